@@ -37,23 +37,23 @@ _HOMES = {
     "process": "api.processes",
     "formula": "api.formulas",
     "explain": "api.explanations",
-    "table": "tools.tables",
-    "plot": "tools.plots",
-    "solve": "tools.solving",
-    "relabel": "tools.relabelling",
-    "verify": "tools.verification.functions",
-    "assert_matches": "tools.verification.functions",
+    "table": "design.tables",
+    "plot": "design.plots",
+    "solve": "design.solving",
+    "relabel": "design.relabelling",
+    "verify": "verification.functions",
+    "assert_matches": "verification.functions",
 }
 
 if TYPE_CHECKING:
     from exactdice.api.explanations import explain
     from exactdice.api.formulas import formula
     from exactdice.api.processes import process
-    from exactdice.tools.plots import plot
-    from exactdice.tools.relabelling import relabel
-    from exactdice.tools.solving import solve
-    from exactdice.tools.tables import table
-    from exactdice.tools.verification.functions import assert_matches, verify
+    from exactdice.design.plots import plot
+    from exactdice.design.relabelling import relabel
+    from exactdice.design.solving import solve
+    from exactdice.design.tables import table
+    from exactdice.verification.functions import assert_matches, verify
 else:
 
     def __getattr__(name: str) -> object:

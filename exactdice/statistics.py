@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 from typing import Any, ClassVar
 
-from exactdice.kernels.ranges import Bound
-from exactdice.rationals import Number, plain
+from exactdice.algebra.ranges import Bound
+from exactdice.algebra.rationals import Number, plain
 
 
 class Statistic:

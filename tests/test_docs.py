@@ -13,7 +13,7 @@ import pytest
 
 import exactdice as xd
 from exactdice import limits
-from exactdice.notation.parser import parse
+from exactdice.syntax.parser import parse
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

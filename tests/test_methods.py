@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from oracles import brute, kind, tower
 
 import exactdice as xd
-from exactdice.kernels import order
-from exactdice.kernels.die import weighted
+from exactdice.algebra.die import weighted
+from exactdice.counting import order
 
 dice = st.one_of(
     st.integers(1, 7).map("d{}".format),

@@ -9,8 +9,8 @@ from oracles import ones
 from questions import Questions
 
 import exactdice as xd
-from exactdice.notation.parser import parse
-from exactdice.tools.monotony import direction
+from exactdice.design.monotony import direction
+from exactdice.syntax.parser import parse
 
 
 def test_known_answers():

@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 from oracles import brute, ones, tower
 
-from exactdice.tools.verification.simulation import p_value
+from exactdice.verification.simulation import p_value
 
 TOWER = "count(n d6, 1) >= 2"
 RIGHT = [[str(n), f"{float(tower(n)):.6f}"] for n in range(2, 9)]

@@ -7,19 +7,19 @@ from math import inf
 from typing import Any
 
 from exactdice import limits
+from exactdice.algebra import counts, endless, quantiles
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.rationals import exact, fraction, magnitude, plain
 from exactdice.errors import DiceError
-from exactdice.kernels import counts, endless, quantiles
-from exactdice.kernels.counts import Counts
-from exactdice.kernels.endless import Endless, Law
-from exactdice.planner import terms
-from exactdice.planner.modifiers import as_die
-from exactdice.planner.planner import Planner
-from exactdice.planner.pools import TOTAL, Dice, stat
-from exactdice.planner.terms import Term
-from exactdice.rationals import exact, fraction, magnitude, plain
+from exactdice.model import terms
+from exactdice.model.modifiers import as_die
+from exactdice.model.pools import TOTAL, Dice, stat
+from exactdice.model.terms import Term
 from exactdice.render.answers import Asked, DistributionAnswer, is_numeric
 from exactdice.render.numbers import outcome_text, shortened
 from exactdice.render.shown import Layout, Shown
+from exactdice.solver.planner import Planner
 
 
 class Distribution(Mapping[Any, Fraction], Shown):

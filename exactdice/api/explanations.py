@@ -6,14 +6,14 @@ from fractions import Fraction
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import Value, asked_in, distribution_of
 from exactdice.limits import Meter
-from exactdice.notation.parser import parse
-from exactdice.planner.answer import Answer, parameter_values
 from exactdice.render.answers import DistributionAnswer, ValueAnswer, shortening_note
 from exactdice.render.document import Block, Fields, Grid, Heading, Lazy, Math
 from exactdice.render.shown import Layout, Mathematical
-from exactdice.render.working.page import Page
-from exactdice.render.working.rolls import set_out_rolls
-from exactdice.render.working.steps import set_out
+from exactdice.solver.answer import Answer, parameter_values
+from exactdice.syntax.parser import parse
+from exactdice.working.page import Page
+from exactdice.working.rolls import set_out_rolls
+from exactdice.working.steps import set_out
 
 
 class Explanation(Mathematical):

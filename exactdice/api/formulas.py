@@ -6,16 +6,16 @@ from functools import cached_property
 from typing import Any
 
 from exactdice import limits
+from exactdice.algebra.rationals import exact
 from exactdice.api.questions import Value
 from exactdice.errors import DiceError
-from exactdice.notation.parser import parse
-from exactdice.planner.answer import checked_depth, parameter_values
-from exactdice.rationals import exact
+from exactdice.formulas.checking import derive
 from exactdice.render.answers import Asked
 from exactdice.render.document import Block, Math, Paragraph
 from exactdice.render.formulas import displayed, python_source, range_of
 from exactdice.render.shown import Layout, Mathematical
-from exactdice.symbolic.checking import derive
+from exactdice.solver.answer import checked_depth, parameter_values
+from exactdice.syntax.parser import parse
 
 
 class Formula(Mathematical):

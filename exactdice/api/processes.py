@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from exactdice import limits
+from exactdice.algebra import counts, markov
+from exactdice.algebra.counts import Counts, certain
+from exactdice.algebra.rationals import fraction, whole
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.errors import DiceError, LimitError
-from exactdice.kernels import counts, markov
-from exactdice.kernels.counts import Counts, certain
-from exactdice.rationals import fraction, whole
 
 Step = Callable[[Any], Distribution | None]
 

@@ -8,8 +8,8 @@ from fractions import Fraction
 
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.limits import Meter
-from exactdice.planner.answer import Answer, answer_to
 from exactdice.render.answers import Asked
+from exactdice.solver.answer import Answer, answer_to
 
 Value = int | Fraction | str
 

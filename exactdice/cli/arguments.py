@@ -7,7 +7,7 @@ from typing import NamedTuple, NoReturn
 
 from exactdice import __version__
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.planner.plans import METHODS
+from exactdice.solver.plans import METHODS
 
 
 class Command(NamedTuple):

@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.api.questions import asked_in
 from exactdice.errors import DiceError
-from exactdice.planner.answer import answer_to
 from exactdice.render.answers import DistributionAnswer, ValueAnswer
 from exactdice.render.shown import Shown
+from exactdice.solver.answer import answer_to
 
 
 class Result(NamedTuple):
@@ -61,7 +61,7 @@ def ask(questions: Sequence[str], options: Namespace) -> Result:
 
 
 def table(questions: Sequence[str], options: Namespace) -> Result:
-    from exactdice.tools import plots, tables
+    from exactdice.design import plots, tables
 
     ending = (options.plot or "").rpartition(".")[2].lower()
     if options.plot is not None:
@@ -106,34 +106,34 @@ def explain(operands: Sequence[str], options: Namespace) -> Result:
 
 
 def solve(operands: Sequence[str], options: Namespace) -> Result:
-    from exactdice.tools.solving import Solution
+    from exactdice.design.solving import Solution
 
     name, within, targets = getattr(options, "for"), getattr(options, "in"), (options.at_least, options.at_most)
     return Result(Solution(operands[0], name, *targets, within, _values(options), options.method, options.depth))
 
 
 def relabel(operands: Sequence[str], options: Namespace) -> Result:
-    from exactdice.tools.relabelling import Relabelling
+    from exactdice.design.relabelling import Relabelling
 
     found = Relabelling(operands[0], options.sides, _values(options))
     return Result(found, int(not found.sets))
 
 
 def same(operands: Sequence[str], options: Namespace) -> Result:
-    from exactdice.tools.sameness import Sameness
+    from exactdice.design.sameness import Sameness
 
     found = Sameness((operands[0], operands[1]), _values(options), options.method, options.depth)
     return Result(found, int(not found.same))
 
 
 def approx(operands: Sequence[str], options: Namespace) -> Result:
-    from exactdice.tools.approximation import Approximation
+    from exactdice.design.approximation import Approximation
 
     return Result(Approximation(answer_to(operands[0], "", _values(options), None, options.depth)))
 
 
 def vectors(operands: Sequence[str], options: Namespace) -> Result:
-    from exactdice.tools.verification.vectors import Vectors
+    from exactdice.verification.vectors import Vectors
 
     return Result(Vectors(operands[0], _ranges(options), options.method, options.depth))
 
@@ -172,7 +172,7 @@ def _contents(path: str) -> bytes:
 def verify(operands: Sequence[str], options: Namespace) -> Result:
     from contextlib import redirect_stdout
 
-    from exactdice.tools.verification import functions, judging, sheets
+    from exactdice.verification import functions, judging, sheets
 
     rules = judging.Rules(options.ulps, options.rel, options.abs, options.alpha)
     if options.function:

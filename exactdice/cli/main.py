@@ -6,13 +6,13 @@ import sys
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 
+from exactdice.algebra.rationals import exact
 from exactdice.cli import commands, output
 from exactdice.cli.arguments import parsed
 from exactdice.cli.progress import progress
 from exactdice.errors import DiceError, LimitError, NoSolutionError
 from exactdice.limits import Meter
-from exactdice.notation.parser import parse
-from exactdice.rationals import exact
+from exactdice.syntax.parser import parse
 
 
 def _run(arguments: Sequence[str]) -> int:

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import sympy
 
 from exactdice import limits
-from exactdice.rationals import written
-from exactdice.symbolic.functions import Coefficient, Expr, Power
+from exactdice.algebra.rationals import written
+from exactdice.formulas.functions import Coefficient, Expr, Power
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 

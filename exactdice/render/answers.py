@@ -5,17 +5,17 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from exactdice import limits
-from exactdice.kernels.counts import Counts
-from exactdice.kernels.endless import Endless, Law
-from exactdice.kernels.integers import big, ratio
-from exactdice.kernels.quantiles import listing
-from exactdice.notation.reading import reading
-from exactdice.notation.tree import Question
-from exactdice.rationals import Number, written
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.integers import big, ratio
+from exactdice.algebra.quantiles import listing
+from exactdice.algebra.rationals import Number, written
 from exactdice.render import numbers
 from exactdice.render.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph
 from exactdice.render.numbers import outcome_text, share, shortened
 from exactdice.render.shown import Layout, Shown
+from exactdice.syntax.reading import reading
+from exactdice.syntax.tree import Question
 
 _ROWS = 60
 _BAR = 24

@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from exactdice.formulas.functions import Expr
 from exactdice.render.algebra import ATOM, POWER, PRODUCT, SUM, Box, Writer, plain
 from exactdice.render.latex import escaped
-from exactdice.symbolic.functions import Expr
 
 
 class LatexWriter(Writer):

@@ -4,14 +4,14 @@ from collections.abc import Iterator, Sequence
 
 import sympy
 
-from exactdice.notation.reading import in_series
+from exactdice.formulas.checking import Derived
+from exactdice.formulas.functions import Expr
+from exactdice.formulas.inequalities import EVERYWHERE, Inequality, Region, ordered
+from exactdice.formulas.pieces import Piece, place_of
 from exactdice.render.algebra import ATOM, Box, Writer
 from exactdice.render.dialects import HELPERS, LatexWriter, PythonWriter
 from exactdice.render.document import Math
-from exactdice.symbolic.checking import Derived
-from exactdice.symbolic.functions import Expr
-from exactdice.symbolic.inequalities import EVERYWHERE, Inequality, Region, ordered
-from exactdice.symbolic.pieces import Piece, place_of
+from exactdice.syntax.reading import in_series
 
 
 def _clauses(writer: Writer, region: Region, known: Region = EVERYWHERE) -> list[str]:

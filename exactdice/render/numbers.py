@@ -4,8 +4,8 @@ import re
 from fractions import Fraction
 from typing import Any
 
-from exactdice.kernels.integers import big, isqrt, power, ratio
-from exactdice.rationals import Number, written
+from exactdice.algebra.integers import big, isqrt, power, ratio
+from exactdice.algebra.rationals import Number, written
 
 STYLES = ("fraction", "ways", "percent", "decimal", "odds", "one-in")
 LONG = 60  # Digits past which a number is shortened.

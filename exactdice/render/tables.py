@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.rationals import written
+from exactdice.algebra.rationals import written
 from exactdice.render import numbers
 from exactdice.render.answers import Asked, shortening_note
 from exactdice.render.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph, abridged

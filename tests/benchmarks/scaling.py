@@ -30,7 +30,7 @@ KERNELS = [
 
 def work(question, size, method):
     from exactdice.limits import Meter
-    from exactdice.planner.answer import answer_to
+    from exactdice.solver.answer import answer_to
 
     with Meter(10) as meter:
         start = time.perf_counter()

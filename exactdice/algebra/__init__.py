@@ -1,0 +1,1 @@
+"""Exact numbers, polynomials, series, linear systems, and finite and endless laws."""

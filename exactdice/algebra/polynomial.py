@@ -1,0 +1,139 @@
+"""Polynomials with integer coefficients, as lists from the constant term up."""
+
+from collections.abc import Sequence
+from itertools import zip_longest
+
+from exactdice import limits
+from exactdice.algebra.integers import big, pack, power, unpack
+
+Polynomial = Sequence[int]
+
+
+def bits_of(coefficients: Polynomial) -> int:
+    return max(max(coefficients, default=0), -min(coefficients, default=0)).bit_length()
+
+
+def trimmed(coefficients: Polynomial) -> list[int]:
+    end = len(coefficients)
+    while end and not coefficients[end - 1]:
+        end -= 1
+    return list(coefficients[:end])
+
+
+def add(left: Polynomial, right: Polynomial) -> list[int]:
+    return [a + b for a, b in zip_longest(left, right, fillvalue=0)]
+
+
+def stretched(coefficients: Polynomial, step: int) -> list[int]:
+    """The polynomial in x**step."""
+    length = (len(coefficients) - 1) * step + 1
+    limits.spend(length * 1e-8, length * 8)
+    spread = [0] * length
+    spread[::step] = coefficients
+    return spread
+
+
+def product_cost(length: float, other_length: float, bits: float) -> tuple[float, float]:
+    """Seconds and bytes for a product whose coefficients have this many bits."""
+    both = length + other_length
+    seconds = limits.multiplying(length * bits, other_length * bits) + 4 * both * limits.adding(bits)
+    return seconds, limits.storing(both, 9 * bits)
+
+
+def _packed(coefficients: Polynomial, width: int) -> int:
+    if min(coefficients) >= 0:
+        return pack(list(coefficients), width)
+    return pack([max(c, 0) for c in coefficients], width) - pack([max(-c, 0) for c in coefficients], width)
+
+
+def multiply(left: Polynomial, right: Polynomial) -> list[int]:
+    """The product, by packing each polynomial into one integer.
+
+    >>> [int(c) for c in multiply([1, 1], [1, -1, 2])]
+    [1, 0, 1, 2]
+    """
+    if not left or not right:
+        return []
+    if len(left) < len(right):
+        left, right = right, left
+    length = len(left) + len(right) - 1
+    left_bits, right_bits = bits_of(left), bits_of(right)
+    sparse = [(i, c) for i, c in enumerate(right) if c]
+    if len(sparse) <= 3:
+        seconds = 2 * len(sparse) * length * limits.multiplying(left_bits, right_bits)
+        limits.spend(seconds, limits.storing(2 * length, left_bits + right_bits))
+        product = [0] * length
+        for i, c in sparse:
+            product[i : i + len(left)] = [p + c * a for p, a in zip(product[i:], left)]
+        return product
+    width = left_bits + right_bits + len(right).bit_length() + 1
+    limits.spend(*product_cost(len(left), len(right), width))
+    packed = _packed(left, width) * _packed(right, width)
+    if min(left) >= 0 and min(right) >= 0:
+        product = unpack(packed, width)
+        return product + [0] * (length - len(product))
+    # Adding half the range to every slot keeps negative coefficients from borrowing.
+    half = big(1) << (width - 1)
+    return [c - half for c in unpack(packed + pack([half] * length, width), width)]
+
+
+def power_cost(terms: float, count: float, bits: float) -> tuple[float, float]:
+    return count * (2.2 * terms + 6) * limits.adding(bits), limits.storing(count, bits)
+
+
+def power_series(base: Polynomial, exponent: int, count: int, first: int) -> list[int]:
+    """The first coefficients of base**exponent, scaled to start with `first`, which must keep them whole.
+
+    Q = P**n satisfies P Q' = n P' Q, which gives each coefficient from the few before it.
+    """
+    terms = [(i, c * i * (exponent + 1), c) for i, c in enumerate(base) if i and c]
+    limits.spend(
+        *power_cost(len(terms), count, first.bit_length() + max(exponent, 0) * sum(map(abs, base)).bit_length())
+    )
+    found = [big(first)]
+    for k in range(1, count):
+        total = 0
+        for i, rise, c in terms:
+            if i > k:
+                break
+            total += (rise - c * k) * found[k - i]
+        found.append(total // (k * base[0]))
+    return found
+
+
+def raised(base: Polynomial, exponent: int) -> list[int]:
+    """base**exponent, for a base whose constant term is not 0.
+
+    >>> [int(c) for c in raised([1, 2], 3)]
+    [1, 6, 12, 8]
+    """
+    if exponent < 2:
+        return list(base) if exponent else [1]
+    count = (len(base) - 1) * exponent + 1
+    bits = exponent * sum(map(abs, base)).bit_length()
+    terms = sum(1 for c in base if c)
+    by_recurrence, by_squaring = power_cost(terms, count, bits), product_cost(count / 2, count / 2, bits)
+    if by_recurrence[0] < 2 * by_squaring[0] or by_squaring[1] > limits.MEMORY:
+        limits.foresee(*by_recurrence)
+        return power_series(base, exponent, count, power(big(base[0]), exponent))
+    limits.foresee(2 * by_squaring[0], by_squaring[1])
+    half = raised(base, exponent // 2)
+    square = multiply(half, half)
+    return multiply(square, base) if exponent % 2 else square
+
+
+def exact_quotient(dividend: Polynomial, divisor: Polynomial) -> list[int] | None:
+    """dividend / divisor if that has whole coefficients and no remainder."""
+    rest, length = list(dividend), len(dividend) - len(divisor) + 1
+    terms = [(i, c) for i, c in enumerate(divisor) if c]
+    limits.spend(2 * max(length, 0) * len(terms) * limits.multiplying(bits_of(dividend), bits_of(divisor)))
+    quotient = []
+    for k in range(length):
+        share, left_over = divmod(rest[k], divisor[0])
+        if left_over:
+            return None
+        quotient.append(share)
+        if share:
+            for i, c in terms:
+                rest[k + i] -= share * c
+    return None if any(rest) else quotient

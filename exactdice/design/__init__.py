@@ -1,0 +1,1 @@
+"""Tools for designing with dice: tables, plots, solving, relabelling and approximation."""

@@ -1,0 +1,226 @@
+"""A question asked backwards: the least value of a parameter at which the answer reaches a target."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+
+from exactdice import limits
+from exactdice.algebra.rationals import exact, written
+from exactdice.api.questions import Value
+from exactdice.design.monotony import direction
+from exactdice.design.spans import stretch
+from exactdice.errors import DiceError, LimitError, NoSolutionError, UndefinedError
+from exactdice.render import numbers
+from exactdice.render.answers import Asked, shortening_note
+from exactdice.render.document import Block, Figure, Grid, Paragraph
+from exactdice.render.shown import Layout, Shown
+from exactdice.solver.answer import Answer, checked_depth, parameter_values
+from exactdice.solver.batch import naming
+from exactdice.syntax.parser import parse
+
+Target = Fraction | int | float | str
+Within = range | tuple[int, int] | str
+# With no range given, a search ends at these values, or once it has used this share of the limit on work.
+_BISECTED, _SCANNED, _SHARE = 10**6, 1000, 0.1
+
+
+def _candidates(within: Within) -> range:
+    found: object = within
+    if isinstance(within, str):
+        first, step, count = stretch(within, "the range to search")
+        found = range(first, first + step * count, step) if isinstance(first, int) and isinstance(step, int) else None
+    elif isinstance(within, tuple) and len(within) == 2 and all(type(end) is int for end in within):
+        found = range(within[0], within[1] + 1)
+    if not isinstance(found, range) or not found:
+        raise DiceError(f"the range to search must hold whole numbers, such as 1..100, not {within!r}")
+    return found if found.step > 0 else found[::-1]
+
+
+class Solution(Shown):
+    def __init__(
+        self,
+        text: str,
+        name: str | None,
+        at_least: Target | None,
+        at_most: Target | None,
+        within: Within | None,
+        fixed: Mapping[str, object],
+        method: str | None,
+        depth: int | None,
+    ) -> None:
+        if name is not None and not isinstance(name, str):
+            raise DiceError(f"the parameter to solve for is a name such as 'n', not {name!r}")
+        question = parse(text, {*fixed, name or ""})
+        free = [own for own in question.parameters if own not in fixed]
+        if name is None and len(free) != 1:
+            raise DiceError(
+                f"say which parameter to solve for, with --for; the free ones are: {', '.join(free) or 'none'}"
+            )
+        self.name = name = free[0] if name is None else name
+        if name in fixed:
+            raise DiceError(f"`{name}` is the parameter to solve for, so it cannot also have a value")
+        values = parameter_values(question, {**fixed, name: 1})
+        del values[name]
+        if question.ask == "distribution":
+            raise DiceError(f"solving needs an event or a mean, such as `{text.strip()[:60]} >= 10`")
+        if (at_least is None) == (at_most is None):
+            raise DiceError("give one target: --at-least or --at-most (in Python, at_least= or at_most=)")
+        self.side = 1 if at_most is None else -1
+        self.target = exact(at_least if at_most is None else at_most, "the target", as_printed=True)
+        if question.ask == "probability" and not 0 <= self.target <= 1:
+            raise DiceError(
+                f"a probability lies from 0 to 1, not at {written(self.target)}; for a percentage, write 50%"
+            )
+        self.asked, self.method = Asked(question, values, checked_depth(depth)), method
+        self.found: dict[int, Fraction | None] = {}
+        self.undefined: UndefinedError | None = None
+        self.direction = direction(question, name, values)
+        self.open_ended, self.cleared = within is None, -1
+        reach = _SCANNED if self.direction is None else _BISECTED
+        self.candidates = range(1, reach + 1) if within is None else _candidates(within)
+        self.value = self._search()
+        self.before = [v for v in (self.value - self.candidates.step,) if self.found.get(v) is not None]
+
+    @property
+    def goal(self) -> str:
+        return f"the {self.asked.question.ask} is at {'least' if self.side > 0 else 'most'} {written(self.target)}"
+
+    def _reaches(self, place: int) -> bool | None:
+        """Whether a candidate reaches the target; None where the question has no answer."""
+        value, (question, values, depth) = self.candidates[place], self.asked
+        if value not in self.found:
+            limits.spend(2e-4)
+            share = _SHARE if self.open_ended and self.found else 1
+            with naming({self.name: value}), limits.within(limits.SECONDS * limits.factor() * share - limits.spent()):
+                try:
+                    self.found[value] = Answer(question, {**values, self.name: value}, self.method, depth).value()
+                except UndefinedError as error:
+                    self.found[value], self.undefined = None, error
+        found = self.found[value]
+        return None if found is None else (found - self.target) * self.side >= 0
+
+    def _search(self) -> int:
+        candidates = self.candidates
+        last = (candidates[-1] - candidates[0]) // candidates.step
+        try:
+            place = self._least(last)
+        except LimitError as error:
+            if self.cleared < 0:
+                raise
+            if not self.open_ended:
+                raise LimitError(f"{self._failure(self.cleared)}; to go on, {error}") from None
+            place = None
+        if place is not None:
+            return candidates[place]
+        if self.undefined and all(value is None for value in self.found.values()):
+            raise self.undefined
+        if self.direction is not None and self.direction != self.side and self.cleared == last:
+            reason = f"; it {'never falls' if self.side < 0 else 'never rises'} as {self.name} grows"
+        else:
+            reason = "; to search further, use --in A..B (in Python, within=range(A, B + 1))"
+        raise NoSolutionError(self._failure(self.cleared) + reason)
+
+    def _failure(self, place: int) -> str:
+        words = f"there is no {self.name} from {self.candidates[0]} to {self.candidates[place]} at which {self.goal}"
+        tried = [(found * self.side, value) for value, found in self.found.items() if found is not None]
+        if not tried:
+            return words
+        best, value = max(tried)
+        gap = numbers.significant(self.target * self.side - best, 3)
+        return f"{words}; it comes nearest at {self.name} = {value}, and misses by about {gap}"
+
+    def _least(self, last: int) -> int | None:
+        meter, start = limits.current(), limits.spent()
+        for place in range(last + 1):
+            meter.done, meter.steps = place, last + 1
+            reached = self._reaches(place)
+            if reached:
+                return place
+            self.cleared = place
+            if reached is None or self.direction is None:
+                if not self.open_ended and limits.spent() - start > 2:
+                    limits.foresee((limits.spent() - start) / (place + 1) * (last - place))
+            elif self.direction != self.side:
+                self.cleared = last
+                return None
+            elif (found := self._bisected(place, last)) is not None or self.cleared == last:
+                return found
+        return None
+
+    def _bisected(self, low: int, last: int) -> int | None:
+        """By doubling and then halving. A value without an answer breaks the order, and ends the bisection."""
+        limits.current().steps, high, step = 0, None, 1
+        while low < last and (high is None or high - low > 1):
+            probe = min(low + step, last) if high is None else (low + high) // 2
+            reached, step = self._reaches(probe), step * 2
+            if reached is None:
+                self.direction = None
+                return None
+            low, high = (low, probe) if reached else (probe, high)
+            self.cleared = low
+        return high
+
+    def _rounded(self, value: Fraction) -> str:
+        """With enough digits to tell it from the target."""
+        chance = self.asked.question.ask == "probability"
+        places = (
+            4 if value == self.target else min(max(4, 1 - 2 * chance - numbers.exponent_of(value - self.target)), 12)
+        )
+        return (
+            numbers.share(value.numerator, value.denominator, places, True)
+            if chance
+            else numbers.decimal(value, places)
+        )
+
+    def _sides(self) -> list[tuple[int, Fraction]]:
+        return [(v, found) for v in (*self.before, self.value) if (found := self.found[v]) is not None]
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        rows = []
+        for value, found in self._sides():
+            text = written(found) if layout.whole_numbers else numbers.shortened(written(found), 30)
+            rows.append(
+                [*map(Figure, (str(value), self._rounded(found))), "yes" if value == self.value else "no", Figure(text)]
+            )
+        least = f"{self.name} = {self.value} is the least value from {self.candidates[0]} at which {self.goal}."
+        caution = " A larger value may fall short again." * (self.direction is None)
+        grid = Grid([self.name, "rounded", "reached", self.asked.question.ask], rows)
+        return [*self.asked.blocks(), Paragraph(least + caution), grid, *shortening_note("digits)" in str(rows))]
+
+    def _rows(self) -> Iterable[Sequence[str]]:
+        rows = ([Figure(v), Figure(written(found)), "yes" if v == self.value else "no"] for v, found in self._sides())
+        return [[self.name, self.asked.question.ask, "reached"], *rows]
+
+    def _data(self) -> Mapping[str, object]:
+        *before, at = ({self.name: str(v), "value": written(found)} for v, found in self._sides())
+        return {
+            **self.asked.data(),
+            "for": self.name,
+            "at_least" if self.side > 0 else "at_most": written(self.target),
+            "solution": str(self.value),
+            "value": at["value"],
+            "value_before": before[0]["value"] if before else None,
+        }
+
+
+def solve(
+    question: str,
+    parameter: str,
+    /,
+    *,
+    at_least: Target | None = None,
+    at_most: Target | None = None,
+    within: Within | None = None,
+    method: str | None = None,
+    depth: int | None = None,
+    limit: float | None = None,
+    **fixed: Value,
+) -> int:
+    """The least whole value of a parameter, from 1 or `within` a range, at which the answer reaches the target.
+
+    If there is none, the DiceError says how far the search went.
+
+    >>> solve("count(n d6, 6) >= 1", "n", at_least="90%")
+    13
+    """
+    with limits.Meter(limit):
+        return Solution(question, parameter, at_least, at_most, within, fixed, method, depth).value

@@ -1,0 +1,54 @@
+"""The values that parameters run through: `2..10`, `4,6,8`, `0..1:1/4`, or any Python iterable."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import islice, product
+from math import prod
+from typing import Any
+
+from exactdice import limits
+from exactdice.algebra.rationals import Number, exact, plain
+from exactdice.errors import DiceError
+
+Span = int | str | Iterable[Any] | Any
+_STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.DOTALL)
+
+
+def is_span(given: object) -> bool:
+    return ".." in given or "," in given if isinstance(given, str) else isinstance(given, Iterable)
+
+
+def stretch(text: str, what: str) -> tuple[Number, Number, int]:
+    """The first value, the step and the number of values of `A..B:STEP`, or of one number."""
+    found = _STRETCH.fullmatch(text)
+    if not found:
+        return exact(text, what), 1, 1
+    first, last, step = exact(found[1], what), exact(found[2], what), exact(found[3] or 1, f"the step of {what}")
+    if not step or (last - first) * step < 0:
+        raise DiceError(f"the range {text.strip()} of {what} is empty; write 2..10, or with a step 2..10:2 or 10..2:-1")
+    return first, step, (last - first) // step + 1
+
+
+def values_of(name: str, given: Span, read: Callable[[Any, str], Number] = exact) -> list[Number]:
+    what, values = f"`{name}`", list[Number]()
+    if isinstance(given, str):
+        for first, step, count in (stretch(part, what) for part in given.split(",")):
+            limits.check(len(values) + count, limits.CELLS, f"values of {what}")
+            values += [plain(first + i * step) for i in range(count)]
+    elif isinstance(given, Iterable):
+        if isinstance(given, range):
+            limits.check((given.stop - given.start) // given.step, limits.CELLS, f"values of {what}")
+        listed = list(islice(given, int(limits.CELLS * limits.factor()) + 1))
+        limits.check(len(listed), limits.CELLS, f"values of {what}")
+        values = [read(value, what) for value in listed]
+    else:
+        values = [read(given, what)]
+    if not values:
+        raise DiceError(f"the range of {what} is empty")
+    return list(dict.fromkeys(values))
+
+
+def points_of(values: Mapping[str, Sequence[Number]]) -> list[dict[str, Number]]:
+    """Every combination, the last parameter changing fastest."""
+    limits.check(prod(map(len, values.values())), limits.CELLS, "cells")
+    return [dict(zip(values, row)) for row in product(*values.values())]

@@ -1,0 +1,220 @@
+"""Questions over ranges of their parameters, or side by side."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import cache, partial
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from exactdice import limits
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.quantiles import in_order, listing
+from exactdice.algebra.rationals import fraction, whole
+from exactdice.api.distributions import Distribution, ordered
+from exactdice.design.spans import Span, is_span, points_of, values_of
+from exactdice.errors import DiceError, did_you_mean
+from exactdice.render.answers import Asked, is_numeric
+from exactdice.render.numbers import STYLES
+from exactdice.render.tables import REMAINDER, SHOWS, Axis, Contents, Table
+from exactdice.solver.answer import checked_depth, parameter_values
+from exactdice.solver.batch import Point, laws_at, point_text, values_at, ways_in_all
+from exactdice.syntax.parser import parse
+from exactdice.syntax.tree import Question
+
+Item = str | Distribution
+Items = Item | Mapping[str, Item] | Iterable[Item]
+
+
+def _labelled(items: Items, names: Mapping[str, object]) -> dict[str, Question | Distribution]:
+    pairs: list[tuple[str, Any]]
+    if isinstance(items, Mapping) and not isinstance(items, Distribution):
+        pairs = [(str(label), item) for label, item in items.items()]
+    else:
+        listed = list(items) if isinstance(items, Iterable) and not isinstance(items, str | Distribution) else [items]
+        pairs = [(_label(item, place), item) for place, item in enumerate(listed, 1)]
+    if not pairs:
+        raise DiceError("a table needs at least one question")
+    if len(dict(pairs)) < len(pairs):
+        raise DiceError("two questions have the same label; give each its own")
+    return {label: item if isinstance(item, Distribution) else parse(item, names) for label, item in pairs}
+
+
+def _label(item: Any, place: int) -> str:
+    if isinstance(item, Distribution):
+        return item._asked.title if item._asked else f"distribution {place}"
+    return str(item)
+
+
+def _own(question: Question, point: Point) -> Point:
+    return {name: value for name, value in point.items() if name in question.parameters}
+
+
+def _one_of(word: str, choices: Sequence[str], what: str) -> str:
+    spelt = "-".join(str(word).lower().replace("_", " ").split()).replace("1-in-n", "one-in").replace("1-in", "one-in")
+    if spelt not in choices:
+        raise DiceError(f"there is no {what} `{word}`; {did_you_mean(spelt, choices) or 'use ' + ', '.join(choices)}")
+    return spelt
+
+
+class _Request(NamedTuple):
+    items: dict[str, Question | Distribution]
+    spans: list[Axis]
+    points: list[dict[str, Any]]
+    asked: list[tuple[str, Asked | None]]
+    method: str | None
+    depth: int | None
+
+    def ways(self, label: str, place: int) -> int:
+        item = self.items[label]
+        if isinstance(item, Distribution):
+            return int(item._law.total) if isinstance(item._law, Counts) else 1
+        return ways_in_all(item, _own(item, self.points[place]), self.depth)
+
+    def of_values(self, questions: Mapping[str, Question]) -> Contents:
+        asks = {question.ask for question in questions.values()}
+        measure = asks.pop() if len(asks) == 1 else "value"
+        labels, spans = list(questions), self.spans
+        if len(spans) + (len(labels) > 1) > 2:
+            raise DiceError("a table has room for two ranges, or for one beside several questions; fix the others")
+        found = [values_at(q, [_own(q, p) for p in self.points], self.method, self.depth) for q in questions.values()]
+        names = Axis("question", labels, "label")
+        if len(spans) == 2:
+            width = len(spans[1].keys)
+            values = [found[0][i : i + width] for i in range(0, len(self.points), width)]
+            grid = Contents(self.asked, spans[0], spans[1], values, measure)
+            return grid._replace(ways_in_all=lambda i, j: self.ways(labels[0], i * width + j))
+        if not spans:
+            column = Contents(self.asked, names, Axis("", [measure], "value"), found, measure)
+            return column._replace(ways_in_all=lambda i, _: self.ways(labels[i], 0))
+        columns = names if labels[1:] else Axis("", [measure], "value")
+        beside = Contents(self.asked, spans[0], columns, list(zip(*found)), measure)
+        return beside._replace(ways_in_all=lambda i, j: self.ways(labels[j], i))
+
+    def of_distributions(self, show: str) -> Contents:
+        if self.spans[1:]:
+            raise DiceError("a table of distributions has room for one range; for two, ask an event or a mean")
+        laws: dict[tuple[str, int], Law] = {}
+        for label, item in self.items.items():
+            if isinstance(item, Distribution):
+                laws[label, 0] = item._law
+            else:
+                points = self.points if any(s.name in item.parameters for s in self.spans) else self.points[:1]
+                found = laws_at(item, [_own(item, point) for point in points], self.method, self.depth)
+                laws |= {(label, place): law for place, law in enumerate(found)}
+        outcomes = in_order(Counts({outcome: 1 for law in laws.values() for outcome in listing(law).ways}, 1))
+        limits.check(len(outcomes) * len(laws), limits.CELLS, "cells")
+        endless = any(isinstance(law, Endless) for law in laws.values())
+        if len({is_numeric(law) for law in laws.values()}) > 1:
+            raise DiceError("numbers and patterns cannot share one table")
+        if show != "exactly":
+            ordered(lambda: sorted(outcomes))
+        columns = [_column(law, outcomes, show) for law in laws.values()]
+        if endless and show == "exactly":
+            outcomes, columns = [*outcomes, REMAINDER], [[*column, 1 - sum(column, Fraction(0))] for column in columns]
+        if len(self.items) == 1:
+            across = self.spans[0] if self.spans else Axis("", ["probability"], "value")
+        else:
+            name = self.spans[0].name if self.spans else ""
+            varied = {label for label, place in laws if place}
+            keys = [
+                f"{label}, {point_text({name: self.points[i][name]})}" if label in varied else label
+                for label, i in laws
+            ]
+            across = Axis("question", keys, "label")
+        total = cache(partial(lambda order, column: self.ways(*order[column]), list(laws)))
+        down = Axis("outcome", outcomes, "outcome")
+        return Contents(
+            self.asked, down, across, list(zip(*columns)), "probability", show, endless, lambda _, j: total(j)
+        )
+
+
+def _column(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
+    if isinstance(law, Endless):
+        if show == "exactly":
+            chances = dict(law.window(outcomes[0], outcomes[-1]))
+            return [fraction(chances.get(outcome, 0)) for outcome in outcomes]
+        return [law.beyond(o, False) if show == "at-least" else 1 - law.beyond(o, True) for o in outcomes]
+    limits.spend(len(outcomes) * (3e-6 + limits.reducing(law.bits)))
+    ways = [law.ways.get(outcome, 0) for outcome in outcomes]
+    if show != "exactly":
+        ways = list(accumulate(ways)) if show == "at-most" else list(accumulate(ways[::-1]))[::-1]
+    return [fraction(count, law.total) for count in ways]
+
+
+def contents_of(
+    questions: Items,
+    ranges: Mapping[str, Span],
+    show: str,
+    method: str | None,
+    depth: int | None,
+    axes: Sequence[str] = (),
+) -> Contents:
+    """The exact values. A parameter in `axes` has an axis even if it has one value."""
+    items, show = _labelled(questions, ranges), _one_of(show, SHOWS, "way to show a distribution")
+    values = {name: values_of(name, given) for name, given in ranges.items()}
+    spans = [Axis(name, values[name], "parameter") for name in ranges if is_span(ranges[name]) or name in axes]
+    fixed = {name: own[0] for name, own in values.items() if all(span.name != name for span in spans)}
+    parsed = {label: item for label, item in items.items() if isinstance(item, Question)}
+    unused = {name: 0 for name in ranges if all(name not in question.parameters for question in parsed.values())}
+    if unused and not parsed:
+        raise DiceError(f"a Distribution has no parameters, so `{next(iter(unused))}` has no use")
+    for question in parsed.values():
+        parameter_values(question, {**unused, **_own(question, dict.fromkeys(ranges, 0))})
+    depth = checked_depth(depth)
+    asked = [(k, Asked(q, _own(q, fixed), depth) if isinstance(q, Question) else q._asked) for k, q in items.items()]
+    points = points_of(values)
+    limits.check(len(points) * len(items), limits.CELLS, "cells")
+    request = _Request(items, spans, points, asked, method, depth)
+    single = [label for label, question in parsed.items() if question.ask != "distribution"]
+    if not single:
+        return request.of_distributions(show)
+    if len(single) < len(items):
+        raise DiceError(
+            f"`{single[0]}` is one number and another question is a distribution; they cannot share a table"
+        )
+    if show != "exactly":
+        raise DiceError(f"{show} applies to a distribution such as `n d6`; in an event, write `>=` or `<=` instead")
+    return request.of_values(parsed)
+
+
+def checked_style(style: str, digits: int | None) -> tuple[str, int | None]:
+    style, digits = _one_of(style, STYLES, "style of cell"), None if digits is None else whole(digits, "the digits")
+    limits.check(digits or 0, limits.NUMBER_DIGITS, "digits in a number")
+    if digits is not None and style in ("fraction", "ways"):
+        raise DiceError(f"a cell written as {style} is exact, so it has no digits; use --as percent or --as decimal")
+    return style, digits
+
+
+def finished(contents: Contents, style: str, digits: int | None, caption: str | None) -> Table:
+    if contents.measure != "probability" and style not in ("fraction", "decimal"):
+        raise DiceError(
+            f"only a probability can be written as {style}; write a mean or a variance as fraction or decimal"
+        )
+    return Table(contents, style, digits, None if caption is None else str(caption))
+
+
+def table(
+    questions: Items,
+    /,
+    *,
+    style: str = "fraction",
+    digits: int | None = None,
+    show: str = "exactly",
+    caption: str | None = None,
+    method: str | None = None,
+    depth: int | None = None,
+    limit: float | None = None,
+    **ranges: Span,
+) -> Table:
+    """A question, or several (a list, or a mapping from labels), over ranges: the first gives the rows.
+
+    `style` is fraction, ways, percent, decimal, odds or one-in. For distributions, whose outcomes are the rows,
+    `show` is exactly, at-least or at-most.
+
+    >>> table("kind(n d6) >= k", k=range(2, 11), n=range(3, 11))[3, 5]
+    Fraction(23, 108)
+    """
+    with limits.Meter(limit):
+        style, digits = checked_style(style, digits)
+        return finished(contents_of(questions, ranges, show, method, depth), style, digits, caption)

@@ -1,0 +1,102 @@
+"""Sums over whole numbers in a region. A formula in the making is a set of terms, each counted in its own region."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from itertools import product
+from math import lcm
+
+import sympy
+
+from exactdice import limits
+from exactdice.formulas.functions import Expr, FiniteSum
+from exactdice.formulas.inequalities import Region, essential, put, stretches
+
+Terms = dict[Region, Expr]
+UNROLLED = 20  # A sum of no more terms than this is written out.
+
+
+def gathered(pairs: Iterable[tuple[Region | None, Expr]]) -> Terms:
+    found: dict[Region, list[Expr]] = {}
+    for region, expr in pairs:
+        limits.spend(1e-4)
+        if region is not None and expr != 0:
+            found.setdefault(region, []).append(expr)
+    return {region: sympy.Add(*exprs) for region, exprs in found.items()}
+
+
+def with_values(terms: Terms, values: Mapping[Expr, Expr | None]) -> Iterator[tuple[Region, Expr]]:
+    """The terms with values put in. A term that needs a missing value or divides by 0 is out of range."""
+    missing = {symbol for symbol, value in values.items() if value is None}
+    known = {symbol: value for symbol, value in values.items() if value is not None}
+    limits.spend(len(terms) * 6e-5)
+    for region, expr in terms.items():
+        if missing and (expr.free_symbols & missing or any(item.symbols & missing for item in region)):
+            continue
+        left = put(region, known)
+        if left is not None and not (value := expr.xreplace(known)).has(sympy.zoo, sympy.nan):
+            yield left, value
+
+
+@lru_cache(maxsize=64)
+def _power_sum(exponent: int) -> Expr:
+    """Faulhaber's polynomial: the sum of i**exponent for i from 0 to x - 1, up to a constant."""
+    x = sympy.Dummy()
+    return sympy.Poly(sympy.bernoulli(exponent + 1, x) / (exponent + 1), x)
+
+
+def coefficients_in(expr: Expr, symbols: Sequence[Expr]) -> dict[tuple[int, ...], Expr] | None:
+    """The expression as a polynomial in these symbols, if it is one. The rest of it is left unexpanded."""
+    if not expr.free_symbols & set(symbols):
+        return {(0,) * len(symbols): expr}
+    if expr in symbols:
+        return {tuple(int(expr == symbol) for symbol in symbols): sympy.S.One}
+    repeats = expr.is_Pow and expr.exp.is_Integer and expr.exp > 0
+    if not (expr.is_Add or expr.is_Mul or repeats):
+        return None
+    found: dict[tuple[int, ...], Expr] = {} if expr.is_Add else {(0,) * len(symbols): sympy.S.One}
+    for arg in [expr.base] * int(expr.exp) if repeats else expr.args:
+        part = coefficients_in(arg, symbols)
+        if part is None:
+            return None
+        pairs = list(part.items())
+        if not expr.is_Add:
+            pairs = [(tuple(map(sum, zip(a, b))), x * y) for a, x in found.items() for b, y in pairs]
+            found = {}
+        limits.spend(len(pairs) * 3e-5)
+        for key, value in pairs:
+            found[key] = found.get(key, 0) + value
+    return found
+
+
+def total(expr: Expr, symbol: Expr, first: Expr, last: Expr) -> Expr:
+    """The sum of an expression as a symbol runs from first to last: closed where it is a polynomial or short."""
+    polynomial, length = coefficients_in(expr, [symbol]), sympy.expand(last - first)
+    if length.is_Integer and (length == 0 or (polynomial is None and length < UNROLLED)):
+        return sympy.Add(*(expr.xreplace({symbol: first + i}) for i in range(length + 1)))
+    if polynomial is None:
+        return FiniteSum(expr, (symbol, first, last))
+    limits.spend(sum((e + 2) ** 2 for (e,) in polynomial) * 1e-4)
+    sums = {e: _power_sum(e).as_expr(last + 1) - _power_sum(e).as_expr(first) for (e,) in polynomial}
+    return sympy.Add(*(coefficient * sympy.expand(sums[e]) for (e,), coefficient in polynomial.items()))
+
+
+def summed(terms: Terms, symbols: Sequence[Expr], known: Region) -> Terms:
+    """The sum over all whole values of some symbols from 0 up, which the regions bound from above."""
+    if not symbols:
+        return terms
+    symbol, *outer = symbols
+    found = []
+    for region, expr in terms.items():
+        region = essential(region, frozenset())
+        rows = [dict(item.terms) for item in region]
+        # A bound such as y/3 is whole once y is split by its remainder.
+        steps = [
+            lcm(*(abs(row[symbol]) for row in rows if symbol in row and row.get(other, 0) % row[symbol]))
+            for other in outer
+        ]
+        for remainders in product(*map(range, steps)):
+            moved = {other: step * other + r for other, step, r in zip(outer, steps, remainders) if step > 1}
+            for inner, value in with_values({region: expr}, moved):
+                for part, first, last in stretches(symbol, sympy.S.Zero, None, inner, known):
+                    found.append((part, total(value, symbol, first, last)))
+    return summed(gathered(found), outer, known)

@@ -1,1 +1,0 @@
-"""Counting in integers, one file a method. Nothing here knows of text or display."""

@@ -1,1 +1,0 @@
-"""Splits a question into independent rolls and chooses a method for each."""

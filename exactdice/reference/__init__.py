@@ -1,0 +1,1 @@
+"""The meaning of the notation by enumeration, which every method is tested against."""

@@ -1,0 +1,1 @@
+"""From terms to laws: rewrite, choose a method, and run its plan."""

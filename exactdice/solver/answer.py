@@ -1,0 +1,149 @@
+"""One question from text to its exact answer. Everything above the planner asks through here."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from exactdice import limits
+from exactdice.algebra import endless
+from exactdice.algebra.counts import Counts, certain, from_weights
+from exactdice.algebra.endless import Law
+from exactdice.algebra.rationals import Number, exact, fraction, whole
+from exactdice.errors import DiceError, did_you_mean, pointing_at
+from exactdice.model import settings
+from exactdice.model.lowering import Resolver
+from exactdice.model.pools import stat
+from exactdice.model.terms import ZERO, Term, choice
+from exactdice.reference.enumerator import Enumerator
+from exactdice.solver import leaves
+from exactdice.solver.methods import GENERATING
+from exactdice.solver.moments import moments
+from exactdice.solver.planner import Planner
+from exactdice.solver.plans import METHODS, finite
+from exactdice.statistics import SortedRoll
+from exactdice.syntax.parser import parse
+from exactdice.syntax.tree import Question
+
+
+def _asking(question: Question, ask: str) -> Question:
+    """The question as a call of `probability`, `mean` and so on means it."""
+    if question.ask in ("mean", "variance"):
+        raise DiceError(f"this question asks for a {question.ask}, so call `{question.ask}` and not `{ask}`")
+    if ask == "probability":
+        raise DiceError(f"a probability needs an event; compare it, as in `{question.text.strip()[:60]} >= 10`")
+    if ask == "rolls" and question.body.kind != "pool":
+        raise DiceError("`rolls` needs a pool of dice, such as `5d6` or `pool(2d6, d8)`")
+    if ask != "distribution" and question.body.kind == "pattern":
+        raise DiceError(f"a pattern is not a number, so it has no {ask}")
+    return question._replace(ask=ask)
+
+
+def parameter_values(question: Question, given: Mapping[str, object], complete: bool = True) -> dict[str, Number]:
+    """Exact values for a question's parameters: for no others, and if `complete`, for all of them."""
+    for name, at in question.parameters.items() if complete else ():
+        if name not in given:
+            hint = did_you_mean(name, [*question.names, *given]) or f"use --set {name}=5 (in Python, {name}=5)"
+            raise pointing_at(question.text, at, f"the parameter `{name}` has no value", hint)
+    for name in given:
+        if name not in question.parameters:
+            known = f"its parameters are {', '.join(question.parameters)}" if question.parameters else "it has none"
+            raise DiceError(
+                f"the question has no parameter `{name}`; {did_you_mean(name, question.parameters) or known}"
+            )
+    return {name: exact(value, f"`{name}`") for name, value in given.items()}
+
+
+def checked_depth(depth: object) -> int | None:
+    return None if depth is None else whole(depth, "the depth")
+
+
+class Answer:
+    """A question with all its values, and what has been worked out about it."""
+
+    def __init__(
+        self,
+        question: Question,
+        values: Mapping[str, Number],
+        method: str | None = None,
+        depth: int | None = None,
+        explaining: bool = False,
+    ) -> None:
+        if method is not None and method not in METHODS:
+            hint = did_you_mean(str(method), METHODS) or f"the methods are {', '.join(METHODS)}"
+            raise DiceError(f"there is no method `{method}`; {hint}")
+        self.question, self.values = question, values
+        self.depth = checked_depth(depth)
+        self.planner = Planner(method, explaining)
+
+    @property
+    def method(self) -> str:
+        """The most general method that was used."""
+        return self.planner.method or max(self.planner.used, key=METHODS.index, default=GENERATING)
+
+    def terms(self) -> tuple[Term, Term | None]:
+        """The body, which is 0 wherever the `given` fails, and the `given`."""
+        question = self.question
+        resolver = Resolver(question, self.values, self.depth)
+        body = (
+            stat(SortedRoll(), resolver.pool(question.body))
+            if question.ask == "rolls"
+            else resolver.number(question.body)
+        )
+        if not question.given:
+            return body, None
+        event = resolver.number(question.given)
+        return choice(event, body, ZERO), event
+
+    def _chance_of(self, event: Term) -> Fraction:
+        law = finite(self.planner.solve(event))
+        if 1 not in law.ways:
+            raise settings.impossible_given(self.question)
+        return fraction(law.ways[1], law.total)
+
+    def _check_method(self, body: Term) -> None:
+        method = self.planner.method
+        if method and body.rolls and not self.planner.used:
+            raise leaves.inapplicable(method, "this question")
+
+    def law(self) -> Law:
+        if self.planner.method == "enumerate":
+            return from_weights(Enumerator(self.question, self.values, self.depth).outcomes())
+        body, event = self.terms()
+        allowed = self._chance_of(event) if event else 1
+        law = self.planner.solve(body)
+        self._check_method(body)
+        if allowed == 1:
+            return law
+        # The rolls that the `given` rules out were counted as 0.
+        if not isinstance(law, Counts):
+            return endless.blend([(1 / Fraction(allowed), law), (1 - 1 / Fraction(allowed), certain(0))])
+        excluded = fraction(law.total) * (1 - allowed)
+        ways = {value: count * excluded.denominator for value, count in law.ways.items()}
+        ways[0] -= excluded.numerator
+        return Counts({value: count for value, count in ways.items() if count}, sum(ways.values()))
+
+    def moment(self, spread: bool) -> Fraction:
+        if self.planner.method == "enumerate":
+            return self.law().moments()[spread]
+        body, event = self.terms()
+        allowed = self._chance_of(event) if event else 1
+        mean, variance = moments(self.planner, body, spread)
+        self._check_method(body)
+        if allowed == 1:
+            return variance if spread else mean
+        return (variance + mean * mean) / allowed - (mean / allowed) ** 2 if spread else mean / allowed
+
+    def value(self) -> Fraction:
+        """The probability, mean or variance."""
+        if self.question.ask != "probability":
+            return self.moment(self.question.ask == "variance")
+        law = finite(self.law())
+        limits.spend(limits.reducing(law.bits))
+        return fraction(law.ways.get(1, 0), law.total)
+
+
+def answer_to(text: str, ask: str, given: Mapping[str, object], method: str | None, depth: int | None) -> Answer:
+    question = parse(text, given)
+    if ask and ask != question.ask:
+        question = _asking(question, ask)
+    values = parameter_values(question, given) if given or question.parameters else {}
+    return Answer(question, values, method, depth)

@@ -1,1 +1,0 @@
-"""Tables, searches, explanations and verification, built on the numeric engine."""

@@ -1,0 +1,110 @@
+"""Which column of a file holds each parameter, the trials and the figures."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from exactdice.errors import DiceError, did_you_mean
+from exactdice.verification.figures import is_count, read
+
+# These stand beside the parameters' names, and no parameter can have a blank in its name.
+OUTCOME, TRIALS, FIGURE = "the outcome", "the trials", "the figures"
+_NUMBER_OF = r"((n|num|number|no|total)( of)? ?)?"
+_HEADINGS = {
+    OUTCOME: r"outcomes?|results?|totals?|sums?|rolls?|patterns?|x",
+    TRIALS: _NUMBER_OF + r"(trials?|runs|samples|iterations|simulations|sims)",
+    FIGURE: _NUMBER_OF + r"(counts?|hits|successes|occurrences|wins|observed|freq|frequency)",
+}
+
+
+def name_of(word: str, names: Sequence[str], flag: str) -> str:
+    """The parameter, or the outcome, that a user's word stands for."""
+    spelt = {name.removeprefix("the "): name for name in reversed(names)}
+    found = (
+        [spelt[word]] if word in spelt else [name for own, name in spelt.items() if own.casefold() == word.casefold()]
+    )
+    if len(found) != 1:
+        raise DiceError(f"{flag} takes one of: {', '.join(reversed(spelt)) or 'nothing here'}; not `{word}`")
+    return found[0]
+
+
+class Columns:
+    def __init__(self, headings: Sequence[str], rows: Sequence[Sequence[str]], names: Sequence[str]) -> None:
+        self.headings, self.names, self.cells = headings, names, list(zip(*rows))
+        self.words = [" ".join(re.findall(r"[^\W_]+", heading.casefold())) for heading in headings]
+        self.titles = [f"`{heading}`" if heading else f"column {i}" for i, heading in enumerate(headings, 1)]
+        filled = [i for i, cells in enumerate(self.cells) if any(cells)]
+        self.usable = filled if len(filled) > len(names) else list(range(len(headings)))
+        self.found: dict[str, int] = {}
+        self.counts = False  # The figures are numbers of hits.
+
+    @property
+    def free(self) -> list[int]:
+        taken = set(self.found.values())
+        return [i for i in self.usable if i not in taken]
+
+    def listed(self, columns: Sequence[int]) -> str:
+        return ", ".join(self.titles[i] for i in columns[:12]) + ", ..." * (len(columns) > 12)
+
+    def take(self, name: str, matches: Sequence[int]) -> None:
+        if name not in self.found and len(matches) > 1:
+            flag = "NUMBER" if name == FIGURE else f"{name.removeprefix('the ')}=NUMBER"
+            raise DiceError(f"{self.listed(matches)} could each hold {name}; choose one with --column {flag}")
+        if name not in self.found and matches:
+            self.found[name] = matches[0]
+
+    def headed(self, word: str, among: Sequence[int]) -> list[int]:
+        exactly = [i for i in among if self.headings[i] == word]
+        return exactly or [i for i in among if self.headings[i].casefold() == word.casefold()]
+
+    def choose(self, choice: str) -> None:
+        """COLUMN for the figures, or NAME=COLUMN."""
+        every, name, word = range(len(self.headings)), FIGURE, choice.strip()
+        if "=" in word and not self.headed(word, every):
+            name, _, word = map(str.strip, word.partition("="))
+            name = name_of(name, [*self.names, TRIALS, "the count"], "--column NAME=COLUMN")
+            self.counts |= name == "the count"
+        matches = self.headed(word, every) or [i for i in every if str(i + 1) == word]
+        if not matches:
+            hint = did_you_mean(word, self.headings) or f"it has {self.listed(every)}"
+            raise DiceError(f"the file has no column `{word}`; {hint}")
+        self.take(FIGURE if name == "the count" else name, matches)
+
+    def match_names(self, fixed: Sequence[str], is_whole: Callable[[str, str], bool]) -> None:
+        named = [*self.names, *fixed]
+        for name in sorted(named, key=lambda name: name not in self.headings):
+            self.take(name, self.headed(name, self.free))
+        self.take(TRIALS, [i for i in self.free if re.fullmatch(_HEADINGS[TRIALS], self.words[i])])
+        missing = [name for name in self.names if name not in self.found]
+        if len(missing) == 1 and len(self.free) == 1 + (FIGURE not in self.found):
+            # With one name and two columns, the first that holds only whole numbers is the name's.
+            wholes = [i for i in self.free if all(is_whole(cell, missing[0]) for cell in self.cells[i])]
+            named_so = [i for i in wholes if self.resembles(i, missing[0])]
+            self.take(missing[0], (named_so or wholes or self.free)[:1])
+        for name in missing:
+            matches = [i for i in self.free if self.resembles(i, name)]
+            self.take(name, matches if len(matches) == 1 else [])
+        for name in (name for name in missing if name not in self.found):
+            word = name.removeprefix("the ")
+            raise DiceError(
+                f"no column is named `{word}` (the file has {self.listed(self.usable)}); use --column {word}=COLUMN"
+                + f" or --set {word}=VALUE" * (name != OUTCOME)
+                + ", or for a grid --rows and --cols" * (len(self.names) > 1)
+            )
+
+    def resembles(self, column: int, name: str) -> bool:
+        return bool(
+            re.fullmatch(
+                _HEADINGS.get(name, rf"{re.escape(name.casefold())} .*|.* {re.escape(name.casefold())}"),
+                self.words[column],
+            )
+        )
+
+    def match_figures(self, simulated: bool) -> None:
+        rivals = [i for i in self.free if any(read(cell).value is not None for cell in self.cells[i])] or self.free
+        rivals = [i for i in rivals if self.headings[i]] or rivals
+        counted = [i for i in rivals if self.resembles(i, FIGURE)]
+        self.take(FIGURE, counted if len(counted) == 1 and (simulated or TRIALS in self.found) else rivals)
+        if FIGURE not in self.found:
+            raise DiceError(f"the file has no column of figures beside {self.listed(self.usable)}")
+        column = self.found[FIGURE]
+        self.counts |= self.resembles(column, FIGURE) and all(map(is_count, filter(None, self.cells[column])))

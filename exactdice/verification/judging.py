@@ -1,0 +1,165 @@
+"""The rules by which a figure is right, and the record of one figure held against its exact value."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from math import ceil, floor
+from typing import Any, NamedTuple
+
+from exactdice import limits
+from exactdice.algebra.integers import ratio
+from exactdice.algebra.rationals import Number, exact, fraction
+from exactdice.errors import DiceError
+from exactdice.render.numbers import significant
+from exactdice.verification.figures import Stated
+from exactdice.verification.floats import nearest_double
+from exactdice.verification.simulation import p_value
+
+Tolerance = Fraction | int | float | str
+ALPHA = Fraction(1, 1000)
+TOTAL = "total"  # Stands as the outcome of the row that adds up a distribution.
+
+
+class Claim(NamedTuple):
+    point: Mapping[str, Number]
+    stated: Stated
+    outcome: Any = None
+    place: str = ""  # Where it stands in a file.
+    trials: int | None = None
+
+
+@dataclass(frozen=True)
+class Row:
+    """One figure. The errors are exact, and None where the figure is no number or the exact value is 0."""
+
+    parameters: Mapping[str, Number]
+    outcome: Any
+    ok: bool
+    exact: Fraction
+    double: float  # The exact value, correctly rounded.
+    figure: str
+    value: Fraction | None
+    absolute_error: Fraction | None
+    relative_error: Fraction | None
+    ulps: Fraction | None
+    rule: str
+    remark: str
+    place: str
+    p_value: float | None
+
+
+def _tolerance(value: Tolerance | None, name: str) -> Number | None:
+    found = None if value is None else exact(value, f"the tolerance `{name}`", as_printed=True)
+    if found is not None and found < 0:
+        raise DiceError(f"the tolerance `{name}` cannot be negative")
+    return found
+
+
+def brief(value: Number, digits: int = 2) -> str:
+    """A tolerance or an error in few digits."""
+    return re.sub(r"(\.[0-9]*?)0*(?=e|$)", lambda kept: kept[1].rstrip("."), significant(value, digits, range(-3, 6)))
+
+
+class Rules:
+    def __init__(
+        self, ulps: Tolerance | None, rel: Tolerance | None, absolute: Tolerance | None, alpha: Tolerance | None = None
+    ) -> None:
+        self.ulps, self.rel, self.abs = _tolerance(ulps, "ulps"), _tolerance(rel, "rel"), _tolerance(absolute, "abs")
+        self.chosen = (ulps, rel, absolute) != (None, None, None)
+        self.alpha_chosen = alpha is not None
+        self.alpha = ALPHA if alpha is None else exact(alpha, "alpha", as_printed=True)
+        if not 0 < self.alpha < 1:
+            raise DiceError("alpha is the chance of a false alarm, so it lies between 0 and 1, such as 0.01")
+        self.tests = 1  # The number of simulated rows, among which alpha is shared.
+
+    def rule(self, claim: Claim) -> str:
+        return "simulation" if claim.trials else "tolerance" if self.chosen else claim.stated.rule
+
+    def words(self, claim: Claim) -> str:
+        rule = self.rule(claim)
+        if rule == "simulation":
+            return (
+                f"a simulated figure passes a two-sided binomial test; shared among {self.tests} rows (Bonferroni), "
+                f"the chance of any false alarm is at most {brief(self.alpha, 6)}"
+            )
+        if rule == "digits":
+            return "a printed figure is the exact value rounded to the digits that it shows"
+        if rule == "exact":
+            return "a fraction or a dash is the exact value itself"
+        precision = claim.stated.precision
+        if not self.chosen:
+            return f"a {precision.name} lies within a relative {brief(precision.tolerance)} of the exact value"
+        given = zip((self.ulps, self.rel, self.abs), ("{} ULP", "a relative {}", "an absolute {}"))
+        bounds = " or ".join(words.format(brief(bound, 6)) for bound, words in given if bound is not None)
+        return f"a figure lies within {bounds} of the exact value"
+
+    def chance_of(self, claim: Claim, truth: Fraction) -> Any:
+        """The p-value. A rounded share stands for several counts, and gets the one that suits it best."""
+        stated, trials = claim.stated, claim.trials or 0
+        if stated.value is None or not 0 <= stated.value <= 1 or not 0 <= truth <= 1:
+            return 0
+        hits = round(stated.value * trials)
+        if stated.rule == "digits":
+            fewest, most = ceil(max(stated.low, 0) * trials), floor(min(stated.high, 1) * trials)
+            hits = min(max(round(truth * trials), fewest), most) if fewest <= most else hits
+        return p_value(hits, trials, truth)
+
+    def passes(self, claim: Claim, truth: Fraction) -> bool:
+        stated, rule = claim.stated, self.rule(claim)
+        if stated.value is None:
+            return False
+        if rule == "simulation":
+            return bool(self.chance_of(claim, truth) * self.tests > ratio(self.alpha))
+        if stated.value == truth or (
+            not self.chosen and stated.low <= truth <= stated.high and stated.low < stated.high
+        ):
+            return rule != "exact" or stated.value == truth
+        if rule != "tolerance" and not stated.or_tolerance:
+            return False
+        precision, error, size = stated.precision, abs(ratio(stated.value) - ratio(truth)), abs(ratio(truth))
+        # Below the smallest normal float no relative tolerance can be met, so the nearest floats are right.
+        if 0 < size < precision.smallest_normal and self.ulps is None and error < precision.spacing(truth):
+            return True
+        rel = self.rel if self.chosen else precision.tolerance
+        bounds = [self.abs, rel and rel * size, self.ulps and self.ulps * precision.spacing(truth)]
+        return any(bound is not None and error <= bound for bound in bounds)
+
+    def judged(self, claim: Claim, truth: Fraction) -> Row:
+        stated, ok, rule = claim.stated, self.passes(claim, truth), self.rule(claim)
+        limits.spend(6e-5 + 4 * limits.reducing(truth.denominator.bit_length()))
+        errors: list[Fraction | None] = [None, None, None]
+        remark = stated.problem
+        if stated.value is not None:
+            error = abs(ratio(stated.value) - ratio(truth))
+            errors = [
+                fraction(error),
+                fraction(error, abs(truth)) if truth else None,
+                fraction(error, stated.precision.spacing(truth)),
+            ]
+            if 0 < abs(truth) < stated.precision.smallest_normal and rule == "tolerance":
+                kind = "" if 2 * abs(truth) <= stated.precision.spacing(truth) else "normal "
+                remark = remark or f"underflow: the exact value is below the smallest {kind}{stated.precision.name}"
+            elif not ok and not truth:
+                remark = remark or ("impossible outcome" if claim.outcome is not None else "the exact value is 0")
+            elif not ok and not stated.value and rule == "tolerance":
+                remark = remark or "0 where the exact value is not: underflow or cancellation on the way"
+        if claim.outcome is TOTAL and not ok:
+            remark = "the total is not 1"
+        chance = float(self.chance_of(claim, truth)) if rule == "simulation" else None
+        return Row(
+            dict(claim.point),
+            claim.outcome,
+            ok,
+            truth,
+            nearest_double(truth),
+            stated.text,
+            stated.value,
+            errors[0],
+            errors[1],
+            errors[2],
+            rule,
+            remark,
+            claim.place,
+            chance,
+        )

@@ -1,0 +1,186 @@
+"""What the rows of a file mean: a row a point, or a grid. Whatever is not read as a figure is named."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from exactdice import limits
+from exactdice.algebra.rationals import Number, plain, written
+from exactdice.errors import DiceError
+from exactdice.verification.columns import FIGURE, OUTCOME, TRIALS, Columns, name_of
+from exactdice.verification.figures import read, whole_number
+from exactdice.verification.files import Line, Sheet
+
+_SUMMARY = re.compile(r"(totals?|sum|mean|average|variance|std|standard dev\w*|remainder)\b.*", re.IGNORECASE)
+_PATTERN = re.compile(r"[\[(]([0-9]{1,9}(, ?[0-9]{1,9})*),?[\])]")
+
+
+class Entry(NamedTuple):
+    """One cell that holds a figure, with what it is a figure for."""
+
+    place: str
+    keys: dict[str, Any]  # The parameters, and the outcome if there is one.
+    text: str
+    heading: str = ""
+    trials: int | None = None
+
+
+def _filled(line: Line) -> list[str]:
+    return list(filter(None, line.cells))
+
+
+class Reader:
+    def __init__(self, sheet: Sheet, names: Sequence[str], fixed: Mapping[str, Number]) -> None:
+        """`names` are the parameters that have no value yet, with OUTCOME for a distribution."""
+        self.sheet, self.names, self.fixed, self.notes = sheet, names, fixed, list(sheet.notes)
+        self.counts = False
+        self.skipped: list[Line] = []
+        lines: list[Line] = []
+        for line in sheet.lines:
+            comment = line.cells[0].startswith("#") and not re.fullmatch(r"#( ?(of )?\w+)?", line.cells[0])
+            (self.skipped if comment else lines).append(line)
+        width = max((len(line.cells) for line in lines), default=0)
+        limits.check(width, limits.CELLS // 10, "columns in the file")
+        limits.check(width * len(lines), 20 * limits.CELLS, "cells in the file")
+        limits.spend(sum(len(line.cells) for line in lines) * 4e-5)
+        rows = [line.cells + [""] * (width - len(line.cells)) for line in lines]
+        used = [i for i in range(width) if any(row[i] for row in rows)]
+        self.lines = [Line(line.place, [row[i] for i in used]) for line, row in zip(lines, rows)]
+
+    def key(self, text: str, name: str = OUTCOME) -> Any:
+        """A parameter's value or an outcome: `5`, and also `n = 5`, `5 dice`, `5d6` or `d8`. Else None."""
+        if text.isascii() and text.isdigit() and len(text) < 19:
+            return int(text)
+        if name == OUTCOME and (sizes := _PATTERN.fullmatch(text)):
+            return tuple(map(int, sizes[1].split(",")))
+        labelled = re.fullmatch(rf"(?:{re.escape(name)} ?[=:] ?|d)(.+)|([0-9]+) ?(?:dice|die|d[0-9]*)", text, re.I)
+        stated = read(labelled[1] or labelled[2] if labelled else text, self.sheet.decimal_commas)
+        return None if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>" else plain(stated.value)
+
+    def needed(self, line: Line, column: int, name: str) -> Any:
+        text = line.cells[column]
+        if (found := self.key(text, name)) is None:
+            what = f"`{text[:40]}` is not" if text else "an empty cell stands for"
+            raise DiceError(f"{line.place}: {what} {'an outcome' if name == OUTCOME else f'a value of `{name}`'}")
+        return found
+
+    def is_figure(self, cell: str) -> bool:
+        return self.key(cell) is not None or read(cell).value is not None
+
+    def body(self, lines: Sequence[Line], header: Line | None) -> Iterator[Line]:
+        """The rows of figures, without lines of text, sums, and the header where it is repeated."""
+        for line in lines:
+            filled = _filled(line)
+            wordy = not re.match(r"[-+.<>\[(]?[0-9]", filled[0]) or (self.sheet.prose and not self.is_figure(filled[0]))
+            prose = wordy and len(line.cells) > 1 and (len(filled) == 1 or not any(map(self.is_figure, filled)))
+            if header and line is lines[0] and not re.search("[0-9]", "".join(filled)):
+                # A row of units belongs to the header.
+                header.cells[:] = [h + " %" * ("%" in unit) for h, unit in zip(header.cells, line.cells)]
+                self.skipped.append(line)
+            elif prose or (header and line.cells == header.cells) or _SUMMARY.fullmatch(filled[0]):
+                self.skipped.append(line)
+            else:
+                yield line
+
+    def all_notes(self) -> list[str]:
+        shown = [f"{line.place} (`{' '.join(_filled(line))[:40]}`)" for line in self.skipped]
+        return [*self.notes, *[f"Not read as figures: {'; '.join(shown)}."] * bool(shown)]
+
+    def names_columns(self) -> bool:
+        """Whether the file is no grid after all: it is empty, or a header gives each of two names its own column."""
+        wanted = {name.removeprefix("the ").casefold() for name in self.names}
+        headed = any(wanted <= set(map(str.casefold, line.cells)) for line in self.lines[:20])
+        return not self.lines or (headed and len(wanted) > 1 and len(self.lines[0].cells) <= len(wanted) + 2)
+
+    def axes(self, rows: str | None, cols: str | None) -> tuple[str, str]:
+        """The names down the side and along the top. One that is left out is the one name that remains."""
+        down, across = (name_of(w, self.names, flag) if w else "" for w, flag in ((rows, "--rows"), (cols, "--cols")))
+        rest = [name for name in self.names if name not in (down, across)]
+        if len(rest) == 1 and not (down and across):
+            return down or rest[0], across or rest[0]
+        if rest or down == across:
+            names = ", ".join(self.names)
+            raise DiceError(f"a grid has one of {names} as --rows and another as --cols; any others need --set")
+        return down, across
+
+    def grid(self, rows: str | None, cols: str | None) -> list[Entry]:
+        down, across = self.axes(rows, cols)
+
+        def heads(line: Line) -> bool:
+            return any(line.cells[1:]) and all(self.key(cell, across) is not None for cell in line.cells[1:] if cell)
+
+        start = next((i for i, line in enumerate(self.lines) if heads(line)), None)
+        if start is None:
+            raise DiceError(f"no row of the file lists values of `{across}` after its first cell, to head the grid")
+        for later in self.lines[start + 1 : start + 2] if down else ():
+            # A title such as `Table 3,2024` looks like a head too.
+            start += (
+                heads(later)
+                and not self.is_figure(later.cells[0])
+                and len(_filled(later)) > len(_filled(self.lines[start]))
+            )
+        header, cornerless = self.lines[start], self.key(self.lines[start].cells[0], across) is not None
+        if down and cornerless:
+            raise DiceError(f"{header.place} should head the grid with values of `{across}`, but starts with a number")
+        corner = re.split(r" ?[\\/] ?", header.cells[0].casefold())[0]
+        if down and corner == across.casefold() != down.casefold() and corner != header.cells[0].casefold():
+            raise DiceError(
+                f"the grid's corner `{header.cells[0]}` puts `{across}` down the side; swap --rows and --cols"
+            )
+        self.skipped += self.lines[:start]
+        found = []
+        for line in self.body(self.lines[start + 1 :], header):
+            keys = {down: self.needed(line, 0, down)} if down else {}
+            for column, cell in enumerate(line.cells):
+                if (column or cornerless) and (cell or header.cells[column]):
+                    own = {**keys, across: self.needed(header, column, across)}
+                    found.append(Entry(f"{line.place}, column {column + 1}", own, cell))
+        return found
+
+    def header_and_body(self) -> tuple[Line | None, list[Line]]:
+        """The header is the last row of several cells above the first figures."""
+        wide = [i for i, line in enumerate(self.lines) if len(_filled(line)) >= min(2, len(line.cells))]
+        above = None
+        for place in wide:
+            numbers = list(map(self.is_figure, _filled(self.lines[place])))
+            if numbers[0] or sum(numbers) > 1:
+                break
+            above = place
+        if above is None:
+            return None, list(self.body(self.lines, None))
+        self.skipped += self.lines[:above]
+        return self.lines[above], list(self.body(self.lines[above + 1 :], self.lines[above]))
+
+    def listing(self, chosen: Sequence[str], simulated: bool) -> list[Entry]:
+        """A row a point."""
+        header, lines = self.header_and_body()
+        if not lines:
+            return []
+        first = lines[0].cells
+        if len(self.names) == 2 and not header and not self.is_figure(first[0]) and all(map(self.is_figure, first[1:])):
+            words = [name.removeprefix("the ") for name in self.names]
+            down, across = sorted(words, key=lambda word: word.casefold() != first[0][: len(word)].casefold())
+            raise DiceError(f"this file looks like a grid; say which way it runs, as in --rows {down} --cols {across}")
+        columns = Columns(header.cells if header else [""] * len(first), [line.cells for line in lines], self.names)
+        for choice in chosen:
+            columns.choose(choice)
+        columns.match_names(list(self.fixed), lambda cell, name: type(self.key(cell, name)) in (int, tuple))
+        columns.match_figures(simulated)
+        if unread := columns.free:
+            self.notes.append(
+                f"The figures are in {columns.titles[columns.found[FIGURE]]}; not checked: {columns.listed(unread)}."
+            )
+        self.counts, figure, trials = columns.counts, columns.found.pop(FIGURE), columns.found.pop(TRIALS, None)
+        found = []
+        for line in lines:
+            keys = {name: self.needed(line, column, name) for name, column in columns.found.items()}
+            count = None if trials is None else whole_number(line.cells[trials])
+            if trials is not None and not count:
+                raise DiceError(f"{line.place}: `{line.cells[trials][:40]}` is not a number of trials")
+            for name, value in self.fixed.items():
+                if keys.get(name, value) != value:
+                    raise DiceError(
+                        f"{line.place} has {name} = {written(keys[name])}, but --set gives {written(value)}"
+                    )
+            found.append(Entry(line.place, keys, line.cells[figure], columns.headings[figure], count))
+        return found

@@ -1,0 +1,150 @@
+"""The verdict on a set of figures."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from functools import partial
+from math import isfinite
+
+from exactdice import limits
+from exactdice.algebra.rationals import written
+from exactdice.render.answers import Asked
+from exactdice.render.document import Block, Figure, Grid, Lazy, Paragraph, left_out
+from exactdice.render.numbers import outcome_text, shortened, significant
+from exactdice.render.shown import Layout, Shown
+from exactdice.solver.batch import point_text
+from exactdice.verification.judging import Claim, Row, Rules, brief
+from exactdice.verification.truths import Truths, near_question
+
+_FAILURES, _PASSES = 20, 3
+
+
+def _badness(rules: Rules, row: Row) -> tuple[object, ...]:
+    """By the kind of error that the tolerance is in."""
+    if row.p_value is not None:
+        return not row.ok, row.value is None, -row.p_value
+    # Underflow that passes is the best that a float can do, however large its relative error.
+    relative = row.relative_error if row.exact else row.absolute_error and Fraction(10**400)
+    error = (
+        relative
+        if rules.rel is not None or not rules.chosen
+        else row.absolute_error
+        if rules.ulps is None
+        else row.ulps
+    )
+    return not row.ok, row.value is None, 0 if row.ok and row.remark else error or 0
+
+
+def _where(row: Row, fixed: Mapping[str, object]) -> str:
+    point = point_text({name: value for name, value in row.parameters.items() if name not in fixed})
+    outcome = (
+        "" if row.outcome is None else "total" if row.outcome == "total" else f"outcome {outcome_text(row.outcome)}"
+    )
+    return ", ".join(filter(None, [point, outcome])) + f" ({row.place})" * bool(row.place)
+
+
+def _error(value: Fraction | None) -> str | None:
+    return None if value is None else significant(value, 6)
+
+
+class Report(Shown):
+    """`ok` if every row is; `rows` and `failures` in their own order; `worst` is the row that is furthest out."""
+
+    def __init__(
+        self, asked: Asked, truths: Truths, rules: Rules, claims: Sequence[Claim], notes: Sequence[str]
+    ) -> None:
+        rules.tests = sum(bool(claim.trials) for claim in claims)
+        limits.foresee(len(claims) * 6e-5)
+        self.rows = tuple(map(rules.judged, claims, truths.of(claims)))
+        self.failures = tuple(row for row in self.rows if not row.ok)
+        self.ok = not self.failures
+        self._badness = partial(_badness, rules)
+        self.worst = max(self.rows, key=self._badness)
+        self._asked, self._notes = asked, list(notes)
+        kinds = {
+            (rules.rule(c), c.stated.precision): c
+            for c in claims
+            if c.stated.value is not None and not c.stated.problem
+        }
+        self._rules = list(dict.fromkeys(map(rules.words, kinds.values())))
+        self._hint = near_question(truths, rules, claims, self.rows)
+        printed = [row.absolute_error or 0 for row in self.failures if row.rule == "digits" and 0 <= row.exact <= 1]
+        if not self._hint and 2 * len(printed) > len(self.rows) and 20 * max(printed) < 1:
+            self._hint = "If these figures come from a simulation, give its size with --trials N."
+        if underflows := sum(row.remark.startswith("underflow") for row in self.rows):
+            self._notes.append(
+                f"Underflow: {underflows} of the exact values are too small for a float to hold in full."
+            )
+
+    def __bool__(self) -> bool:
+        return self.ok
+
+    def _grid(self, rows: Sequence[Row]) -> Grid:
+        def errors(row: Row) -> list[Fraction | None]:
+            return [row.absolute_error, row.relative_error, row.ulps if row.rule == "tolerance" else None]
+
+        columns: dict[str, list[str]] = {
+            "at": [_where(row, self._asked.values) for row in rows],
+            "figure": [shortened(row.figure, 30) for row in rows],
+            "exact": [
+                Figure(significant(row.exact, 17 if row.rule == "tolerance" else 8 + len(row.figure[:20]) // 2))
+                for row in rows
+            ],
+        }
+        for place, name in enumerate(("error", "relative", "ULP")):
+            columns[name] = [Figure("" if (error := errors(row)[place]) is None else brief(error)) for row in rows]
+        columns["p, approximate"] = [Figure("" if row.p_value is None else f"{row.p_value:.2g}") for row in rows]
+        columns["verdict"] = [", ".join(filter(None, ["right" if row.ok else "WRONG", row.remark])) for row in rows]
+        shown = {name: cells for name, cells in columns.items() if any(cells)}
+        return Grid(list(shown), list(zip(*shown.values())))
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        count, wrong = len(self.rows), len(self.failures)
+        if wrong:
+            verdict = f"FAILED: {wrong:,} of {count:,} figures {'are' if wrong > 1 else 'is'} wrong."
+            first = _where(self.failures[0], self._asked.values)
+            verdict += f" The first is at {first}." * (wrong > 1 and bool(first))
+        else:
+            verdict = f"OK: all {count:,} figures are right." if count > 1 else "OK: the figure is right."
+        if layout.full:
+            grid = self._grid(self.rows)
+        else:
+            worst = sorted(self.failures or self.rows, key=self._badness, reverse=True)[
+                : _FAILURES if wrong else _PASSES
+            ]
+            grid = self._grid(worst)._replace(caption="The furthest out:" * (count > 1))
+            grid = grid._replace(rows=[*grid.rows, *[left_out(count - len(worst))] * (count > len(worst))])
+        words = [verdict, *filter(None, [self._hint]), *(f"Rule: {rule}." for rule in self._rules), *self._notes]
+        return [*self._asked.blocks(), *map(Paragraph, words), grid]
+
+    def _record(self, row: Row) -> dict[str, object]:
+        return {
+            "ok": row.ok,
+            "parameters": {name: written(value) for name, value in row.parameters.items()},
+            "outcome": None if row.outcome is None else outcome_text(row.outcome),
+            "place": row.place,
+            "figure": row.figure,
+            "exact": written(row.exact),
+            "double": row.double if isfinite(row.double) else None,
+            "absolute_error": _error(row.absolute_error),
+            "relative_error": _error(row.relative_error),
+            "ulps": _error(row.ulps),
+            "p_value": row.p_value,
+            "rule": row.rule,
+            "remark": row.remark,
+        }
+
+    def _rows(self) -> Iterable[Sequence[str]]:
+        keys = [key for key in self._record(self.worst) if key != "parameters"]
+        yield [*self.worst.parameters, *keys]
+        for row in self.rows:
+            record = {**self._record(row), "ok": str(row.ok).lower()}
+            cells = ("" if record[key] is None else str(record[key]) for key in keys)
+            own = (cell if key in ("figure", "outcome", "remark") else Figure(cell) for key, cell in zip(keys, cells))
+            yield [*(Figure(written(row.parameters[name])) for name in self.worst.parameters), *own]
+
+    def _data(self) -> Mapping[str, object]:
+        summary = {"ok": self.ok, "rules": self._rules, "hint": self._hint, "notes": self._notes}
+        return {**self._asked.data(), **summary, "rows": Lazy(lambda: map(self._record, self.rows))}
+
+    def __repr__(self) -> str:
+        return str(self)

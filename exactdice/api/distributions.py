@@ -13,7 +13,7 @@ from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.rationals import exact, fraction, magnitude, plain
 from exactdice.errors import DiceError
 from exactdice.model import terms
-from exactdice.model.modifiers import as_die
+from exactdice.model.die_arithmetic import as_die
 from exactdice.model.pools import TOTAL, Dice, stat
 from exactdice.model.terms import Term
 from exactdice.render.answers import Asked, DistributionAnswer, is_numeric

@@ -6,10 +6,8 @@ from fractions import Fraction
 from math import ceil, floor, prod
 from typing import Any, NamedTuple
 
-import gmpy2
-
 from exactdice import limits
-from exactdice.algebra import counts, series
+from exactdice.algebra import counts, reals, series
 from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.ranges import Ranges
@@ -104,21 +102,21 @@ def _summands(term: Term, factor: Number) -> Iterator[tuple[int, Number, _Summan
         raise DiceError(_NOT_A_SUM)
 
 
-def _real(value: Number) -> Any:
-    return gmpy2.mpfr(gmpy2.mpq(value.numerator, value.denominator))
-
-
 def _normal(event: Ranges, edges: list[Number], mean: Fraction, variance: Fraction) -> Any:
     """The normal chance of the event with its edges at these places, each part taken from its nearer tail."""
-    places = [-gmpy2.inf(), *(_real(edge - mean) / gmpy2.sqrt(_real(2 * variance)) for edge in edges), gmpy2.inf()]
+    places = [
+        -reals.INFINITY,
+        *(reals.real(edge - mean) / reals.sqrt(reals.real(2 * variance)) for edge in edges),
+        reals.INFINITY,
+    ]
     spans = list(itertools.pairwise(places))[not event.below :: 2]
     return sum(
-        gmpy2.erfc(a) - gmpy2.erfc(b) if a > 0 else gmpy2.erfc(-b) - gmpy2.erfc(-a) for a, b in spans
-    ) / gmpy2.mpfr(2)
+        reals.erfc(a) - reals.erfc(b) if a > 0 else reals.erfc(-b) - reals.erfc(-a) for a, b in spans
+    ) / reals.real(2)
 
 
 def _digits(value: Any, digits: int = 5) -> str:
-    if value and abs(gmpy2.get_exp(value)) > 100_000:
+    if value and abs(reals.binary_exponent(value)) > 100_000:
         mantissa, exponent, _ = abs(value).digits(10, digits)
         return f"{'-' * (value < 0)}{mantissa[0]}.{mantissa[1:]}e{exponent - 1}"
     return numbers.significant(fraction(value), digits)
@@ -151,13 +149,13 @@ class Approximation(Shown):
             self.exact: Fraction | None = answer.value()
         except LimitError as error:
             self.exact, self.refusal = None, str(error)
-        with gmpy2.context(precision=200):
+        with reals.precision(200):
             edges = {"corrected": halfway, "uncorrected": [value for value, _ in body.data.edges]}
             self.chances = {name: _normal(body.data, own, self.mean, self.variance) for name, own in edges.items()}
             self.errors = {
-                name: None if self.exact is None else p - _real(self.exact) for name, p in self.chances.items()
+                name: None if self.exact is None else p - reals.real(self.exact) for name, p in self.chances.items()
             }
-            bound = _real(len(places) * (_LIKE if like else _UNLIKE) * third) / _real(self.variance) ** 1.5
+            bound = reals.real(len(places) * (_LIKE if like else _UNLIKE) * third) / reals.real(self.variance) ** 1.5
         # A bound is rounded up.
         unit = Fraction(10) ** (numbers.exponent_of(fraction(bound)) - 2)
         self.bound = numbers.significant(ceil(fraction(bound) / unit) * unit, 3)

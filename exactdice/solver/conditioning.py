@@ -13,7 +13,7 @@ from exactdice.algebra.rationals import plain
 from exactdice.counting import explosions
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.model import pools
-from exactdice.model.modifiers import as_die
+from exactdice.model.die_arithmetic import as_die
 from exactdice.model.pools import Deferred, Dice, Exploding, Pool, Repeat, Stat, Tally, Value
 from exactdice.model.terms import Apply, Const, Extreme, Fail, If, Linear, Named, Term, Test, parents_in, substituted
 from exactdice.solver import horizon

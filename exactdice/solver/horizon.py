@@ -14,7 +14,7 @@ from exactdice.algebra.quantiles import least_from
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number, fraction
 from exactdice.model import pools
-from exactdice.model.modifiers import as_die
+from exactdice.model.die_arithmetic import as_die
 from exactdice.model.pools import TOTAL, Dice, Keep, Pool, Stat, Value, stat
 from exactdice.model.terms import Const, Linear, Named, Term, Unknown, extreme, linear, parents_in, substituted
 from exactdice.solver.plans import Cuts, Solver

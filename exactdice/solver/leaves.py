@@ -9,7 +9,7 @@ from exactdice.algebra.endless import Endless, Law
 from exactdice.counting import explosions
 from exactdice.errors import DiceError, NoExactMethodError
 from exactdice.model import pools
-from exactdice.model.modifiers import as_die, as_law, exploded_total
+from exactdice.model.die_arithmetic import as_die, as_law, exploded_total
 from exactdice.model.pools import (
     TOTAL,
     Dice,

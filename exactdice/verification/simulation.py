@@ -4,9 +4,8 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any
 
-import gmpy2
-
 from exactdice import limits
+from exactdice.algebra import reals
 
 
 def p_value(hits: int, trials: int, chance: Fraction) -> Any:
@@ -16,14 +15,14 @@ def p_value(hits: int, trials: int, chance: Fraction) -> Any:
     0.021484
     """
     if chance in (0, 1):
-        return gmpy2.mpfr(hits == chance * trials)
+        return reals.real(hits == chance * trials)
     if hits < chance * trials:
         hits, chance = trials - hits, 1 - chance
     limits.spend(3e-5 + isqrt(int(trials * chance * (1 - chance))) * 1.5e-6)
-    with gmpy2.context(precision=80 + 2 * trials.bit_length()):
-        hit, miss = (gmpy2.mpfr(gmpy2.mpq(side.numerator, side.denominator)) for side in (chance, 1 - chance))
-        ways = gmpy2.lngamma(trials + 1) - gmpy2.lngamma(hits + 1) - gmpy2.lngamma(trials - hits + 1)
-        first = gmpy2.exp(ways + hits * gmpy2.log(hit) + (trials - hits) * gmpy2.log(miss))
+    with reals.precision(80 + 2 * trials.bit_length()):
+        hit, miss = (reals.real(side) for side in (chance, 1 - chance))
+        ways = reals.log_gamma(trials + 1) - reals.log_gamma(hits + 1) - reals.log_gamma(trials - hits + 1)
+        first = reals.exp(ways + hits * reals.log(hit) + (trials - hits) * reals.log(miss))
         # From the mean outwards each term is smaller than the one before.
         odds, term, tail = float(hit / miss), 1.0, 1.0
         for count in range(hits, trials):
@@ -31,4 +30,4 @@ def p_value(hits: int, trials: int, chance: Fraction) -> Any:
             tail += term
             if term < 1e-14:
                 break
-        return min(2 * first * tail, gmpy2.mpfr(1))
+        return min(2 * first * tail, reals.real(1))

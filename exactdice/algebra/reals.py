@@ -1,0 +1,37 @@
+"""Rounded real numbers, for the few figures that are labelled approximate. No exact answer passes through here.
+
+Unlike a float, a real has any precision, and a chance of 1e-100000 does not become 0.
+
+>>> with precision(200):
+...     f"{sqrt(real(2)):.30f}"
+'1.414213562373095048801688724210'
+"""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from typing import Any
+
+import gmpy2
+
+from exactdice.algebra.rationals import Number
+
+Real = Any  # gmpy2's mpfr, which has no published type.
+
+INFINITY: Real = gmpy2.inf()
+sqrt: Callable[[Real], Real] = gmpy2.sqrt
+exp: Callable[[Real], Real] = gmpy2.exp
+log: Callable[[Real], Real] = gmpy2.log
+erfc: Callable[[Real], Real] = gmpy2.erfc
+log_gamma: Callable[[Real], Real] = gmpy2.lngamma
+binary_exponent: Callable[[Real], int] = gmpy2.get_exp
+
+
+def real(value: Number) -> Real:
+    """The real nearest to an exact number."""
+    return gmpy2.mpfr(gmpy2.mpq(value.numerator, value.denominator))
+
+
+def precision(bits: int) -> AbstractContextManager[object]:
+    """A block in which reals are rounded to so many bits."""
+    context: AbstractContextManager[object] = gmpy2.context(precision=bits)
+    return context

@@ -5,9 +5,10 @@ A class listed in STATISTICS is known to the parser, the reading, the enumerator
 
 from collections import Counter
 from collections.abc import Hashable, Sequence
+from math import inf
 from typing import Any, ClassVar
 
-from exactdice.algebra.ranges import Bound
+from exactdice.algebra.ranges import Bound, times
 from exactdice.algebra.rationals import Number, plain
 
 
@@ -40,11 +41,31 @@ class Statistic:
 
     def bounds(self, fewest: int, most: Bound, low: Bound, high: Bound) -> tuple[Bound, Bound]:
         """Bounds on the value, from bounds on the number of dice and on their faces."""
-        return min(fewest, 1), most
+        return -inf, inf
+
+    def is_whole(self, whole_faces: bool) -> bool:
+        """Whether the value is sure to be a whole number."""
+        return False
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Statistic) and type(other) is type(self) and other.setting == self.setting
+
+    def __hash__(self) -> int:
+        return hash((self.name, self.setting))
 
     def enough(self) -> int | None:
         """The number of dice on one face past which more of them change nothing, if there is one."""
         return None
+
+
+class Tallying(Statistic):
+    """A number of dice or of faces that is at least 1 if there is a die."""
+
+    def bounds(self, fewest: int, most: Bound, low: Bound, high: Bound) -> tuple[Bound, Bound]:
+        return min(fewest, 1), most
+
+    def is_whole(self, whole_faces: bool) -> bool:
+        return True
 
 
 class Additive(Statistic):
@@ -72,8 +93,14 @@ class Total(Additive):
     def finish(self, state: Any) -> Any:
         return plain(state)
 
+    def bounds(self, fewest: int, most: Bound, low: Bound, high: Bound) -> tuple[Bound, Bound]:
+        return times(fewest if low >= 0 else most, low), times(most if high > 0 else fewest, high)
 
-class Count(Additive):
+    def is_whole(self, whole_faces: bool) -> bool:
+        return whole_faces
+
+
+class Count(Additive, Tallying):
     name, phrase, takes = "count", "the number of dice showing {setting} among {pool}", "condition"
 
     def score(self, face: Number) -> Number:
@@ -87,7 +114,7 @@ class Count(Additive):
         return fewest if verdict else 0, 0 if verdict is False else most
 
 
-class Kind(Statistic):
+class Kind(Tallying):
     name, phrase = "kind", "the size of the largest matching set among {pool}"
     blind = True
 
@@ -98,7 +125,7 @@ class Kind(Statistic):
         return state if counts[0] <= state else min(counts[0], self.cap)
 
 
-class Sets(Statistic):
+class Sets(Tallying):
     name, phrase, takes = "sets", "the number of faces that show at least {setting} times among {pool}", "size"
     blind = True
 
@@ -122,7 +149,7 @@ class Distinct(Sets):
         return 1
 
 
-class Straight(Statistic):
+class Straight(Tallying):
     name, phrase = "straight", "the length of the longest run of consecutive faces among {pool}"
     start = (0, ())
 

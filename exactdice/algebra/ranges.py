@@ -77,3 +77,12 @@ def representative(value: Number, cuts: tuple[int, ...]) -> int:
     """One fixed number for all the values that lie between the same two cuts."""
     place = bisect_right(cuts, value)
     return cuts[place - 1] if place else cuts[0] - 1
+
+
+def times(a: Bound, b: Bound) -> Bound:
+    """A product of bounds, in which zero times infinity is zero."""
+    if type(a) is not float and type(b) is not float:
+        return a * b
+    if not a or not b:
+        return 0
+    return inf if (a > 0) == (b > 0) else -inf

@@ -12,9 +12,10 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.rationals import exact, fraction, magnitude, plain
 from exactdice.errors import DiceError
-from exactdice.model import terms
+from exactdice.model import functions, terms
 from exactdice.model.die_arithmetic import as_die
-from exactdice.model.pools import TOTAL, Dice, stat
+from exactdice.model.pools import Dice
+from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Term
 from exactdice.render.answers import Asked, DistributionAnswer, is_numeric
 from exactdice.render.numbers import outcome_text, shortened
@@ -191,7 +192,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         return self._combined(other, lambda a, b: terms.linear([(-1, a), (1, b)]))
 
     def __mul__(self, other: "Distribution | int | Fraction") -> "Distribution":
-        return self._combined(other, lambda a, b: terms.product([a, b]))
+        return self._combined(other, lambda a, b: functions.product([a, b]))
 
     def __truediv__(self, other: "Distribution | int | Fraction") -> "Distribution":
         return self._combined(other, _quotient)
@@ -200,16 +201,16 @@ class Distribution(Mapping[Any, Fraction], Shown):
         return self._combined(other, lambda a, b: _quotient(b, a))
 
     def __floordiv__(self, other: "Distribution | int | Fraction") -> "Distribution":
-        return self._combined(other, lambda a, b: terms.apply("floor", [_quotient(a, b)]))
+        return self._combined(other, lambda a, b: functions.floored(_quotient(a, b)))
 
     def __rfloordiv__(self, other: int | Fraction) -> "Distribution":
-        return self._combined(other, lambda a, b: terms.apply("floor", [_quotient(b, a)]))
+        return self._combined(other, lambda a, b: functions.floored(_quotient(b, a)))
 
     def __neg__(self) -> "Distribution":
         return self * -1
 
     def __abs__(self) -> "Distribution":
-        return self._combined(0, lambda a, _: terms.apply("abs", [a]))
+        return self._combined(0, lambda a, _: functions.absolute(a))
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -234,7 +235,7 @@ def from_law(law: Law, asked: Asked | None = None, method: str = "") -> Distribu
 
 
 def _quotient(a: Term, b: Term) -> Term:
-    return terms.product([a, terms.apply("reciprocal", [b], "division by zero: the divisor can be 0")])
+    return functions.product([a, functions.reciprocal(b, "division by zero: the divisor can be 0")])
 
 
 def _hashable(result: Any) -> Hashable:

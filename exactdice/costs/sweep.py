@@ -1,1 +1,7 @@
 """Costs: sweep."""
+
+TERM_REBUILT = 9e-6
+TERM_VISITED = 2e-6
+FACE_LISTED = 2e-7
+FACE_LISTED_BYTES = 50
+FACE_WEIGHED = 3e-7

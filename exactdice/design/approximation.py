@@ -14,8 +14,10 @@ from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number, fraction, magnitude, written
 from exactdice.api.questions import asked_in
 from exactdice.errors import DiceError, LimitError
-from exactdice.model.pools import Dice, Exploding, Repeat, Stat, scored, stat
-from exactdice.model.terms import Const, Linear, Named, Term, Test, shared_rolls
+from exactdice.model.graph import shared_rolls
+from exactdice.model.pools import Dice, Exploding, Repeat
+from exactdice.model.stats import Stat, scored, stat
+from exactdice.model.terms import Const, Linear, Named, Term, Test
 from exactdice.render import numbers
 from exactdice.render.document import Block, Fields, Figure, Grid, Paragraph
 from exactdice.render.shown import Layout, Shown
@@ -83,7 +85,7 @@ def _summands(term: Term, factor: Number) -> Iterator[tuple[int, Number, _Summan
     if isinstance(term, Named):
         yield from _summands(term.args[0], factor)
     elif isinstance(term, Const):
-        yield 1, factor, _summand(counts.certain(term.data))
+        yield 1, factor, _summand(counts.certain(term.value))
     elif isinstance(term, Linear) and not shared_rolls(term.args):
         yield from _summands(Const(term.offset), factor)
         for own, arg in zip(term.factors, term.args):
@@ -127,7 +129,7 @@ class Approximation(Shown):
         self.asked, (body, given) = asked_in(answer), answer.terms()
         if answer.question.ask == "probability" and isinstance(body, Const):
             raise DiceError(
-                f"there is nothing to approximate: this event is {'certain' if body.data else 'impossible'}"
+                f"there is nothing to approximate: this event is {'certain' if body.value else 'impossible'}"
             )
         if given or answer.question.ask != "probability" or not isinstance(body, Test):
             raise DiceError(_NOT_A_SUM)
@@ -139,7 +141,7 @@ class Approximation(Shown):
         origin = sum(n * factor * part.origin for n, factor, part in parts)
         step = counts.spacing(factor * part.step for _, factor, part in parts)
         # The correction moves each edge halfway between the two outcomes on either side of it.
-        places = [(Fraction(value - origin) / step, above) for value, above in body.data.edges]
+        places = [(Fraction(value - origin) / step, above) for value, above in body.ranges.edges]
         halfway: list[Number] = [
             origin + step * ((floor(x) + 1 if above else ceil(x)) - Fraction(1, 2)) for x, above in places
         ]
@@ -150,8 +152,8 @@ class Approximation(Shown):
         except LimitError as error:
             self.exact, self.refusal = None, str(error)
         with reals.precision(200):
-            edges = {"corrected": halfway, "uncorrected": [value for value, _ in body.data.edges]}
-            self.chances = {name: _normal(body.data, own, self.mean, self.variance) for name, own in edges.items()}
+            edges = {"corrected": halfway, "uncorrected": [value for value, _ in body.ranges.edges]}
+            self.chances = {name: _normal(body.ranges, own, self.mean, self.variance) for name, own in edges.items()}
             self.errors = {
                 name: None if self.exact is None else p - reals.real(self.exact) for name, p in self.chances.items()
             }

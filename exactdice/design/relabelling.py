@@ -12,13 +12,13 @@ from exactdice.algebra.integers import big, pack, unpack
 from exactdice.algebra.rationals import Number, whole
 from exactdice.api.questions import Value
 from exactdice.errors import DiceError, pointing_at
-from exactdice.model import settings
-from exactdice.model.lowering import Resolver
+from exactdice.model.lowering import Lowering
 from exactdice.model.terms import Const
 from exactdice.render.answers import Asked
 from exactdice.render.document import Block, Grid, Lazy, Paragraph, abridged
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.answer import parameter_values
+from exactdice.syntax import settings
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Node, Question
 
@@ -28,7 +28,7 @@ Share = tuple[int, ...]  # How many of each factor a die takes.
 
 
 def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Faces]:
-    resolver = Resolver(question, values, None)
+    resolver = Lowering(question, values, None)
 
     def refusal(node: Node) -> DiceError:
         problem = "only a sum of plain dice with whole faces and whole weights can be relabelled"
@@ -36,9 +36,9 @@ def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Face
 
     def constant(node: Node) -> int:
         term = resolver.number(node)
-        if not isinstance(term, Const) or type(term.data) is not int:
+        if not isinstance(term, Const) or type(term.value) is not int:
             raise refusal(node)
-        return term.data
+        return term.value
 
     if question.ask != "distribution" or question.given:
         raise refusal(question.given or question.body)

@@ -10,10 +10,10 @@ from exactdice.algebra.rationals import Number
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.inequalities import EVERYWHERE, Region, at_least_zero, narrowed
-from exactdice.model import settings
-from exactdice.model.lowering import Resolver
+from exactdice.model.lowering import Lowering
 from exactdice.model.terms import Const, Term
 from exactdice.statistics import STATISTICS, Additive, Pattern, Statistic, Total
+from exactdice.syntax import settings
 from exactdice.syntax.tree import COMPARISONS, Node, Question
 
 Branches = list[tuple[Region, Expr]]
@@ -45,7 +45,7 @@ class Splitter:
         self.question, self.values = question, values
         self.symbols = {name: sympy.Symbol(name) for name in question.parameters if name not in values}
         # Only parts without free parameters are ever taken from the resolver, so any value will do for those.
-        self.resolver = Resolver(question, {**dict.fromkeys(self.symbols, 2), **values}, depth)
+        self.resolver = Lowering(question, {**dict.fromkeys(self.symbols, 2), **values}, depth)
         self.rolls: dict[Node, Roll] = {}
         self.fixed: dict[Term, Expr] = {}
         self.done: dict[Node, Branches] = {}
@@ -190,7 +190,7 @@ class Splitter:
         """A number that no free parameter touches; the numeric engine knows its distribution."""
         term = self.resolver.number(node)
         if isinstance(term, Const):
-            return everywhere(number(term.data))
+            return everywhere(number(term.value))
         return everywhere(self.fixed.setdefault(term, sympy.Dummy("roll")))
 
     def measured(self, node: Node, pool: Node, measure: Measure) -> Branches:

@@ -13,7 +13,8 @@ from exactdice.formulas.faces import Source
 from exactdice.formulas.functions import number
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.summation import Terms
-from exactdice.model.pools import TOTAL, keep, stat
+from exactdice.model.pools import keep
+from exactdice.model.stats import TOTAL, stat
 from exactdice.solver.planner import Planner
 from exactdice.statistics import Additive, Count, Total
 from exactdice.syntax.tree import Node

@@ -20,7 +20,8 @@ from exactdice.formulas.functions import Expr, FiniteSum, Power, number
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, where
 from exactdice.formulas.pieces import Piece, pieces, tidied
 from exactdice.formulas.summation import Terms, coefficients_in, gathered, with_values
-from exactdice.model import terms as planned
+from exactdice.model.functions import pair
+from exactdice.model.graph import independent_groups
 from exactdice.model.terms import Term
 from exactdice.solver.moments import moments
 from exactdice.solver.planner import Planner
@@ -96,9 +97,7 @@ class Derivation:
         sums = self.sums
         fixed = list(self.splitter.fixed)
         steps = [partial(self._over_roll, source, known) for source in self.sources if source.count.is_Integer]
-        steps += [
-            partial(self._over_fixed, [fixed[i] for i in group], known) for group in planned.independent_groups(fixed)
-        ]
+        steps += [partial(self._over_fixed, [fixed[i] for i in group], known) for group in independent_groups(fixed)]
         steps += [partial(self._over_roll, source, known) for source in self.sources if not source.count.is_Integer]
         for step in steps:
             sums = [step(terms) for terms in sums]
@@ -175,7 +174,7 @@ class Derivation:
                 return gathered((region, c * raw[e]) for region, shape in shapes.items() for (e,), c in shape.items())
         if group[1:] and any(term.endless and term.high - term.low == inf for term in group):
             raise NoFormulaError("it needs several statistics of one endless roll, and one of them has no bound")
-        law = Planner().solve(reduce(lambda a, b: planned.apply("pair", [a, b]), group))
+        law = Planner().solve(reduce(pair, group))
         if isinstance(law, Endless):
             if any(expr.has(first) for expr in terms.values()):
                 raise NoFormulaError("it needs the whole distribution of an endless roll")

@@ -14,14 +14,13 @@ from typing import Any
 import sympy
 
 from exactdice import limits
-from exactdice.algebra.ranges import Bound
+from exactdice.algebra.ranges import Bound, times
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import Measure
 from exactdice.formulas.faces import Faces, Source
 from exactdice.formulas.functions import Expr, Power, number
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
 from exactdice.formulas.summation import Terms, coefficients_in, gathered, with_values
-from exactdice.model.terms import times
 from exactdice.statistics import Additive, Count, Kind, Pattern, Total
 
 _WRITTEN_OUT = 60

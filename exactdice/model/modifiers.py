@@ -10,6 +10,7 @@ from exactdice.algebra.endless import Endless
 from exactdice.algebra.ranges import Ranges, compared
 from exactdice.algebra.rationals import Number
 from exactdice.errors import DiceError, NoExactMethodError, UndefinedError
+from exactdice.model.deferred import Known, Recipe, deferred
 from exactdice.model.die_arithmetic import (
     as_die,
     as_law,
@@ -19,13 +20,13 @@ from exactdice.model.die_arithmetic import (
     replacement_of,
     rerolled,
 )
-from exactdice.model.pools import Exploding, Explosion, Pool, dice, rolled_as, union
+from exactdice.model.pools import Exploding, Explosion, Pool, dice, rolled, rolled_as, union
 from exactdice.model.terms import Term
 
-BITS = 16  # The rolls that one modifier of a rolled pool can add.
+MODIFIER_BITS = 16  # The rolls that one modifier of a rolled pool can add.
 
 
-class Recipe(NamedTuple):
+class ModifiedDie(NamedTuple):
     """A die as its modifiers have left it."""
 
     die: Die | Endless  # What a reroll rolls.
@@ -33,7 +34,7 @@ class Recipe(NamedTuple):
     explosion: Explosion | None = None
     has_exploded: bool = False
 
-    def rerolled(self, ranges: Ranges, once: bool) -> "Recipe":
+    def rerolled(self, ranges: Ranges, once: bool) -> "ModifiedDie":
         replacement = replacement_of(self.die, ranges, once)
         explosion = self.explosion
         if explosion:
@@ -43,7 +44,7 @@ class Recipe(NamedTuple):
             explosion = explosion._replace(stopping=stopping, exploding=exploding)
         return self._replace(die=rerolled(self.die, ranges, replacement), explosion=explosion)
 
-    def exploded(self, ranges: Ranges | None, compound: bool, depth: int | None) -> "Recipe":
+    def exploded(self, ranges: Ranges | None, compound: bool, depth: int | None) -> "ModifiedDie":
         if self.has_exploded or not isinstance(self.die, Die):
             raise DiceError("a die can explode only one way; list all the faces in one `!`, as in `d6![1,6]`")
         ranges = ranges or compared("==", self.top)
@@ -54,11 +55,15 @@ class Recipe(NamedTuple):
             return self._replace(has_exploded=True)
         explosion = Explosion(chance, only_faces(self.die, ranges.complement()), only_faces(self.die, ranges), depth)
         if compound:
-            return Recipe(as_die(exploded_total(1, explosion, lambda _, die: as_law(die))), self.top, None, True)
-        return Recipe(self.die, self.top, explosion, True)
+            return ModifiedDie(as_die(exploded_total(1, explosion, lambda _, die: as_law(die))), self.top, None, True)
+        return ModifiedDie(self.die, self.top, explosion, True)
 
     def pool(self, bit: int, count: int) -> Pool:
         return Exploding(bit, count, self.explosion) if self.explosion and count else dice(bit, count, self.die)
+
+    def some(self, bit: int, count: Term) -> Term:
+        """A rolled number of these dice."""
+        return deferred(_Copies(bit, count, self)) if self.explosion else rolled(bit, count, self.die)
 
     def reroll_roll(self, bit: int, roll: Sequence[Number], ranges: Ranges, once: bool) -> Term:
         """Reroll dice of this kind that already lie on the table."""
@@ -74,10 +79,21 @@ class Recipe(NamedTuple):
         hits = Counter(face for face in roll if met.holds(face) and depth != 0)
         if not compound:
             return union([rolled_as(roll), further.pool(bit, hits.total())])
-        if len(hits) > BITS:
-            raise NoExactMethodError(f"compounding more than {BITS} different faces after a keep")
+        if len(hits) > MODIFIER_BITS:
+            raise NoExactMethodError(f"compounding more than {MODIFIER_BITS} different faces after a keep")
         raised = [
             dice(bit << i, count, as_die(endless.scaled(as_law(further.die), 1, face)))
             for i, (face, count) in enumerate(hits.items())
         ]
         return union([rolled_as([face for face in roll if face not in hits]), *raised])
+
+
+class _Copies(Recipe):
+    """Exploding dice wait for their number."""
+
+    def __init__(self, bit: int, count: Term, die: ModifiedDie) -> None:
+        self.bit, self.count, self.die, self.settings = bit, count, die, (count,)
+        self.bits = (bit << Exploding.BITS) - bit
+
+    def build(self, known: Known, *held: Term) -> Term:
+        return self.die.pool(self.bit, known[self.count])

@@ -1,108 +1,155 @@
-"""The numbers that set up a roll, checked once they are known: how many dice, which faces, which condition."""
+"""What sets up a roll: how many dice, which faces, which condition. Each is a term, checked once it is known."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
+from typing import NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.die import Die, run, weighted
 from exactdice.algebra.ranges import Ranges, compared, spans
 from exactdice.algebra.rationals import Number, written
-from exactdice.errors import DiceError, UndefinedError, pointing_at
-from exactdice.syntax.tree import Node, Question
+from exactdice.errors import UndefinedError, pointing_at
+from exactdice.model.deferred import Known
+from exactdice.model.terms import Const, Term, all_of, any_of, comparison, linear, test
 
 
-def undefined(question: Question, node: Node, problem: str, hint: str = "") -> UndefinedError:
-    return UndefinedError(str(pointing_at(question.text, node.at, problem, hint)))
+class Place(NamedTuple):
+    """A place in the text of a question, for the caret under an error."""
+
+    text: str
+    at: int
+
+    def undefined(self, problem: str, hint: str = "") -> UndefinedError:
+        return UndefinedError(str(pointing_at(self.text, self.at, problem, hint)))
+
+    def whole(self, value: Number, what: str, least: int = 0) -> int:
+        """The value that was written here, which must be a whole number."""
+        if type(value) is not int or value < least:
+            raise self.undefined(f"{what} must be a whole number, {least} or more, not {written(value)[:40]}")
+        return value
 
 
-def whole_number(question: Question, node: Node, value: Number, what: str, least: int = 0) -> int:
-    if type(value) is not int or value < least:
-        problem = f"{what} must be a whole number, {least} or more, not {written(value)[:40]}"
-        raise undefined(question, node, problem)
-    return value
+class Setting(NamedTuple):
+    term: Term
+    place: Place
+
+    def whole(self, known: Known, what: str, least: int = 0) -> int:
+        return self.place.whole(known[self.term], what, least)
 
 
-def face_numbers(sides: Node) -> list[Node]:
-    """The numbers that say what a die's faces are."""
-    return [arg for face in sides.args for arg in face.args] if sides.op == "faces" else [sides]
+class Comparing(NamedTuple):
+    """A condition such as `>=5`."""
+
+    sign: str
+    bound: Term
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (self.bound,)
+
+    def ranges(self, known: Known) -> Ranges:
+        return compared(self.sign, known[self.bound])
+
+    def with_terms(self, changes: Mapping[Term, Term]) -> "Comparing":
+        return Comparing(self.sign, changes[self.bound])
+
+    def met_by(self, item: Term) -> Term:
+        return comparison(item, self.sign, self.bound)
 
 
-def die_of(question: Question, sides: Node, values: Sequence[Number]) -> Die:
-    """The die, from the values of its `face_numbers`."""
-    if sides.op != "faces":
-        return run(1, whole_number(question, sides, values[0], "the number of sides", 1))
-    weights: dict[Number, Number] = {}
-    for face, low, high, weight in zip(sides.args, values[::3], values[1::3], values[2::3]):
-        if weight < 0:
-            raise undefined(question, face.args[2], f"a weight cannot be negative, and this is {written(weight)[:40]}")
-        if face.args[0] is face.args[1]:
-            weights[low] = weights.get(low, 0) + weight
-            continue
-        if type(low) is not int or type(high) is not int or low > high:
-            raise undefined(question, face, "a range of faces runs from a whole number up to another, as in `0..9`")
-        if len(sides.args) == 1 and weight:
-            return run(low, high)
-        limits.spend((high - low) * 3e-7, limits.storing(len(weights) + high - low, 0))
-        for number in range(low, high + 1):
-            weights[number] = weights.get(number, 0) + weight
-    if not any(weights.values()):
-        raise undefined(question, sides, "a die needs at least one face with a weight above 0")
-    return weighted(weights)
+class Within(NamedTuple):
+    """A condition such as `6`, `1..2` or `[1,5]`: the lowest and highest value of each span."""
+
+    spans: tuple[tuple[Term, Term], ...]
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple([end for span in self.spans for end in span])
+
+    def ranges(self, known: Known) -> Ranges:
+        return spans([(known[low], known[high]) for low, high in self.spans])
+
+    def with_terms(self, changes: Mapping[Term, Term]) -> "Within":
+        return Within(tuple([(changes[low], changes[high]) for low, high in self.spans]))
+
+    def met_by(self, item: Term) -> Term:
+        ends = self.terms
+        known: Known = {end: end.value for end in ends if type(end) is Const}
+        if all(end in known for end in ends):
+            return test(item, self.ranges(known))
+        inside = [all_of([comparison(item, ">=", low), comparison(item, "<=", high)]) for low, high in self.spans]
+        # Adding 0 times each end makes it fail, if it can, even where an earlier span already holds.
+        return test(linear([(1, any_of(inside)), *((0, end) for end in ends)]), compared("==", 1))
 
 
-def ranges_of(condition: Node, values: Sequence[Number]) -> Ranges:
-    """The faces that meet a condition, from the values of its arguments."""
-    if condition.value == "in":
-        return spans(list(zip(values[::2], values[1::2])))
-    return compared(condition.value, values[0])
+Condition = Comparing | Within
 
 
-def too_few(question: Question, rank: Node, which: int) -> UndefinedError:
-    if which == 1:
-        return undefined(question, rank, f"a pool with no dice has no {rank.value} die, and this pool can be empty")
-    problem = f"die number {which} from the {rank.value} needs {which} dice, and this pool can have fewer"
-    return undefined(question, rank, problem)
+class Sides(NamedTuple):
+    """The faces from 1 to a number."""
+
+    number: Setting
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return (self.number.term,)
+
+    def die(self, known: Known) -> Die:
+        return run(1, self.number.whole(known, "the number of sides", 1))
 
 
-def division_by_zero(question: Question, divisor: Node) -> UndefinedError:
-    return undefined(question, divisor, "division by zero: this divisor can be 0", "rule that out with `if` or `given`")
+class Face(NamedTuple):
+    """One listed face, or if it has a `last`, a range of them."""
+
+    first: Term
+    last: Term | None
+    weight: Setting
+    place: Place
 
 
-def not_like_dice(question: Question, modifier: Node) -> DiceError:
-    problem = f"`{modifier.value}` rolls dice again, so it needs dice, and after a keep or a name, dice of one kind"
-    return pointing_at(
-        question.text, modifier.at, problem, "put it on the dice themselves, as in `pool(d6ro1, d8ro1)kh1`"
-    )
+class Listed(NamedTuple):
+    faces: tuple[Face, ...]
+    place: Place
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return tuple([term for face in self.faces for term in (face.first, face.last, face.weight.term) if term])
+
+    def die(self, known: Known) -> Die:
+        weights: dict[Number, Number] = {}
+        for face in self.faces:
+            low, weight = known[face.first], known[face.weight.term]
+            if weight < 0:
+                raise face.weight.place.undefined(f"a weight cannot be negative, and this is {written(weight)[:40]}")
+            if face.last is None:
+                weights[low] = weights.get(low, 0) + weight
+                continue
+            high = known[face.last]
+            if type(low) is not int or type(high) is not int or low > high:
+                raise face.place.undefined("a range of faces runs from a whole number up to another, as in `0..9`")
+            if len(self.faces) == 1 and weight:
+                return run(low, high)
+            limits.spend((high - low) * costs.FACE_WEIGHED, limits.storing(len(weights) + high - low, 0))
+            for number in range(low, high + 1):
+                weights[number] = weights.get(number, 0) + weight
+        if not any(weights.values()):
+            raise self.place.undefined("a die needs at least one face with a weight above 0")
+        return weighted(weights)
 
 
-def impossible_given(question: Question) -> DiceError:
-    assert question.given
-    return pointing_at(question.text, question.given.at, "the event after `given` cannot happen")
+class Reroll(NamedTuple):
+    condition: Condition
+    once: bool
+    place: Place
 
 
-def modified_dice(node: Node) -> tuple[Node, list[Node]]:
-    """The pool under a run of rerolls and explosions, and those modifiers in the order written."""
-    modifiers: list[Node] = []
-    while node.op in ("reroll", "explode"):
-        modifiers.insert(0, node)
-        node = node.args[0]
-    return node, modifiers
+class Explode(NamedTuple):
+    condition: Condition | None  # None for the top face.
+    compound: bool
+    place: Place
 
 
-def origin(question: Question, pool: Node) -> tuple[Node, list[Node]] | None:
-    """The written dice that a pool comes from through names and keeps, with every reroll and explosion on the way."""
-    modifiers: list[Node] = []
-    pool = question.named(pool)
-    while pool.op in ("keep", "reroll", "explode") or (pool.op == "pool" and len(pool.args) == 1):
-        modifiers[:0] = [pool] if pool.op in ("reroll", "explode") else []
-        pool = question.named(pool.args[0])
-    return (pool, modifiers) if pool.op == "dice" else None
+Modifier = Reroll | Explode
 
 
-def on_members(pool: Node, modifiers: Sequence[Node]) -> Node:
-    """`pool(a, b)` with rerolls or explosions as `pool(...)` of its members with them."""
-    members = []
-    for member in pool.args:
-        for modifier in modifiers:
-            member = Node(modifier.op, "pool", member.at, (member, *modifier.args[1:]), modifier.value)
-        members.append(member)
-    return Node("pool", "pool", pool.at, tuple(members))
+def terms_of(*modifiers: Modifier) -> tuple[Term, ...]:
+    return tuple([term for modifier in modifiers if modifier.condition for term in modifier.condition.terms])

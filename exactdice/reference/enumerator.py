@@ -13,8 +13,8 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import Number, plain
 from exactdice.errors import DiceError, NoExactMethodError, UndefinedError
-from exactdice.model import settings
 from exactdice.statistics import STATISTICS
+from exactdice.syntax import settings
 from exactdice.syntax.tree import COMPARISONS, Node, Question
 
 Chances = dict[Any, Fraction]

@@ -9,9 +9,7 @@ from exactdice.algebra.counts import Counts, certain, from_weights
 from exactdice.algebra.endless import Law
 from exactdice.algebra.rationals import Number, exact, fraction, whole
 from exactdice.errors import DiceError, did_you_mean, pointing_at
-from exactdice.model import settings
-from exactdice.model.lowering import Resolver
-from exactdice.model.pools import stat
+from exactdice.model.lowering import lowered
 from exactdice.model.terms import ZERO, Term, choice
 from exactdice.reference.enumerator import Enumerator
 from exactdice.solver import leaves
@@ -19,7 +17,7 @@ from exactdice.solver.methods import GENERATING
 from exactdice.solver.moments import moments
 from exactdice.solver.planner import Planner
 from exactdice.solver.plans import METHODS, finite
-from exactdice.statistics import SortedRoll
+from exactdice.syntax import settings
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question
 
@@ -81,17 +79,8 @@ class Answer:
 
     def terms(self) -> tuple[Term, Term | None]:
         """The body, which is 0 wherever the `given` fails, and the `given`."""
-        question = self.question
-        resolver = Resolver(question, self.values, self.depth)
-        body = (
-            stat(SortedRoll(), resolver.pool(question.body))
-            if question.ask == "rolls"
-            else resolver.number(question.body)
-        )
-        if not question.given:
-            return body, None
-        event = resolver.number(question.given)
-        return choice(event, body, ZERO), event
+        body, given, _ = lowered(self.question, self.values, self.depth)
+        return (choice(given, body, ZERO), given) if given else (body, None)
 
     def _chance_of(self, event: Term) -> Fraction:
         law = finite(self.planner.solve(event))

@@ -12,12 +12,12 @@ from exactdice.algebra.endless import Law
 from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number, fraction, written
 from exactdice.errors import DiceError, LimitError
-from exactdice.model import settings
-from exactdice.model.lowering import Resolver
+from exactdice.model.lowering import Lowering
 from exactdice.model.pools import Dice
 from exactdice.model.terms import Term, Test
 from exactdice.solver.answer import Answer
 from exactdice.solver.planner import Planner
+from exactdice.syntax import settings
 from exactdice.syntax.tree import Question
 
 Point = Mapping[str, Number]
@@ -77,9 +77,9 @@ def values_at(question: Question, points: Sequence[Point], method: str | None, d
     for done, place in enumerate(_scattered(len(points)), 1):
         with naming(points[place]):
             body, given = Answer(question, points[place], method, depth).terms()
-            if isinstance(body, Test) and body.args[0].whole and body.data.edges and not (given or method):
+            if isinstance(body, Test) and body.args[0].whole and body.ranges.edges and not (given or method):
                 foreseen += 0 if body.args[0] in groups else planner.plan(body, None).seconds
-                groups.setdefault(body.args[0], []).append((place, body.data))
+                groups.setdefault(body.args[0], []).append((place, body.ranges))
             else:
                 groups[place] = [(place, None)]
         limits.foresee(foreseen * (len(points) / done / 2 if len(groups) == done > 20 else 1))
@@ -115,7 +115,7 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
 
 def ways_in_all(question: Question, point: Point, depth: int | None) -> int:
     """The number of equally likely ways for the written dice to fall; 1 where that is not a fixed number."""
-    resolver, total = Resolver(question, point, depth), Fraction(1)
+    resolver, total = Lowering(question, point, depth), Fraction(1)
     waiting = [*question.names.values(), question.body, *filter(None, [question.given])]
     for node in waiting:
         if settings.modified_dice(node)[0].op == "dice" or node.op == "repeat":

@@ -13,9 +13,13 @@ from exactdice.algebra.rationals import plain
 from exactdice.counting import explosions
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.model import pools
+from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
-from exactdice.model.pools import Deferred, Dice, Exploding, Pool, Repeat, Stat, Tally, Value
-from exactdice.model.terms import Apply, Const, Extreme, Fail, If, Linear, Named, Term, Test, parents_in, substituted
+from exactdice.model.functions import Apply
+from exactdice.model.graph import parents_in, substituted
+from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Tally, Value
+from exactdice.model.stats import Stat
+from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test
 from exactdice.solver import horizon
 from exactdice.solver.joint import Joint, duellists, joint
 from exactdice.solver.methods import GENERATING
@@ -45,9 +49,10 @@ def _deciders(pool: Pool) -> int:
 def demand(probe: Term, parents: dict[Term, list[Term]]) -> Cuts:
     """The cuts that matter, if the probe is only ever compared with constants."""
     users = parents[probe]
-    if not probe.whole or not all(isinstance(user, Test) for user in users):
+    tests = [user for user in users if isinstance(user, Test)]
+    if not probe.whole or len(tests) < len(users):
         return None
-    return tuple(sorted({cut for user in users for cut in user.data.cuts()})) or None
+    return tuple(sorted({cut for user in tests for cut in user.ranges.cuts()})) or None
 
 
 class Conditioning:
@@ -277,7 +282,7 @@ def _compiled(term: Term, places: dict[Term, int], budget: list[int]) -> Callabl
     if term in places:
         return itemgetter(places[term])
     if isinstance(term, Const):
-        return lambda _: term.data
+        return lambda _: term.value
     if budget[0] < 0 or not isinstance(term, Linear | Named | Test | If | Extreme | Apply):
         return None
     parts = []
@@ -294,14 +299,14 @@ def _compiled(term: Term, places: dict[Term, int], budget: list[int]) -> Callabl
             return lambda row: a * first(row) + b * second(row) + offset
         return lambda row: plain(sum([factor * part(row) for factor, part in pairs], offset))
     if isinstance(term, Test):
-        holds = term.data.holds
+        holds = term.ranges.holds
         return lambda row: 1 if holds(first(row)) else 0
     if isinstance(term, If):
         return lambda row: parts[1 if first(row) else 2](row)
     if isinstance(term, Extreme):
-        best = max if term.data else min
+        best = max if term.highest else min
         return lambda row: best([part(row) for part in parts])
     if isinstance(term, Apply):
-        function = term.function()
+        function = term.of
         return lambda row: function(*[part(row) for part in parts])
     return first

@@ -14,9 +14,12 @@ from exactdice.algebra.quantiles import least_from
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number, fraction
 from exactdice.model import pools
+from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
-from exactdice.model.pools import TOTAL, Dice, Keep, Pool, Stat, Value, stat
-from exactdice.model.terms import Const, Linear, Named, Term, Unknown, extreme, linear, parents_in, substituted
+from exactdice.model.graph import parents_in, substituted
+from exactdice.model.pools import Dice, Keep, Pool, Value
+from exactdice.model.stats import TOTAL, Stat, stat
+from exactdice.model.terms import Const, Linear, Named, Term, Unknown, extreme, linear
 from exactdice.solver.plans import Cuts, Solver
 from exactdice.statistics import Count, Total
 
@@ -48,7 +51,8 @@ def horizon(root: Term, target: Term, sign: int, start: int, vanishing: bool = F
     """Where the root gets as simple as it will, as the target grows (sign 1) or falls; None if it never does."""
 
     def beyond(bound: int) -> int:
-        stand_in = Unknown(target, *((bound, inf) if sign > 0 else (-inf, -bound)))
+        low, high = (bound, inf) if sign > 0 else (-inf, -bound)
+        stand_in = Unknown(target.rolls, low, high, target.whole)
         return _entanglement(substituted(root, {target: stand_in}), stand_in)
 
     best = beyond(sign * start + _FAR - 1)
@@ -81,8 +85,7 @@ def with_one_difference(solver: Solver, root: Term, nodes: Sequence[Term]) -> Te
     """The root in terms of one sum of endless rolls, if it uses them in no other way: `if a > b then a - b else 0`."""
     for node in nodes:
         if node is not root and isinstance(node, Linear) and len(node.args) > 1 and node.endless and node.factors[0]:
-            stand_in = Unknown(Const(0), node.low, node.high)
-            stand_in.rolls, stand_in.whole = 1 << root.rolls.bit_length(), node.whole
+            stand_in = Unknown(1 << root.rolls.bit_length(), node.low, node.high, node.whole)
             scale = 1 / Fraction(node.factors[0])
             first = linear([(scale, stand_in), (-scale, node), (1, node.args[0])])
             changed = substituted(root, {node.args[0]: first})
@@ -117,7 +120,7 @@ def capped(root: Term, cuts: Cuts) -> Term | None:
         alone = len(stats) == 1 and (
             stats[0].pool is part or (isinstance(part, Value) and not isinstance(stats[0].pool, Keep))
         )
-        if alone or any(isinstance(user, pools.Deferred) for user in nodes):
+        if alone or any(isinstance(user, Deferred) for user in nodes):
             continue
         caps = [_cap_for(clamped(root, cuts), user) for user in stats]
         if None not in caps:

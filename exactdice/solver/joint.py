@@ -9,7 +9,8 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number
 from exactdice.counting.sweep import Carried, Strand, Sweep, Tracker, View
-from exactdice.model.pools import Dice, Pool, Stat, Union, window
+from exactdice.model.pools import Dice, Pool, Union, window
+from exactdice.model.stats import Stat
 from exactdice.model.terms import Linear, Term, Test
 from exactdice.solver.plans import Cuts
 from exactdice.statistics import Additive, Count, Total
@@ -37,7 +38,7 @@ class _Duel:
 
 def duellists(term: Term) -> list[Stat]:
     """The two dice, if the term compares one ranked die with another."""
-    if not isinstance(term, Test) or any(edge for edge, _ in term.data.edges):
+    if not isinstance(term, Test) or any(edge for edge, _ in term.ranges.edges):
         return []
     gap = term.args[0]
     if not isinstance(gap, Linear) or gap.factors != (1, -1) or gap.offset:
@@ -112,7 +113,8 @@ def joint(probes: Sequence[Term], demands: Sequence[Cuts]) -> Joint:
     places = []
     for place, (probe, cuts) in enumerate(zip(probes, demands)):
         if not isinstance(probe, Stat):
-            watches.append((_Duel(probe.data, descending), tuple(pools[s.pool] for s in duellists(probe))))
+            assert isinstance(probe, Test)
+            watches.append((_Duel(probe.ranges, descending), tuple(pools[s.pool] for s in duellists(probe))))
         elif place == last and spread(last) and isinstance(probe.statistic, Additive):
             carried = Carried(probe.statistic.score, pools[probe.pool])
             places.append(-1)

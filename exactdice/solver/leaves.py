@@ -10,21 +10,10 @@ from exactdice.counting import explosions
 from exactdice.errors import DiceError, NoExactMethodError
 from exactdice.model import pools
 from exactdice.model.die_arithmetic import as_die, as_law, exploded_total
-from exactdice.model.pools import (
-    TOTAL,
-    Dice,
-    Exploding,
-    Pool,
-    Repeat,
-    Rolled,
-    Stat,
-    Union,
-    Value,
-    scored,
-    stat,
-    window,
-)
-from exactdice.model.terms import Term, extreme, independent_groups, linear, test
+from exactdice.model.graph import independent_groups
+from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled, Union, Value, window
+from exactdice.model.stats import TOTAL, Stat, scored, stat
+from exactdice.model.terms import Term, extreme, linear, test
 from exactdice.solver import methods
 from exactdice.solver.joint import joint
 from exactdice.solver.methods import GENERATING
@@ -52,15 +41,14 @@ def simpler(term: Stat) -> Term | None:
     if isinstance(statistic, Count) and isinstance(pool, Value):
         return test(pool.args[0], statistic.setting)
     if isinstance(statistic, Count) and isinstance(pool, Repeat):
-        bit, private, count = pool.data
-        return stat(TOTAL, pools.repeat(bit, private, count, test(pool.args[0], statistic.setting)))
+        return stat(TOTAL, pools.repeat(pool.bit, pool.private, pool.count, test(pool.args[0], statistic.setting)))
     if pool.fewest != pool.most or not all(part.fewest == part.most for part, _ in pools.parts_of(pool)):
         return None
     base, skip, stop = window(pool)
     if not isinstance(base, Union) or len(independent_groups(base.members)) < len(base.members):
         return None
     if isinstance(statistic, Total) and stop - skip == 1 and (skip == 0 or stop == base.fewest):
-        mode = "kh" if skip == 0 else "kl"
+        mode: pools.Mode = "kh" if skip == 0 else "kl"
         return extreme([stat(TOTAL, pools.keep(member, mode, 1)) for member in base.members], skip == 0)
     like: dict[object, list[Pool]] = {}
     for member in base.members:

@@ -12,7 +12,7 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.integers import big, power
 from exactdice.algebra.ranges import compared
 from exactdice.counting import binomial, matching, order, partitions, recursion, sums, surjections
-from exactdice.model.pools import scored
+from exactdice.model.stats import scored
 from exactdice.solver.plans import Cuts, Plan
 from exactdice.statistics import Additive, Count, Distinct, Kind, Pattern, Sets, Statistic, Straight, Total
 

@@ -9,8 +9,11 @@ from exactdice.algebra.rationals import fraction
 from exactdice.counting import binomial
 from exactdice.errors import NoExactMethodError
 from exactdice.model import pools
-from exactdice.model.pools import TOTAL, Dice, Exploding, Repeat, Rolled, Stat, scored, stat
-from exactdice.model.terms import Apply, If, Linear, Named, Term, independent_groups, linear, shared_rolls
+from exactdice.model.functions import Product
+from exactdice.model.graph import independent_groups, shared_rolls
+from exactdice.model.pools import Dice, Exploding, Repeat, Rolled
+from exactdice.model.stats import TOTAL, Stat, scored, stat
+from exactdice.model.terms import If, Linear, Named, Term, linear
 from exactdice.solver import leaves
 from exactdice.solver.methods import GENERATING
 from exactdice.solver.plans import Solver, Step, finite
@@ -75,7 +78,7 @@ def _by_rule(solver: Solver, term: Term, spread: bool) -> Moments | None:
             own = moments(solver, part, spread)
             mean, variance = mean + factor * own[0], variance + factor * factor * own[1]
         return mean, variance
-    if isinstance(term, Apply) and term.data[0] == "product":
+    if isinstance(term, Product):
         if term.args[0] == term.args[1] and not spread:
             mean, variance = moments(solver, term.args[0], True)
             return variance + mean * mean, _NOT_ASKED

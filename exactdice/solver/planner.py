@@ -14,22 +14,11 @@ from exactdice.algebra.rationals import Number, magnitude
 from exactdice.algebra.series import whole_multiple
 from exactdice.counting import explosions
 from exactdice.errors import UndefinedError
-from exactdice.model.pools import TOTAL, Dice, Stat, Tally
-from exactdice.model.terms import (
-    Apply,
-    Const,
-    Extreme,
-    Fail,
-    If,
-    Linear,
-    Named,
-    Term,
-    Test,
-    extreme,
-    independent_groups,
-    linear,
-    shared_rolls,
-)
+from exactdice.model.functions import Among, Apply
+from exactdice.model.graph import independent_groups, shared_rolls
+from exactdice.model.pools import Dice, Tally
+from exactdice.model.stats import TOTAL, Stat
+from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test, extreme, linear
 from exactdice.solver import horizon, leaves, methods
 from exactdice.solver.conditioning import Conditioning
 from exactdice.solver.methods import GENERATING
@@ -89,13 +78,13 @@ class Planner:
             simpler = None if isinstance(term.pool, Dice) else leaves.simpler(term)
             return self.plan(simpler, cuts) if simpler else leaves.plain_plan(self, term, cuts)
         if isinstance(term, Const):
-            return Plan(partial(certain, term.data), "constant")
+            return Plan(partial(certain, term.value), "constant")
         if isinstance(term, Fail):
-            return Plan(partial(_fail, term.data), "constant")
+            return Plan(partial(_fail, term.message), "constant")
         if isinstance(term, Named):
             return self.plan(term.args[0], cuts)
         if isinstance(term, Test):
-            inner = self.plan(term.args[0], term.data.cuts() or (0,))
+            inner = self.plan(term.args[0], term.ranges.cuts() or (0,))
             return Plan(lambda: _tested(inner.run(), term), "test", inner.seconds, inner.memory, 2, inner.bits)
         if term.endless and (capped := horizon.capped(term, cuts)):
             return self.plan(capped, cuts)
@@ -115,7 +104,7 @@ class Planner:
             return tallied or self._conditioned(term, cuts, shared_rolls(term.args))
         if isinstance(term, Extreme):
             return self._extreme(
-                [extreme([term.args[i] for i in group], term.data) for group in groups], term.data, cuts
+                [extreme([term.args[i] for i in group], term.highest) for group in groups], term.highest, cuts
             )
         assert isinstance(term, Linear)
         pairs = list(zip(term.factors, term.args))
@@ -208,17 +197,17 @@ class Planner:
         return _joining(run, "choice", [deciding, *branches.values()], 1)
 
     def _applied(self, term: Apply, cuts: Cuts) -> Plan:
-        name, setting = term.data
+        name = type(term).__name__.lower()
         first = term.args[0]
         if shared := shared_rolls(term.args):
             return self._conditioned(term, cuts, shared)
-        if name == "among" and self.method in (None, "partitions") and isinstance(first, Stat):
+        if isinstance(term, Among) and self.method in (None, "partitions") and isinstance(first, Stat):
             pool = first.pool
             if isinstance(first.statistic, Pattern) and isinstance(pool, Dice) and isinstance(pool.die, Die):
-                return methods.among(pool.count, pool.die, setting)
+                return methods.among(pool.count, pool.die, term.choices)
         if term.endless and name in ("product", "reciprocal"):
             return self._conditioned(term, cuts, term.rolls)
-        plans, function = [self.plan(arg, None) for arg in term.args], term.function()
+        plans, function = [self.plan(arg, None) for arg in term.args], term.of
 
         def run() -> Law:
             laws = [plan.run() for plan in plans]
@@ -241,9 +230,9 @@ def _fail(message: str) -> Law:
 
 def _tested(law: Law, term: Test) -> Counts:
     if isinstance(law, Endless):
-        chance = law.chance(term.data)
+        chance = law.chance(term.ranges)
         return counts.from_tails((1,), [chance.numerator], chance.denominator)
-    holds = term.data.holds
+    holds = term.ranges.holds
     limits.spend(len(law.ways) * (3e-7 + limits.adding(law.bits)))
     return counts.from_tails((1,), [sum([ways for value, ways in law.ways.items() if holds(value)])], law.total)
 

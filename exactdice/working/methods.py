@@ -12,7 +12,7 @@ from exactdice.algebra.integers import big, choose, factorial, power
 from exactdice.algebra.ranges import EVERYTHING, Ranges, compared
 from exactdice.algebra.rationals import Number, fraction
 from exactdice.counting import binomial, matching, partitions, recursion, sums, surjections
-from exactdice.model.pools import scored
+from exactdice.model.stats import scored
 from exactdice.render.numbers import outcome_text
 from exactdice.solver.methods import of_pattern
 from exactdice.solver.plans import Cuts

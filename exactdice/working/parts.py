@@ -7,7 +7,9 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Endless
 from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import magnitude, written
-from exactdice.model import pools, terms
+from exactdice.model import functions, pools, terms
+from exactdice.model.deferred import Deferred
+from exactdice.model.stats import Stat
 from exactdice.model.terms import ONE, ZERO, Term
 from exactdice.render.numbers import outcome_text, shortened
 from exactdice.statistics import Total
@@ -68,7 +70,7 @@ def described(term: Term) -> str:
 
 def _written(term: Term, depth: int) -> str:
     if isinstance(term, terms.Const):
-        return shortened(outcome_text(term.data))
+        return shortened(outcome_text(term.value))
     if depth <= 0 and term.args:
         return "..."
     inner = partial(_written, depth=depth - 1)
@@ -80,7 +82,7 @@ def _written(term: Term, depth: int) -> str:
     if isinstance(term, pools.Pool):
         return _pool(term, inner)
     match term:
-        case pools.Stat(statistic=statistic, pool=pool):
+        case Stat(statistic=statistic, pool=pool):
             if isinstance(statistic, Total):
                 return _written(pool, depth)
             setting = condition(statistic.setting).removeprefix("== ") if statistic.takes == "condition" else ""
@@ -93,7 +95,7 @@ def _written(term: Term, depth: int) -> str:
             pairs += [(term.offset, written(magnitude(term.offset)))] if term.offset else []
             return " ".join(f"{'-' if factor < 0 else '+'} {text}" for factor, text in pairs).removeprefix("+ ")
         case terms.Test(args=(arg,)):
-            return f"{inner(arg) if isinstance(arg, terms.Linear) else tight(arg)} {condition(term.data)}"
+            return f"{inner(arg) if isinstance(arg, terms.Linear) else tight(arg)} {condition(term.ranges)}"
         case terms.If(args=(event, yes, no)):
             if isinstance(yes, terms.Test | terms.If) and (yes.low, yes.high) == (0, 1) and no == ZERO:
                 return f"{tight(event)} and {tight(yes)}"
@@ -101,15 +103,19 @@ def _written(term: Term, depth: int) -> str:
                 return f"{tight(event)} or {tight(no)}"
             return f"if {inner(event)} then {inner(yes)} else {inner(no)}"
         case terms.Extreme():
-            return f"{'max' if term.data else 'min'}({_listed(term.args, inner)})"
-        case terms.Apply(data=("product", _)):
+            return f"{'max' if term.highest else 'min'}({_listed(term.args, inner)})"
+        case functions.Product():
             return " * ".join(map(tight, term.args))
-        case terms.Apply(data=("reciprocal", _)):
+        case functions.Reciprocal():
             return f"1/{tight(term.args[0])}"
-        case terms.Apply(data=("among", patterns)):
+        case functions.Among(choices=patterns):
             return f"{inner(term.args[0])} in [{', '.join(map(outcome_text, sorted(patterns)))}]"
-        case terms.Apply():
-            return f"{term.data[0]}({_listed(term.args, inner)})"
+        case functions.Floor():
+            return f"floor({inner(term.inner)})"
+        case functions.Absolute():
+            return f"abs({inner(term.inner)})"
+        case functions.Ordered():
+            return f"{inner(term.left)} {term.sign} {inner(term.right)}"
         case terms.Named():
             return _written(term.args[0], depth)
         case pools.Tally():
@@ -136,6 +142,6 @@ def _pool(pool: pools.Pool, inner: Callable[[Term], str]) -> str:
                 return f"{pool.count}d{sides}!"
             chance = written(explosion.chance)
             return f"({pool.count} dice that explode on a d{again} with chance {chance}, or stop on a d{stop})"
-        case pools.Deferred():
+        case Deferred():
             return f"(dice that depend on {_listed(pool.deciding, inner)})"
     return f"pool({_listed(pool.args, inner)})"

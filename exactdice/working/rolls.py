@@ -7,10 +7,10 @@ from typing import Any
 
 from exactdice.algebra.rationals import Number
 from exactdice.errors import NoExactMethodError
-from exactdice.model import settings
 from exactdice.reference.enumerator import Enumerator, Failure
 from exactdice.render.document import Heading
 from exactdice.render.numbers import outcome_text
+from exactdice.syntax import settings
 from exactdice.syntax.reading import phrase
 from exactdice.syntax.tree import Node, Question
 from exactdice.working.page import Page

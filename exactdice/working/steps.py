@@ -1,6 +1,7 @@
 """How a question was split, with each part's working and its exact result."""
 
 from collections.abc import Sequence
+from typing import Any
 
 from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.die import Die
@@ -9,8 +10,11 @@ from exactdice.algebra.quantiles import listing
 from exactdice.algebra.ranges import representative
 from exactdice.algebra.rationals import fraction
 from exactdice.algebra.series import Series
-from exactdice.model.pools import Dice, Stat, Tally, window
-from exactdice.model.terms import Apply, Const, If, Term, Test, parents_in
+from exactdice.model.functions import Among, Ordered
+from exactdice.model.graph import parents_in
+from exactdice.model.pools import Dice, Tally, window
+from exactdice.model.stats import Stat
+from exactdice.model.terms import Const, If, Term, Test
 from exactdice.render.answers import is_numeric
 from exactdice.render.document import Heading
 from exactdice.render.numbers import outcome_text
@@ -39,8 +43,8 @@ _JOINS = {
 
 def _is_event(term: Term) -> bool:
     if isinstance(term, If):
-        return all(_is_event(arg) or (isinstance(arg, Const) and arg.data in (0, 1)) for arg in term.args[1:])
-    return isinstance(term, Test) or (isinstance(term, Apply) and term.data[0] in ("among", "compare"))
+        return all(_is_event(arg) or (isinstance(arg, Const) and arg.value in (0, 1)) for arg in term.args[1:])
+    return isinstance(term, Test | Among | Ordered)
 
 
 def _class_of(value: object, cuts: Cuts) -> str:
@@ -55,9 +59,12 @@ def _class_of(value: object, cuts: Cuts) -> str:
 
 
 def _leaf(step: Step, test: Step | None) -> methods.Leaf | None:
-    term, wanted = step.term, test and test.term.data
-    if isinstance(term, Apply):
-        term, wanted = term.args[0], term.data[1]
+    term = step.term
+    wanted: Any = None
+    if isinstance(term, Among):
+        wanted, term = term.choices, term.item
+    elif test and isinstance(test.term, Test):
+        wanted = test.term.ranges
     if not isinstance(term, Stat) or not term.pool.plain:
         return None
     base, skip, stop = window(term.pool)
@@ -153,7 +160,8 @@ class Steps:
             return [*map(_class_of, item[0], cuts), item[1], outcome(item[2])]
 
         rows = [
-            (tuple(v.data if isinstance(v, Const) else v for v in case.values()), w, law) for case, w, law in step.cases
+            (tuple(v.value if isinstance(v, Const) else v for v in case.values()), w, law)
+            for case, w, law in step.cases
         ]
         self.page.table([*map(described, probes), "ways", "result"], sorted(rows, key=lambda item: item[0]), row)
 

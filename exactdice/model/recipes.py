@@ -1,0 +1,175 @@
+"""The recipes: each form of the notation that has settings, with what it builds once they are known."""
+
+from typing import NamedTuple
+
+from exactdice.algebra.ranges import EVERYTHING, compared
+from exactdice.errors import UndefinedError
+from exactdice.model import pools
+from exactdice.model.deferred import Deferred, Known, Recipe, deferred
+from exactdice.model.modifiers import MODIFIER_BITS, ModifiedDie
+from exactdice.model.pools import Exploding, Mode, Pool, Repeat
+from exactdice.model.settings import Condition, Explode, Listed, Modifier, Place, Reroll, Setting, Sides, terms_of
+from exactdice.model.stats import TOTAL, stat
+from exactdice.model.terms import Const, Fail, Term, choice, test
+from exactdice.statistics import Count, Statistic
+
+
+class WrittenDie(NamedTuple):
+    """One die with its rerolls and explosions, in the order written."""
+
+    faces: Sides | Listed
+    modifiers: tuple[Modifier, ...]
+    depth: int | None
+
+    @property
+    def terms(self) -> tuple[Term, ...]:
+        return self.faces.terms + terms_of(*self.modifiers)
+
+    def settled(self, known: Known) -> ModifiedDie:
+        die = self.faces.die(known)
+        found = ModifiedDie(die, die.faces[-1])
+        for modifier in self.modifiers:
+            try:
+                if isinstance(modifier, Reroll):
+                    found = found.rerolled(modifier.condition.ranges(known), modifier.once)
+                else:
+                    ranges = modifier.condition.ranges(known) if modifier.condition else None
+                    found = found.exploded(ranges, modifier.compound, self.depth)
+            except UndefinedError as error:
+                raise modifier.place.undefined(str(error)) from None
+        return found
+
+
+class Rolling(Recipe):
+    """Written dice, such as `3d6`, `n d(s)!` or `(d4)d6ro1`."""
+
+    def __init__(self, bit: int, count: Setting, die: WrittenDie) -> None:
+        self.bit, self.count, self.die = bit, count, die
+        self.bits = (bit << Exploding.BITS) - bit
+        self.settings = (count.term, *die.terms)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        count = self.count.whole(known, "the number of dice")
+        return self.die.settled(known).pool(self.bit, count)
+
+
+class RollingSome(Recipe):
+    """Written dice whose number is rolled and cannot be wrong. The pool need not wait for it, so it is held."""
+
+    def __init__(self, rolling: Rolling) -> None:
+        self.rolling, self.bits, self.settings = rolling, rolling.bits, rolling.die.terms
+
+    def build(self, known: Known, *held: Term) -> Term:
+        (count,) = held
+        return self.rolling.die.settled(known).some(self.rolling.bit, count)
+
+
+class Keeping(Recipe):
+    def __init__(self, mode: Mode, amount: Setting) -> None:
+        self.mode, self.amount, self.settings = mode, amount, (amount.term,)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        (pool,) = held
+        return pools.keep(pool, self.mode, self.amount.whole(known, "the number to keep or drop"))
+
+
+class Choosing(Recipe):
+    """One of two pools, by an event."""
+
+    def __init__(self, event: Term) -> None:
+        self.event, self.settings = event, (event,)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        yes, no = held
+        return yes if known[self.event] else no
+
+
+class Repeating(Recipe):
+    """Until the number is known, the body waits in a repeat with no roll of its own, which hides its private rolls."""
+
+    def __init__(self, bit: int, count: Setting) -> None:
+        self.bits, self.count, self.settings = bit, count, (count.term,)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        count = self.count.whole(known, "the number of repeats")
+        (waiting,) = held
+        if isinstance(waiting, Repeat):
+            return pools.repeat(self.bits, waiting.private, count, waiting.body)
+        body = Const(waiting.low) if isinstance(waiting, Pool) else waiting
+        return pools.repeat(self.bits, 0, count, body)
+
+
+class Counting(Recipe):
+    """A statistic whose second argument is a condition."""
+
+    def __init__(self, statistic: type[Statistic], condition: Condition) -> None:
+        self.statistic, self.condition, self.settings = statistic, condition, condition.terms
+
+    def build(self, known: Known, *held: Term) -> Term:
+        (pool,) = held
+        return stat(self.statistic(self.condition.ranges(known)), pool)
+
+    def foretell(self, waiting: Deferred) -> None:
+        (pool,) = waiting.held
+        if self.statistic is Count and isinstance(pool, Pool):
+            waiting.fewest = waiting.most = 1
+            waiting.low, waiting.high, waiting.whole = 0, pool.most, True
+            waiting.safe = all(arg.safe for arg in waiting.args)
+
+
+class Matching(Recipe):
+    """A statistic whose second argument is the size of a set."""
+
+    def __init__(self, statistic: type[Statistic], size: Setting) -> None:
+        self.statistic, self.size, self.settings = statistic, size, (size.term,)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        (pool,) = held
+        return stat(self.statistic(self.size.whole(known, "the size of a set", 1)), pool)
+
+
+class Ranking(Recipe):
+    """The die of some rank, from the highest or the lowest."""
+
+    def __init__(self, highest: bool, rank: Setting, place: Place) -> None:
+        self.highest, self.rank, self.place, self.settings = highest, rank, place, (rank.term,)
+        self.end = "highest" if highest else "lowest"
+
+    def build(self, known: Known, *held: Term) -> Term:
+        rank = self.rank.whole(known, f"the rank in `{self.end}`", 1)
+        (pool,) = held
+        if self.highest:
+            found = stat(TOTAL, pools.keep(pools.keep(pool, "kh", rank), "kl", 1))
+        else:
+            found = stat(TOTAL, pools.keep(pools.keep(pool, "kl", rank), "kh", 1))
+        if not isinstance(pool, Pool) or pool.fewest >= rank:
+            return found
+        enough = test(stat(Count(EVERYTHING), pool), compared(">=", rank))
+        return choice(enough, found, Fail(str(self.place.undefined(self._too_few(rank)))))
+
+    def _too_few(self, rank: int) -> str:
+        if rank == 1:
+            return f"a pool with no dice has no {self.end} die, and this pool can be empty"
+        return f"die number {rank} from the {self.end} needs {rank} dice, and this pool can have fewer"
+
+
+class Modifying(Recipe):
+    """A reroll or explosion of dice that a keep or a name has already rolled."""
+
+    def __init__(self, bit: int, roll: Term, die: WrittenDie, modifier: Modifier) -> None:
+        self.bit, self.roll, self.die, self.modifier = bit, roll, die, modifier
+        self.bits = (bit << MODIFIER_BITS) - bit
+        self.settings = (roll, *terms_of(modifier), *die.terms)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        die, roll, modifier = self.die.settled(known), known[self.roll], self.modifier
+        if isinstance(modifier, Explode):
+            ranges = modifier.condition.ranges(known) if modifier.condition else None
+            return die.explode_roll(self.bit, roll, ranges, modifier.compound, self.die.depth)
+        return die.reroll_roll(self.bit, roll, modifier.condition.ranges(known), modifier.once)
+
+
+def number_from(recipe: Recipe, pool: Term) -> Term:
+    """The number that a recipe takes from a pool, now or once its settings are known."""
+    found = deferred(recipe, pool)
+    return stat(TOTAL, found) if isinstance(found, Deferred) else found

@@ -64,13 +64,18 @@ def straight_cost(dice: int, sides: int) -> tuple[float, float]:
     ), memory
 
 
+def share_of_straights(lengths: int, every_length: int) -> float:
+    """The share of the work on every length that so many of them take."""
+    return min(1, 3 * lengths / every_length)
+
+
 def straight_at_least(dice: int, sides: int, lengths: tuple[int, ...]) -> list[int]:
     """For each length, the rolls with a straight at least that long.
 
     The s - j missing faces leave s - j + 1 gaps for the j that show; inclusion and exclusion picks the long gaps.
     """
     onto = surjections(dice, sides)
-    limits.spend(straight_cost(dice, sides)[0] * min(1, len(lengths) / len(onto) * 3))
+    limits.spend(straight_cost(dice, sides)[0] * share_of_straights(len(lengths), len(onto)))
     binomial = comb if sides < 200 else choose
     shortest = max(min(lengths), 1)
     gaps = [[binomial(sides - j + 1, i) for i in range(j // shortest + 1)] for j in range(len(onto))]

@@ -21,7 +21,7 @@ from exactdice.model.terms import Const, Linear, Named, Term, Test
 from exactdice.render import numbers
 from exactdice.render.document import Block, Fields, Figure, Grid, Paragraph
 from exactdice.render.shown import Layout, Shown
-from exactdice.solver import leaves
+from exactdice.solver import rewrites
 from exactdice.solver.answer import Answer
 from exactdice.solver.planner import Planner
 from exactdice.statistics import Additive
@@ -96,7 +96,7 @@ def _summands(term: Term, factor: Number) -> Iterator[tuple[int, Number, _Summan
         yield pool.count, factor, _summand(scored(term.statistic, pool.die))
     elif isinstance(pool, Exploding):
         yield pool.count, factor, _summand(Planner().solve(stat(term.statistic, Exploding(1, 1, pool.explosion))))
-    elif simpler := leaves.simpler(term):
+    elif simpler := rewrites.simpler(term):
         yield from _summands(simpler, factor)
     elif isinstance(pool, Repeat) and not pool.outer:
         yield pool.count, factor, _summand(Planner().solve(pool.args[0]))

@@ -13,10 +13,9 @@ from exactdice.model.lowering import lowered
 from exactdice.model.terms import ZERO, Term, choice
 from exactdice.reference.enumerator import Enumerator
 from exactdice.solver import leaves
-from exactdice.solver.methods import GENERATING
 from exactdice.solver.moments import moments
 from exactdice.solver.planner import Planner
-from exactdice.solver.plans import METHODS, finite
+from exactdice.solver.plans import GENERATING, METHODS, finite
 from exactdice.syntax import settings
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question

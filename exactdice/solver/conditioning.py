@@ -22,8 +22,7 @@ from exactdice.model.stats import Stat
 from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test
 from exactdice.solver import horizon
 from exactdice.solver.joint import Joint, duellists, joint
-from exactdice.solver.methods import GENERATING
-from exactdice.solver.plans import Cuts, Solver, finite
+from exactdice.solver.plans import GENERATING, Cuts, Solver, finite
 from exactdice.statistics import SortedRoll
 
 Row = tuple[Any, ...]
@@ -260,7 +259,7 @@ class Conditioning:
             laws, start, held = {}, limits.spent(), 0.0
             mixed: list[tuple[int, Law]] = []
             for done, (rest, plan) in enumerate(plans.items(), 1):
-                mixed.append((rests[rest], law := plan.run()))
+                mixed.append((rests[rest], law := plan.run(solver)))
                 held += limits.storing(len(law.ways), law.bits) if isinstance(law, Counts) else 0
                 if steps is not None:
                     laws[rest] = law

@@ -14,9 +14,8 @@ from exactdice.model.graph import independent_groups, shared_rolls
 from exactdice.model.pools import Dice, Exploding, Repeat, Rolled
 from exactdice.model.stats import TOTAL, Stat, scored, stat
 from exactdice.model.terms import If, Linear, Named, Term, linear
-from exactdice.solver import leaves
-from exactdice.solver.methods import GENERATING
-from exactdice.solver.plans import Solver, Step, finite
+from exactdice.solver import rewrites
+from exactdice.solver.plans import GENERATING, MomentRecord, Solver, finite
 from exactdice.statistics import Additive, Sets, Total
 
 Moments = tuple[Fraction, Fraction]
@@ -33,7 +32,7 @@ def moments(solver: Solver, term: Term, spread: bool) -> Moments:
         parts, solver.steps = solver.steps, outer
     if found:
         if outer is not None:
-            outer.append(Step(term, None, "moments", None, parts or [], [], (found[0], found[1] if spread else None)))
+            outer.append(MomentRecord(term, found[0], found[1] if spread else None, parts or []))
         return found
     try:
         return solver.solve(term).moments()
@@ -105,7 +104,7 @@ def _of_statistic(solver: Solver, term: Stat, spread: bool) -> Moments | None:
         return fraction(ways, power(big(total), pool.count)) if ways else Fraction(0), _NOT_ASKED
     if not isinstance(statistic, Additive):
         return None
-    if simpler := leaves.simpler(term):
+    if simpler := rewrites.simpler(term):
         return moments(solver, simpler, spread)
     fixed = Fraction(pool.fewest), Fraction(0)
     if isinstance(pool, Repeat) and isinstance(statistic, Total) and not (spread and pool.outer):

@@ -1,29 +1,22 @@
 """The planner: split a term into independent parts, pick the cheapest method for each, and join the results."""
 
-from collections.abc import Callable, Sequence
-from functools import partial, reduce
-from math import inf
 from typing import Any
 
-from exactdice import limits
-from exactdice.algebra import counts, endless, polynomial
-from exactdice.algebra.counts import Counts, certain
-from exactdice.algebra.die import Die, weighted
+from exactdice import costs, limits
+from exactdice.algebra import counts, endless
 from exactdice.algebra.endless import Endless, Law
-from exactdice.algebra.rationals import Number, magnitude
 from exactdice.algebra.series import whole_multiple
-from exactdice.counting import explosions
-from exactdice.errors import UndefinedError
-from exactdice.model.functions import Among, Apply
+from exactdice.model.functions import Absolute, Among, Apply, Floor, Product, Reciprocal
 from exactdice.model.graph import independent_groups, shared_rolls
 from exactdice.model.pools import Dice, Tally
-from exactdice.model.stats import TOTAL, Stat
-from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test, extreme, linear
-from exactdice.solver import horizon, leaves, methods
-from exactdice.solver.conditioning import Conditioning
-from exactdice.solver.methods import GENERATING
-from exactdice.solver.plans import METHODS, Cuts, Plan, Step, finite
-from exactdice.statistics import Pattern, Total
+from exactdice.model.stats import Stat
+from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test, extreme
+from exactdice.solver import horizon, joins, leaves, rewrites
+from exactdice.solver.methods import endless as endless_methods
+from exactdice.solver.methods.partitions import ListedPatterns
+from exactdice.solver.methods.sweep import Cases
+from exactdice.solver.plans import Case, Cuts, MomentRecord, Part, Plan, Record
+from exactdice.statistics import Pattern
 
 
 class Planner:
@@ -31,245 +24,143 @@ class Planner:
         self.method = method
         self.used: set[str] = set()
         self.known: dict[object, Any] = {}  # Laws of terms, and joint laws of statistics.
-        self.steps: list[Step] | None = [] if explaining else None
-        self.cases: list[tuple[dict[Term, object], int, Law]] = []
+        self.steps: list[Record | MomentRecord] | None = [] if explaining else None
+        self.cases: list[Case] = []
 
     def use(self, method: str) -> None:
-        if self.method not in (None, method):
+        """Note that a method is about to run, and refuse it if the user named another."""
+        if self.method is not None and self.method != method:
             subject = "several statistics of one roll" if method == "sweep" else "exploding dice"
-            raise leaves.inapplicable(str(self.method), subject)
+            raise leaves.inapplicable(self.method, subject)
         self.used.add(method)
 
     def solve(self, term: Term, cuts: Cuts = None) -> Law:
-        plan = self.plan(term, cuts)
-        limits.foresee(plan.seconds, plan.memory)
-        return plan.run()
+        part = self.plan(term, cuts)
+        limits.foresee(part.seconds, part.memory)
+        return self.run(part)
 
-    def plan(self, term: Term, cuts: Cuts) -> Plan:
+    def plan(self, term: Term, cuts: Cuts) -> Part:
         if cuts and not term.whole:
             cuts = None
-        plan = self._plan(term, cuts)
-        return Plan(partial(self._run, plan, term, cuts), "parts", *plan[2:])
+        return Part(term, cuts, self._choose(term, cuts))
 
-    def _run(self, plan: Plan, term: Term, cuts: Cuts) -> Law:
-        if plan.how in METHODS:
-            self.use(plan.how)
-        outer = self.steps
-        if outer is not None:
-            self.steps = []
-        try:
-            law = self.known.get((term, cuts)) if outer is None else None
-            law = law or plan.run()
-        finally:
-            parts, self.steps = self.steps, outer
-        if cuts and isinstance(law, Endless):
-            reached = {cut: law.beyond(cut, False) for cut in cuts}
-            tails, total = whole_multiple(reached.values())
-            law = counts.from_tails(cuts, tails, total)
-        if outer is not None:
-            outer.append(Step(term, cuts, plan.how, law, parts or [], self.cases if plan.how == "cases" else []))
-            self.cases = []
-        elif plan.how in METHODS and plan.size * plan.bits < 1e6 and len(self.known) < 1000:
-            self.known[term, cuts] = law
+    def run(self, part: Part) -> Law:
+        plan = part.plan
+        if plan.method:
+            self.use(plan.method)
+        if self.steps is not None:
+            return self._run_on_record(part, self.steps)
+        key = part.term, part.cuts
+        law: Law | None = self.known.get(key)
+        if law is None:
+            law = _in_classes(plan.run(self), part.cuts)
+            small = plan.size * plan.bits < costs.MOST_REMEMBERED_BITS
+            if plan.method and small and len(self.known) < costs.MOST_REMEMBERED_LAWS:
+                self.known[key] = law
         return law
 
-    def _plan(self, term: Term, cuts: Cuts) -> Plan:
-        if isinstance(term, Stat) and term.pool.plain:
-            simpler = None if isinstance(term.pool, Dice) else leaves.simpler(term)
-            return self.plan(simpler, cuts) if simpler else leaves.plain_plan(self, term, cuts)
-        if isinstance(term, Const):
-            return Plan(partial(certain, term.value), "constant")
-        if isinstance(term, Fail):
-            return Plan(partial(_fail, term.message), "constant")
-        if isinstance(term, Named):
-            return self.plan(term.args[0], cuts)
-        if isinstance(term, Test):
-            inner = self.plan(term.args[0], term.ranges.cuts() or (0,))
-            return Plan(lambda: _tested(inner.run(), term), "test", inner.seconds, inner.memory, 2, inner.bits)
-        if term.endless and (capped := horizon.capped(term, cuts)):
+    def _run_on_record(self, part: Part, steps: list[Record | MomentRecord]) -> Law:
+        inner: list[Record | MomentRecord] = []
+        self.steps = inner
+        try:
+            law = _in_classes(part.plan.run(self), part.cuts)
+        finally:
+            self.steps = steps
+        cases = self.cases if isinstance(part.plan, Cases) else []
+        steps.append(Record(part.term, part.cuts, part.plan, law, inner, cases))
+        self.cases = []
+        return law
+
+    def _choose(self, term: Term, cuts: Cuts) -> Plan:
+        # A name and a comparison first hand their cuts inwards, where they may give endless dice a cap.
+        if term.endless and not isinstance(term, Named | Test) and (capped := horizon.capped(term, cuts)):
             return self.plan(capped, cuts)
-        if isinstance(term, Stat):
-            if simpler := leaves.simpler(term):
-                return self.plan(simpler, cuts)
-            return leaves.open_plan(self, term, cuts) or self._conditioned(term, cuts, term.rolls)
-        if isinstance(term, Tally):
-            return self._tallies([(1, term)], 0) or self._conditioned(Named(term), cuts, term.rolls)
-        if isinstance(term, If):
-            return self._choice(term, cuts)
-        if isinstance(term, Apply):
-            return self._applied(term, cuts)
+        match term:
+            case Stat():
+                return self._statistic(term, cuts)
+            case Test():
+                return joins.Comparison(self.plan(term.item, term.ranges.cuts() or (0,)), term.ranges)
+            case Linear():
+                return self._sum(term, cuts)
+            case Const():
+                return joins.Constant(term.value)
+            case Fail():
+                return joins.Failure(term.message)
+            case Named():
+                return self.plan(term.inner, cuts)
+            case Tally():
+                return endless_methods.offer_for_tallies([(1, term)], 0) or Cases(Named(term), cuts, term.rolls)
+            case If():
+                return self._choice(term, cuts)
+            case Extreme():
+                return self._extreme(term, cuts)
+            case Apply():
+                return self._applied(term, cuts)
+        raise AssertionError(f"a {type(term).__name__} has no law")
+
+    def _statistic(self, term: Stat, cuts: Cuts) -> Plan:
+        if rewritten := rewrites.simpler(term):
+            return self.plan(rewritten, cuts)
+        if term.pool.plain:
+            return leaves.cheapest(term, cuts, self.method)
+        if rewritten := rewrites.hits_as_total(term):
+            return self.plan(rewritten, cuts)
+        return endless_methods.offer(term, cuts) or Cases(term, cuts, term.rolls)
+
+    def _sum(self, term: Linear, cuts: Cuts) -> Plan:
+        summands = rewrites.independent_summands(term)
+        if len(summands) == 1 and len(term.args) > 1:
+            tallies = endless_methods.offer_for_tallies(term.pairs, term.offset)
+            return tallies or Cases(term, cuts, shared_rolls(term.args))
+        summands, offset = rewrites.like_dice_merged(summands, term.offset)
+        return joins.sum_plan(self, summands, offset, cuts)
+
+    def _extreme(self, term: Extreme, cuts: Cuts) -> Plan:
         groups = independent_groups(term.args)
-        if len(groups) == 1 and len(term.args) > 1:
-            tallied = isinstance(term, Linear) and self._tallies(list(zip(term.factors, term.args)), term.offset)
-            return tallied or self._conditioned(term, cuts, shared_rolls(term.args))
-        if isinstance(term, Extreme):
-            return self._extreme(
-                [extreme([term.args[i] for i in group], term.highest) for group in groups], term.highest, cuts
-            )
-        assert isinstance(term, Linear)
-        pairs = list(zip(term.factors, term.args))
-        parts = [pairs[group[0]] if len(group) == 1 else (1, linear(pairs[i] for i in group)) for group in groups]
-        return self._sum(*_like_dice_merged(parts, term.offset), cuts)
-
-    def _conditioned(self, term: Term, cuts: Cuts, rolls: int) -> Plan:
-        return Plan(lambda: Conditioning(self, term, cuts).run(rolls), "cases")
-
-    def _tallies(self, pairs: Sequence[tuple[Number, Term]], offset: Number) -> Plan | None:
-        """A sum over the extra dice of one exploding pool."""
-        scores = {tally.index: factor for factor, tally in pairs if isinstance(tally, Tally) and tally.endless}
-        first = pairs[0][1]
-        if len(scores) < len(pairs) or not isinstance(first, Tally):
-            return None
-        chance, _, exploding, _ = first.source.explosion
-        die = weighted(counts.gather((scores.get(i, 0), w) for i, w in enumerate(exploding.table().values())))
-
-        def run() -> Law:
-            return endless.scaled(
-                explosions.rolled_total(explosions.extra_dice(first.source.count, chance), die), 1, offset
-            )
-
-        return Plan(run, GENERATING)
-
-    def _scaled(self, factor: Number, term: Term, offset: Number, cuts: Cuts) -> Plan:
-        if factor == 1 and not offset:
-            return self.plan(term, cuts)
-        own = None
-        if cuts and factor:
-            # factor * x + offset >= cut, solved for a whole x.
-            own = tuple(sorted({-((offset - c) // factor) if factor > 0 else (c - offset) // factor + 1 for c in cuts}))
-        inner = self.plan(term, own)
-        return Plan(lambda: endless.scaled(inner.run(), factor, offset), "scale", *inner[2:])
-
-    def _sum(self, parts: list[tuple[Number, Term]], offset: Number, cuts: Cuts) -> Plan:
-        if len(parts) == 1:
-            return self._scaled(*parts[0], offset, cuts)
-        plans = [self._scaled(factor, term, 0, None) for factor, term in parts]
-        order = sorted(range(len(parts)), key=lambda i: (bool(parts[i][1].endless), plans[i].size))
-        small, large = _added([plans[i] for i in order[:-1]]), plans[order[-1]]
-        if not cuts:
-            both = _added([small, large])
-            return Plan(lambda: endless.scaled(both.run(), 1, offset), "sum", *both[2:])
-        factor, term = parts[order[-1]]
-        # Against a few values, a few tails of the largest part can be cheaper than all of it.
-        tails = len(cuts) * small.size
-        if tails <= 200 and large.seconds > 1e-3 and not term.endless:
-            probe = self._scaled(factor, term, 0, ((int(factor * (term.low + term.high)) // 2),))
-            large = large._replace(seconds=min(large.seconds, probe.seconds * tails), memory=0)
-
-        def run() -> Law:
-            first = endless.scaled(small.run(), 1, offset)
-            if isinstance(first, Endless) or term.endless:
-                return endless.convolve(first, large.run())
-            wanted = None
-            if len(cuts) * len(first.ways) <= 1000:
-                wanted = tuple(sorted({int(cut - value) for cut in cuts for value in first.ways}))
-            second = self._scaled(factor, term, 0, wanted)
-            limits.foresee(second.seconds, second.memory)
-            law = second.run()
-            if isinstance(law, Endless) or len(cuts) > 20:
-                return endless.convolve(first, law)
-            return counts.tails_of_sum(first, law, cuts)
-
-        seconds = small.seconds + large.seconds
-        return Plan(run, "sum", seconds, max(small.memory, large.memory), len(cuts) + 1, small.bits + large.bits)
-
-    def _extreme(self, parts: list[Term], highest: bool, cuts: Cuts) -> Plan:
-        plans = [self.plan(part, cuts) for part in parts]
-
-        def run() -> Law:
-            laws = [plan.run() for plan in plans]
-            if all(isinstance(law, Counts) for law in laws):
-                return reduce(partial(counts.extreme, highest=highest), map(finite, laws))
-            return endless.ranked([(1, law) for law in laws], 1 if highest else len(laws))
-
-        return _joining(run, "highest" if highest else "lowest", plans, min(plan.size for plan in plans))
+        if len(groups) == 1:
+            return Cases(term, cuts, shared_rolls(term.args))
+        parts = [extreme([term.args[place] for place in group], term.highest) for group in groups]
+        return joins.Extremum([self.plan(part, cuts) for part in parts], term.highest)
 
     def _choice(self, term: If, cuts: Cuts) -> Plan:
-        event, yes, no = term.args
+        event, yes, no = term.event, term.yes, term.no
         if shared := event.rolls & (yes.rolls | no.rolls):
-            return self._conditioned(term, cuts, shared)
-        deciding, branches = self.plan(event, None), {1: self.plan(yes, cuts), 0: self.plan(no, cuts)}
-
-        def run() -> Law:
-            cases = sorted(finite(deciding.run()).ways.items(), reverse=True)
-            return endless.mixture([(ways, branches[holds].run()) for holds, ways in cases])
-
-        return _joining(run, "choice", [deciding, *branches.values()], 1)
+            return Cases(term, cuts, shared)
+        return joins.Choice(self.plan(event, None), self.plan(yes, cuts), self.plan(no, cuts))
 
     def _applied(self, term: Apply, cuts: Cuts) -> Plan:
-        name = type(term).__name__.lower()
-        first = term.args[0]
         if shared := shared_rolls(term.args):
-            return self._conditioned(term, cuts, shared)
-        if isinstance(term, Among) and self.method in (None, "partitions") and isinstance(first, Stat):
-            pool = first.pool
-            if isinstance(first.statistic, Pattern) and isinstance(pool, Dice) and isinstance(pool.die, Die):
-                return methods.among(pool.count, pool.die, term.choices)
-        if term.endless and name in ("product", "reciprocal"):
-            return self._conditioned(term, cuts, term.rolls)
-        plans, function = [self.plan(arg, None) for arg in term.args], term.of
+            return Cases(term, cuts, shared)
+        if isinstance(term, Among) and (listed := self._listed_patterns(term.item, term.choices)):
+            return listed
+        if term.endless and isinstance(term, Product | Reciprocal):
+            return Cases(term, cuts, term.rolls)
+        parts, function = [self.plan(arg, None) for arg in term.args], term.of
+        if len(parts) == 2:
+            left, right = parts
+            size = left.size * right.size / costs.PAIRS_PER_PRODUCT if isinstance(term, Product) else 2
+            return joins.Combined(left, right, function, size)
+        (part,) = parts
+        if isinstance(term, Floor):
+            return joins.Mapped(part, function, 1, of_endless=endless.floored)
+        if isinstance(term, Absolute):
+            return joins.Mapped(part, function, part.size / 2, of_endless=endless.absolute)
+        if isinstance(term, Reciprocal):
+            return joins.Mapped(part, function, part.size / 2, costs.RECIPROCAL_OUTCOME)
+        return joins.Mapped(part, function, 1)
 
-        def run() -> Law:
-            laws = [plan.run() for plan in plans]
-            if len(laws) == 2:
-                return counts.combine(finite(laws[0]), finite(laws[1]), function, 6e-7)
-            if isinstance(laws[0], Endless):
-                return endless.floored(laws[0]) if name == "floor" else endless.absolute(laws[0])
-            return laws[0].mapped(function, 4e-6 if name == "reciprocal" else 8e-7)
-
-        if len(plans) == 1:
-            return _joining(run, name, plans, 1 if name in ("floor", "among") else plans[0].size / 2)
-        pairs = plans[0].size * plans[1].size
-        joined = _joining(run, name, plans, pairs / 8 if name == "product" else 2)
-        return joined._replace(seconds=joined.seconds + counts.pairs_cost(pairs, plans[0].bits, plans[1].bits, 6e-7))
-
-
-def _fail(message: str) -> Law:
-    raise UndefinedError(message)
-
-
-def _tested(law: Law, term: Test) -> Counts:
-    if isinstance(law, Endless):
-        chance = law.chance(term.ranges)
-        return counts.from_tails((1,), [chance.numerator], chance.denominator)
-    holds = term.ranges.holds
-    limits.spend(len(law.ways) * (3e-7 + limits.adding(law.bits)))
-    return counts.from_tails((1,), [sum([ways for value, ways in law.ways.items() if holds(value)])], law.total)
+    def _listed_patterns(self, term: Term, patterns: frozenset[tuple[int, ...]]) -> Plan | None:
+        if self.method not in (None, "partitions") or not isinstance(term, Stat):
+            return None
+        if not isinstance(term.statistic, Pattern) or not isinstance(term.pool, Dice):
+            return None
+        dice = leaves.like_dice(term, None)
+        return ListedPatterns(dice, patterns) if dice else None
 
 
-def _joining(run: Callable[[], Law], how: str, plans: Sequence[Plan], size: float) -> Plan:
-    seconds, memory = sum(plan.seconds for plan in plans), max(plan.memory for plan in plans)
-    return Plan(run, how, seconds, memory, size, sum(plan.bits for plan in plans))
-
-
-def _added(plans: list[Plan]) -> Plan:
-    """The sum of independent parts, by halves, so that the factors of each product are alike in size."""
-    if len(plans) == 1:
-        return plans[0]
-    left, right = _added(plans[: len(plans) // 2]), _added(plans[len(plans) // 2 :])
-    joined = _joining(
-        lambda: endless.convolve(left.run(), right.run()), "sum", [left, right], left.size + right.size - 1
-    )
-    seconds, memory = polynomial.product_cost(left.size, right.size, joined.bits)
-    if min(left.size, right.size) <= 3 or seconds == inf:
-        return joined
-    return joined._replace(seconds=joined.seconds + seconds, memory=max(joined.memory, memory))
-
-
-def _like_dice_merged(parts: list[tuple[Number, Term]], offset: Number) -> tuple[list[tuple[Number, Term]], Number]:
-    """3d6 + 2d6 as 5d6. A fair die that is subtracted is the same die added, less a constant."""
-    like: dict[tuple[Number, Die], list[tuple[Number, Dice]]] = {}
-    merged = []
-    for factor, term in parts:
-        pool = term.pool if isinstance(term, Stat) and isinstance(term.statistic, Total) else None
-        if isinstance(pool, Dice) and isinstance(pool.die, Die):
-            like.setdefault((magnitude(factor) if pool.die.is_run else factor, pool.die), []).append((factor, pool))
-        else:
-            merged.append((factor, term))
-    for (factor, die), group in like.items():
-        if len(group) == 1:
-            merged.append((group[0][0], Stat(TOTAL, group[0][1])))
-            continue
-        offset -= sum(factor * pool.count * (die.faces[0] + die.faces[-1]) for own, pool in group if own != factor)
-        merged.append((factor, Stat(TOTAL, Dice(group[0][1].rolls, sum(pool.count for _, pool in group), die))))
-    return merged, offset
+def _in_classes(law: Law, cuts: Cuts) -> Law:
+    """With cuts, an endless law has only finitely many classes."""
+    if not cuts or not isinstance(law, Endless):
+        return law
+    tails, total = whole_multiple([law.beyond(cut, False) for cut in cuts])
+    return counts.from_tails(cuts, tails, total)

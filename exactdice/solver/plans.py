@@ -1,49 +1,80 @@
-"""A plan: what finding a distribution will cost, known before any of it is done, and the way to do it."""
+"""A plan is data: what will be done, and what that will cost, known before any of it is done."""
 
-from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple, Protocol
+from typing import Any, ClassVar, NamedTuple, Protocol
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.endless import Law
 from exactdice.model.terms import Term
 
-METHODS = ("enumerate", "binomial", "partitions", "recursion", "generating-function", "sweep")
+GENERATING = "generating-function"
+METHODS = ("enumerate", "binomial", "partitions", "recursion", GENERATING, "sweep")  # The most general is last.
 
 # With cuts, only the classes between them are asked for, and any member of a class may stand for it.
 Cuts = tuple[int, ...] | None
 
-
-class Plan(NamedTuple):
-    run: Callable[[], Law]
-    how: str  # A method, or the way in which parts are joined.
-    seconds: float = 0.0
-    memory: float = 0.0
-    size: float = 1  # At least about so many outcomes,
-    bits: float = 1  # over a total of so many bits.
+# One value of some shared rolls: what each of them showed, the ways of that, and the law that is then left.
+Case = tuple[dict[Term, object], int, Law]
 
 
-class Step(NamedTuple):
-    """A finished plan, as an explanation shows it."""
+class Plan:
+    """One way to find a law. The law will have at least about `size` outcomes, over a total of about `bits` bits."""
+
+    method: ClassVar[str | None] = None  # None for a plan that counts nothing itself.
+
+    def __init__(self, seconds: float = 0.0, memory: float = 0.0, size: float = 1, bits: float = 1) -> None:
+        self.seconds = seconds
+        self.memory = memory
+        self.size = size
+        self.bits = bits
+
+    def run(self, solver: "Solver") -> Law:
+        raise NotImplementedError
+
+
+class Part(Plan):
+    """A term with the plan that was chosen for it. The solver remembers its law, and records it for the working."""
+
+    def __init__(self, term: Term, cuts: Cuts, plan: Plan) -> None:
+        super().__init__(plan.seconds, plan.memory, plan.size, plan.bits)
+        self.term = term
+        self.cuts = cuts
+        self.plan = plan
+
+    def run(self, solver: "Solver") -> Law:
+        return solver.run(self)
+
+
+class Record(NamedTuple):
+    """A plan that ran, with its result and the records of the parts that it ran."""
 
     term: Term
     cuts: Cuts
-    how: str
-    law: Law | None  # None where only the moments were needed.
-    parts: "list[Step]"
-    cases: "list[tuple[dict[Term, object], int, Law]]"  # For each value of the shared rolls: its ways, and the result.
-    moments: tuple[Fraction, Fraction | None] = (Fraction(0), None)
+    plan: Plan
+    law: Law
+    parts: "list[Record | MomentRecord]"
+    cases: list[Case]
+
+
+class MomentRecord(NamedTuple):
+    """Moments that were found without the law."""
+
+    term: Term
+    mean: Fraction
+    variance: Fraction | None
+    parts: "list[Record | MomentRecord]"
 
 
 class Solver(Protocol):
-    """The planner, as its parts see it."""
+    """The planner, as plans see it."""
 
-    method: str | None
-    steps: list[Step] | None
-    cases: list[tuple[dict[Term, object], int, Law]]
+    method: str | None  # The method that the user named.
+    steps: list[Record | MomentRecord] | None  # None unless the working is wanted.
+    cases: list[Case]  # A plan that settles shared rolls leaves its cases here, for its record.
     known: dict[object, Any]
 
     def plan(self, term: Term, cuts: Cuts) -> Plan: ...
+    def run(self, part: Part) -> Law: ...
     def solve(self, term: Term, cuts: Cuts = None) -> Law: ...
     def use(self, method: str) -> None: ...
 

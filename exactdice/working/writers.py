@@ -1,0 +1,86 @@
+"""For each class of plan, the function that sets out its working."""
+
+from collections.abc import Callable
+from typing import Any
+
+from exactdice.solver import joins, leaves
+from exactdice.solver.methods import binomial as binomial_plans
+from exactdice.solver.methods import endless as endless_plans
+from exactdice.solver.methods import generating as generating_plans
+from exactdice.solver.methods import partitions as partition_plans
+from exactdice.solver.methods import recursion as recursion_plans
+from exactdice.solver.methods.sweep import Cases, Swept
+from exactdice.solver.plans import Part, Plan
+from exactdice.working import binomial, generating, partitions, recursion
+from exactdice.working.context import Context
+from exactdice.working.outcomes import list_cases
+from exactdice.working.page import Page
+
+Writer = Callable[[Page, Any, Context], None]
+
+
+def _saying(sentence: str) -> Writer:
+    """Working of one sentence, in which {} stands for the earlier steps."""
+    return lambda page, plan, context: page.say(sentence.format(context.earlier))
+
+
+def _extremum(page: Page, plan: joins.Extremum, context: Context) -> None:
+    verb = "stay at or below" if plan.highest else "reach"
+    page.say(f"The parts are independent ({context.earlier}), so their chances to {verb} a value multiply.")
+
+
+def _cases(page: Page, plan: Cases, context: Context) -> None:
+    page.say("Its parts share a roll, so that roll is settled first, and each case is solved in turn.")
+    list_cases(page, context.record)
+
+
+_BY_OUTCOME = _saying("It follows outcome by outcome from {}.")
+_SUM = _saying("The parts are independent ({}), so their generating functions multiply.")
+_RATIO = _saying("Its generating function is a ratio of polynomials, built from that of one die.")
+
+WRITERS: dict[type[Plan], Writer] = {
+    binomial_plans.BinomialTerms: binomial.hits,
+    binomial_plans.BinomialTails: binomial.hits,
+    binomial_plans.RankedDie: binomial.ranked_die,
+    binomial_plans.RankedHugeDie: binomial.ranked_die,
+    binomial_plans.Majority: binomial.majorities,
+    partition_plans.PartitionedTotals: partitions.totals,
+    partition_plans.PartitionedPatterns: partitions.every_pattern,
+    partition_plans.ListedPatterns: partitions.listed_patterns,
+    recursion_plans.TotalsTable: recursion.totals,
+    recursion_plans.PatternsTable: recursion.patterns,
+    generating_plans.FairTotal: generating.total,
+    generating_plans.FairTails: generating.fair_tails,
+    generating_plans.PolynomialPower: generating.total,
+    generating_plans.KeepHighest: generating.keep_highest,
+    generating_plans.DropLowest: generating.drop_lowest,
+    generating_plans.EveryKind: generating.kinds,
+    generating_plans.KindTails: generating.kinds,
+    generating_plans.MarkedSets: generating.markers,
+    generating_plans.MarkedPatterns: generating.markers,
+    generating_plans.Surjections: generating.faces_shown,
+    generating_plans.DistinctTails: generating.distinct_tails,
+    generating_plans.Straights: generating.faces_shown,
+    endless_plans.EndlessTotal: _RATIO,
+    endless_plans.ExplodedTotal: _RATIO,
+    endless_plans.RolledTotal: _RATIO,
+    endless_plans.ExtraDiceTotal: _RATIO,
+    endless_plans.EndlessRanked: _RATIO,
+    endless_plans.KeptCompounding: _RATIO,
+    Swept: _saying(
+        "Go through the faces in order, branch on how many dice show each, and merge the states that agree."
+    ),
+    Cases: _cases,
+    leaves.Listing: _saying("One die is listed face by face."),
+    joins.Comparison: _saying("The ways of the outcomes that meet the comparison are added ({})."),
+    joins.Scale: _saying("Each outcome of {} is scaled and shifted."),
+    joins.Sum: _SUM,
+    joins.SumTails: _SUM,
+    joins.Extremum: _extremum,
+    joins.Choice: _saying(
+        "The condition is independent of the branches ({}), so each branch counts in proportion to its chance."
+    ),
+    joins.Mapped: _BY_OUTCOME,
+    joins.Combined: _BY_OUTCOME,
+    Part: _BY_OUTCOME,
+}

@@ -14,7 +14,8 @@ from itertools import product
 from pathlib import Path
 from random import Random
 
-from questions import Questions, Rules
+from questions import Questions
+from rules import Rules
 
 SNAPSHOT = Path(__file__).with_name("released.jsonl")
 METHODS = ["enumerate", "binomial", "partitions", "recursion", "generating-function", "sweep"]
@@ -185,7 +186,7 @@ def all_cases():
     yield from chosen_cases()
     yield from random_cases(170, lambda random: Questions(random, dice=6).question(), depth=1)
     yield from random_cases(50, lambda random: Questions(random, 3, 0.6, ["d4", "d6"]).question(event=True))
-    yield from random_cases(200, lambda random: Rules(random).question())
+    yield from random_cases(200, lambda random: Rules(random).rule().text)
 
 
 if __name__ == "__main__":

@@ -2,9 +2,10 @@
 
 import os
 import re
-from contextlib import suppress
+from collections import Counter
 from fractions import Fraction
 from random import Random
+from typing import NamedTuple
 
 import pytest
 from questions import Questions
@@ -13,48 +14,113 @@ import exactdice as xd
 from exactdice.errors import NoExactMethodError
 
 ROUNDS = range(8 * int(os.environ.get("EXACTDICE_FUZZ", "1")))
+# Each cause of failure: the words of its message, and what a question must contain to fail so.
+CAUSES = {
+    "impossible given": ("after `given` cannot happen", " given "),
+    "division": ("division by zero", " //? "),
+    "too few dice": ("this pool can (be empty|have fewer)", r"(max|min|highest|lowest)\("),
+    "rolling for ever": ("would never (end|stop)|rolled again, without end", "rr|!(?!=)"),
+    "bad setting": ("must be a whole number", r"(k[hl]|d[hl]|, |repeat\()\("),
+}
 # These are found from the text, even in a part that no roll reaches.
 STATIC = "only one way|rolls dice again"
+REFUSED = "refused"
+
+
+class Failure(NamedTuple):
+    cause: str
+    place: tuple  # The quoted text and the caret under it, if the message has them.
 
 
 def outcome(ask, question, **options):
+    """The answer, a Failure, or REFUSED. An error of any other kind fails the test."""
     try:
         return ask(question, **options)
     except (xd.LimitError, NoExactMethodError):
-        raise
+        return REFUSED
     except xd.DiceError as error:
-        if re.search(STATIC, str(error)):
-            raise xd.LimitError from None
-        return "undefined"
+        problem, *rest = str(error).splitlines()
+        if re.search(STATIC, problem):
+            return REFUSED
+        for cause, (words, needs) in CAUSES.items():
+            if re.search(words, problem) and re.search(needs, question):
+                return Failure(cause, tuple(rest[:2]))
+        raise
 
 
-@pytest.mark.parametrize("seed", ROUNDS)
+def hold_alike(found, expected, question):
+    """Two methods may stop at different faults of one question, but not name different causes for one fault."""
+    assert isinstance(found, Failure), question
+    if found.cause != expected.cause:
+        assert found.place != expected.place or not found.place, question
+
+
+@pytest.mark.parametrize("seed", ROUNDS[::2])
 def test_the_planner_equals_the_enumerator(seed):
-    random, compared = Random(seed), 0
-    for _ in range(60):
+    random, tally = Random(seed), Counter()
+    for _ in range(120):
         question, depth = Questions(random, dice=6).question(), random.randint(0, 2)
-        with suppress(xd.LimitError):
-            expected = outcome(xd.distribution, question, method="enumerate", depth=depth, limit=0.004)
-            assert outcome(xd.distribution, question, depth=depth, limit=0.05) == expected, question
-            if expected != "undefined":
-                assert xd.mean(question, depth=depth) == sum(o * p for o, p in expected.items()), question
-                assert xd.variance(question, depth=depth) == expected.variance, question
-                compared += 1
-    assert compared > 15
+        expected = outcome(xd.distribution, question, method="enumerate", depth=depth, limit=0.004)
+        found = REFUSED if expected is REFUSED else outcome(xd.distribution, question, depth=depth, limit=0.05)
+        if found is REFUSED:
+            tally["refused"] += 1
+        elif isinstance(expected, Failure):
+            hold_alike(found, expected, question)
+            tally["same cause" if found.cause == expected.cause else "another cause"] += 1
+        else:
+            assert found == expected, question
+            mean = sum(value * chance for value, chance in expected.items())
+            variance = sum((value - mean) ** 2 * chance for value, chance in expected.items())
+            assert xd.mean(question, depth=depth) == mean, question
+            assert xd.variance(question, depth=depth) == variance, question
+            tally["several outcomes" if len(expected) > 1 else "one outcome"] += 1
+    assert tally["several outcomes"] > 60, tally
+    assert tally["refused"] <= 18, tally
+    assert tally["another cause"] <= 5, tally
 
 
 @pytest.mark.parametrize("seed", ROUNDS)
 def test_endless_answers_are_the_limit_of_deep_ones(seed):
     """At most half the faces of a die explode here, so depth 14 changes about 2**-15 of its rolls."""
-    random, compared = Random(seed), 0
+    random, tally = Random(seed), Counter()
     for _ in range(25):
+        question = endless_event(random)
+        endless = outcome(xd.probability, question, limit=0.01)
+        deep = REFUSED if endless is REFUSED else outcome(xd.probability, question, depth=14, limit=0.01)
+        if deep is REFUSED:
+            tally["refused"] += 1
+        elif isinstance(deep, Failure):
+            hold_alike(endless, deep, question)
+            tally["failed"] += 1
+        else:
+            assert isinstance(endless, Fraction) and abs(endless - deep) < Fraction(1, 5000), question
+            tally["uncertain" if 0 < endless < 1 else "certain"] += 1
+    assert tally["uncertain"] > 12, tally
+
+
+def endless_event(random):
+    pick = random.choice
+
+    def pool():
+        die = pick(["d4", "d6", "d6", "d4ro1", "d{0..3}", "d{1,2,2,5}"])
+        return f"{random.randint(1, 3)}{die}{pick(['!', '!', '!!', '!!', '!1', '!>=4'])}"
+
+    def number(name):
+        small = random.randint(1, 4)
+        kept = f"({name}){pick(['kh', 'kh', 'kl', 'dl'])}{pick([1, 2])}"
+        return pick([name, name, kept, f"max({name})", f"min({name})", f"2 * count({name}, >={small})"])
+
+    def event():
+        left = pick([number("a"), number("a"), f"{number('a')} {pick('+-*')} {pick(['d3', number(pool())])}"])
+        right = pick([random.randint(2, 6), random.randint(4, 9), "d8", number(pool())])
+        return f"{left} {pick(['==', '<', '<=', '>', '>=', '>='])} {right}"
+
+    if random.random() < 0.2:
+        # Now and then the whole grammar, of which much has no exact method.
         question = Questions(random, dice=3, exploding=0.6, kinds=["d4", "d6"]).question(event=True)
-        question = re.sub(r"!(>=3|\[1,2\])", "!", question).partition(" given ")[0]
-        with suppress(xd.DiceError):
-            endless, deep = xd.probability(question, limit=0.01), xd.probability(question, depth=14, limit=0.01)
-            assert abs(endless - deep) < Fraction(1, 5000), question
-            compared += 1
-    assert compared > 2
+        return re.sub(r"!(>=3|\[1,2\])", "!", question).partition(" given ")[0]
+    second = f" {pick(['and', 'or'])} {number('a')} >= {random.randint(2, 8)}" if random.random() < 0.3 else ""
+    return f"a = {pool()}; {event()}{second}"
 
 
 SIGNS = "d6 d% dF d{ } ( ) [ ] , .. : ; = == != ! !! < >= + - * / // kh dl ro rr cs r k n 0 1 2 99 0.5 1e9 é \0"
@@ -90,25 +156,31 @@ def test_any_text_gives_an_answer_or_a_clear_error(seed, run):
         text = mangled(random)
         name = random.choice([[]] * 6 + [["explain"], ["formula"], ["approx"], ["relabel"], ["table"]])
         done = run(*name, "--limit", "0.01", "--format", random.choice(["text", "json", "latex"]), "--", text)
-        assert done.out if done.status < 2 else done.err.splitlines()[-1], text
+        assert done.status in (0, 1, 2, 3), text
+        if done.status < 2:
+            assert done.out, text
+        else:
+            assert re.search(r"^exactdice: \S", done.err, re.MULTILINE) and not done.out, text
 
 
-@pytest.mark.parametrize("seed", ROUNDS)
+@pytest.mark.parametrize("seed", ROUNDS[::2])
 def test_every_question_can_be_explained(seed):
     random, explained = Random(seed), 0
-    for _ in range(25):
+    for _ in range(50):
         question = Questions(random, dice=4).question()
-        method = random.choice([None, None, "enumerate", "sweep", "recursion", "partitions"])
-        options = {"depth": random.choice([None, 1]), "method": method, "limit": 0.01}
-        with suppress(xd.DiceError):
-            expected = xd.distribution(question, **options)
-            try:
-                explanation = xd.explain(question, **options)
-            except xd.LimitError:
-                continue
-            except xd.DiceError as error:
-                pytest.fail(f"{question}: {error}")
-            assert explanation.value in (expected, expected[1]), question
-            assert "Answer" in explanation.render(random.choice(["text", "markdown", "latex"]))
-            explained += 1
-    assert explained > 3
+        method = random.choice([None, None, None, "enumerate", "sweep", "sweep", "recursion", "partitions"])
+        options = {"depth": random.choice([None, 1, 1]), "limit": 0.01}
+        if not isinstance(expected := outcome(xd.distribution, question, **options), xd.Distribution):
+            continue
+        try:
+            assert xd.distribution(question, method=method, **options) == expected, question
+        except xd.DiceError:
+            method = None  # It does not apply.
+        try:
+            explanation = xd.explain(question, method=method, **options)
+        except xd.LimitError:
+            continue
+        assert explanation.value in (expected, expected[1]), question
+        assert "Answer" in explanation.render(random.choice(["text", "markdown", "latex"]))
+        explained += 1
+    assert explained > 25

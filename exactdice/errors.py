@@ -6,13 +6,21 @@ from collections.abc import Iterable
 class DiceError(ValueError):
     """A question or input that cannot be answered; the message names the cause."""
 
+    exit_status = 2
+
 
 class LimitError(DiceError):
     """Work past a limit; the message says how to raise it."""
 
+    exit_status = 3
+
 
 class UndefinedError(DiceError):
     """A question that has no value on some roll that can happen, such as a division by zero."""
+
+
+class ImpossibleGivenError(DiceError):
+    """A question whose condition holds on no roll."""
 
 
 class NoExactMethodError(DiceError):
@@ -42,6 +50,8 @@ class NoFormulaError(DiceError):
 
 class NoSolutionError(DiceError):
     """A search that ended with nothing found."""
+
+    exit_status = 1
 
 
 def pointing_at(text: str, position: int, problem: str, hint: str = "") -> DiceError:

@@ -77,3 +77,16 @@ def test_when_nothing_solves_it_says_how_far_it_went(run):
 def test_bad_requests(run, arguments, cause):
     done = run("solve", *arguments)
     assert done.status == 2 and cause in done.err
+
+
+@pytest.mark.parametrize("method", [None, "enumerate"])
+def test_a_value_at_which_the_condition_cannot_happen_is_passed_over(method):
+    assert xd.solve("r = n d4; max(r) == 4 given r >= 9", "n", at_least="1/2", method=method) == 3
+    # The condition cannot happen at 2, between two values at which it can.
+    assert xd.solve("r = d{1,3,4}; mean(r given r == k)", "k", at_least=2, method=method) == 3
+
+
+def test_a_condition_that_can_never_happen_is_the_error(run):
+    for question in ("n d6 > 3 given d6 > 6", "r = d6; r > 3 given r > n + 6"):
+        done = run("solve", question, "--at-least", "1/2")
+        assert done.status == 2 and "`given` cannot happen" in done.err

@@ -8,7 +8,7 @@ from exactdice.algebra.rationals import exact, written
 from exactdice.api.questions import Value
 from exactdice.design.monotony import direction
 from exactdice.design.spans import stretch
-from exactdice.errors import DiceError, LimitError, NoSolutionError, UndefinedError
+from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolutionError, UndefinedError
 from exactdice.render import numbers
 from exactdice.render.answers import Asked, shortening_note
 from exactdice.render.document import Block, Figure, Grid, Paragraph
@@ -72,7 +72,7 @@ class Solution(Shown):
             )
         self.asked, self.method = Asked(question, values, checked_depth(depth)), method
         self.found: dict[int, Fraction | None] = {}
-        self.undefined: UndefinedError | None = None
+        self.undefined: DiceError | None = None
         self.direction = direction(question, name, values)
         self.open_ended, self.cleared = within is None, -1
         reach = _SCANNED if self.direction is None else _BISECTED
@@ -93,7 +93,7 @@ class Solution(Shown):
             with naming({self.name: value}), limits.within(limits.SECONDS * limits.factor() * share - limits.spent()):
                 try:
                     self.found[value] = Answer(question, {**values, self.name: value}, self.method, depth).value()
-                except UndefinedError as error:
+                except (UndefinedError, ImpossibleGivenError) as error:
                     self.found[value], self.undefined = None, error
         found = self.found[value]
         return None if found is None else (found - self.target) * self.side >= 0

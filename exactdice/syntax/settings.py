@@ -6,7 +6,7 @@ from exactdice import limits
 from exactdice.algebra.die import Die, run, weighted
 from exactdice.algebra.ranges import Ranges, compared, spans
 from exactdice.algebra.rationals import Number, written
-from exactdice.errors import DiceError, UndefinedError, pointing_at
+from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError, pointing_at
 from exactdice.syntax.tree import Node, Question
 
 
@@ -76,7 +76,9 @@ def not_like_dice(question: Question, modifier: Node) -> DiceError:
 
 def impossible_given(question: Question) -> DiceError:
     assert question.given
-    return pointing_at(question.text, question.given.at, "the event after `given` cannot happen")
+    return ImpossibleGivenError(
+        str(pointing_at(question.text, question.given.at, "the event after `given` cannot happen"))
+    )
 
 
 def modified_dice(node: Node) -> tuple[Node, list[Node]]:

@@ -66,6 +66,7 @@ def _refusal(problem: str, needed: float) -> LimitError:
 
 
 def _duration(seconds: float) -> str:
+    seconds = round(seconds, 0) if seconds >= 10 else seconds  # So that 119.9 and 120.1 read alike.
     for name, length in (("years", 3.2e7), ("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:.3g} {name}"
@@ -73,7 +74,14 @@ def _duration(seconds: float) -> str:
 
 
 def _gigabytes(memory: float) -> str:
-    return f"{memory / 1e9:,.0f}" if 1e11 < memory < 1e18 else f"{memory / 1e9:.3g}"
+    return f"{memory / 1e9:,.0f} GB" if 1e11 < memory < 1e18 else f"{memory / 1e9:.3g} GB"
+
+
+def _excess(verb: str, resource: str, needed: str, limit: str) -> str:
+    # Work that is charged bit by bit is stopped just past the limit, however much of it is still to come.
+    if needed == limit:
+        return f"this would {verb} more than {limit} of {resource}, which is the limit"
+    return f"this would {verb} about {needed} of {resource}, and the limit is {limit}"
 
 
 def factor() -> float:
@@ -109,16 +117,19 @@ def spent() -> float:
 def foresee(seconds: float, memory: float = 0) -> None:
     """Refuse now if this much more work, or this many bytes at once, would pass a limit."""
     meter = _current.get()
-    scale, total = (meter.factor, meter.spent + seconds) if meter else (1, seconds)
-    if total <= (meter.ceiling if meter else SECONDS) and memory <= MEMORY * scale:
+    scale, total, ceiling = (meter.factor, meter.spent + seconds, meter.ceiling) if meter else (1, seconds, SECONDS)
+    if total <= ceiling and memory <= MEMORY * scale:
         return
     if memory > MEMORY * scale and memory / MEMORY > total / SECONDS:
+        problem = _excess("need", "memory", _gigabytes(memory), _gigabytes(MEMORY * scale))
+        raise _refusal(problem, memory / MEMORY)
+    if total <= SECONDS * scale:
+        # Only the allowance that `within` set is passed. How much more it would need is not known.
         problem = (
-            f"this would need about {_gigabytes(memory)} GB of memory, and the limit is {MEMORY * scale / 1e9:g} GB"
+            f"a part of this would take more than its share of the work, whose limit is {_duration(SECONDS * scale)}"
         )
-    else:
-        problem = f"this would take about {_duration(total)} of work, and the limit is {_duration(SECONDS * scale)}"
-    raise _refusal(problem, max(total / SECONDS, memory / MEMORY))
+        raise _refusal(problem, scale)
+    raise _refusal(_excess("take", "work", _duration(total), _duration(SECONDS * scale)), total / SECONDS)
 
 
 def spend(seconds: float, memory: float = 0) -> None:

@@ -94,7 +94,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         return hash(self._law.moments() if is_numeric(self._law) else frozenset(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_law, (self._law,)
+        return from_law, (self._law, self._asked, self._method)
 
     @property
     def mean(self) -> Fraction:

@@ -101,6 +101,9 @@ class Process:
                     limits.foresee((limits.spent() - before) * min(wanted - done, 1000 * done))
         return from_law(now)
 
+    def __repr__(self) -> str:
+        return f"<Process that starts at {from_law(self._start)!r}>"
+
 
 def _brief(state: object) -> str:
     text = repr(state)

@@ -78,7 +78,7 @@ def table(questions: Sequence[str], options: Namespace) -> Result:
     digits = getattr(options, "digits", None)
     style, digits = tables.checked_style(getattr(options, "as", None) or "fraction", digits)
     items = dict(zip(labels, questions))
-    contents = tables.contents_of(items, _ranges(options), show, options.method, options.depth, (rows, cols))
+    contents = tables.contents_of(items, _ranges(options), show, options.method, options.depth, (rows, cols), style)
     if (rows and contents.columns.name == rows and contents.columns.kind == "parameter") or (
         cols and contents.rows.name == cols and contents.rows.kind == "parameter"
     ):
@@ -162,6 +162,8 @@ def _contents(path: str) -> bytes:
     most = int(limits.FILE_BYTES * limits.factor()) + 1
     try:
         if path == "-":
+            if sys.stdin is None:
+                raise DiceError("`-` cannot be read: standard input is closed")
             return sys.stdin.buffer.read(most)
         with open(path, "rb") as file:
             return file.read(most)

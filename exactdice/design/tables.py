@@ -2,11 +2,10 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
-from functools import cache, partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.quantiles import in_order, listing
@@ -57,6 +56,13 @@ def _one_of(word: str, choices: Sequence[str], what: str) -> str:
     return spelt
 
 
+class _Case(NamedTuple):
+    """One question at one point."""
+
+    label: str
+    place: int  # Among the points.
+
+
 class _Request(NamedTuple):
     items: dict[str, Question | Distribution]
     spans: list[Axis]
@@ -64,44 +70,67 @@ class _Request(NamedTuple):
     asked: list[tuple[str, Asked | None]]
     method: str | None
     depth: int | None
+    with_totals: bool
 
-    def ways(self, label: str, place: int) -> int:
-        item = self.items[label]
+    def ways_in_all(self, case: _Case) -> int:
+        item = self.items[case.label]
         if isinstance(item, Distribution):
             return int(item._law.total) if isinstance(item._law, Counts) else 1
-        return ways_in_all(item, _own(item, self.points[place]), self.depth)
+        return ways_in_all(item, _own(item, self.points[case.place]), self.depth)
 
     def of_values(self, questions: Mapping[str, Question]) -> Contents:
         asks = {question.ask for question in questions.values()}
         measure = asks.pop() if len(asks) == 1 else "value"
-        labels, spans = list(questions), self.spans
-        if len(spans) + (len(labels) > 1) > 2:
+        labels = list(questions)
+        # The ranges come first, then the questions. The cells are the cases in that order, row by row.
+        axes = list(self.spans)
+        if len(labels) > 1 or not axes:
+            axes.append(Axis("question", labels, "label"))
+        if len(axes) > 2:
             raise DiceError("a table has room for two ranges, or for one beside several questions; fix the others")
-        found = [values_at(q, [_own(q, p) for p in self.points], self.method, self.depth) for q in questions.values()]
-        names = Axis("question", labels, "label")
-        if len(spans) == 2:
-            width = len(spans[1].keys)
-            values = [found[0][i : i + width] for i in range(0, len(self.points), width)]
-            grid = Contents(self.asked, spans[0], spans[1], values, measure)
-            return grid._replace(ways_in_all=lambda i, j: self.ways(labels[0], i * width + j))
-        if not spans:
-            column = Contents(self.asked, names, Axis("", [measure], "value"), found, measure)
-            return column._replace(ways_in_all=lambda i, _: self.ways(labels[i], 0))
-        columns = names if labels[1:] else Axis("", [measure], "value")
-        beside = Contents(self.asked, spans[0], columns, list(zip(*found)), measure)
-        return beside._replace(ways_in_all=lambda i, j: self.ways(labels[j], i))
+        if len(axes) == 1:
+            axes.append(Axis("", [measure], "value"))
+        rows, columns = axes
+        found = {
+            label: values_at(question, [_own(question, point) for point in self.points], self.method, self.depth)
+            for label, question in questions.items()
+        }
+        cases = [_Case(label, place) for place in range(len(self.points)) for label in labels]
+        width = len(columns.keys)
+        grid = [cases[start : start + width] for start in range(0, len(cases), width)]
+        values = [[found[case.label][case.place] for case in row] for row in grid]
+        totals = None
+        if self.with_totals and measure == "probability":
+            totals = [[self.ways_in_all(case) for case in row] for row in grid]
+        return Contents(self.asked, rows, columns, values, measure, totals=totals)
 
-    def of_distributions(self, show: str) -> Contents:
-        if self.spans[1:]:
-            raise DiceError("a table of distributions has room for one range; for two, ask an event or a mean")
-        laws: dict[tuple[str, int], Law] = {}
+    def laws(self) -> dict[_Case, Law]:
+        """A law for each column. A question that the range does not touch has only one."""
+        laws: dict[_Case, Law] = {}
         for label, item in self.items.items():
             if isinstance(item, Distribution):
-                laws[label, 0] = item._law
-            else:
-                points = self.points if any(s.name in item.parameters for s in self.spans) else self.points[:1]
-                found = laws_at(item, [_own(item, point) for point in points], self.method, self.depth)
-                laws |= {(label, place): law for place, law in enumerate(found)}
+                laws[_Case(label, 0)] = item._law
+                continue
+            varies = any(span.name in item.parameters for span in self.spans)
+            points = self.points if varies else self.points[:1]
+            found = laws_at(item, [_own(item, point) for point in points], self.method, self.depth)
+            laws |= {_Case(label, place): law for place, law in enumerate(found)}
+        return laws
+
+    def headings(self, cases: Sequence[_Case]) -> Axis:
+        if len(self.items) == 1:
+            return self.spans[0] if self.spans else Axis("", ["probability"], "value")
+        varied = {case.label for case in cases if case.place > 0}
+        keys = []
+        for label, place in cases:
+            point = {span.name: self.points[place][span.name] for span in self.spans}
+            keys.append(f"{label}, {point_text(point)}" if label in varied else label)
+        return Axis("question", keys, "label")
+
+    def of_distributions(self, show: str) -> Contents:
+        if len(self.spans) > 1:
+            raise DiceError("a table of distributions has room for one range; for two, ask an event or a mean")
+        laws = self.laws()
         outcomes = in_order(Counts({outcome: 1 for law in laws.values() for outcome in listing(law).ways}, 1))
         limits.check(len(outcomes) * len(laws), limits.CELLS, "cells")
         endless = any(isinstance(law, Endless) for law in laws.values())
@@ -111,34 +140,29 @@ class _Request(NamedTuple):
             ordered(lambda: sorted(outcomes))
         columns = [_column(law, outcomes, show) for law in laws.values()]
         if endless and show == "exactly":
-            outcomes, columns = [*outcomes, REMAINDER], [[*column, 1 - sum(column, Fraction(0))] for column in columns]
-        if len(self.items) == 1:
-            across = self.spans[0] if self.spans else Axis("", ["probability"], "value")
-        else:
-            name = self.spans[0].name if self.spans else ""
-            varied = {label for label, place in laws if place}
-            keys = [
-                f"{label}, {point_text({name: self.points[i][name]})}" if label in varied else label
-                for label, i in laws
-            ]
-            across = Axis("question", keys, "label")
-        total = cache(partial(lambda order, column: self.ways(*order[column]), list(laws)))
-        down = Axis("outcome", outcomes, "outcome")
-        return Contents(
-            self.asked, down, across, list(zip(*columns)), "probability", show, endless, lambda _, j: total(j)
-        )
+            outcomes = [*outcomes, REMAINDER]
+            columns = [[*column, 1 - sum(column, Fraction(0))] for column in columns]
+        totals = None
+        if self.with_totals:
+            totals = [[self.ways_in_all(case) for case in laws]] * len(outcomes)
+        down, across = Axis("outcome", outcomes, "outcome"), self.headings(list(laws))
+        return Contents(self.asked, down, across, list(zip(*columns)), "probability", show, endless, totals)
 
 
 def _column(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
     if isinstance(law, Endless):
-        if show == "exactly":
-            chances = dict(law.window(outcomes[0], outcomes[-1]))
-            return [fraction(chances.get(outcome, 0)) for outcome in outcomes]
-        return [law.beyond(o, False) if show == "at-least" else 1 - law.beyond(o, True) for o in outcomes]
-    limits.spend(len(outcomes) * (3e-6 + limits.reducing(law.bits)))
+        if show == "at-least":
+            return [law.beyond(outcome, False) for outcome in outcomes]
+        if show == "at-most":
+            return [1 - law.beyond(outcome, True) for outcome in outcomes]
+        chances = dict(law.window(outcomes[0], outcomes[-1]))
+        return [fraction(chances.get(outcome, 0)) for outcome in outcomes]
+    limits.spend(len(outcomes) * (costs.TABLE_CELL_FOUND + limits.reducing(law.bits)))
     ways = [law.ways.get(outcome, 0) for outcome in outcomes]
-    if show != "exactly":
-        ways = list(accumulate(ways)) if show == "at-most" else list(accumulate(ways[::-1]))[::-1]
+    if show == "at-most":
+        ways = list(accumulate(ways))
+    elif show == "at-least":
+        ways = list(accumulate(reversed(ways)))[::-1]
     return [fraction(count, law.total) for count in ways]
 
 
@@ -149,6 +173,7 @@ def contents_of(
     method: str | None,
     depth: int | None,
     axes: Sequence[str] = (),
+    style: str = "fraction",
 ) -> Contents:
     """The exact values. A parameter in `axes` has an axis even if it has one value."""
     items, show = _labelled(questions, ranges), _one_of(show, SHOWS, "way to show a distribution")
@@ -165,7 +190,7 @@ def contents_of(
     asked = [(k, Asked(q, _own(q, fixed), depth) if isinstance(q, Question) else q._asked) for k, q in items.items()]
     points = points_of(values)
     limits.check(len(points) * len(items), limits.CELLS, "cells")
-    request = _Request(items, spans, points, asked, method, depth)
+    request = _Request(items, spans, points, asked, method, depth, with_totals=style == "ways")
     single = [label for label, question in parsed.items() if question.ask != "distribution"]
     if not single:
         return request.of_distributions(show)
@@ -217,4 +242,4 @@ def table(
     """
     with limits.Meter(limit):
         style, digits = checked_style(style, digits)
-        return finished(contents_of(questions, ranges, show, method, depth), style, digits, caption)
+        return finished(contents_of(questions, ranges, show, method, depth, style=style), style, digits, caption)

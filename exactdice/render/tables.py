@@ -1,8 +1,9 @@
 """A table of exact values, and its cells in the style that was asked for."""
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import cached_property
+from itertools import repeat
 from typing import Any, NamedTuple
 
 from exactdice import limits
@@ -38,11 +39,11 @@ class Contents(NamedTuple):
     measure: str  # "probability", "mean", "variance" or "value".
     show: str = "exactly"
     endless: bool = False
-    ways_in_all: Callable[[int, int], int] = lambda row, column: 1
+    totals: Sequence[Sequence[int]] | None = None  # The ways in all behind each value, if the style is "ways".
 
     def transposed(self) -> "Contents":
-        swapped = self._replace(rows=self.columns, columns=self.rows, values=list(zip(*self.values)))
-        return swapped._replace(ways_in_all=lambda row, column: self.ways_in_all(column, row))
+        totals = None if self.totals is None else list(zip(*self.totals))
+        return self._replace(rows=self.columns, columns=self.rows, values=list(zip(*self.values)), totals=totals)
 
 
 def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1) -> Figure:
@@ -89,12 +90,10 @@ class Table(Mapping[Any, Fraction], Shown):
         sizes = [value.denominator.bit_length() + 4 * (self._digits or 0) for row in contents.values for value in row]
         limits.spend(sum(5e-6 + 10 * limits.multiplying(bits, bits) for bits in sizes), sum(sizes) * 2)
         chance = contents.measure == "probability"
+        totals: Iterable[Iterable[int]] = contents.totals or repeat(repeat(1))
         return [
-            [
-                styled(v, style, self._digits, chance, contents.ways_in_all(i, j) if style == "ways" else 1)
-                for j, v in enumerate(row)
-            ]
-            for i, row in enumerate(contents.values)
+            [styled(value, style, self._digits, chance, total) for value, total in zip(row, row_totals)]
+            for row, row_totals in zip(contents.values, totals)
         ]
 
     def _corner(self, both: bool) -> str:

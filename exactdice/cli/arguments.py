@@ -17,6 +17,11 @@ class Command(NamedTuple):
     examples: Sequence[str]
 
 
+class Flag(NamedTuple):
+    value: str  # The name of its value, if it takes one.
+    purpose: str
+
+
 _SHOW = "--at-least --at-most"
 _COMMON = "--set --format --output --limit"
 _WRITING = f"{_COMMON} --full --standalone"
@@ -77,7 +82,6 @@ COMMANDS = {
         ['"count(n d6, 1) >= 2" --set n=2..50 -o tower.csv'],
     ),
 }
-# Each flag with the name of its value, if it takes one.
 _FLAGS = {
     "--set": ("NAME=VALUE", "a parameter's value; where there are ranges, also 2..10, 2..10:2 or 4,6,8"),
     "--method": ("METHOD", ", ".join(METHODS)),
@@ -114,6 +118,8 @@ _FLAGS = {
     "--function": ("MODULE:NAME", "a Python function to call, in place of a file"),
 }
 _REPEATED = ("--set", "--label", "--column")
+# Before Python 3.13, argparse drops a value that is just `--`. So each value passes through it behind this guard.
+_GUARD = ":"
 
 
 class _Parser(argparse.ArgumentParser):
@@ -121,8 +127,8 @@ class _Parser(argparse.ArgumentParser):
         raise DiceError(f"{message}; see `{self.prog} --help`")
 
 
-def flags_of(name: str) -> dict[str, tuple[str, str]]:
-    return {key.partition("=")[0]: _FLAGS[key] for key in COMMANDS[name].flags.split()}
+def flags_of(name: str) -> dict[str, Flag]:
+    return {key.partition("=")[0]: Flag(*_FLAGS[key]) for key in COMMANDS[name].flags.split()}
 
 
 def _parser(name: str) -> _Parser:
@@ -137,61 +143,85 @@ def _parser(name: str) -> _Parser:
     closing += ["", "exit status: 0 done; 1 a check failed or nothing solves it; 2 bad input; 3 past a limit"]
     usage = f"{program} {command.operands} [options]"
     parser = _Parser(
-        program,
-        usage,
-        command.purpose,
-        "\n".join(closing),
-        [],
-        argparse.RawDescriptionHelpFormatter,
+        prog=program,
+        usage=usage,
+        description=command.purpose,
+        epilog="\n".join(closing),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
         allow_abbrev=False,
     )
     for flag, (value, words) in flags_of(name).items():
         if not value:
             parser.add_argument(flag, action="store_true", help=words)
-        else:
-            names = ["-o"] * (flag == "--output") + [flag]
-            parser.add_argument(*names, action="append" if flag in _REPEATED else "store", metavar=value, help=words)
+            continue
+        names = ["-o", flag] if flag == "--output" else [flag]
+        action = "append" if flag in _REPEATED else "store"
+        parser.add_argument(*names, action=action, type=_unguarded, metavar=value, help=words)
     parser.add_argument("--version", action="version", version=f"exactdice {__version__}")
     return parser
+
+
+def _unguarded(value: str) -> str:
+    return value.removeprefix(_GUARD)
+
+
+def _unknown_option(flag: str, name: str) -> DiceError:
+    elsewhere = [f"`exactdice {other}`" for other in COMMANDS if other and flag in flags_of(other)]
+    hint = f"it belongs to {' and '.join(elsewhere[:2])}" if elsewhere else did_you_mean(flag, flags_of(name))
+    return DiceError(f"there is no option `{flag}` here; {hint or 'see --help'}")
+
+
+def _separated(name: str, words: Sequence[str]) -> tuple[list[str], list[str]]:
+    """The operands, and the options for argparse, which would take a question such as `-d6` for an option."""
+    flags = flags_of(name)
+    operands: list[str] = []
+    options: list[str] = []
+    rest = iter(words)
+    for word in rest:
+        flag, equals, attached = ("--output" if word == "-o" else word).partition("=")
+        if word == "--":
+            operands += rest
+        elif flag in flags and flags[flag].value:
+            value = attached if equals else next(rest, None)
+            if value is None or (not equals and value.partition("=")[0] in flags):
+                options.append(word)  # The value is missing, which argparse reports.
+            else:
+                options.append(f"{flag}={_GUARD}{value}")
+        elif flag in flags or word in ("-h", "--help", "--version"):
+            options.append(word)
+        elif re.fullmatch(r"--[a-zA-Z][-a-zA-Z]*", flag):
+            raise _unknown_option(flag, name)
+        else:
+            operands.append(word)
+    return operands, options
+
+
+def _refuse_a_stray_command(word: str) -> None:
+    """The first of several questions may be a command that is misspelt or stands too late."""
+    hint = did_you_mean(word, filter(None, COMMANDS)) if word.isalpha() else ""
+    if not hint:
+        return
+    if word in COMMANDS:
+        raise DiceError(f"the command `{word}` must come first")
+    raise DiceError(f"there is no command `{word}`; {hint}")
+
+
+def _check_operands(name: str, operands: Sequence[str]) -> None:
+    command = COMMANDS[name]
+    required, _, _ = command.operands.partition("[")
+    too_many = "..." not in command.operands and len(operands) > len(command.operands.split())
+    if too_many or len(operands) < len(required.split()):
+        program = f"exactdice {name}".strip()
+        hint = "; put a question in quotation marks" if too_many else ""
+        raise DiceError(f"`{program}` takes {command.operands}, such as {command.examples[0]}{hint}")
 
 
 def parsed(arguments: Sequence[str]) -> tuple[str, list[str], argparse.Namespace]:
     """The command, its operands and its options. A question or a value may begin with a minus sign."""
     name = arguments[0] if arguments and arguments[0] in COMMANDS else ""
-    flags, options = flags_of(name), []
-    operands: list[str] = []
-    rest = iter(arguments[bool(name) :])
-    for word in rest:
-        flag = "--output" if word == "-o" else word.partition("=")[0]
-        if word == "--":
-            operands += rest
-        elif flag in flags:
-            value = next(rest, None) if flags[flag][0] and "=" not in word else None
-            options.append(word if value is None or value.partition("=")[0] in flags else f"{flag}={value}")
-        elif word in ("-h", "--help", "--version"):
-            options.append(word)
-        elif re.fullmatch(r"--[a-zA-Z][-a-zA-Z]*", flag):
-            elsewhere = [f"`exactdice {other}`" for other in COMMANDS if other and flag in flags_of(other)]
-            hint = f"it belongs to {' and '.join(elsewhere[:2])}" if elsewhere else did_you_mean(flag, flags)
-            raise DiceError(f"there is no option `{flag}` here; {hint or 'see --help'}")
-        else:
-            operands.append(word)
+    operands, options = _separated(name, arguments[1:] if name else arguments)
     found = _parser(name).parse_args(options if arguments else ["--help"])
-    if (
-        not name
-        and operands
-        and operands[0].isalpha()
-        and (hint := did_you_mean(operands[0], filter(None, COMMANDS)))
-        and operands[1:]
-    ):
-        raise DiceError(
-            f"there is no command `{operands[0]}`; {hint}"
-            if operands[0] not in COMMANDS
-            else f"the command `{operands[0]}` must come first"
-        )
-    wanted = COMMANDS[name].operands
-    fewest, most = len(wanted.partition("[")[0].split()), len(operands) if "..." in wanted else len(wanted.split())
-    if not fewest <= len(operands) <= most:
-        hint = "; put a question in quotation marks" * (len(operands) > most)
-        raise DiceError(f"`exactdice {name}".strip() + f"` takes {wanted}, such as {COMMANDS[name].examples[0]}{hint}")
+    if not name and len(operands) > 1:
+        _refuse_a_stray_command(operands[0])
+    _check_operands(name, operands)
     return name, operands, found

@@ -5,14 +5,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from exactdice.cli.streams import tell
 from exactdice.limits import Meter
 
 PATIENCE = 1.5  # Seconds before anything is shown.
+REFRESH = 0.25
 
 
 @contextmanager
 def progress(meter: Meter) -> Iterator[None]:
-    if not sys.stderr or not sys.stderr.isatty():
+    if not sys.stderr.isatty():
         yield
         return
     from threading import Event, Thread
@@ -21,13 +23,13 @@ def progress(meter: Meter) -> Iterator[None]:
 
     def show() -> None:
         width = 0
-        while not finished.wait(0.25 if width else PATIENCE):
+        while not finished.wait(REFRESH if width else PATIENCE):
             share = f", {meter.done:,} of {meter.steps:,}" if meter.steps > 1 else ""
             line = f"working: {time.monotonic() - start:.0f} s{share} (Ctrl-C stops)".ljust(width)
             width = len(line)
-            print(f"\r{line}", end="", file=sys.stderr, flush=True)
+            tell(f"\r{line}")
         if width:
-            print(f"\r{' ' * width}\r", end="", file=sys.stderr, flush=True)
+            tell(f"\r{' ' * width}\r")
 
     thread = Thread(target=show, daemon=True)
     thread.start()

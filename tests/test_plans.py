@@ -107,3 +107,19 @@ def test_a_tail_of_distinct_faces_is_worded_as_inclusion_and_exclusion():
 
 def test_a_total_of_endless_dice_is_worded_as_a_generating_function():
     assert "ratio of polynomials" in str(xd.explain("2d6!!"))
+
+
+@pytest.mark.parametrize(
+    "question, rule, sides, words",
+    [
+        ("d4 * d6", lambda r: r[0] * r[1], (4, 6), "their means multiply"),
+        ("a = d4; a * a", lambda r: r[0] ** 2, (4,), "The mean of a square"),
+        ("if d4 == 1 then d6 else 0", lambda r: r[1] if r[0] == 1 else 0, (4, 6), "in proportion to its chance"),
+        ("sets(4d4, 2)", lambda r: sum(n >= 2 for n in sizes(r)), (4,) * 4, "its binomial chance"),
+    ],
+)
+def test_a_mean_is_worded_by_the_identity_that_gave_it(question, rule, sides, words):
+    *names, body = question.split("; ")
+    explanation = xd.explain("; ".join([*names, f"mean({body})"]))
+    assert explanation.value == sum(value * chance for value, chance in chances(rule, *sides).items())
+    assert words in str(explanation) and "Means add" not in str(explanation)

@@ -39,3 +39,19 @@ WORKING_NUMBER = 3e-6
 PRODUCTS_PER_WRITTEN_NUMBER = 8  # Writing a long number in decimal takes about so many products of its length.
 WORKING_ROW = 2e-5
 WORKING_ROW_BYTES = 600
+
+# Endless dice.
+VALUE_WITHIN_HORIZON = 2e-5
+RANK_BY_RANK_STEP = 1e-4  # The mean of n kept endless dice takes about n**3 of these.
+
+# One question at many points.
+LOWERED_POINT = 3e-5
+LOWERED_NODE = 8e-6
+LAW_AT_POINT = 1e-4
+JOBS_BEFORE_FORECAST = 2  # Only more jobs than this,
+WORK_BEFORE_FORECAST = 0.3  # and more work than this, foretell the rest,
+FORECAST_TRUSTED = 0.7  # and a refusal needs so much of that forecast to pass the limit.
+PLANS_BEFORE_FORECAST = 20
+
+# The normal approximation.
+THIRD_MOMENT_OUTCOME = 1e-5

@@ -11,9 +11,8 @@ from exactdice.algebra.rationals import Number, exact, fraction, whole
 from exactdice.errors import DiceError, did_you_mean, pointing_at
 from exactdice.model.lowering import lowered
 from exactdice.model.terms import ZERO, Term, choice
-from exactdice.reference.enumerator import Enumerator
 from exactdice.solver import leaves
-from exactdice.solver.moments import moments
+from exactdice.solver.moments import Moments, moments
 from exactdice.solver.planner import Planner
 from exactdice.solver.plans import GENERATING, METHODS, finite
 from exactdice.syntax import settings
@@ -36,8 +35,8 @@ def _asking(question: Question, ask: str) -> Question:
 
 def parameter_values(question: Question, given: Mapping[str, object], complete: bool = True) -> dict[str, Number]:
     """Exact values for a question's parameters: for no others, and if `complete`, for all of them."""
-    for name, at in question.parameters.items() if complete else ():
-        if name not in given:
+    for name, at in question.parameters.items():
+        if complete and name not in given:
             hint = did_you_mean(name, [*question.names, *given]) or f"use --set {name}=5 (in Python, {name}=5)"
             raise pointing_at(question.text, at, f"the parameter `{name}` has no value", hint)
     for name in given:
@@ -79,7 +78,9 @@ class Answer:
     def terms(self) -> tuple[Term, Term | None]:
         """The body, which is 0 wherever the `given` fails, and the `given`."""
         body, given, _ = lowered(self.question, self.values, self.depth)
-        return (choice(given, body, ZERO), given) if given else (body, None)
+        if given is None:
+            return body, None
+        return choice(given, body, ZERO), given
 
     def _chance_of(self, event: Term) -> Fraction:
         law = finite(self.planner.solve(event))
@@ -92,46 +93,65 @@ class Answer:
         if method and body.rolls and not self.planner.used:
             raise leaves.inapplicable(method, "this question")
 
+    def _enumerated(self) -> Counts:
+        from exactdice.reference.enumerator import Enumerator  # No other method needs it at start-up.
+
+        return from_weights(Enumerator(self.question, self.values, self.depth).outcomes())
+
     def law(self) -> Law:
         if self.planner.method == "enumerate":
-            return from_weights(Enumerator(self.question, self.values, self.depth).outcomes())
-        body, event = self.terms()
-        allowed = self._chance_of(event) if event else 1
+            return self._enumerated()
+        body, given = self.terms()
+        if given is None:
+            return self._law_of(body)
+        chance = self._chance_of(given)
+        return _without_excluded(self._law_of(body), chance)
+
+    def _law_of(self, body: Term) -> Law:
         law = self.planner.solve(body)
         self._check_method(body)
-        if allowed == 1:
-            return law
-        # The rolls that the `given` rules out were counted as 0.
-        if not isinstance(law, Counts):
-            return endless.blend([(1 / Fraction(allowed), law), (1 - 1 / Fraction(allowed), certain(0))])
-        excluded = fraction(law.total) * (1 - allowed)
-        ways = {value: count * excluded.denominator for value, count in law.ways.items()}
-        ways[0] -= excluded.numerator
-        return Counts({value: count for value, count in ways.items() if count}, sum(ways.values()))
+        return law
 
-    def moment(self, spread: bool) -> Fraction:
+    def _moments(self, spread: bool) -> Moments:
         if self.planner.method == "enumerate":
-            return self.law().moments()[spread]
-        body, event = self.terms()
-        allowed = self._chance_of(event) if event else 1
-        mean, variance = moments(self.planner, body, spread)
+            return Moments(*self._enumerated().moments())
+        body, given = self.terms()
+        chance = self._chance_of(given) if given else 1
+        found = moments(self.planner, body, spread)
         self._check_method(body)
-        if allowed == 1:
-            return variance if spread else mean
-        return (variance + mean * mean) / allowed - (mean / allowed) ** 2 if spread else mean / allowed
+        if chance == 1:
+            return found
+        # The rolls that the `given` rules out were counted as 0, and so added nothing to X or to its square.
+        mean = found.mean / chance
+        if not spread:
+            return Moments(mean)
+        return Moments(mean, found.mean_square / chance - mean**2)
 
     def value(self) -> Fraction:
         """The probability, mean or variance."""
-        if self.question.ask != "probability":
-            return self.moment(self.question.ask == "variance")
-        law = finite(self.law())
-        limits.spend(limits.reducing(law.bits))
-        return fraction(law.ways.get(1, 0), law.total)
+        if self.question.ask == "probability":
+            law = finite(self.law())
+            limits.spend(limits.reducing(law.bits))
+            return fraction(law.ways.get(1, 0), law.total)
+        if self.question.ask == "variance":
+            return self._moments(spread=True).variance
+        return self._moments(spread=False).mean
+
+
+def _without_excluded(law: Law, chance: Fraction) -> Law:
+    """The law under a `given` of this chance, from one that counts as 0 each roll which the `given` rules out."""
+    if chance == 1:
+        return law
+    if not isinstance(law, Counts):
+        return endless.blend([(1 / chance, law), (1 - 1 / chance, certain(0))])
+    excluded = fraction(law.total) * (1 - chance)
+    ways = {value: count * excluded.denominator for value, count in law.ways.items()}
+    ways[0] -= excluded.numerator
+    return Counts({value: count for value, count in ways.items() if count}, sum(ways.values()))
 
 
 def answer_to(text: str, ask: str, given: Mapping[str, object], method: str | None, depth: int | None) -> Answer:
     question = parse(text, given)
     if ask and ask != question.ask:
         question = _asking(question, ask)
-    values = parameter_values(question, given) if given or question.parameters else {}
-    return Answer(question, values, method, depth)
+    return Answer(question, parameter_values(question, given), method, depth)

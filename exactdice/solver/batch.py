@@ -5,9 +5,11 @@ from contextlib import contextmanager
 from fractions import Fraction
 from itertools import accumulate
 from math import gcd
+from typing import NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, gather
+from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Law
 from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number, fraction, written
@@ -17,6 +19,7 @@ from exactdice.model.pools import Dice
 from exactdice.model.terms import Term, Test
 from exactdice.solver.answer import Answer
 from exactdice.solver.planner import Planner
+from exactdice.solver.plans import finite
 from exactdice.syntax import settings
 from exactdice.syntax.tree import Question
 
@@ -39,64 +42,104 @@ def naming(point: Point) -> Iterator[None]:
 
 
 def _scattered(count: int) -> Iterator[int]:
-    """Every place once, in an order in which the first few are a fair sample."""
-    stride = next(step for step in range(count * 618 // 1000 + 1, 2 * count + 2) if gcd(step, count) == 1)
-    return ((i + 1) * stride % count for i in range(count))
+    """Every place once, in an order in which the first few are a fair sample: by strides of the golden ratio."""
+    stride = count * 618 // 1000 + 1
+    while count and gcd(stride, count) != 1:
+        stride += 1
+    return (step * stride % count for step in range(1, count + 1))
 
 
 def _paced(count: int) -> Iterator[int]:
     """The places of so many like jobs. The work on the first ones foretells that on the rest."""
-    meter, start = limits.current(), limits.spent()
+    meter = limits.current()
+    start = meter.spent
     for done, place in enumerate(_scattered(count)):
         meter.done, meter.steps = done, count
-        if done > 2 and meter.spent - start > 0.3:
-            limits.foresee((meter.spent - start) / done * (count - done) * 0.7)
+        work = meter.spent - start
+        if done > costs.JOBS_BEFORE_FORECAST and work > costs.WORK_BEFORE_FORECAST:
+            limits.foresee(work / done * (count - done) * costs.FORECAST_TRUSTED)
         yield place
     meter.steps = 0
 
 
-def _chances(law: Law, cuts: tuple[int, ...], events: Sequence[Ranges]) -> Iterator[Fraction]:
-    """The chance of each event, from the ways to reach each cut."""
-    assert isinstance(law, Counts)
+def _for_all(so_far: float, done: int, count: int) -> float:
+    """A low guess at what all of so many jobs need, from what the first ones did."""
+    return so_far * count / done / 2
+
+
+class _Job(NamedTuple):
+    """The points at which the question compares one term with constants; or, with no term, one point of any kind."""
+
+    term: Term | None
+    places: list[int]
+    events: list[Ranges]
+
+
+def _chances(planner: Planner, term: Term, events: Sequence[Ranges]) -> list[Fraction]:
+    """The chance of each event, from the ways for the term to reach each cut."""
+    cuts = tuple(sorted({cut for event in events for cut in event.cuts()}))
+    law = finite(planner.solve(term, cuts))
     limits.spend(len(events) * limits.reducing(law.bits) + len(law.ways) * limits.adding(law.bits))
     classes = gather((representative(value, cuts), ways) for value, ways in law.ways.items())
-    reached = dict(zip(cuts[::-1], accumulate(classes.get(cut, 0) for cut in cuts[::-1])))
+    falling = cuts[::-1]
+    reaching = dict(zip(falling, accumulate(classes.get(cut, 0) for cut in falling)))
+    chances = []
     for event in events:
-        ways = law.total * event.below
+        ways = law.total if event.below else 0
         for cut in event.cuts():
-            ways += (event.holds(cut) - event.holds(cut - 1)) * reached[cut]
-        yield fraction(ways, law.total)
+            # The event begins here (1), ends here (-1), or has two edges between the same whole numbers (0).
+            change = int(event.holds(cut)) - int(event.holds(cut - 1))
+            ways += change * reaching[cut]
+        chances.append(fraction(ways, law.total))
+    return chances
+
+
+def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: int | None) -> list[_Job]:
+    nodes = sum(1 for root in (question.body, *question.names.values()) for _ in root.walk())
+    limits.spend(len(points) * (costs.LOWERED_POINT + nodes * costs.LOWERED_NODE))
+    jobs: list[_Job] = []
+    by_term: dict[Term, _Job] = {}
+    seconds = 0.0
+    for done, place in enumerate(_scattered(len(points)), 1):
+        with naming(points[place]):
+            body, given = Answer(question, points[place], planner.method, depth).terms()
+            if given or planner.method or not isinstance(body, Test) or not (body.item.whole and body.ranges.edges):
+                jobs.append(_Job(None, [place], []))
+            elif body.item in by_term:
+                by_term[body.item].places.append(place)
+                by_term[body.item].events.append(body.ranges)
+            else:
+                seconds += planner.plan(body, None).seconds
+                by_term[body.item] = _Job(body.item, [place], [body.ranges])
+                jobs.append(by_term[body.item])
+        # While no two points have shared a job, the later ones are likely to cost as much again.
+        if len(jobs) == done > costs.PLANS_BEFORE_FORECAST:
+            limits.foresee(_for_all(seconds, done, len(points)))
+        else:
+            limits.foresee(seconds)
+    return jobs
 
 
 def values_at(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
     """The probability, mean or variance at each point. Thresholds on the same roll share one count of it."""
-    planner, size = Planner(method), sum(1 for root in (question.body, *question.names.values()) for _ in root.walk())
-    limits.spend(len(points) * (3e-5 + size * 8e-6))
-    groups: dict[Term | int, list[tuple[int, Ranges | None]]] = {}
-    foreseen = 0.0
-    for done, place in enumerate(_scattered(len(points)), 1):
-        with naming(points[place]):
-            body, given = Answer(question, points[place], method, depth).terms()
-            if isinstance(body, Test) and body.args[0].whole and body.ranges.edges and not (given or method):
-                foreseen += 0 if body.args[0] in groups else planner.plan(body, None).seconds
-                groups.setdefault(body.args[0], []).append((place, body.ranges))
+    planner = Planner(method)
+    jobs = _jobs(planner, question, points, depth)
+    found = [Fraction(0)] * len(points)
+    bits = 0
+    for number in _paced(len(jobs)):
+        job = jobs[number]
+        point = points[job.places[0]]
+        with naming(point):
+            if job.term:
+                values = _chances(planner, job.term, job.events)
             else:
-                groups[place] = [(place, None)]
-        limits.foresee(foreseen * (len(points) / done / 2 if len(groups) == done > 20 else 1))
-    found, jobs, bits = [Fraction(0)] * len(points), list(groups.items()), 0
-    for job in _paced(len(jobs)):
-        term, members = jobs[job]
-        with naming(points[members[0][0]]):
-            if isinstance(term, Term):
-                events = [event for _, event in members if event]
-                cuts = tuple(sorted({cut for event in events for cut in event.cuts()}))
-                values = list(_chances(planner.solve(term, cuts), cuts, events))
-            else:
-                answer = Answer(question, points[term], method, depth)
-                answer.planner.known = planner.known if method is None else {}
+                answer = Answer(question, point, method, depth)
+                if method is None:
+                    answer.planner.known = planner.known
                 values = [answer.value()]
-        for (place, _), value in zip(members, values):
-            found[place], bits = value, bits + value.denominator.bit_length()
+        for place, value in zip(job.places, values):
+            found[place] = value
+            bits += value.denominator.bit_length()
         limits.foresee(0, bits)
     return found
 
@@ -106,10 +149,15 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
     memory = 0.0
     for place in _paced(len(points)):
         with naming(points[place]):
-            limits.spend(1e-4)
-            law = found[place] = Answer(question, points[place], method, depth).law()
-        memory += limits.storing(len(law.ways), law.bits) if isinstance(law, Counts) else 0
-        limits.foresee(0, memory * (len(points) / len(found) / 2 if len(found) > 2 else 1))
+            limits.spend(costs.LAW_AT_POINT)
+            law = Answer(question, points[place], method, depth).law()
+        found[place] = law
+        if isinstance(law, Counts):
+            memory += limits.storing(len(law.ways), law.bits)
+        if len(found) > costs.JOBS_BEFORE_FORECAST:
+            limits.foresee(0, _for_all(memory, len(found), len(points)))
+        else:
+            limits.foresee(0, memory)
     return [found[place] for place in range(len(points))]
 
 
@@ -120,14 +168,13 @@ def ways_in_all(question: Question, point: Point, depth: int | None) -> int:
     for node in waiting:
         if settings.modified_dice(node)[0].op == "dice" or node.op == "repeat":
             pool = resolver.pool(node)
-            if not isinstance(pool, Dice) or not pool.plain:
+            if not isinstance(pool, Dice) or not isinstance(pool.die, Die):
                 return 1
-            limits.spend(limits.reducing(pool.count * pool.die.bits))  # type: ignore[union-attr]
-            total *= pool.die.total**pool.count  # type: ignore[union-attr]
+            limits.spend(limits.reducing(pool.count * pool.die.bits))
+            total *= pool.die.total**pool.count
         else:
             waiting += dict.fromkeys(node.args)
     if question.given:
-        total *= Answer(
-            question._replace(body=question.given, given=None, ask="probability"), point, None, depth
-        ).value()
+        condition = question._replace(body=question.given, given=None, ask="probability")
+        total *= Answer(condition, point, None, depth).value()
     return total.numerator if total.denominator == 1 else 1

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import ceil, floor, inf
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra import counts, endless
 from exactdice.algebra.endless import Endless
 from exactdice.algebra.quantiles import least_from
@@ -17,20 +17,21 @@ from exactdice.model import pools
 from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
 from exactdice.model.graph import parents_in, substituted
-from exactdice.model.pools import Dice, Keep, Pool, Value
+from exactdice.model.pools import Dice, Keep, Value
 from exactdice.model.stats import TOTAL, Stat, stat
 from exactdice.model.terms import Const, Linear, Named, Term, Unknown, extreme, linear
 from exactdice.solver.plans import Cuts, Solver
 from exactdice.statistics import Count, Total
 
-_FAR = 1 << 64
+_FAR = 1 << 64  # No horizon is looked for further out than this.
 
 
 def clamped(root: Term, cuts: Cuts) -> Term:
     """A term in the same class as the root, which stops at the outermost cuts."""
     if not cuts:
         return root
-    return extreme([extreme([root, Const(cuts[-1])], False), Const(cuts[0] - 1)], True)
+    up_to_last_cut = extreme([root, Const(cuts[-1])], highest=False)
+    return extreme([up_to_last_cut, Const(cuts[0] - 1)], highest=True)
 
 
 def _entanglement(root: Term, target: Term) -> int:
@@ -41,57 +42,115 @@ def _entanglement(root: Term, target: Term) -> int:
         if not term.rolls & target.rolls:
             return 0
         if term not in weights:
-            weights[term] = sum(map(weight, term.args)) * (1 if isinstance(term, Linear | Named) else 2)
+            uses = sum(map(weight, term.args))
+            weights[term] = uses if isinstance(term, Linear | Named) else 2 * uses
         return weights[term]
 
     return weight(root)
 
 
 def horizon(root: Term, target: Term, sign: int, start: int, vanishing: bool = False) -> int | None:
-    """Where the root gets as simple as it will, as the target grows (sign 1) or falls; None if it never does."""
+    """Where the root gets as simple as it will, as the target grows (sign 1) or falls (-1) from `start`.
 
-    def beyond(bound: int) -> int:
-        low, high = (bound, inf) if sign > 0 else (-inf, -bound)
+    None if it gets no simpler; or, if `vanishing`, unless the target drops out of it altogether.
+    """
+
+    def entanglement_from(distance: int) -> int:
+        low, high = (distance, inf) if sign > 0 else (-inf, -distance)
         stand_in = Unknown(target.rolls, low, high, target.whole)
         return _entanglement(substituted(root, {target: stand_in}), stand_in)
 
-    best = beyond(sign * start + _FAR - 1)
-    if best and (vanishing or best >= _entanglement(root, target)):
+    least = entanglement_from(sign * start + _FAR - 1)
+    if least and (vanishing or least >= _entanglement(root, target)):
         return None
-    return sign * least_from(sign * start, lambda bound: beyond(bound) <= best)
+    return sign * least_from(sign * start, lambda distance: entanglement_from(distance) <= least)
 
 
 def drawn(like: Term, law: endless.Law) -> Term:
     """A term with this law, on a roll of `like`."""
-    return stat(TOTAL, Dice(like.rolls & -like.rolls, 1, as_die(law)))
+    first_roll = like.rolls & -like.rolls
+    return stat(TOTAL, Dice(first_roll, 1, as_die(law)))
+
+
+def _anchor(law: Endless) -> int:
+    """The whole number from which to look for horizons."""
+    if law.low > -inf:
+        return floor(law.low)
+    if law.high < inf:
+        return ceil(law.high)
+    return 0
 
 
 def split(root: Term, target: Term, law: Endless) -> list[tuple[int, Term]] | None:
     """The cases of an endless value with their ways: each value within the horizons, and each tail as one term."""
-    anchor = floor(law.low) if law.low > -inf else ceil(law.high) if law.high < inf else 0
-    top = horizon(root, target, 1, anchor + 1) if law.high == inf else floor(law.high) + 1
-    bottom = horizon(root, target, -1, anchor - 1) if law.low == -inf else ceil(law.low) - 1
-    if top is None or bottom is None:
+    anchor = _anchor(law)
+    upper = horizon(root, target, 1, anchor + 1) if law.high == inf else floor(law.high) + 1
+    lower = horizon(root, target, -1, anchor - 1) if law.low == -inf else ceil(law.low) - 1
+    if upper is None or lower is None:
         return None
-    limits.foresee((top - bottom) * 2e-5)
-    cases: dict[Term, Number] = {Const(v): fraction(p) for v, p in law.window(bottom, top) if bottom < v < top}
-    for tail in (compared(">=", top), compared("<=", bottom)):
+    limits.foresee((upper - lower) * costs.VALUE_WITHIN_HORIZON)
+    chances: dict[Term, Number] = {}
+    for value, chance in law.window(lower, upper):
+        if lower < value < upper:
+            chances[Const(value)] = fraction(chance)
+    for tail in (compared(">=", upper), compared("<=", lower)):
         if chance := law.chance(tail):
-            cases[drawn(target, endless.restricted(law, tail))] = chance
-    return [(ways, case) for case, ways in counts.from_weights(cases).ways.items()]
+            chances[drawn(target, endless.restricted(law, tail))] = chance
+    return [(ways, case) for case, ways in counts.from_weights(chances).ways.items()]
 
 
 def with_one_difference(solver: Solver, root: Term, nodes: Sequence[Term]) -> Term | None:
     """The root in terms of one sum of endless rolls, if it uses them in no other way: `if a > b then a - b else 0`."""
     for node in nodes:
-        if node is not root and isinstance(node, Linear) and len(node.args) > 1 and node.endless and node.factors[0]:
-            stand_in = Unknown(1 << root.rolls.bit_length(), node.low, node.high, node.whole)
-            scale = 1 / Fraction(node.factors[0])
-            first = linear([(scale, stand_in), (-scale, node), (1, node.args[0])])
-            changed = substituted(root, {node.args[0]: first})
-            if not changed.rolls & node.rolls:
-                return substituted(changed, {stand_in: drawn(node, solver.solve(node))})
+        if node is root or not isinstance(node, Linear) or len(node.args) < 2 or not node.endless:
+            continue
+        factor, first = node.pairs[0]
+        if not factor:
+            continue
+        # Write the first summand in terms of the sum and the others. If the others then cancel, only the sum is left.
+        new_roll = 1 << root.rolls.bit_length()
+        stand_in = Unknown(new_roll, node.low, node.high, node.whole)
+        scale = 1 / Fraction(factor)
+        changed = substituted(root, {first: linear([(scale, stand_in), (-scale, node), (1, first)])})
+        if not changed.rolls & node.rolls:
+            return substituted(changed, {stand_in: drawn(node, solver.solve(node))})
     return None
+
+
+def capped(root: Term, cuts: Cuts) -> Term | None:
+    """The root with endless dice in kept pools stopped at a face past which it cannot tell the difference."""
+    nodes = list(parents_in(root))
+    if any(isinstance(node, Deferred) for node in nodes):
+        return None
+    changes: dict[Term, Term] = {}
+    for part, statistics in _statistics_by_endless_part(root, nodes).items():
+        if _solved_as_it_is(part, statistics):
+            continue
+        caps = [_cap_for(clamped(root, cuts), statistic) for statistic in statistics]
+        found = [cap for cap in caps if cap is not None]
+        if len(found) == len(caps):
+            changes[part] = _stopped(part, max(ceil(part.low), 0, *found))
+    return substituted(root, changes) if changes else None
+
+
+def _statistics_by_endless_part(root: Term, nodes: Sequence[Term]) -> dict[Dice | Value, list[Stat]]:
+    """The parts of pools that have no highest face, apart from those that a repeat rolls afresh."""
+    users: dict[Dice | Value, list[Stat]] = {}
+    for node in nodes:
+        if not isinstance(node, Stat) or not node.endless:
+            continue
+        for part, _ in pools.parts_of(node.pool):
+            if isinstance(part, Dice | Value) and part.high == inf and not part.rolls & ~root.rolls:
+                users.setdefault(part, []).append(node)
+    return users
+
+
+def _solved_as_it_is(part: Dice | Value, statistics: Sequence[Stat]) -> bool:
+    """Whether only one statistic sees the part, and through no keep."""
+    if len(statistics) > 1:
+        return False
+    pool = statistics[0].pool
+    return pool is part or (isinstance(part, Value) and not isinstance(pool, Keep))
 
 
 def _cap_for(root: Term, term: Stat) -> int | None:
@@ -101,38 +160,22 @@ def _cap_for(root: Term, term: Stat) -> int | None:
         return None
     if isinstance(statistic, Count):
         return max(statistic.setting.cuts(), default=0) + 1
-    top = horizon(root, term, 1, floor(term.low), vanishing=True) if isinstance(statistic, Total) else None
+    if not isinstance(statistic, Total):
+        return None
+    enough = horizon(root, term, 1, floor(term.low), vanishing=True)
+    if enough is None:
+        return None
     # One kept die at the cap lifts the total to the horizon, however low the others are.
-    return None if top is None else ceil(top - (pool.fewest - 1 if pool.low > 0 else pool.most - 1) * pool.low)
+    others = pool.fewest - 1 if pool.low > 0 else pool.most - 1
+    return ceil(enough - others * pool.low)
 
 
-def capped(root: Term, cuts: Cuts) -> Term | None:
-    """The root with endless dice in kept pools stopped at a face past which it cannot tell the difference."""
-    nodes = parents_in(root)
-    users: dict[Pool, list[Stat]] = {}
-    for node in nodes:
-        if isinstance(node, Stat) and node.endless:
-            for part, _ in pools.parts_of(node.pool):
-                if isinstance(part, Dice | Value) and part.high == inf and not part.rolls & ~root.rolls:
-                    users.setdefault(part, []).append(node)
-    changes: dict[Term, Term] = {}
-    for part, stats in users.items():
-        alone = len(stats) == 1 and (
-            stats[0].pool is part or (isinstance(part, Value) and not isinstance(stats[0].pool, Keep))
-        )
-        if alone or any(isinstance(user, Deferred) for user in nodes):
-            continue
-        caps = [_cap_for(clamped(root, cuts), user) for user in stats]
-        if None not in caps:
-            cap = max(ceil(part.low), *filter(None, caps), 0)
-            changes[part] = _stopped(part, cap)
-    return substituted(root, changes) if changes else None
-
-
-def _stopped(part: Pool, cap: int) -> Term:
-    if not isinstance(part, Dice):
-        return pools.value(extreme([part.args[0], Const(cap)], False))
+def _stopped(part: Dice | Value, cap: int) -> Term:
+    if isinstance(part, Value):
+        return pools.value(extreme([part.inner, Const(cap)], highest=False))
     assert isinstance(part.die, Endless) and not isinstance(part.low, float)
-    chances: dict[Number, Number] = {v: fraction(p) for v, p in part.die.window(part.low, cap) if v < cap}
+    chances: dict[Number, Number] = {
+        face: fraction(chance) for face, chance in part.die.window(part.low, cap) if face < cap
+    }
     chances[cap] = part.die.beyond(cap, False)
     return Dice(part.rolls, part.count, as_die(counts.from_weights(chances)))

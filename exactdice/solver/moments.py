@@ -1,8 +1,11 @@
 """Means and variances without the distribution, wherever linearity, independence or Wald's identities give them."""
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import partial
+from typing import NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.integers import big, power
 from exactdice.algebra.rationals import fraction
@@ -10,113 +13,182 @@ from exactdice.counting import binomial
 from exactdice.errors import NoExactMethodError
 from exactdice.model import pools
 from exactdice.model.functions import Product
-from exactdice.model.graph import independent_groups, shared_rolls
-from exactdice.model.pools import Dice, Exploding, Repeat, Rolled
+from exactdice.model.graph import shared_rolls
+from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled
 from exactdice.model.stats import TOTAL, Stat, scored, stat
-from exactdice.model.terms import If, Linear, Named, Term, linear
+from exactdice.model.terms import If, Linear, Named, Term
 from exactdice.solver import rewrites
-from exactdice.solver.plans import GENERATING, MomentRecord, Solver, finite
+from exactdice.solver.plans import GENERATING, Identity, MomentRecord, Record, Solver, finite
 from exactdice.statistics import Additive, Sets, Total
 
-Moments = tuple[Fraction, Fraction]
-_NOT_ASKED = Fraction(0)
+
+class Moments(NamedTuple):
+    mean: Fraction
+    variance: Fraction = Fraction(0)  # It means nothing unless it was asked for.
+
+    @property
+    def mean_square(self) -> Fraction:
+        return self.variance + self.mean**2
+
+
+class _Rule(NamedTuple):
+    """An identity that applies to a term, and the call that works it out."""
+
+    identity: Identity
+    apply: Callable[[], Moments]
 
 
 def moments(solver: Solver, term: Term, spread: bool) -> Moments:
     """The mean and, if `spread`, the variance."""
-    outer = solver.steps
-    solver.steps = None if outer is None else []
+    if solver.method in (None, GENERATING):
+        if isinstance(term, Named):
+            return moments(solver, term.inner, spread)
+        if isinstance(term, Stat) and isinstance(term.statistic, Additive) and (simpler := rewrites.simpler(term)):
+            return moments(solver, simpler, spread)
+        if rule := _rule_for(solver, term, spread):
+            return _on_record(solver, term, spread, rule)
     try:
-        found = _by_rule(solver, term, spread) if solver.method in (None, GENERATING) else None
-    finally:
-        parts, solver.steps = solver.steps, outer
-    if found:
-        if outer is not None:
-            outer.append(MomentRecord(term, found[0], found[1] if spread else None, parts or []))
-        return found
-    try:
-        return solver.solve(term).moments()
+        return Moments(*solver.solve(term).moments())
     except NoExactMethodError:
-        ranks = [] if spread else _ranks(term)
-        if not ranks:
+        if spread or not isinstance(term, Stat) or not _is_total_of_several(term):
             raise
-        return sum((solver.solve(rank).moments()[0] for rank in ranks), Fraction(0)), _NOT_ASKED
+        return _on_record(solver, term, spread, _Rule("ranks", partial(_rank_by_rank, solver, term.pool)))
 
 
-def _ranks(term: Term) -> list[Term]:
-    """The kept dice of a total, one by one."""
-    if (
-        not isinstance(term, Stat)
-        or not isinstance(term.statistic, Total)
-        or not 1 < term.pool.fewest == term.pool.most
-    ):
-        return []
-    limits.foresee(term.pool.fewest**3 * 1e-4)
-    return [stat(TOTAL, pools.keep(pools.keep(term.pool, "kh", i + 1), "kl", 1)) for i in range(term.pool.fewest)]
+def _on_record(solver: Solver, term: Term, spread: bool, rule: _Rule) -> Moments:
+    steps = solver.steps
+    if steps is None:
+        return rule.apply()
+    parts: list[Record | MomentRecord] = []
+    solver.steps = parts
+    try:
+        found = rule.apply()
+    finally:
+        solver.steps = steps
+    variance = found.variance if spread else None
+    steps.append(MomentRecord(term, rule.identity, found.mean, variance, parts))
+    return found
 
 
-def _of_sum(number: Moments, each: Moments) -> Moments:
-    """Wald's identities, for the total of an independent number of like values."""
-    return number[0] * each[0], number[0] * each[1] + number[1] * each[0] ** 2
-
-
-def _by_rule(solver: Solver, term: Term, spread: bool) -> Moments | None:
-    if isinstance(term, Named):
-        return moments(solver, term.args[0], spread)
+def _rule_for(solver: Solver, term: Term, spread: bool) -> _Rule | None:
     if isinstance(term, Stat):
-        return _of_statistic(solver, term, spread)
+        return _rule_for_statistic(solver, term, spread)
     if isinstance(term, Linear):
-        pairs = list(zip(term.factors, term.args))
-        if spread:
-            groups = independent_groups(term.args)
-            if len(groups) == 1 and len(pairs) > 1:
-                return None
-            pairs = [pairs[group[0]] if len(group) == 1 else (1, linear(pairs[i] for i in group)) for group in groups]
-        mean, variance = Fraction(term.offset), Fraction(0)
-        for factor, part in pairs:
-            own = moments(solver, part, spread)
-            mean, variance = mean + factor * own[0], variance + factor * factor * own[1]
-        return mean, variance
+        # Means always add; variances add only between independent summands.
+        summands = rewrites.independent_summands(term) if spread else list(map(rewrites.Summand._make, term.pairs))
+        if len(summands) > 1 or len(term.args) == 1:
+            return _Rule("sum", partial(_of_sum, solver, summands, Fraction(term.offset), spread))
     if isinstance(term, Product):
-        if term.args[0] == term.args[1] and not spread:
-            mean, variance = moments(solver, term.args[0], True)
-            return variance + mean * mean, _NOT_ASKED
+        if term.left is term.right and not spread:
+            return _Rule("square", partial(_of_square, solver, term.left))
         if not shared_rolls(term.args):
-            (a, a_variance), (b, b_variance) = (moments(solver, arg, spread) for arg in term.args)
-            return a * b, a_variance * b_variance + a_variance * b * b + b_variance * a * a
-    if isinstance(term, If) and not term.args[0].rolls & (term.args[1].rolls | term.args[2].rolls):
-        event, mean, square = finite(solver.solve(term.args[0])), Fraction(0), Fraction(0)
-        for holds, ways in event.ways.items():
-            share, own = fraction(ways, event.total), moments(solver, term.args[1 if holds else 2], spread)
-            mean, square = mean + share * own[0], square + share * (own[1] + own[0] ** 2)
-        return mean, square - mean * mean
+            return _Rule("product", partial(_of_product, solver, term, spread))
+    if isinstance(term, If) and not term.event.rolls & (term.yes.rolls | term.no.rolls):
+        return _Rule("choice", partial(_of_choice, solver, term, spread))
     return None
 
 
-def _of_statistic(solver: Solver, term: Stat, spread: bool) -> Moments | None:
+def _rule_for_statistic(solver: Solver, term: Stat, spread: bool) -> _Rule | None:
     statistic, pool = term.statistic, term.pool
-    if isinstance(statistic, Sets) and isinstance(pool, Dice) and isinstance(pool.die, Die) and not spread:
-        if solver.method:
+    if isinstance(statistic, Sets) and isinstance(pool, Dice) and isinstance(pool.die, Die):
+        if spread or solver.method:
             return None
-        solver.use("binomial")
-        total, size = pool.die.total, statistic.enough()
-        ways = sum(n * binomial.at_least(pool.count, w, total - w, size) for w, n in weight_classes(pool.die))
-        return fraction(ways, power(big(total), pool.count)) if ways else Fraction(0), _NOT_ASKED
+        return _Rule("faces", partial(_of_sets, solver, pool.count, pool.die, statistic.enough()))
     if not isinstance(statistic, Additive):
         return None
-    if simpler := rewrites.simpler(term):
-        return moments(solver, simpler, spread)
-    fixed = Fraction(pool.fewest), Fraction(0)
+    # Repeats that share a named roll are not independent, which only their variance minds.
     if isinstance(pool, Repeat) and isinstance(statistic, Total) and not (spread and pool.outer):
-        return _of_sum(fixed, moments(solver, pool.args[0], spread))
+        return _Rule("wald", partial(_of_repeats, solver, pool, spread))
     if isinstance(pool, Dice | Rolled):
-        solver.use(GENERATING)
-        number = moments(solver, pool.args[0], spread) if pool.args else fixed
-        return _of_sum(number, scored(statistic, pool.die).moments())
+        return _Rule("wald", partial(_of_like_dice, solver, statistic, pool, spread))
     if isinstance(pool, Exploding) and pool.explosion.depth is None:
-        solver.use(GENERATING)
-        chance, stopping, exploding, _ = pool.explosion
-        extras = _of_sum((chance / (1 - chance), chance / (1 - chance) ** 2), scored(statistic, exploding).moments())
-        last = scored(statistic, stopping).moments()
-        return _of_sum(fixed, (extras[0] + last[0], extras[1] + last[1]))
+        return _Rule("wald", partial(_of_exploding, solver, statistic, pool))
     return None
+
+
+def _of_sum(solver: Solver, summands: list[rewrites.Summand], offset: Fraction, spread: bool) -> Moments:
+    mean, variance = offset, Fraction(0)
+    for factor, term in summands:
+        own = moments(solver, term, spread)
+        mean += factor * own.mean
+        variance += factor * factor * own.variance
+    return Moments(mean, variance)
+
+
+def _of_square(solver: Solver, root: Term) -> Moments:
+    return Moments(moments(solver, root, True).mean_square)
+
+
+def _of_product(solver: Solver, term: Product, spread: bool) -> Moments:
+    left = moments(solver, term.left, spread)
+    right = moments(solver, term.right, spread)
+    mean = left.mean * right.mean
+    if not spread:
+        return Moments(mean)
+    return Moments(mean, left.mean_square * right.mean_square - mean**2)
+
+
+def _of_choice(solver: Solver, term: If, spread: bool) -> Moments:
+    event = finite(solver.solve(term.event))
+    mean = mean_square = Fraction(0)
+    for holds, ways in event.ways.items():
+        chance = fraction(ways, event.total)
+        branch = moments(solver, term.yes if holds else term.no, spread)
+        mean += chance * branch.mean
+        mean_square += chance * branch.mean_square
+    return Moments(mean, mean_square - mean**2)
+
+
+def _of_sets(solver: Solver, count: int, die: Die, least: int) -> Moments:
+    """Each face adds its chance to show at least so often."""
+    solver.use("binomial")
+    ways = 0
+    for weight, faces in weight_classes(die):
+        ways += faces * binomial.at_least(count, weight, die.total - weight, least)
+    if not ways:
+        return Moments(Fraction(0))  # No work was charged, so the number of rolls may be out of reach.
+    return Moments(fraction(ways, power(big(die.total), count)))
+
+
+def _wald(number: Moments, each: Moments) -> Moments:
+    """Wald's identities, for the total of an independent number of like values."""
+    return Moments(number.mean * each.mean, number.mean * each.variance + number.variance * each.mean**2)
+
+
+def _exactly(count: int) -> Moments:
+    return Moments(Fraction(count), Fraction(0))
+
+
+def _of_repeats(solver: Solver, pool: Repeat, spread: bool) -> Moments:
+    return _wald(_exactly(pool.count), moments(solver, pool.body, spread))
+
+
+def _of_like_dice(solver: Solver, statistic: Additive, pool: Dice | Rolled, spread: bool) -> Moments:
+    solver.use(GENERATING)
+    number = moments(solver, pool.number, spread) if isinstance(pool, Rolled) else _exactly(pool.count)
+    return _wald(number, Moments(*scored(statistic, pool.die).moments()))
+
+
+def _of_exploding(solver: Solver, statistic: Additive, pool: Exploding) -> Moments:
+    """Each die is a geometric number of faces that explode, and then one that stops."""
+    solver.use(GENERATING)
+    chance = pool.explosion.chance
+    explosions = Moments(chance / (1 - chance), chance / (1 - chance) ** 2)
+    exploded = _wald(explosions, Moments(*scored(statistic, pool.explosion.exploding).moments()))
+    last = Moments(*scored(statistic, pool.explosion.stopping).moments())
+    return _wald(_exactly(pool.count), Moments(exploded.mean + last.mean, exploded.variance + last.variance))
+
+
+def _is_total_of_several(term: Stat) -> bool:
+    return isinstance(term.statistic, Total) and 1 < term.pool.fewest == term.pool.most
+
+
+def _rank_by_rank(solver: Solver, pool: Pool) -> Moments:
+    """The mean of a total as the sum of the means of its highest die, its second highest, and so on."""
+    limits.foresee(pool.fewest**3 * costs.RANK_BY_RANK_STEP)
+    mean = Fraction(0)
+    for rank in range(1, pool.fewest + 1):
+        die = pools.keep(pools.keep(pool, "kh", rank), "kl", 1)
+        own_mean, _ = solver.solve(stat(TOTAL, die)).moments()
+        mean += own_mean
+    return Moments(mean)

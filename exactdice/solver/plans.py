@@ -1,7 +1,7 @@
 """A plan is data: what will be done, and what that will cost, known before any of it is done."""
 
 from fractions import Fraction
-from typing import Any, ClassVar, NamedTuple, Protocol
+from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.endless import Law
@@ -56,10 +56,15 @@ class Record(NamedTuple):
     cases: list[Case]
 
 
+# The rules that give moments without a law.
+Identity = Literal["sum", "product", "square", "choice", "wald", "faces", "ranks"]
+
+
 class MomentRecord(NamedTuple):
     """Moments that were found without the law."""
 
     term: Term
+    identity: Identity
     mean: Fraction
     variance: Fraction | None
     parts: "list[Record | MomentRecord]"

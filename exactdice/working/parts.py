@@ -1,12 +1,11 @@
 """The parts into which the planner splits a question, written in the notation as far as it reaches."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Endless
-from exactdice.algebra.ranges import Ranges
-from exactdice.algebra.rationals import magnitude, written
+from exactdice.algebra.ranges import Edge, Ranges
+from exactdice.algebra.rationals import Number, magnitude, written
 from exactdice.model import functions, pools, terms
 from exactdice.model.deferred import Deferred
 from exactdice.model.stats import Stat
@@ -14,134 +13,210 @@ from exactdice.model.terms import ONE, ZERO, Term
 from exactdice.render.numbers import outcome_text, shortened
 from exactdice.statistics import Total
 
-_LISTED = 8
+_MOST_LISTED = 8
+_MOST_SUMMANDS = 20
+_WEIGHT_DIGITS = 20
 _LONGEST = 160
-
-
-def _listed(items: Sequence[Term], write: Callable[[Term], str]) -> str:
-    return ", ".join([*map(write, items[:_LISTED]), *["..."] * (len(items) > _LISTED)])
-
-
-def _faces(die: Die) -> str:
-    if die.is_run:
-        return written(die.total) if die.faces[0] == 1 else f"{{{written(die.faces[0])}..{written(die.faces[-1])}}}"
-    weights = [f":{shortened(written(weight), 20)}" for weight in (die.weights or ())[:_LISTED]] or [""] * _LISTED
-    faces = [written(face) + weight for face, weight in zip(die.faces, weights)]
-    return f"{{{', '.join(faces)}{', ...' * (die.sides > _LISTED)}}}"
-
-
-def _die(die: Die | Endless) -> str:
-    return (
-        f"d{_faces(die)}" if isinstance(die, Die) else f" endless dice of mean {shortened(written(die.moments()[0]))}"
-    )
-
-
-def condition(ranges: Ranges) -> str:
-    """A set of numbers as what follows a value in an event."""
-    edges = ranges.edges
-    if not edges:
-        return "is anything" if ranges.below else "is nothing"
-    if len(edges) == 1:
-        signs = ("<", "<=") if ranges.below else (">=", ">")
-        return f"{signs[edges[0][1]]} {written(edges[0][0])}"
-    if len(edges) == 2 and edges[0][0] == edges[1][0]:
-        return f"{'!=' if ranges.below else '=='} {written(edges[0][0])}"
-    spans = []
-    for (low, past), (high, through) in zip(edges[: 2 * _LISTED : 2], edges[1::2]):
-        ends = f"{'above ' * past}{written(low)}", f"{'below ' * (not through)}{written(high)}"
-        spans.append(ends[0] if low == high else (" to " if past or not through else "..").join(ends))
-    if len(edges) > 2 * _LISTED:
-        spans.append("...")
-    elif len(edges) % 2:
-        spans.append(condition(Ranges(False, edges[-1:])))
-    return f"{'not ' * ranges.below}in [{', '.join(spans)}]"
+_DEEPEST = 8
 
 
 def described(term: Term) -> str:
     """As much of a term as fits on a line or two."""
-    text = "..."
-    for depth in range(1, 9):
+    text = _written(term, 1)
+    for depth in range(2, _DEEPEST + 1):
         longer = _written(term, depth)
-        if len(longer) > _LONGEST and depth > 1:
+        if len(longer) > _LONGEST:
             break
         text = longer
     return text
 
 
 def _written(term: Term, depth: int) -> str:
-    if isinstance(term, terms.Const):
-        return shortened(outcome_text(term.value))
+    """The term, with what lies more than `depth` levels down left out."""
     if depth <= 0 and term.args:
         return "..."
-    inner = partial(_written, depth=depth - 1)
-
-    def tight(part: Term) -> str:
-        loose = isinstance(part, terms.Linear | terms.Named | terms.Test | terms.If)
-        return f"({inner(part)})" if loose else inner(part)
-
-    if isinstance(term, pools.Pool):
-        return _pool(term, inner)
+    below = depth - 1
     match term:
-        case Stat(statistic=statistic, pool=pool):
-            if isinstance(statistic, Total):
-                return _written(pool, depth)
-            setting = condition(statistic.setting).removeprefix("== ") if statistic.takes == "condition" else ""
-            setting = setting or (str(statistic.setting) if statistic.takes else "")
-            return f"{statistic.name}({_written(pool, depth)}{', ' * bool(setting)}{setting.removeprefix('in ')})"
-        case terms.Linear():
-            first = zip(term.factors[:20], term.args)
-            pairs = [(f, f"{written(magnitude(f))} * " * (f not in (1, -1)) + tight(arg)) for f, arg in first]
-            pairs += [(1, "...")] if len(term.args) > 20 else []
-            pairs += [(term.offset, written(magnitude(term.offset)))] if term.offset else []
-            return " ".join(f"{'-' if factor < 0 else '+'} {text}" for factor, text in pairs).removeprefix("+ ")
-        case terms.Test(args=(arg,)):
-            return f"{inner(arg) if isinstance(arg, terms.Linear) else tight(arg)} {condition(term.ranges)}"
-        case terms.If(args=(event, yes, no)):
-            if isinstance(yes, terms.Test | terms.If) and (yes.low, yes.high) == (0, 1) and no == ZERO:
-                return f"{tight(event)} and {tight(yes)}"
-            if isinstance(no, terms.Test | terms.If) and (no.low, no.high) == (0, 1) and yes == ONE:
-                return f"{tight(event)} or {tight(no)}"
-            return f"if {inner(event)} then {inner(yes)} else {inner(no)}"
-        case terms.Extreme():
-            return f"{'max' if term.highest else 'min'}({_listed(term.args, inner)})"
-        case functions.Product():
-            return " * ".join(map(tight, term.args))
-        case functions.Reciprocal():
-            return f"1/{tight(term.args[0])}"
-        case functions.Among(choices=patterns):
-            return f"{inner(term.args[0])} in [{', '.join(map(outcome_text, sorted(patterns)))}]"
-        case functions.Floor():
-            return f"floor({inner(term.inner)})"
-        case functions.Absolute():
-            return f"abs({inner(term.inner)})"
-        case functions.Ordered():
-            return f"{inner(term.left)} {term.sign} {inner(term.right)}"
+        case terms.Const():
+            return shortened(outcome_text(term.value))
+        case pools.Pool():
+            return _pool(term, below)
+        case Stat():
+            return _statistic(term, depth)
         case terms.Named():
-            return _written(term.args[0], depth)
+            return _written(term.inner, depth)
+        case terms.Linear():
+            return _sum(term, below)
+        case terms.Test():
+            item = _written(term.item, below) if isinstance(term.item, terms.Linear) else _operand(term.item, below)
+            return f"{item} {condition(term.ranges)}"
+        case terms.If():
+            return _choice(term, below)
+        case terms.Extreme():
+            name = "max" if term.highest else "min"
+            return f"{name}({_listed(term.args, below)})"
+        case functions.Product():
+            return f"{_operand(term.left, below)} * {_operand(term.right, below)}"
+        case functions.Reciprocal():
+            return f"1/{_operand(term.divisor, below)}"
+        case functions.Among():
+            choices = ", ".join(map(outcome_text, sorted(term.choices)))
+            return f"{_written(term.item, below)} in [{choices}]"
+        case functions.Floor():
+            return f"floor({_written(term.inner, below)})"
+        case functions.Absolute():
+            return f"abs({_written(term.inner, below)})"
+        case functions.Ordered():
+            return f"{_written(term.left, below)} {term.sign} {_written(term.right, below)}"
         case pools.Tally():
-            return f"(a number of extra dice of {inner(term.source)})"
-    return "(no value)"
+            return f"(a number of extra dice of {_written(term.source, below)})"
+        case terms.Fail():
+            return "(no value)"
+    raise AssertionError(f"a {type(term).__name__} has no words")
 
 
-def _pool(pool: pools.Pool, inner: Callable[[Term], str]) -> str:
+def _operand(term: Term, depth: int) -> str:
+    """The term, in brackets unless it binds tightly."""
+    if isinstance(term, terms.Linear | terms.Named | terms.Test | terms.If):
+        return f"({_written(term, depth)})"
+    return _written(term, depth)
+
+
+def _listed(items: Sequence[Term], depth: int) -> str:
+    shown = [_written(item, depth) for item in items[:_MOST_LISTED]]
+    if len(items) > _MOST_LISTED:
+        shown.append("...")
+    return ", ".join(shown)
+
+
+def _statistic(term: Stat, depth: int) -> str:
+    statistic, pool = term.statistic, _written(term.pool, depth)
+    if isinstance(statistic, Total):
+        return pool
+    if not statistic.takes:
+        return f"{statistic.name}({pool})"
+    if statistic.takes == "condition":
+        faces = condition(statistic.setting).removeprefix("== ").removeprefix("in ")
+        return f"{statistic.name}({pool}, {faces})"
+    return f"{statistic.name}({pool}, {statistic.setting})"
+
+
+def _sum(term: terms.Linear, depth: int) -> str:
+    def sign(number: Number) -> str:
+        return "-" if number < 0 else "+"
+
+    pieces = []
+    for factor, part in term.pairs[:_MOST_SUMMANDS]:
+        times = "" if factor in (1, -1) else f"{written(magnitude(factor))} * "
+        pieces.append(f"{sign(factor)} {times}{_operand(part, depth)}")
+    if len(term.args) > _MOST_SUMMANDS:
+        pieces.append("+ ...")
+    if term.offset:
+        pieces.append(f"{sign(term.offset)} {written(magnitude(term.offset))}")
+    return " ".join(pieces).removeprefix("+ ")
+
+
+def _choice(term: terms.If, depth: int) -> str:
+    def is_event(branch: Term) -> bool:
+        return isinstance(branch, terms.Test | terms.If) and branch.low == 0 and branch.high == 1
+
+    if is_event(term.yes) and term.no is ZERO:
+        return f"{_operand(term.event, depth)} and {_operand(term.yes, depth)}"
+    if is_event(term.no) and term.yes is ONE:
+        return f"{_operand(term.event, depth)} or {_operand(term.no, depth)}"
+    return f"if {_written(term.event, depth)} then {_written(term.yes, depth)} else {_written(term.no, depth)}"
+
+
+def _pool(pool: pools.Pool, depth: int) -> str:
     match pool:
         case pools.Dice():
-            return f"{pool.count}{_die(pool.die)}".removeprefix("1" if pool.count == 1 and pool.plain else "")
+            if pool.count == 1 and pool.plain:
+                return _die(pool.die)
+            return f"{pool.count}{_die(pool.die)}"
         case pools.Keep():
-            return f"{inner(pool.pool)}{pool.mode}{pool.number}"
+            return f"{_written(pool.pool, depth)}{pool.mode}{pool.number}"
         case pools.Value():
-            return f"{{{inner(pool.args[0])}}}"
+            return f"{{{_written(pool.inner, depth)}}}"
         case pools.Repeat():
-            return f"repeat({pool.count}, {inner(pool.args[0])})"
+            return f"repeat({pool.count}, {_written(pool.body, depth)})"
         case pools.Rolled():
-            return f"({inner(pool.args[0])}){_die(pool.die)}"
-        case pools.Exploding(explosion=explosion):
-            again, stop = _faces(explosion.exploding), _faces(explosion.stopping)
-            sides = explosion.exploding.faces[-1]
-            if explosion.exploding.sides == 1 and stop == str(sides - 1) and explosion.chance * sides == 1:
-                return f"{pool.count}d{sides}!"
-            chance = written(explosion.chance)
-            return f"({pool.count} dice that explode on a d{again} with chance {chance}, or stop on a d{stop})"
+            return f"({_written(pool.number, depth)}){_die(pool.die)}"
+        case pools.Exploding():
+            return _exploding(pool.count, pool.explosion)
         case Deferred():
-            return f"(dice that depend on {_listed(pool.deciding, inner)})"
-    return f"pool({_listed(pool.args, inner)})"
+            return f"(dice that depend on {_listed(pool.deciding, depth)})"
+        case pools.Union():
+            return f"pool({_listed(pool.members, depth)})"
+    raise AssertionError(f"a {type(pool).__name__} has no words")
+
+
+def _exploding(count: int, explosion: pools.Explosion) -> str:
+    exploding, stopping = _faces(explosion.exploding), _faces(explosion.stopping)
+    sides = explosion.exploding.faces[-1]
+    only_highest_face = explosion.exploding.sides == 1 and stopping == str(sides - 1)
+    if only_highest_face and explosion.chance * sides == 1:
+        return f"{count}d{sides}!"
+    chance = written(explosion.chance)
+    return f"({count} dice that explode on a d{exploding} with chance {chance}, or stop on a d{stopping})"
+
+
+def _die(die: Die | Endless) -> str:
+    if isinstance(die, Die):
+        return f"d{_faces(die)}"
+    mean, _ = die.moments()
+    return f" endless dice of mean {shortened(written(mean))}"
+
+
+def _faces(die: Die) -> str:
+    if die.is_run and die.faces[0] == 1:
+        return written(die.total)
+    if die.is_run:
+        return f"{{{written(die.faces[0])}..{written(die.faces[-1])}}}"
+    faces = [written(face) for face in die.faces[:_MOST_LISTED]]
+    if die.weights:
+        faces = [f"{face}:{shortened(written(weight), _WEIGHT_DIGITS)}" for face, weight in zip(faces, die.weights)]
+    if die.sides > _MOST_LISTED:
+        faces.append("...")
+    return f"{{{', '.join(faces)}}}"
+
+
+def condition(ranges: Ranges) -> str:
+    """A set of numbers as what follows a value in an event."""
+    match ranges.edges:
+        case []:
+            return "is anything" if ranges.below else "is nothing"
+        case [edge]:
+            return _below(edge) if ranges.below else _above(edge)
+        case [(low, _), (high, _)] if low == high:
+            return f"!= {written(low)}" if ranges.below else f"== {written(low)}"
+    edges = ranges.edges
+    starts, ends = edges[0::2], edges[1::2]
+    spans = list(map(_span, starts[:_MOST_LISTED], ends))
+    if len(starts) > _MOST_LISTED:
+        spans.append("...")
+    elif len(starts) > len(ends):
+        spans.append(_above(starts[-1]))
+    word = "not in" if ranges.below else "in"
+    return f"{word} [{', '.join(spans)}]"
+
+
+def _below(edge: Edge) -> str:
+    value, past_value = edge
+    return f"<= {written(value)}" if past_value else f"< {written(value)}"
+
+
+def _above(edge: Edge) -> str:
+    value, past_value = edge
+    return f"> {written(value)}" if past_value else f">= {written(value)}"
+
+
+def _span(start: Edge, end: Edge) -> str:
+    low, past_low = start
+    high, past_high = end
+    if low == high:
+        return written(low)
+    if past_high and not past_low:
+        return f"{written(low)}..{written(high)}"
+    first = f"above {written(low)}" if past_low else written(low)
+    last = written(high) if past_high else f"below {written(high)}"
+    return f"{first} to {last}"

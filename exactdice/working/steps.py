@@ -1,12 +1,12 @@
 """How a question was split, with each part's working and its exact result. It is read from the plans that ran."""
 
 from collections.abc import Sequence
+from typing import assert_never
 
-from exactdice.model.stats import Stat
 from exactdice.render.document import Heading
 from exactdice.solver.joins import Comparison, Constant
 from exactdice.solver.methods.like_dice import Counting
-from exactdice.solver.plans import MomentRecord, Part, Plan, Record
+from exactdice.solver.plans import Identity, MomentRecord, Part, Plan, Record
 from exactdice.statistics import Kind
 from exactdice.working.context import Context
 from exactdice.working.outcomes import state_result
@@ -44,6 +44,26 @@ def _adds_up_the_event(plan: Plan) -> bool:
     if not isinstance(plan, Counting) or isinstance(plan.dice.statistic, Kind):
         return False
     return plan.method in ("partitions", "binomial")
+
+
+def _stated(identity: Identity) -> str:
+    match identity:
+        case "sum":
+            return "Means add, and so do the variances of independent parts, so no distribution is needed."
+        case "wald":
+            return "Each die or face adds its own mean (Wald's identity), so no distribution is needed."
+        case "product":
+            return "The factors are independent, so their means multiply, and so do the means of their squares."
+        case "square":
+            return "The mean of a square is the variance plus the square of the mean."
+        case "choice":
+            return "The condition is independent of the branches, so each branch counts in proportion to its chance."
+        case "faces":
+            return "Each face adds its binomial chance to show often enough, so no distribution is needed."
+        case "ranks":
+            return "The mean of the total is the sum of the means of the highest die, the second highest, and so on."
+        case _:
+            assert_never(identity)
 
 
 class _Steps:
@@ -95,10 +115,7 @@ class _Steps:
         self.write(record.parts)
         if not self._begin(record, None):
             return
-        if isinstance(record.term, Stat):
-            page.say("Each die or face adds its own mean (Wald's identity), so no distribution is needed.")
-        else:
-            page.say("Means add, and so do the variances of independent parts, so no distribution is needed.")
+        page.say(_stated(record.identity))
         if record.variance is None:
             page.say(f"The mean is {page.number(record.mean)}.")
         else:

@@ -1,0 +1,139 @@
+"""A sum taken apart into independent summands, with the moments that the central limit theorem asks for."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from math import factorial, prod
+from typing import NamedTuple
+
+from exactdice import costs, limits
+from exactdice.algebra import counts, series
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.die import Die
+from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.rationals import Number, fraction
+from exactdice.errors import DiceError
+from exactdice.model.graph import shared_rolls
+from exactdice.model.pools import Dice, Exploding, Repeat
+from exactdice.model.stats import Stat, scored, stat
+from exactdice.model.terms import Const, Linear, Named, Term
+from exactdice.solver import rewrites
+from exactdice.solver.planner import Planner
+from exactdice.statistics import Additive
+
+NOT_A_SUM = (
+    "the normal approximation needs a total or a count of independent dice in a comparison, such as `100d6 >= 400`"
+)
+
+
+class Shape(NamedTuple):
+    """What the approximation needs to know of a law."""
+
+    mean: Fraction
+    variance: Fraction
+    third: Fraction  # The mean of |X - mean|**3.
+    origin: Number  # Every outcome is this plus a multiple of the step.
+    step: Number
+
+
+class Summands(NamedTuple):
+    """So many independent values of one shape, each times a factor."""
+
+    number: int
+    factor: Number
+    shape: Shape
+
+
+def summands_of(term: Term, factor: Number = 1) -> Iterator[Summands]:
+    if isinstance(term, Named):
+        yield from summands_of(term.inner, factor)
+    elif isinstance(term, Const):
+        yield Summands(1, factor, _shape(counts.certain(term.value)))
+    elif isinstance(term, Linear) and not shared_rolls(term.args):
+        yield from summands_of(Const(term.offset), factor)
+        for own_factor, part in term.pairs:
+            yield from summands_of(part, factor * own_factor)
+    elif isinstance(term, Stat):
+        yield from _dice_of(term, factor)
+    else:
+        raise DiceError(NOT_A_SUM)
+
+
+def _dice_of(term: Stat, factor: Number) -> Iterator[Summands]:
+    statistic, pool = term.statistic, term.pool
+    if not isinstance(statistic, Additive):
+        raise DiceError(NOT_A_SUM)
+    if isinstance(pool, Dice):
+        yield Summands(pool.count, factor, _shape(scored(statistic, pool.die)))
+    elif isinstance(pool, Exploding):
+        one_die = stat(statistic, Exploding(1, 1, pool.explosion))
+        yield Summands(pool.count, factor, _shape(Planner().solve(one_die)))
+    elif simpler := rewrites.simpler(term):
+        yield from summands_of(simpler, factor)
+    elif isinstance(pool, Repeat) and not pool.outer:
+        yield Summands(pool.count, factor, _shape(Planner().solve(pool.body)))
+    else:
+        raise DiceError(NOT_A_SUM)
+
+
+def _shape(law: Law | Die) -> Shape:
+    if isinstance(law, Endless):
+        return _of_endless(law)
+    if isinstance(law, Counts):
+        return _of_table(law)
+    if law.is_run:
+        return _of_run(law)
+    return _of_table(law.counts())
+
+
+def _of_run(die: Die) -> Shape:
+    """The cubes of the distances from the middle have a closed sum, so the faces need no listing."""
+    mean, variance = die.moments()
+    half, odd = divmod(die.total, 2)
+    # On each side the distances are 1, 2, ... for an odd number of faces, and else 1/2, 3/2, ...
+    one_side = Fraction(half * (half + 1), 2) ** 2 if odd else Fraction(half**2 * (2 * half**2 - 1), 8)
+    step = 1 if die.total > 1 else 0
+    return Shape(mean, variance, 2 * one_side / die.total, die.faces[0], step)
+
+
+def _of_table(law: Counts) -> Shape:
+    mean, variance = law.moments()
+    limits.spend(len(law.ways) * costs.THIRD_MOMENT_OUTCOME)
+    cubes = sum(abs(value - mean) ** 3 * int(ways) for value, ways in law.ways.items())
+    low = min(law.ways)
+    return Shape(mean, variance, fraction(cubes, law.total), low, counts.spacing(value - low for value in law.ways))
+
+
+def _of_endless(law: Endless) -> Shape:
+    mean, variance = law.moments()
+    low = law.low
+    if isinstance(low, float):
+        raise DiceError("the normal approximation needs dice whose outcomes have a lowest")
+    # The finitely many outcomes under the mean enter the central moment with the wrong sign.
+    central = _mean_cube(law) - 3 * mean * variance - mean**3
+    under = sum(fraction(chance) * (mean - value) ** 3 for value, chance in law.window(low, mean))
+    # The series' recurrence fixes all later outcomes from the first ones.
+    reach = (len(law.up.top) + series.degree(law.up.factors)) * law.unit
+    step = counts.spacing(value - low for value, _ in law.window(low, low + reach))
+    return Shape(mean, variance, central + 2 * under, low, step)
+
+
+def _mean_cube(law: Endless) -> Fraction:
+    """The mean of X**3. At x = 1 + h, the generating function has the mean of C(X, j) as its coefficient of h**j."""
+    numerator = _about_one(law.up.top, law.up.low)
+    denominator = _about_one(series.expanded(law.up.factors), 0)
+    quotient: list[Fraction] = []
+    for j in range(4):
+        known = sum(quotient[i] * denominator[j - i] for i in range(j))
+        quotient.append((numerator[j] / int(law.up.scale) - known) / denominator[0])
+    _, singles, pairs, triples = quotient
+    return (6 * triples + 6 * pairs + singles) * law.unit**3
+
+
+def _about_one(coefficients: Sequence[int], lowest_power: int) -> list[Fraction]:
+    """The coefficients of h**0 to h**3 in a polynomial at x = 1 + h."""
+    found = []
+    for j in range(4):
+        # Powers may be negative, so the falling factorial is written out.
+        derivative = sum(c * prod(range(n - j + 1, n + 1)) for n, c in enumerate(coefficients, lowest_power))
+        found.append(fraction(derivative, factorial(j)))
+    return found

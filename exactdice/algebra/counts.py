@@ -2,18 +2,26 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
+from itertools import pairwise
 from math import gcd, lcm
 from typing import Any
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra import integers, polynomial
-from exactdice.algebra.rationals import Number, fraction, plain
+from exactdice.algebra.rationals import Number, fraction, from_gmp, plain
 
 Outcome = Any  # A number, a tuple, or any hashable that a caller maps to.
 
 
 class Counts:
-    """Every listed outcome has at least one way, and the ways add up to the total."""
+    """Every listed outcome has at least one way, and the ways add up to the total.
+
+    >>> d2 = Counts({1: 1, 2: 1}, 2)
+    >>> convolve(d2, d2).ways
+    {2: 1, 3: 2, 4: 1}
+    >>> d2.moments()
+    (Fraction(3, 2), Fraction(1, 4))
+    """
 
     __slots__ = ("total", "ways")
 
@@ -24,7 +32,12 @@ class Counts:
     def bits(self) -> int:
         return self.total.bit_length()
 
-    def mapped(self, change: Callable[[Outcome], Outcome], seconds_each: float = 4e-7) -> "Counts":
+    @property
+    def has_fractions(self) -> bool:
+        return Fraction in set(map(type, self.ways))
+
+    def mapped(self, change: Callable[[Outcome], Outcome], seconds_each: float = costs.MAPPED_OUTCOME) -> "Counts":
+        """The distribution of change(X)."""
         limits.spend(len(self.ways) * (seconds_each + limits.adding(self.bits)))
         return Counts(gather(zip(map(change, self.ways), self.ways.values())), self.total)
 
@@ -32,23 +45,46 @@ class Counts:
         """The distribution of factor * X + offset."""
         if factor == 1 and offset == 0:
             return self
-        slow = type(factor) is not int or type(offset) is not int
-        return self.mapped(lambda value: plain(value * factor + offset), 3e-6 if slow else 4e-7)
+        whole = type(factor) is int and type(offset) is int
+        seconds_each = costs.MAPPED_OUTCOME if whole else costs.FRACTIONAL_OUTCOME
+        return self.mapped(lambda value: plain(value * factor + offset), seconds_each)
 
     def chance(self, holds: Callable[[Outcome], object]) -> Fraction:
         return fraction(sum(ways for outcome, ways in self.ways.items() if holds(outcome)), self.total)
 
     def moments(self) -> tuple[Fraction, Fraction]:
         """The mean and the variance."""
-        each = 4 * limits.adding(self.bits) + (3e-7 if set(map(type, self.ways)) == {int} else 6e-6)
-        limits.spend(len(self.ways) * each + 3 * limits.reducing(self.bits))
-        first = second = 0
-        for value, ways in self.ways.items():
-            outcome: Any = value if isinstance(value, int) else integers.ratio(value)
-            share = outcome * ways
-            first += share
-            second += share * outcome
+        if self.has_fractions:
+            limits.spend(costs.table_moments(len(self.ways), self.bits, costs.FRACTIONAL_MOMENT_TERM))
+            first, second = _fractional_power_sums(self.ways)
+        else:
+            limits.spend(costs.table_moments(len(self.ways), self.bits, costs.WHOLE_MOMENT_TERM))
+            first, second = _power_sums(self.ways.items())
         return fraction(first, self.total), fraction(second * self.total - first * first, self.total**2)
+
+
+def _power_sums(pairs: Iterable[tuple[int, int]]) -> tuple[Number, Number]:
+    """The sums of ways * value and of ways * value**2."""
+    first = second = 0
+    for value, ways in pairs:
+        share = value * ways
+        first += share
+        second += share * value
+    return first, second
+
+
+def _fractional_power_sums(table: Mapping[Number, int]) -> tuple[Number, Number]:
+    """The same sums for fractions. Those with one denominator add up as whole numbers."""
+    firsts: dict[int, int] = {}
+    seconds: dict[int, int] = {}
+    for value, ways in table.items():
+        above, below = value.numerator, value.denominator
+        share = above * ways
+        firsts[below] = firsts.get(below, 0) + share
+        seconds[below] = seconds.get(below, 0) + share * above
+    first = integers.balanced_sum([integers.ratio(above, below) for below, above in firsts.items()])
+    second = integers.balanced_sum([integers.ratio(above, below * below) for below, above in seconds.items()])
+    return first, second
 
 
 def gather(pairs: Iterable[tuple[Outcome, int]]) -> dict[Outcome, int]:
@@ -74,16 +110,25 @@ def from_coefficients(coefficients: polynomial.Polynomial, low: Number, step: Nu
     """The outcomes low, low + step, ... with these ways."""
     if type(low) is int and type(step) is int:
         ways = dict(zip(range(low, low + step * len(coefficients), step), coefficients))
-        return Counts(ways if all(coefficients) else {value: w for value, w in ways.items() if w}, total)
-    limits.spend(len(coefficients) * 3e-6)
-    return Counts({plain(low + i * step): w for i, w in enumerate(coefficients) if w}, total)
+        if not all(coefficients):
+            ways = {value: count for value, count in ways.items() if count}
+        return Counts(ways, total)
+    limits.spend(len(coefficients) * costs.FRACTIONAL_OUTCOME)
+    return Counts({plain(low + i * step): count for i, count in enumerate(coefficients) if count}, total)
 
 
 def from_tails(cuts: tuple[int, ...], tails: list[int], total: int) -> Counts:
-    """The classes between cuts, each under its representative, from the ways to reach each cut."""
-    reached = [total, *tails, 0]
-    values = [cuts[0] - 1, *cuts]
-    return Counts({v: a - b for v, a, b in zip(values, reached, reached[1:]) if a != b}, total)
+    """The classes between cuts, each under its representative, from the ways to reach each cut.
+
+    >>> from_tails((3, 6), [4, 1], 6).ways  # A d6 is below 3, from 3 to 5, or 6.
+    {2: 2, 3: 3, 6: 1}
+    """
+    representatives = [cuts[0] - 1, *cuts]
+    ways = {}
+    for value, (reaching, passing) in zip(representatives, pairwise([total, *tails, 0])):
+        if reaching != passing:
+            ways[value] = reaching - passing
+    return Counts(ways, total)
 
 
 def spacing(values: Iterable[Number]) -> Number:
@@ -106,59 +151,89 @@ def lattice(*tables: Mapping[Outcome, int]) -> Number:
 def to_coefficients(ways: Mapping[Outcome, int], low: Number, step: Number) -> list[int]:
     """The ways of low, low + step, ..., with zeros in the gaps."""
     length = (max(ways) - low) // step + 1
-    limits.spend(length * 1e-8 + len(ways) * 2e-7, length * 8)
+    limits.spend(length * costs.EMPTY_SLOT + len(ways) * costs.FILLED_SLOT, length * costs.SLOT_BYTES)
     coefficients = [0] * length
     for value, count in ways.items():
         coefficients[(value - low) // step] = count
     return coefficients
 
 
-def pairs_cost(pairs: float, bits: float, other_bits: float, seconds_each: float = 3e-7) -> float:
-    return pairs * (seconds_each + limits.multiplying(bits, other_bits) + limits.adding(bits + other_bits))
+pairs_cost = costs.outcome_pairs
+Rule = Callable[[Outcome, Outcome], Outcome]
 
 
 def combine(
-    left: Counts, right: Counts, rule: Callable[[Outcome, Outcome], Outcome], seconds_each: float = 3e-7
+    left: Counts, right: Counts, rule: Rule, seconds_each: float = costs.RULE_ON_PAIR, *, listed: bool = False
 ) -> Counts:
-    """The distribution of rule(X, Y), pair by pair."""
-    if any(type(value) is Fraction for side in (left, right) for value in side.ways):
-        seconds_each += 8e-6
-    limits.spend(pairs_cost(len(left.ways) * len(right.ways), left.bits, right.bits, seconds_each))
+    """The distribution of rule(X, Y) for independent X and Y, pair by pair.
+
+    If the result is to be `listed`, that work is foreseen too, so that no refusal comes after all the pairs.
+
+    >>> d2 = Counts({1: 1, 2: 1}, 2)
+    >>> combine(d2, d2, lambda a, b: a * b).ways
+    {1: 1, 2: 2, 4: 1}
+    """
+    pairs = len(left.ways) * len(right.ways)
+    if not left.has_fractions and not right.has_fractions:
+        limits.spend(costs.outcome_pairs(pairs, left.bits, right.bits, seconds_each))
+        return _pair_by_pair(left, right, rule)
+    seconds = costs.outcome_pairs(pairs, left.bits, right.bits, seconds_each + costs.RULE_ON_FRACTIONS)
+    later = costs.LISTING_FRACTIONS if listed else costs.READING_FRACTIONS
+    limits.foresee(seconds + pairs * later)
+    limits.spend(seconds)
+    sample = rule(next(iter(left.ways)), next(iter(right.ways)))
+    if pairs <= costs.FEW_PAIRS or not isinstance(sample, int | Fraction):
+        return _pair_by_pair(left, right, rule)
+    # GMP's rationals multiply and hash many times faster than Fractions, so only the results become Fractions.
+    found = _pair_by_pair(_in_gmp(left), _in_gmp(right), rule)
+    return Counts({from_gmp(value): ways for value, ways in found.ways.items()}, found.total)
+
+
+def _in_gmp(law: Counts) -> Counts:
+    return Counts({integers.ratio(value): ways for value, ways in law.ways.items()}, law.total)
+
+
+def _pair_by_pair(left: Counts, right: Counts, rule: Rule) -> Counts:
+    bits = left.bits + right.bits
     ways: dict[Outcome, int] = {}
-    for row, (a, a_ways) in enumerate(left.ways.items(), 1):
+    for rows_done, (a, a_ways) in enumerate(left.ways.items(), 1):
         for b, b_ways in right.ways.items():
             outcome = rule(a, b)
             ways[outcome] = ways.get(outcome, 0) + a_ways * b_ways
-        if len(ways) > 100_000:
-            # New outcomes turn up ever more rarely, so half the present rate is a fair guess for the rest.
-            expected = max(len(ways), len(ways) * len(left.ways) / row / 2)
-            limits.foresee(0, limits.storing(expected, left.bits + right.bits))
+        costs.foresee_table_growth(len(ways), rows_done / len(left.ways), bits)
     return Counts(ways, left.total * right.total)
 
 
 def convolve(left: Counts, right: Counts) -> Counts:
     """The distribution of X + Y: a product of polynomials, unless the outcomes are few or far apart."""
     pairs = len(left.ways) * len(right.ways)
-    if pairs > 64:
+    if pairs > costs.FEW_PAIRS:
         step = lattice(left.ways, right.ways)
-        lows = min(left.ways), min(right.ways)
-        if (max(left.ways) + max(right.ways) - sum(lows)) // step < pairs:
+        left_low, right_low = min(left.ways), min(right.ways)
+        span = max(left.ways) - left_low + max(right.ways) - right_low
+        if span // step < pairs:
             product = polynomial.multiply(
-                to_coefficients(left.ways, lows[0], step), to_coefficients(right.ways, lows[1], step)
+                to_coefficients(left.ways, left_low, step), to_coefficients(right.ways, right_low, step)
             )
-            return from_coefficients(product, plain(sum(lows)), step, left.total * right.total)
+            return from_coefficients(product, plain(left_low + right_low), step, left.total * right.total)
     return combine(left, right, lambda a, b: plain(a + b))
 
 
 def tails_of_sum(left: Counts, right: Counts, cuts: tuple[int, ...]) -> Counts:
-    """The classes of X + Y between cuts: one pass over both lists a cut, and no convolution."""
+    """The classes of X + Y between cuts: one pass over both lists a cut, and no convolution.
+
+    >>> d6 = Counts(dict.fromkeys(range(1, 7), 1), 6)
+    >>> tails_of_sum(d6, d6, (10,)).ways
+    {9: 30, 10: 6}
+    """
     size = len(left.ways) + len(right.ways)
-    limits.spend(len(cuts) * pairs_cost(size / 2, left.bits, right.bits))
+    limits.spend(len(cuts) * costs.outcome_pairs(size / 2, left.bits, right.bits))
     rising, falling = sorted(left.ways), sorted(right.ways, reverse=True)
     tails = []
     for cut in cuts:
         tail = enough = place = 0
         for value in rising:
+            # As X rises, ever lower values of Y are enough.
             while place < len(falling) and value + falling[place] >= cut:
                 enough += right.ways[falling[place]]
                 place += 1
@@ -168,8 +243,13 @@ def tails_of_sum(left: Counts, right: Counts, cuts: tuple[int, ...]) -> Counts:
 
 
 def extreme(left: Counts, right: Counts, highest: bool) -> Counts:
-    """The distribution of max(X, Y) or min(X, Y): the ways to stay within a bound multiply."""
-    limits.spend(pairs_cost(len(left.ways) + len(right.ways), left.bits, right.bits))
+    """The distribution of max(X, Y) or min(X, Y): the ways to stay within a bound multiply.
+
+    >>> d3 = Counts({1: 1, 2: 1, 3: 1}, 3)
+    >>> extreme(d3, d3, highest=True).ways
+    {1: 1, 2: 3, 3: 5}
+    """
+    limits.spend(costs.outcome_pairs(len(left.ways) + len(right.ways), left.bits, right.bits))
     ways = {}
     within_left = within_right = before = 0
     for value in sorted(left.ways.keys() | right.ways.keys(), reverse=not highest):
@@ -177,15 +257,23 @@ def extreme(left: Counts, right: Counts, highest: bool) -> Counts:
         within_right += right.ways.get(value, 0)
         within = within_left * within_right
         if within != before:
-            ways[value], before = within - before, within
+            ways[value] = within - before
+            before = within
     return Counts(ways, left.total * right.total)
 
 
 def mixture(branches: list[tuple[int, Counts]]) -> Counts:
-    """Follow each branch in proportion to its ways."""
+    """Follow each branch in proportion to its ways.
+
+    >>> mixture([(1, certain(0)), (1, Counts({0: 1, 1: 2}, 3))]).chance(lambda outcome: outcome == 0)
+    Fraction(2, 3)
+    """
     common = integers.lcm(*{branch.total for _, branch in branches})
     bits = common.bit_length() + max(weight for weight, _ in branches).bit_length()
-    limits.spend(sum(pairs_cost(len(branch.ways), branch.bits, bits - branch.bits, 1e-7) for _, branch in branches))
+    seconds = 0.0
+    for _, branch in branches:
+        seconds += costs.outcome_pairs(len(branch.ways), branch.bits, bits - branch.bits, costs.MIXED_OUTCOME)
+    limits.spend(seconds)
     ways: dict[Outcome, int] = {}
     for weight, branch in branches:
         factor = weight * (common // branch.total)

@@ -1,15 +1,16 @@
 """One die: its faces in order, with whole weights. A fair run of faces is never listed, so it may be huge."""
 
-import itertools
 from bisect import bisect_left, bisect_right
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import gcd, log2
+from itertools import pairwise
+from math import log2
 from typing import NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_weights
-from exactdice.algebra.ranges import Ranges
+from exactdice.algebra.integers import gcd
+from exactdice.algebra.ranges import Ranges, first_whole_past
 from exactdice.algebra.rationals import Number
 
 
@@ -35,8 +36,10 @@ class Die(NamedTuple):
         return log2(self.total)
 
     def table(self) -> dict[Number, int]:
-        limits.spend(self.sides * 1e-7, limits.storing(self.sides, 0))
-        return dict(zip(self.faces, self.weights)) if self.weights else dict.fromkeys(self.faces, 1)
+        limits.spend(self.sides * costs.LISTED_FACE, limits.storing(self.sides, 0))
+        if self.weights is None:
+            return dict.fromkeys(self.faces, 1)
+        return dict(zip(self.faces, self.weights))
 
     def counts(self) -> Counts:
         return Counts(self.table(), self.total)
@@ -44,19 +47,26 @@ class Die(NamedTuple):
     def negated(self) -> "Die":
         if isinstance(self.faces, range):
             return run(1 - self.faces.stop, -self.faces.start)
-        return Die(tuple(-face for face in reversed(self.faces)), self.weights and self.weights[::-1], self.total)
+        weights = None if self.weights is None else self.weights[::-1]
+        return Die(tuple(-face for face in reversed(self.faces)), weights, self.total)
 
     def weight_in(self, ranges: Ranges) -> int:
         """The weight of the faces that meet a condition."""
-        places = [0, *(self._place(value, above) for value, above in ranges.edges), self.sides]
-        inside = list(itertools.pairwise(places))[not ranges.below :: 2]
-        return sum(sum(self.weights[a:b]) if self.weights else b - a for a, b in inside)
+        # The edges cut the faces into stretches, which lie inside and outside by turns.
+        places = [0, *(self._faces_before(value, above) for value, above in ranges.edges), self.sides]
+        stretches = list(pairwise(places))
+        inside = stretches[0::2] if ranges.below else stretches[1::2]
+        if self.weights is None:
+            return sum(stop - start for start, stop in inside)
+        return sum(sum(self.weights[start:stop]) for start, stop in inside)
 
-    def _place(self, value: Number, above: bool) -> int:
+    def _faces_before(self, value: Number, above: bool) -> int:
+        """How many faces lie before an edge."""
         if isinstance(self.faces, range):
-            first = value // 1 + 1 if above else -(-value // 1)
-            return min(max(first - self.faces.start, 0), self.total)
-        return (bisect_right if above else bisect_left)(self.faces, value)
+            return min(max(first_whole_past(value, above) - self.faces.start, 0), self.total)
+        if above:
+            return bisect_right(self.faces, value)
+        return bisect_left(self.faces, value)
 
     def moments(self) -> tuple[Fraction, Fraction]:
         if self.is_run:
@@ -69,14 +79,21 @@ def run(low: int, high: int) -> Die:
 
 
 def weighted(weights: Mapping[Number, Number]) -> Die:
-    """The die with these relative weights, at least one of them positive."""
-    limits.spend(len(weights) * 8e-7)
+    """The die with these relative weights, at least one of them positive.
+
+    >>> weighted({1: 2, 6: 4})
+    Die(faces=(1, 6), weights=(1, 2), total=3)
+    >>> weighted({1: 5, 2: 5}) == run(1, 2)
+    True
+    """
+    limits.spend(len(weights) * costs.WEIGHTED_FACE)
     ways = from_weights(weights).ways
     faces = sorted(ways)
     common = gcd(*ways.values())
     reduced = tuple(int(ways[face] // common) for face in faces)
-    if sum(reduced) > len(faces):
-        return Die(tuple(faces), reduced, sum(reduced))
+    total = sum(reduced)
+    if total > len(faces):
+        return Die(tuple(faces), reduced, total)
     if all(type(face) is int for face in faces) and faces[-1] - faces[0] == len(faces) - 1:
         return run(faces[0], faces[-1])
     return Die(tuple(faces), None, len(faces))

@@ -1,12 +1,14 @@
 """gmpy2's integers under Python's types. An `int` in the kernels is usually an mpz."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate, repeat
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import gmpy2
+
+from exactdice import costs
 
 big: Callable[[int], int] = gmpy2.mpz
 ratio: Callable[..., Fraction] = gmpy2.mpq
@@ -23,7 +25,7 @@ power: Callable[[Any, int], int] = pow
 
 def unit(bits: float) -> int:
     """1, in the kind of integer that is faster for results of this size: Python's own while they are short."""
-    return 1 if bits < 120 else big(1)
+    return 1 if bits < costs.NATIVE_INTEGER_BITS else big(1)
 
 
 def choose(n: int, k: int) -> int:
@@ -32,7 +34,11 @@ def choose(n: int, k: int) -> int:
 
 
 def multinomial(parts: Sequence[int]) -> int:
-    """The ways to deal sum(parts) things into piles of these sizes."""
+    """The ways to deal sum(parts) things into piles of these sizes.
+
+    >>> int(multinomial([2, 1, 1]))
+    12
+    """
     ways, dealt = big(1), 0
     for part in parts:
         dealt += part
@@ -45,27 +51,57 @@ def powers(base: int, highest: int) -> list[int]:
     return list(accumulate(repeat(big(base), highest), mul, initial=big(1)))
 
 
+def whole_multiple(values: Iterable[int | Fraction]) -> tuple[list[int], int]:
+    """Rational numbers as whole ones over their least common denominator.
+
+    >>> whole_multiple([Fraction(1, 2), Fraction(2, 3)]) == ([3, 4], 6)
+    True
+    """
+    listed = list(values)
+    scale = lcm(1, *{value.denominator for value in listed})
+    return [value.numerator * (scale // value.denominator) for value in listed], scale
+
+
+def balanced_sum(values: Sequence[Fraction]) -> Fraction:
+    """The sum of at least one rational, by halves, so that few of the additions have long denominators."""
+    if len(values) == 1:
+        return values[0]
+    middle = len(values) // 2
+    return balanced_sum(values[:middle]) + balanced_sum(values[middle:])
+
+
+class _Stretch(NamedTuple):
+    """Some consecutive ratios. Their product is above / below, and their running products add up to summed / below."""
+
+    above: int
+    below: int
+    summed: int
+
+
 def sum_by_ratios(first: int, step: Callable[[int], tuple[int, int]], count: int) -> int:
     """The sum of `count` whole terms, where term j+1 is term j times the fraction step(j).
 
     Halving the range keeps the factors of each product alike in size, where GMP is fastest.
+
+    >>> int(sum_by_ratios(1, lambda j: (10 - j, j + 1), 3))  # C(10, 0) + C(10, 1) + C(10, 2)
+    56
     """
 
-    def stretch(start: int, stop: int) -> tuple[int, int, int]:
-        if stop - start <= 16:
-            above, below, partial = big(1), big(1), big(0)
+    def stretch(start: int, stop: int) -> _Stretch:
+        if stop - start <= costs.SHORT_PRODUCT_TERMS:
+            above, below, summed = big(1), big(1), big(0)
             for j in range(start, stop):
                 up, down = step(j)
                 above *= up
                 below *= down
-                partial = partial * down + above
-            return above, below, partial
+                summed = summed * down + above
+            return _Stretch(above, below, summed)
         middle = (start + stop) // 2
-        above, below, partial = stretch(start, middle)
-        later_above, later_below, later = stretch(middle, stop)
-        return above * later_above, below * later_below, partial * later_below + above * later
+        early, late = stretch(start, middle), stretch(middle, stop)
+        summed = early.summed * late.below + early.above * late.summed
+        return _Stretch(early.above * late.above, early.below * late.below, summed)
 
     if count <= 0:
         return 0
-    _, below, partial = stretch(0, count - 1)
-    return first * (below + partial) // below
+    ratios = stretch(0, count - 1)
+    return first * (ratios.below + ratios.summed) // ratios.below

@@ -3,17 +3,21 @@
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.integers import big, pack, power, unpack
 
 Polynomial = Sequence[int]
+product_cost = costs.packed_product
+power_cost = costs.power_by_recurrence
 
 
 def bits_of(coefficients: Polynomial) -> int:
+    """The length of the largest coefficient."""
     return max(max(coefficients, default=0), -min(coefficients, default=0)).bit_length()
 
 
 def trimmed(coefficients: Polynomial) -> list[int]:
+    """Without zeros at the high end."""
     end = len(coefficients)
     while end and not coefficients[end - 1]:
         end -= 1
@@ -27,23 +31,19 @@ def add(left: Polynomial, right: Polynomial) -> list[int]:
 def stretched(coefficients: Polynomial, step: int) -> list[int]:
     """The polynomial in x**step."""
     length = (len(coefficients) - 1) * step + 1
-    limits.spend(length * 1e-8, length * 8)
+    limits.spend(*costs.empty_list(length))
     spread = [0] * length
     spread[::step] = coefficients
     return spread
 
 
-def product_cost(length: float, other_length: float, bits: float) -> tuple[float, float]:
-    """Seconds and bytes for a product whose coefficients have this many bits."""
-    both = length + other_length
-    seconds = limits.multiplying(length * bits, other_length * bits) + 4 * both * limits.adding(bits)
-    return seconds, limits.storing(both, 9 * bits)
-
-
 def _packed(coefficients: Polynomial, width: int) -> int:
+    """The polynomial's value at 2**width."""
     if min(coefficients) >= 0:
         return pack(list(coefficients), width)
-    return pack([max(c, 0) for c in coefficients], width) - pack([max(-c, 0) for c in coefficients], width)
+    positive = pack([max(c, 0) for c in coefficients], width)
+    negative = pack([max(-c, 0) for c in coefficients], width)
+    return positive - negative
 
 
 def multiply(left: Polynomial, right: Polynomial) -> list[int]:
@@ -59,15 +59,15 @@ def multiply(left: Polynomial, right: Polynomial) -> list[int]:
     length = len(left) + len(right) - 1
     left_bits, right_bits = bits_of(left), bits_of(right)
     sparse = [(i, c) for i, c in enumerate(right) if c]
-    if len(sparse) <= 3:
-        seconds = 2 * len(sparse) * length * limits.multiplying(left_bits, right_bits)
-        limits.spend(seconds, limits.storing(2 * length, left_bits + right_bits))
+    if len(sparse) <= costs.SPARSE_POLYNOMIAL_TERMS:
+        limits.spend(*costs.sparse_product(len(sparse), length, left_bits, right_bits))
         product = [0] * length
         for i, c in sparse:
             product[i : i + len(left)] = [p + c * a for p, a in zip(product[i:], left)]
         return product
+    # A slot has room for any coefficient of the product, and for its sign.
     width = left_bits + right_bits + len(right).bit_length() + 1
-    limits.spend(*product_cost(len(left), len(right), width))
+    limits.spend(*costs.packed_product(len(left), len(right), width))
     packed = _packed(left, width) * _packed(right, width)
     if min(left) >= 0 and min(right) >= 0:
         product = unpack(packed, width)
@@ -77,19 +77,17 @@ def multiply(left: Polynomial, right: Polynomial) -> list[int]:
     return [c - half for c in unpack(packed + pack([half] * length, width), width)]
 
 
-def power_cost(terms: float, count: float, bits: float) -> tuple[float, float]:
-    return count * (2.2 * terms + 6) * limits.adding(bits), limits.storing(count, bits)
-
-
 def power_series(base: Polynomial, exponent: int, count: int, first: int) -> list[int]:
     """The first coefficients of base**exponent, scaled to start with `first`, which must keep them whole.
 
     Q = P**n satisfies P Q' = n P' Q, which gives each coefficient from the few before it.
+
+    >>> [int(c) for c in power_series([1, -1], -2, 4, 1)]
+    [1, 2, 3, 4]
     """
     terms = [(i, c * i * (exponent + 1), c) for i, c in enumerate(base) if i and c]
-    limits.spend(
-        *power_cost(len(terms), count, first.bit_length() + max(exponent, 0) * sum(map(abs, base)).bit_length())
-    )
+    bits = first.bit_length() + max(exponent, 0) * sum(map(abs, base)).bit_length()
+    limits.spend(*costs.power_by_recurrence(len(terms), count, bits))
     found = [big(first)]
     for k in range(1, count):
         total = 0
@@ -107,23 +105,31 @@ def raised(base: Polynomial, exponent: int) -> list[int]:
     >>> [int(c) for c in raised([1, 2], 3)]
     [1, 6, 12, 8]
     """
-    if exponent < 2:
-        return list(base) if exponent else [1]
+    if exponent == 0:
+        return [1]
+    if exponent == 1:
+        return list(base)
     count = (len(base) - 1) * exponent + 1
     bits = exponent * sum(map(abs, base)).bit_length()
     terms = sum(1 for c in base if c)
-    by_recurrence, by_squaring = power_cost(terms, count, bits), product_cost(count / 2, count / 2, bits)
-    if by_recurrence[0] < 2 * by_squaring[0] or by_squaring[1] > limits.MEMORY:
-        limits.foresee(*by_recurrence)
+    recurrence_seconds, recurrence_memory = costs.power_by_recurrence(terms, count, bits)
+    square_seconds, square_memory = costs.packed_product(count / 2, count / 2, bits)
+    squaring_seconds = 2 * square_seconds  # The earlier squares together cost as much as the last.
+    if recurrence_seconds < squaring_seconds or square_memory > limits.MEMORY:
+        limits.foresee(recurrence_seconds, recurrence_memory)
         return power_series(base, exponent, count, power(big(base[0]), exponent))
-    limits.foresee(2 * by_squaring[0], by_squaring[1])
+    limits.foresee(squaring_seconds, square_memory)
     half = raised(base, exponent // 2)
     square = multiply(half, half)
     return multiply(square, base) if exponent % 2 else square
 
 
 def exact_quotient(dividend: Polynomial, divisor: Polynomial) -> list[int] | None:
-    """dividend / divisor if that has whole coefficients and no remainder."""
+    """dividend / divisor if that has whole coefficients and no remainder.
+
+    >>> exact_quotient([1, 0, -1], [1, 1]), exact_quotient([1, 0, 1], [1, 1])
+    ([1, -1], None)
+    """
     rest, length = list(dividend), len(dividend) - len(divisor) + 1
     terms = [(i, c) for i, c in enumerate(divisor) if c]
     limits.spend(2 * max(length, 0) * len(terms) * limits.multiplying(bits_of(dividend), bits_of(divisor)))

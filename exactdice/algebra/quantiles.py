@@ -3,76 +3,138 @@
 from collections.abc import Callable
 from fractions import Fraction
 from math import inf
+from operator import itemgetter
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, Outcome
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.integers import whole_multiple
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number, plain
-from exactdice.algebra.series import whole_multiple
 
 NEGLIGIBLE = Fraction(1, 10**6)
 
 
-def least_from(start: int, enough: Callable[[int], bool]) -> int:
-    """The least whole number from `start` that is enough, where all larger ones are too: by doubling, then halving."""
-    step = 1
-    while not enough(start + step - 1):
-        step *= 2
-    low, high = start + step // 2 - 1, start + step - 1
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (low, middle) if enough(middle) else (middle, high)
+def least_from(start: int, enough: Callable[[int], bool], stride: int = 1) -> int:
+    """The least whole number from `start` that is enough, where all larger ones are too: by doubling, then halving.
+
+    >>> least_from(0, lambda n: n * n >= 1000)
+    32
+    """
+    too_low, high = start - 1, start + stride - 1
+    while not enough(high):
+        too_low = high
+        high += high - start + 1
+    while high - too_low > 1:
+        middle = (too_low + high) // 2
+        if enough(middle):
+            high = middle
+        else:
+            too_low = middle
     return high
+
+
+def _sorted_rows(law: Counts) -> list[tuple[Outcome, int]]:
+    """Each outcome with its ways, from low to high. Outcomes that have no order raise TypeError."""
+    rows = list(law.ways.items())
+    limits.spend(costs.sorting_outcomes(len(rows)))
+    types = set(map(type, law.ways))
+    if Fraction not in types or not types <= {int, Fraction}:
+        return sorted(rows, key=itemgetter(0))
+    # Fractions with denominators up to d differ by at least 1 / d**2, so these whole numbers have their order.
+    limits.spend(len(rows) * costs.SORTING_KEY_OF_FRACTION)
+    shift = 2 * max(value.denominator for value in law.ways).bit_length()
+    keys = [(value.numerator << shift) // value.denominator for value in law.ways]
+    return [rows[place] for place in sorted(range(len(rows)), key=keys.__getitem__)]
+
+
+def _rows_in_order(law: Counts) -> list[tuple[Outcome, int]]:
+    try:
+        return _sorted_rows(law)
+    except TypeError:
+        return list(law.ways.items())
 
 
 def in_order(law: Counts) -> list[Outcome]:
     """The outcomes from low to high, or as they came if they have no order."""
-    count = len(law.ways)
-    limits.spend(count * count.bit_length() * (1e-6 if count > 1000 and Fraction in set(map(type, law.ways)) else 3e-8))
-    try:
-        return sorted(law.ways)
-    except TypeError:
-        return list(law.ways)
+    return [outcome for outcome, _ in _rows_in_order(law)]
 
 
 def quantile(law: Law, share: Number) -> Outcome:
-    """The least outcome x with P(X <= x) >= share. For an endless law the share lies strictly between 0 and 1."""
-    if isinstance(law, Counts):
-        reached = 0
-        for outcome in sorted(law.ways):
-            reached += law.ways[outcome]
-            if reached * share.denominator >= law.total * share.numerator:
-                break
-        return outcome
+    """The least outcome x with P(X <= x) >= share. For an endless law the share lies strictly between 0 and 1.
+
+    >>> quantile(Counts({1: 1, 2: 2, 3: 1}, 4), Fraction(3, 4))
+    2
+    """
+    if isinstance(law, Endless):
+        return _endless_quantile(law, share, lambda index: None)
+    reached = 0
+    for outcome, ways in _sorted_rows(law):
+        reached += ways
+        if reached * share.denominator >= law.total * share.numerator:
+            return outcome
+    raise AssertionError("the share is above 1")
+
+
+def _endless_quantile(law: Endless, share: Number, passing: Callable[[int], None]) -> Number:
+    """A search outwards from the law's centre. `passing` is told each index that the quantile turns out to lie past."""
+    centre, width = law.bulk()
 
     def enough(index: int) -> bool:
-        return 1 - law.beyond(index * law.unit, True) >= share
+        holds = 1 - law.beyond(index * law.unit, True) >= share
+        if holds == (index < centre):
+            passing(index)
+        return holds
 
-    centre, start = law.moments()[0] // law.unit, limits.spent()
-    enough(centre)
-    limits.foresee((limits.spent() - start) * 2 * len(law.up.top).bit_length())
-    below = centre - least_from(0, lambda distance: not enough(centre - distance))
-    return plain(least_from(below + 1, enough) * law.unit)
+    before = limits.spent()
+    at_most_centre = enough(centre)
+    limits.foresee((limits.spent() - before) * width.bit_length())
+    if at_most_centre:
+        index = centre + 1 - least_from(1, lambda distance: not enough(centre - distance), width)
+    else:
+        index = least_from(centre + 1, enough, width)
+    return plain(index * law.unit)
 
 
 def listing(law: Law, missing: Number = NEGLIGIBLE) -> Counts:
-    """The outcomes in order. For an endless law the ways fall short of the total, by at most the share `missing`."""
+    """The outcomes in order. For an endless law the ways fall short of the total, by at most the share `missing`.
+
+    >>> from exactdice.algebra.series import Series
+    >>> listed = listing(Endless(Series(1, [1]).over([2, -1])), Fraction(1, 8))
+    >>> (listed.ways, listed.total) == ({1: 4, 2: 2, 3: 1}, 8)
+    True
+    """
     if isinstance(law, Counts):
-        return Counts({outcome: law.ways[outcome] for outcome in in_order(law)}, law.total)
-    each = Fraction(missing, 2) if law.low == -inf and law.high == inf else missing
-    low = quantile(law, each) if isinstance(law.low, float) else law.low
-    high = quantile(law, 1 - each) if isinstance(law.high, float) else law.high
-    chances = dict(law.window(low, high))
+        return Counts(dict(_rows_in_order(law)), law.total)
+    chances = dict(law.window(*_listed_ends(law, missing)))
     limits.spend(sum(limits.reducing(chance.denominator.bit_length()) for chance in chances.values()) / 4)
     ways, total = whole_multiple(chances.values())
     return Counts(dict(zip(chances, ways)), total)
 
 
+def _listed_ends(law: Endless, missing: Number) -> tuple[Number, Number]:
+    """The first and last outcome to list. Far tails are dear to find, so too long a listing is refused first."""
+    low, high = law.low, law.high
+    centre = law.bulk().centre
+    anchor = next((end // law.unit for end in (low, high) if not isinstance(end, float)), centre)
+
+    def foresee_listing_to(index: int) -> None:
+        limits.foresee(*costs.endless_listing(abs(index - anchor), law.bits_at(index)))
+
+    foresee_listing_to(centre)
+    each_side = Fraction(missing, 2) if low == -inf and high == inf else missing
+    if isinstance(low, float):
+        low = _endless_quantile(law, each_side, foresee_listing_to)
+    if isinstance(high, float):
+        high = _endless_quantile(law, 1 - each_side, foresee_listing_to)
+    return low, high
+
+
 def mode(law: Law) -> Outcome:
     """The likeliest outcome; the lowest of them if several tie."""
     listed = listing(law)
-    best = max(listed.ways, key=listed.ways.__getitem__)
-    if isinstance(law, Endless) and listed.ways[best] <= listed.total * NEGLIGIBLE:
-        listed = listing(law, Fraction(int(listed.ways[best]), 2 * int(listed.total)))
-        best = max(listed.ways, key=listed.ways.__getitem__)
-    return best
+    most = max(listed.ways.values())
+    if isinstance(law, Endless) and most <= listed.total * NEGLIGIBLE:
+        # An outcome that is not listed could be likelier, so list on until all of them together are not.
+        listed = listing(law, Fraction(int(most), 2 * int(listed.total)))
+        most = max(listed.ways.values())
+    return next(outcome for outcome, ways in listed.ways.items() if ways == most)

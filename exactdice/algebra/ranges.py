@@ -12,13 +12,21 @@ Edge = tuple[Number, bool]  # A place just below a value (False) or just above i
 
 
 class Ranges(NamedTuple):
-    """Membership starts as `below` at minus infinity, and flips at each edge."""
+    """Membership starts as `below` at minus infinity, and flips at each edge.
+
+    >>> ones_and_sixes = compared("==", 1).joined(compared(">", 5), lambda a, b: a or b)
+    >>> [face for face in range(1, 7) if ones_and_sixes.holds(face)]
+    [1, 6]
+    >>> ones_and_sixes.cuts()
+    (1, 2, 6)
+    """
 
     below: bool
     edges: tuple[Edge, ...]
 
     def holds(self, value: Bound) -> bool:
-        return self.below != bool(bisect_right(self.edges, (value, False)) % 2)
+        flips = bisect_right(self.edges, (value, False))
+        return self.below != (flips % 2 == 1)
 
     def verdict(self, low: Bound, high: Bound) -> bool | None:
         """Whether every number from low to high is inside, none is, or (None) it depends."""
@@ -29,6 +37,7 @@ class Ranges(NamedTuple):
         return Ranges(not self.below, self.edges)
 
     def joined(self, other: "Ranges", rule: Callable[[bool, bool], bool]) -> "Ranges":
+        """The numbers for which rule(inside this set, inside the other) holds."""
         mine, theirs = set(self.edges), set(other.edges)
         left, right = self.below, other.below
         edges = []
@@ -49,27 +58,38 @@ class Ranges(NamedTuple):
 
     def cuts(self) -> tuple[int, ...]:
         """The whole numbers c at which c and c - 1 may differ."""
-        return tuple(dict.fromkeys(floor(value) + 1 if above else ceil(value) for value, above in self.edges))
+        return tuple(dict.fromkeys(first_whole_past(value, above) for value, above in self.edges))
 
 
 EVERYTHING = Ranges(True, ())
+
+
+def first_whole_past(value: Number, above: bool) -> int:
+    """The least whole number beyond an edge."""
+    return floor(value) + 1 if above else ceil(value)
 
 
 def compared(sign: str, value: Number) -> Ranges:
     """The numbers x for which `x sign value` holds."""
     if sign in ("==", "!="):
         return Ranges(sign == "!=", ((value, False), (value, True)))
-    return Ranges(sign[0] == "<", ((value, sign in (">", "<=")),))
+    edge = (value, sign in (">", "<="))
+    return Ranges(sign in ("<", "<="), (edge,))
 
 
 def spans(pairs: list[tuple[Number, Number]]) -> Ranges:
     """The union of closed intervals."""
     edges: list[Edge] = []
-    for low, high in sorted(pair for pair in pairs if pair[0] <= pair[1]):
-        if edges and low <= edges[-1][0]:
-            edges[-1] = max(edges[-1], (high, True))
+    reached: Bound = -inf
+    for low, high in sorted(pairs):
+        if low > high or high <= reached:
+            continue
+        if low <= reached:
+            edges.pop()  # This interval carries the last one on.
         else:
-            edges += [(low, False), (high, True)]
+            edges.append((low, False))
+        edges.append((high, True))
+        reached = high
     return Ranges(False, tuple(edges))
 
 

@@ -30,6 +30,12 @@ def fraction(numerator: Any, denominator: Any = 1) -> Fraction:
     return Fraction(reduced)
 
 
+def from_gmp(value: Number) -> Number:
+    """One of GMP's integers or rationals as an int or a Fraction."""
+    above, below = int(value.numerator), int(value.denominator)
+    return above if below == 1 else Fraction(above, below)
+
+
 def plain(value: Number) -> Number:
     """A whole value as an int, so that 4/2 is listed as 2."""
     return value.numerator if value.denominator == 1 else value
@@ -47,17 +53,34 @@ def written(value: Number) -> str:
 
 
 def from_decimal(text: str) -> Number:
-    """The exact value of digits with an optional sign, point and exponent."""
+    """The exact value of digits with an optional sign, point and exponent.
+
+    >>> from_decimal("-1.25e-1")
+    Fraction(-1, 8)
+    """
     mantissa, _, exponent = text.lower().partition("e")
     whole, _, places = mantissa.partition(".")
     limits.check(len(text), limits.NUMBER_DIGITS, "digits in a number")
     shift = int(gmpy2.mpz(exponent.lstrip("+") or 0)) - len(places)
     limits.check(abs(shift), limits.NUMBER_DIGITS, "digits in a number")
     digits = gmpy2.mpz((whole + places).lstrip("+"), 10)
-    return int(digits * 10**shift) if shift >= 0 else plain(fraction(digits, 10**-shift))
+    if shift >= 0:
+        return int(digits * 10**shift)
+    return plain(fraction(digits, 10**-shift))
 
 
 DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+
+
+def _from_text(text: str) -> Fraction | None:
+    """The value of `0.25`, `25%`, `1/4` or `1 in 4`; None for any other text."""
+    found = re.fullmatch(rf"(?P<above>{DECIMAL})\s*(?:(?P<percent>%)|(?:/|in)\s*(?P<below>{DECIMAL}))?", text)
+    if not found:
+        return None
+    below = 100 if found["percent"] else from_decimal(found["below"] or "1")
+    if not below:
+        return None
+    return fraction(from_decimal(found["above"]), below)
 
 
 def exact(value: object, what: str, *, as_printed: bool = False) -> Number:
@@ -65,6 +88,9 @@ def exact(value: object, what: str, *, as_printed: bool = False) -> Number:
 
     A float such as 0.1 is not the number it looks like, so it is refused; with `as_printed`, for tolerances and
     targets that never enter a result, it means its printed digits.
+
+    >>> exact("1 in 4", "the chance"), exact(0.1, "the tolerance", as_printed=True)
+    (Fraction(1, 4), Fraction(1, 10))
     """
     if type(value) is int:
         return value
@@ -72,10 +98,8 @@ def exact(value: object, what: str, *, as_printed: bool = False) -> Number:
         return plain(Fraction(int(value.numerator), int(value.denominator)))
     if isinstance(value, str) or hasattr(value, "as_integer_ratio"):
         text = str(value).strip().replace("−", "-")
-        found = re.fullmatch(rf"({DECIMAL})\s*(?:(%)|(/|in)\s*({DECIMAL}))?", text)
-        below = found and (100 if found[2] else from_decimal(found[4] or "1"))
-        if found and below:
-            number = fraction(from_decimal(found[1]), below)
+        number = _from_text(text)
+        if number is not None:
             held: Any = value
             if isinstance(value, str) or as_printed or Fraction(*held.as_integer_ratio()) == number:
                 return plain(number)

@@ -1,4 +1,7 @@
-"""Arithmetic on independent laws, finite and endless alike."""
+"""Arithmetic on independent laws, finite and endless alike.
+
+Partial fractions, ranks and termwise series are imported where they are used, since a finite question needs none.
+"""
 
 from fractions import Fraction
 from functools import reduce
@@ -11,12 +14,9 @@ from exactdice.algebra.laws import Endless as Endless
 from exactdice.algebra.laws import Law as Law
 from exactdice.algebra.laws import Sides, aligned, from_tails
 from exactdice.algebra.laws import settled as settled
-from exactdice.algebra.partial_fractions import opposed
 from exactdice.algebra.ranges import Ranges
-from exactdice.algebra.ranks import ranked as ranked
 from exactdice.algebra.rationals import Number, magnitude, plain
 from exactdice.algebra.series import ZERO
-from exactdice.algebra.termwise import every_nth
 
 
 def scaled(law: Law, factor: Number, offset: Number = 0) -> Law:
@@ -44,6 +44,8 @@ def convolve(left: Law, right: Law) -> Law:
     """
     if isinstance(left, Counts) and isinstance(right, Counts):
         return counts.convolve(left, right)
+    from exactdice.algebra.partial_fractions import opposed
+
     a, b = aligned([left, right])
     up, down = a.up * b.up, a.down * b.down
     for rising, falling in ((a.up, b.down), (b.up, a.down)):
@@ -115,9 +117,18 @@ def absolute(law: Endless) -> Law:
 
 def floored(law: Endless) -> Law:
     """The law of floor(X): it reaches k when X does, and sinks to -k when X is below 1 - k."""
+    from exactdice.algebra.termwise import every_nth
+
     step = law.unit.denominator
     tails = law.in_unit(Fraction(1, step)).tails(0)
     return from_tails(Sides(every_nth(tails.up, step, step), every_nth(tails.down, 1, step)), 0, 1)
+
+
+def ranked(dice: list[tuple[int, Law]], rank: int) -> Law:
+    """The law of the rank-th highest of independent dice, given as so many of each law."""
+    from exactdice.algebra import ranks
+
+    return ranks.ranked(dice, rank)
 
 
 def same(left: Law, right: Law) -> bool:

@@ -56,6 +56,9 @@ def _rows_in_order(law: Counts) -> list[tuple[Outcome, int]]:
 
 def in_order(law: Counts) -> list[Outcome]:
     """The outcomes from low to high, or as they came if they have no order."""
+    if set(map(type, law.ways)) == {int}:
+        limits.spend(costs.sorting_outcomes(len(law.ways)))
+        return sorted(law.ways)
     return [outcome for outcome, _ in _rows_in_order(law)]
 
 

@@ -54,6 +54,15 @@ class NoSolutionError(DiceError):
     exit_status = 1
 
 
+class InternalError(RuntimeError):
+    """A fault in exactdice that one of its own checks has caught. No input is to blame, so it is no DiceError."""
+
+    exit_status = 70  # EX_SOFTWARE of sysexits.h.
+
+    def __str__(self) -> str:
+        return f"internal error: {self.args[0]}; this is a fault in exactdice, so please report it with your question"
+
+
 def pointing_at(text: str, position: int, problem: str, hint: str = "") -> DiceError:
     """An error that quotes `text` with a caret under `position`."""
     start = max(0, position - 50)

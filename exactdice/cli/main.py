@@ -9,7 +9,7 @@ from exactdice.algebra.rationals import exact
 from exactdice.cli import commands, output, streams
 from exactdice.cli.arguments import parsed
 from exactdice.cli.progress import progress
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, InternalError
 from exactdice.limits import Meter
 from exactdice.render.shown import Layout
 from exactdice.syntax.parser import parse
@@ -73,7 +73,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
             # Also after --help, which leaves by SystemExit.
             if sys.stdout is not None:
                 sys.stdout.flush()
-    except DiceError as error:
+    except (DiceError, InternalError) as error:
         streams.tell(f"exactdice: {error}\n")
         return error.exit_status
     except KeyboardInterrupt:

@@ -276,7 +276,7 @@ def _within(region: Region, branches: Branches) -> Branches:
 
 
 def _paired(left: Branches, right: Branches, rule: Callable[[Expr, Expr], Branches]) -> Branches:
-    limits.check(len(left) * len(right), limits.TERMS // 50, "cases in a formula")
+    limits.check(len(left) * len(right), limits.FORMULA_CASES, "cases in a formula")
     limits.spend(len(left) * len(right) * 4e-4)
     return [branch for region, a in left for both, b in _within(region, right) for branch in _within(both, rule(a, b))]
 
@@ -306,7 +306,7 @@ def _compared(left: Branches, sign: str, right: Branches) -> Branches:
 def _logic(events: Sequence[Branches], every: bool) -> Branches:
     found = events[0]
     for event in events[1:]:
-        limits.check(len(found) * len(event), limits.TERMS // 50, "cases in a formula")
+        limits.check(len(found) * len(event), limits.FORMULA_CASES, "cases in a formula")
         found = [
             b
             for region, holds in found

@@ -26,7 +26,7 @@ def clamped(law: Law, cap: int) -> Counts:
         return law
     if isinstance(law.low, float):
         raise NoFormulaError("it needs the whole distribution of an endless roll")
-    limits.check(int(cap - law.low), limits.TERMS // 100, "faces in a formula")
+    limits.check(int(cap - law.low), limits.FORMULA_FACES, "faces in a formula")
     return from_weights(
         {**{v: chance for v, chance in law.window(law.low, cap) if v < cap}, cap: law.beyond(cap, False)}
     )

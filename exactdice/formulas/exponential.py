@@ -23,7 +23,6 @@ from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possib
 from exactdice.formulas.summation import Terms, coefficients_in, gathered, with_values
 from exactdice.statistics import Additive, Count, Kind, Pattern, Total
 
-_WRITTEN_OUT = 60
 Powers = tuple[int, ...]
 Function = dict[tuple[Any, int, Powers], Any]  # (q, j, powers of the markers): the coefficient.
 Bounds = Mapping[Expr, tuple[Bound, Bound]]
@@ -234,7 +233,8 @@ def _swept(
                 single[0, 1, powers] = _light(moment / prod(map(factorial, powers)))
         scores = [_score(watch.measure, faces) for watch in watches]
         enough = int(min(max((watch.enough(score) for watch, score in zip(watches, scores)), default=0), dice + 1))
-        limits.check(enough if dice == inf else 0, _WRITTEN_OUT, "dice on one face for a formula to write out")
+        if dice == inf:
+            limits.check(enough, limits.FORMULA_DICE_ON_FACE, "dice on one face for a formula to write out")
         limits.foresee(len(layer) * (enough + 1) * (len(classes) - done) * 2e-5)
         exactly = _series(single, enough - 1, degree, none)
         chance = single.pop((0, 1, none))

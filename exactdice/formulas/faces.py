@@ -57,7 +57,7 @@ class Source:
             for low, high, weight in faces if len(faces) > 1 or self.low == self.high else ():
                 if not (low.is_Rational and high.is_Rational):
                     raise NoFormulaError("a listed face is a parameter")
-                limits.check(int(high - low), limits.TERMS // 100, "faces in a formula")
+                limits.check(int(high - low), limits.FORMULA_FACES, "faces in a formula")
                 for step in range(high - low + 1):
                     self.weights[low + step] = self.weights.get(low + step, 0) + weight
         if self.weights:
@@ -94,7 +94,7 @@ class Source:
         if each_face or self.weights:
             if not self.sides.is_Integer:
                 raise NoFormulaError("it follows single faces, while both the number of dice and their sides are free")
-            limits.check(len(self.weights) or int(self.sides), limits.TERMS // 100, "faces in a formula")
+            limits.check(len(self.weights) or int(self.sides), limits.FORMULA_FACES, "faces in a formula")
             firsts = sorted(self.weights) or [self.low + i for i in range(self.sides)]
         else:
             firsts = [self.low]

@@ -125,7 +125,7 @@ def _cells(terms: Sequence[Terms], known: Region) -> list[tuple[Region, list[Exp
         undecided = ordered({item for _, region, _ in live for item in region})
         if not undecided:
             found.append((cell, [sympy.Add(*(e for own, _, e in live if own == place)) for place in range(len(terms))]))
-            limits.check(len(found), limits.TERMS // 100, "cases in a formula")
+            limits.check(len(found), limits.FORMULA_CASES, "cases in a formula")
             continue
         item = undecided[len(undecided) // 2] if len({i.terms for i in undecided}) <= 2 else undecided[0]
         waiting += [(side, live) for i in (item, item.opposite()) if (side := narrowed(cell, i)) is not None]

@@ -128,7 +128,7 @@ def _totals(source: Source) -> Iterator[Spread]:
     low, high, shift = count * source.low, count * source.high, count * (source.low - 1)
     yield Spread(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
     if count.is_Integer:
-        limits.check(int(count), 40, "dice in a formula for their total")
+        limits.check(int(count), limits.FORMULA_DICE_IN_TOTAL, "dice in a formula for their total")
         for j in range(count):
             scale = (-1) ** j * sympy.binomial(count, j) / (sides**count * factorial(count - 1))
 

@@ -10,6 +10,7 @@ from exactdice.algebra.rationals import exact
 from exactdice.api.questions import Value
 from exactdice.errors import DiceError
 from exactdice.formulas.checking import derive
+from exactdice.formulas.functions import number
 from exactdice.render.answers import Asked
 from exactdice.render.document import Block, Math, Paragraph
 from exactdice.render.formulas import displayed, python_source, range_of
@@ -27,7 +28,7 @@ class Formula(Mathematical):
         question = parse(text, fixed)
         self._asked = Asked(question, parameter_values(question, fixed, complete=False), checked_depth(depth))
         self._derived = derive(*self._asked)
-        self._range = range_of(self._derived, question.given is not None)
+        self._range = range_of(self._derived.domain)
 
     @cached_property
     def expr(self) -> Any:
@@ -51,14 +52,17 @@ class Formula(Mathematical):
         if values.keys() != symbols.keys():
             raise DiceError(f"this formula takes {', '.join(symbols) or 'no parameters'}, by name")
         with limits.Meter():
-            found = self._derived.at({symbols[name]: exact(value, f"`{name}`") for name, value in values.items()})
+            point = {symbols[name]: number(exact(value, f"`{name}`")) for name, value in values.items()}
+            found = self._derived.at(point)
         if found is None:
             raise DiceError(f"the formula has no value there; it holds {self._range}")
         return found
 
     def _blocks(self, layout: Layout) -> list[Block]:
-        checked = f" It was checked against the exact answer at {self._derived.checked} points."
-        holds = f"It holds {self._range}." + checked * bool(self._derived.domain.symbols)
+        holds = f"It holds {self._range}."
+        if self._derived.domain.symbols:
+            points = "1 point" if self._derived.checked == 1 else f"{self._derived.checked} points"
+            holds += f" It was checked against the exact answer at {points}."
         return [*self._asked.blocks(), self._math, Paragraph(holds.replace("`", ""))]
 
     def _data(self) -> Mapping[str, object]:

@@ -1,29 +1,28 @@
 """A formula with the range in which it holds, checked against the numeric engine."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import nullcontext, suppress
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import islice, product
+from itertools import islice
 from math import inf
-from random import Random
 from typing import NamedTuple
 
 import sympy
 
-from exactdice import limits
-from exactdice.algebra.rationals import Number, fraction
-from exactdice.errors import DiceError, LimitError, NoExactMethodError, NoFormulaError
-from exactdice.formulas.derivation import Derivation, Domain
-from exactdice.formulas.functions import Expr, FiniteSum, number, ordinary
-from exactdice.formulas.inequalities import EVERYWHERE, essential, put, where
+from exactdice import costs, limits
+from exactdice.algebra.rationals import Number, exact, fraction
+from exactdice.errors import DiceError, InternalError, LimitError, NoExactMethodError, NoFormulaError
+from exactdice.formulas.derivation import formula_for
+from exactdice.formulas.domain import Domain
+from exactdice.formulas.functions import Expr, FiniteSum, number, ordinary, value_at
+from exactdice.formulas.inequalities import EVERYWHERE, put
 from exactdice.formulas.pieces import Piece, condition
+from exactdice.formulas.points import Point, boundary_points, far_points, small_points
 from exactdice.solver.answer import Answer
 from exactdice.syntax.tree import Question
 
-Point = dict[Expr, Number]
-_CHECKS = 3
-_WHOLE = (3, 2, 5, 1, 4, 0, 7, 6, 9, 13, -1, 21)
-_ANY = (Fraction(1, 3), Fraction(2, 7), 1, 0, 2, Fraction(-3, 2))
+_NEEDED_CHECKS = 3  # These are made however long the formula takes, and the rest only if they are cheap.
+_SMALL_POINTS = 24
+_INDEX_NAMES = (*"jihlab", *(f"j_{i}" for i in range(99)))
 
 
 class Derived(NamedTuple):
@@ -34,109 +33,117 @@ class Derived(NamedTuple):
 
     @property
     def expr(self) -> Expr:
-        cases = [(value, condition(regions)) for (regions, _), value in zip(self.pieces, self.values)]
-        return sympy.Piecewise(*cases[:-1], (cases[-1][0], True))
+        special = [(value, condition(piece.regions)) for piece, value in zip(self.pieces[:-1], self.values)]
+        return sympy.Piecewise(*special, (self.values[-1], True))
 
     def at(self, point: Point) -> Fraction | None:
         """The value at a point, or None if the formula has none there."""
-        values = {symbol: number(value) for symbol, value in point.items()}
-        if not _inside(self.domain, values):
+        if not self.pieces or not self.domain.holds(point):
             return None
-        for place, ((regions, _), value) in enumerate(zip(self.pieces, self.values), 1):
-            if place == len(self.pieces) or any(put(region, values) is not None for region in regions):
-                # SymPy's fractions take quadratic time in the length of a power.
-                exponents = [power.exp.xreplace(values) for power in value.atoms(sympy.Pow)]
-                limits.spend(sum(1e-4 + (float(e) ** 2 * 3e-11 if e.is_Rational else 0) for e in exponents))
-                found = value.xreplace(values).doit()
-                return fraction(found.p, found.q) if found.is_Rational else None
-        return None
+        found = value_at(self._value_for(point), point)
+        return fraction(found.p, found.q) if found.is_Rational else None
+
+    def _value_for(self, point: Point) -> Expr:
+        for piece, value in zip(self.pieces[:-1], self.values):
+            if any(put(region, point) is not None for region in piece.regions):
+                return value
+        return self.values[-1]
 
 
-def _inside(domain: Domain, values: Mapping[Expr, Expr]) -> bool:
-    if not all(values[symbol].is_Integer for symbol in domain.whole) or put(domain.region, values) is None:
-        return False
-    return all(weight.xreplace(values).is_nonnegative for weight in domain.weights)
+class _Check:
+    """Holds a formula to the engine: at each point both give the same value, or neither gives one."""
 
+    def __init__(self, found: Derived, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
+        self.found, self.question, self.values, self.depth = found, question, values, depth
+        self.seen: set[frozenset[tuple[Expr, Expr]]] = set()
+        self.agreed = self.out_of_reach = 0
+        self.undefined: DiceError | None = None  # Why the question has no answer at the first point that has none.
 
-def _points(domain: Domain) -> Iterator[Point]:
-    """Small points of the domain in a scattered order that is always the same."""
-    choices = [_WHOLE if symbol in domain.whole else _ANY for symbol in domain.symbols]
-    random = Random(0)
-    rows = list(product(*choices)) if len(choices) < 3 else [tuple(map(random.choice, choices)) for _ in range(400)]
-    if len(choices) > 1:
-        random.shuffle(rows)
-    for row in dict.fromkeys(rows):
-        if _inside(domain, {symbol: number(value) for symbol, value in zip(domain.symbols, row)}):
-            yield dict(zip(domain.symbols, row))  # type: ignore[arg-type]
+    def at_each(self, points: Iterable[Point], allowance: float) -> None:
+        try:
+            with limits.within(costs.FORMULA_ALL_CHECKS_ALLOWANCE * limits.factor()):
+                for point in points:
+                    self.at(point, allowance * limits.factor())
+        except LimitError:
+            self.out_of_reach += 1
+
+    def at(self, point: Point, allowance: float, formula_allowance: float | None = None) -> None:
+        if frozenset(point.items()) in self.seen:
+            return
+        try:
+            with limits.within(allowance):
+                expected = self._answer(point)
+            with limits.within(formula_allowance or allowance):
+                derived = self.found.at(point)
+        except (LimitError, NoExactMethodError):
+            self.out_of_reach += 1
+            return
+        finally:
+            self.seen.add(frozenset(point.items()))
+        if derived != expected:
+            shown = ", ".join(f"{symbol} = {point[symbol]}" for symbol in self.found.domain.symbols)
+            raise InternalError(f"the formula that was derived differs from the exact answer at {shown}")
+        if expected is not None:
+            self.agreed += 1
+
+    def _answer(self, point: Point) -> Fraction | None:
+        free = {symbol.name: exact(fraction(value.p, value.q), symbol.name) for symbol, value in point.items()}
+        try:
+            return Answer(self.question, {**self.values, **free}, None, self.depth).value()
+        except (LimitError, NoExactMethodError):
+            raise
+        except DiceError as error:
+            self.undefined = self.undefined or error
+            return None
 
 
 def derive(question: Question, values: Mapping[str, Number], depth: int | None) -> Derived:
-    errors: list[DiceError] = []
-
-    def engine(point: Point, missing: Fraction | None = None) -> Fraction | None:
-        """The exact value; None where the question makes no sense, and `missing` where it is too much work."""
-        try:
-            with limits.within(0.5 * limits.factor()):
-                return Answer(question, {**values, **{s.name: v for s, v in point.items()}}, None, depth).value()
-        except (LimitError, NoExactMethodError):
-            return missing
-        except DiceError as error:
-            errors.append(error)
-            return None
-
     if question.ask != "distribution" and question.parameters.keys() <= values.keys():
         value = number(Answer(question, values, None, depth).value())
-        return Derived([([EVERYWHERE], value)], Domain([], set(), EVERYWHERE, []), [value], 1)
-    derivation = Derivation(question, values, depth)
-    domain = derivation.domain
-    sample = list(islice(_points(domain), 150))
-    # A parameter starts at the first value at which the question makes any sense: max(n d6) needs a die.
-    for symbol in (symbol for symbol in domain.symbols if symbol in domain.whole):
-        for least in range(30):
-            above = where(domain.region, least - 1 - symbol)
-            points = [{**point, symbol: least} for point in sample[: 1 + 7 * (len(domain.symbols) > 1)]]
-            points += [{**dict.fromkeys(domain.symbols, large), symbol: least} for large in (1, 12)]
-            if above is not None or any(engine(point, Fraction(0)) is not None for point in points):
-                break
-            domain = domain._replace(region=where(domain.region, symbol - least - 1) or domain.region)
-    domain = domain._replace(region=essential(domain.region, EVERYWHERE))
-    pieces = [(regions, _indexed(value, domain)) for regions, value in derivation.pieces(domain.region)]
-    limits.spend(sum(len(value.args) for _, value in pieces) * 2e-3)
-    found = Derived(pieces, domain, [ordinary(value) for _, value in pieces], 0)
-    checked = 0
-    for point in islice(_points(domain), 40) if found.pieces else ():
-        expected = engine(point)
-        # The first few checks are a must, and the rest only if they are cheap.
-        needed = checked < _CHECKS
-        with nullcontext() if needed else suppress(LimitError), limits.within(inf if needed else limits.factor() / 4):
-            if expected is not None and found.at(point) != expected:
-                shown = ", ".join(f"{symbol} = {value}" for symbol, value in point.items())
-                raise NoFormulaError(f"what was derived fails its check at {shown}")
-            checked += expected is not None
-        if checked >= 24:
-            break
-    if checked < _CHECKS:
-        raise (
-            errors[-1]
-            if errors and not checked
-            else NoFormulaError("the engine cannot check it at enough small points")
-        )
-    return found._replace(checked=checked)
+        return Derived([Piece([EVERYWHERE], value)], Domain([], set()), [value], 1)
+    domain, pieces = formula_for(question, values, depth)
+    taken = frozenset(symbol.name for symbol in domain.symbols)
+    if domain.failure:
+        failure = {region: _with_index_names(chance, taken) for region, chance in domain.failure.items()}
+        domain = domain._replace(failure=failure)
+    pieces = [piece._replace(value=_with_index_names(piece.value, taken)) for piece in pieces]
+    limits.spend(sum(len(piece.value.args) for piece in pieces) * costs.FORMULA_FINISH_TERM)
+    found = Derived(pieces, domain, [ordinary(piece.value) for piece in pieces], 0)
+    return found._replace(checked=_checked(_Check(found, question, values, depth)))
 
 
-def _indexed(expr: Expr, domain: Domain) -> Expr:
-    """With letters for the indices of its sums that no parameter has."""
-    taken = {symbol.name for symbol in domain.symbols}
+def _checked(check: _Check) -> int:
+    """The number of points at which a formula has been found right."""
+    domain = check.found.domain
+    regions = [region for piece in check.found.pieces for region in piece.regions] or [EVERYWHERE]
+    regions += [*(domain.given or ()), *(domain.failure or ())]
+    small = list(islice(small_points(domain), _SMALL_POINTS))
+    for point in small:
+        if check.agreed < _NEEDED_CHECKS:
+            check.at(point, costs.FORMULA_NEAR_CHECK_ALLOWANCE * limits.factor(), inf)
+    check.at_each(boundary_points(domain, [*regions, *domain.holes]), costs.FORMULA_NEAR_CHECK_ALLOWANCE)
+    check.at_each(far_points(domain, regions), costs.FORMULA_FAR_CHECK_ALLOWANCE)
+    check.at_each(small, costs.FORMULA_NEAR_CHECK_ALLOWANCE)
 
-    def renamed(part: Expr, used: frozenset[str]) -> Expr:
-        if not part.has(FiniteSum):
-            return part
-        if isinstance(part, FiniteSum):
-            for index in reversed(part.variables):
-                names = [index.name] * index.name.startswith("m_") + [*"jihlab", *(f"j_{i}" for i in range(99))]
-                name = next(name for name in names if name not in used)
-                part, used = part.xreplace({index: sympy.Symbol(name)}), used | {name}
-            return FiniteSum(renamed(part.function, used), *part.limits)
-        return part.func(*(renamed(arg, used) for arg in part.args))
+    # A range of one or two points allows no more checks than that.
+    if check.agreed >= _NEEDED_CHECKS or (check.agreed and not check.out_of_reach):
+        return check.agreed
+    if check.found.pieces and check.out_of_reach:
+        raise NoFormulaError("the engine cannot work out enough exact answers to check one")
+    if check.found.pieces:
+        raise NoFormulaError("it has no answer at any of the values that were tried, so none could be checked")
+    raise check.undefined or NoFormulaError("it has no answer at any value of its parameters")
 
-    return renamed(expr, frozenset(taken))
+
+def _with_index_names(expr: Expr, taken: frozenset[str]) -> Expr:
+    """With letters for the indices of its sums that no parameter and no sum further out has."""
+    if not expr.has(FiniteSum):
+        return expr
+    if not isinstance(expr, FiniteSum):
+        return expr.func(*(_with_index_names(arg, taken) for arg in expr.args))
+    for index in reversed(expr.variables):
+        # The index m_2 counts the faces that show twice, and keeps that name if it can.
+        wanted = (index.name, *_INDEX_NAMES) if index.name.startswith("m_") else _INDEX_NAMES
+        name = next(name for name in wanted if name not in taken)
+        expr, taken = expr.xreplace({index: sympy.Symbol(name)}), taken | {name}
+    return expr.func(_with_index_names(expr.function, taken), *expr.limits)

@@ -1,19 +1,20 @@
 """A die with parameters in it: its faces in classes that the question cannot tell apart, each with its chance."""
 
-import itertools
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
 from typing import NamedTuple
 
 import sympy
 
-from exactdice import limits
-from exactdice.algebra.counts import Counts
+from exactdice import costs, limits
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.branches import Condition, Measure, Roll, Splitter
-from exactdice.formulas.functions import Expr, number
+from exactdice.formulas.branches import Branches
+from exactdice.formulas.functions import Expr
 from exactdice.formulas.inequalities import EVERYWHERE, Region, possible, where
+from exactdice.formulas.measures import Condition, Measure, Span, edges_of
 from exactdice.formulas.summation import total
-from exactdice.solver.planner import Planner
+from exactdice.model.terms import Term
 
 
 class Faces(NamedTuple):
@@ -32,44 +33,34 @@ class Faces(NamedTuple):
         return sympy.cancel(self.chance * total(face**exponent, face, self.first, self.last))
 
 
-class Source:
-    """What is rolled: how many dice, and of which kind."""
+def chance_of(condition: Condition, classes: Sequence[Faces]) -> Expr:
+    return sympy.Add(*(faces.moment(0) for faces in classes if condition in faces.meets))
 
-    def __init__(self, splitter: Splitter, roll: Roll) -> None:
-        self.roll, self.measures = roll, roll.measures
-        self.count = splitter.setting(roll.base.args[0])
-        self.weights: dict[Expr, Expr] = {}  # For a die that is not a fair run of faces.
-        self.wholes, self.positives = [self.count], []  # What must be whole and at least 0, and just at least 0.
-        sides = roll.base.args[1]
-        if roll.base.op == "repeat":
-            law = None
-            if not splitter.varies(sides) and not any(part.op == "name" for part in sides.walk()):
-                law = Planner().solve(splitter.resolver.number(sides))
-            if not isinstance(law, Counts):
-                raise NoFormulaError("it repeats something endless, named, or with a parameter in it")
-            self.weights = {number(face): number(ways) for face, ways in law.ways.items()}
-        elif sides.op != "faces":
-            self.low, self.high = sympy.S.One, splitter.setting(sides)
-        else:
-            faces = [[splitter.setting(arg) for arg in face.args] for face in sides.args]
-            self.low, self.high, _ = faces[0]
-            self.positives = [weight for _, _, weight in faces]
-            for low, high, weight in faces if len(faces) > 1 or self.low == self.high else ():
-                if not (low.is_Rational and high.is_Rational):
-                    raise NoFormulaError("a listed face is a parameter")
-                limits.check(int(high - low), limits.FORMULA_FACES, "faces in a formula")
-                for step in range(high - low + 1):
-                    self.weights[low + step] = self.weights.get(low + step, 0) + weight
-        if self.weights:
-            self.low, self.high = min(self.weights), max(self.weights)
-            if not all(face.is_Integer for face in self.weights):
-                raise NoFormulaError("its faces are not whole numbers")
-        self.wholes.append(self.high - self.low)
-        top: Condition = ((self.high, self.high),)
-        self.modifiers = [(m.value, splitter.condition(m.args[1]) if m.args[1:] else top) for m in roll.modifiers]
-        self.explodes = self.modifiers.pop() if self.modifiers and self.modifiers[-1][0][0] == "!" else None
-        if any(name[0] == "!" for name, _ in self.modifiers) or (self.explodes and splitter.resolver.depth is not None):
-            raise NoFormulaError("its dice are rerolled after they explode, or explode to a depth")
+
+class Reroll(NamedTuple):
+    condition: Condition
+    once: bool
+
+
+class Explosion(NamedTuple):
+    condition: Condition
+    compound: bool
+
+
+@dataclass
+class Source:
+    """What is rolled: how many dice and of which kind, and the statistics that the question takes, by their symbols."""
+
+    count: Expr
+    low: Expr
+    high: Expr
+    weights: dict[Expr, Expr] = field(default_factory=dict)  # For a die that is not a fair run of faces.
+    rerolls: tuple[Reroll, ...] = ()
+    explosion: Explosion | None = None  # It comes after the rerolls.
+    written_weights: tuple[Expr, ...] = ()  # Each must be at least 0,
+    needed_weights: tuple[Expr, ...] = ()  # and none of these may be 0.
+    one_die: Term | None = None  # One of its dice as a pool, if that holds no parameter.
+    measures: dict[Expr, Measure] = field(default_factory=dict)
 
     @property
     def sides(self) -> Expr:
@@ -78,7 +69,11 @@ class Source:
     @property
     def fair(self) -> bool:
         """Whether the die is a run of equally likely faces that does nothing more."""
-        return not (self.weights or self.modifiers or self.explodes)
+        return not (self.weights or self.rerolls or self.explosion)
+
+    @property
+    def explodes_on_top_face(self) -> bool:
+        return self.explosion is not None and self.explosion.condition == (Span(self.high, self.high),)
 
     @property
     def only(self) -> tuple[Expr, Measure]:
@@ -86,60 +81,121 @@ class Source:
             raise NoFormulaError("it takes several statistics of one roll that cannot be followed together")
         return next(iter(self.measures.items()))
 
+    @property
+    def counted(self) -> list[Condition]:
+        """The conditions of its statistics."""
+        return [measure.setting for measure in self.measures.values() if measure.statistic.takes == "condition"]
+
+    @property
+    def triggers(self) -> list[Condition]:
+        """The conditions on which a die is rolled again."""
+        found = [reroll.condition for reroll in self.rerolls]
+        return [*found, self.explosion.condition] if self.explosion else found
+
+    def symbol_for(self, measure: Measure) -> Expr:
+        measure = measure._replace(met_by=None)  # On whole faces, its spans say the same.
+        for symbol, known in self.measures.items():
+            if known == measure:
+                return symbol
+        symbol = sympy.Dummy("roll")
+        self.measures[symbol] = measure
+        return symbol
+
     def classes(self, each_face: bool, known: Region) -> Iterator[tuple[Region, list[Faces]]]:
         """For each way in which the conditions can fall among the faces: where that is so, and the classes."""
-        counted = [m.setting for m in self.measures.values() if m.statistic.takes == "condition"]
-        conditions: list[Condition] = [*counted, *(c for _, c in [*self.modifiers, *filter(None, [self.explodes])])]
-        edges = [e for c in conditions for a, b in c for e in (a, None if b is None else b + 1) if e is not None]
-        if each_face or self.weights:
-            if not self.sides.is_Integer:
-                raise NoFormulaError("it follows single faces, while both the number of dice and their sides are free")
-            limits.check(len(self.weights) or int(self.sides), limits.FORMULA_FACES, "faces in a formula")
-            firsts = sorted(self.weights) or [self.low + i for i in range(self.sides)]
-        else:
-            firsts = [self.low]
-        starts = [*firsts, self.high + 1]
-        for region, cuts, places in _placed(
-            starts, list(dict.fromkeys(edges)), not each_face and not self.weights, known
-        ):
-            whole = sum(self.weights.values()) or self.sides
-            found = []
-            for i, (first, following) in enumerate(itertools.pairwise(cuts)):
-                met = [c for c in conditions if any(_inside(a, b, i, cuts, places) for a, b in c)]
-                chance = self.weights[first] / whole if self.weights else 1 / whole
-                found.append(Faces(first, first if self.weights else following - 1, chance, frozenset(met)))
-            for name, condition in self.modifiers:
-                hit = sum(faces.moment(0) for faces in found if condition in faces.meets)
-                stays = [int(condition not in faces.meets) for faces in found]
-                shares = [stay + hit if name == "ro" else stay / (sympy.S.One - hit) for stay in stays]
-                found = [faces._replace(chance=sympy.cancel(faces.chance * s)) for faces, s in zip(found, shares)]
-            if not any(faces.chance.has(sympy.zoo, sympy.nan) for faces in found):
-                yield region, [faces for faces in found if faces.chance != 0]
+        for region, classes in self._first_roll([*self.counted, *self.triggers], each_face, known):
+            for reroll in self.rerolls:
+                classes = _rerolled(classes, reroll)
+            if possible_classes := [faces for faces in classes if faces.chance != 0]:
+                yield region, possible_classes
+
+    def stopping_chances(self) -> Branches:
+        """For each reroll that repeats and for the explosion, the chance of a face that ends it."""
+        found = []
+        for region, classes in self._first_roll(self.triggers, False, EVERYWHERE) if self.triggers else ():
+            for reroll in self.rerolls:
+                if not reroll.once:
+                    found.append((region, 1 - chance_of(reroll.condition, classes)))
+                classes = _rerolled(classes, reroll)
+            if self.explosion:
+                found.append((region, 1 - chance_of(self.explosion.condition, classes)))
+        return found
+
+    def _first_roll(
+        self, conditions: list[Condition], each_face: bool, known: Region
+    ) -> Iterator[tuple[Region, list[Faces]]]:
+        one_by_one = each_face or bool(self.weights)
+        firsts = self._each_face() if one_by_one else [self.low]
+        all_weight = sum(self.weights.values())
+        for placing in _placings([*firsts, self.high + 1], edges_of(conditions), not one_by_one, known):
+            classes = []
+            for place, (first, following) in enumerate(pairwise(placing.cuts)):
+                met = frozenset(condition for condition in conditions if placing.meets(place, condition))
+                if self.weights:
+                    classes.append(Faces(first, first, self.weights[first] / all_weight, met))
+                else:
+                    classes.append(Faces(first, following - 1, 1 / self.sides, met))
+            yield placing.region, classes
+
+    def _each_face(self) -> list[Expr]:
+        if not self.sides.is_Integer:
+            raise NoFormulaError("it follows single faces, while the number of sides is free")
+        limits.check(len(self.weights) or int(self.sides), limits.FORMULA_FACES, "faces in a formula")
+        return sorted(self.weights) or [self.low + step for step in range(self.sides)]
 
 
-def _inside(low: Expr | None, high: Expr | None, place: int, cuts: list[Expr], places: dict[Expr, Expr]) -> bool:
-    return (low is None or cuts.index(places[low]) <= place) and (high is None or place < cuts.index(places[high + 1]))
-
-
-def _placed(
-    cuts: Sequence[Expr], edges: Sequence[Expr], splitting: bool, known: Region
-) -> list[tuple[Region, list[Expr], dict[Expr, Expr]]]:
-    """Each way to sort edges in among the first faces of classes: the region, those faces, and each edge's face."""
-    found: list[tuple[Region, list[Expr], dict[Expr, Expr]]] = [(EVERYWHERE, list(cuts), {})]
-    for edge in edges:
-        options = []
-        for region, own, places in found:
-            options += [(where(region, own[0] - edge), own, {**places, edge: own[0]})]
-            for i in range(1, len(own)):
-                # An edge on the next class's first face makes no class, so that no class is ever empty.
-                beyond = [] if i == len(own) - 1 else [own[i] - edge]
-                past = edge - own[i] if splitting else edge - own[i - 1] - 1
-                options.append((where(region, past, *beyond), own, {**places, edge: own[i]}))
-                if splitting:
-                    between = where(region, edge - own[i - 1] - 1, own[i] - edge - 1)
-                    options.append((between, [*own[:i], edge, *own[i:]], {**places, edge: edge}))
-        limits.spend(len(options) * 3e-4)
-        found = [
-            (region, own, places) for region, own, places in options if region is not None and possible(region | known)
-        ]
+def _rerolled(classes: list[Faces], reroll: Reroll) -> list[Faces]:
+    """The classes with their chances after a reroll; none if it never ends."""
+    hit = chance_of(reroll.condition, classes)
+    if not reroll.once and sympy.cancel(1 - hit) == 0:
+        return []
+    found = []
+    for faces in classes:
+        stays = int(reroll.condition not in faces.meets)
+        share = stays + hit if reroll.once else stays / (1 - hit)
+        found.append(faces._replace(chance=sympy.cancel(faces.chance * share)))
     return found
+
+
+class _Placing(NamedTuple):
+    """One way for the edges of conditions to fall among the faces."""
+
+    region: Region
+    cuts: list[Expr]  # The first face of each class, and the face after the last class.
+    cut_at: dict[Expr, Expr]  # For each edge, the cut that parts the faces as it does.
+
+    def meets(self, place: int, condition: Condition) -> bool:
+        """Whether the class in this place meets the condition."""
+        for low, high in condition:
+            begun = low is None or self.cuts.index(self.cut_at[low]) <= place
+            ended = high is not None and self.cuts.index(self.cut_at[high + 1]) <= place
+            if begun and not ended:
+                return True
+        return False
+
+
+def _placings(cuts: list[Expr], edges: Sequence[Expr], splitting: bool, known: Region) -> list[_Placing]:
+    """Each way to sort edges in among the cuts. With `splitting`, an edge inside a class makes two of it."""
+    found = [_Placing(EVERYWHERE, cuts, {})]
+    for edge in edges:
+        before, found = found, []
+        for placing in before:
+            for gaps, new_cuts, cut in _places_for(edge, placing.cuts, splitting):
+                limits.spend(costs.FORMULA_PLACE_EDGE)
+                region = where(placing.region, *gaps)
+                if region is not None and possible(region | known):
+                    found.append(_Placing(region, new_cuts, {**placing.cut_at, edge: cut}))
+    return found
+
+
+def _places_for(edge: Expr, cuts: list[Expr], splitting: bool) -> Iterator[tuple[list[Expr], list[Expr], Expr]]:
+    """For each place of an edge: what is at least 0 there, the cuts afterwards, and the edge's cut."""
+    yield [cuts[0] - edge], cuts, cuts[0]
+    for place, (previous, cut) in enumerate(pairwise(cuts), 1):
+        # An edge on a class's first face makes no new class, so that no class is ever empty.
+        gaps = [edge - cut if splitting else edge - previous - 1]
+        if place < len(cuts) - 1:
+            gaps.append(cut - edge)
+        yield gaps, cuts, cut
+        if splitting:
+            yield [edge - previous - 1, cut - edge - 1], [*cuts[:place], edge, *cuts[place:]], edge

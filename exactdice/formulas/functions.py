@@ -1,14 +1,16 @@
 """The few expressions that formulas need beyond SymPy's own."""
 
+from collections.abc import Mapping
 from typing import Any
 
 import sympy
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.die import run
 from exactdice.counting import matching
 
 Expr = Any  # SymPy has no types.
+_FEW_DICE = 13  # The patterns of more dice are too many to add up one by one.
 
 
 class Power(sympy.Function):  # type: ignore[misc]
@@ -22,6 +24,14 @@ class Power(sympy.Function):  # type: ignore[misc]
         return sympy.S.One if base == 1 else None
 
 
+class IsZero(sympy.Function):  # type: ignore[misc]
+    """1 where its argument is 0, and 0 elsewhere. Unlike a region, it can speak of numbers that are not whole."""
+
+    @classmethod
+    def eval(cls, value: Expr) -> Expr:
+        return sympy.Integer(int(value == 0)) if value.is_Rational else None
+
+
 class FiniteSum(sympy.Sum):  # type: ignore[misc]
     """A Sum that is added up term by term once its limits are numbers, and otherwise left as it is."""
 
@@ -30,9 +40,36 @@ class FiniteSum(sympy.Sum):  # type: ignore[misc]
         low, high = low.doit(), high.doit()
         if not (low.is_Integer and high.is_Integer):
             return self
+        indices = range(low, high + 1)
+        if not indices:
+            return sympy.S.Zero
         term = FiniteSum(self.function, *inner) if inner else self.function
-        limits.spend(max(int(high - low + 1), 0) * (2e-4 + 5e-5 * len(self.function.args)) * len(self.limits))
-        return sympy.Add(*(term.xreplace({index: sympy.Integer(i)}).doit() for i in range(low, high + 1)))
+        each = costs.FORMULA_SUMMAND + costs.FORMULA_SUMMAND_FACTOR * len(self.function.args)
+        limits.spend(len(indices) * each * len(self.limits))
+
+        # The middle term foretells the rest: the work of the sums inside it, and the length of its numbers.
+        middle, before = indices[len(indices) // 2], limits.spent()
+        sample = term.xreplace({index: sympy.Integer(middle)}).doit()
+        limits.foresee((limits.spent() - before) * (len(indices) - 1))
+        bits = sample.p.bit_length() + sample.q.bit_length() if sample.is_Rational else 0
+        limits.spend(len(indices) * bits**2 * costs.FORMULA_SUMMAND_BITS_SQUARED)
+        return sympy.Add(sample, *(term.xreplace({index: sympy.Integer(i)}).doit() for i in indices if i != middle))
+
+
+class PatternSum(FiniteSum):
+    """A Coefficient, written out as a sum over how many faces show twice, three times, and so on.
+
+    Its term has one binomial coefficient, C(sides, faces that show). With every index 0, each die shows its own face.
+    """
+
+    def doit(self, **hints: Any) -> Expr:
+        choices = self.function.atoms(sympy.binomial)
+        if len(choices) == 1:
+            sides, faces = choices.pop().args
+            dice = faces.xreplace(dict.fromkeys(self.variables, sympy.S.Zero))
+            if dice.is_Integer and sides.is_Integer and dice > _FEW_DICE and sides > 0:
+                return Coefficient(dice, len(self.variables) + 2, sides)
+        return super().doit(**hints)
 
 
 class Coefficient(sympy.Function):  # type: ignore[misc]
@@ -53,6 +90,15 @@ class Coefficient(sympy.Function):  # type: ignore[misc]
 
 def ordinary(expr: Expr) -> Expr:
     return expr.replace(Power, sympy.Pow)
+
+
+def value_at(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
+    """An expression with numbers for all its symbols, and its sums added up."""
+    for power in expr.atoms(sympy.Pow, Power):
+        exponent = power.args[1].xreplace(values)
+        length = float(exponent) if exponent.is_Rational else 0
+        limits.spend(costs.FORMULA_POWER + length**2 * costs.FORMULA_POWER_SQUARED)
+    return expr.xreplace(values).doit()
 
 
 def number(value: Any) -> Expr:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sympy
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.functions import Expr
 
@@ -27,6 +27,10 @@ class Inequality(NamedTuple):
 
     def opposite(self) -> "Inequality":
         return Inequality(frozenset((atom, -coefficient) for atom, coefficient in self.terms), -self.constant - 1)
+
+    def reflected(self) -> "Inequality":
+        """With <= for >=. The two together are an equation."""
+        return Inequality(self.opposite().terms, -self.constant)
 
     def relation(self) -> Expr:
         """As SymPy would state it, with no negative coefficient on the left."""
@@ -113,28 +117,57 @@ def put(region: Region, values: Mapping[Expr, Expr]) -> Region | None:
     return narrowed(EVERYWHERE, *changed)
 
 
-def possible(region: Region | None) -> bool:
-    """False only if no whole numbers lie in the region, by Fourier and Motzkin's elimination."""
+def _with_floors_bounded(region: Region | None) -> Region | None:
+    """With x - 1 < floor(x) <= x for each floor in the region."""
     region = narrowed(region)
     for floor in {atom for item in region or () for atom, _ in item.terms if isinstance(atom, sympy.floor)}:
         gap = floor.args[0] - floor
         region = narrowed(region, _linear(gap, False), _linear(1 - gap, True))
+    return region
+
+
+def _projected(region: Region | None, kept: Expr = None) -> Region | None:
+    """What a region says of one atom, or of none, by Fourier and Motzkin's elimination of all others."""
+    region = _with_floors_bounded(region)
     while region:
-        rows = [(dict(item.terms), item.constant) for item in region]
-        signs: dict[Expr, list[int]] = {}
-        for terms, _ in rows:
-            for atom, coefficient in terms.items():
-                signs.setdefault(atom, [0, 0])[coefficient > 0] += 1
-        atom = min(signs, key=lambda a: signs[a][0] * signs[a][1])
-        limits.spend((signs[atom][0] * signs[atom][1] + len(rows)) * 8e-6)
-        joined = []
-        for lower, a in (row for row in rows if row[0].get(atom, 0) > 0):
-            for upper, b in (row for row in rows if row[0].get(atom, 0) < 0):
-                up, down = -upper[atom], lower[atom]
-                terms = {x: up * lower.get(x, 0) + down * upper.get(x, 0) for x in lower.keys() | upper.keys()}
-                joined.append(_reduced(terms, up * a + down * b))
-        region = narrowed(frozenset(item for item, row in zip(region, rows) if atom not in row[0]), *joined)
-    return region is not None
+        lower: dict[Expr, list[Inequality]] = {}
+        upper: dict[Expr, list[Inequality]] = {}
+        for item in region:
+            for atom, coefficient in item.terms:
+                (lower if coefficient > 0 else upper).setdefault(atom, []).append(item)
+        pairs = {atom: len(lower.get(atom, ())) * len(upper.get(atom, ())) for atom in lower | upper if atom != kept}
+        if not pairs:
+            break
+        atom = min(pairs, key=pairs.__getitem__)
+        limits.spend((pairs[atom] + len(region)) * costs.FORMULA_ELIMINATION_ROW)
+        below, above = lower.get(atom, []), upper.get(atom, [])
+        joined = [_without(atom, low, high) for low in below for high in above]
+        region = narrowed(region.difference(below, above), *joined)
+    return region
+
+
+def _without(atom: Expr, lower: Inequality, upper: Inequality) -> Inequality:
+    """The sum of multiples of a lower and an upper bound on an atom, in which that atom cancels."""
+    low, high = dict(lower.terms), dict(upper.terms)
+    times_low, times_high = -high[atom], low[atom]
+    terms = {other: times_low * low.get(other, 0) + times_high * high.get(other, 0) for other in low | high}
+    return _reduced(terms, times_low * lower.constant + times_high * upper.constant)
+
+
+def possible(region: Region | None) -> bool:
+    """False only if no whole numbers lie in the region."""
+    return _projected(region) is not None
+
+
+def extent(region: Region, symbol: Expr) -> tuple[int | None, int | None]:
+    """Bounds on a symbol throughout a region; None is no bound."""
+    low = high = None
+    for item in _projected(region, symbol) or ():
+        if (symbol, 1) in item.terms:
+            low = -item.constant
+        else:
+            high = item.constant
+    return low, high
 
 
 def implies(region: Region, item: Inequality) -> bool:

@@ -1,11 +1,12 @@
 """From terms in overlapping regions to the pieces of one formula, with like terms gathered."""
 
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 import sympy
 
-from exactdice import limits
-from exactdice.formulas.functions import Coefficient, Expr, FiniteSum, Power
+from exactdice import costs, limits
+from exactdice.formulas.functions import Expr, FiniteSum, Power
 from exactdice.formulas.inequalities import (
     EVERYWHERE,
     Inequality,
@@ -18,117 +19,46 @@ from exactdice.formulas.inequalities import (
     possible,
     put,
 )
-from exactdice.formulas.summation import Terms, coefficients_in
+from exactdice.formulas.summation import Terms
+from exactdice.formulas.tidying import tidied, without_floors
 
-Piece = tuple[list[Region], Expr]  # An expression, and the regions in which it holds.
-_KEPT = (Power, FiniteSum, Coefficient, sympy.binomial, sympy.factorial, sympy.floor)
 _THIN = 24  # A region of fewer slices than this is looked at slice by slice.
 _LONG = 8  # Past so many terms, those with the same base are gathered.
+_RIVALS = 3  # So many of the most general expressions are tried in place of a cell's own.
 
 
-def _kept_in(expr: Expr) -> Iterator[Expr]:
-    if isinstance(expr, _KEPT):
-        yield expr
-    elif not (expr.is_Pow and expr.exp.is_negative):
-        for arg in expr.args:
-            yield from _kept_in(arg)
+class Piece(NamedTuple):
+    """An expression, and the regions in which it holds."""
+
+    regions: list[Region]
+    value: Expr
 
 
-def _one_power(powers: list[tuple[Expr, int]], compact: bool) -> tuple[Expr, Expr]:
-    """A product of powers as a number and as few powers as will do."""
-    if len(powers) == 1 and powers[0][1] == 1 and not compact:
-        return sympy.S.One, powers[0][0]
-    scale, bases = sympy.S.One, {}  # type: ignore[var-annotated]
-    for power, times in powers:
-        base, exponent = power.args
-        if base.is_Rational and base != 0:
-            shift, exponent = exponent.as_coeff_Add()
-            scale *= base ** (shift * times)
-        bases[exponent] = bases.get(exponent, 1) * base**times
-    return scale, sympy.Mul(*(Power(sympy.factor(base), exponent) for exponent, base in bases.items()))
+class _Cell(NamedTuple):
+    region: Region
+    value: Expr
+    thin: bool
 
 
-def _is_polynomial(part: Expr) -> bool:
-    return isinstance(part, sympy.binomial) and bool(part.args[1].is_Integer)
-
-
-def _factored(expr: Expr) -> Expr:
-    """A quotient of polynomials in lowest terms, and in factors unless it is long."""
-    if expr.is_Rational:
-        return expr
-    limits.spend(2e-3 + sympy.count_ops(expr) * 2e-4)
-    try:
-        lowest = sympy.QQ.frac_field(*sorted(expr.free_symbols, key=str)).from_sympy(expr)
-    except (ValueError, ZeroDivisionError, sympy.polys.polyerrors.BasePolynomialError):
-        return sympy.factor(sympy.cancel(expr))
-    above, below = lowest.numer.as_expr(), lowest.denom.as_expr()
-    limits.spend(len(lowest.numer) * 5e-4)
-    return sympy.factor(above / below) if len(lowest.numer) <= _THIN else above / sympy.factor(below)
-
-
-def tidied(expr: Expr, compact: bool = False) -> Expr:
-    """A sum with one term for each product of powers, binomial coefficients and sums; its coefficient is factored."""
-    kept = list(dict.fromkeys(_kept_in(expr)))
-    limits.spend(len(kept) * 3e-4 + len(kept) ** 2 * 5e-7)
-    stand_ins = [sympy.Dummy() for _ in kept]
-    shape = coefficients_in(expr.xreplace(dict(zip(kept, stand_ins))), stand_ins)
-    if shape is None:
-        return expr
-    groups: dict[Expr, list[Expr]] = {}
-    for exponents, coefficient in shape.items():
-        present = [(part, e) for part, e in zip(kept, exponents) if e]
-        scale, power = _one_power([(part, e) for part, e in present if isinstance(part, Power)], compact)
-        rest = sympy.Mul(*(part**e for part, e in present if not isinstance(part, Power)))
-        if (compact or power == 1) and all(_is_polynomial(part) for part, _ in present if not isinstance(part, Power)):
-            # Beside no power, a binomial coefficient reads better as part of one polynomial.
-            scale, rest = scale * sympy.expand_func(rest), sympy.S.One
-        groups.setdefault(power * rest, []).append(coefficient * scale)
+def cells(sums: Sequence[Terms], known: Region) -> list[tuple[Region, list[Expr]]]:
+    """Regions in each of which every term either counts or does not, with the value of each sum there."""
     found = []
-    for key, coefficients in groups.items():
-        found.append(_factored(sympy.Add(*coefficients)) * key)
-    return sympy.Add(*found)
-
-
-def _without_floors(expr: Expr) -> Expr:
-    """Roundings of one parameter often cancel: then the expression is the same for each of its remainders."""
-    floors = expr.atoms(sympy.floor)
-    symbols = {symbol for part in floors for symbol in part.free_symbols}
-    if len(symbols) != 1 or expr.has(FiniteSum, Power) or any(part.args[0].has(sympy.floor) for part in floors):
-        return expr
-    (symbol,) = symbols
-    slopes = [part.args[0].diff(symbol) for part in floors]
-    if not all(slope.is_Rational for slope in slopes) or (period := sympy.ilcm(1, *(s.q for s in slopes))) > _THIN:
-        return expr
-    forms = {
-        tidied(expr.xreplace({part: part.args[0] - part.args[0].xreplace({symbol: r}) % 1 for part in floors}))
-        for r in map(sympy.Integer, range(period))
-    }
-    return forms.pop() if len(forms) == 1 else expr
-
-
-def _cells(terms: Sequence[Terms], known: Region) -> list[tuple[Region, list[Expr]]]:
-    """Regions in each of which every term either counts or does not, with the sum of each set of terms there."""
-    found = []
-    waiting = [(EVERYWHERE, [(place, region, expr) for place, own in enumerate(terms) for region, expr in own.items()])]
+    waiting = [(EVERYWHERE, [list(terms.items()) for terms in sums])]
     while waiting:
         cell, live = waiting.pop()
-        verdicts: dict[Inequality, bool | None] = {}
-        for item in {item for _, region, _ in live for item in region}:
-            verdicts[item] = (
-                True if implies(cell | known, item) else False if implies(cell | known, item.opposite()) else None
-            )
-        live = [
-            (place, frozenset(item for item in region if verdicts[item] is None), expr)
-            for place, region, expr in live
-            if all(verdicts[item] is not False for item in region)
-        ]
-        undecided = ordered({item for _, region, _ in live for item in region})
+        items = {item for terms in live for region, _ in terms for item in region}
+        true = {item for item in items if implies(cell | known, item)}
+        false = {item for item in items - true if implies(cell | known, item.opposite())}
+        live = [[(region - true, expr) for region, expr in terms if not region & false] for terms in live]
+        undecided = ordered({item for terms in live for region, _ in terms for item in region})
         if not undecided:
-            found.append((cell, [sympy.Add(*(e for own, _, e in live if own == place)) for place in range(len(terms))]))
+            found.append((cell, [sympy.Add(*(expr for _, expr in terms)) for terms in live]))
             limits.check(len(found), limits.FORMULA_CASES, "cases in a formula")
             continue
-        item = undecided[len(undecided) // 2] if len({i.terms for i in undecided}) <= 2 else undecided[0]
-        waiting += [(side, live) for i in (item, item.opposite()) if (side := narrowed(cell, i)) is not None]
+        # Bounds on one quantity are halved, which keeps the search shallow.
+        one_quantity = len({item.terms for item in undecided}) <= 2
+        split = undecided[len(undecided) // 2 if one_quantity else 0]
+        waiting += [(side, live) for item in (split, split.opposite()) if (side := narrowed(cell, item)) is not None]
     return found
 
 
@@ -151,7 +81,7 @@ def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
         return True
     slices = _slices(cell, known)
     for values in slices or ():
-        limits.spend(2e-3)
+        limits.spend(costs.FORMULA_COMPARE_ON_SLICE)
         rest = put(cell | known, values) or EVERYWHERE
         for base, exponent in (power.args for power in b.atoms(Power)):
             above = sympy.numer(base).xreplace(values)
@@ -159,52 +89,60 @@ def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
                 return False
         if b.xreplace(values).has(sympy.zoo, sympy.nan):
             return False
-        left, right = _within(a, values, rest), _within(b, values, rest)
+        left, right = specialised(a, values, rest), specialised(b, values, rest)
         if tidied(left - right) != 0 and not _agree(left, right, rest, EVERYWHERE):
             return False
     return slices is not None
 
 
-def _within(expr: Expr, values: dict[Expr, Expr], region: Region) -> Expr:
+def specialised(expr: Expr, values: dict[Expr, Expr], region: Region) -> Expr:
     """With values put in, sums added up, and 0 to a power that is positive throughout the region taken as 0."""
     expr = expr.xreplace(values).replace(lambda part: isinstance(part, FiniteSum), FiniteSum.doit)
     zeros = [p for p in expr.atoms(Power) if p.args[0] == 0 and implies(region, at_least_zero(p.args[1] - 1))]
     return tidied(expr.xreplace(dict.fromkeys(zeros, sympy.S.Zero)))
 
 
-def pieces(terms: Sequence[Terms], combine: Callable[[list[Expr]], Expr | None], known: Region) -> list[Piece]:
+def pieces(sums: Sequence[Terms], combine: Callable[[list[Expr]], Expr | None], known: Region) -> list[Piece]:
     """The formula's pieces, the most general last. `combine` gives its value from the sums, or None if it has none."""
-    cells = []
-    for cell, sums in _cells(terms, known):
-        slices = _slices(cell, known)
-        if slices and len(slices) == 1 and not any(value.free_symbols for value in slices[0].values()):
-            sums = [_within(part, slices[0], put(cell | known, slices[0]) or EVERYWHERE) for part in sums]
-        value = combine([tidied(_without_floors(part)) for part in sums])
-        if value is not None and not value.has(sympy.nan, sympy.zoo):
-            cells.append((cell, value, slices is not None))
-    cells.sort(key=lambda cell: (cell[2], -sympy.count_ops(cell[1]), str(cell[1])))
     groups: dict[Expr, list[Region]] = {}
-    for cell, value, _ in cells:
-        rivals = [value] if value in groups and len(groups) == 1 else [*list(groups)[:3], value]
-        groups.setdefault(next(rival for rival in rivals if _agree(value, rival, cell, known)), []).append(cell)
+    for cell in sorted(_valued(sums, combine, known), key=_generality):
+        rivals = [*list(groups)[:_RIVALS], cell.value]
+        value = next(rival for rival in rivals if _agree(cell.value, rival, cell.region, known))
+        groups.setdefault(value, []).append(cell.region)
     found = []
     for value, regions in groups.items():
-        others = [cell for other, own in groups.items() if other != value for cell in own]
-        value = tidied(value, compact=True) if len(sympy.Add.make_args(value)) > _LONG else value
-        found.append((_joined([essential(cell, known) for cell in regions], others, known), value))
+        others = [region for other, own in groups.items() if other != value for region in own]
+        if len(sympy.Add.make_args(value)) > _LONG:
+            value = tidied(value, compact=True)
+        found.append(Piece(_joined([essential(region, known) for region in regions], others, known), value))
     return [*sorted(found[1:], key=place_of), *found[:1]]
 
 
+def _valued(sums: Sequence[Terms], combine: Callable[[list[Expr]], Expr | None], known: Region) -> Iterator[_Cell]:
+    for region, parts in cells(sums, known):
+        slices = _slices(region, known)
+        match slices:
+            case [only] if not any(value.free_symbols for value in only.values()):
+                # The region fixes a parameter, so its value is put in.
+                parts = [specialised(part, only, put(region | known, only) or EVERYWHERE) for part in parts]
+        value = combine([tidied(without_floors(part)) for part in parts])
+        if value is not None and not value.has(sympy.nan, sympy.zoo):
+            yield _Cell(region, value, slices is not None)
+
+
+def _generality(cell: _Cell) -> tuple[bool, int, str]:
+    """Wide cells with long expressions come first, since theirs may hold in the thin cells too."""
+    return cell.thin, -sympy.count_ops(cell.value), str(cell.value)
+
+
 def place_of(piece: Piece) -> list[tuple[int, list[str], int]]:
-    items = ordered(piece[0][0])
-    return [
-        (
-            len(i.terms),
-            sorted(str(a) for a, _ in i.terms),
-            -i.constant if min(c for _, c in i.terms) > 0 else i.constant,
-        )
-        for i in items
-    ]
+    """A key that sorts pieces by rising values of the parameters."""
+    key = []
+    for item in ordered(piece.regions[0]):
+        is_lower_bound = all(coefficient > 0 for _, coefficient in item.terms)
+        atoms = sorted(str(atom) for atom, _ in item.terms)
+        key.append((len(atoms), atoms, -item.constant if is_lower_bound else item.constant))
+    return key
 
 
 def _joined(regions: list[Region], others: list[Region], known: Region) -> list[Region]:
@@ -236,7 +174,7 @@ def condition(regions: Sequence[Region]) -> Expr:
 
     def relations(region: Region) -> Iterator[Expr]:
         for item in ordered(region):
-            mirror = Inequality(item.opposite().terms, -item.constant)
+            mirror = item.reflected()
             if mirror not in region:
                 yield item.relation()
             elif ordered([item, mirror])[0] == item:

@@ -1,22 +1,21 @@
 """Rolls of which the question takes one statistic whose distribution has a formula."""
 
 from collections.abc import Callable, Iterator
-from fractions import Fraction
+from functools import partial
 from math import factorial
 from typing import NamedTuple
 
 import sympy
-from sympy.functions.combinatorial.numbers import stirling
 
 from exactdice import limits
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.branches import Branches, Measure, everywhere
-from exactdice.formulas.exponential import Function, extracted, multiplied
-from exactdice.formulas.faces import Faces, Source
-from exactdice.formulas.functions import Coefficient, Expr, FiniteSum, Power, falling
+from exactdice.formulas.branches import Branches, everywhere, mapped
+from exactdice.formulas.faces import Source, chance_of
+from exactdice.formulas.functions import Coefficient, Expr, FiniteSum, PatternSum, Power, falling
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, stretches, where
-from exactdice.formulas.summation import UNROLLED, Terms, coefficients_in, gathered, total
-from exactdice.statistics import Additive, Count, Distinct, Kind, Sets, Total
+from exactdice.formulas.measures import End, Keep, Measure
+from exactdice.formulas.summation import UNROLLED, Terms, gathered, total
+from exactdice.statistics import Count, Distinct, Kind, Total
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 _INDICES = 12  # For larger sets the nested sum is too slow to add up, and a coefficient stands in its place.
@@ -39,24 +38,27 @@ def by_distribution(source: Source, terms: Terms, known: Region) -> Terms:
     for spread in _spreads(source, measure, known):
         for region, expr in terms.items():
             both = narrowed(spread.region, *region)
-            for part, first, last in (
-                stretches(symbol, spread.low, spread.high, both, known) if both is not None else ()
-            ):
+            if both is None:
+                continue
+            for part, first, last in stretches(symbol, spread.low, spread.high, both, known):
                 found += [(narrowed(part, *own), value) for own, value in _over(spread, expr, symbol, first, last)]
     return gathered(found)
 
 
 def _over(spread: Spread, expr: Expr, symbol: Expr, first: Expr, last: Expr | None) -> Branches:
     """The sum of expr times its chance, from first to last."""
-    steady = spread.whole and not expr.has(symbol)
+    steady = spread.whole and not expr.has(symbol)  # Then only the chance of the stretch is needed.
     from_start, to_end = first == spread.low, last == spread.high
-    if steady and ((spread.reach and first != last) or (from_start and to_end)):
-        starts = everywhere(_ONE) if from_start or not spread.reach else spread.reach(first)
-        stops = [] if to_end or not spread.reach else spread.reach(last + 1)  # type: ignore[operator]
-        return [(region, expr * chance) for region, chance in starts] + [(r, -expr * chance) for r, chance in stops]
+    if steady and from_start and to_end:
+        return everywhere(expr)
+    if steady and spread.reach and first != last:
+        reached = everywhere(1) if from_start else spread.reach(first)
+        passed = [] if to_end or last is None else spread.reach(last + 1)
+        return mapped(reached, lambda chance: expr * chance) + mapped(passed, lambda chance: -expr * chance)
     if last is None:
         raise NoFormulaError("it needs more of an endless die than a threshold, its mean or its variance")
     if steady and to_end and (first - spread.low).is_Integer and not (last - first).is_Integer:
+        # The values left out are a fixed few.
         return everywhere(expr * (1 - total(spread.at(symbol), symbol, spread.low, first - 1)))
     if first == last:
         return everywhere(expr.xreplace({symbol: first}) * spread.at(first))
@@ -65,28 +67,41 @@ def _over(spread: Spread, expr: Expr, symbol: Expr, first: Expr, last: Expr | No
 
 
 def _spreads(source: Source, measure: Measure, known: Region) -> Iterator[Spread]:
-    count, statistic, keeps = source.count, measure.statistic, measure.keeps
-    ranked = statistic is Total and measure.otherwise is None and keeps and keeps[-1][1] == 1 and keeps[-1][0][0] == "k"
-    if statistic is Count and not keeps and not source.explodes:
+    count, statistic = source.count, measure.statistic
+    of_all_dice = not measure.selections
+    if statistic is Count and of_all_dice and not source.explosion:
         for region, classes in source.classes(False, known):
-            hit = sympy.factor(sum(faces.moment(0) for faces in classes if measure.setting in faces.meets))
-            yield _binomial(region, count, hit)
-    elif statistic is Total and count == 1 and source.explodes and source.explodes[1] == ((source.high,) * 2,):
-        if source.weights or source.modifiers or source.low != 1 or keeps:
-            raise NoFormulaError("its exploding die is not a plain one")
+            yield _binomial(region, count, sympy.factor(chance_of(measure.setting, classes)))
+    elif statistic is Total and count == 1 and source.explodes_on_top_face:
+        if source.weights or source.rerolls or source.low != 1 or not of_all_dice:
+            raise NoFormulaError("its exploding die is weighted, rerolled or kept from, or does not start at 1")
         yield _exploding(source.high)
     elif not source.fair:
         raise NoFormulaError("its dice are weighted, rerolled or exploding")
-    elif ranked and (len(keeps) == 1 or (len(keeps) == 2 and measure.needs == keeps[0][1] > 1)):
-        yield from _ranked(source, keeps[0][1], keeps[0][0] == "kh", measure.needs)
-    elif statistic is Total and not keeps:
+    elif rank := _rank_of(measure, count):
+        yield from _ranked(source, rank, measure.needs)
+    elif statistic is Total and of_all_dice:
         yield from _totals(source)
-    elif statistic is Kind and not keeps:
+    elif statistic is Kind and of_all_dice:
         yield _kind(count, source.sides)
-    elif statistic is Distinct and not keeps:
-        yield Spread(EVERYWHERE, _ZERO, count, lambda faces: _distinct(count, source.sides, faces))
+    elif statistic is Distinct and of_all_dice:
+        yield Spread(EVERYWHERE, _ZERO, count, partial(_distinct, count, source.sides))
     else:
         raise NoFormulaError(f"it needs the distribution of this `{statistic.name}` with these parameters free")
+
+
+def _rank_of(measure: Measure, count: Expr) -> Keep | None:
+    """If a measure is the die of one rank, the keep of which that die is the last."""
+    if measure.statistic is not Total or measure.otherwise is not None:
+        return None
+    match measure.selections:
+        case [Keep(_, 1) as keep]:
+            return keep
+        case [Keep(end, place) as keep, Keep(other_end, 1)] if other_end is not end:
+            # With too few dice, the two keeps would leave a die of another rank.
+            if measure.needs == place or (count.is_Integer and count >= place):
+                return keep
+    return None
 
 
 def _binomial(region: Region, count: Expr, hit: Expr) -> Spread:
@@ -105,8 +120,8 @@ def _exploding(sides: Expr) -> Spread:
     return Spread(EVERYWHERE, _ONE, None, lambda x: reach(x) - reach(x + 1), lambda x: everywhere(reach(x)))
 
 
-def _ranked(source: Source, place: int, highest: bool, needs: int) -> Iterator[Spread]:
-    count = source.count
+def _ranked(source: Source, rank: Keep, needs: int) -> Iterator[Spread]:
+    count, place, highest = source.count, rank.count, rank.end is End.HIGHEST
 
     def reach(face: Expr) -> Expr:
         under, over = (face - source.low) / source.sides, (source.high + 1 - face) / source.sides
@@ -160,22 +175,25 @@ def _kind(count: Expr, sides: Expr) -> Spread:
         """The chance that no face shows `size` times: a sum over how many faces show twice, three times, and so on."""
         if not size.is_Integer or size > _INDICES:
             return sympy.factorial(count) * Power(1 / sides, count) * Coefficient(count, size, sides)
-        if size < 2:
-            return Power(_ZERO, count) if size == 1 else _ZERO
-        left, faces, below, ranges = count, _ZERO, _ONE, []
+        if size < 1:
+            return _ZERO
+        if size == 1:
+            return Power(_ZERO, count)
+        left, faces, orders, ranges = count, _ZERO, _ONE, []
         for times in range(size - 1, 1, -1):
             index = sympy.Dummy(f"m_{times}")
             ranges.append((index, 0, sympy.floor(left / times)))
             left, faces = left - times * index, faces + index
-            below *= sympy.factorial(index) * Power(factorial(times), index)
+            orders *= sympy.factorial(index) * Power(factorial(times), index)
         if not ranges:
             return sympy.factorial(count) * sympy.binomial(sides, count) * Power(1 / sides, count)
-        term = sympy.factorial(faces + left) * sympy.binomial(sides, faces + left) / (below * sympy.factorial(left))
-        return sympy.factorial(count) * Power(1 / sides, count) * FiniteSum(term, *reversed(ranges))
+        term = sympy.factorial(faces + left) * sympy.binomial(sides, faces + left) / (orders * sympy.factorial(left))
+        return sympy.factorial(count) * Power(1 / sides, count) * PatternSum(term, *reversed(ranges))
 
     def reach(size: Expr) -> Branches:
         if size.is_Integer:
             return everywhere(_ONE if size == 1 else 1 - below(size))
+        # A set of more than half the dice can be on one face only, so the faces' chances add up.
         j = sympy.Dummy("j")
         one_face = sympy.binomial(count, j) * Power(1 / sides, j) * Power((sides - 1) / sides, count - j)
         cases = [(2 * size - count - 1, sides * total(one_face, j, size, count)), (count - 2 * size, 1 - below(size))]
@@ -188,54 +206,3 @@ def _distinct(count: Expr, sides: Expr, faces: Expr) -> Expr:
     i = sympy.Dummy("i")
     onto = Power(-1, faces - i) * sympy.binomial(faces, i) * Power(i / sides, count)
     return sympy.binomial(sides, faces) * total(onto, i, _ZERO, faces)
-
-
-def by_moments(source: Source, terms: Terms, known: Region) -> Terms:
-    """For a statistic that is only added and multiplied."""
-    symbol, measure = source.only
-    shapes = {region: coefficients_in(expr, [symbol]) for region, expr in terms.items()}
-    if None in shapes.values() or measure.keeps or any(symbol in item.symbols for region in terms for item in region):
-        raise NoFormulaError("it needs more of its dice than a mean or a variance")
-    found = []
-    for region, shape in shapes.items():
-        for (order,), coefficient in (shape or {}).items():
-            moment = _moment(source, measure, order, known) if order else everywhere(_ONE)
-            found += [(narrowed(region, *own), coefficient * value) for own, value in moment]
-    return gathered(found)
-
-
-def _moment(source: Source, measure: Measure, order: int, known: Region) -> Branches:
-    if issubclass(measure.statistic, Sets) and source.fair:
-        # Of the faces that show too rarely, the falling moments count lists of different such faces.
-        sides, rare, found = source.sides, sympy.Dummy(), []
-        one_face: Function = {
-            (0, j, ()): 1 / (sides**j * factorial(j)) for j in range(measure.statistic(measure.setting).enough() or 1)
-        }
-        function: Function = {(0, 0, ()): Fraction(1)}
-        shape = coefficients_in((sides - rare) ** order, [rare]) or {}
-        for listed in range(order + 1):
-            scale = sum(c * stirling(e, listed) for (e,), c in shape.items()) * falling(sides, listed)
-            rest = multiplied(function, {((sides - listed) / sides, 0, ()): scale}, 0)
-            found += [(region, moments.get((), _ZERO)) for region, moments in extracted(rest, source.count, known)]
-            function = multiplied(function, one_face, 0)
-        return found
-    counted_whole = source.explodes and source.explodes[0] == "!!" and measure.statistic is Count
-    if not issubclass(measure.statistic, Additive) or not source.explodes or counted_whole or order > 2:
-        raise NoFormulaError(f"it needs the moments of this `{measure.statistic.name}` with these parameters free")
-    found = []
-    for region, classes in source.classes(False, known):
-        again = [faces for faces in classes if source.explodes[1] in faces.meets]
-
-        def scored(some: list[Faces], exponent: int) -> Expr:
-            if measure.statistic is Count:
-                return sum((faces.moment(0) for faces in some if measure.setting in faces.meets), _ZERO)
-            return sum((faces.moment(exponent) for faces in some), _ZERO)
-
-        # X is one roll's score, plus a fresh X if that roll explodes.
-        stops = sympy.cancel(1 - sum(faces.moment(0) for faces in again))
-        if stops != 0:
-            mean = scored(classes, 1) / stops
-            square = (scored(classes, 2) + 2 * scored(again, 1) * mean) / stops
-            count = source.count
-            found.append((region, count * mean if order == 1 else count * square + count * (count - 1) * mean**2))
-    return found

@@ -4,31 +4,38 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import product
 from math import lcm
+from operator import add
 
 import sympy
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.formulas.functions import Expr, FiniteSum
-from exactdice.formulas.inequalities import Region, essential, put, stretches
+from exactdice.formulas.inequalities import EVERYWHERE, Region, essential, put, stretches
 
 Terms = dict[Region, Expr]
 UNROLLED = 20  # A sum of no more terms than this is written out.
+Polynomial = dict[tuple[int, ...], Expr]  # The coefficient for each tuple of exponents.
 
 
 def gathered(pairs: Iterable[tuple[Region | None, Expr]]) -> Terms:
     found: dict[Region, list[Expr]] = {}
     for region, expr in pairs:
-        limits.spend(1e-4)
+        limits.spend(costs.FORMULA_GATHER_TERM)
         if region is not None and expr != 0:
             found.setdefault(region, []).append(expr)
     return {region: sympy.Add(*exprs) for region, exprs in found.items()}
+
+
+def compared_in(terms: Terms) -> set[Expr]:
+    """The symbols on which it depends whether a term counts."""
+    return {symbol for region in terms for item in region for symbol in item.symbols}
 
 
 def with_values(terms: Terms, values: Mapping[Expr, Expr | None]) -> Iterator[tuple[Region, Expr]]:
     """The terms with values put in. A term that needs a missing value or divides by 0 is out of range."""
     missing = {symbol for symbol, value in values.items() if value is None}
     known = {symbol: value for symbol, value in values.items() if value is not None}
-    limits.spend(len(terms) * 6e-5)
+    limits.spend(len(terms) * costs.FORMULA_SUBSTITUTE_TERM)
     for region, expr in terms.items():
         if missing and (expr.free_symbols & missing or any(item.symbols & missing for item in region)):
             continue
@@ -44,28 +51,37 @@ def _power_sum(exponent: int) -> Expr:
     return sympy.Poly(sympy.bernoulli(exponent + 1, x) / (exponent + 1), x)
 
 
-def coefficients_in(expr: Expr, symbols: Sequence[Expr]) -> dict[tuple[int, ...], Expr] | None:
+def coefficients_in(expr: Expr, symbols: Sequence[Expr]) -> Polynomial | None:
     """The expression as a polynomial in these symbols, if it is one. The rest of it is left unexpanded."""
+    constant = (0,) * len(symbols)
     if not expr.free_symbols & set(symbols):
-        return {(0,) * len(symbols): expr}
+        return {constant: expr}
     if expr in symbols:
         return {tuple(int(expr == symbol) for symbol in symbols): sympy.S.One}
-    repeats = expr.is_Pow and expr.exp.is_Integer and expr.exp > 0
-    if not (expr.is_Add or expr.is_Mul or repeats):
+    if expr.is_Pow and expr.exp.is_Integer and expr.exp > 0:
+        args = [expr.base] * int(expr.exp)
+    elif expr.is_Add or expr.is_Mul:
+        args = expr.args
+    else:
         return None
-    found: dict[tuple[int, ...], Expr] = {} if expr.is_Add else {(0,) * len(symbols): sympy.S.One}
-    for arg in [expr.base] * int(expr.exp) if repeats else expr.args:
+    found: Polynomial = {} if expr.is_Add else {constant: sympy.S.One}
+    for arg in args:
         part = coefficients_in(arg, symbols)
         if part is None:
             return None
-        pairs = list(part.items())
-        if not expr.is_Add:
-            pairs = [(tuple(map(sum, zip(a, b))), x * y) for a, x in found.items() for b, y in pairs]
+        if expr.is_Add:
+            _add_to(found, list(part.items()))
+        else:
+            products = [(tuple(map(add, a, b)), x * y) for a, x in found.items() for b, y in part.items()]
             found = {}
-        limits.spend(len(pairs) * 3e-5)
-        for key, value in pairs:
-            found[key] = found.get(key, 0) + value
+            _add_to(found, products)
     return found
+
+
+def _add_to(polynomial: Polynomial, monomials: list[tuple[tuple[int, ...], Expr]]) -> None:
+    limits.spend(len(monomials) * costs.FORMULA_POLYNOMIAL_TERM)
+    for exponents, coefficient in monomials:
+        polynomial[exponents] = polynomial.get(exponents, 0) + coefficient
 
 
 def total(expr: Expr, symbol: Expr, first: Expr, last: Expr) -> Expr:
@@ -75,7 +91,7 @@ def total(expr: Expr, symbol: Expr, first: Expr, last: Expr) -> Expr:
         return sympy.Add(*(expr.xreplace({symbol: first + i}) for i in range(length + 1)))
     if polynomial is None:
         return FiniteSum(expr, (symbol, first, last))
-    limits.spend(sum((e + 2) ** 2 for (e,) in polynomial) * 1e-4)
+    limits.spend(sum((e + 2) ** 2 for (e,) in polynomial) * costs.FORMULA_POWER_SUM)
     sums = {e: _power_sum(e).as_expr(last + 1) - _power_sum(e).as_expr(first) for (e,) in polynomial}
     return sympy.Add(*(coefficient * sympy.expand(sums[e]) for (e,), coefficient in polynomial.items()))
 
@@ -87,7 +103,7 @@ def summed(terms: Terms, symbols: Sequence[Expr], known: Region) -> Terms:
     symbol, *outer = symbols
     found = []
     for region, expr in terms.items():
-        region = essential(region, frozenset())
+        region = essential(region, EVERYWHERE)
         rows = [dict(item.terms) for item in region]
         # A bound such as y/3 is whole once y is split by its remainder.
         steps = [

@@ -5,13 +5,16 @@ from collections.abc import Iterator, Sequence
 import sympy
 
 from exactdice.formulas.checking import Derived
+from exactdice.formulas.domain import Domain
 from exactdice.formulas.functions import Expr
-from exactdice.formulas.inequalities import EVERYWHERE, Inequality, Region, ordered
+from exactdice.formulas.inequalities import EVERYWHERE, Region, ordered
 from exactdice.formulas.pieces import Piece, place_of
 from exactdice.render.algebra import ATOM, Box, Writer
 from exactdice.render.dialects import HELPERS, LatexWriter, PythonWriter
 from exactdice.render.document import Math
 from exactdice.syntax.reading import in_series
+
+_HELPERS = HELPERS | {"IsZero(": "def IsZero(value):\n    return int(value == 0)\n"}
 
 
 def _clauses(writer: Writer, region: Region, known: Region = EVERYWHERE) -> list[str]:
@@ -23,7 +26,7 @@ def _clauses(writer: Writer, region: Region, known: Region = EVERYWHERE) -> list
         mirror = next((other for other in (*region, *known) if other.terms == item.opposite().terms), None)
         relation = item.relation()
         parts = [relation.lhs, relation.rel_op, relation.rhs]
-        if mirror == Inequality(item.opposite().terms, -item.constant):
+        if mirror == item.reflected():
             parts[1] = "="
             done.add(mirror)
         elif mirror in region and len(item.terms) == 1:
@@ -42,10 +45,10 @@ def _condition(writer: Writer, regions: Sequence[Region], known: Region) -> list
 
 def _arranged(derived: Derived) -> list[Piece]:
     """No two pieces overlap, so the one with the most alternatives can go last, as `otherwise`."""
-    pieces = [(regions, _with_ceilings(value)) for regions, value in derived.pieces]
+    pieces = [Piece(regions, _with_ceilings(value)) for regions, value in derived.pieces]
     if len(derived.domain.symbols) == 1:
         pieces.sort(key=place_of)
-    last = max(reversed(range(len(pieces))), key=lambda i: len(pieces[i][0]))
+    last = max(reversed(range(len(pieces))), key=lambda i: len(pieces[i].regions))
     return [*pieces[:last], *pieces[last + 1 :], pieces[last]]
 
 
@@ -100,23 +103,45 @@ def displayed(derived: Derived) -> Math:
     return Math(_lines(Writer(_names(derived)), derived), _lines(LatexWriter(_names(derived)), derived))
 
 
-def _bounds(writer: Writer, derived: Derived) -> list[str]:
-    weights = [f"{writer.box(weight).text} >= 0" for weight in derived.domain.weights]
-    return [*_clauses(writer, derived.domain.region), *weights]
+def _bounds(writer: Writer, domain: Domain) -> list[str]:
+    found = _clauses(writer, domain.region)
+    found += [f"{writer.box(weight).text} >= 0" for weight in domain.weights]
+    for divisor in domain.divisors:
+        constant, rest = divisor.as_coeff_Add()
+        found.append(f"{writer.box(rest).text} != {writer.box(-constant).text}")
+    return found
 
 
-def range_of(derived: Derived, conditional: bool) -> str:
+def range_of(domain: Domain) -> str:
     """Where the formula holds, in words."""
-    domain = derived.domain
     if not domain.symbols:
         return "as it stands: the question has no free parameter"
-    kinds = {"every whole": [s.name for s in domain.symbols if s in domain.whole]}
-    kinds["every"] = [s.name for s in domain.symbols if s not in domain.whole]
+    writer = Writer([])
+    kinds = {
+        "every whole": [symbol.name for symbol in domain.symbols if symbol in domain.whole],
+        "every": [symbol.name for symbol in domain.symbols if symbol not in domain.whole],
+    }
     words = "for " + ", and ".join(f"{kind} {in_series(names, 'and')}" for kind, names in kinds.items() if names)
-    bounds = _bounds(Writer([]), derived)
-    return (
-        words + (f" with {in_series(bounds, 'and')}" if bounds else "") + ", where the `given` can happen" * conditional
-    )
+    bounds = _bounds(writer, domain) + [f"{writer.box(expr).text} whole" for expr in domain.integers]
+    if bounds:
+        words += f" with {in_series(bounds, 'and')}"
+    if domain.holes:
+        words += ", except where " + ", or where ".join(_condition(writer, domain.holes, domain.region))
+    if domain.failure is not None:
+        words += ", where every roll that can happen gives the question a value"
+    if domain.given is not None:
+        words += ", where the `given` can happen"
+    return words
+
+
+def _python_conditions(writer: Writer, domain: Domain) -> list[str]:
+    found = _bounds(writer, domain)
+    found += [f"{writer.tight(writer.box(expr), ATOM).text} % 1 == 0" for expr in domain.integers]
+    found += [f"not ({hole})" for hole in _condition(writer, domain.holes, domain.region)]
+    for region, chance in (domain.failure or {}).items():
+        failing = [*_clauses(writer, region), f"{writer.box(chance).text} != 0"]
+        found.append(f"not ({' and '.join(failing)})")
+    return found
 
 
 def python_source(derived: Derived, title: str) -> str:
@@ -134,7 +159,7 @@ def python_source(derived: Derived, title: str) -> str:
         f"def formula({', '.join(writer.box(symbol).text for symbol in derived.domain.symbols)}):",
         f"    {title!r}",
     ]
-    if bounds := " and ".join(_bounds(writer, derived)):
+    if bounds := " and ".join(_python_conditions(writer, derived.domain)):
         body += [f"    if not ({bounds}):", f"        raise ValueError({'the formula needs ' + bounds!r})"]
     *special, (_, general) = _arranged(derived)
     for regions, value in special:
@@ -142,7 +167,7 @@ def python_source(derived: Derived, title: str) -> str:
         body += returning(writer.lines(value), " " * 8)
     body += returning(writer.lines(general), " " * 4)
     code = "\n".join(body[2:])
-    parts = [*(helper for call, helper in HELPERS.items() if call in code), "\n".join(body) + "\n"]
+    parts = [*(helper for call, helper in _HELPERS.items() if call in code), "\n".join(body) + "\n"]
     needed = [name for name in ("ceil", "comb", "factorial", "floor") if f"{name}(" in "".join([code, *parts[:-1]])]
     imports = "from fractions import Fraction\n" + (f"from math import {', '.join(needed)}\n" if needed else "")
     return "\n\n".join([imports, *parts])

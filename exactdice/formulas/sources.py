@@ -1,0 +1,165 @@
+"""The dice of the model's pools as sources, with expressions in the parameters for their settings."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import assert_never
+
+import sympy
+
+from exactdice import limits
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.ranges import Ranges
+from exactdice.errors import NoFormulaError
+from exactdice.formulas.faces import Explosion, Reroll, Source
+from exactdice.formulas.functions import Expr, number
+from exactdice.formulas.measures import Condition, Span
+from exactdice.model import settings
+from exactdice.model.deferred import Deferred, deferred
+from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled
+from exactdice.model.recipes import Repeating, Rolling, RollingSome
+from exactdice.model.stats import TOTAL, stat
+from exactdice.model.terms import ONE, Term
+from exactdice.solver.planner import Planner
+
+Expressed = Callable[[Term], Expr]  # A setting in terms of the parameters.
+
+
+def source_of(pool: Pool, written: Mapping[int, Rolling], expressed: Expressed) -> Source:
+    """The source of a pool of like dice or of like values."""
+    match pool:
+        case Dice() | Exploding() if (bit := pool.own & -pool.own) in written:
+            return _written(written[bit], expressed)
+        case Deferred(recipe=Rolling() as rolling):
+            return _written(rolling, expressed)
+        case Dice():
+            return _weighted(number(pool.count), {number(pool.low): sympy.S.One})
+        case Repeat():
+            return _repeated(number(pool.count), pool)
+        case Deferred(recipe=Repeating() as repeating, held=[waiting]):
+            return _repeated(expressed(repeating.count.term), waiting)
+        case Rolled() | Deferred(recipe=RollingSome()):
+            raise NoFormulaError("a roll decides the number of dice of another")
+    raise NoFormulaError("it rerolls or explodes dice after a keep or a name, or chooses between pools")
+
+
+def _repeated(count: Expr, repeat: Term) -> Source:
+    if repeat.free or (isinstance(repeat, Repeat) and repeat.outer):
+        raise NoFormulaError("it repeats something with a named roll or a parameter in it")
+    law = Planner().solve(repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat))
+    if not isinstance(law, Counts):
+        raise NoFormulaError("it repeats something endless")
+    return _weighted(count, {number(face): number(ways) for face, ways in law.ways.items()})
+
+
+def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> Source:
+    shown = {face: weight for face, weight in weights.items() if weight != 0} or dict(weights)
+    if not all(face.is_Integer for face in shown):
+        raise NoFormulaError("its faces are not whole numbers")
+    return Source(count, min(shown), max(shown), shown)
+
+
+def _written(rolling: Rolling, expressed: Expressed) -> Source:
+    count, die = expressed(rolling.count.term), rolling.die
+    match die.faces:
+        case settings.Sides(sides):
+            source = Source(count, sympy.S.One, expressed(sides.term))
+        case settings.Listed():
+            source = _listed(count, die.faces, expressed)
+        case _:
+            assert_never(die.faces)
+    for modifier in die.modifiers:
+        if source.explosion:
+            raise NoFormulaError("its dice are rolled again after they explode")
+        source = _modified(source, modifier, expressed)
+    if source.explosion and die.depth is not None:
+        raise NoFormulaError("its dice explode to a depth")
+    if source.explosion and not any(term.free for term in die.terms):
+        source.one_die = deferred(Rolling(rolling.bit, rolling.count._replace(term=ONE), die))
+    return source
+
+
+def _listed(count: Expr, listed: settings.Listed, expressed: Expressed) -> Source:
+    weights = tuple(expressed(face.weight.term) for face in listed.faces)
+    spans = [(expressed(face.first), expressed(face.last or face.first)) for face in listed.faces]
+    (low, high), *others = spans
+    if low != high and not others:
+        source = Source(count, low, high)
+    else:
+        by_face: dict[Expr, Expr] = {}
+        for (low, high), weight in zip(spans, weights):
+            if not (low.is_Rational and high.is_Rational):
+                raise NoFormulaError("a listed face is a parameter")
+            if not (low.is_Integer and high.is_Integer and low <= high):
+                raise NoFormulaError("its faces are not whole numbers, or a range of them is empty")
+            limits.check(int(high - low), limits.FORMULA_FACES, "faces in a formula")
+            for face in map(sympy.Integer, range(low, high + 1)):
+                by_face[face] = by_face.get(face, 0) + weight
+        source = _weighted(count, by_face)
+    needed = () if any(weight.is_positive for weight in weights) else (sum(weights),)
+    return replace(source, written_weights=weights, needed_weights=needed)
+
+
+def _modified(source: Source, modifier: settings.Modifier, expressed: Expressed) -> Source:
+    match modifier:
+        case settings.Reroll(condition, once):
+            return replace(source, rerolls=(*source.rerolls, Reroll(spans_of(condition, expressed), once)))
+        case settings.Explode(condition, compound):
+            if condition is not None:
+                return replace(source, explosion=Explosion(spans_of(condition, expressed), compound))
+            # A face without weight is not the top face; the one below it would explode.
+            needed = (*source.needed_weights, source.weights.get(source.high, sympy.S.One))
+            top_face = (Span(source.high, source.high),)
+            return replace(source, explosion=Explosion(top_face, compound), needed_weights=needed)
+        case _:
+            assert_never(modifier)
+
+
+def spans_of(condition: settings.Condition, expressed: Expressed) -> Condition:
+    """The whole faces that meet a condition."""
+    match condition:
+        case settings.Within(spans):
+            return tuple(Span(_rounded_up(expressed(low)), _rounded_down(expressed(high))) for low, high in spans)
+        case settings.Comparing(sign, bound):
+            up, down = _rounded_up(expressed(bound)), _rounded_down(expressed(bound))
+            under, over = Span(None, up - 1), Span(down + 1, None)
+            by_sign = {
+                "==": (Span(up, down),),
+                "!=": (under, over),
+                "<": (under,),
+                ">": (over,),
+                "<=": (Span(None, down),),
+                ">=": (Span(up, None),),
+            }
+            return by_sign[sign]
+        case _:
+            assert_never(condition)
+
+
+def spans_in(ranges: Ranges) -> Condition:
+    """The whole faces in some ranges."""
+    found, low, inside = [], None, ranges.below
+    for value, above in ranges.edges:
+        cut = sympy.floor(number(value)) + 1 if above else sympy.ceiling(number(value))
+        if inside:
+            found.append(Span(low, cut - 1))
+        low, inside = cut, not inside
+    if inside:
+        found.append(Span(low, None))
+    return tuple(found)
+
+
+def is_whole(expr: Expr) -> bool:
+    """Whether an expression is plainly whole wherever its parameters are."""
+    if expr.is_Add or expr.is_Mul:
+        return all(map(is_whole, expr.args))
+    if expr.is_Pow:
+        return bool(expr.exp.is_positive) and is_whole(expr.base)
+    return bool(expr.is_Integer or not expr.is_Rational)
+
+
+def _rounded_down(expr: Expr) -> Expr:
+    return expr if is_whole(expr) else sympy.floor(expr)
+
+
+def _rounded_up(expr: Expr) -> Expr:
+    return -_rounded_down(-expr)

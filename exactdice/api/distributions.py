@@ -82,7 +82,9 @@ class Distribution(Mapping[Any, Fraction], Shown):
     def __eq__(self, other: object) -> bool:
         mine = self._law
         if not isinstance(other, Distribution):
-            return isinstance(mine, Counts) and dict(self) == other if isinstance(other, dict) else NotImplemented
+            if isinstance(other, dict):
+                return isinstance(mine, Counts) and dict(self) == other
+            return NotImplemented
         theirs = other._law
         if isinstance(mine, Counts) and isinstance(theirs, Counts):
             alike = mine.ways.keys() == theirs.ways.keys()
@@ -99,12 +101,14 @@ class Distribution(Mapping[Any, Fraction], Shown):
     @property
     def mean(self) -> Fraction:
         with limits.Meter():
-            return self._numeric("a mean").moments()[0]
+            mean, _ = self._numeric("a mean").moments()
+            return mean
 
     @property
     def variance(self) -> Fraction:
         with limits.Meter():
-            return self._numeric("a variance").moments()[1]
+            _, variance = self._numeric("a variance").moments()
+            return variance
 
     @property
     def median(self) -> Any:

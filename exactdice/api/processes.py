@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Callable, Hashable
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra import counts, markov
 from exactdice.algebra.counts import Counts, certain
 from exactdice.algebra.rationals import fraction, whole
@@ -15,13 +15,18 @@ from exactdice.errors import DiceError, LimitError
 Step = Callable[[Any], Distribution | None]
 
 
+class _Ending(NamedTuple):
+    outcomes: Distribution
+    mean_steps: Fraction
+
+
 class Process:
     """A game whose states are explored only as far as each question needs."""
 
     def __init__(self, start: Counts, step: Step, limit: float | None) -> None:
         self._start, self._step, self._limit = start, step, limit
         self._steps: dict[Hashable, Counts | None] = {}
-        self._solution: tuple[Distribution, Fraction] | None = None
+        self._solution: _Ending | None = None
 
     def _following(self, state: Hashable) -> Counts | None:
         if state not in self._steps:
@@ -46,17 +51,17 @@ class Process:
                 if following not in numbers:
                     numbers[following] = len(states)
                     states.append(following)
-                    memory += 8 * sys.getsizeof(following)
-            memory += 300 * len(step.ways) if step else 0
+                    memory += costs.GAME_STATE_COPIES * sys.getsizeof(following)
+            memory += costs.GAME_MOVE_BYTES * len(step.ways) if step else 0
             try:
                 limits.check(len(numbers), limits.STATES, "states")
-                limits.spend(2e-5, memory)
+                limits.spend(costs.GAME_STATE_EXPLORED, memory)
             except LimitError as error:
                 raise LimitError(f"the states of this game may have no end (`after` needs no end); {error}") from None
             chain.append(step and Counts({numbers[s]: ways for s, ways in step.ways.items()}, step.total))
         return states, chain
 
-    def _solved(self) -> tuple[Distribution, Fraction]:
+    def _solved(self) -> _Ending:
         if self._solution:
             return self._solution
         with limits.Meter(self._limit):
@@ -72,18 +77,20 @@ class Process:
             visits = markov.visits(chain, components)
             limits.spend(sum(limits.reducing(count.denominator.bit_length()) for count in visits) / 2)
             ends = counts.from_weights({state: n for state, n, step in zip(states, visits, chain) if not step})
-            self._solution = from_law(ends), fraction(sum(n for n, step in zip(visits, chain) if step) - 1)
+            # Each visit to a state that is not final is one step, but for the state that stands before the start.
+            steps_taken = sum(n for n, step in zip(visits, chain) if step) - 1
+            self._solution = _Ending(from_law(ends), fraction(steps_taken))
             return self._solution
 
     @property
     def outcomes(self) -> Distribution:
         """The distribution of the final state."""
-        return self._solved()[0]
+        return self._solved().outcomes
 
     @property
     def mean_steps(self) -> Fraction:
         """The expected number of steps until the game ends."""
-        return self._solved()[1]
+        return self._solved().mean_steps
 
     def after(self, steps: int) -> Distribution:
         """The distribution of the state after so many steps. A game that has ended stays in its final state."""
@@ -95,10 +102,11 @@ class Process:
                 if not any(following.values()):
                     break
                 before = limits.spent()
-                limits.spend(5e-6 + len(following) * 2e-6)
+                limits.spend(costs.GAME_STEP + len(following) * costs.GAME_STATE_STEPPED)
                 now = counts.mixture([(now.ways[s], step or certain(s)) for s, step in following.items()])
-                if limits.spent() > 0.5:
-                    limits.foresee((limits.spent() - before) * min(wanted - done, 1000 * done))
+                if limits.spent() > costs.GAME_SAMPLE:
+                    ahead = min(wanted - done, costs.GAME_STEPS_FORESEEN * done)
+                    limits.foresee((limits.spent() - before) * ahead)
         return from_law(now)
 
     def __repr__(self) -> str:

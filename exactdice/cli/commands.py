@@ -46,6 +46,11 @@ def _ranges(options: Namespace) -> dict[str, Any]:
     return _assignments([*axes, *(options.set or ())])
 
 
+def _axis_name(options: Namespace, axis: str) -> str:
+    """The parameter that --rows or --cols names, if any."""
+    return next(iter(_assignments([getattr(options, axis, None)], f"--{axis}")), "")
+
+
 def ask(questions: Sequence[str], options: Namespace) -> Result:
     ranged = any(".." in pair or "," in pair for pair in options.set or ())
     if questions[1:] or ranged or options.at_least or options.at_most or options.label or options.caption:
@@ -73,21 +78,22 @@ def table(questions: Sequence[str], options: Namespace) -> Result:
     labels = options.label or questions
     if len(labels) != len(questions) or len(set(labels)) < len(labels):
         raise DiceError("give each question its own --label, in the order of the questions")
-    rows, cols = (next(iter(_assignments([getattr(options, a, None)], f"--{a}")), "") for a in ("rows", "cols"))
-    show = "at-least" if options.at_least else "at-most" if options.at_most else "exactly"
+    rows, cols = _axis_name(options, "rows"), _axis_name(options, "cols")
+    show = "exactly"
+    if options.at_least:
+        show = "at-least"
+    elif options.at_most:
+        show = "at-most"
     digits = getattr(options, "digits", None)
     style, digits = tables.checked_style(getattr(options, "as", None) or "fraction", digits)
     items = dict(zip(labels, questions))
     contents = tables.contents_of(items, _ranges(options), show, options.method, options.depth, (rows, cols), style)
-    if (rows and contents.columns.name == rows and contents.columns.kind == "parameter") or (
-        cols and contents.rows.name == cols and contents.rows.kind == "parameter"
-    ):
+    down, across = contents.rows, contents.columns
+    if (across.kind == "parameter" and across.name == rows) or (down.kind == "parameter" and down.name == cols):
         contents = contents.transposed()
-    if (
-        not hasattr(options, "as")
-        and contents.measure == "probability"
-        and options.format in ("text", "markdown", "html", "latex")
-    ):
+    # Without the word `table` there is no --as, and people read percentages more easily.
+    for_people = options.format in ("text", "markdown", "html", "latex")
+    if not hasattr(options, "as") and for_people and contents.measure == "probability":
         style = "percent"
     found = tables.finished(contents, style, digits, options.caption)
     return Result(found, 0, plots.picture(found, ending) if ending else None)

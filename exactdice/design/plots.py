@@ -4,8 +4,9 @@ from collections.abc import Sequence
 from fractions import Fraction
 from io import BytesIO
 from itertools import cycle, pairwise
+from math import ceil
 from textwrap import fill, shorten
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactdice import limits
 from exactdice.design.spans import Span
@@ -25,6 +26,12 @@ _MARKERS = "os^Dv"
 _SERIES = 40
 _TICKS = 25
 _SHORT = 35  # So many outcomes are always drawn in full.
+_FAINT = 2000  # A height this many times below the highest cannot be seen.
+_BARS = 200  # More than so many are drawn as lines.
+_BAR_COLOUR = "#4a78b0"
+_MARKS = 40  # On one curve.
+_LEGEND_ROWS = 14
+_WRITTEN_ROWS, _WRITTEN_COLUMNS = 20, 12  # A heat map up to this size has its values written in.
 
 
 def require_matplotlib() -> None:
@@ -47,7 +54,7 @@ def _floats(values: Any) -> list[float]:
 
 
 def _label_ticks(ticks: Any, axis: Axis, slanted: bool = False) -> None:
-    step = -(-len(axis.keys) // _TICKS)
+    step = ceil(len(axis.keys) / _TICKS)
     labels = [_text(label, 24) for label in axis.labels[::step]]
     crowded = slanted and sum(map(len, labels)) > 60
     ticks.set_ticks(range(0, len(axis.keys), step), labels, **({"rotation": 45, "ha": "right"} if crowded else {}))
@@ -63,71 +70,100 @@ def _heat_map(ax: "Axes", contents: Contents) -> None:
     _label_ticks(ax.yaxis, contents.rows)
     ax.set(xlabel=_text(contents.columns.name), ylabel=_text(contents.rows.name))
     light, dark = image.get_clim()
-    for i, row in enumerate(contents.values if len(values) <= 20 and len(values[0]) <= 12 else ()):
+    if len(values) > _WRITTEN_ROWS or len(values[0]) > _WRITTEN_COLUMNS:
+        return
+    for i, row in enumerate(contents.values):
         for j, value in enumerate(row):
-            text = significant(value, 3) if not chance else share(value.numerator, value.denominator, 1, True)
             colour = "white" if values[i][j] > 0.4 * light + 0.6 * dark else "black"
-            ax.text(j, i, "\u2013" if chance and not value else text, ha="center", va="center", size=7, color=colour)
+            ax.text(j, i, _cell_text(value, chance), ha="center", va="center", size=7, color=colour)
 
 
-def _visible(listed: list[tuple[Any, Sequence[Fraction]]], show: str) -> list[tuple[Any, Sequence[Fraction]]]:
+def _cell_text(value: Fraction, chance: bool) -> str:
+    if not chance:
+        return significant(value, 3)
+    return share(value.numerator, value.denominator, 1, True) if value else "\u2013"
+
+
+class _Row(NamedTuple):
+    key: Any
+    values: Sequence[Fraction]  # One for each series.
+
+
+def _visible(rows: list[_Row], show: str) -> list[_Row]:
     """A long list of outcomes without the ends at which no curve can be told from flat."""
-    if len(listed) <= _SHORT:
-        return listed
-    columns = [
-        [p if show == "exactly" else min(p, 1 - p) for p in _floats(c)] for c in zip(*(row for _, row in listed))
-    ]
-    seen = [i for column, top in zip(columns, map(max, columns)) for i, p in enumerate(column) if 2000 * p >= top]
-    return listed[max(min(seen) - 1, 0) : max(seen) + 2]
+    if len(rows) <= _SHORT:
+        return rows
+    seen = []
+    for series in zip(*(row.values for row in rows)):
+        heights = _floats(series)
+        if show != "exactly":
+            # A tail is flat near 1 as well as near 0.
+            heights = [min(height, 1 - height) for height in heights]
+        highest = max(heights)
+        seen += [place for place, height in enumerate(heights) if height * _FAINT >= highest]
+    return rows[max(min(seen) - 1, 0) : max(seen) + 2]
+
+
+def _bars(ax: "Axes", places: Sequence[float], rows: Sequence[_Row]) -> None:
+    heights = _floats(row.values[0] for row in rows)
+    if len(places) > _BARS:
+        ax.vlines(places, 0, heights, color=_BAR_COLOUR)
+        return
+    gap = min((right - left for left, right in pairwise(places)), default=1)
+    ax.bar(places, heights, 0.8 * gap, color=_BAR_COLOUR, edgecolor=_COLOURS[0], linewidth=0.6)
+
+
+def _lines(ax: "Axes", places: Sequence[float], rows: Sequence[_Row], contents: Contents) -> None:
+    columns, lines = contents.columns, []
+    # A distribution's curve runs only from its least outcome to its greatest.
+    trimmed = contents.rows.kind == "outcome" and contents.show == "exactly"
+    for series, colour, dash, marker in zip(range(len(columns.keys)), cycle(_COLOURS), cycle(_DASHES), cycle(_MARKERS)):
+        heights = _floats(row.values[series] for row in rows)
+        drawn = [place for place, row in enumerate(rows) if row.values[series] or not trimmed]
+        part = slice(min(drawn, default=0), max(drawn, default=0) + 1)
+        every = len(drawn) // _MARKS + 1
+        lines += ax.plot(places[part], heights[part], dash, color=colour, marker=marker, markevery=every, markersize=4)
+    if len(lines) > 1:
+        prefix = f"{columns.name} = " if columns.kind == "parameter" else ""
+        # The labels are set afterwards, as matplotlib leaves out any that begins with an underscore.
+        legend = ax.legend(lines, ["-"] * len(lines), frameon=False, fontsize=9, ncols=ceil(len(lines) / _LEGEND_ROWS))
+        for entry, label in zip(legend.get_texts(), columns.labels):
+            entry.set_text(_text(prefix + label, 40))
 
 
 def _curves(ax: "Axes", contents: Contents) -> None:
     from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-    rows, columns = contents.rows, contents.columns
-    limits.check(len(columns.keys), _SERIES, "curves in a plot")
-    listed = [(key, row) for key, row in zip(rows.keys, contents.values) if not (contents.endless and key == REMAINDER)]
-    numeric = all(type(key) in (int, Fraction) for key, _ in listed)
-    listed = sorted(listed) if numeric else listed
-    trimmed = _visible(listed, contents.show) if numeric and rows.kind == "outcome" else listed
-    beyond, listed = " (tails too low to see are left off)" * (contents.endless or len(trimmed) < len(listed)), trimmed
-    places = _floats(key for key, _ in listed) if numeric else list(range(len(listed)))
-    bars = len(columns.keys) == 1 and rows.kind != "parameter" and contents.show == "exactly"
-    lines = []
-    for j, colour, dash, marker in zip(range(len(columns.keys)), cycle(_COLOURS), cycle(_DASHES), cycle(_MARKERS)):
-        heights = _floats(row[j] for _, row in listed)
-        if bars and len(places) <= 200:
-            gap = min((b - a for a, b in pairwise(places)), default=1)
-            ax.bar(places, heights, 0.8 * gap, color="#4a78b0", edgecolor=colour, linewidth=0.6)
-        elif bars:
-            ax.vlines(places, 0, heights, color="#4a78b0")
-        else:
-            # A distribution's curve runs only from its least outcome to its greatest.
-            live = [
-                i for i, (_, row) in enumerate(listed) if row[j] or rows.kind != "outcome" or contents.show != "exactly"
-            ]
-            part, every = slice(min(live, default=0), max(live, default=0) + 1), len(live) // 40 + 1
-            lines += ax.plot(
-                places[part], heights[part], dash, color=colour, marker=marker, markevery=every, markersize=4
-            )
-    if len(lines) > 1:
-        prefix = f"{columns.name} = " * (columns.kind == "parameter")
-        legend = ax.legend(lines, ["-"] * len(lines), frameon=False, fontsize=9, ncols=-(-len(lines) // 14))
-        for entry, label in zip(legend.get_texts(), columns.labels):
-            entry.set_text(_text(prefix + label, 40))
+    along, series = contents.rows, len(contents.columns.keys)
+    limits.check(series, _SERIES, "curves in a plot")
+    listed = list(map(_Row, along.keys, contents.values))
+    if contents.endless:
+        listed = [row for row in listed if row.key != REMAINDER]
+    numeric = all(type(row.key) in (int, Fraction) for row in listed)
+    rows = sorted(listed) if numeric else listed
+    if numeric and along.kind == "outcome":
+        rows = _visible(rows, contents.show)
+    places = _floats(row.key for row in rows) if numeric else list(range(len(rows)))
+    if series == 1 and along.kind != "parameter" and contents.show == "exactly":
+        _bars(ax, places, rows)
+    else:
+        _lines(ax, places, rows, contents)
+
     if not numeric:
-        _label_ticks(ax.xaxis, rows, slanted=True)
+        _label_ticks(ax.xaxis, along, slanted=True)
         ax.set_xlim(-1, len(places))
-    elif all(type(key) is int for key, _ in listed):
-        ax.xaxis.set_major_locator(
-            MaxNLocator(20 if max(map(abs, places)) < 100 else 8, integer=True, steps=[1, 2, 5, 10])
-        )
+    elif all(type(row.key) is int for row in rows):
+        ticks = 20 if max(map(abs, places)) < 100 else 8
+        ax.xaxis.set_major_locator(MaxNLocator(ticks, integer=True, steps=[1, 2, 5, 10]))
     if contents.measure == "probability":
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.set_ylim(bottom=0)
-    name = _text(rows.name) + beyond
-    tail = f" of {contents.show.replace('-', ' ')} the outcome" * (contents.show != "exactly")
-    ax.set(xlabel=name, ylabel=contents.measure + tail, axisbelow=True)
+    xlabel, ylabel = _text(along.name), contents.measure
+    if contents.endless or len(rows) < len(listed):
+        xlabel += " (tails too low to see are left off)"
+    if contents.show != "exactly":
+        ylabel += f" of {contents.show.replace('-', ' ')} the outcome"
+    ax.set(xlabel=xlabel, ylabel=ylabel, axisbelow=True)
     ax.grid(axis="y", color="0.88")
     ax.spines[["top", "right"]].set_visible(False)
 
@@ -136,13 +172,13 @@ def _draw(ax: "Axes", table: Table) -> None:
     contents = table._contents
     if contents.columns.kind == "outcome" or contents.rows.kind == "value":
         contents = contents.transposed()
-    grid = contents.rows.kind == contents.columns.kind == "parameter"
-    (_heat_map if grid else _curves)(ax, contents)
-    asked = contents.asked[0][1]
-    ax.set_title(
-        _text(asked.title if asked and table._caption is None and not contents.asked[1:] else table._title(), 70),
-        size=11,
-    )
+    if contents.rows.kind == contents.columns.kind == "parameter":
+        _heat_map(ax, contents)
+    else:
+        _curves(ax, contents)
+    (_, asked), *others = contents.asked
+    title = asked.title if asked and table._caption is None and not others else table._title()
+    ax.set_title(_text(title, 70), size=11)
 
 
 def picture(table: Table, ending: str) -> bytes:

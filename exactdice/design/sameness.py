@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import NEGLIGIBLE, in_order, listing
 from exactdice.algebra.rationals import written
@@ -20,14 +20,16 @@ from exactdice.syntax.parser import parse
 
 def _widest_gap(first: Distribution, second: Distribution) -> Any:
     """The outcome whose two chances are furthest apart. Endless lists grow until no gap can hide beyond them."""
-    laws, missing = (first._law, second._law), NEGLIGIBLE
+    missing = NEGLIGIBLE
     while True:
-        lists = [listing(law, missing) for law in laws]
-        outcomes = in_order(Counts(lists[0].ways | lists[1].ways, 1))
-        limits.spend(len(outcomes) * (1e-6 + 2 * limits.multiplying(lists[0].bits, lists[1].bits)))
-        if all(isinstance(law, Counts) for law in laws):
-            a, b = lists
-            return max(outcomes, key=lambda o: abs(a.ways.get(o, 0) * b.total - b.ways.get(o, 0) * a.total))
+        left, right = listing(first._law, missing), listing(second._law, missing)
+        outcomes = in_order(Counts(left.ways | right.ways, 1))
+        limits.spend(len(outcomes) * (costs.OUTCOME_COMPARED + 2 * limits.multiplying(left.bits, right.bits)))
+        if isinstance(first._law, Counts) and isinstance(second._law, Counts):
+            # Over a common denominator, so that no fraction is reduced.
+            return max(
+                outcomes, key=lambda o: abs(left.ways.get(o, 0) * right.total - right.ways.get(o, 0) * left.total)
+            )
         gaps = {outcome: abs(first[outcome] - second[outcome]) for outcome in outcomes}
         if max(gaps.values()) > missing:
             return max(gaps, key=gaps.__getitem__)
@@ -48,7 +50,8 @@ class Sameness(Shown):
                 raise DiceError(f"`same` compares distributions, and `{question.text.strip()[:60]}` is one number")
             own = {name: value for name, value in given.items() if name in question.parameters}
             answers.append(Answer(question, parameter_values(question, {**unused, **own}), method, depth))
-        self.asked, (first, second) = [asked_in(answer) for answer in answers], map(distribution_of, answers)
+        self.asked = [asked_in(answer) for answer in answers]
+        first, second = map(distribution_of, answers)
         self.same = first == second
         self.outcome = None if self.same else _widest_gap(first, second)
         self.chances: list[Fraction] = [] if self.same else [first[self.outcome], second[self.outcome]]
@@ -57,14 +60,12 @@ class Sameness(Shown):
         blocks: list[Block] = [Fields([(asked.title, asked.reading) for asked in self.asked])]
         if self.same:
             return [Heading("The two have the same distribution."), *blocks]
-        pairs = zip(
-            [*(asked.title for asked in self.asked), "difference"],
-            [*self.chances, abs(self.chances[0] - self.chances[1])],
-        )
-        shown = [
-            (name, f"{written(p) if layout.whole_numbers else numbers.shortened(written(p))} ({numbers.percent(p)})")
-            for name, p in pairs
-        ]
+        first, second = self.chances
+        names = [*(asked.title for asked in self.asked), "difference"]
+        shown = []
+        for name, chance in zip(names, (first, second, abs(first - second))):
+            exact = written(chance) if layout.whole_numbers else numbers.shortened(written(chance))
+            shown.append((name, f"{exact} ({numbers.percent(chance)})"))
         where = Paragraph(f"They differ most at the outcome {numbers.outcome_text(self.outcome)}:")
         return [Heading("The two distributions differ."), *blocks, where, Fields(shown)]
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.rationals import exact, written
 from exactdice.api.questions import Value
 from exactdice.design.monotony import direction
@@ -21,6 +21,7 @@ Target = Fraction | int | float | str
 Within = range | tuple[int, int] | str
 # With no range given, a search ends at these values, or once it has used this share of the limit on work.
 _BISECTED, _SCANNED, _SHARE = 10**6, 1000, 0.1
+_FEWEST_PLACES, _MOST_PLACES = 4, 12
 
 
 def _candidates(within: Within) -> range:
@@ -64,7 +65,7 @@ class Solution(Shown):
             raise DiceError(f"solving needs an event or a mean, such as `{text.strip()[:60]} >= 10`")
         if (at_least is None) == (at_most is None):
             raise DiceError("give one target: --at-least or --at-most (in Python, at_least= or at_most=)")
-        self.side = 1 if at_most is None else -1
+        self.side = 1 if at_most is None else -1  # The direction in which the answer must go.
         self.target = exact(at_least if at_most is None else at_most, "the target", as_printed=True)
         if question.ask == "probability" and not 0 <= self.target <= 1:
             raise DiceError(
@@ -74,7 +75,8 @@ class Solution(Shown):
         self.found: dict[int, Fraction | None] = {}
         self.undefined: DiceError | None = None
         self.direction = direction(question, name, values)
-        self.open_ended, self.cleared = within is None, -1
+        self.open_ended = within is None
+        self.cleared = -1  # No candidate up to this place reaches the target.
         reach = _SCANNED if self.direction is None else _BISECTED
         self.candidates = range(1, reach + 1) if within is None else _candidates(within)
         self.value = self._search()
@@ -86,17 +88,27 @@ class Solution(Shown):
 
     def _reaches(self, place: int) -> bool | None:
         """Whether a candidate reaches the target; None where the question has no answer."""
-        value, (question, values, depth) = self.candidates[place], self.asked
+        value = self.candidates[place]
         if value not in self.found:
-            limits.spend(2e-4)
+            limits.spend(costs.CANDIDATE_TRIED)
             share = _SHARE if self.open_ended and self.found else 1
             with naming({self.name: value}), limits.within(limits.SECONDS * limits.factor() * share - limits.spent()):
-                try:
-                    self.found[value] = Answer(question, {**values, self.name: value}, self.method, depth).value()
-                except (UndefinedError, ImpossibleGivenError) as error:
-                    self.found[value], self.undefined = None, error
+                self.found[value] = self._answer_at(value)
         found = self.found[value]
         return None if found is None else (found - self.target) * self.side >= 0
+
+    def _answer_at(self, value: int) -> Fraction | None:
+        question, values, depth = self.asked
+        try:
+            return Answer(question, {**values, self.name: value}, self.method, depth).value()
+        except ImpossibleGivenError as error:
+            # A direction is known only if the condition does not depend on the parameter. Then no value will do.
+            if self.direction is not None:
+                raise
+            self.undefined = error
+        except UndefinedError as error:
+            self.undefined = error
+        return None
 
     def _search(self) -> int:
         candidates = self.candidates
@@ -137,7 +149,7 @@ class Solution(Shown):
                 return place
             self.cleared = place
             if reached is None or self.direction is None:
-                if not self.open_ended and limits.spent() - start > 2:
+                if not self.open_ended and limits.spent() - start > costs.SEARCH_SAMPLE:
                     limits.foresee((limits.spent() - start) / (place + 1) * (last - place))
             elif self.direction != self.side:
                 self.cleared = last
@@ -148,28 +160,32 @@ class Solution(Shown):
 
     def _bisected(self, low: int, last: int) -> int | None:
         """By doubling and then halving. A value without an answer breaks the order, and ends the bisection."""
-        limits.current().steps, high, step = 0, None, 1
+        limits.current().steps = 0
+        high, step = None, 1  # The candidate at `low` falls short, and the one at `high` reaches the target.
         while low < last and (high is None or high - low > 1):
             probe = min(low + step, last) if high is None else (low + high) // 2
-            reached, step = self._reaches(probe), step * 2
+            step *= 2
+            reached = self._reaches(probe)
             if reached is None:
                 self.direction = None
                 return None
-            low, high = (low, probe) if reached else (probe, high)
+            if reached:
+                high = probe
+            else:
+                low = probe
             self.cleared = low
         return high
 
     def _rounded(self, value: Fraction) -> str:
         """With enough digits to tell it from the target."""
-        chance = self.asked.question.ask == "probability"
-        places = (
-            4 if value == self.target else min(max(4, 1 - 2 * chance - numbers.exponent_of(value - self.target)), 12)
-        )
-        return (
-            numbers.share(value.numerator, value.denominator, places, True)
-            if chance
-            else numbers.decimal(value, places)
-        )
+        as_percent = self.asked.question.ask == "probability"
+        places = _FEWEST_PLACES
+        if value != self.target:
+            gap = (value - self.target) * (100 if as_percent else 1)
+            places = min(max(places, 1 - numbers.exponent_of(gap)), _MOST_PLACES)
+        if as_percent:
+            return numbers.share(value.numerator, value.denominator, places, True)
+        return numbers.decimal(value, places)
 
     def _sides(self) -> list[tuple[int, Fraction]]:
         return [(v, found) for v in (*self.before, self.value) if (found := self.found[v]) is not None]
@@ -182,7 +198,7 @@ class Solution(Shown):
                 [*map(Figure, (str(value), self._rounded(found))), "yes" if value == self.value else "no", Figure(text)]
             )
         least = f"{self.name} = {self.value} is the least value from {self.candidates[0]} at which {self.goal}."
-        caution = " A larger value may fall short again." * (self.direction is None)
+        caution = " A larger value may fall short again." if self.direction is None else ""
         grid = Grid([self.name, "rounded", "reached", self.asked.question.ask], rows)
         return [*self.asked.blocks(), Paragraph(least + caution), grid, *shortening_note("digits)" in str(rows))]
 
@@ -191,14 +207,14 @@ class Solution(Shown):
         return [[self.name, self.asked.question.ask, "reached"], *rows]
 
     def _data(self) -> Mapping[str, object]:
-        *before, at = ({self.name: str(v), "value": written(found)} for v, found in self._sides())
+        *before, at = (written(found) for _, found in self._sides())
         return {
             **self.asked.data(),
             "for": self.name,
             "at_least" if self.side > 0 else "at_most": written(self.target),
             "solution": str(self.value),
-            "value": at["value"],
-            "value_before": before[0]["value"] if before else None,
+            "value": at,
+            "value_before": before[0] if before else None,
         }
 
 

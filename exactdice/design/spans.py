@@ -15,7 +15,9 @@ _STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.D
 
 
 def is_span(given: object) -> bool:
-    return ".." in given or "," in given if isinstance(given, str) else isinstance(given, Iterable)
+    if isinstance(given, str):
+        return ".." in given or "," in given
+    return isinstance(given, Iterable)
 
 
 def stretch(text: str, what: str) -> tuple[Number, Number, int]:

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from math import ceil
 from typing import NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.integers import big, ratio
@@ -18,7 +19,9 @@ from exactdice.syntax.reading import reading
 from exactdice.syntax.tree import Question
 
 _ROWS = 60
-_BAR = 24
+_BAR = 24  # Characters in the longest bar.
+_UNLIKELY = 2000  # A shortened listing leaves out outcomes this many times rarer than the likeliest.
+_MEASURED_ROWS = 2000  # Up to so many, every row is measured for the widths of the columns.
 
 
 class Asked(NamedTuple):
@@ -35,7 +38,8 @@ class Asked(NamedTuple):
     @property
     def title(self) -> str:
         settings = [f"{name} = {written(value)}" for name, value in self.values.items()]
-        settings += [] if self.depth is None else [f"depth {self.depth}"]
+        if self.depth is not None:
+            settings.append(f"depth {self.depth}")
         return " ".join(self.question.text.split()) + (f"  ({', '.join(settings)})" if settings else "")
 
     @property
@@ -54,7 +58,7 @@ class Asked(NamedTuple):
 def chance_fields(chance: Fraction, whole: bool) -> list[tuple[str, str]]:
     # Python's own fractions take quadratic time on long numbers.
     chance, bits = ratio(chance), chance.denominator.bit_length()
-    limits.spend(30 * limits.multiplying(bits, bits))
+    limits.spend(costs.CHANCE_WRITTEN_PRODUCTS * limits.multiplying(bits, bits))
     exact = written(chance) if whole else shortened(written(chance))
     pairs = [("probability", exact), ("percent", numbers.percent(chance))]
     if chance.denominator < 10**12 or not 0 < chance < 1:
@@ -74,16 +78,12 @@ class ValueAnswer(Shown):
 
     def _blocks(self, layout: Layout) -> list[Block]:
         ask, whole = self.asked.question.ask, layout.whole_numbers
-        pairs = (
-            chance_fields(self.value, whole)
-            if ask == "probability"
-            else [(ask, numbers.with_decimal(self.value, whole))]
-        )
-        return [
-            *self.asked.blocks(),
-            Fields([*pairs, ("method", self.method)]),
-            *shortening_note("digits)" in pairs[0][1]),
-        ]
+        if ask == "probability":
+            pairs = chance_fields(self.value, whole)
+        else:
+            pairs = [(ask, numbers.with_decimal(self.value, whole))]
+        _, exact = pairs[0]
+        return [*self.asked.blocks(), Fields([*pairs, ("method", self.method)]), *shortening_note("digits)" in exact)]
 
     def _data(self) -> Mapping[str, object]:
         return {**self.asked.data(), "method": self.method, "value": written(self.value)}
@@ -122,8 +122,12 @@ class DistributionAnswer(Shown):
 
     def _charge(self, fractions: bool) -> None:
         bits, first = self.listed.bits, next(iter(self.listed.ways))
-        label = 1.3e-5 * (1 + len(first) / 10 if type(first) is tuple else 1)
-        digits = 6 * limits.multiplying(bits, bits) + (limits.reducing(bits) if fractions else 0)
+        label = costs.OUTCOME_WRITTEN
+        if type(first) is tuple:
+            label *= 1 + len(first) / costs.TUPLE_ITEMS_PER_OUTCOME
+        digits = costs.OUTCOME_WRITTEN_PRODUCTS * limits.multiplying(bits, bits)
+        if fractions:
+            digits += limits.reducing(bits)
         limits.spend(len(self.listed.ways) * (label + digits))
 
     def _grid(self, layout: Layout) -> tuple[Grid, bool]:
@@ -133,8 +137,8 @@ class DistributionAnswer(Shown):
         shown: range | set[int] = range(count)
         if count > 2 * _ROWS and not layout.whole_tables:
             # Evenly spaced rows of the likely part show the shape, and the first and last show the range.
-            likely = [i for i, ways in enumerate(listed.ways.values()) if ways * 2000 > most]
-            shown = {0, count - 1, *likely[:: -(-len(likely) // _ROWS)]}
+            likely = [i for i, ways in enumerate(listed.ways.values()) if ways * _UNLIKELY > most]
+            shown = {0, count - 1, *likely[:: ceil(len(likely) / _ROWS)]}
         else:
             self._charge(endless)
 
@@ -153,7 +157,10 @@ class DistributionAnswer(Shown):
 
         header = ["outcome", "probability" if endless else "ways", "exactly", "at least", ""]
         caption = f"{len(shown)} of the {count:,} rows (--full shows all):" if len(shown) < count else ""
-        widest = {0, count - 1, list(listed.ways.values()).index(most)} if len(shown) > 2000 else shown
+        widest = shown
+        if len(shown) > _MEASURED_ROWS:
+            # The longest cells are those of the first, last and likeliest outcomes.
+            widest = {0, count - 1, list(listed.ways.values()).index(most)}
         return Grid(header, Lazy(lambda: rows(shown)), caption, Lazy(lambda: rows(widest))), short
 
     def _blocks(self, layout: Layout) -> list[Block]:
@@ -168,7 +175,8 @@ class DistributionAnswer(Shown):
             mean, variance = self.moments
             pairs += [("mean", numbers.with_decimal(mean, whole)), ("variance", numbers.with_decimal(variance, whole))]
             pairs.append(("standard deviation", f"about {shortened(numbers.square_root(variance))}"))
-        pairs += [("method", self.method)] if self.method else []
+        if self.method:
+            pairs.append(("method", self.method))
         short |= any("digits)" in value for _, value in pairs)
         return [*(self.asked.blocks() if self.asked else []), grid, Fields(pairs), *shortening_note(short)]
 

@@ -77,4 +77,5 @@ def abridged(rows: Sequence[Sequence[str]], most: int) -> list[Sequence[str]]:
 
 
 def left_out(rows: int) -> list[str]:
-    return [f"... {rows:,} more row{'s' * (rows > 1)} (--full shows all) ..."]
+    noun = "rows" if rows > 1 else "row"
+    return [f"... {rows:,} more {noun} (--full shows all) ..."]

@@ -2,8 +2,21 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import assert_never
 
-from exactdice.render.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Math, one_line, without_bars
+from exactdice.render.document import (
+    Bar,
+    Block,
+    Fields,
+    Figure,
+    Grid,
+    Heading,
+    Lazy,
+    Math,
+    Paragraph,
+    one_line,
+    without_bars,
+)
 
 _WIDEST = 100  # A longer cell is not padded to.
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -12,10 +25,11 @@ _EIGHTHS = " ▏▎▍▌▋▊▉"
 def _widths(grid: Grid) -> list[int]:
     widths = [len(cell) for cell in grid.header]
     for row in grid.widest or grid.rows:
-        if len(row) > 1:
-            widths[: len(row)] = [
-                w if len(c) > _WIDEST or type(c) is Bar else max(w, len(c)) for w, c in zip(widths, row)
-            ]
+        if len(row) == 1:
+            continue  # It spans the table.
+        for column, cell in enumerate(row):
+            if widths[column] < len(cell) <= _WIDEST and type(cell) is not Bar:
+                widths[column] = len(cell)
     return widths
 
 
@@ -35,8 +49,10 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
     def cell(content: str, size: int) -> str:
         if type(content) is not Bar:
             return one_line(content).rjust(size)
-        whole, rest = divmod(len(content), 8)
-        return "█" * whole + _EIGHTHS[rest] if unicode else "#" * (whole + (rest >= 4))
+        if not unicode:
+            return "#" * ((len(content) + 4) // 8)
+        whole, eighths = divmod(len(content), 8)
+        return "█" * whole + _EIGHTHS[eighths]
 
     for number, block in enumerate(blocks):
         if number and not isinstance(blocks[number - 1], Heading):
@@ -49,12 +65,15 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
             yield from (f"  {line}\n" for line in block.text)
         elif isinstance(block, Grid):
             widths = _widths(block)
-            yield f"{one_line(block.caption)}\n\n" if block.caption else ""
+            if block.caption:
+                yield f"{one_line(block.caption)}\n\n"
             for rows in ([block.header], block.rows):
                 for row in rows:
                     yield "  " + "  ".join(map(cell, row, widths if len(row) > 1 else [0])).rstrip() + "\n"
-        else:
+        elif isinstance(block, Heading | Paragraph):
             yield _wrapped(one_line(block.text), width) + "\n"
+        else:
+            assert_never(block)
 
 
 def _markdown_text(content: str) -> str:
@@ -64,27 +83,35 @@ def _markdown_text(content: str) -> str:
     return re.sub(r"^([0-9]+)([.)])(?= |$)", r"\1\\\2", marked)
 
 
+def _markdown_table(grid: Grid) -> Iterator[str]:
+    if grid.caption:
+        yield f"{_markdown_text(grid.caption)}\n\n"
+    yield f"| {' | '.join(map(_markdown_text, grid.header))} |\n|{'---:|' * len(grid.header)}\n"
+    for row in grid.rows:
+        padding = " |" * (len(grid.header) - len(row))
+        yield f"| {' | '.join(map(_markdown_text, row))} |{padding}\n"
+
+
 def markdown(blocks: Sequence[Block]) -> Iterator[str]:
     for number, block in enumerate(blocks):
-        yield "\n" * bool(number)
-        if isinstance(block, Fields):
-            yield from (f"- {_markdown_text(name)}: {_markdown_text(value)}\n" for name, value in block.pairs)
-        elif isinstance(block, Math):
-            lines = " \\\\\n".join(f"&{line}" for line in block.latex)
-            yield (
-                f"$$\n\\begin{{aligned}}\n{lines}\n\\end{{aligned}}\n$$\n"
-                if block.latex[1:]
-                else f"$$\n{block.latex[0]}\n$$\n"
-            )
-        elif isinstance(block, Grid):
-            grid = without_bars(block)
-            yield f"{_markdown_text(grid.caption)}\n\n" if grid.caption else ""
-            yield f"| {' | '.join(map(_markdown_text, grid.header))} |\n|{'---:|' * len(grid.header)}\n"
-            for row in grid.rows:
-                yield f"| {' | '.join(map(_markdown_text, row))} |{' |' * (len(grid.header) - len(row))}\n"
-        else:
-            content = _markdown_text(block.text)
-            yield f"**{content}**\n" if isinstance(block, Heading) else f"{content}\n"
+        if number:
+            yield "\n"
+        match block:
+            case Heading(words):
+                yield f"**{_markdown_text(words)}**\n"
+            case Paragraph(words):
+                yield f"{_markdown_text(words)}\n"
+            case Fields(pairs):
+                yield from (f"- {_markdown_text(name)}: {_markdown_text(value)}\n" for name, value in pairs)
+            case Math() if len(block.latex) == 1:
+                yield f"$$\n{block.latex[0]}\n$$\n"
+            case Math():
+                lines = " \\\\\n".join(f"&{line}" for line in block.latex)
+                yield f"$$\n\\begin{{aligned}}\n{lines}\n\\end{{aligned}}\n$$\n"
+            case Grid():
+                yield from _markdown_table(without_bars(block))
+            case _:
+                assert_never(block)
 
 
 def html(blocks: Sequence[Block], standalone: bool = False) -> Iterator[str]:
@@ -93,25 +120,37 @@ def html(blocks: Sequence[Block], standalone: bool = False) -> Iterator[str]:
     def tag(name: str, content: str, attributes: str = "") -> str:
         return f"<{name}{attributes}>{escape(one_line(content))}</{name}>"
 
+    def table(grid: Grid) -> Iterator[str]:
+        yield '<table style="text-align: right">\n'
+        if grid.caption:
+            yield tag("caption", grid.caption) + "\n"
+        yield f"<thead><tr>{''.join(tag('th', cell) for cell in grid.header)}</tr></thead>\n<tbody>\n"
+        for row in grid.rows:
+            span = f' colspan="{len(grid.header)}"' if len(row) == 1 else ""
+            yield f"<tr>{''.join(tag('td', cell, span) for cell in row)}</tr>\n"
+        yield "</tbody>\n</table>\n"
+
     if standalone:
         yield '<!DOCTYPE html>\n<html>\n<head>\n<meta charset="utf-8">\n<title>exactdice</title>\n'
         yield "<style>th, td { padding: 0.1em 0.6em }</style>\n</head>\n<body>\n"
     for block in blocks:
-        if isinstance(block, Fields):
-            yield f"<dl>\n{''.join(tag('dt', name) + tag('dd', value) + chr(10) for name, value in block.pairs)}</dl>\n"
-        elif isinstance(block, Math):
-            yield f"<pre>{escape(chr(10).join(block.text))}</pre>\n"
-        elif isinstance(block, Grid):
-            grid = without_bars(block)
-            yield '<table style="text-align: right">\n' + (tag("caption", grid.caption) + "\n" if grid.caption else "")
-            yield f"<thead><tr>{''.join(tag('th', cell) for cell in grid.header)}</tr></thead>\n<tbody>\n"
-            for row in grid.rows:
-                span = f' colspan="{len(grid.header)}"' if len(row) == 1 else ""
-                yield f"<tr>{''.join(tag('td', cell, span) for cell in row)}</tr>\n"
-            yield "</tbody>\n</table>\n"
-        else:
-            yield (f"<p>{tag('strong', block.text)}</p>" if isinstance(block, Heading) else tag("p", block.text)) + "\n"
-    yield "</body>\n</html>\n" if standalone else ""
+        match block:
+            case Heading(words):
+                yield f"<p>{tag('strong', words)}</p>\n"
+            case Paragraph(words):
+                yield tag("p", words) + "\n"
+            case Fields(pairs):
+                yield "<dl>\n"
+                yield from (tag("dt", name) + tag("dd", value) + "\n" for name, value in pairs)
+                yield "</dl>\n"
+            case Math():
+                yield "<pre>" + escape("\n".join(block.text)) + "</pre>\n"
+            case Grid():
+                yield from table(without_bars(block))
+            case _:
+                assert_never(block)
+    if standalone:
+        yield "</body>\n</html>\n"
 
 
 def csv(rows: Iterable[Sequence[str]]) -> Iterator[str]:
@@ -134,7 +173,8 @@ def json(data: Mapping[str, object]) -> Iterator[str]:
         yield f"{',' if number else '{'}\n  {dumps(key)}: "
         if isinstance(value, Lazy):
             yield "["
-            yield from (f"{',' * bool(i)}\n    {dumps(item, allow_nan=False)}" for i, item in enumerate(value))
+            for place, item in enumerate(value):
+                yield f"{',' if place else ''}\n    {dumps(item, allow_nan=False)}"
             yield "\n  ]"
         else:
             yield dumps(value, allow_nan=False)

@@ -3,11 +3,13 @@
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple, assert_never
 
-from exactdice.render.document import Block, Fields, Figure, Grid, Heading, Math, one_line, without_bars
+from exactdice.render.document import Block, Fields, Figure, Grid, Heading, Math, Paragraph, one_line, without_bars
 from exactdice.render.numbers import shortened
 
 _LINE = 62  # Digits that fit across an article's page.
+_GAPS = 2.5  # The space on both sides of a column, in digits.
 _MATH = {"\\": r"\backslash", "{": r"\{", "}": r"\}", "$": r"\$", "<": "<", ">": ">", "|": "|", "*": "*", "−": "-"}
 _MATH |= {"≥": r"\geq", "≤": r"\leq", "≠": r"\neq", "×": r"\times", "÷": r"\div", "·": r"\cdot", "±": r"\pm"}
 _MATH |= {"→": r"\to", "≈": r"\approx", "°": r"{}^\circ", "½": r"\frac12", "²": "{}^2", "³": "{}^3"}
@@ -48,9 +50,12 @@ def _cell(text: str) -> str:
 
 def _snug(rows: Sequence[Sequence[str]]) -> str:
     """Smaller type and gaps that keep a wide table in one piece, if any do. It may take half an inch of each margin."""
-    digits = sum(
-        max(len(c) + 0.25 * c.count("%") if type(c) is Figure else 1.15 * len(c) for c in own) for own in zip(*rows)
-    )
+
+    def in_digits(cell: str) -> float:
+        return len(cell) + 0.25 * cell.count("%") if type(cell) is Figure else 1.15 * len(cell)
+
+    digits = sum(max(map(in_digits, column)) for column in zip(*rows))
+    # In points: the width of a digit, and the room on the page. The gaps of a column take 5.
     for size, digit, room in (("small", 4.63, 340), ("footnotesize", 4.25, 340 + 72)):
         if digits * digit + 5 * len(rows[0]) <= room:
             sides = "".join(f"\\setlength{{\\LT{side}}}{{0pt plus 1fill minus 38pt}}" for side in ("left", "right"))
@@ -58,60 +63,104 @@ def _snug(rows: Sequence[Sequence[str]]) -> str:
     return ""
 
 
+class _Column(NamedTuple):
+    place: int
+    width: float  # In digits, with its gaps.
+    wraps: bool
+
+    @property
+    def specifier(self) -> str:
+        return f"p{{{(self.width - _GAPS) / _LINE * 0.9:.2f}\\linewidth}}" if self.wraps else "r"
+
+    def cell_of(self, row: Sequence[str]) -> str:
+        text = _cell(row[self.place])
+        return f"\\raggedleft {text}" if self.wraps else text
+
+
+def _columns(rows: Sequence[Sequence[str]]) -> list[_Column]:
+    """Each is as wide as its longest cell, unless it would then not fit beside the first."""
+    columns: list[_Column] = []
+    for place, cells in enumerate(zip(*rows)):
+        natural = max(len(cell) * (1 if type(cell) is Figure else 1.1) for cell in cells) + _GAPS
+        room = min(_LINE - columns[0].width, _LINE * 0.5) if columns else _LINE * 0.42
+        columns.append(_Column(place, min(natural, room), natural > room))
+    return columns
+
+
+def _split(columns: Sequence[_Column]) -> list[list[_Column]]:
+    """Parts that fit across the page, each with the first column."""
+    first, *others = columns
+    parts = [[first]]
+    for column in others:
+        if len(parts[-1]) > 1 and sum(own.width for own in parts[-1]) + column.width > _LINE:
+            parts.append([first])
+        parts[-1].append(column)
+    return parts
+
+
+def _longtable(grid: Grid, columns: Sequence[_Column], continued: bool) -> Iterator[str]:
+    # After \raggedleft, two backslashes no longer end a row.
+    ending = " \\tabularnewline\n" if any(column.wraps for column in columns) else " \\\\\n"
+
+    def line(row: Sequence[str]) -> str:
+        if len(row) < len(grid.header):
+            return f"\\multicolumn{{{len(columns)}}}{{c}}{{{escaped(row[0])}}} \\\\\n"
+        return " & ".join(column.cell_of(row) for column in columns) + ending
+
+    # Every longtable takes a number, which one that is continued or has no caption gives back.
+    yield f"\\begin{{longtable}}{{{''.join(column.specifier for column in columns)}}}\n"
+    if grid.caption and continued:
+        yield "\\noalign{\\global\\advance\\value{table}-1}\n"
+        yield f"\\caption[]{{{escaped(grid.caption)} (continued)}} \\\\\n"
+    elif grid.caption:
+        yield f"\\caption{{{escaped(grid.caption)}}} \\\\\n"
+    head = f"\\toprule\n{line(grid.header)}\\midrule\n"
+    yield f"{head}\\endfirsthead\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
+    yield from map(line, grid.rows)
+    yield "\\end{longtable}\n"
+    if not grid.caption:
+        yield "\\addtocounter{table}{-1}\n"
+
+
 def _table(grid: Grid, full: bool) -> Iterator[str]:
-    """A table that is far too wide is split into several, each with the first column; a long cell wraps."""
-    grid = without_bars(grid)
+    """A table that is far too wide is split into several; a long cell wraps."""
     rows = [[c if full or type(c) is not Figure else Figure(shortened(c, 30)) for c in row] for row in grid.rows]
-    wide = [row for row in (grid.header, *rows) if len(row) == len(grid.header)]
-    natural = [max(len(c) * (1 if type(c) is Figure else 1.1) for c in column) + 2.5 for column in zip(*wide)]
-    widths = [min(natural[0], _LINE * 0.42)]
-    widths += [min(width, _LINE - widths[0], _LINE * 0.5) for width in natural[1:]]
-    snug = _snug(wide) if sum(widths) > _LINE and widths == natural else ""
-    yield snug
-    groups: list[list[int]] = [[0]]
-    for column in range(1, len(widths)):
-        if sum(widths[i] for i in groups[-1]) + widths[column] > _LINE and len(groups[-1]) > 1 and not snug:
-            groups.append([0])
-        groups[-1].append(column)
-    for number, columns in enumerate(groups):
-        boxed = {i: f"{(widths[i] - 2.5) / _LINE * 0.9:.2f}\\linewidth" for i in columns if widths[i] < natural[i]}
-
-        def line(row: Sequence[str]) -> str:
-            if len(row) < len(widths):
-                return f"\\multicolumn{{{len(columns)}}}{{c}}{{{escaped(row[0])}}} \\\\\n"  # noqa: B023
-            cells = (f"\\raggedleft {_cell(row[i])}" if i in boxed else _cell(row[i]) for i in columns)  # noqa: B023
-            return " & ".join(cells) + (" \\tabularnewline\n" if boxed else " \\\\\n")  # noqa: B023
-
-        head = f"\\toprule\n{line(grid.header)}\\midrule\n"
-        yield f"\\begin{{longtable}}{{{''.join(f'p{{{boxed[i]}}}' if i in boxed else 'r' for i in columns)}}}\n"
-        if grid.caption:
-            again = "[]" if number else ""
-            yield "\\noalign{\\global\\advance\\value{table}-1}\n" * bool(number)
-            yield f"\\caption{again}{{{escaped(grid.caption)}{' (continued)' * bool(number)}}} \\\\\n"
-        yield f"{head}\\endfirsthead\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
-        yield from map(line, rows)
-        yield "\\end{longtable}\n" + "\\addtocounter{table}{-1}\n" * (not grid.caption)
-    yield "\\endgroup\n" * bool(snug)
+    grid = grid._replace(rows=rows)
+    whole_rows = [row for row in (grid.header, *rows) if len(row) == len(grid.header)]
+    columns = _columns(whole_rows)
+    too_wide = sum(column.width for column in columns) > _LINE
+    if too_wide and not any(column.wraps for column in columns) and (snug := _snug(whole_rows)):
+        yield snug
+        yield from _longtable(grid, columns, continued=False)
+        yield "\\endgroup\n"
+        return
+    for number, part in enumerate(_split(columns)):
+        yield from _longtable(grid, part, continued=number > 0)
 
 
 def latex(blocks: Sequence[Block], standalone: bool, full: bool) -> Iterator[str]:
     if standalone:
         yield "\\documentclass{article}\n\\usepackage{amsmath,amssymb,booktabs,longtable}\n\\begin{document}\n\n"
     for block in blocks:
-        if isinstance(block, Fields):
-            yield "\\begin{description}\\raggedright\\setlength{\\itemsep}{0pt}\n"
-            yield from (f"\\item[{escaped(name)}] {escaped(value)}\n" for name, value in block.pairs)
-            yield "\\end{description}\n"
-        elif isinstance(block, Math) and len(block.latex) == 1:
-            yield f"\\[\n{block.latex[0]}\n\\]\n"
-        elif isinstance(block, Math):
-            lines = " \\\\\n".join(f"&{line}" for line in block.latex)
-            yield f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{lines}\n\\end{{align*}}}}\n"
-        elif isinstance(block, Grid):
-            yield from _table(block, full)
-        else:
-            content = f"\\textbf{{{escaped(block.text)}}}" if isinstance(block, Heading) else escaped(block.text)
-            above, below = ("\\medskip", "\\nopagebreak") if isinstance(block, Heading) else ("", "")
-            yield f"{above}{{\\noindent\\raggedright {content}\\par}}{below}\\smallskip\n"
+        match block:
+            case Heading(words):
+                bold = f"\\textbf{{{escaped(words)}}}"
+                yield f"\\medskip{{\\noindent\\raggedright {bold}\\par}}\\nopagebreak\\smallskip\n"
+            case Paragraph(words):
+                yield f"{{\\noindent\\raggedright {escaped(words)}\\par}}\\smallskip\n"
+            case Fields(pairs):
+                yield "\\begin{description}\\raggedright\\setlength{\\itemsep}{0pt}\n"
+                yield from (f"\\item[{escaped(name)}] {escaped(value)}\n" for name, value in pairs)
+                yield "\\end{description}\n"
+            case Math() if len(block.latex) == 1:
+                yield f"\\[\n{block.latex[0]}\n\\]\n"
+            case Math():
+                lines = " \\\\\n".join(f"&{line}" for line in block.latex)
+                yield f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{lines}\n\\end{{align*}}}}\n"
+            case Grid():
+                yield from _table(without_bars(block), full)
+            case _:
+                assert_never(block)
         yield "\n"
-    yield "\\end{document}\n" if standalone else ""
+    if standalone:
+        yield "\\end{document}\n"

@@ -28,7 +28,9 @@ def shortened(text: str, longest: int = LONG) -> str:
 
 def _with_point(scaled: int, places: int, negative: bool) -> str:
     digits = str(big(scaled)).rjust(places + 1, "0")
-    return "-" * negative + (f"{digits[:-places]}.{digits[-places:]}" if places else digits)
+    if places:
+        digits = f"{digits[:-places]}.{digits[-places:]}"
+    return f"-{digits}" if negative else digits
 
 
 def _nearest(above: int, below: int, places: int) -> int:
@@ -43,6 +45,7 @@ def decimal(value: Number, places: int) -> str:
 def exponent_of(value: Number) -> int:
     """The power of ten of the first digit of a number that is not 0."""
     size = abs(ratio(value))
+    # A bit is log10(2) = 0.30103 digits. The guess is never too high.
     guess = (size.numerator.bit_length() - size.denominator.bit_length()) * 30103 // 100000 - 2
     while size >= ratio(10) ** (guess + 1):
         guess += 1
@@ -64,14 +67,14 @@ def significant(value: Number, digits: int = 4, plain: range = range(-5, 15)) ->
 
 def share(ways: int, total: int, places: int, percent: bool) -> str:
     """A probability, rounded; what is possible never shows as 0, and what is uncertain never as certain."""
-    shift = 2 * percent
+    shift, unit = (2, "%") if percent else (0, "")
     scaled, certain = _nearest(ways, total, places + shift), 10 ** (places + shift)
     sign = ""
     if scaled == 0 < ways:
         sign, scaled = "<", 1
     elif scaled == certain and ways < total:
         sign, scaled = ">", certain - 1
-    return sign + _with_point(scaled, places, False) + "%" * percent
+    return sign + _with_point(scaled, places, False) + unit
 
 
 def percent(chance: Number) -> str:

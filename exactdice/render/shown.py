@@ -56,11 +56,9 @@ class Shown:
             return latex(blocks, layout.standalone, layout.full)
         if layout.format == "html":
             return formats.html(blocks, layout.standalone)
-        return (
-            formats.markdown(blocks)
-            if layout.format == "markdown"
-            else formats.text(blocks, layout.unicode, layout.width)
-        )
+        if layout.format == "markdown":
+            return formats.markdown(blocks)
+        return formats.text(blocks, layout.unicode, layout.width)
 
     def _written(self, layout: Layout, limit: float | None = None) -> str:
         with limits.Meter(limit):

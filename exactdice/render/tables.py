@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.rationals import written
 from exactdice.render import numbers
 from exactdice.render.answers import Asked, shortening_note
-from exactdice.render.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph, abridged
+from exactdice.render.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
 from exactdice.render.shown import Layout, Shown
 
 SHOWS = ("exactly", "at-least", "at-most")
@@ -70,8 +70,14 @@ class Table(Mapping[Any, Fraction], Shown):
     @cached_property
     def _by_key(self) -> dict[Hashable, Fraction]:
         rows, columns = self._contents.rows, self._contents.columns
+
+        def key(row: Hashable, column: Hashable) -> Hashable:
+            if columns.kind == "value":
+                return row
+            return column if rows.kind == "value" else (row, column)
+
         return {
-            row if columns.kind == "value" else column if rows.kind == "value" else (row, column): value
+            key(row, column): value
             for row, values in zip(rows.keys, self._contents.values)
             for column, value in zip(columns.keys, values)
         }
@@ -88,7 +94,9 @@ class Table(Mapping[Any, Fraction], Shown):
     def _cells(self) -> list[list[Figure]]:
         contents, style = self._contents, self._style
         sizes = [value.denominator.bit_length() + 4 * (self._digits or 0) for row in contents.values for value in row]
-        limits.spend(sum(5e-6 + 10 * limits.multiplying(bits, bits) for bits in sizes), sum(sizes) * 2)
+        products = sum(limits.multiplying(bits, bits) for bits in sizes)
+        seconds = len(sizes) * costs.TABLE_CELL_WRITTEN + products * costs.TABLE_CELL_WRITTEN_PRODUCTS
+        limits.spend(seconds, sum(sizes) * costs.TABLE_CELL_BYTES_PER_BIT)
         chance = contents.measure == "probability"
         totals: Iterable[Iterable[int]] = contents.totals or repeat(repeat(1))
         return [
@@ -96,23 +104,33 @@ class Table(Mapping[Any, Fraction], Shown):
             for row, row_totals in zip(contents.values, totals)
         ]
 
+    def _axis_name(self, axis: Axis) -> str:
+        show = self._contents.show
+        return show.replace("-", " ") if axis.kind == "outcome" and show != "exactly" else axis.name
+
     def _corner(self, both: bool) -> str:
-        contents = self._contents
-        names = [
-            contents.show.replace("-", " ") if axis.kind == "outcome" and contents.show != "exactly" else axis.name
-            for axis in (contents.rows, contents.columns)
-        ]
-        named = contents.columns.kind in ("parameter", "outcome")
-        return " \\ ".join(filter(None, names[: 1 + (both and named)])) or names[1] * named
+        """What runs down the side, and with `both` also what runs along the top."""
+        rows, columns = self._contents.rows, self._contents.columns
+        down = self._axis_name(rows)
+        across = self._axis_name(columns) if columns.kind in ("parameter", "outcome") else ""
+        if both and down and across:
+            return f"{down} \\ {across}"
+        return down or across
+
+    @property
+    def _questions(self) -> list[tuple[str, Asked]]:
+        """Each with its label. A Distribution that was made from weights has no question."""
+        return [(label, asked) for label, asked in self._contents.asked if asked]
 
     def _title(self) -> str:
         """The caller's caption, or the question in words. A depth is always stated."""
-        questions = [(label, asked) for label, asked in self._contents.asked if asked]
+        questions = self._questions
         depth = next((asked.depth for _, asked in questions), None)
         if self._caption is not None:
-            return self._caption + f" (cut off at depth {depth})" * (depth is not None)
+            return self._caption if depth is None else f"{self._caption} (cut off at depth {depth})"
         if len(questions) == 1:
-            return questions[0][1].sentence
+            [(_, only)] = questions
+            return only.sentence
         return "; ".join(
             asked.title if label == asked.question.text else f"{label}: {asked.title}" for label, asked in questions
         )
@@ -129,18 +147,20 @@ class Table(Mapping[Any, Fraction], Shown):
         notes = shortening_note(long)
         if contents.endless and contents.show != "exactly":
             notes.insert(0, Paragraph("The outcomes go on without end; each figure counts all of them."))
-        questions = [(label, asked) for label, asked in contents.asked if asked]
+        questions = self._questions
         if layout.format != "text" or not questions:
             return [grid._replace(caption=self._title()), *notes]
         grid = grid._replace(caption=self._caption or "")
         if len(contents.asked) == 1:
-            return [Heading(questions[0][1].title), Paragraph(questions[0][1].sentence), grid, *notes]
+            [(_, only)] = questions
+            return [*only.blocks(), grid, *notes]
         return [grid, Fields([(label, asked.reading) for label, asked in questions]), *notes]
 
     def _rows(self) -> Iterable[Sequence[str]]:
         contents = self._contents
         rows = ([label, *row] for label, row in zip(contents.rows.labels, self._cells()))
-        return [*[[self._title()]] * bool(self._caption), [self._corner(False), *contents.columns.labels], *rows]
+        caption = [[self._title()]] if self._caption else []
+        return [*caption, [self._corner(False), *contents.columns.labels], *rows]
 
     def _data(self) -> Mapping[str, object]:
         contents, cells = self._contents, self._cells()

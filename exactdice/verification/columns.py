@@ -8,6 +8,7 @@ from exactdice.verification.figures import is_count, read
 
 # These stand beside the parameters' names, and no parameter can have a blank in its name.
 OUTCOME, TRIALS, FIGURE = "the outcome", "the trials", "the figures"
+_LISTED = 12  # The columns that a message names.
 _NUMBER_OF = r"((n|num|number|no|total)( of)? ?)?"
 _HEADINGS = {
     OUTCOME: r"outcomes?|results?|totals?|sums?|rolls?|patterns?|x",
@@ -43,7 +44,8 @@ class Columns:
         return [i for i in self.usable if i not in taken]
 
     def listed(self, columns: Sequence[int]) -> str:
-        return ", ".join(self.titles[i] for i in columns[:12]) + ", ..." * (len(columns) > 12)
+        titles = ", ".join(self.titles[i] for i in columns[:_LISTED])
+        return f"{titles}, ..." if len(columns) > _LISTED else titles
 
     def take(self, name: str, matches: Sequence[int]) -> None:
         if name not in self.found and len(matches) > 1:
@@ -75,7 +77,8 @@ class Columns:
             self.take(name, self.headed(name, self.free))
         self.take(TRIALS, [i for i in self.free if re.fullmatch(_HEADINGS[TRIALS], self.words[i])])
         missing = [name for name in self.names if name not in self.found]
-        if len(missing) == 1 and len(self.free) == 1 + (FIGURE not in self.found):
+        wanted = 1 if FIGURE in self.found else 2
+        if len(missing) == 1 and len(self.free) == wanted:
             # With one name and two columns, the first that holds only whole numbers is the name's.
             wholes = [i for i in self.free if all(is_whole(cell, missing[0]) for cell in self.cells[i])]
             named_so = [i for i in wholes if self.resembles(i, missing[0])]
@@ -83,21 +86,24 @@ class Columns:
         for name in missing:
             matches = [i for i in self.free if self.resembles(i, name)]
             self.take(name, matches if len(matches) == 1 else [])
-        for name in (name for name in missing if name not in self.found):
-            word = name.removeprefix("the ")
-            raise DiceError(
-                f"no column is named `{word}` (the file has {self.listed(self.usable)}); use --column {word}=COLUMN"
-                + f" or --set {word}=VALUE" * (name != OUTCOME)
-                + ", or for a grid --rows and --cols" * (len(self.names) > 1)
-            )
+        for name in missing:
+            if name not in self.found:
+                raise self.no_column_for(name)
+
+    def no_column_for(self, name: str) -> DiceError:
+        word = name.removeprefix("the ")
+        advice = f"use --column {word}=COLUMN"
+        if name != OUTCOME:
+            advice += f" or --set {word}=VALUE"
+        if len(self.names) > 1:
+            advice += ", or for a grid --rows and --cols"
+        return DiceError(f"no column is named `{word}` (the file has {self.listed(self.usable)}); {advice}")
 
     def resembles(self, column: int, name: str) -> bool:
-        return bool(
-            re.fullmatch(
-                _HEADINGS.get(name, rf"{re.escape(name.casefold())} .*|.* {re.escape(name.casefold())}"),
-                self.words[column],
-            )
-        )
+        """Whether a heading is a usual one for this name, or begins or ends with it."""
+        word = re.escape(name.casefold())
+        pattern = _HEADINGS.get(name, f"{word} .*|.* {word}")
+        return bool(re.fullmatch(pattern, self.words[column]))
 
     def match_figures(self, simulated: bool) -> None:
         rivals = [i for i in self.free if any(read(cell).value is not None for cell in self.cells[i])] or self.free

@@ -15,6 +15,7 @@ _PLAIN = re.compile(rf"([<>]?)=? ?({DECIMAL}) ?(%|‰)?")
 _RATIO = re.compile(r"(.+?) ?(/|\bin\b|\bout of\b|\bto\b|:) ?(<?)(.+?)( against| on)?")
 _HEX = re.compile(r"([-+]?)0x([0-9a-f]+)\.?([0-9a-f]*)p([-+]?[0-9]{1,5})")
 _WORDS = {"impossible": 0, "certain": 1} | dict.fromkeys(("-", "--", "---"), 0)
+_UNITS = {None: Fraction(1), "%": Fraction(1, 100), "‰": Fraction(1, 1000)}
 _TYPOGRAPHY = str.maketrans("−–—‑⁄’", "----/'", "\u200b\ufeff")
 
 
@@ -69,10 +70,12 @@ def is_count(text: str) -> bool:
 def without_noise(text: str) -> str:
     """0.069444 for 0.06944400000000001: a rounded figure that went through binary arithmetic."""
     found = re.fullmatch(r"(-?[0-9]+[.,][0-9]{12,}(?:e[-+]?[0-9]{1,3})?)(.*)", text, re.IGNORECASE)
-    long = found[1].replace(",", ".") if found else "0"
+    if not found:
+        return text
+    long, unit = found[1].replace(",", "."), found[2]
     short = f"{float(long):.14g}"
-    noisy = found and short == f"{float(long):.10g}" and float(long) < inf and Fraction(short) != from_decimal(long)
-    return short + found[2] if found and noisy else text
+    noisy = short == f"{float(long):.10g}" and float(long) < inf and Fraction(short) != from_decimal(long)
+    return short + unit if noisy else text
 
 
 def _pointed(text: str, decimal_commas: bool) -> str:
@@ -94,6 +97,21 @@ def _decimal(digits: str) -> tuple[Fraction, Fraction, int]:
     return value, half, len(re.sub("[^0-9]", "", mantissa).lstrip("0"))
 
 
+def _printed_decimal(shown: str, bound: str, digits: str) -> Stated:
+    """0.213, or a bound such as <0.01."""
+    value, half, significant = _decimal(digits)
+    if bound == "<":
+        return Stated(shown, value, "digits", min(Fraction(0), value), value)
+    if bound == ">":
+        return Stated(shown, value, "digits", value, inf)
+    is_double = significant >= 15
+    if significant > 17:
+        # So long a figure is a double only if it is one's own expansion; else each digit is a claim.
+        double = nearest_double(value)
+        is_double = abs(double) < inf and abs(Fraction(double) - value) <= half
+    return Stated(shown, value, "tolerance" if is_double else "digits", value - half, value + half)
+
+
 def read(original: str, decimal_commas: bool = False) -> Stated:
     shown = cleaned(original)
     text = re.sub(r"^(about|ca\.|~|≈) ?", "", shown.lower().removeprefix("'").removesuffix(SHARE))
@@ -105,14 +123,8 @@ def read(original: str, decimal_commas: bool = False) -> Stated:
             shown, int(found[1] + found[2] + found[3], 16) * Fraction(2) ** (int(found[4]) - 4 * len(found[3]))
         )
     if found := _PLAIN.fullmatch(_pointed(re.sub(r" ?[x×*·] ?10\^", "e", text), decimal_commas)):
-        value, half, digits = _decimal(found[2])
-        # With more than 17 digits it is a double only if it is one's own expansion; else each digit is a claim.
-        double = nearest_double(value)
-        full = digits >= 15 and (digits <= 17 or (abs(double) < inf and abs(Fraction(double) - value) <= half))
-        low = {"<": min(Fraction(0), value), ">": value}.get(found[1], value - half)
-        high = inf if found[1] == ">" else value if found[1] else value + half
-        stated = Stated(shown, value, "tolerance" if full and not found[1] else "digits", low, high)
-        return stated.scaled(Fraction(1, {None: 1, "%": 100, "‰": 1000}[found[3]]))
+        bound, digits, unit = found.groups()
+        return _printed_decimal(shown, bound, digits).scaled(_UNITS[unit])
     if (found := _RATIO.fullmatch(text)) and (quotient := _ratio(shown, found, decimal_commas)):
         return quotient
     special = {"nan": "NaN", "inf": "infinity", "infinity": "infinity", "": "no figure"}
@@ -121,20 +133,25 @@ def read(original: str, decimal_commas: bool = False) -> Stated:
 
 def _ratio(shown: str, found: re.Match[str], decimal_commas: bool) -> Stated | None:
     """23/108, 1 in 4.7, or odds such as 85 to 23 against."""
-    sides = [_pointed(side, decimal_commas).replace(" ", "") for side in (found[1], found[4])]
-    odds = found[2] in ("to", ":")
-    if not all(re.fullmatch(DECIMAL, side) for side in sides):
+    left, word, under, right, side = found.groups()
+    numbers = [_pointed(text, decimal_commas).replace(" ", "") for text in (left, right)]
+    if not all(re.fullmatch(DECIMAL, number) for number in numbers):
         return None
-    (above, above_half, _), (below, half, _) = map(_decimal, sides)
-    if below <= 0 or (odds and (above <= 0 or not (found[5] or above == below))) or (found[5] and not odds):
+    (above, above_half, _), (below, half, _) = map(_decimal, numbers)
+    if below <= 0:
         return None
-    if odds:
+    if word in ("to", ":"):
+        # Odds must say whether they are on or against, unless they are even.
+        if above <= 0 or not (side or above == below):
+            return None
         # Odds of so much to 1 are rounded; others are exact.
         sizes = [above, above - above_half, above + above_half]
-        value, *ends = (fraction(size if found[5] == " on" else below, size + below) for size in sizes)
-        return Stated(shown, value, "digits" if below == 1 and found[5] else "exact", min(ends), max(ends))
-    if found[2] != "in" or above != 1:
+        value, *ends = (fraction(size if side == " on" else below, size + below) for size in sizes)
+        return Stated(shown, value, "digits" if below == 1 and side else "exact", min(ends), max(ends))
+    if side:
+        return None
+    if word != "in" or above != 1:
         return Stated(shown, fraction(above, below), "exact")
-    return Stated(
-        shown, 1 / below, "digits", 1 / (below + half * (not found[3])), inf if found[3] else 1 / (below - half)
-    )
+    if under:
+        return Stated(shown, 1 / below, "digits", 1 / below, inf)
+    return Stated(shown, 1 / below, "digits", 1 / (below + half), 1 / (below - half))

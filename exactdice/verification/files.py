@@ -12,7 +12,7 @@ from itertools import zip_longest
 from math import inf
 from typing import Any, NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.errors import DiceError
 from exactdice.verification.figures import SHARE, cleaned, read
 
@@ -110,7 +110,9 @@ class _Object(list[tuple[str, Any]]):
 def _cell(value: Any) -> str:
     if isinstance(value, list) and not isinstance(value, _Object):
         return f"[{','.join(map(_cell, value))}]"
-    return "" if value is None else value if isinstance(value, str) else json.dumps(value)
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)
 
 
 def _flat(record: _Object) -> list[tuple[str, Any]]:
@@ -162,7 +164,9 @@ def _from_json(text: str) -> Sheet:
                 raise DiceError(f"line {number} of the file is not valid JSON: {fault.msg}") from None
     rows = [list(map(_cell, row)) for row in _json_rows(data, notes)]
     headed = bool(rows) and any(read(cell).value is None for cell in rows[0][:1])
-    return Sheet([Line(f"row {number}", row) for number, row in enumerate(rows, 1 - headed)], False, tuple(notes))
+    # A header is made from the keys, so it is no row of the file.
+    first = 0 if headed else 1
+    return Sheet([Line(f"row {number}", row) for number, row in enumerate(rows, first)], notes=tuple(notes))
 
 
 def _stored(cell: Any) -> str:
@@ -171,10 +175,14 @@ def _stored(cell: Any) -> str:
     if isinstance(value, bool) or not isinstance(value, int | float):
         return "" if value is None else str(value)
     text, shape = repr(value), re.fullmatch(r"[#,]*0(?:\.(0+))?( ?%)?", cell.number_format or "")
-    if shape and "e" not in text and (places := len(shape[1] or "") + 2 * bool(shape[2])):
+    if not shape:
+        return text
+    zeros, percent = shape.groups(default="")
+    places = len(zeros) + 2 if percent else len(zeros)
+    if places and "e" not in text:
         whole, _, decimals = text.partition(".")
         text = f"{whole}.{decimals.ljust(places, '0')}"
-    return text + SHARE * bool(shape and shape[2])
+    return text + SHARE if percent else text
 
 
 def _workbook_lines(values: Any, formulas: Any) -> Iterator[Line]:
@@ -199,7 +207,7 @@ def _from_workbook(data: bytes, wanted: str | None) -> Sheet:
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
         limits.check(size, 2 * limits.FILE_BYTES, "bytes in the unpacked workbook")
-        limits.spend(size * 3e-7)
+        limits.spend(size * costs.WORKBOOK_BYTE_READ)
         with warnings.catch_warnings(action="ignore"):
             books = [load_workbook(io.BytesIO(data), read_only=True, data_only=stored) for stored in (True, False)]
             titles = [sheet.title for sheet in books[0].worksheets]
@@ -214,12 +222,13 @@ def _from_workbook(data: bytes, wanted: str | None) -> Sheet:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.
         raise DiceError(f"the file is not an xlsx workbook that can be read: {error}") from None
-    figured = [title for title, lines in sheets.items() if any(_figures(line.cells) > 1 for line in lines)] or list(
-        sheets
-    )[:1]
-    if len(figured) != 1:
-        raise DiceError(f"the workbook has figures on several sheets; choose one with --sheet: {', '.join(figured)}")
-    return Sheet(sheets[figured[0]], notes=(f"Of {len(titles)} sheets, `{figured[0]}` was read.",) * (len(titles) > 1))
+    figured = [title for title, lines in sheets.items() if any(_figures(line.cells) > 1 for line in lines)]
+    chosen = figured or list(sheets)[:1]
+    if len(chosen) != 1:
+        raise DiceError(f"the workbook has figures on several sheets; choose one with --sheet: {', '.join(chosen)}")
+    [title] = chosen
+    notes = (f"Of {len(titles)} sheets, `{title}` was read.",) if len(titles) > 1 else ()
+    return Sheet(sheets[title], notes=notes)
 
 
 def _figures(cells: Iterable[str]) -> int:

@@ -7,7 +7,7 @@ from fractions import Fraction
 from math import ceil, floor
 from typing import Any, NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.integers import ratio
 from exactdice.algebra.rationals import Number, exact, fraction
 from exactdice.errors import DiceError
@@ -74,7 +74,9 @@ class Rules:
         self.tests = 1  # The number of simulated rows, among which alpha is shared.
 
     def rule(self, claim: Claim) -> str:
-        return "simulation" if claim.trials else "tolerance" if self.chosen else claim.stated.rule
+        if claim.trials:
+            return "simulation"
+        return "tolerance" if self.chosen else claim.stated.rule
 
     def words(self, claim: Claim) -> str:
         rule = self.rule(claim)
@@ -111,10 +113,10 @@ class Rules:
             return False
         if rule == "simulation":
             return bool(self.chance_of(claim, truth) * self.tests > ratio(self.alpha))
-        if stated.value == truth or (
-            not self.chosen and stated.low <= truth <= stated.high and stated.low < stated.high
-        ):
-            return rule != "exact" or stated.value == truth
+        if stated.value == truth:
+            return True
+        if not self.chosen and stated.low < stated.high and stated.low <= truth <= stated.high:
+            return rule != "exact"
         if rule != "tolerance" and not stated.or_tolerance:
             return False
         precision, error, size = stated.precision, abs(ratio(stated.value) - ratio(truth)), abs(ratio(truth))
@@ -127,39 +129,45 @@ class Rules:
 
     def judged(self, claim: Claim, truth: Fraction) -> Row:
         stated, ok, rule = claim.stated, self.passes(claim, truth), self.rule(claim)
-        limits.spend(6e-5 + 4 * limits.reducing(truth.denominator.bit_length()))
-        errors: list[Fraction | None] = [None, None, None]
-        remark = stated.problem
+        reducing = limits.reducing(truth.denominator.bit_length())
+        limits.spend(costs.FIGURE_JUDGED + costs.FIGURE_JUDGED_REDUCTIONS * reducing)
+        absolute = relative = ulps = None
         if stated.value is not None:
             error = abs(ratio(stated.value) - ratio(truth))
-            errors = [
-                fraction(error),
-                fraction(error, abs(truth)) if truth else None,
-                fraction(error, stated.precision.spacing(truth)),
-            ]
-            if 0 < abs(truth) < stated.precision.smallest_normal and rule == "tolerance":
-                kind = "" if 2 * abs(truth) <= stated.precision.spacing(truth) else "normal "
-                remark = remark or f"underflow: the exact value is below the smallest {kind}{stated.precision.name}"
-            elif not ok and not truth:
-                remark = remark or ("impossible outcome" if claim.outcome is not None else "the exact value is 0")
-            elif not ok and not stated.value and rule == "tolerance":
-                remark = remark or "0 where the exact value is not: underflow or cancellation on the way"
-        if claim.outcome is TOTAL and not ok:
-            remark = "the total is not 1"
-        chance = float(self.chance_of(claim, truth)) if rule == "simulation" else None
+            absolute = fraction(error)
+            relative = fraction(error, abs(truth)) if truth else None
+            ulps = fraction(error, stated.precision.spacing(truth))
         return Row(
-            dict(claim.point),
-            claim.outcome,
-            ok,
-            truth,
-            nearest_double(truth),
-            stated.text,
-            stated.value,
-            errors[0],
-            errors[1],
-            errors[2],
-            rule,
-            remark,
-            claim.place,
-            chance,
+            parameters=dict(claim.point),
+            outcome=claim.outcome,
+            ok=ok,
+            exact=truth,
+            double=nearest_double(truth),
+            figure=stated.text,
+            value=stated.value,
+            absolute_error=absolute,
+            relative_error=relative,
+            ulps=ulps,
+            rule=rule,
+            remark=_remark(claim, truth, rule, ok),
+            place=claim.place,
+            p_value=float(self.chance_of(claim, truth)) if rule == "simulation" else None,
         )
+
+
+def _remark(claim: Claim, truth: Fraction, rule: str, ok: bool) -> str:
+    stated, precision = claim.stated, claim.stated.precision
+    if claim.outcome is TOTAL and not ok:
+        return "the total is not 1"
+    if stated.problem or stated.value is None:
+        return stated.problem
+    if rule == "tolerance" and 0 < abs(truth) < precision.smallest_normal:
+        kind = "" if 2 * abs(truth) <= precision.spacing(truth) else "normal "
+        return f"underflow: the exact value is below the smallest {kind}{precision.name}"
+    if ok:
+        return ""
+    if truth == 0:
+        return "the exact value is 0" if claim.outcome is None else "impossible outcome"
+    if rule == "tolerance" and stated.value == 0:
+        return "0 where the exact value is not: underflow or cancellation on the way"
+    return ""

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.rationals import Number, plain, written
 from exactdice.errors import DiceError
 from exactdice.verification.columns import FIGURE, OUTCOME, TRIALS, Columns, name_of
@@ -42,7 +42,7 @@ class Reader:
         width = max((len(line.cells) for line in lines), default=0)
         limits.check(width, limits.CELLS // 10, "columns in the file")
         limits.check(width * len(lines), 20 * limits.CELLS, "cells in the file")
-        limits.spend(sum(len(line.cells) for line in lines) * 4e-5)
+        limits.spend(sum(len(line.cells) for line in lines) * costs.FILE_CELL_READ)
         rows = [line.cells + [""] * (width - len(line.cells)) for line in lines]
         used = [i for i in range(width) if any(row[i] for row in rows)]
         self.lines = [Line(line.place, [row[i] for i in used]) for line, row in zip(lines, rows)]
@@ -61,7 +61,8 @@ class Reader:
         text = line.cells[column]
         if (found := self.key(text, name)) is None:
             what = f"`{text[:40]}` is not" if text else "an empty cell stands for"
-            raise DiceError(f"{line.place}: {what} {'an outcome' if name == OUTCOME else f'a value of `{name}`'}")
+            wanted = "an outcome" if name == OUTCOME else f"a value of `{name}`"
+            raise DiceError(f"{line.place}: {what} {wanted}")
         return found
 
     def is_figure(self, cell: str) -> bool:
@@ -75,7 +76,7 @@ class Reader:
             prose = wordy and len(line.cells) > 1 and (len(filled) == 1 or not any(map(self.is_figure, filled)))
             if header and line is lines[0] and not re.search("[0-9]", "".join(filled)):
                 # A row of units belongs to the header.
-                header.cells[:] = [h + " %" * ("%" in unit) for h, unit in zip(header.cells, line.cells)]
+                header.cells[:] = [f"{name} %" if "%" in unit else name for name, unit in zip(header.cells, line.cells)]
                 self.skipped.append(line)
             elif prose or (header and line.cells == header.cells) or _SUMMARY.fullmatch(filled[0]):
                 self.skipped.append(line)
@@ -84,7 +85,9 @@ class Reader:
 
     def all_notes(self) -> list[str]:
         shown = [f"{line.place} (`{' '.join(_filled(line))[:40]}`)" for line in self.skipped]
-        return [*self.notes, *[f"Not read as figures: {'; '.join(shown)}."] * bool(shown)]
+        if not shown:
+            return list(self.notes)
+        return [*self.notes, f"Not read as figures: {'; '.join(shown)}."]
 
     def names_columns(self) -> bool:
         """Whether the file is no grid after all: it is empty, or a header gives each of two names its own column."""
@@ -112,13 +115,11 @@ class Reader:
         start = next((i for i, line in enumerate(self.lines) if heads(line)), None)
         if start is None:
             raise DiceError(f"no row of the file lists values of `{across}` after its first cell, to head the grid")
-        for later in self.lines[start + 1 : start + 2] if down else ():
+        if down and start + 1 < len(self.lines):
             # A title such as `Table 3,2024` looks like a head too.
-            start += (
-                heads(later)
-                and not self.is_figure(later.cells[0])
-                and len(_filled(later)) > len(_filled(self.lines[start]))
-            )
+            title, later = self.lines[start], self.lines[start + 1]
+            if heads(later) and not self.is_figure(later.cells[0]) and len(_filled(later)) > len(_filled(title)):
+                start += 1
         header, cornerless = self.lines[start], self.key(self.lines[start].cells[0], across) is not None
         if down and cornerless:
             raise DiceError(f"{header.place} should head the grid with values of `{across}`, but starts with a number")

@@ -5,41 +5,50 @@ from fractions import Fraction
 from functools import partial
 from math import isfinite
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.rationals import written
 from exactdice.render.answers import Asked
 from exactdice.render.document import Block, Figure, Grid, Lazy, Paragraph, left_out
 from exactdice.render.numbers import outcome_text, shortened, significant
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.batch import point_text
-from exactdice.verification.judging import Claim, Row, Rules, brief
+from exactdice.verification.judging import TOTAL, Claim, Row, Rules, brief
 from exactdice.verification.truths import Truths, near_question
 
-_FAILURES, _PASSES = 20, 3
+_FAILURES, _PASSES = 20, 3  # The rows that a short report shows.
+_BEYOND_ANY_ERROR = Fraction(10**400)  # Stands for the relative error of a figure whose exact value is 0.
 
 
-def _badness(rules: Rules, row: Row) -> tuple[object, ...]:
-    """By the kind of error that the tolerance is in."""
+def _telling_error(rules: Rules, row: Row) -> Fraction | None:
+    """The kind of error that the tolerance is in."""
+    if rules.chosen and rules.rel is None:
+        return row.absolute_error if rules.ulps is None else row.ulps
+    if row.exact == 0 and row.absolute_error:
+        return _BEYOND_ANY_ERROR
+    return row.relative_error
+
+
+def _badness(rules: Rules, row: Row) -> tuple[bool, bool, Fraction | float]:
+    """Wrong rows sort above right ones, and among them those without a number come highest."""
+    size: Fraction | float
     if row.p_value is not None:
-        return not row.ok, row.value is None, -row.p_value
-    # Underflow that passes is the best that a float can do, however large its relative error.
-    relative = row.relative_error if row.exact else row.absolute_error and Fraction(10**400)
-    error = (
-        relative
-        if rules.rel is not None or not rules.chosen
-        else row.absolute_error
-        if rules.ulps is None
-        else row.ulps
-    )
-    return not row.ok, row.value is None, 0 if row.ok and row.remark else error or 0
+        size = -row.p_value
+    elif row.ok and row.remark:
+        # Underflow that passes is the best that a float can do, however large its relative error.
+        size = 0
+    else:
+        size = _telling_error(rules, row) or 0
+    return not row.ok, row.value is None, size
 
 
 def _where(row: Row, fixed: Mapping[str, object]) -> str:
-    point = point_text({name: value for name, value in row.parameters.items() if name not in fixed})
-    outcome = (
-        "" if row.outcome is None else "total" if row.outcome == "total" else f"outcome {outcome_text(row.outcome)}"
-    )
-    return ", ".join(filter(None, [point, outcome])) + f" ({row.place})" * bool(row.place)
+    parts = [point_text({name: value for name, value in row.parameters.items() if name not in fixed})]
+    if row.outcome == TOTAL:
+        parts.append("total")
+    elif row.outcome is not None:
+        parts.append(f"outcome {outcome_text(row.outcome)}")
+    words = ", ".join(filter(None, parts))
+    return f"{words} ({row.place})" if row.place else words
 
 
 def _error(value: Fraction | None) -> str | None:
@@ -53,7 +62,7 @@ class Report(Shown):
         self, asked: Asked, truths: Truths, rules: Rules, claims: Sequence[Claim], notes: Sequence[str]
     ) -> None:
         rules.tests = sum(bool(claim.trials) for claim in claims)
-        limits.foresee(len(claims) * 6e-5)
+        limits.foresee(len(claims) * costs.FIGURE_JUDGED)
         self.rows = tuple(map(rules.judged, claims, truths.of(claims)))
         self.failures = tuple(row for row in self.rows if not row.ok)
         self.ok = not self.failures
@@ -79,8 +88,8 @@ class Report(Shown):
         return self.ok
 
     def _grid(self, rows: Sequence[Row]) -> Grid:
-        def errors(row: Row) -> list[Fraction | None]:
-            return [row.absolute_error, row.relative_error, row.ulps if row.rule == "tolerance" else None]
+        def errors(values: Iterable[Fraction | None]) -> list[str]:
+            return [Figure("" if error is None else brief(error)) for error in values]
 
         columns: dict[str, list[str]] = {
             "at": [_where(row, self._asked.values) for row in rows],
@@ -89,31 +98,41 @@ class Report(Shown):
                 Figure(significant(row.exact, 17 if row.rule == "tolerance" else 8 + len(row.figure[:20]) // 2))
                 for row in rows
             ],
+            "error": errors(row.absolute_error for row in rows),
+            "relative": errors(row.relative_error for row in rows),
+            "ULP": errors(row.ulps if row.rule == "tolerance" else None for row in rows),
         }
-        for place, name in enumerate(("error", "relative", "ULP")):
-            columns[name] = [Figure("" if (error := errors(row)[place]) is None else brief(error)) for row in rows]
         columns["p, approximate"] = [Figure("" if row.p_value is None else f"{row.p_value:.2g}") for row in rows]
         columns["verdict"] = [", ".join(filter(None, ["right" if row.ok else "WRONG", row.remark])) for row in rows]
         shown = {name: cells for name, cells in columns.items() if any(cells)}
         return Grid(list(shown), list(zip(*shown.values())))
 
-    def _blocks(self, layout: Layout) -> list[Block]:
+    def _verdict(self) -> str:
         count, wrong = len(self.rows), len(self.failures)
-        if wrong:
-            verdict = f"FAILED: {wrong:,} of {count:,} figures {'are' if wrong > 1 else 'is'} wrong."
-            first = _where(self.failures[0], self._asked.values)
-            verdict += f" The first is at {first}." * (wrong > 1 and bool(first))
-        else:
-            verdict = f"OK: all {count:,} figures are right." if count > 1 else "OK: the figure is right."
-        if layout.full:
-            grid = self._grid(self.rows)
-        else:
-            worst = sorted(self.failures or self.rows, key=self._badness, reverse=True)[
-                : _FAILURES if wrong else _PASSES
-            ]
-            grid = self._grid(worst)._replace(caption="The furthest out:" * (count > 1))
-            grid = grid._replace(rows=[*grid.rows, *[left_out(count - len(worst))] * (count > len(worst))])
-        words = [verdict, *filter(None, [self._hint]), *(f"Rule: {rule}." for rule in self._rules), *self._notes]
+        if not wrong:
+            return f"OK: all {count:,} figures are right." if count > 1 else "OK: the figure is right."
+        if wrong == 1:
+            return f"FAILED: 1 of {count:,} figures is wrong."
+        verdict = f"FAILED: {wrong:,} of {count:,} figures are wrong."
+        first = _where(self.failures[0], self._asked.values)
+        return f"{verdict} The first is at {first}." if first else verdict
+
+    def _furthest_out(self) -> Grid:
+        ranked = sorted(self.failures or self.rows, key=self._badness, reverse=True)
+        worst = ranked[: _PASSES if self.ok else _FAILURES]
+        grid = self._grid(worst)
+        if len(self.rows) > len(worst):
+            grid = grid._replace(rows=[*grid.rows, left_out(len(self.rows) - len(worst))])
+        return grid._replace(caption="The furthest out:") if len(self.rows) > 1 else grid
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        grid = self._grid(self.rows) if layout.full else self._furthest_out()
+        words = [
+            self._verdict(),
+            *filter(None, [self._hint]),
+            *(f"Rule: {rule}." for rule in self._rules),
+            *self._notes,
+        ]
         return [*self._asked.blocks(), *map(Paragraph, words), grid]
 
     def _record(self, row: Row) -> dict[str, object]:

@@ -41,7 +41,8 @@ def _printed(entries: Sequence[Entry], reader: Reader, chances: bool) -> list[St
     if chances and re.search(r"%|per ?cent|pct", entries[0].heading, re.IGNORECASE):
         bare = [bool(re.fullmatch(r"[<>]?[-+0-9.,eE]*[0-9]", entry.text)) for entry in entries]
         found = [stated.scaled(Fraction(1, 100)) if own else stated for stated, own in zip(found, bare)]
-        reader.notes += [f"The figures under `{entries[0].heading}` are read as percentages."] * any(bare)
+        if any(bare):
+            reader.notes.append(f"The figures under `{entries[0].heading}` are read as percentages.")
     elif chances:
         # Every probability rounds to 0 or 1, so those alone claim as many decimals as the other figures show.
         units = [s.high - s.low for s in found if s.rule != "exact" and s.value is not None and 0 < s.high - s.low < 1]
@@ -57,7 +58,8 @@ def _with_doubles_settled(figures: list[Stated], decimal_commas: bool) -> list[S
         read(without_noise(stated.text), decimal_commas) if stated.rule == "tolerance" else stated for stated in figures
     ]
     rules = [stated.rule for stated in quiet if stated.value is not None]
-    if 2 * rules.count("tolerance") < rules.count("digits") > 1:
+    rounded, doubles = rules.count("digits"), rules.count("tolerance")
+    if rounded > 1 and rounded > 2 * doubles:
         return [stated._replace(text=own.text) for stated, own in zip(quiet, figures)]
     if not any(stated.rule == "tolerance" and stated.value is not None for stated in figures):
         return figures
@@ -146,7 +148,7 @@ def verified_file(
     if layout.trials is not None:
         trials = whole(whole_number(layout.trials) or layout.trials, "the number of trials", 1)
     names, outcomes = [name for name in question.parameters if name not in fixed], question.ask == "distribution"
-    reader = Reader(sheet_of(data, layout.sheet), [*names, *[OUTCOME] * outcomes], fixed)
+    reader = Reader(sheet_of(data, layout.sheet), [*names, OUTCOME] if outcomes else names, fixed)
     grid = bool(layout.cols or (layout.rows and len(reader.names) > 1))
     if grid and layout.columns:
         raise DiceError("--column picks a column of a file with a row a point; a grid needs only --rows and --cols")
@@ -171,6 +173,7 @@ def verified_file(
         blank = Stated("", Fraction(0), "exact", problem="empty cell, read as 0")
         claims = [claim if claim.stated.text else claim._replace(stated=blank) for claim in claims]
     notes = reader.all_notes()
-    claims += list(_left_out(claims, truths, notes)) if outcomes else []
+    if outcomes:
+        claims += list(_left_out(claims, truths, notes))
     limits.check(len(claims), 2 * limits.CELLS, "figures")
     return Report(Asked(question, fixed, truths.depth), truths, rules, claims, notes)

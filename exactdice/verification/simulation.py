@@ -4,8 +4,10 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra import reals
+
+_NEGLIGIBLE = 1e-14  # Beside a first term of 1, in doubles.
 
 
 def p_value(hits: int, trials: int, chance: Fraction) -> Any:
@@ -18,7 +20,8 @@ def p_value(hits: int, trials: int, chance: Fraction) -> Any:
         return reals.real(hits == chance * trials)
     if hits < chance * trials:
         hits, chance = trials - hits, 1 - chance
-    limits.spend(3e-5 + isqrt(int(trials * chance * (1 - chance))) * 1.5e-6)
+    deviation = isqrt(int(trials * chance * (1 - chance)))
+    limits.spend(costs.BINOMIAL_TEST + deviation * costs.BINOMIAL_TEST_PER_DEVIATION)
     with reals.precision(80 + 2 * trials.bit_length()):
         hit, miss = (reals.real(side) for side in (chance, 1 - chance))
         ways = reals.log_gamma(trials + 1) - reals.log_gamma(hits + 1) - reals.log_gamma(trials - hits + 1)
@@ -28,6 +31,6 @@ def p_value(hits: int, trials: int, chance: Fraction) -> Any:
         for count in range(hits, trials):
             term *= (trials - count) / (count + 1) * odds
             tail += term
-            if term < 1e-14:
+            if term < _NEGLIGIBLE:
                 break
         return min(2 * first * tail, reals.real(1))

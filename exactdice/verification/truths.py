@@ -7,7 +7,7 @@ from fractions import Fraction
 from functools import partial
 from typing import Any
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.rationals import Number
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.errors import DiceError
@@ -19,6 +19,7 @@ from exactdice.verification.judging import TOTAL, Claim, Row, Rules
 Lookup = Callable[[Distribution, Any], Fraction]
 _COMPARISON = re.compile(r"([<>=!]=|[<>≥≤≠]|(?<=[\s)])=(?![^;]*;))(\s*)([0-9]{1,9}(?![0-9.]|\s*d))?", re.IGNORECASE)
 _SIGNS = ("==", ">=", "<=", ">", "<")
+_REWORDED = 4  # So many comparisons are tried, from the end of the question.
 
 
 def _key(point: Point) -> tuple[Number, ...]:
@@ -48,11 +49,16 @@ class Truths:
 def _reworded(question: Question) -> Iterator[str]:
     """The question with one comparison changed: its number off by one, or another sign. The last one comes first."""
     text = question.text
-    for found in list(_COMPARISON.finditer(text))[:-5:-1]:
+    for found in reversed(list(_COMPARISON.finditer(text))[-_REWORDED:]):
         sign, blank, number = found.groups()
-        changes = [f"{other}{blank}{number or ''}" for other in _SIGNS if other != sign]
-        shifted = [f"{sign}{blank}{int(number) + step}" for step in (1, -1)] if number else []
-        for change in (*changes[:3], *shifted, *changes[3:], *[f"{sign} 1 + ", f"{sign} -1 + "] * (not number)):
+        other_signs = [f"{other}{blank}{number or ''}" for other in _SIGNS if other != sign]
+        # The likelier slips come first.
+        if number:
+            shifted = [f"{sign}{blank}{int(number) + step}" for step in (1, -1)]
+            changes = [*other_signs[:3], *shifted, *other_signs[3:]]
+        else:
+            changes = [*other_signs, f"{sign} 1 + ", f"{sign} -1 + "]
+        for change in changes:
             yield text[: found.start()] + change + text[found.end() :]
 
 
@@ -103,10 +109,13 @@ def near_question(truths: Truths, rules: Rules, claims: Sequence[Claim], rows: S
         for c, row in zip(claims, rows)
         if c.stated.value is not None and c.outcome is not TOTAL and not c.stated.problem
     ]
-    wrong, claims = [claim for claim, row in pairs if not row.ok], [claim for claim, _ in pairs]
-    with limits.within(2 * limits.spent() + 2):
-        for words, values in _alternatives(truths) if wrong else ():
+    wrong = [claim for claim, row in pairs if not row.ok]
+    if not wrong:
+        return None
+    readable = [claim for claim, _ in pairs]
+    with limits.within(2 * limits.spent() + costs.NEAR_QUESTIONS_ALLOWANCE):
+        for words, values in _alternatives(truths):
             with suppress(DiceError, TypeError):
-                if all(all(map(rules.passes, some, values(some))) for some in (wrong[:2], claims)):
+                if all(all(map(rules.passes, some, values(some))) for some in (wrong[:2], readable)):
                     return f"Every figure fits {words}."
     return None

@@ -3,7 +3,8 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 
-from exactdice import limits
+from exactdice import costs, limits
+from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import fraction, written
 from exactdice.design.spans import Span, points_of, values_of
@@ -28,21 +29,24 @@ class Vectors(Shown):
         self.asked = Asked(question, {}, checked_depth(depth))
         points = points_of({name: values_of(name, given) for name, given in ranges.items()})
         self.vectors: list[tuple[Point, str | None, Fraction]] = []
-        if question.ask != "distribution":
-            self.vectors = [
-                (point, None, value) for point, value in zip(points, values_at(question, points, method, depth))
-            ]
-        for point, law in zip(points, laws_at(question, points, method, depth) if not self.vectors else ()):
-            listed = listing(law)
-            limits.check(len(self.vectors) + len(listed.ways), limits.CELLS, "vectors")
-            limits.spend(len(listed.ways) * limits.reducing(listed.bits))
-            pairs = [(outcome_text(outcome), ways) for outcome, ways in listed.ways.items()]
-            pairs.append((REMAINDER, listed.total - sum(listed.ways.values())))
-            self.vectors += [(point, outcome, fraction(ways, listed.total)) for outcome, ways in pairs if ways]
+        if question.ask == "distribution":
+            for point, law in zip(points, laws_at(question, points, method, depth)):
+                self._add_outcomes(point, listing(law))
+        else:
+            values = values_at(question, points, method, depth)
+            self.vectors = [(point, None, value) for point, value in zip(points, values)]
         sizes = [value.denominator.bit_length() for _, _, value in self.vectors]
-        limits.spend(sum(1e-5 + 20 * limits.multiplying(bits, bits) for bits in sizes))
+        products = sum(limits.multiplying(bits, bits) for bits in sizes)
+        limits.spend(len(sizes) * costs.TEST_VECTOR_WRITTEN + products * costs.TEST_VECTOR_WRITTEN_PRODUCTS)
         if any(value.numerator.bit_length() - value.denominator.bit_length() > 1022 for _, _, value in self.vectors):
             raise DiceError("a value here is too large for a double")
+
+    def _add_outcomes(self, point: Point, listed: Counts) -> None:
+        limits.check(len(self.vectors) + len(listed.ways), limits.CELLS, "vectors")
+        limits.spend(len(listed.ways) * limits.reducing(listed.bits))
+        pairs = [(outcome_text(outcome), ways) for outcome, ways in listed.ways.items()]
+        pairs.append((REMAINDER, listed.total - sum(listed.ways.values())))
+        self.vectors += [(point, outcome, fraction(ways, listed.total)) for outcome, ways in pairs if ways]
 
     def _records(self) -> Iterator[tuple[dict[str, str], dict[str, str | float]]]:
         for point, outcome, value in self.vectors:

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from math import ceil
-from typing import NamedTuple
+from math import ceil, inf
+from typing import Any, NamedTuple
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
@@ -15,6 +15,7 @@ from exactdice.render import numbers
 from exactdice.render.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph
 from exactdice.render.numbers import outcome_text, share, shortened
 from exactdice.render.shown import Layout, Shown
+from exactdice.syntax.parser import parse
 from exactdice.syntax.reading import reading
 from exactdice.syntax.tree import Question
 
@@ -53,6 +54,18 @@ class Asked(NamedTuple):
     def data(self) -> dict[str, object]:
         values = {name: written(value) for name, value in self.values.items()}
         return {"query": self.question.text, "reading": self.reading, "parameters": values, "depth": self.depth}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # By its text, since the tree of a deep question would overflow the stack of `pickle` or `deepcopy`.
+        question = self.question
+        return _asked_again, (question.text, tuple(question.parameters), question.ask, self.values, self.depth)
+
+
+def _asked_again(
+    text: str, parameters: Sequence[str], ask: Any, values: Mapping[str, Number], depth: int | None
+) -> Asked:
+    with limits.Meter(inf):  # It was read once, under whatever limit its caller set.
+        return Asked(parse(text, parameters)._replace(ask=ask), values, depth)
 
 
 def chance_fields(chance: Fraction, whole: bool) -> list[tuple[str, str]]:

@@ -6,15 +6,22 @@ plain text; its subclasses change the signs for LaTeX and for Python.
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 import sympy
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.rationals import written
 from exactdice.formulas.functions import Coefficient, Expr, Power
 
 SUM, PRODUCT, POWER, ATOM = range(4)
+
+# The share of a line that a part may take before it gets a letter.
+_PART_SHARE = 0.8
+_LONE_QUOTIENT_SHARE = 0.9
+_ARGUMENT_SHARE = 0.6
+_ROUNDED_SHARE = 0.55
 
 
 class Box(NamedTuple):
@@ -23,36 +30,93 @@ class Box(NamedTuple):
     width: float  # In digits.
 
 
-def plain(text: str, level: int = ATOM) -> Box:
+def boxed(text: str, level: int = ATOM) -> Box:
     return Box(text, level, len(text))
+
+
+def _followed(line: Box, joint: str, box: Box) -> Box:
+    # A joint may be a long command of LaTeX, which takes no more room than " + ".
+    return Box(line.text + joint + box.text, SUM, line.width + min(len(joint), 3) + box.width)
 
 
 def _order(term: Expr) -> tuple[object, ...]:
     """Terms without powers come first, by falling degree; then falling bases, and falling exponents."""
+    # Bases and exponents are compared at large values of the parameters.
     sample = {symbol: sympy.Integer(1000 - i) for i, symbol in enumerate(sorted(term.free_symbols, key=str))}
-    powers = [part.args for part in sympy.Mul.make_args(term) if isinstance(part, Power)]
-    sizes = [[side.xreplace(sample) for side in args] for args in powers]
-    ranks = sorted(tuple(-abs(side) if side.is_Rational else 0 for side in size) for size in sizes)
+
+    def falling(side: Expr) -> Expr:
+        size = side.xreplace(sample)
+        return -abs(size) if size.is_Rational else 0
+
+    powers = sorted(tuple(map(falling, part.args)) for part in sympy.Mul.make_args(term) if isinstance(part, Power))
     degree = sum(e for base, e in term.as_powers_dict().items() if e.is_Integer and base.free_symbols)
-    return term.has(sympy.Sum, Coefficient), term.has(Power), ranks, -degree, str(term.as_coeff_Mul()[1])
+    _, unscaled = term.as_coeff_Mul()
+    return term.has(sympy.Sum, Coefficient), term.has(Power), powers, -degree, str(unscaled)
 
 
-def _signed_terms(expr: Expr) -> list[tuple[bool, Expr]]:
-    """Each term as (is it subtracted, its size). A sum opens with a term that is added, if it has one."""
-    limits.spend(len(expr.args) * 6e-4)
-    terms = []
-    for term in sorted(sympy.Add.make_args(expr), key=_order):
-        scale, rest = term.as_coeff_Mul()
-        parts = list(sympy.Mul.make_args(rest))
-        for i, part in enumerate(parts):
+def _place_in_product(factor: Expr) -> tuple[object, ...]:
+    """Numbers come first and then signs; the rest by their kind, and the short before the long."""
+    kinds = (sympy.Sum, Coefficient, Power, sympy.binomial, sympy.factorial, sympy.Add)
+    base, measured = factor.args if isinstance(factor, Power) else (None, factor)
+    is_sign = base == -1
+    return not factor.is_Integer, not is_sign, [isinstance(factor, k) for k in kinds], len(str(measured)), str(factor)
+
+
+def is_subtracted(term: Expr) -> bool:
+    scale, _ = term.as_coeff_Mul()
+    return bool(scale < 0)
+
+
+class _Summand(NamedTuple):
+    subtracted: bool
+    size: Expr
+
+
+def _summands(expr: Expr) -> list[_Summand]:
+    """A sum opens with a term that is added, if it has one."""
+    limits.spend(len(expr.args) * costs.FORMULA_WRITE_TERM)
+    found = [_summand(term, alone=not expr.is_Add) for term in sorted(sympy.Add.make_args(expr), key=_order)]
+    opening = next((place for place, summand in enumerate(found) if not summand.subtracted), 0)
+    found.insert(0, found.pop(opening))
+    return found
+
+
+def _summand(term: Expr, alone: bool) -> _Summand:
+    scale, rest = term.as_coeff_Mul()
+    factors = []
+    for factor in sympy.Mul.make_args(rest):
+        if factor.is_Add:
             # -n - 2 gives up its sign, and a lone -(p - 1) takes one in, to become 1 - p.
-            minus = [own.as_coeff_Mul()[0] < 0 for own in part.args] if part.is_Add else [False]
-            if all(minus) or (any(minus) and scale < 0 and not expr.is_Add):
-                scale, parts[i] = -scale, -part
-        terms.append((bool(scale < 0), sympy.Mul(*[abs(scale)] * (abs(scale) != 1), *parts, evaluate=False)))
-    if terms[0][0] and not all(negative for negative, _ in terms):
-        terms.insert(0, terms.pop(next(i for i, (negative, _) in enumerate(terms) if not negative)))
-    return terms
+            minus = list(map(is_subtracted, factor.args))
+            if all(minus) or (any(minus) and scale < 0 and alone):
+                scale, factor = -scale, -factor
+        factors.append(factor)
+    if abs(scale) != 1:
+        factors.insert(0, abs(scale))
+    return _Summand(bool(scale < 0), sympy.Mul(*factors, evaluate=False))
+
+
+class _Factors(NamedTuple):
+    above: list[Expr]
+    below: list[Expr]
+    trailing: list[Expr]  # Binomial coefficients, powers and sums, which follow the quotient.
+
+
+def _factors_of(term: Expr) -> _Factors:
+    found = _Factors([], [], [])
+    for factor in sympy.Mul.make_args(term):
+        if factor.is_Rational:
+            if factor.p != 1:
+                found.above.append(sympy.Integer(factor.p))
+            if factor.q != 1:
+                found.below.append(sympy.Integer(factor.q))
+        elif factor.is_Pow and factor.exp.is_negative:
+            found.below.append(1 / factor)
+        elif isinstance(factor, Power | sympy.binomial | sympy.Sum | Coefficient):
+            found.trailing.append(factor)
+        else:
+            found.above.append(factor)
+    return _Factors(*(sorted(factors, key=_place_in_product) for factors in found))
 
 
 class Writer:
@@ -64,17 +128,17 @@ class Writer:
         self.abbreviated: list[tuple[Expr, Expr]] = []
 
     def name(self, name: str) -> Box:
-        return plain(name)
+        return boxed(name)
 
     def brackets(self, box: Box) -> Box:
         return Box(f"({box.text})", ATOM, box.width + 2)
 
     def quotient(self, above: Box, below: Box) -> Box:
-        return plain(f"{self.tight(above, PRODUCT).text}/{self.tight(below, POWER).text}", PRODUCT)
+        return boxed(f"{self.tight(above, PRODUCT).text}/{self.tight(below, POWER).text}", PRODUCT)
 
     def power(self, base: Box, exponent: Box) -> Box:
         raised = self.tight(exponent, ATOM).text.replace(" - ", "-").replace(" + ", "+")
-        return plain(f"{self.tight(base, ATOM).text}^{raised}", POWER)
+        return boxed(f"{self.tight(base, ATOM).text}^{raised}", POWER)
 
     def leading(self, quotient: Box) -> Box:
         """A quotient that other factors follow."""
@@ -84,16 +148,19 @@ class Writer:
         """The sign of multiplication."""
         if right.text[0].isdigit():
             return " * "
-        touching = right.text[0] == "(" and left.text[-1] == ")" and left.level == ATOM and left.text[0] == "("
-        return "" if touching or (left.text.isdigit() and not re.match(r"[^\W\d]{2}|C\(", right.text)) else " "
+        if left.text.isdigit():
+            starts_with_word = re.match(r"[^\W\d]{2}|C\(", right.text)
+            return " " if starts_with_word else ""
+        in_brackets = left.level == ATOM and left.text.startswith("(") and left.text.endswith(")")
+        return "" if in_brackets and right.text.startswith("(") else " "
 
     def call(self, name: str, *args: Box) -> Box:
         if name == "factorial":
-            return plain(f"{self.tight(args[0], ATOM).text}!", POWER)
-        return plain(f"{'C' if name == 'binomial' else name}({', '.join(arg.text for arg in args)})")
+            return boxed(f"{self.tight(args[0], ATOM).text}!", POWER)
+        return boxed(f"{'C' if name == 'binomial' else name}({', '.join(arg.text for arg in args)})")
 
     def summation(self, term: Expr, ranges: Sequence[Sequence[Expr]]) -> list[Box]:
-        signs = [plain("sum[{} = {}..{}]".format(*(self.box(end).text for end in ends)), SUM) for ends in ranges]
+        signs = [boxed("sum[{} = {}..{}]".format(*(self.box(end).text for end in ends)), SUM) for ends in ranges]
         return [*signs, *self.factors(term)]
 
     def coefficient(self, dice: Expr, size: Expr, sides: Expr) -> list[Box]:
@@ -111,13 +178,14 @@ class Writer:
     def tight(self, box: Box, level: int) -> Box:
         return box if box.level >= level else self.brackets(box)
 
-    def fitted(self, expr: Expr, room: float = 0.8) -> Box:
+    def fitted(self, expr: Expr, room: float = _PART_SHARE) -> Box:
         """A part that cannot break over lines; if it is too long, a letter that is defined afterwards."""
-        before = len(self.abbreviated), set(self.taken)
+        abbreviated, taken = list(self.abbreviated), set(self.taken)
         box = self.box(expr)
         if box.width <= self.line * room:
             return box
-        self.abbreviated, self.taken = self.abbreviated[: before[0]], before[1]
+        # The letters that its own parts took on the way are free again.
+        self.abbreviated, self.taken = abbreviated, taken
         letter = next((own for own, meaning in self.abbreviated if meaning == expr), None)
         if letter is None:
             self.abbreviated.append((letter := self.fresh("ABDEFGH"), expr))
@@ -125,96 +193,93 @@ class Writer:
 
     def product(self, boxes: Sequence[Box]) -> Box:
         if len(boxes) < 2:
-            return boxes[0] if boxes else plain("1")
+            return boxes[0] if boxes else boxed("1")
         signs = ["", *map(self.between, boxes, boxes[1:])]
         text = "".join(sign + box.text for sign, box in zip(signs, boxes))
         return Box(text, PRODUCT, sum(box.width + min(len(sign), 2) / 2 for sign, box in zip(signs, boxes)))
 
     def factors(self, term: Expr) -> list[Box]:
-        """A product: one quotient of its plain parts, then binomial coefficients, powers and sums."""
-        if term.is_Add or term.as_coeff_Mul()[0] < 0:
+        """A product: one quotient of its simple parts, then binomial coefficients, powers and sums."""
+        if term.is_Add or is_subtracted(term):
             return [self.tight(self.fitted(term), PRODUCT)]
-        above, below, late = list[Expr](), list[Expr](), list[Expr]()
-        for part in sympy.Mul.make_args(term):
-            if part.is_Rational:
-                above += [sympy.Integer(part.p)] * (part.p != 1)
-                below += [sympy.Integer(part.q)] * (part.q != 1)
-            elif part.is_Pow and part.exp.is_negative:
-                below.append(1 / part)
-            else:
-                (late if isinstance(part, Power | sympy.binomial | sympy.Sum | Coefficient) else above).append(part)
-
-        def place(part: Expr) -> tuple[object, ...]:
-            kinds = (sympy.Sum, Coefficient, Power, sympy.binomial, sympy.factorial, sympy.Add)
-            exponent = part.args[1] if isinstance(part, Power) else part
-            negative = isinstance(part, Power) and part.args[0] == -1
-            return (
-                not part.is_Integer,
-                not negative,
-                [isinstance(part, k) for k in kinds],
-                len(str(exponent)),
-                str(part),
-            )
-
-        above, below, late = (sorted(parts, key=place) for parts in (above, below, late))
-        if below:
-            sides = [sympy.Mul(*parts, evaluate=False) for parts in (above, below)]
-            boxes = [self.quotient(*(self.fitted(side, 0.9 if not late else 0.8) for side in sides))]
-            boxes = [self.leading(boxes[0])] if late else boxes
-        else:
-            boxes = [self.tight(self.fitted(part) if above[1:] or late else self.single(part), POWER) for part in above]
-        for part in late:
+        parts = _factors_of(term)
+        boxes = self._opening(parts)
+        for part in parts.trailing:
             if isinstance(part, sympy.Sum):
+                # A summation sign reaches to the end of the product, so any but the last needs brackets.
                 inner = self.summation(part.function, part.limits[::-1])
-                boxes += inner if part is late[-1] else [self.brackets(self.fitted(part))]
+                boxes += inner if part is parts.trailing[-1] else [self.brackets(self.fitted(part))]
+            elif isinstance(part, Coefficient):
+                boxes += self.coefficient(*part.args)
             else:
-                boxes += self.coefficient(*part.args) if isinstance(part, Coefficient) else [self.single(part)]
-        return boxes or [plain("1")]
+                boxes.append(self.single(part))
+        return boxes or [boxed("1")]
+
+    def _opening(self, parts: _Factors) -> list[Box]:
+        """The factors before the trailing ones."""
+        above, below, trailing = parts
+        if below:
+            room = _PART_SHARE if trailing else _LONE_QUOTIENT_SHARE
+            quotient = self.quotient(*(self.fitted(sympy.Mul(*side, evaluate=False), room) for side in (above, below)))
+            return [self.leading(quotient) if trailing else quotient]
+        if len(above) == 1 and not trailing:
+            return [self.tight(self.single(above[0]), POWER)]
+        return [self.tight(self.fitted(part), POWER) for part in above]
 
     def single(self, expr: Expr) -> Box:
         if expr.is_Integer:
-            return plain(written(int(expr)))
+            return boxed(written(int(expr)))
         if expr.is_Symbol:
             return self.name(expr.name)
         if expr.is_Pow or isinstance(expr, Power):
-            return self.power(self.fitted(sympy.together(expr.args[0]), 0.6), self.box(expr.args[1]))
+            return self.power(self.fitted(sympy.together(expr.args[0]), _ARGUMENT_SHARE), self.box(expr.args[1]))
         if isinstance(expr, sympy.floor):
-            return self.call("floor", self.fitted(sympy.together(expr.args[0]), 0.55))
+            return self.call("floor", self.fitted(sympy.together(expr.args[0]), _ROUNDED_SHARE))
         if isinstance(expr, sympy.ceiling):
             return self.call("ceil", self.box(sympy.together(expr.args[0])))
-        return (
-            self.fitted(expr)
-            if expr.is_Add
-            else self.call(type(expr).__name__, *(self.fitted(arg, 0.6) for arg in expr.args))
-        )
+        if expr.is_Add:
+            return self.fitted(expr)
+        return self.call(type(expr).__name__, *(self.fitted(arg, _ARGUMENT_SHARE) for arg in expr.args))
 
     def box(self, expr: Expr) -> Box:
-        terms = [(negative, self.product(self.factors(term))) for negative, term in _signed_terms(expr)]
-        if len(terms) == 1 and not terms[0][0]:
-            return terms[0][1]
-        text = "".join(f" {'-' if negative else '+'} {box.text}" for negative, box in terms)
-        width = sum(box.width + 3 for _, box in terms) - 3 + terms[0][0]
-        return Box("-" * terms[0][0] + text[3:], SUM, width)
+        first, *others = _summands(expr)
+        found = self.product(self.factors(first.size))
+        if first.subtracted:
+            found = Box(f"-{found.text}", SUM, found.width + 1)
+        for summand in others:
+            box = self.product(self.factors(summand.size))
+            sign = "-" if summand.subtracted else "+"
+            found = Box(f"{found.text} {sign} {box.text}", SUM, found.width + 3 + box.width)
+        return found
 
     def lines(self, expr: Expr, opening: str = "") -> list[Box]:
         """The expression, broken between terms, and within a term only if that is longer than a line."""
-        if expr.is_Integer and len(digits := written(int(expr))) > self.line * 0.8:
-            step = int(self.line * 0.8)
-            return [plain(opening * (not i) + digits[i : i + step]) for i in range(0, len(digits), step)]
-        lines = [plain(opening)]
-        for i, (negative, term) in enumerate(_signed_terms(expr)):
-            boxes = self.factors(term) if not term.is_Integer else [self.fitted(term)]
-            sign = f"{'-' if negative else '+'} " if i else "-" * negative
+        room = int(self.line * _PART_SHARE)
+        if expr.is_Integer and len(digits := written(int(expr))) > room:
+            head, *rest = (digits[start : start + room] for start in range(0, len(digits), room))
+            return [boxed(opening + head), *map(boxed, rest)]
+        lines = [boxed(opening)]
+        for place, (subtracted, term) in enumerate(_summands(expr)):
+            boxes = [self.fitted(term)] if term.is_Integer else self.factors(term)
             whole = self.product(boxes)
-            for j, box in enumerate([whole] if whole.width + 6 <= self.line else boxes):
-                last = lines[-1]
-                if (i or j) and last.width + box.width + 3 > self.line:
-                    summing = j and boxes[j - 1].level == SUM
-                    lines.append(self.continued("" if summing else self.times if j else sign, box))
-                else:
-                    joint = self.between(boxes[j - 1], box) if j else " " * bool(i) + sign
-                    lines[-1] = Box(last.text + joint + box.text, SUM, last.width + box.width + min(len(joint), 3))
+            if whole.width + 6 <= self.line:
+                boxes = [whole]
+            if place:
+                sign = "- " if subtracted else "+ "
+                self._append(lines, boxes[0], f" {sign}", sign)
+            else:
+                lines = [_followed(lines[0], "-" if subtracted else "", boxes[0])]
+            for before, box in pairwise(boxes):
+                after_summation_sign = before.level == SUM
+                self._append(lines, box, self.between(before, box), "" if after_summation_sign else self.times)
         return lines
+
+    def _append(self, lines: list[Box], box: Box, joint: str, opening: str) -> None:
+        """Add a box to the last line after a joint, or if it does not fit there, to a new line after an opening."""
+        if lines[-1].width + box.width + 3 > self.line:
+            lines.append(self.continued(opening, box))
+        else:
+            lines[-1] = _followed(lines[-1], joint, box)
 
     def continued(self, sign: str, box: Box) -> Box:
         return Box(f"  {sign}{box.text}", SUM, box.width + 4)

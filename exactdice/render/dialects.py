@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from exactdice.formulas.functions import Expr
-from exactdice.render.algebra import ATOM, POWER, PRODUCT, SUM, Box, Writer, plain
+from exactdice.render.algebra import ATOM, POWER, PRODUCT, SUM, Box, Writer, boxed
 from exactdice.render.latex import escaped
 
 
@@ -87,16 +87,16 @@ class PythonWriter(Writer):
     def name(self, name: str) -> Box:
         if not name.isidentifier() or unicodedata.normalize("NFKC", name) != name:
             name = "".join(c if c.isascii() else f"u{ord(c):x}" for c in name)
-        return plain(name + "_" * (keyword.iskeyword(name.rstrip("_")) or name.rstrip("_") in _RESERVED))
+        return boxed(name + "_" * (keyword.iskeyword(name.rstrip("_")) or name.rstrip("_") in _RESERVED))
 
     def fitted(self, expr: Expr, room: float = 0.8) -> Box:
         return self.box(expr)
 
     def single(self, expr: Expr) -> Box:
         if expr.is_Integer and abs(expr).p.bit_length() > 10_000:
-            return plain(hex(int(expr)))  # Python reads no more than 4,300 decimal digits.
+            return boxed(hex(int(expr)))  # Python reads no more than 4,300 decimal digits.
         if expr.is_Pow and expr.exp.is_Integer:
-            return plain(f"{self.tight(self.box(expr.base), ATOM).text}**{expr.exp}", POWER)
+            return boxed(f"{self.tight(self.box(expr.base), ATOM).text}**{expr.exp}", POWER)
         return super().single(expr)
 
     def lines(self, expr: Expr, opening: str = "") -> list[Box]:
@@ -104,11 +104,11 @@ class PythonWriter(Writer):
         return [whole] if expr.is_Integer or whole.width <= self.line else super().lines(expr)
 
     def quotient(self, above: Box, below: Box) -> Box:
-        return plain(f"Fraction({above.text}, {below.text})")
+        return boxed(f"Fraction({above.text}, {below.text})")
 
     def power(self, base: Box, exponent: Box) -> Box:
         exact = base.text if base.level == ATOM and base.text.startswith("Fraction(") else f"Fraction({base.text})"
-        return plain(f"{exact} ** {self.tight(exponent, ATOM).text}", POWER)
+        return boxed(f"{exact} ** {self.tight(exponent, ATOM).text}", POWER)
 
     def leading(self, quotient: Box) -> Box:
         return quotient
@@ -117,17 +117,17 @@ class PythonWriter(Writer):
         return " * "
 
     def call(self, name: str, *args: Box) -> Box:
-        return plain(f"{name}({', '.join(arg.text for arg in args)})")
+        return boxed(f"{name}({', '.join(arg.text for arg in args)})")
 
     def summation(self, term: Expr, ranges: Sequence[Sequence[Expr]]) -> list[Box]:
         loops = [f"for {self.box(i).text} in range({self.box(a).text}, {self.box(b + 1).text})" for i, a, b in ranges]
-        return [plain(f"sum({self.box(term).text} {' '.join(loops)})")]
+        return [boxed(f"sum({self.box(term).text} {' '.join(loops)})")]
 
     def coefficient(self, dice: Expr, size: Expr, sides: Expr) -> list[Box]:
         return [self.call("coefficient", *map(self.box, (dice, size, sides)))]
 
     def continued(self, sign: str, box: Box) -> Box:
-        return plain(sign + box.text)
+        return boxed(sign + box.text)
 
     def sign(self, relation: str) -> str:
         return "==" if relation == "=" else relation

@@ -1,6 +1,7 @@
 """A formula with its cases and the range in which it holds."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import sympy
 
@@ -9,11 +10,13 @@ from exactdice.formulas.domain import Domain
 from exactdice.formulas.functions import Expr
 from exactdice.formulas.inequalities import EVERYWHERE, Region, ordered
 from exactdice.formulas.pieces import Piece, place_of
-from exactdice.render.algebra import ATOM, Box, Writer
+from exactdice.render.algebra import ATOM, Box, Writer, is_subtracted
 from exactdice.render.dialects import HELPERS, LatexWriter, PythonWriter
 from exactdice.render.document import Math
 from exactdice.syntax.reading import in_series
 
+_LATEX_CASES = 11  # More than these go line by line, since a `cases` environment cannot break over pages.
+_SHORT_VALUE = 20
 _HELPERS = HELPERS | {"IsZero(": "def IsZero(value):\n    return int(value == 0)\n"}
 
 
@@ -53,10 +56,8 @@ def _arranged(derived: Derived) -> list[Piece]:
 
 
 def _with_ceilings(expr: Expr) -> Expr:
-    floors = [part for part in expr.atoms(sympy.floor) if part.args[0].could_extract_minus_sign()]
-    negative = [
-        part for part in floors if all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(part.args[0]))
-    ]
+    """With -ceil(x) for each floor(-x)."""
+    negative = [part for part in expr.atoms(sympy.floor) if all(map(is_subtracted, sympy.Add.make_args(*part.args)))]
     return expr.xreplace({part: -sympy.ceiling(-part.args[0]) for part in negative})
 
 
@@ -65,38 +66,56 @@ def _names(derived: Derived) -> list[str]:
     return [symbol.name for symbol in (*derived.domain.symbols, *inside)]
 
 
+class _Case(NamedTuple):
+    value: list[Box]  # Its lines.
+    when: list[str]  # Its alternatives, each with its `if` or `or`.
+
+
 def _lines(writer: Writer, derived: Derived) -> list[str]:
     pieces, known = _arranged(derived), derived.domain.region
-    values = [writer.lines(value) for _, value in pieces]
-    latex = isinstance(writer, LatexWriter)
-    conditions = [
-        [f"{writer.words('or' if i else 'if')} {text}" for i, text in enumerate(_condition(writer, regions, known))]
-        for regions, _ in pieces[:-1]
-    ]
-    conditions.append([writer.words("otherwise")])
-    gap = r",\ " if latex else ", "
-    joined = [gap.join(own) for own in conditions]
-    widest = max(line.width for own in values for line in own)
-    room = writer.line - widest - 6
-    plain_width = max(len(" or ".join(_condition(Writer([]), regions, known))) + 3 for regions, _ in pieces)
-    lines: list[str] = []
-    if len(pieces) == 1:
+    values = [writer.lines(piece.value) for piece in pieces]
+    conditions = [_alternatives(writer, piece.regions, known) for piece in pieces[:-1]]
+    cases = list(map(_Case, values, [*conditions, [writer.words("otherwise")]]))
+    if len(cases) == 1:
         lines = [line.text for line in values[0]]
-    elif all(len(own) == 1 for own in values) and max(plain_width, 9) <= room and (len(pieces) < 12 or not latex):
-        if latex:
-            rows = (f"\\displaystyle {own[0].text} & {when}" for own, when in zip(values, joined))
-            lines = ["\\begin{cases}\n" + " \\\\[2ex]\n".join(rows) + "\n\\end{cases}"]
-        else:
-            size = max(len(own[0].text) for own in values)
-            lines = [f"{own[0].text.ljust(size)}   {when}" for own, when in zip(values, joined)]
+    elif _fit_side_by_side(writer, pieces, values, known):
+        lines = _side_by_side(writer, cases)
     else:
-        for own, when in zip(values, conditions):
-            lines += [*when[:-1], when[-1].removesuffix("\\ ") + (r"\text{:}" if latex else ":")]
-            indented = [("\\quad " if latex else "  ") + line.text for line in own]
-            if len(own) == 1 and own[0].width < 20:
-                lines[-1] += indented.pop()
-            lines += indented
+        lines = [line for case in cases for line in _stacked(writer, case)]
     return [*lines, *(line.text for line in writer.definitions())]
+
+
+def _alternatives(writer: Writer, regions: Sequence[Region], known: Region) -> list[str]:
+    first, *others = _condition(writer, regions, known)
+    return [f"{writer.words('if')} {first}", *(f"{writer.words('or')} {other}" for other in others)]
+
+
+def _fit_side_by_side(writer: Writer, pieces: list[Piece], values: list[list[Box]], known: Region) -> bool:
+    """Whether each value and its condition fit on one line."""
+    if any(len(lines) > 1 for lines in values) or (isinstance(writer, LatexWriter) and len(pieces) > _LATEX_CASES):
+        return False
+    conditions = ["if " + " or ".join(_condition(Writer([]), piece.regions, known)) for piece in pieces]
+    return max(line.width for (line,) in values) + max(map(len, [*conditions, "otherwise"])) + 6 <= writer.line
+
+
+def _side_by_side(writer: Writer, cases: list[_Case]) -> list[str]:
+    texts = [line.text for (line,), _ in cases]
+    if isinstance(writer, LatexWriter):
+        rows = [f"\\displaystyle {text} & " + r",\ ".join(case.when) for text, case in zip(texts, cases)]
+        return ["\\begin{cases}\n" + " \\\\[2ex]\n".join(rows) + "\n\\end{cases}"]
+    width = max(map(len, texts))
+    return [f"{text.ljust(width)}   {', '.join(case.when)}" for text, case in zip(texts, cases)]
+
+
+def _stacked(writer: Writer, case: _Case) -> list[str]:
+    """The condition, and then the value: beside it if that is short, and otherwise below it."""
+    colon, indent = (r"\text{:}", "\\quad ") if isinstance(writer, LatexWriter) else (":", "  ")
+    *earlier, last = case.when
+    last = last.removesuffix("\\ ") + colon
+    match case.value:
+        case [line] if line.width < _SHORT_VALUE:
+            return [*earlier, last + indent + line.text]
+    return [*earlier, last, *(indent + line.text for line in case.value)]
 
 
 def displayed(derived: Derived) -> Math:
@@ -169,5 +188,7 @@ def python_source(derived: Derived, title: str) -> str:
     code = "\n".join(body[2:])
     parts = [*(helper for call, helper in _HELPERS.items() if call in code), "\n".join(body) + "\n"]
     needed = [name for name in ("ceil", "comb", "factorial", "floor") if f"{name}(" in "".join([code, *parts[:-1]])]
-    imports = "from fractions import Fraction\n" + (f"from math import {', '.join(needed)}\n" if needed else "")
+    imports = "from fractions import Fraction\n"
+    if needed:
+        imports += f"from math import {', '.join(needed)}\n"
     return "\n\n".join([imports, *parts])

@@ -10,8 +10,8 @@ from exactdice.formulas.averaging import Averager
 from exactdice.formulas.branches import chosen, everywhere
 from exactdice.formulas.domain import Domain, where_given_happens, without_failures
 from exactdice.formulas.failures import Failures
-from exactdice.formulas.functions import Expr, FiniteSum, Power
-from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, where
+from exactdice.formulas.functions import Expr, FiniteSum, IsZero, Power
+from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
 from exactdice.formulas.measures import edges_of
 from exactdice.formulas.pieces import Piece, pieces
 from exactdice.formulas.sources import is_whole
@@ -63,7 +63,7 @@ class _Derivation:
             return gathered((narrowed(outer, *own), value**order) for outer in allowed for own, value in branches)
 
         written = self._as_written(symbols, compared_in(power(0)))
-        domain = without_failures(written, Averager(splitter, written.region).expectation(self._failure(written)))
+        domain = self._with_answers(written)
         if domain is None:
             return written, []
         sums = [power(1)]  # E[X]
@@ -101,6 +101,27 @@ class _Derivation:
             weights=tuple(weight for weight in dict.fromkeys(weights) if weight.free_symbols),
             integers=tuple(expr for expr in dict.fromkeys(integers) if not is_whole(expr)),
         )
+
+    def _with_answers(self, written: Domain) -> Domain | None:
+        """The part of the range in which no roll fails."""
+        failure, parameters = self._failure(written), set(written.symbols)
+        # What fails whatever is rolled is ruled out first, and need not be averaged wherever else it occurs.
+        certain = {
+            region: expr
+            for region, expr in failure.items()
+            if compared_in({region: expr}) | expr.free_symbols <= parameters
+        }
+        domain = without_failures(written, certain)
+        if domain is None:
+            return None
+        ruled_out = dict.fromkeys(map(IsZero, domain.divisors), sympy.S.Zero)
+        rolled = gathered(
+            (region, expr.xreplace(ruled_out))
+            for region, expr in failure.items()
+            if region not in certain and possible(region | domain.region)
+        )
+        chance = Averager(self.splitter, domain.region).expectation(rolled)
+        return without_failures(domain, gathered([*chance.items(), *(domain.failure or {}).items()]))
 
     def _failure(self, domain: Domain) -> Terms:
         splitter, (body, given, _) = self.splitter, self.model

@@ -67,9 +67,11 @@ def _by_cells(chance: Terms, known: Region) -> Terms:
 
 def without_failures(domain: Domain, failure: Terms) -> Domain | None:
     """The part of the domain in which no roll fails, from a sum that is 0 just there. None if there is no such part."""
-    holes, divisors, unclear = [], [], {}
+    holes, divisors, unclear = list(domain.holes), list(domain.divisors), {}
     for cell, expr in _by_cells(failure, domain.region).items():
         known = cell | domain.region
+        if any(all(implies(known, item) for item in hole) for hole in domain.holes):
+            continue
         tests = sorted(expr.atoms(IsZero), key=str)
         if _never_zero(expr.xreplace(dict.fromkeys(tests, sympy.S.Zero)), known):
             holes.append(cell)

@@ -1,6 +1,6 @@
 """The dice of the model's pools as sources, with expressions in the parameters for their settings."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from typing import assert_never
 
@@ -95,8 +95,19 @@ def _listed(count: Expr, listed: settings.Listed, expressed: Expressed) -> Sourc
             for face in map(sympy.Integer, range(low, high + 1)):
                 by_face[face] = by_face.get(face, 0) + weight
         source = _weighted(count, by_face)
-    needed = () if any(weight.is_positive for weight in weights) else (sum(weights),)
+    needed = (sum(weights),) if _may_all_be_zero(weights) else ()
     return replace(source, written_weights=weights, needed_weights=needed)
+
+
+def _may_all_be_zero(weights: Sequence[Expr]) -> bool:
+    """False if they surely cannot, as p and 1 - p cannot."""
+    if any(weight.is_positive for weight in weights):
+        return False
+    symbols = sympy.Tuple(*weights).free_symbols
+    if not symbols or not all(weight.is_polynomial() for weight in weights):
+        return True
+    # Polynomials have no common root just if their Groebner basis is 1.
+    return bool(sympy.groebner(weights, *symbols).exprs != [1])
 
 
 def _modified(source: Source, modifier: settings.Modifier, expressed: Expressed) -> Source:

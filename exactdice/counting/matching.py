@@ -7,99 +7,102 @@ m! times the coefficient of x**m, so they stay whole.
 
 import itertools
 from collections import deque
-from collections.abc import Callable
-from math import log, log2
+from collections.abc import Callable, Iterator
 from operator import add, mul
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_coefficients, gather
 from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.integers import big, choose, power, powers, unpack
 from exactdice.counting.partitions import Pattern, how_many
 
+_ByPattern = dict[Pattern, int]
 
-def _power(size: int, marker: int | None, faces: int, dice: int, keep: int | None) -> deque[int]:
-    """The last `keep` entries of the sequence of E**faces, where E is exp(x) up to x**(size - 1).
 
-    With a marker, E has the later terms too, each times 2**marker. Q = E**s satisfies E Q' = s E' Q.
+def _by_power(dice: int, faces: int, size: int, marker: int | None = None, keep: int | None = None) -> list[int]:
+    """The sequence of E**s, or its last `keep` entries, where E is exp(x) cut off before x**size.
+
+    With a marker, E has the later terms too, each times 2**marker. Q = E**s satisfies E Q' = s E' Q, so
+
+        m q[m] = the sum over j >= 1 of C(m, j) ((s + 1) j - m) e[j] q[m - j]
     """
     found = deque([big(1)], maxlen=keep)
-    row = [big(1)] + [big(0)] * (size - 1 if marker is None else dice)
+    terms_of_e = dice if marker else size - 1
+    binomials = [big(1)] + [big(0)] * terms_of_e
     for m in range(1, dice + 1):
-        row[1:] = list(map(add, row, row[1:]))
-        factors = map(mul, row[1:], itertools.count(faces + 1 - m, faces + 1))
+        binomials[1:] = list(map(add, binomials, binomials[1:]))
+        factors = map(mul, binomials[1:], itertools.count(faces + 1 - m, faces + 1))
         terms = map(mul, reversed(found), factors)
         total = sum(itertools.islice(terms, min(size - 1, m)))
-        found.append((total + (sum(terms) << marker) if marker else total) // m)
-    return found
+        if marker:
+            total += sum(terms) << marker
+        found.append(total // m)
+    return list(found)
 
 
-def _peeled(dice: int, faces: int, size: int) -> list[int]:
-    """The sequence of E**faces, where E is exp(x) cut off before x**size."""
-    completing = [choose(m, size - 1) for m in range(size - 1, dice)]
-    return _peeled_with(dice, faces, size, completing, powers)
+def _by_peeling(
+    dice: int, faces: int, size: int, completing: list[int], powers_of: Callable[[int, int], list[int]]
+) -> Iterator[tuple[int, list[int]]]:
+    """For each number f of sets, down to 0: f, and the sequence of E**(s - f) up to n - f size dice.
 
-
-def _peeled_with(
-    dice: int, faces: int, size: int, completing: list[int], free: Callable[[int, int], list[int]]
-) -> list[int]:
-    """One more die spoils a roll only by completing a set, and the dice outside that set use one face fewer."""
-    ways: list[int] = []
-    for fewer in range(min(faces, dice // size), -1, -1):
-        sides, length = faces - fewer, dice - fewer * size
-        row = free(sides, min(length, size - 1))
-        last = row[-1]
-        row += [last := (last - sets * outside) * sides for sets, outside in zip(completing, ways)]
-        ways = row + [0] * (length + 1 - len(row))
-    return ways
-
-
-def every_size_cost(dice: int, faces: int) -> tuple[float, float]:
-    bits = dice * log2(faces + 1)
-    steps = dice * dice / 2 * (log(min(faces, dice) + 1) + 1)
-    each = 2 * limits.adding(bits / 2) + limits.multiplying(bits / 2, dice / 3)
-    return steps * each, limits.storing(dice * (log(dice + 1) + 4), bits / 2)
+    One more die spoils a roll only by completing a set, and the dice outside that set use one face fewer.
+    `completing` is C(m, size - 1) from m = size - 1 up, and `powers_of` is as `powers`.
+    """
+    most_sets = min(faces, dice // size)
+    # Too few dice are left for a set, or no face is.
+    ways = powers_of(faces - most_sets, dice - most_sets * size)
+    yield most_sets, ways
+    for sets in reversed(range(most_sets)):
+        spoiling = map(mul, completing, ways)
+        sides = big(faces - sets)
+        ways = powers_of(faces - sets, size - 1)
+        last = ways[-1]
+        for spoilt in spoiling:
+            last = (last - spoilt) * sides
+            ways.append(last)
+        yield sets, ways
 
 
 def every_size(dice: int, faces: int) -> list[int]:
     """For fair dice and size = 2, ..., n: the rolls in which no face shows `size` times.
 
-    The sizes share their powers, and the binomial coefficients of each are the running sums of those before.
+    One peeling serves two sizes. A roll with no set of k + 1 has some f sets of exactly k, and its other dice have
+    no set of k on the other faces: that is the last entry of the f-th sequence in the peeling for k.
 
     >>> [int(ways) for ways in every_size(3, 6)]
     [120, 210]
     """
-    limits.spend(*every_size_cost(dice, faces))
-    tables = {faces - fewer: powers(faces - fewer, dice // (fewer + 1)) for fewer in range(min(faces, dice // 2) + 1)}
-    completing, found = [big(1)] * dice, []
-    for size in range(2, dice + 1):
+    limits.spend(*costs.every_size(dice, faces))
+    found = [0] * (dice + 2)  # By size.
+    tables = {faces - sets: powers(faces - sets, dice // (sets + 1)) for sets in range(min(faces, dice // 2) + 1)}
+
+    def powers_of(base: int, highest: int) -> list[int]:
+        return tables[base][: highest + 1]
+
+    least_size = -(-dice // faces) + 1  # Some face must show n/s times.
+    completing = [big(1)] * dice
+    for size in range(2, dice // 2 + 1):
+        # The binomial coefficients of each size are the running sums of those before.
         completing = list(itertools.accumulate(completing[:-1]))
-        if dice > faces * (size - 1):
-            found.append(0)
-        elif 2 * size > dice:
-            # Only one face can make a set, so each step is a power less one product, and they add up directly.
-            ways = map(mul, map(mul, completing, tables[faces - 1]), tables[faces][dice - size + 1 : 0 : -1])
-            found.append(tables[faces][dice] - sum(ways))
-        else:
-            found.append(_peeled_with(dice, faces, size, completing, lambda s, top: tables[s][: top + 1])[-1])
-    return found
+        if size < least_size or (size - least_size) % 2:
+            continue
+        with_sets = 0
+        for sets, ways in _by_peeling(dice, faces, size, completing, powers_of):
+            with_sets = with_sets * choose(dice - sets * size, size) + choose(faces, sets) * ways[-1]
+        found[size], found[size + 1] = ways[-1], with_sets
+    # Only one face can show on more than half the dice, so each such size takes away one binomial term.
+    below = tables[faces][dice]
+    for size, others in zip(range(dice, dice // 2, -1), tables[faces - 1]):
+        below -= faces * choose(dice, size) * others
+        found[size] = below
+    return found[2 : dice + 1]
 
 
-def _steps(dice: int, faces: int, size: int) -> tuple[float, float]:
-    """The multiplications of `_power` and of `_peeled`."""
-    rows = min(faces, dice // size) + 1
-    return 2.5 * dice * size, rows * (dice - (rows - 1) * size / 2)
-
-
-def below_cost(dice: int, die: Die, size: int) -> tuple[float, float]:
-    bits, classes = dice * die.bits, weight_classes(die)
+def below_cost(dice: int, die: Die, size: int) -> costs.Price:
+    bits = dice * die.bits
     if size > dice or size < 2 or dice > die.sides * (size - 1):
-        return 2 * limits.multiplying(bits, bits), bits
-    step = limits.multiplying(bits / 2, min(dice, size * log2(dice * 2.7 / size))) + 3 * limits.adding(bits / 2)
-    seconds = sum(min(_steps(dice, faces, size)) for _, faces in classes) * step
-    if len(classes) > 1:
-        seconds += (dice + (len(classes) - 2) * dice * dice / 2) * 3 * limits.multiplying(bits / 2, bits / 2)
-    return seconds, limits.storing(2 * dice, bits / 2)
+        return costs.all_rolls(bits)
+    return costs.ways_below(dice, size, bits, [faces for _, faces in weight_classes(die)])
 
 
 def ways_below(dice: int, die: Die, size: int) -> int:
@@ -114,77 +117,90 @@ def ways_below(dice: int, die: Die, size: int) -> int:
     if dice > die.sides * (size - 1) or size < 1:
         return 0
     classes = weight_classes(die)
+    # With one weight only the last entry is wanted, and the recurrence looks back no further than a set's size.
+    keep = size if len(classes) == 1 else None
     sequences = []
     for _, faces in classes:
-        by_power, by_peeling = _steps(dice, faces, size)
-        if by_peeling <= by_power:
-            sequences.append(_peeled(dice, faces, size))
+        if costs.steps_by_peeling(dice, faces, size) <= costs.steps_by_power(dice, size):
+            completing = [choose(m, size - 1) for m in range(size - 1, dice)]
+            _, sequence = deque(_by_peeling(dice, faces, size, completing, powers), maxlen=1).pop()
         else:
-            sequences.append(list(_power(size, None, faces, dice, size if len(classes) == 1 else None)))
+            sequence = _by_power(dice, faces, size, keep=keep)
+        sequences.append(sequence)
     return _product(sequences, classes, dice)
 
 
 def _product(sequences: list[list[int]], classes: list[tuple[int, int]], dice: int) -> int:
-    """Entry n of the product of the sequences, each with its faces' weight put in."""
-    if len(classes) == 1:
-        return sequences[0][-1]
-    scaled = [[a * w for a, w in zip(row, powers(weight, dice))] for row, (weight, _) in zip(sequences, classes)]
+    """Entry n of the product of the sequences, each with the weight of its faces put in."""
+    if len(sequences) == 1:
+        (only,) = sequences
+        return only[-1]
 
     def entry(left: list[int], right: list[int], m: int) -> int:
         return sum(choose(m, j) * left[j] * right[m - j] for j in range(m + 1) if left[j] and right[m - j])
 
-    found = scaled[0]
-    for row in scaled[1:-1]:
-        found = [entry(found, row, m) for m in range(dice + 1)]
-    return entry(found, scaled[-1], dice)
+    weighted = [list(map(mul, sequence, powers(weight, dice))) for sequence, (weight, _) in zip(sequences, classes)]
+    found, *middle, last = weighted
+    for sequence in middle:
+        found = [entry(found, sequence, m) for m in range(dice + 1)]
+    return entry(found, last, dice)
 
 
-def sets_cost(dice: int, die: Die, size: int) -> tuple[float, float]:
-    bits = (dice * die.bits + 1) * (min(die.sides, dice // size) + 1)
-    seconds = (
-        len(weight_classes(die))
-        * dice
-        * dice
-        / 2
-        * (limits.multiplying(bits / 3, dice / 2) + 2 * limits.adding(bits / 3))
-    )
-    if die.weights:
-        seconds += len(weight_classes(die)) * dice * dice / 2 * limits.multiplying(bits / 4, bits / 4)
-    return seconds, limits.storing(dice, bits / 2)
+def sets_cost(dice: int, die: Die, size: int) -> costs.Price:
+    most_sets = min(die.sides, dice // size)
+    packed_bits = (dice * die.bits + 1) * (most_sets + 1)
+    return costs.marked_sets(dice, packed_bits, len(weight_classes(die)), fair=die.weights is None)
 
 
 def sets(dice: int, die: Die, size: int) -> Counts:
-    """How many faces show at least `size` times. A marker y, packed into the integers, counts them."""
+    """How many faces show at least `size` times. A marker, packed into the integers, counts them.
+
+    >>> {number: int(ways) for number, ways in sets(4, Die(range(1, 3), None, 2), 2).ways.items()}
+    {1: 10, 2: 6}
+    """
     limits.spend(*sets_cost(dice, die, size))
-    total, classes = power(big(die.total), dice), weight_classes(die)
-    width = total.bit_length()
-    sequences = [list(_power(size, width, faces, dice, None)) for _, faces in classes]
-    return from_coefficients(unpack(big(_product(sequences, classes, dice)), width), 0, 1, total)
+    every_roll = power(big(die.total), dice)
+    width = every_roll.bit_length()
+    classes = weight_classes(die)
+    sequences = [_by_power(dice, faces, size, marker=width) for _, faces in classes]
+    packed = big(_product(sequences, classes, dice))
+    return from_coefficients(unpack(packed, width), 0, 1, every_roll)
 
 
 def patterns_cost(dice: int, die: Die) -> float:
-    return how_many(dice, die.sides, dice) * (dice + 1) * len(weight_classes(die)) ** 2 * dice * 1e-6
+    return costs.marked_patterns(dice, how_many(dice, die.sides, dice), len(weight_classes(die)))
 
 
 def patterns(dice: int, die: Die) -> Counts:
-    """The distribution of the pattern: the same product, with a marker for each size of set."""
+    """The distribution of the pattern: the same product, with a marker for each size of set.
+
+    >>> {pattern: int(ways) for pattern, ways in sorted(patterns(3, Die(range(1, 3), None, 2)).ways.items())}
+    {(2, 1): 6, (3,): 2}
+    """
     limits.spend(patterns_cost(dice, die))
-
-    def times(left: dict[Pattern, int], right: dict[Pattern, int], factor: int) -> list[tuple[Pattern, int]]:
-        return [(tuple(sorted(a + b, reverse=True)), x * y * factor) for a, x in left.items() for b, y in right.items()]
-
-    found: list[dict[Pattern, int]] = [{(): 1}, *({} for _ in range(dice))]
+    found: list[_ByPattern] = [{(): 1}, *({} for _ in range(dice))]
     for weight, faces in weight_classes(die):
-        rows: list[dict[Pattern, int]] = [{(): 1}]
-        for m in range(1, dice + 1):
-            row = gather(
-                pair
-                for j in range(1, m + 1)
-                for pair in times(rows[m - j], {(j,): weight**j}, choose(m, j) * ((faces + 1) * j - m))
-            )
-            rows.append({pattern: ways // m for pattern, ways in row.items() if ways})
-        found = [
-            gather(pair for j in range(m + 1) for pair in times(found[j], rows[m - j], choose(m, j)))
-            for m in range(dice + 1)
-        ]
+        sequence = _marked_power(dice, faces, weight)
+        found = [_marked_entry(found, sequence, m) for m in range(dice + 1)]
     return Counts(found[dice], power(big(die.total), dice))
+
+
+def _marked_power(dice: int, faces: int, weight: int) -> list[_ByPattern]:
+    """The sequence for so many faces of one weight, by the recurrence of `_by_power`."""
+    sequence: list[_ByPattern] = [{(): 1}]
+    for m in range(1, dice + 1):
+        terms: list[tuple[Pattern, int]] = []
+        for j in range(1, m + 1):
+            terms += _marked_product(sequence[m - j], {(j,): weight**j}, choose(m, j) * ((faces + 1) * j - m))
+        sequence.append({pattern: ways // m for pattern, ways in gather(terms).items() if ways})
+    return sequence
+
+
+def _marked_entry(left: list[_ByPattern], right: list[_ByPattern], m: int) -> _ByPattern:
+    return gather(term for j in range(m + 1) for term in _marked_product(left[j], right[m - j], choose(m, j)))
+
+
+def _marked_product(left: _ByPattern, right: _ByPattern, factor: int) -> Iterator[tuple[Pattern, int]]:
+    for pattern, ways in left.items():
+        for other, other_ways in right.items():
+            yield tuple(sorted(pattern + other, reverse=True)), ways * other_ways * factor

@@ -2,15 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from math import exp, log2, pi, prod, sqrt
+from math import exp, factorial, pi, prod, sqrt
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, gather
-from exactdice.algebra.die import Die, weight_classes
+from exactdice.algebra.die import Die
 from exactdice.algebra.integers import big, choose, multinomial, power
 from exactdice.algebra.rationals import Number
 
 Pattern = tuple[int, ...]
+
+# Estimates stop at about e**100, which is past every limit and well within a float.
+_LARGEST_EXPONENT = 100
 
 
 def partitions(number: int, most_parts: int, largest: int) -> Iterator[Pattern]:
@@ -29,26 +32,41 @@ def partitions(number: int, most_parts: int, largest: int) -> Iterator[Pattern]:
             yield parts + (1,) * rest
         elif room > 0:
             # A smaller part than rest/room would leave more than the later parts can hold.
-            stack += [((*parts, part), rest - part, part) for part in range(-(-rest // room), min(cap, rest) + 1)]
+            smallest = -(-rest // room)
+            stack += [((*parts, part), rest - part, part) for part in range(smallest, min(cap, rest) + 1)]
 
 
 def how_many(number: int, most_parts: int, largest: int) -> float:
-    """The number of those partitions: a coefficient of a Gaussian binomial, or for huge sizes an estimate."""
+    """The number of those partitions: a coefficient of a Gaussian binomial, or for huge sizes an estimate.
+
+    >>> how_many(5, 2, 4)
+    2.0
+    """
+    # A partition's diagram may be transposed, or swapped for its complement in the box.
     most_parts, largest = sorted((min(most_parts, number), min(largest, number)))
     number = min(number, most_parts * largest - number)
-    if number < 0 or most_parts < 2:
-        return float(number >= 0)
-    if number * most_parts > 1_000_000:
-        if most_parts <= 8:
-            return float(choose(number + most_parts, most_parts - 1) // prod(range(1, most_parts + 1)))
-        return exp(min(pi * sqrt(2 * number / 3), 100)) / (7 * number)
+    if number < 0:
+        return 0.0
+    if most_parts < 2:
+        return 1.0
+    if number * most_parts > costs.PARTITIONS_COUNTED_EXACTLY:
+        return _roughly_how_many(number, most_parts)
     ways = [1] + [0] * number
     for i in range(1, most_parts + 1):
+        # Multiply by 1 - x**(largest + i), and divide by 1 - x**i.
         for k in range(number, largest + i - 1, -1):
             ways[k] -= ways[k - largest - i]
         for k in range(i, number + 1):
             ways[k] += ways[k - i]
-    return float(min(ways[number], 10**100))
+    return float(min(ways[number], 10**_LARGEST_EXPONENT))
+
+
+def _roughly_how_many(number: int, most_parts: int) -> float:
+    if most_parts <= costs.PARTITIONS_FEW_PARTS:
+        # Nearly every composition has distinct parts.
+        return float(choose(number + most_parts, most_parts - 1) // factorial(most_parts))
+    # Hardy and Ramanujan's formula for all partitions; 7 is about 4 sqrt(3).
+    return exp(min(pi * sqrt(2 * number / 3), _LARGEST_EXPONENT)) / (7 * number)
 
 
 def repeats(values: Sequence[Number]) -> list[int]:
@@ -56,43 +74,58 @@ def repeats(values: Sequence[Number]) -> list[int]:
     return [len(list(run)) for _, run in groupby(values)]
 
 
-def rolls_with_total(dice: int, die: Die, total: Number) -> Iterator[tuple[tuple[Number, ...], int]]:
-    """Each sorted roll with this total, highest face first, and its ways. The faces are whole numbers."""
-    low, table = int(die.faces[0]), die.table()
-    spare, span = int(total - dice * low), int(die.faces[-1]) - low
-    if total.denominator != 1 or not 0 <= spare <= dice * span:
-        return
-    limits.spend(total_cost(dice, die, spare))
-    for parts in partitions(spare, dice, span):
-        roll = (*(low + part for part in parts), *(low,) * (dice - len(parts)))
-        if weight := prod(table.get(face, 0) for face in roll):
-            yield roll, multinomial(repeats(roll)) * weight
-
-
 def total_cost(dice: int, die: Die, spare: int | None = None) -> float:
     """Seconds for the total that lies `spare` above the least, or for every total."""
     span = int(die.faces[-1] - die.faces[0])
     if spare is not None:
-        return how_many(spare, dice, span) * (4e-6 + dice * 4e-7)
-    return float(choose(dice + span, dice) if min(dice, span) < 100 else 1e50) * (4e-6 + dice * 4e-7)
+        rolls = how_many(spare, dice, span)
+    elif min(dice, span) < _LARGEST_EXPONENT:
+        rolls = float(choose(dice + span, dice))
+    else:
+        rolls = exp(_LARGEST_EXPONENT)
+    return costs.partitioned_rolls(dice, rolls)
 
 
-def pattern_factors(pattern: Pattern, sides: int) -> tuple[int, int]:
-    """For fair dice: the ways to give faces to the sets, and the ways to deal the dice into them."""
-    if len(pattern) > sides:
-        return 0, multinomial(pattern)
-    return choose(sides, len(pattern)) * multinomial(repeats(pattern)), multinomial(pattern)
+def rolls_with_total(dice: int, die: Die, total: Number) -> Iterator[tuple[tuple[Number, ...], int]]:
+    """Each sorted roll with this total, highest face first, and its ways. The faces are whole numbers.
+
+    >>> [(roll, int(ways)) for roll, ways in rolls_with_total(2, Die(range(1, 7), None, 6), 4)]
+    [((3, 1), 2), ((2, 2), 1)]
+    """
+    low, weights = int(die.faces[0]), die.table()
+    span = int(die.faces[-1]) - low
+    spare = int(total - dice * low)
+    if total.denominator != 1 or not 0 <= spare <= dice * span:
+        return
+    limits.spend(total_cost(dice, die, spare))
+    for parts in partitions(spare, dice, span):
+        roll = tuple([low + part for part in parts]) + (low,) * (dice - len(parts))
+        if weight := prod(weights.get(face, 0) for face in roll):
+            yield roll, multinomial(repeats(roll)) * weight
 
 
 def pattern_ways(pattern: Pattern, die: Die) -> int:
-    """The rolls whose matching sets have exactly these sizes."""
-    if die.weights is None:
-        return prod(pattern_factors(pattern, die.total))
-    sizes = sorted(set(pattern), reverse=True)
-    limits.spend(die.sides * len(sizes) * prod(count + 1 for count in repeats(pattern)) * 6e-7)
+    """The rolls whose matching sets have exactly these sizes: a face for each set, and then an order of the dice.
+
+    >>> int(pattern_ways((3, 2), Die(range(1, 7), None, 6)))
+    300
+    """
+    if die.weights:
+        faces = _weighted_faces(pattern, die.weights)
+    else:
+        faces = choose(die.total, len(pattern)) * multinomial(repeats(pattern))
+    return faces * multinomial(pattern)
+
+
+def _weighted_faces(pattern: Pattern, weights: Sequence[int]) -> int:
+    """The ways to give faces to the sets, each face counted with its weight for each die that shows it."""
+    sizes = list(dict.fromkeys(pattern))
+    sets_by_size = tuple(repeats(pattern))
+    states = prod(sets + 1 for sets in sets_by_size)
+    limits.spend(len(weights) * len(sizes) * states * costs.PATTERN_PLACING)
     # Each face takes one of the sets that are still unplaced, or none.
-    unplaced = {tuple(repeats(pattern)): big(1)}
-    for weight in die.weights:
+    unplaced = {sets_by_size: big(1)}
+    for weight in weights:
         placed = [
             ((*left[:i], left[i] - 1, *left[i + 1 :]), ways * weight**size)
             for left, ways in unplaced.items()
@@ -100,18 +133,20 @@ def pattern_ways(pattern: Pattern, die: Die) -> int:
             if left[i]
         ]
         unplaced = gather([*unplaced.items(), *placed])
-    return unplaced.get((0,) * len(sizes), 0) * multinomial(pattern)
+    return unplaced.get((0,) * len(sizes), 0)
 
 
-def patterns_cost(dice: int, die: Die) -> tuple[float, float]:
-    count, parts = how_many(dice, die.sides, dice), min(die.sides, dice / 3 + 1)
-    each = 4e-6 + parts * (5e-7 + limits.multiplying(dice * die.bits, dice * log2(parts + 1) / parts))
-    weighted = 1 if len(weight_classes(die)) == 1 else 4 * die.sides
-    return count * each * weighted, limits.storing(count, dice * die.bits + 64 * parts)
+def patterns_cost(dice: int, die: Die) -> costs.Price:
+    number = how_many(dice, die.sides, dice)
+    return costs.partitioned_patterns(dice, die.sides, dice * die.bits, number, fair=die.weights is None)
 
 
 def patterns(dice: int, die: Die) -> Counts:
-    """The distribution of the pattern of matching sets."""
+    """The distribution of the pattern of matching sets.
+
+    >>> {pattern: int(ways) for pattern, ways in patterns(3, Die(range(1, 7), None, 6)).ways.items()}
+    {(3,): 6, (2, 1): 90, (1, 1, 1): 120}
+    """
     limits.spend(*patterns_cost(dice, die))
     ways = {pattern: pattern_ways(pattern, die) for pattern in partitions(dice, die.sides, dice)}
     return Counts(ways, power(big(die.total), dice))

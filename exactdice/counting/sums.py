@@ -2,8 +2,9 @@
 
 from itertools import chain, count
 from math import log2, prod
+from typing import NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra import polynomial
 from exactdice.algebra.counts import Counts, certain, convolve, from_coefficients, lattice, to_coefficients
 from exactdice.algebra.die import Die
@@ -11,96 +12,108 @@ from exactdice.algebra.integers import big, choose, power, sum_by_ratios, unit
 from exactdice.algebra.rationals import plain
 
 
-def fair_cost(dice: int, sides: int) -> tuple[float, float]:
-    half, bits = dice * (sides - 1) / 2 + 1, dice * log2(sides) * 0.75
-    return half * (7 * limits.adding(bits) + 2e-7), limits.storing(2 * half, bits / 2)
-
-
 def fair_ways(dice: int, sides: int) -> list[int]:
-    """The coefficients of ((1 - x**s) / (1 - x))**n.
+    """The ways of each total of n fair dice with s faces: the coefficients of ((1 - x**s) / (1 - x))**n.
 
-    Its logarithmic derivative is a ratio of short polynomials, so each coefficient follows from three earlier ones.
+    The logarithmic derivative is a ratio of short polynomials, so each coefficient follows from three earlier ones:
+
+        k a[k] = (k + n - 1) a[k - 1] + (k - s - n s) a[k - s] + (n s - n + s + 1 - k) a[k - s - 1]
 
     >>> [int(ways) for ways in fair_ways(2, 3)]
     [1, 2, 3, 2, 1]
     """
+    limits.spend(*costs.fair_ways(dice, sides))
     span = dice * (sides - 1)
-    if span > 100:
-        limits.spend(*fair_cost(dice, sides))
+    middle = span // 2
     last = unit(dice * log2(sides))
     ways = [last]
-    # Up to x**(s - 1) no die can pass its top face, and the ways are plain binomial coefficients.
-    for k in range(1, min(sides, span // 2 + 1)):
+    # Before x**s no die can pass its highest face, and only the first term counts.
+    for k in range(1, min(sides, middle + 1)):
         last = last * (k + dice - 1) // k
         ways.append(last)
-    # The loop reads the list as it grows, s and s + 1 places behind its end.
-    factors = count(sides + dice - 1), count(-dice * sides), count(dice * (sides - 1) + 1, -1)
-    for k, old, older, a, b, c in zip(range(sides, span // 2 + 1), ways, chain([0], ways), *factors):
-        ways.append(last := (last * a + old * b + older * c) // k)
-    return ways + ways[: (span + 1) // 2][::-1]
-
-
-def tail_cost(dice: int, sides: int, spare: int) -> tuple[float, float]:
-    spare = max(0, min(spare, dice * (sides - 1) - spare))
-    terms, bits = spare // sides + 1, dice * log2(sides)
-    answer = limits.reducing(bits)
-    if sides > dice:
-        return answer + terms * (dice * 2e-8 + 6 * limits.multiplying(bits, bits)), bits
-    size = terms * (sides + 1) * log2(spare + dice + 2)
-    return answer + terms * (1.5e-6 + sides * 1e-7) + log2(terms + 1) * limits.multiplying(size, size), 3 * size + bits
+    # The list is read as it grows, s and s + 1 places behind its end.
+    behind, further_behind = ways, chain([0], ways)
+    factors = count(sides + dice - 1), count(-dice * sides), count(span + 1, -1)
+    for k, old, older, a, b, c in zip(range(sides, middle + 1), behind, further_behind, *factors):
+        last = (last * a + old * b + older * c) // k
+        ways.append(last)
+    # The upper half mirrors the lower.
+    return ways + ways[: span - middle][::-1]
 
 
 def fair_ways_within(dice: int, sides: int, spare: int) -> int:
-    """The rolls whose total is at most `spare` above the least.
+    """The rolls of n fair dice whose total is at most `spare` above the least.
 
-    Without a top face there are C(spare + n, n); inclusion and exclusion removes those where j dice pass it.
+    If the faces went on without end there would be C(spare + n, n). Inclusion and exclusion removes the rolls in
+    which j dice pass the highest face: the j-th term is (-1)**j C(n, j) C(spare - j s + n, n).
+
+    >>> int(fair_ways_within(2, 6, 2))
+    6
     """
     span = dice * (sides - 1)
     if spare < 0:
         return 0
     if 2 * spare >= span:
+        # The totals are symmetric, and the other tail has fewer terms.
         return power(big(sides), dice) - fair_ways_within(dice, sides, span - spare - 1)
-    limits.spend(*tail_cost(dice, sides, spare))
+    limits.spend(*costs.fair_ways_within(dice, sides, spare))
     terms = spare // sides + 1
     if sides > dice:
+        # A term has n factors, and its ratio to the next would have s.
         return sum((-1) ** (j % 2) * choose(dice, j) * choose(spare - j * sides + dice, dice) for j in range(terms))
 
-    def step(j: int) -> tuple[int, int]:
+    def ratio_to_next(j: int) -> tuple[int, int]:
         left = spare - j * sides
-        up = prod(range(left - sides + 1, left + 1))
-        return (j - dice) * up, (j + 1) * prod(range(left + dice - sides + 1, left + dice + 1))
+        numerator = (j - dice) * prod(range(left - sides + 1, left + 1))
+        denominator = (j + 1) * prod(range(left + dice - sides + 1, left + dice + 1))
+        return numerator, denominator
 
-    return sum_by_ratios(choose(spare + dice, dice), step, terms)
-
-
-def _shape(dice: int, die: Die) -> tuple[int, bool]:
-    """How many totals there can be, and whether they are too far apart to list as a polynomial."""
-    steps = (die.faces[-1] - die.faces[0]) // lattice(die.table())
-    few = min(dice, die.sides - 1) <= 8 and choose(dice + die.sides - 1, dice) < dice * steps // 8
-    return (int(choose(dice + die.sides - 1, dice)) if few else dice * steps + 1), few
+    return sum_by_ratios(choose(spare + dice, dice), ratio_to_next, terms)
 
 
-def total_cost(dice: int, die: Die) -> tuple[float, float]:
+class _Totals(NamedTuple):
+    most: int
+    sparse: bool  # They lie too far apart to list as a polynomial.
+
+
+def _totals(dice: int, die: Die) -> _Totals:
+    steps = dice * ((die.faces[-1] - die.faces[0]) // lattice(die.table()))
+    if min(dice, die.sides - 1) <= costs.SPARSE_MOST_DICE:
+        sorted_rolls = int(choose(dice + die.sides - 1, dice))
+        if sorted_rolls < steps // costs.SPARSE_GAP:
+            return _Totals(sorted_rolls, sparse=True)
+    return _Totals(steps + 1, sparse=False)
+
+
+def total_cost(dice: int, die: Die) -> costs.Price:
     if die.is_run:
-        return fair_cost(dice, die.total)
-    size, bits = _shape(dice, die)[0], dice * die.bits
-    squaring = polynomial.product_cost(size / 2, size / 2, bits)
-    seconds, memory = polynomial.power_cost(die.sides, size, bits)
-    return min(seconds, 2 * squaring[0]), memory
+        return costs.fair_ways(dice, die.total)
+    totals, bits = _totals(dice, die).most, dice * die.bits
+    last_squaring, _ = polynomial.product_cost(totals / 2, totals / 2, bits)
+    by_recurrence, memory = polynomial.power_cost(die.sides, totals, bits)
+    return min(by_recurrence, 2 * last_squaring), memory
 
 
 def total(dice: int, die: Die) -> Counts:
-    """The distribution of the total."""
-    if dice < 2:
-        return die.counts() if dice else certain(0)
+    """The distribution of the total of n like dice.
+
+    >>> {value: int(ways) for value, ways in total(2, Die((0, 10), (2, 1), 3)).ways.items()}
+    {0: 4, 10: 4, 20: 1}
+    """
+    if dice == 0:
+        return certain(0)
+    if dice == 1:
+        return die.counts()
     low = plain(dice * die.faces[0])
     if die.is_run:
-        return from_coefficients(fair_ways(dice, die.total), low, 1, power(unit(dice * die.bits) * die.total, dice))
-    if _shape(dice, die)[1]:
-        found = one = die.counts()
-        limits.foresee(dice * _shape(dice, die)[0] * 5e-7)
+        ways = fair_ways(dice, die.total)
+        return from_coefficients(ways, low, 1, power(unit(dice * die.bits) * die.total, dice))
+    totals = _totals(dice, die)
+    if totals.sparse:
+        found = one_die = die.counts()
+        limits.foresee(dice * totals.most * costs.SPARSE_TOTAL)
         for _ in range(dice - 1):
-            found = convolve(found, one)
+            found = convolve(found, one_die)
         return found
     table = die.table()
     step = lattice(table)

@@ -1,29 +1,24 @@
 """Distinct faces and straights of fair dice. They depend only on which faces show.
 
-The rolls that show exactly some j given faces are the surjections from the dice onto them.
+Of the x**n rolls on x faces, those that show each of r given faces number the r-th backward difference of x**n.
+With x = r they are the surjections from the dice onto those faces.
 """
 
-from math import comb, log2
+from collections import defaultdict
+from collections.abc import Sequence
 from operator import sub
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.integers import big, choose, power
 
 
-def cost(dice: int, sides: int) -> tuple[float, float]:
-    most = min(dice, sides)
-    bits = dice * log2(most + 1)
-    seconds = most * most / 2 * limits.adding(bits) + 2 * most * limits.multiplying(bits, bits)
-    return seconds, limits.storing(3 * most, bits)
-
-
 def surjections(dice: int, sides: int) -> list[int]:
-    """For j = 0, 1, ...: the j-th forward difference of x**n at 0.
+    """For j = 0, 1, ...: the rolls that show exactly j given faces.
 
     >>> [int(ways) for ways in surjections(3, 6)]
     [0, 1, 6, 6]
     """
-    limits.spend(*cost(dice, sides))
+    limits.spend(*costs.surjections(dice, sides))
     row = [power(big(j), dice) for j in range(min(dice, sides) + 1)]
     found = []
     while row:
@@ -33,60 +28,75 @@ def surjections(dice: int, sides: int) -> list[int]:
 
 
 def distinct(dice: int, sides: int) -> list[int]:
-    """The rolls with exactly j = 0, 1, ... different faces."""
+    """The rolls with exactly j = 0, 1, ... different faces.
+
+    >>> [int(ways) for ways in distinct(3, 6)]
+    [0, 6, 90, 120]
+    """
     return [choose(sides, j) * ways for j, ways in enumerate(surjections(dice, sides))]
 
 
-def distinct_tail_cost(dice: int, sides: int, least: int) -> tuple[float, float]:
-    bits = dice * log2(sides + 1)
-    return max(min(least, dice, sides), 1) * 3 * limits.multiplying(bits, bits), 2 * bits
-
-
 def distinct_at_least(dice: int, sides: int, least: int) -> int:
-    """The rolls with at least this many different faces, by inclusion and exclusion over the faces allowed."""
+    """The rolls with at least this many different faces, by inclusion and exclusion over the faces allowed.
+
+    >>> int(distinct_at_least(3, 6, 2))
+    210
+    """
     if least > min(dice, sides):
         return 0
-    limits.spend(*distinct_tail_cost(dice, sides, least))
-    fewer = sum(
-        (-1) ** ((least - 1 - i) % 2) * choose(sides, i) * choose(sides - i - 1, least - 1 - i) * power(big(i), dice)
-        for i in range(least)
-    )
-    return power(big(sides), dice) - int(fewer)
+    limits.spend(*costs.distinct_at_least(dice, sides, least))
+    fewer = 0
+    for allowed in range(least):
+        short_by = least - 1 - allowed
+        times = (-1) ** (short_by % 2) * choose(sides, allowed) * choose(sides - allowed - 1, short_by)
+        fewer += times * power(big(allowed), dice)
+    return power(big(sides), dice) - fewer
 
 
-def straight_cost(dice: int, sides: int) -> tuple[float, float]:
-    most = min(dice, sides)
-    seconds, memory = cost(dice, sides)
-    bits = min(sides, most * log2(sides + 1))
-    each = 6e-7 + 4 * limits.multiplying(bits, bits)
-    return seconds + most * most * (
-        log2(most + 1) / 2 * each + limits.multiplying(bits, dice * log2(most + 1)) / 2
-    ), memory
+def straight_cost(dice: int, sides: int, lengths: Sequence[int]) -> costs.Price:
+    return costs.straight_at_least(dice, sides, len(lengths), lengths[0], lengths[-1])
 
 
-def share_of_straights(lengths: int, every_length: int) -> float:
-    """The share of the work on every length that so many of them take."""
-    return min(1, 3 * lengths / every_length)
+def straight_at_least(dice: int, sides: int, lengths: Sequence[int]) -> list[int]:
+    """For each of some rising lengths, the rolls of at least one die that have a straight at least that long.
 
+    A straight of length L begins where L faces show and the face before them does not. Inclusion and exclusion
+    picks i such beginnings, which makes r = i L faces show. There are C(s - r, i) choices that forbid i faces, and
+    C(s - r, i - 1) that start at the lowest face and so forbid one fewer.
 
-def straight_at_least(dice: int, sides: int, lengths: tuple[int, ...]) -> list[int]:
-    """For each length, the rolls with a straight at least that long.
-
-    The s - j missing faces leave s - j + 1 gaps for the j that show; inclusion and exclusion picks the long gaps.
+    >>> [int(ways) for ways in straight_at_least(3, 6, [2, 3])]
+    [126, 24]
     """
-    onto = surjections(dice, sides)
-    limits.spend(straight_cost(dice, sides)[0] * share_of_straights(len(lengths), len(onto)))
-    binomial = comb if sides < 200 else choose
-    shortest = max(min(lengths), 1)
-    gaps = [[binomial(sides - j + 1, i) for i in range(j // shortest + 1)] for j in range(len(onto))]
-    found = []
+    limits.spend(*straight_cost(dice, sides, lengths))
+    most_shown = min(dice, sides)
+    possible = [length for length in lengths if 2 <= length <= most_shown]
+    found = _straights(dice, sides, possible) if possible else {}
+    every_roll = power(big(sides), dice)
+    return [every_roll if length < 2 else found.get(length, 0) for length in lengths]
+
+
+def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
+    shortest, longest = lengths[0], lengths[-1]
+    most_shown = min(dice, sides)
+    lengths_dividing = defaultdict(list)
     for length in lengths:
-        ways = 0 if length > 0 else power(big(sides), dice)
-        for j in range(length, len(onto)) if length > 0 else ():
-            subsets = 0
-            for i in range(1, j // length + 1):
-                term = gaps[j][i] * binomial(sides - i * length, j - i * length)
-                subsets += term if i % 2 else -term
-            ways += subsets * onto[j]
-        found.append(ways)
+        for shown in range(length, most_shown + 1, length):
+            lengths_dividing[shown].append(length)
+    # row[f - skipped] is the rolls that avoid f given faces, and show each of `shown` others.
+    most_forbidden = min(sides, most_shown + most_shown // shortest)
+    row = [power(big(sides - forbidden), dice) for forbidden in range(most_forbidden + 1)]
+    skipped = 0
+    found = dict.fromkeys(lengths, 0)
+    for shown in range(1, most_shown + 1):
+        row = list(map(sub, row, row[1:]))
+        if row and skipped < shown // longest - 1:
+            # From here on, every term forbids more faces than the first entry does.
+            del row[0]
+            skipped += 1
+        for length in lengths_dividing[shown]:
+            straights = shown // length
+            for forbidden in (straights - 1, straights):
+                if forbidden <= sides - shown:
+                    term = choose(sides - shown, forbidden) * row[forbidden - skipped]
+                    found[length] += term if straights % 2 else -term
     return found

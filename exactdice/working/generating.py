@@ -127,12 +127,33 @@ def _fewer_of_a_kind(page: Page, dice: LikeDice, size: int) -> None:
         page.math(*page.polynomial([(n, coefficient) for n, coefficient in enumerate(coefficients) if coefficient]))
 
 
-def faces_shown(page: Page, plan: plans.Surjections | plans.Straights, context: Context) -> None:
+def faces_shown(page: Page, plan: plans.Surjections, context: Context) -> None:
     count, sides = plan.dice.count, plan.dice.die.sides
     page.say(f"Exactly j given faces show in {count}! times the coefficient of x^{count} in (exp(x) - 1)^j rolls.")
     onto = surjections.surjections(count, sides)
     page.table(["j", "rolls", "choices of j faces"], range(1, len(onto)), lambda j: [j, onto[j], choose(sides, j)])
     page.say("Each choice of faces adds those rolls to its value of the statistic.")
+
+
+def straights(page: Page, plan: plans.Straights, context: Context) -> None:
+    count, sides = plan.dice.count, plan.dice.die.sides
+    page.say(
+        "A straight of length L begins where L faces show and the face before them does not. Let D(r, f) be the "
+        f"rolls that show each of r given faces and avoid f others: the r-th backward difference of x^{count} at "
+        f"x = {sides} - f. Inclusion and exclusion over i beginnings, with r = i L, gives the rolls with such a "
+        "straight as:"
+    )
+    page.math(
+        Signs("sum[i >= 1] (-1)^(i-1)", r"\sum_{i \ge 1} (-1)^{i-1}"),
+        Signs(f"(C({sides} - r, i) D(r, i)", rf"\Bigl(\binom{{{sides} - r}}{{i}} D(r, i)"),
+        Signs(f"+ C({sides} - r, i - 1) D(r, i - 1))", rf"+ \binom{{{sides} - r}}{{i - 1}} D(r, i - 1)\Bigr)"),
+    )
+    law = finite(context.record.law)
+
+    def cells(length: int) -> list[int]:
+        return [length, sum(ways for longest, ways in law.ways.items() if longest >= length)]
+
+    page.table(["L", "ways"], [length for length in plan.lengths if length > 0], cells)
 
 
 def distinct_tails(page: Page, plan: plans.DistinctTails, context: Context) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from exactdice.algebra.integers import multinomial
 from exactdice.algebra.rationals import Number
 from exactdice.counting import partitions
 from exactdice.render.numbers import outcome_text
@@ -75,7 +76,7 @@ def _list_patterns(page: Page, dice: LikeDice, ways: Mapping[partitions.Pattern,
         header.insert(1, dice.statistic.name)
 
     def cells(pattern: partitions.Pattern) -> list[object]:
-        _, orders = partitions.pattern_factors(pattern, dice.die.sides)
+        orders = multinomial(pattern)
         faces = ways[pattern] // orders
         row = [outcome_text(pattern), faces, _multinomial(dice.count, pattern), orders, ways[pattern]]
         if shows_statistic:

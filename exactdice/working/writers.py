@@ -60,7 +60,7 @@ WRITERS: dict[type[Plan], Writer] = {
     generating_plans.MarkedPatterns: generating.markers,
     generating_plans.Surjections: generating.faces_shown,
     generating_plans.DistinctTails: generating.distinct_tails,
-    generating_plans.Straights: generating.faces_shown,
+    generating_plans.Straights: generating.straights,
     endless_plans.EndlessTotal: _RATIO,
     endless_plans.ExplodedTotal: _RATIO,
     endless_plans.RolledTotal: _RATIO,

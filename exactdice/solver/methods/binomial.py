@@ -19,7 +19,7 @@ class BinomialTerms(Counting):
     method = "binomial"
 
     def __init__(self, dice: LikeDice, hit: int, miss: int) -> None:
-        super().__init__(dice, *binomial.terms_cost(dice.count, hit + miss), dice.totals)
+        super().__init__(dice, *costs.binomial_terms(dice.count, hit + miss), dice.totals)
         self.hit = hit
         self.miss = miss
 
@@ -39,8 +39,8 @@ class BinomialTails(Tails):
         self.hit = hit
         self.miss = miss
 
-    def cost_to_reach(self, cut: int) -> tuple[float, float]:
-        return binomial.tail_cost(self.dice.count, self.dice.scores.total, cut)
+    def cost_to_reach(self, cut: int) -> costs.Price:
+        return costs.binomial_tail(self.dice.count, self.dice.scores.total, cut)
 
     def ways_to_reach(self, cut: int) -> int:
         return binomial.at_least(self.dice.count, self.hit, self.miss, cut)
@@ -51,8 +51,8 @@ class RankedDie(Tails):
 
     method = "binomial"
 
-    def cost_to_reach(self, cut: int) -> tuple[float, float]:
-        seconds, memory = binomial.tail_cost(self.dice.count, self.dice.die.total, self.dice.stop)
+    def cost_to_reach(self, cut: int) -> costs.Price:
+        seconds, memory = costs.binomial_tail(self.dice.count, self.dice.die.total, self.dice.stop)
         return seconds + costs.RANKED_FACE, memory
 
     def ways_for_one_die(self, face: Number) -> int:
@@ -67,7 +67,7 @@ class RankedHugeDie(RankedDie):
     """The same for every face of a die with too many faces to sample. Its price refuses it, if it has to run."""
 
     def __init__(self, dice: LikeDice) -> None:
-        seconds, _ = binomial.tail_cost(dice.count, dice.die.total, dice.stop)
+        seconds, _ = costs.binomial_tail(dice.count, dice.die.total, dice.stop)
         Counting.__init__(self, dice, dice.die.sides * seconds, 0, 1)
         self.cuts = _faces_as_cuts(dice)
 
@@ -81,8 +81,8 @@ class Majority(Tails):
 
     method = "binomial"
 
-    def cost_to_reach(self, cut: int) -> tuple[float, float]:
-        return binomial.tail_cost(self.dice.count, self.dice.die.total, cut)
+    def cost_to_reach(self, cut: int) -> costs.Price:
+        return costs.binomial_tail(self.dice.count, self.dice.die.total, cut)
 
     def ways_to_reach(self, cut: int) -> int:
         return binomial.majority(self.dice.count, self.dice.die, cut)

@@ -17,7 +17,7 @@ class FairTotal(Counting):
     method = GENERATING
 
     def __init__(self, dice: LikeDice) -> None:
-        super().__init__(dice, *sums.fair_cost(dice.count, dice.scores.total), dice.totals)
+        super().__init__(dice, *costs.fair_ways(dice.count, dice.scores.total), dice.totals)
 
     def run(self, solver: Solver) -> Counts:
         return sums.total(self.dice.count, self.dice.scores)
@@ -32,8 +32,8 @@ class FairTails(Tails):
         # The totals are symmetric, so as many lie this close to the greatest as lie this close to the least.
         return self.dice.count * int(self.dice.scores.faces[-1]) - cut
 
-    def cost_to_reach(self, cut: int) -> tuple[float, float]:
-        return sums.tail_cost(self.dice.count, self.dice.scores.total, self._below_greatest(cut))
+    def cost_to_reach(self, cut: int) -> costs.Price:
+        return costs.fair_ways_within(self.dice.count, self.dice.scores.total, self._below_greatest(cut))
 
     def ways_to_reach(self, cut: int) -> int:
         return sums.fair_ways_within(self.dice.count, self.dice.scores.total, self._below_greatest(cut))
@@ -92,7 +92,7 @@ class EveryKind(Counting):
     method = GENERATING
 
     def __init__(self, dice: LikeDice) -> None:
-        super().__init__(dice, *matching.every_size_cost(dice.count, dice.die.total), dice.count)
+        super().__init__(dice, *costs.every_size(dice.count, dice.die.total), dice.count)
         self.cuts = range(2, dice.count + 1)
 
     def run(self, solver: Solver) -> Counts:
@@ -114,7 +114,7 @@ class KindTails(Tails):
         """Whether this size is left to a binomial tail."""
         return self.takes_majorities and 2 * size > self.dice.count
 
-    def cost_to_reach(self, cut: int) -> tuple[float, float]:
+    def cost_to_reach(self, cut: int) -> costs.Price:
         return matching.below_cost(self.dice.count, self.dice.die, cut)
 
     def ways_to_reach(self, cut: int) -> int:
@@ -154,7 +154,7 @@ class Surjections(Counting):
     method = GENERATING
 
     def __init__(self, dice: LikeDice) -> None:
-        super().__init__(dice, *surjections.cost(dice.count, dice.die.total), min(dice.count, dice.die.sides))
+        super().__init__(dice, *costs.surjections(dice.count, dice.die.total), min(dice.count, dice.die.sides))
 
     def run(self, solver: Solver) -> Counts:
         ways = surjections.distinct(self.dice.count, self.dice.die.total)
@@ -166,8 +166,8 @@ class DistinctTails(Tails):
 
     method = GENERATING
 
-    def cost_to_reach(self, cut: int) -> tuple[float, float]:
-        return surjections.distinct_tail_cost(self.dice.count, self.dice.die.total, cut)
+    def cost_to_reach(self, cut: int) -> costs.Price:
+        return costs.distinct_at_least(self.dice.count, self.dice.die.total, cut)
 
     def ways_to_reach(self, cut: int) -> int:
         return surjections.distinct_at_least(self.dice.count, self.dice.die.total, cut)
@@ -179,8 +179,7 @@ class Straights(Counting):
     method = GENERATING
 
     def __init__(self, dice: LikeDice, lengths: Sequence[int]) -> None:
-        seconds, memory = surjections.straight_cost(dice.count, dice.die.total)
-        seconds *= surjections.share_of_straights(len(lengths), dice.count)
+        seconds, memory = surjections.straight_cost(dice.count, dice.die.total, lengths)
         super().__init__(dice, seconds, memory, len(lengths) + 1)
         self.lengths = lengths
 

@@ -89,7 +89,7 @@ class Tails(Counting):
         results = limits.storing(len(cuts), dice.bits)
         super().__init__(dice, seconds_each * len(cuts), max(memory) + results, len(cuts) + 1)
 
-    def cost_to_reach(self, cut: int) -> tuple[float, float]:
+    def cost_to_reach(self, cut: int) -> costs.Price:
         raise NotImplementedError
 
     def ways_to_reach(self, cut: int) -> int:

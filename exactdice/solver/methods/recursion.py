@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 
+from exactdice import costs
 from exactdice.algebra.counts import Counts
 from exactdice.counting import recursion
 from exactdice.solver.methods.like_dice import Counting, LikeDice
@@ -13,7 +14,8 @@ class TotalsTable(Counting):
     method = "recursion"
 
     def __init__(self, dice: LikeDice) -> None:
-        super().__init__(dice, recursion.totals_cost(dice.count, dice.scores, dice.totals), 0, dice.totals)
+        seconds = costs.totals_table(dice.count, dice.scores.sides, dice.bits, dice.totals)
+        super().__init__(dice, seconds, 0, dice.totals)
 
     def rows(self) -> Iterator[Counts]:
         return recursion.total_rows(self.dice.count, self.dice.scores)

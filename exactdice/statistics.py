@@ -1,6 +1,7 @@
 """The statistics of a pool. Each is one class: its words, its definition, its bounds and its steps in the sweep.
 
-A class listed in STATISTICS is known to the parser, the reading, the enumerator and the planner.
+A class listed in STATISTICS is known to the planner. Its words are in syntax/words.py, and its reference definition is
+in reference/statistics.py.
 """
 
 from collections import Counter

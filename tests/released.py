@@ -122,8 +122,8 @@ def from_command(question, options):
     method = answer.pop("method")
     assert method == options.get("method", method)
     assert (answer.pop("parameters"), answer.pop("depth")) == ({}, options.get("depth"))
-    if re.search(r";.*repeat\(", question):
-        del answer["reading"]  # The released reading of a repeated name is misleading.
+    if re.search(r";.*repeat\(|repeat\(\d+, \d+\)", question):
+        del answer["reading"]  # The released reading of a repeated name or number is misleading.
     return {key: digest(value) for key, value in answer.items()}
 
 

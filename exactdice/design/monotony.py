@@ -6,21 +6,46 @@ A direction is 1, -1, 0 where the parameter plays no part, or None where nothing
 
 import itertools
 from collections.abc import Mapping
-from typing import NamedTuple
+from typing import NamedTuple, assert_never
 
 from exactdice.algebra.rationals import Number
-from exactdice.syntax.tree import Node, Question
+from exactdice.syntax import nodes
+from exactdice.syntax.nodes import Expression
+from exactdice.syntax.tree import Question
+from exactdice.syntax.words import End, FunctionName, Kind, Relation, Scaling, Sign
 
 Direction = int | None
 
+_SIGNS = {Sign.PLUS: 1, Sign.MINUS: -1}
+_ENDS = {End.HIGHEST: 1, End.LOWEST: -1}
+# How a relation moves as its left side rises.
+_RELATIONS: dict[Relation, Direction] = {
+    Relation.MORE: 1,
+    Relation.AT_LEAST: 1,
+    Relation.LESS: -1,
+    Relation.AT_MOST: -1,
+    Relation.EQUAL: None,
+    Relation.UNEQUAL: None,
+}
+# A further die cannot lower these statistics, and a larger size of set cannot raise them.
+_GROWING = ("kind", "sets", "distinct", "straight")
+
 
 def _joint(*directions: Direction) -> Direction:
+    """The direction of something that rises with each of several parts."""
     moving = set(directions) - {0}
-    return None if len(moving) > 1 else moving.pop() if moving else 0
+    if len(moving) > 1:
+        return None
+    return moving.pop() if moving else 0
 
 
 def _times(direction: Direction, sign: Direction) -> Direction:
-    return 0 if direction == 0 else None if direction is None or sign is None else direction * sign
+    """The direction of something that moves with a part (sign 1), against it (-1) or in an unknown way (None)."""
+    if direction == 0:
+        return 0
+    if direction is None or sign is None:
+        return None
+    return direction * sign
 
 
 class _Pool(NamedTuple):
@@ -32,96 +57,159 @@ class _Pool(NamedTuple):
 class _Coupling:
     def __init__(self, question: Question, name: str, values: Mapping[str, Number]) -> None:
         self.question, self.name, self.values = question, name, values
-        self.known: dict[Node, Direction] = {}
-        self.pools: dict[Node, _Pool] = {}
+        self.numbers: dict[Expression, Direction] = {}
+        self.pools: dict[Expression, _Pool] = {}
 
-    def sign(self, node: Node) -> Direction:
-        """The sign of a constant."""
-        value = node.value if node.op == "number" else self.values.get(node.value) if node.op == "parameter" else None
-        return None if value is None else -1 if value < 0 else 1
+    def sign(self, node: Expression) -> Direction:
+        """The sign of a constant, where 0 counts as positive."""
+        if isinstance(node, nodes.Literal):
+            value = node.value
+        elif isinstance(node, nodes.Parameter) and node.name in self.values:
+            value = self.values[node.name]
+        else:
+            return None
+        return -1 if value < 0 else 1
 
-    def steady(self, *nodes: Node) -> Direction:
+    def steady(self, *parts: Expression) -> Direction:
         """0 if the parameter has no part in these."""
-        return _times(_joint(*(self.number(node) for node in nodes)), None)
+        return _times(_joint(*map(self.number, parts)), None)
 
-    def pool(self, node: Node) -> _Pool:
+    def pool(self, node: Expression) -> _Pool:
         node = self.question.named(node)
+        assert nodes.is_pool(node)
         if node not in self.pools:
             self.pools[node] = self._pool(node)
         return self.pools[node]
 
-    def _pool(self, node: Node) -> _Pool:
-        args = node.args
-        if node.op == "dice":
-            positive = args[1].op != "faces" or all(self.sign(face.args[0]) == 1 for face in args[1].args)
-            return _Pool(self.number(args[0]), self.number(args[1]), positive)
-        if node.op == "repeat":
-            return _Pool(
-                self.number(args[0]), self.number(args[1]), args[1].kind == "pool" and self.pool(args[1]).positive
-            )
-        if node.op in ("group", "pool"):
-            whole = node.op == "pool"
-            parts = [self.pool(a) if whole and a.kind == "pool" else _Pool(0, self.number(a), False) for a in args]
-            mores, highers, positives = zip(*parts)
-            return _Pool(_joint(*mores), _joint(*highers), all(positives))
-        if node.op == "if":
-            return _Pool(self.steady(*args), self.steady(*args), False)
-        more, higher, positive = self.pool(args[0])
-        if node.op != "keep":
-            return _Pool(more, _joint(_times(higher, None), self.steady(*args[1:])), positive)
-        # A further die can push out a kept one: upwards where the highest are kept, and downwards otherwise.
-        number = _times(self.number(args[1]), 1 if node.value[0] == "k" else -1)
-        return _Pool(
-            _joint(more, number), _joint(higher, _times(more, 1 if node.value in ("kh", "dl") else -1)), positive
-        )
+    def _pool(self, node: nodes.Pool) -> _Pool:
+        match node:
+            case nodes.Name():
+                return self.pool(node)
+            case nodes.Dice(count, sides):
+                if not isinstance(sides, nodes.Faces):
+                    return _Pool(self.number(count), self.number(sides), True)
+                numbers = [number for face in sides.faces for number in (face.low, face.high, face.weight)]
+                positive = all(self.sign(face.low) == 1 for face in sides.faces)
+                return _Pool(self.number(count), self.steady(*numbers), positive)
+            case nodes.Repeat(count, body):
+                positive = body.kind is Kind.POOL and self.pool(body).positive
+                return _Pool(self.number(count), self.number(body), positive)
+            case nodes.Group(members):
+                return _joined([self.as_die(member) for member in members])
+            case nodes.PoolOf(members):
+                return _joined([self.pool(one) if one.kind is Kind.POOL else self.as_die(one) for one in members])
+            case nodes.If(event, yes, no):
+                steady = self.steady(event, yes, no)
+                return _Pool(steady, steady, False)
+            case nodes.Reroll() | nodes.Explode():
+                more, higher, positive = self.pool(node.pool)
+                condition = node.condition.numbers if node.condition else []
+                return _Pool(more, _joint(_times(higher, None), self.steady(*condition)), positive)
+            case nodes.Keep(pool, end, amount):
+                return _selected(self.pool(pool), self.number(amount), _ENDS[end])
+            case nodes.Drop(pool, end, amount):
+                return _selected(self.pool(pool), _times(self.number(amount), -1), -_ENDS[end])
+            case _:
+                assert_never(node)
 
-    def number(self, node: Node) -> Direction:
+    def as_die(self, node: Expression) -> _Pool:
+        return _Pool(0, self.number(node), False)
+
+    def total(self, pool: Expression) -> Direction:
+        more, higher, positive = self.pool(pool)
+        return _joint(_times(more, 1 if positive else None), higher)
+
+    def number(self, node: Expression) -> Direction:
         node = self.question.named(node)
-        if node not in self.known:
-            self.known[node] = self._number(node)
-        return self.known[node]
+        if node not in self.numbers:
+            self.numbers[node] = self._number(node)
+        return self.numbers[node]
 
-    def _number(self, node: Node) -> Direction:
-        args = node.args
-        if node.op == "if":
-            return _joint(self.steady(args[0]), *map(self.number, args[1:]))
-        if node.kind == "pool" or (node.op, node.value) == ("statistic", "sum"):
-            more, higher, positive = self.pool(node if node.kind == "pool" else args[0])
-            return _joint(_times(more, 1 if positive else None), higher)
-        match node.op:
-            case "parameter":
-                return int(node.value == self.name)
-            case "add":
-                return _joint(*(_times(self.number(a), 1 if sign == "+" else -1) for sign, a in zip(node.value, args)))
-            case "multiply" if len(args) == 2:
-                right = self.sign(args[0]) if node.value == ("*",) else None
-                return _joint(_times(self.number(args[0]), self.sign(args[1])), _times(self.number(args[1]), right))
-            case "function" if node.value != "abs":
-                return self.number(args[0])
-            case "compare" if args[0].kind != "pattern":
-                signs = [{">": 1, "<": -1}.get(sign[0]) for sign in node.value]
-                gaps = [_joint(self.number(a), _times(self.number(b), -1)) for a, b in itertools.pairwise(args)]
-                return _joint(*map(_times, gaps, signs))
-            case "not":
-                return _times(self.number(args[0]), -1)
-            case "and" | "or":
-                return _joint(*map(self.number, args))
-            case "rank":
-                (more, higher, _), end = self.pool(args[0]), 1 if node.value == "highest" else -1
-                return _joint(_times(more, end), higher, _times(self.number(args[1]), -end))
-            case "statistic":
-                more, higher, _ = self.pool(args[0])
-                if node.value == "count":
-                    side = {">": 1, "<": -1}.get(args[1].value[0])
-                    bound = _joint(*map(self.number, args[1].args))
-                    return _joint(more, _times(_joint(higher, _times(bound, -1)), side))
-                growing = 1 if node.value in ("kind", "sets", "distinct", "straight") else None
-                size = _times(_joint(*map(self.number, args[1:])), growing and -1)
-                return _joint(_times(more, growing), _times(higher, None), size)
-        return self.steady(*args)
+    def _number(self, node: Expression) -> Direction:
+        match node:
+            case nodes.Literal() | nodes.Sizes():
+                return 0
+            case nodes.Parameter(name):
+                return 1 if name == self.name else 0
+            case nodes.Name():
+                return self.number(node)
+            case nodes.If(event, yes, no):
+                return _joint(self.steady(event), self.number(yes), self.number(no))
+            case nodes.Dice() | nodes.Group() | nodes.PoolOf() | nodes.Repeat():
+                return self.total(node)
+            case nodes.Keep() | nodes.Drop() | nodes.Reroll() | nodes.Explode():
+                return self.total(node)
+            case nodes.Statistic():
+                return self.statistic(node)
+            case nodes.Rank(pool, end, place):
+                more, higher, _ = self.pool(pool)
+                return _joint(_times(more, _ENDS[end]), higher, _times(self.number(place), -_ENDS[end]))
+            case nodes.Function(function, argument):
+                rounds = function in (FunctionName.FLOOR, FunctionName.CEIL)
+                return self.number(argument) if rounds else self.steady(argument)
+            case nodes.Sum(terms, signs):
+                return _joint(*(_times(self.number(term), _SIGNS[sign]) for sign, term in zip(signs, terms)))
+            case nodes.Product():
+                return self.product(node)
+            case nodes.Compare():
+                return self.comparison(node)
+            case nodes.In(item, condition):
+                return self.steady(item, *condition.numbers)
+            case nodes.Among(pattern):
+                return self.steady(pattern)
+            case nodes.Not(event):
+                return _times(self.number(event), -1)
+            case nodes.And(events) | nodes.Or(events):
+                return _joint(*map(self.number, events))
+            case _:
+                assert_never(node)
+
+    def product(self, node: nodes.Product) -> Direction:
+        if len(node.factors) > 2:
+            return self.steady(*node.factors)
+        left, right = node.factors
+        # A divisor may pass through 0, so nothing is known of how the quotient moves with it.
+        with_right = self.sign(left) if node.scalings == (Scaling.TIMES,) else None
+        return _joint(_times(self.number(left), self.sign(right)), _times(self.number(right), with_right))
+
+    def comparison(self, node: nodes.Compare) -> Direction:
+        if node.sides[0].kind is Kind.PATTERN:
+            return self.steady(*node.sides)
+        pairs = zip(itertools.pairwise(node.sides), node.relations)
+        return _joint(*(self.related(self.number(left), relation, right) for (left, right), relation in pairs))
+
+    def related(self, left: Direction, relation: Relation, right: Expression) -> Direction:
+        gap = _joint(left, _times(self.number(right), -1))
+        return _times(gap, _RELATIONS[relation])
+
+    def statistic(self, node: nodes.Statistic) -> Direction:
+        if node.name == "sum":
+            return self.total(node.pool)
+        more, higher, _ = self.pool(node.pool)
+        setting = node.setting
+        if node.name == "count" and isinstance(setting, nodes.Threshold):
+            return _joint(more, self.related(higher, setting.relation, setting.bound))
+        if isinstance(setting, nodes.Condition):
+            with_more = 1 if node.name == "count" else None
+            return _joint(_times(more, with_more), _times(higher, None), self.steady(*setting.numbers))
+        size = self.number(setting) if setting else 0
+        if node.name in _GROWING:
+            return _joint(more, _times(higher, None), _times(size, -1))
+        return _times(_joint(more, higher, size), None)
+
+
+def _joined(parts: list[_Pool]) -> _Pool:
+    more = _joint(*(part.more for part in parts))
+    higher = _joint(*(part.higher for part in parts))
+    return _Pool(more, higher, all(part.positive for part in parts))
+
+
+def _selected(pool: _Pool, number_left: Direction, end_left: int) -> _Pool:
+    """A further die can push out a kept one: upwards where the highest are left, and downwards otherwise."""
+    return _Pool(_joint(pool.more, number_left), _joint(pool.higher, _times(pool.more, end_left)), pool.positive)
 
 
 def direction(question: Question, name: str, values: Mapping[str, Number]) -> Direction:
     coupling = _Coupling(question, name, values)
-    found = _times(coupling.number(question.body), None if question.ask == "variance" else 1)
-    return _joint(found, coupling.steady(*filter(None, [question.given])))
+    found = coupling.steady(question.body) if question.ask == "variance" else coupling.number(question.body)
+    return _joint(found, coupling.steady(question.given)) if question.given else found

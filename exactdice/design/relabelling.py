@@ -13,56 +13,69 @@ from exactdice.algebra.rationals import Number, whole
 from exactdice.api.questions import Value
 from exactdice.errors import DiceError, pointing_at
 from exactdice.model.lowering import Lowering
-from exactdice.model.terms import Const
+from exactdice.model.terms import Const, Term
 from exactdice.render.answers import Asked
 from exactdice.render.document import Block, Grid, Lazy, Paragraph, abridged
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.answer import parameter_values
-from exactdice.syntax import settings
+from exactdice.syntax import nodes
 from exactdice.syntax.parser import parse
-from exactdice.syntax.tree import Node, Question
+from exactdice.syntax.tree import Question
+from exactdice.syntax.words import Sign
 
 Faces = tuple[int, ...]
 Factor = tuple[int, ...]  # Coefficients, from the constant up.
 Share = tuple[int, ...]  # How many of each factor a die takes.
 
 
+def _refusal(question: Question, node: nodes.Node) -> DiceError:
+    problem = "only a sum of plain dice with whole faces and whole weights can be relabelled"
+    return pointing_at(question.text, node.at, problem, "such as `2d6`, `d4 + d6` or `2d{1,2,2,3}`")
+
+
 def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Faces]:
-    resolver = Lowering(question, values, None)
-
-    def refusal(node: Node) -> DiceError:
-        problem = "only a sum of plain dice with whole faces and whole weights can be relabelled"
-        return pointing_at(question.text, node.at, problem, "such as `2d6`, `d4 + d6` or `2d{1,2,2,3}`")
-
-    def constant(node: Node) -> int:
-        term = resolver.number(node)
-        if not isinstance(term, Const) or type(term.value) is not int:
-            raise refusal(node)
-        return term.value
-
+    """The faces of each die in a sum of dice."""
+    lowering = Lowering(question, values, None)
     if question.ask != "distribution" or question.given:
-        raise refusal(question.given or question.body)
+        raise _refusal(question, question.given or question.body)
     found: list[Faces] = []
     waiting = [question.body]
     for node in waiting:
-        if (
-            node.op == "pool"
-            or (node.op == "add" and "-" not in node.value)
-            or (node.op, node.value) == ("statistic", "sum")
-        ):
-            waiting += node.args
-            continue
-        if node.op != "dice":
-            raise refusal(node)
-        count = settings.whole_number(question, node.args[0], constant(node.args[0]), "the number of dice", 1)
-        numbers = [constant(part) for part in settings.face_numbers(node.args[1])]
-        settings.die_of(question, node.args[1], numbers)
-        spans = [(1, numbers[0], 1)] if node.args[1].op != "faces" else list(zip(*[iter(numbers)] * 3))
-        limits.check(count * sum((high - low + 1) * weight for low, high, weight in spans), limits.CELLS, "faces")
-        found += [
-            tuple(sorted(face for low, high, weight in spans for face in [*range(low, high + 1)] * weight))
-        ] * count
+        match node:
+            case nodes.Dice():
+                found += _faces_of_each(node, lowering)
+            case nodes.PoolOf(members):
+                waiting += members
+            case nodes.Sum(terms, signs) if Sign.MINUS not in signs:
+                waiting += terms
+            case nodes.Statistic("sum", pool):
+                waiting.append(pool)
+            case _:
+                raise _refusal(question, node)
     return found
+
+
+def _faces_of_each(dice: nodes.Dice, lowering: Lowering) -> list[Faces]:
+    """A face is listed as many times as its weight."""
+    known: dict[Term, int] = {}
+
+    def constant(node: nodes.Expression) -> int:
+        term = lowering.once(node)
+        if not isinstance(term, Const) or type(term.value) is not int:
+            raise _refusal(lowering.question, node)
+        known[term] = term.value
+        return term.value
+
+    constant(dice.count)
+    count = lowering.setting(dice.count).whole(known, "the number of dice", 1)
+    if isinstance(dice.sides, nodes.Faces):
+        spans = [(constant(face.low), constant(face.high), constant(face.weight)) for face in dice.sides.faces]
+    else:
+        spans = [(1, constant(dice.sides), 1)]
+    lowering.die(dice, []).settled(known)  # This raises the usual error for faces that make no die.
+    limits.check(count * sum((high - low + 1) * weight for low, high, weight in spans), limits.CELLS, "faces")
+    faces = [face for low, high, weight in spans for _ in range(weight) for face in range(low, high + 1)]
+    return [tuple(sorted(faces))] * count
 
 
 def _factors(faces: Faces) -> Iterator[tuple[Factor, int]]:

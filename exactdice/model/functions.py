@@ -9,7 +9,7 @@ from exactdice.algebra.ranges import times
 from exactdice.algebra.rationals import Number, plain
 from exactdice.errors import UndefinedError
 from exactdice.model.terms import Const, Fail, Term, failed, linear, sized
-from exactdice.syntax.tree import COMPARISONS
+from exactdice.syntax.words import COMPARISONS, Relation
 
 
 class Apply(Term):
@@ -150,7 +150,7 @@ class Ordered(Apply):
 
     low, high, whole = 0, 1, True
 
-    def __init__(self, left: Term, sign: str, right: Term) -> None:
+    def __init__(self, left: Term, sign: Relation, right: Term) -> None:
         self.depend_on(left, right)
         self.left, self.sign, self.right = left, sign, right
 
@@ -162,7 +162,7 @@ class Ordered(Apply):
         return ordered(left, self.sign, right)
 
 
-def ordered(left: Term, sign: str, right: Term) -> Term:
+def ordered(left: Term, sign: Relation, right: Term) -> Term:
     return Ordered(left, sign, right).folded()
 
 

@@ -9,7 +9,7 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Endless
 from exactdice.algebra.ranges import Ranges, compared
 from exactdice.algebra.rationals import Number
-from exactdice.errors import DiceError, NoExactMethodError, UndefinedError
+from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.model.deferred import Known, Recipe, deferred
 from exactdice.model.die_arithmetic import (
     as_die,
@@ -22,6 +22,7 @@ from exactdice.model.die_arithmetic import (
 )
 from exactdice.model.pools import Exploding, Explosion, Pool, dice, rolled, rolled_as, union
 from exactdice.model.terms import Term
+from exactdice.syntax.problems import second_explosion
 
 MODIFIER_BITS = 16  # The rolls that one modifier of a rolled pool can add.
 
@@ -46,7 +47,7 @@ class ModifiedDie(NamedTuple):
 
     def exploded(self, ranges: Ranges | None, compound: bool, depth: int | None) -> "ModifiedDie":
         if self.has_exploded or not isinstance(self.die, Die):
-            raise DiceError("a die can explode only one way; list all the faces in one `!`, as in `d6![1,6]`")
+            raise second_explosion()
         ranges = ranges or compared("==", self.top)
         chance = chance_of(self.die, ranges)
         if chance == 1:

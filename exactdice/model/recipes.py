@@ -8,10 +8,11 @@ from exactdice.model import pools
 from exactdice.model.deferred import Deferred, Known, Recipe, deferred
 from exactdice.model.modifiers import MODIFIER_BITS, ModifiedDie
 from exactdice.model.pools import Exploding, Mode, Pool, Repeat
-from exactdice.model.settings import Condition, Explode, Listed, Modifier, Place, Reroll, Setting, Sides, terms_of
+from exactdice.model.settings import Condition, Explode, Listed, Modifier, Reroll, Setting, Sides, terms_of
 from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Const, Fail, Term, choice, test
 from exactdice.statistics import Count, Statistic
+from exactdice.syntax.problems import Place
 
 
 class WrittenDie(NamedTuple):
@@ -145,12 +146,7 @@ class Ranking(Recipe):
         if not isinstance(pool, Pool) or pool.fewest >= rank:
             return found
         enough = test(stat(Count(EVERYTHING), pool), compared(">=", rank))
-        return choice(enough, found, Fail(str(self.place.undefined(self._too_few(rank)))))
-
-    def _too_few(self, rank: int) -> str:
-        if rank == 1:
-            return f"a pool with no dice has no {self.end} die, and this pool can be empty"
-        return f"die number {rank} from the {self.end} needs {rank} dice, and this pool can have fewer"
+        return choice(enough, found, Fail(str(self.place.too_few(self.end, rank))))
 
 
 class Modifying(Recipe):

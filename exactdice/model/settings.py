@@ -6,26 +6,10 @@ from typing import NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.die import Die, run, weighted
 from exactdice.algebra.ranges import Ranges, compared, spans
-from exactdice.algebra.rationals import Number, written
-from exactdice.errors import UndefinedError, pointing_at
+from exactdice.algebra.rationals import Number
 from exactdice.model.deferred import Known
 from exactdice.model.terms import Const, Term, all_of, any_of, comparison, linear, test
-
-
-class Place(NamedTuple):
-    """A place in the text of a question, for the caret under an error."""
-
-    text: str
-    at: int
-
-    def undefined(self, problem: str, hint: str = "") -> UndefinedError:
-        return UndefinedError(str(pointing_at(self.text, self.at, problem, hint)))
-
-    def whole(self, value: Number, what: str, least: int = 0) -> int:
-        """The value that was written here, which must be a whole number."""
-        if type(value) is not int or value < least:
-            raise self.undefined(f"{what} must be a whole number, {least} or more, not {written(value)[:40]}")
-        return value
+from exactdice.syntax.problems import Place
 
 
 class Setting(NamedTuple):
@@ -33,7 +17,11 @@ class Setting(NamedTuple):
     place: Place
 
     def whole(self, known: Known, what: str, least: int = 0) -> int:
-        return self.place.whole(known[self.term], what, least)
+        """Its value, which must be a whole number."""
+        value = known[self.term]
+        if type(value) is not int or value < least:
+            raise self.place.not_whole(value, what, least)
+        return value
 
 
 class Comparing(NamedTuple):
@@ -119,20 +107,20 @@ class Listed(NamedTuple):
         for face in self.faces:
             low, weight = known[face.first], known[face.weight.term]
             if weight < 0:
-                raise face.weight.place.undefined(f"a weight cannot be negative, and this is {written(weight)[:40]}")
+                raise face.weight.place.negative_weight(weight)
             if face.last is None:
                 weights[low] = weights.get(low, 0) + weight
                 continue
             high = known[face.last]
             if type(low) is not int or type(high) is not int or low > high:
-                raise face.place.undefined("a range of faces runs from a whole number up to another, as in `0..9`")
+                raise face.place.bad_range()
             if len(self.faces) == 1 and weight:
                 return run(low, high)
             limits.spend((high - low) * costs.FACE_WEIGHED, limits.storing(len(weights) + high - low, 0))
             for number in range(low, high + 1):
                 weights[number] = weights.get(number, 0) + weight
         if not any(weights.values()):
-            raise self.place.undefined("a die needs at least one face with a weight above 0")
+            raise self.place.no_faces()
         return weighted(weights)
 
 

@@ -15,9 +15,9 @@ from exactdice.solver import leaves
 from exactdice.solver.moments import Moments, moments
 from exactdice.solver.planner import Planner
 from exactdice.solver.plans import GENERATING, METHODS, finite
-from exactdice.syntax import settings
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question
+from exactdice.syntax.words import Kind
 
 
 def _asking(question: Question, ask: str) -> Question:
@@ -26,9 +26,9 @@ def _asking(question: Question, ask: str) -> Question:
         raise DiceError(f"this question asks for a {question.ask}, so call `{question.ask}` and not `{ask}`")
     if ask == "probability":
         raise DiceError(f"a probability needs an event; compare it, as in `{question.text.strip()[:60]} >= 10`")
-    if ask == "rolls" and question.body.kind != "pool":
+    if ask == "rolls" and question.body.kind is not Kind.POOL:
         raise DiceError("`rolls` needs a pool of dice, such as `5d6` or `pool(2d6, d8)`")
-    if ask != "distribution" and question.body.kind == "pattern":
+    if ask != "distribution" and question.body.kind is Kind.PATTERN:
         raise DiceError(f"a pattern is not a number, so it has no {ask}")
     return question._replace(ask=ask)
 
@@ -85,7 +85,8 @@ class Answer:
     def _chance_of(self, event: Term) -> Fraction:
         law = finite(self.planner.solve(event))
         if 1 not in law.ways:
-            raise settings.impossible_given(self.question)
+            assert self.question.given
+            raise self.question.place(self.question.given).impossible_given()
         return fraction(law.ways[1], law.total)
 
     def _check_method(self, body: Term) -> None:

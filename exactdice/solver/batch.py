@@ -15,12 +15,13 @@ from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number, fraction, written
 from exactdice.errors import DiceError, LimitError
 from exactdice.model.lowering import Lowering
+from exactdice.model.origins import unmodified
 from exactdice.model.pools import Dice
 from exactdice.model.terms import Term, Test
 from exactdice.solver.answer import Answer
 from exactdice.solver.planner import Planner
 from exactdice.solver.plans import finite
-from exactdice.syntax import settings
+from exactdice.syntax import nodes
 from exactdice.syntax.tree import Question
 
 Point = Mapping[str, Number]
@@ -95,8 +96,8 @@ def _chances(planner: Planner, term: Term, events: Sequence[Ranges]) -> list[Fra
 
 
 def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: int | None) -> list[_Job]:
-    nodes = sum(1 for root in (question.body, *question.names.values()) for _ in root.walk())
-    limits.spend(len(points) * (costs.LOWERED_POINT + nodes * costs.LOWERED_NODE))
+    size = sum(1 for root in question.roots for _ in root.walk())
+    limits.spend(len(points) * (costs.LOWERED_POINT + size * costs.LOWERED_NODE))
     jobs: list[_Job] = []
     by_term: dict[Term, _Job] = {}
     seconds = 0.0
@@ -161,19 +162,25 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
     return [found[place] for place in range(len(points))]
 
 
+def _is_rolled_whole(pool: nodes.Pool) -> bool:
+    """Whether a pool is a `repeat`, or written dice with their rerolls and explosions."""
+    base, _ = unmodified(pool)
+    return isinstance(pool, nodes.Repeat) or isinstance(base, nodes.Dice)
+
+
 def ways_in_all(question: Question, point: Point, depth: int | None) -> int:
     """The number of equally likely ways for the written dice to fall; 1 where that is not a fixed number."""
-    resolver, total = Lowering(question, point, depth), Fraction(1)
-    waiting = [*question.names.values(), question.body, *filter(None, [question.given])]
+    lowering, total = Lowering(question, point, depth), Fraction(1)
+    waiting: list[nodes.Node] = list(question.roots)
     for node in waiting:
-        if settings.modified_dice(node)[0].op == "dice" or node.op == "repeat":
-            pool = resolver.pool(node)
+        if isinstance(node, nodes.Pool) and _is_rolled_whole(node):
+            pool = lowering.pool(node)
             if not isinstance(pool, Dice) or not isinstance(pool.die, Die):
                 return 1
             limits.spend(limits.reducing(pool.count * pool.die.bits))
             total *= pool.die.total**pool.count
         else:
-            waiting += dict.fromkeys(node.args)
+            waiting += node.children()
     if question.given:
         condition = question._replace(body=question.given, given=None, ask="probability")
         total *= Answer(condition, point, None, depth).value()

@@ -2,167 +2,221 @@
 
 import re
 from collections.abc import Callable
+from typing import TypeVar
 
 from exactdice.algebra.rationals import from_decimal
+from exactdice.errors import DiceError
+from exactdice.syntax import nodes
+from exactdice.syntax.nodes import Expression, Literal
 from exactdice.syntax.scanner import Scanner
-from exactdice.syntax.tree import Node
+from exactdice.syntax.words import RELATIONS, End, Kind
+
+Item = TypeVar("Item")
 
 DIE = re.compile(r"\s*d\s*(?=[0-9%({]|f\b|f[kdrc])", re.IGNORECASE)
+WORD = re.compile(r"[^\W\d]\w*")
 _BARE_DIE = re.compile(r"\s*[dD](?![^\W\d]{2})")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?|(\.[0-9]+)")
-_MODIFIER = re.compile(r"(\s*)([kd][hl]|k|d(?=\s*[0-9(])|r[or]?|cs|!!?)", re.IGNORECASE)
-_SIGN = re.compile(r"[<>=!]=|[<>=≥≤≠]")
-_NAME = re.compile(r"[^\W\d]\w*")
-_SIGNS = {"≥": ">=", "≤": "<=", "≠": "!=", "=": "=="}
+_MODIFIER = re.compile(r"(\s*)([kd][hl]|k|d(?=\s*[0-9(])|r[or]?|(?a:cs)|!!?)", re.IGNORECASE)
+_RELATION = re.compile(r"[<>=!]=|[<>=]|≥|≤|≠")
+_LONG_NUMBER = 100  # Digits, past which a number is held to the limits.
+# Neither dice nor a modifier can start with one of these, or at the end of the text.
+_ENDS_OPERAND = frozenset(["", *",;:)]}+-*/<>="])
+_SELECTIONS: dict[str, tuple[type[nodes.Keep | nodes.Drop], End]] = {
+    "k": (nodes.Keep, End.HIGHEST),
+    "kh": (nodes.Keep, End.HIGHEST),
+    "kl": (nodes.Keep, End.LOWEST),
+    "d": (nodes.Drop, End.LOWEST),
+    "dh": (nodes.Drop, End.HIGHEST),
+    "dl": (nodes.Drop, End.LOWEST),
+}
+# Looking a member up in its enum is slow, and these are needed for every operand.
+_POOL, _PATTERN = Kind.POOL, Kind.PATTERN
 
 
 class DiceParser(Scanner):
-    dice_end = -1  # Where the latest written dice and their modifiers end.
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.dice_end = -1  # Where the latest written dice and their modifiers end.
+        self.rolls_met = 0  # How many written dice and named rolls have been read.
+        self.reroll_runs: set[nodes.Reroll] = set()  # The last of each run of two or more `ro`.
 
-    def bracketed(self) -> Node:
+    def bracketed(self) -> Expression:
         raise NotImplementedError
 
-    def arithmetic(self) -> Node:
+    def arithmetic(self) -> Expression:
         raise NotImplementedError
 
-    def reference(self, word: str, at: int) -> Node:
+    def reference(self, word: str, at: int) -> Expression:
         raise NotImplementedError
 
-    def number(self, node: Node) -> Node:
-        if node.kind == "pattern":
+    def as_number(self, node: Expression) -> Expression:
+        if node.kind is _PATTERN:
             raise self.error("a pattern is not a number", "compare it, as in `pattern(5d6) == [3,2]`", node.at)
         return node
 
-    def pool(self, node: Node, user: str) -> Node:
-        if node.kind != "pool":
+    def as_pool(self, node: Expression, user: str) -> nodes.Pool:
+        if not nodes.is_pool(node):
             hint = "join dice with `pool(2d6, d8)`, or values with `{2d6 + 1, d8}`"
             raise self.error(f"`{user}` needs a pool of dice, and this is a single {node.kind}", hint, node.at)
         return node
 
-    def listed(self, item: Callable[[], Node], closer: str) -> list[Node]:
-        items = [item()]
-        while self.accept(","):
-            items.append(item())
-        self.expect(closer, "or `,`")
-        return items
-
-    def literal(self) -> Node | None:
-        found = self.take(_NUMBER)
-        if not found:
-            return None
-        value = from_decimal(found[0]) if found.lastindex or len(found[0]) > 100 else int(found[0])
-        return Node("number", "number", found.start(), (), value)
-
-    def dice_after(self, count: Node) -> Node:
-        """The dice that `count` counts, if any follow; then any modifiers."""
-        if not self.take(DIE):
-            if count.op == "number" and self.take(_BARE_DIE):
-                raise self.unexpected("the number of sides after `d`", "for a parameter, write `d(s)`")
-            return self.modified(count) if count.kind == "pool" else count
-        at, first = self.at, self.text[self.at]
-        if first in "%fF":
-            self.at += 1
-            ends = [Node("number", "number", at, (), value) for value in ((100,) if first == "%" else (-1, 1, 1))]
-            sides = Node("faces", "part", at, (Node("face", "part", at, tuple(ends)),), "F") if ends[1:] else ends[0]
-        elif first == "{":
-            self.at += 1
-            if self.peek() == "}":
-                raise self.error("a die needs at least one face", "list them, as in `d{1,2,2,3}`")
-            sides = Node("faces", "part", at, tuple(self.listed(self.face, "}")))
-        else:
-            sides = self.literal() or self.number(self.bracketed())
-        node = self.modified(Node("dice", "pool", count.at, (self.number(count), sides)), written=True)
-        self.dice_end = self.at if node.kind == "pool" else -1
+    def as_event(self, node: Expression, user: str) -> Expression:
+        if node.kind is not Kind.EVENT:
+            raise self.error(f"`{user}` needs an event, and this is a {node.kind}", "compare it: `... >= 1`", node.at)
         return node
 
-    def face(self) -> Node:
+    def listed(self, item: Callable[[], Item], closer: str) -> tuple[Item, ...]:
+        items = [item()]
+        while self.peek() == ",":
+            self.at += 1
+            items.append(item())
+        self.expect(closer, "or `,`")
+        return tuple(items)
+
+    def literal(self) -> Literal | None:
+        at = self.at
+        found = _NUMBER.match(self.text, at)
+        if not found:
+            return None
+        self.at = found.end()
+        has_point = found.lastindex
+        if has_point or self.at - at > _LONG_NUMBER:
+            return Literal(from_decimal(found[0]), at)
+        return Literal(int(found[0]), at)
+
+    def dice_after(self, atom: Expression) -> Expression:
+        """The dice that `atom` counts, if any follow; then any modifiers."""
+        if self.text[self.at : self.at + 1] in _ENDS_OPERAND:
+            return atom
+        if self.take(DIE):
+            sides = self.sides()
+            self.rolls_met += 1
+            node = self.modified(nodes.Dice(self.as_number(atom), sides, atom.at), written=True)
+            self.dice_end = self.at if node.kind is _POOL else -1
+            return node
+        if isinstance(atom, Literal) and self.take(_BARE_DIE):
+            raise self.no_sides()
+        return self.modified(atom) if nodes.is_pool(atom) else atom
+
+    def no_sides(self) -> DiceError:
+        return self.unexpected("the number of sides after `d`", "for a parameter, write `d(s)`")
+
+    def sides(self) -> Expression | nodes.Faces:
+        if number := self.literal():
+            return number
+        at, first = self.at, self.text[self.at]
+        if first == "(":
+            return self.as_number(self.bracketed())
+        self.at += 1
+        if first == "%":
+            return Literal(100, at)
+        if first in "fF":
+            return nodes.Faces((nodes.Face(Literal(-1, at), Literal(1, at), Literal(1, at), at),), True, at)
+        if self.peek() == "}":
+            raise self.error("a die needs at least one face", "list them, as in `d{1,2,2,3}`")
+        return nodes.Faces(self.listed(self.face, "}"), False, at)
+
+    def face(self) -> nodes.Face:
         low = self.arithmetic()
         high = self.arithmetic() if self.accept("..") else low
-        weight = self.arithmetic() if self.accept(":") else Node("number", "number", low.at, (), 1)
-        return Node("face", "part", low.at, (low, high, weight))
+        weight = self.arithmetic() if self.accept(":") else Literal(1, low.at)
+        return nodes.Face(low, high, weight, low.at)
 
-    def modified(self, pool: Node, written: bool = False) -> Node:
-        while pool.kind == "pool" and (found := _MODIFIER.match(self.text, self.at)):
-            word, at = found[2].lower(), found.start(2)
-            if word[0] == "!" and self.text.startswith("=", found.end()):
-                if word == "!" and (found[1] or not written):
-                    break
+    def modified(self, pool: nodes.Pool, written: bool = False) -> Expression:
+        """A pool with the modifiers that follow it. It is `written` if it is dice, and not a name or a bracket."""
+        while self.text[self.at : self.at + 1] not in _ENDS_OPERAND and (found := _MODIFIER.match(self.text, self.at)):
+            blanks, word, at = found[1], found[2].lower(), found.start(2)
+            if word in ("!", "!!") and self.text.startswith("=", found.end()):
+                if word == "!" and (blanks or not written):
+                    break  # This is the `!=` of a comparison.
                 dice, face = self.original[pool.at : at], self.next_face(found.end())
-                hint = f"write `{dice}{word}{face}` to explode on {face}, or `{dice}{word[1:]} != {face}` to compare"
+                unequal = f"{dice}{word.removeprefix('!')} != {face}"
+                hint = f"write `{dice}{word}{face}` to explode on {face}, or `{unequal}` to compare"
                 raise self.error(f"`{word}=` could mean explode on {face}, or not equal to {face}", hint, at)
             self.at = found.end()
             if word == "r":
                 face = self.next_face(self.at)
                 hint = f"write `rr{face}` to reroll until it is gone, or `ro{face}` to reroll once"
                 raise self.error("dice tools disagree on whether `r` rerolls once or repeatedly", hint, at)
+            if word == "cs":
+                return nodes.Statistic("count", pool, self.condition(self.tight), Kind.NUMBER, pool.at)
             pool = self.modifier(pool, word)
         return pool
 
     def next_face(self, at: int) -> str:
+        """The face to show in a hint."""
         found = re.match(r"[=\s]*([<>]?=?-?[0-9]+)", self.text[at:])
         return found[1] if found else "1"
 
-    def modifier(self, pool: Node, word: str) -> Node:
-        if word == "cs":
-            return Node("statistic", "number", pool.at, (pool, self.condition(self.tight)), "count")
-        if word[0] == "r":
-            return Node("reroll", "pool", pool.at, (pool, self.condition(self.tight)), word)
-        if word[0] == "!":
-            return Node("explode", "pool", pool.at, (pool, *self.explosion()), word)
-        start = self.at
-        amount = self.number(self.bracketed()) if self.peek() == "(" else self.literal()
-        if amount is None:
-            self.at, amount = start, Node("number", "number", start, (), 1)
-        return Node("keep", "pool", pool.at, (pool, amount), {"k": "kh", "d": "dl"}.get(word, word))
+    def modifier(self, pool: nodes.Pool, word: str) -> nodes.Modifier:
+        if word in ("ro", "rr"):
+            return self.reroll(pool, once=word == "ro")
+        if word in ("!", "!!"):
+            return nodes.Explode(pool, self.exploding_faces(), word == "!!", pool.at)
+        selection, end = _SELECTIONS[word]
+        return selection(pool, end, self.amount(), pool.at)
 
-    def explosion(self) -> list[Node]:
+    def reroll(self, pool: nodes.Pool, once: bool) -> nodes.Reroll:
+        node = nodes.Reroll(pool, self.condition(self.tight), once, pool.at)
+        if once and isinstance(pool, nodes.Reroll) and pool.once:
+            self.reroll_runs.discard(pool)
+            self.reroll_runs.add(node)
+        return node
+
+    def amount(self) -> Expression:
+        """How many dice to keep or drop."""
+        start = self.at
+        if self.peek() == "(":
+            return self.as_number(self.bracketed())
+        if number := self.literal():
+            return number
+        self.at = start
+        return Literal(1, start)
+
+    def exploding_faces(self) -> nodes.Condition | None:
         """The condition that touches a `!`, if there is one."""
-        sign = _SIGN.match(self.text, self.at)
-        if not sign:
-            return [self.condition(self.tight)] if re.match(r"[0-9(\[]", self.text[self.at : self.at + 1]) else []
-        if sign[0] == "≠" or DIE.match(self.text, sign.end()):
-            return []
-        if re.match(r"\s*[0-9]+[dD][0-9]", self.text[sign.end() :]):
+        relation = _RELATION.match(self.text, self.at)
+        if not relation:
+            touches = self.text.startswith(tuple("0123456789(["), self.at)
+            return self.condition(self.tight) if touches else None
+        if relation[0] == "≠" or DIE.match(self.text, relation.end()):
+            return None
+        if re.match(r"\s*[0-9]+[dD][0-9]", self.text[relation.end() :]):
             hint = "to compare totals, put a blank after `!`; to explode and then drop dice, write `dl`"
             raise self.error("this could be a comparison, or the faces that explode", hint)
-        return [self.condition(self.tight)]
+        return self.condition(self.tight)
 
-    def tight(self) -> Node:
+    def tight(self) -> Expression:
         """A bound inside a modifier, where `+ 5` would belong to the total."""
         first, at = self.peek(), self.at
         if first == "(":
-            return self.number(self.bracketed())
+            return self.as_number(self.bracketed())
         if number := self.literal():
             return number
         if first == "-" and (found := _NUMBER.match(self.text, at + 1)):
             self.at = found.end()
-            return Node("number", "number", at, (), -from_decimal(found[0]))
-        if not DIE.match(self.text, at) and (name := self.take(_NAME)):
-            return self.number(self.reference(name[0], at))
+            return Literal(-from_decimal(found[0]), at)
+        if not DIE.match(self.text, at) and (name := self.take(WORD)):
+            return self.as_number(self.reference(name[0], at))
         raise self.unexpected("a face", "a condition looks like `1`, `>=5`, `1..2` or `[1,5]`")
 
-    def condition(self, bound: Callable[[], Node]) -> Node:
-        self.peek()
-        if sign := self.take(_SIGN):
-            return Node("condition", "part", sign.start(), (bound(),), _SIGNS.get(sign[0], sign[0]))
-        return self.faces_in(bound, single=True)
+    def condition(self, bound: Callable[[], Expression]) -> nodes.Condition:
+        first, at = self.peek(), self.at
+        if first in "<>=!≥≤≠" and (relation := self.take(_RELATION)):
+            return nodes.Threshold(RELATIONS[relation[0]], bound(), at)
+        if first == "[":
+            return self.listed_spans(at)
+        return nodes.Spans((self.span(bound),), at)
 
-    def faces_in(self, bound: Callable[[], Node], single: bool) -> Node:
-        """A list, a range or (if `single`) one value, as pairs of ends."""
-        at, ends = self.at, []
-        listed = self.accept("[")
-        while True:
-            low = self.arithmetic() if listed else bound()
-            start = self.at
-            if self.accept(".."):
-                ends += [low, self.arithmetic() if listed else bound()]
-            elif listed or single:
-                self.at = start
-                ends += [low, low]
-            else:
-                raise self.unexpected("`..`", "write `x in 4..6` or `x in [7, 11]`")
-            if not (listed and self.accept(",")):
-                break
-        if listed:
-            self.expect("]", "or `,`")
-        return Node("condition", "part", at, tuple(ends), "in")
+    def listed_spans(self, at: int) -> nodes.Spans:
+        self.at += 1
+        return nodes.Spans(self.listed(lambda: self.span(self.arithmetic), "]"), at)
+
+    def span(self, bound: Callable[[], Expression]) -> nodes.Span:
+        low = bound()
+        end = self.at
+        if self.peek() == "." and self.accept(".."):
+            return nodes.Span(low, bound(), low.at)
+        self.at = end  # A blank may matter to what follows.
+        return nodes.Span(low, low, low.at)

@@ -22,8 +22,11 @@ class Scanner:
         """The next character after any blanks, which are passed; nothing at the end."""
         found = self.text[self.at : self.at + 1]
         if found.isspace():
-            self.take(_BLANKS)
-            return self.text[self.at : self.at + 1]
+            self.at += 1
+            found = self.text[self.at : self.at + 1]
+            if found.isspace():
+                self.take(_BLANKS)
+                return self.text[self.at : self.at + 1]
         return found
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -40,8 +43,19 @@ class Scanner:
         return False
 
     def expect(self, sign: str, purpose: str) -> None:
-        if not self.accept(sign):
+        """Pass a sign of one character, which must come next."""
+        if self.peek() != sign:
             raise self.unexpected(f"`{sign}` {purpose}")
+        self.at += 1
+
+    def keyword(self, word: str) -> bool:
+        """Pass this word, in either case, if it comes next."""
+        self.peek()
+        end = self.at + len(word)
+        if self.text[self.at : end].lower() != word or self.text[end : end + 1].isalpha():
+            return False
+        self.at = end
+        return True
 
     def error(self, problem: str, hint: str = "", at: int | None = None) -> DiceError:
         return pointing_at(self.original, self.at if at is None else at, problem, hint)

@@ -1,42 +1,53 @@
 """The working of the enumerator: every roll, with its ways and its value."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import lcm, prod
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number
 from exactdice.errors import NoExactMethodError
-from exactdice.reference.enumerator import Enumerator, Failure
+from exactdice.reference.chances import Chances, Failure
+from exactdice.reference.dice import taken_apart
+from exactdice.reference.enumerator import Enumerator
 from exactdice.render.document import Heading
 from exactdice.render.numbers import outcome_text
-from exactdice.syntax import settings
+from exactdice.syntax import nodes
+from exactdice.syntax.nodes import Expression
 from exactdice.syntax.reading import phrase
-from exactdice.syntax.tree import Node, Question
+from exactdice.syntax.tree import Question
+from exactdice.syntax.words import Kind
 from exactdice.working.page import Page
 
-_JOINT = 20_000  # Past so many combinations, each pool is listed alone.
+_MOST_COMBINATIONS = 20_000  # Past so many, each pool is listed alone.
+
+
+class _Row(NamedTuple):
+    rolls: list[Any]  # One for each pool.
+    value: Any
+    chance: Fraction
 
 
 def _with_dice_named(question: Question, values: Mapping[str, Number]) -> tuple[Question, list[str]]:
     """The same question with a name for each written pool, and the names that stand for written pools."""
-    names: dict[str, Node] = {}
+    names: dict[str, Expression] = {}
     pools: list[str] = []
-    done: dict[Node, Node] = {}
 
-    def visit(node: Node, name: str = "") -> Node:
-        if node not in done:
-            if settings.modified_dice(node)[0].op in ("dice", "repeat"):
-                name = name or f"{len(pools) + 1}: {phrase(question, values, node)}"
-                pools.append(name)
-                names[name], done[node] = node, Node("name", "pool", node.at, value=name)
-            else:
-                done[node] = Node(node.op, node.kind, node.at, tuple(map(visit, node.args)), node.value)
-        return done[node]
+    def rewritten(node: Expression, name: str = "") -> Expression:
+        if not isinstance(taken_apart(node).base, nodes.Dice | nodes.Repeat):
+            return node.with_children(inside)
+        name = name or f"{len(pools) + 1}: {phrase(question, values, node)}"
+        pools.append(name)
+        names[name] = node
+        return nodes.Name(name, Kind.POOL, True, node.at)
+
+    def inside(node: nodes.Node) -> nodes.Node:
+        return rewritten(node) if isinstance(node, Expression) else node.with_children(inside)
 
     for name, node in question.names.items():
-        names.setdefault(name, visit(node, name))
-    body, given = visit(question.body), question.given and visit(question.given)
+        names.setdefault(name, rewritten(node, name))
+    body = rewritten(question.body)
+    given = rewritten(question.given) if question.given else None
     return question._replace(names=names, body=body, given=given), pools
 
 
@@ -45,47 +56,70 @@ def _text(value: Any) -> str:
 
 
 def set_out_rolls(page: Page, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
+    named, pools = _with_dice_named(question, values)
+    enumerator = Enumerator(named, values, depth)
+    page.blocks.append(Heading("Every roll, by enumerate"))
     try:
-        _set_out_rolls(page, question, values, depth)
+        listed = {name: enumerator.value(named.names[name], {}) for name in pools if _stands_alone(named.names[name])}
+        if prod(map(len, listed.values())) > _MOST_COMBINATIONS:
+            _set_out_each(page, listed)
+        else:
+            _set_out_together(page, question, pools, _rows(enumerator, pools))
     except NoExactMethodError:
         page.say("No roll reaches the exploding dice here, but they leave the rolls too many to list.")
 
 
-def _set_out_rolls(page: Page, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
-    named, pools = _with_dice_named(question, values)
-    enumerator = Enumerator(named, values, depth)
-    page.blocks.append(Heading("Every roll, by enumerate"))
-    alone = [name for name in pools if not any(part.op == "name" for part in named.names[name].walk())]
-    listed = {name: enumerator.value(named.names[name], {}) for name in alone}
-    if prod(map(len, listed.values())) > _JOINT:
-        for name, chances in listed.items():
-            page.say(f"The rolls of {name}:")
-            page.table(["roll", "probability"], sorted(chances.items(), key=str), lambda row: [_text(row[0]), row[1]])
-        page.say("Each combination of these rolls has the product of their chances, and adds it to its own value.")
-        return
-    rows: list[tuple[list[Any], Any, Fraction]] = []
+def _stands_alone(pool: Expression) -> bool:
+    return not any(isinstance(part, nodes.Name) for part in pool.walk())
+
+
+def _set_out_each(page: Page, listed: Mapping[str, Chances]) -> None:
+    def cells(item: tuple[Any, Fraction]) -> list[Any]:
+        roll, chance = item
+        return [_text(roll), chance]
+
+    for name, chances in listed.items():
+        page.say(f"The rolls of {name}:")
+        page.table(["roll", "probability"], sorted(chances.items(), key=str), cells)
+    page.say("Each combination of these rolls has the product of their chances, and adds it to its own value.")
+
+
+def _rows(enumerator: Enumerator, pools: Sequence[str]) -> list[_Row]:
+    """Each combination of rolls that the `given` allows."""
+    rows = []
     for world, chance in enumerator.worlds().items():
-        rolled = [dict(world).get(name) for name in pools]
-        rows += [
-            (rolled, value, chance * share) for value, share in enumerator.in_world(world).items() if value is not None
-        ]
-    total = lcm(*(chance.denominator for _, _, chance in rows))
-    allowed = sum(chance * total for _, _, chance in rows)
-    event = question.ask == "probability"
-    rows = sorted(
-        (row for row in rows if row[1] == 1 or not event),
-        key=lambda row: [(isinstance(r, Failure), r or ()) for r in row[0]],
-    )
-    page.say(
-        f"Each roll is sorted, and its ways count its orders, out of {page.number(total)}."
-        + " These are the rolls in which the event holds." * event
-        + f" The condition allows {page.number(allowed)} ways." * bool(question.given)
-    )
-    header = [
-        *(name.removeprefix("1: ") if len(pools) == 1 else name for name in pools),
-        "ways",
-        *["value"] * (not event),
-    ]
-    page.table(header, rows, lambda row: [*map(_text, row[0]), row[2] * total, *[_text(row[1])] * (not event)])
-    if event:
-        page.say(f"So the chance is {page.chance(int(sum(row[2] * total for row in rows)), int(allowed))}.")
+        known = dict(world)
+        rolls = [known.get(name) for name in pools]
+        for value, share in enumerator.in_world(world).items():
+            if value is not None:
+                rows.append(_Row(rolls, value, chance * share))
+    return rows
+
+
+def _set_out_together(page: Page, question: Question, pools: Sequence[str], rows: list[_Row]) -> None:
+    total = lcm(*(row.chance.denominator for row in rows))
+    allowed = int(sum(row.chance * total for row in rows))
+    is_event = question.ask == "probability"
+    header = [pools[0].removeprefix("1: ")] if len(pools) == 1 else list(pools)
+    header.append("ways")
+    sentences = [f"Each roll is sorted, and its ways count its orders, out of {page.number(total)}."]
+    if is_event:
+        rows = [row for row in rows if row.value == 1]
+        sentences.append("These are the rolls in which the event holds.")
+    else:
+        header.append("value")
+    if question.given:
+        sentences.append(f"The condition allows {page.number(allowed)} ways.")
+
+    def cells(row: _Row) -> list[Any]:
+        found = [*map(_text, row.rolls), row.chance * total]
+        return found if is_event else [*found, _text(row.value)]
+
+    def failures_last(row: _Row) -> list[tuple[bool, Any]]:
+        return [(isinstance(roll, Failure), roll or ()) for roll in row.rolls]
+
+    page.say(" ".join(sentences))
+    page.table(header, sorted(rows, key=failures_last), cells)
+    if is_event:
+        ways = int(sum(row.chance * total for row in rows))
+        page.say(f"So the chance is {page.chance(ways, allowed)}.")

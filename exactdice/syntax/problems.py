@@ -1,0 +1,49 @@
+"""The wording of errors that show only once numbers are known. Whoever evaluates a question decides when they arise."""
+
+from typing import NamedTuple
+
+from exactdice.algebra.rationals import Number, written
+from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError, pointing_at
+
+_DIGITS_SHOWN = 40
+
+
+class Place(NamedTuple):
+    """A place in the text of a question, and the errors whose caret points at it."""
+
+    text: str
+    at: int
+
+    def undefined(self, problem: str, hint: str = "") -> UndefinedError:
+        return UndefinedError(str(pointing_at(self.text, self.at, problem, hint)))
+
+    def not_whole(self, value: Number, what: str, least: int) -> UndefinedError:
+        return self.undefined(f"{what} must be a whole number, {least} or more, not {written(value)[:_DIGITS_SHOWN]}")
+
+    def negative_weight(self, weight: Number) -> UndefinedError:
+        return self.undefined(f"a weight cannot be negative, and this is {written(weight)[:_DIGITS_SHOWN]}")
+
+    def bad_range(self) -> UndefinedError:
+        return self.undefined("a range of faces runs from a whole number up to another, as in `0..9`")
+
+    def no_faces(self) -> UndefinedError:
+        return self.undefined("a die needs at least one face with a weight above 0")
+
+    def too_few(self, end: str, rank: int) -> UndefinedError:
+        if rank == 1:
+            return self.undefined(f"a pool with no dice has no {end} die, and this pool can be empty")
+        return self.undefined(f"die number {rank} from the {end} needs {rank} dice, and this pool can have fewer")
+
+    def division_by_zero(self) -> UndefinedError:
+        return self.undefined("division by zero: this divisor can be 0", "rule that out with `if` or `given`")
+
+    def not_like_dice(self, modifier: str) -> DiceError:
+        problem = f"`{modifier}` rolls dice again, so it needs dice, and after a keep or a name, dice of one kind"
+        return pointing_at(self.text, self.at, problem, "put it on the dice themselves, as in `pool(d6ro1, d8ro1)kh1`")
+
+    def impossible_given(self) -> ImpossibleGivenError:
+        return ImpossibleGivenError(str(pointing_at(self.text, self.at, "the event after `given` cannot happen")))
+
+
+def second_explosion() -> DiceError:
+    return DiceError("a die can explode only one way; list all the faces in one `!`, as in `d6![1,6]`")

@@ -17,7 +17,7 @@ from exactdice.model.die_arithmetic import as_die
 from exactdice.model.pools import Dice
 from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Term
-from exactdice.render.answers import Asked, DistributionAnswer, is_numeric
+from exactdice.render.answers import Asked, DistributionAnswer, is_numeric, moments_within_limits
 from exactdice.render.numbers import outcome_text, shortened
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.planner import Planner
@@ -223,7 +223,12 @@ class Distribution(Mapping[Any, Fraction], Shown):
 
     def __repr__(self) -> str:
         if isinstance(self._law, Endless):
-            return f"<endless Distribution with mean {shortened(outcome_text(self.mean))}>"
+            with limits.Meter():
+                moments = moments_within_limits(self._law)
+            if moments is None:
+                return "<endless Distribution>"
+            mean, _ = moments
+            return f"<endless Distribution with mean {shortened(outcome_text(mean))}>"
         outcomes = quantiles.in_order(self._law)
         pairs = [
             f"{o if isinstance(o, Fraction) else repr(o)}: {shortened(outcome_text(self[o]))}" for o in outcomes[:20]

@@ -11,6 +11,7 @@ from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.integers import big, ratio
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import Number, written
+from exactdice.errors import LimitError
 from exactdice.render import numbers
 from exactdice.render.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph
 from exactdice.render.numbers import outcome_text, share, shortened
@@ -116,12 +117,23 @@ def is_numeric(law: Law) -> bool:
     return isinstance(law, Endless) or all(isinstance(outcome, int | Fraction) for outcome in law.ways)
 
 
+def moments_within_limits(law: Law) -> tuple[Fraction, Fraction] | None:
+    """The mean and variance. Those of a ranked endless die can be out of reach where all its chances are not."""
+    try:
+        return law.moments()
+    except LimitError:
+        if isinstance(law, Counts):
+            raise
+        return None
+
+
 class DistributionAnswer(Shown):
     def __init__(self, asked: Asked | None, method: str, law: Law) -> None:
         self.asked, self.method, self.law = asked, method, law
         self.listed = listing(law)
         self.remainder = ratio(self.listed.total - sum(self.listed.ways.values()), self.listed.total)
-        self.moments = law.moments() if is_numeric(law) else None
+        self.numeric = is_numeric(law)
+        self.moments = moments_within_limits(law) if self.numeric else None
 
     def _with_tails(self) -> Iterator[tuple[object, int, int]]:
         """Each outcome with its ways, and the ways to reach at least it."""
@@ -161,7 +173,7 @@ class DistributionAnswer(Shown):
                     exact = str(ratio(ways, total) if endless else big(ways))
                     label = outcome_text(outcome)
                     yield [
-                        Figure(label) if self.moments else label,
+                        Figure(label) if self.numeric else label,
                         Figure(shortened(exact, 30) if short else exact),
                         Figure(share(ways, total, 2, True)),
                         Figure(share(tail.numerator, total * tail.denominator, 2, True)),
@@ -188,6 +200,8 @@ class DistributionAnswer(Shown):
             mean, variance = self.moments
             pairs += [("mean", numbers.with_decimal(mean, whole)), ("variance", numbers.with_decimal(variance, whole))]
             pairs.append(("standard deviation", f"about {shortened(numbers.square_root(variance))}"))
+        elif self.numeric:
+            pairs.append(("mean and variance", "left out, because their exact values are past the limits"))
         if self.method:
             pairs.append(("method", self.method))
         short |= any("digits)" in value for _, value in pairs)
@@ -212,6 +226,6 @@ class DistributionAnswer(Shown):
         yield ["outcome", "probability"]
         for outcome, ways in self.listed.ways.items():
             label = outcome_text(outcome)
-            yield [Figure(label) if self.moments else label, Figure(ratio(ways, self.listed.total))]
+            yield [Figure(label) if self.numeric else label, Figure(ratio(ways, self.listed.total))]
         if self.remainder:
             yield ["remainder", Figure(self.remainder)]

@@ -1,7 +1,7 @@
 """Sets of numbers made of intervals: the conditions on faces and the comparisons with constants."""
 
-from bisect import bisect_right
-from collections.abc import Callable
+from bisect import bisect_left, bisect_right
+from collections.abc import Callable, Sequence
 from math import ceil, floor, inf
 from typing import NamedTuple
 
@@ -32,6 +32,16 @@ class Ranges(NamedTuple):
         """Whether every number from low to high is inside, none is, or (None) it depends."""
         same = bisect_right(self.edges, (low, False)) == bisect_right(self.edges, (high, False))
         return self.holds(low) if same else None
+
+    def marks(self, values: Sequence[Number]) -> list[int]:
+        """For rising values: 1 for each that is inside, and 0 for the others."""
+        found: list[int] = []
+        inside = int(self.below)
+        for edge, above in self.edges:
+            place = bisect_right(values, edge) if above else bisect_left(values, edge)
+            found += [inside] * (place - len(found))
+            inside = 1 - inside
+        return found + [inside] * (len(values) - len(found))
 
     def complement(self) -> "Ranges":
         return Ranges(not self.below, self.edges)
@@ -106,3 +116,8 @@ def times(a: Bound, b: Bound) -> Bound:
     if not a or not b:
         return 0
     return inf if (a > 0) == (b > 0) else -inf
+
+
+def product_bounds(left: tuple[Bound, Bound], right: tuple[Bound, Bound]) -> tuple[Bound, Bound]:
+    corners = [times(a, b) for a in left for b in right]
+    return min(corners), max(corners)

@@ -14,11 +14,11 @@ from exactdice.algebra.rationals import Number, fraction
 from exactdice.errors import DiceError
 from exactdice.model.graph import shared_rolls
 from exactdice.model.pools import Dice, Exploding, Repeat
+from exactdice.model.statistics import Additive
 from exactdice.model.stats import Stat, scored, stat
 from exactdice.model.terms import Const, Linear, Named, Term
 from exactdice.solver import rewrites
 from exactdice.solver.planner import Planner
-from exactdice.statistics import Additive
 
 NOT_A_SUM = (
     "the normal approximation needs a total or a count of independent dice in a comparison, such as `100d6 >= 400`"

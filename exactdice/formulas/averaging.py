@@ -20,10 +20,10 @@ from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered, with_values
 from exactdice.model.functions import pair
 from exactdice.model.graph import independent_groups
+from exactdice.model.statistics import Kind, Total
 from exactdice.model.terms import Term
 from exactdice.solver.moments import moments
 from exactdice.solver.planner import Planner
-from exactdice.statistics import Kind, Total
 
 Means = Callable[[Source, Terms, Region], Terms]
 

@@ -12,10 +12,10 @@ from exactdice.formulas.inequalities import Region
 from exactdice.formulas.measures import End, Measure, edges_of
 from exactdice.formulas.summation import Terms
 from exactdice.model.pools import keep
+from exactdice.model.statistics import Count, Total
 from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Term
 from exactdice.solver.planner import Planner
-from exactdice.statistics import Count, Total
 
 
 def clamped(law: Law, cap: int) -> Counts:

@@ -21,7 +21,7 @@ from exactdice.formulas.inequalities import Region, narrowed
 from exactdice.formulas.measures import Keep, Measure
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered, with_values
 from exactdice.formulas.watches import Watch, watch_for
-from exactdice.statistics import Count, Kind, Pattern, Total
+from exactdice.model.statistics import Count, Kind, Pattern, Total
 
 Bounds = Mapping[Expr, tuple[Bound, Bound]]
 State = tuple[Any, ...]  # One state for each watch.

@@ -6,8 +6,8 @@ from enum import Enum
 from typing import Any, NamedTuple, assert_never
 
 from exactdice.formulas.functions import Expr
+from exactdice.model.statistics import Additive, Pattern, Statistic, Total
 from exactdice.model.terms import Term
-from exactdice.statistics import Additive, Pattern, Statistic, Total
 
 
 class Span(NamedTuple):

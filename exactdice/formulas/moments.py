@@ -15,7 +15,7 @@ from exactdice.formulas.generating import Function, extracted, multiplied
 from exactdice.formulas.inequalities import Region, narrowed
 from exactdice.formulas.measures import Measure
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered
-from exactdice.statistics import Count, Sets
+from exactdice.model.statistics import Count, Sets
 
 
 def by_moments(source: Source, terms: Terms, known: Region) -> Terms:

@@ -16,7 +16,7 @@ from exactdice.formulas.functions import Expr, falling, number
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
 from exactdice.formulas.measures import Condition, Measure, edges_of
 from exactdice.formulas.summation import Terms, gathered, summed, with_values
-from exactdice.statistics import Count, Kind, Pattern, Sets, Straight
+from exactdice.model.statistics import Count, Kind, Pattern, Sets, Straight
 
 
 def by_patterns(source: Source, terms: Terms, known: Region) -> Terms:

@@ -15,7 +15,7 @@ from exactdice.formulas.functions import Coefficient, Expr, FiniteSum, PatternSu
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, stretches, where
 from exactdice.formulas.measures import End, Keep, Measure
 from exactdice.formulas.summation import UNROLLED, Terms, gathered, total
-from exactdice.statistics import Count, Distinct, Kind, Total
+from exactdice.model.statistics import Count, Distinct, Kind, Total
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 _INDICES = 12  # For larger sets the nested sum is too slow to add up, and a coefficient stands in its place.

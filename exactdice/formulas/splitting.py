@@ -22,9 +22,9 @@ from exactdice.model.functions import Absolute, Among, Floor, Ordered, Product, 
 from exactdice.model.graph import parents_in
 from exactdice.model.pools import Dice, Pool, Union, Value, members_of
 from exactdice.model.recipes import Choosing, Counting, Keeping, Matching, Ranking, Rolling
+from exactdice.model.statistics import Count, Pattern, Total
 from exactdice.model.stats import Stat, stat
 from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Parameter, Term, Test, choice, test
-from exactdice.statistics import Count, Pattern, Total
 
 _NO_DIE = 10**30  # The highest die of an empty member of a pool is minus this, so that it loses to any die.
 _TRUE = compared(">=", 1)

@@ -6,7 +6,7 @@ from typing import Any, Protocol
 from exactdice.algebra.ranges import Bound
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.measures import End, Keep, Measure
-from exactdice.statistics import Pattern, Total
+from exactdice.model.statistics import Pattern, Total
 
 
 class Watch(Protocol):
@@ -57,14 +57,14 @@ class _Steps:
 
     def __init__(self, measure: Measure, cap: Bound) -> None:
         self.measure, self.cap = measure, cap
-        self.statistic = measure.statistic(measure.setting, cap)
+        self.statistic = measure.statistic(measure.setting)
         self.start = self.statistic.start
 
     def enough(self, score: Any) -> Bound:
         return self.statistic.enough() or self.cap
 
     def step(self, state: Any, face: Any, score: Any, count: int) -> Any:
-        return self.statistic.step(state, face, count)
+        return self.statistic.capped(self.statistic.step(state, face, count), self.cap)
 
     def finish(self, state: Any) -> Any:
         value = self.statistic.finish(state)

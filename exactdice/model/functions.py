@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import floor
 from typing import Any
 
-from exactdice.algebra.ranges import times
+from exactdice.algebra.ranges import product_bounds
 from exactdice.algebra.rationals import Number, plain
 from exactdice.errors import UndefinedError
 from exactdice.model.terms import Const, Fail, Term, failed, linear, sized
@@ -34,9 +34,8 @@ class Product(Apply):
     def __init__(self, left: Term, right: Term) -> None:
         self.depend_on(left, right)
         self.left, self.right, self.whole = left, right, left.whole and right.whole
-        corners = [times(a, b) for a in (left.low, left.high) for b in (right.low, right.high)]
-        corners = [corner if isinstance(corner, float) else sized(corner) for corner in corners]
-        self.low, self.high = min(corners), max(corners)
+        ends = product_bounds((left.low, left.high), (right.low, right.high))
+        self.low, self.high = (end if isinstance(end, float) else sized(end) for end in ends)
 
     def of(self, *values: Any) -> Number:
         left, right = values

@@ -38,9 +38,9 @@ from exactdice.model.settings import (
     Sides,
     Within,
 )
+from exactdice.model.statistics import STATISTICS, SortedRoll
 from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Const, Parameter, Term, linear
-from exactdice.statistics import STATISTICS, SortedRoll
 from exactdice.syntax import nodes
 from exactdice.syntax.nodes import Expression, RollAgain
 from exactdice.syntax.tree import Question
@@ -251,8 +251,8 @@ class Lowering:
         dice, applied = source
         pool = self.as_pool(base)
         for modifier in modifiers:
-            roll, die, change = stat(SortedRoll(), pool), self.die(dice, applied), self.modifier(modifier, base)
-            pool = deferred(Modifying(self.bits(MODIFIER_BITS), roll, die, change))
+            die, change = self.die(dice, applied), self.modifier(modifier, base)
+            pool = deferred(Modifying(self.bits(MODIFIER_BITS), die, change), pool)
             applied.append(modifier)
         return pool
 

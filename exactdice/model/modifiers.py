@@ -1,7 +1,6 @@
 """What rerolls and explosions make of a die."""
 
 from collections import Counter
-from collections.abc import Sequence
 from typing import NamedTuple
 
 from exactdice.algebra import endless
@@ -20,7 +19,9 @@ from exactdice.model.die_arithmetic import (
     replacement_of,
     rerolled,
 )
-from exactdice.model.pools import Exploding, Explosion, Pool, dice, rolled, rolled_as, union
+from exactdice.model.pools import Exploding, Explosion, Pool, dice, filtered, rolled, union
+from exactdice.model.statistics import Count
+from exactdice.model.stats import shown, stat
 from exactdice.model.terms import Term
 from exactdice.syntax.problems import second_explosion
 
@@ -66,27 +67,27 @@ class ModifiedDie(NamedTuple):
         """A rolled number of these dice."""
         return deferred(_Copies(bit, count, self)) if self.explosion else rolled(bit, count, self.die)
 
-    def reroll_roll(self, bit: int, roll: Sequence[Number], ranges: Ranges, once: bool) -> Term:
-        """Reroll dice of this kind that already lie on the table."""
-        staying = [face for face in roll if not ranges.holds(face)]
-        return union([rolled_as(staying), dice(bit, len(roll) - len(staying), replacement_of(self.die, ranges, once))])
+    def reroll_lying(self, bit: int, pool: Pool, ranges: Ranges, once: bool) -> Term:
+        """Reroll a plain pool of these dice that already lies on the table."""
+        replacement = replacement_of(self.die, ranges, once)
+        return union([filtered(pool, ranges.complement()), rolled(bit, stat(Count(ranges), pool), replacement)])
 
-    def explode_roll(
-        self, bit: int, roll: Sequence[Number], ranges: Ranges | None, compound: bool, depth: int | None
-    ) -> Term:
-        """Explode dice of this kind that already lie on the table."""
+    def explode_lying(self, bit: int, pool: Pool, ranges: Ranges | None, compound: bool, depth: int | None) -> Term:
+        """Explode such a pool. To compound, its faces must be known."""
         further = self.exploded(ranges, compound, None if depth is None else max(depth - 1, 0))
         met = ranges or compared("==", self.top)
-        hits = Counter(face for face in roll if met.holds(face) and depth != 0)
+        if depth == 0:
+            return pool
         if not compound:
-            return union([rolled_as(roll), further.pool(bit, hits.total())])
+            return union([pool, further.some(bit, stat(Count(met), pool))])
+        hits = Counter(filter(met.holds, shown(pool)))
         if len(hits) > MODIFIER_BITS:
             raise NoExactMethodError(f"compounding more than {MODIFIER_BITS} different faces after a keep")
         raised = [
-            dice(bit << i, count, as_die(endless.scaled(as_law(further.die), 1, face)))
-            for i, (face, count) in enumerate(hits.items())
+            dice(bit << place, count, as_die(endless.scaled(as_law(further.die), 1, face)))
+            for place, (face, count) in enumerate(hits.items())
         ]
-        return union([rolled_as([face for face in roll if face not in hits]), *raised])
+        return union([filtered(pool, met.complement()), *raised])
 
 
 class _Copies(Recipe):

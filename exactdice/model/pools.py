@@ -1,7 +1,7 @@
 """The terms that are pools of dice."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from math import inf
 from typing import Literal, NamedTuple
@@ -9,8 +9,10 @@ from typing import Literal, NamedTuple
 from exactdice import limits
 from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Endless
-from exactdice.algebra.ranges import Bound
+from exactdice.algebra.ranges import Bound, Ranges
 from exactdice.algebra.rationals import Number
+from exactdice.counting.sweep.circuit import Circuit
+from exactdice.counting.sweep.spreads import Passing, Ranked, Spread, Together
 from exactdice.model.terms import Const, Fail, Term, failed
 
 Mode = Literal["kh", "kl", "dh", "dl"]  # Keep or drop, the highest or the lowest.
@@ -23,6 +25,14 @@ class Pool(Term):
     most: Bound = inf
     own = 0  # The rolls of its dice, apart from rolls that decide what those dice are.
     plain = False  # It comes from a known number of finite dice, which the sweep can take as they are.
+
+    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
+        """For an operation on plain pools: its dice on each face, from those of its arguments."""
+        raise NotImplementedError
+
+    def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
+        """For such an operation: marks that are equal on neighbouring faces if it treats them alike."""
+        return faces
 
     def rolling(self, bits: int) -> None:
         self.own |= bits
@@ -89,6 +99,10 @@ class Union(Pool):
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return union(args)
 
+    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
+        present = [member for member in inner if member.faces]
+        return present[0] if len(present) == 1 else Together(circuit, present)
+
 
 EMPTY = Union(())
 
@@ -140,6 +154,13 @@ class Keep(Pool):
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return keep(args[0], self.mode, self.number)
 
+    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
+        skip, stop = (self.number, inf) if self.drops else (0, self.number)
+        return Ranked(inner[0], self.mode in ("kh", "dh"), skip, stop)
+
+    def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
+        return [None] * len(faces)
+
 
 def keep(term: Term, mode: Mode, number: int) -> Term:
     if not isinstance(term, Pool):
@@ -149,6 +170,35 @@ def keep(term: Term, mode: Mode, number: int) -> Term:
         return term
     kept = Keep(term, mode, number)
     return EMPTY if kept.most == 0 and term.safe else kept
+
+
+class Filter(Pool):
+    """The dice of a plain pool whose faces lie in some ranges."""
+
+    def __init__(self, pool: Pool, ranges: Ranges) -> None:
+        self.depend_on(pool)
+        self.faces_like(pool)
+        self.pool, self.ranges, self.own, self.plain, self.most = pool, ranges, pool.own, pool.plain, pool.most
+
+    def rebuilt(self, args: Sequence[Term]) -> Term:
+        return filtered(args[0], self.ranges)
+
+    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
+        return Passing(inner[0], self.sees(inner[0].faces))
+
+    def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
+        return self.ranges.marks(faces)
+
+
+def filtered(term: Term, ranges: Ranges) -> Term:
+    if not isinstance(term, Pool):
+        return term
+    if isinstance(term, Union):
+        return union([filtered(member, ranges) for member in term.members])
+    verdict = ranges.verdict(term.low, term.high)
+    if verdict is None:
+        return Filter(term, ranges)
+    return term if verdict else EMPTY
 
 
 class Window(NamedTuple):

@@ -9,9 +9,9 @@ from exactdice.model.deferred import Deferred, Known, Recipe, deferred
 from exactdice.model.modifiers import MODIFIER_BITS, ModifiedDie
 from exactdice.model.pools import Exploding, Mode, Pool, Repeat
 from exactdice.model.settings import Condition, Explode, Listed, Modifier, Reroll, Setting, Sides, terms_of
+from exactdice.model.statistics import Count, SortedRoll, Statistic
 from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Const, Fail, Term, choice, test
-from exactdice.statistics import Count, Statistic
 from exactdice.syntax.problems import Place
 
 
@@ -152,17 +152,35 @@ class Ranking(Recipe):
 class Modifying(Recipe):
     """A reroll or explosion of dice that a keep or a name has already rolled."""
 
-    def __init__(self, bit: int, roll: Term, die: WrittenDie, modifier: Modifier) -> None:
-        self.bit, self.roll, self.die, self.modifier = bit, roll, die, modifier
+    def __init__(self, bit: int, die: WrittenDie, modifier: Modifier) -> None:
+        self.bit, self.die, self.modifier = bit, die, modifier
         self.bits = (bit << MODIFIER_BITS) - bit
-        self.settings = (roll, *terms_of(modifier), *die.terms)
+        self.settings = (*terms_of(modifier), *die.terms)
 
     def build(self, known: Known, *held: Term) -> Term:
-        die, roll, modifier = self.die.settled(known), known[self.roll], self.modifier
-        if isinstance(modifier, Explode):
-            ranges = modifier.condition.ranges(known) if modifier.condition else None
-            return die.explode_roll(self.bit, roll, ranges, modifier.compound, self.die.depth)
-        return die.reroll_roll(self.bit, roll, modifier.condition.ranges(known), modifier.once)
+        (pool,) = held
+        if not isinstance(pool, Pool):
+            return pool
+        modifier = self.modifier
+        compounds = isinstance(modifier, Explode) and modifier.compound
+        if not pool.plain or (compounds and pool.rolls):
+            return deferred(_ModifyingRoll(self, known, stat(SortedRoll(), pool)))
+        die = self.die.settled(known)
+        if isinstance(modifier, Reroll):
+            return die.reroll_lying(self.bit, pool, modifier.condition.ranges(known), modifier.once)
+        ranges = modifier.condition.ranges(known) if modifier.condition else None
+        return die.explode_lying(self.bit, pool, ranges, modifier.compound, self.die.depth)
+
+
+class _ModifyingRoll(Recipe):
+    """A modifier that must wait until every face of the pool is known."""
+
+    def __init__(self, modifying: Modifying, known: Known, roll: Term) -> None:
+        self.modifying, self.known, self.roll = modifying, known, roll
+        self.bits, self.settings = modifying.bits, (roll,)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        return self.modifying.build(self.known, pools.rolled_as(known[self.roll]))
 
 
 def number_from(recipe: Recipe, pool: Term) -> Term:

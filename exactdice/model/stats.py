@@ -10,9 +10,9 @@ from exactdice.algebra.endless import Endless
 from exactdice.algebra.ranges import Bound, compared
 from exactdice.algebra.rationals import Number
 from exactdice.model.deferred import Deferred
-from exactdice.model.pools import Dice, Keep, Pool, Rolled, Union, Value, as_pool, members_of, parts_of, window
+from exactdice.model.pools import Dice, Filter, Keep, Pool, Rolled, Union, Value, as_pool, members_of, parts_of, window
+from exactdice.model.statistics import Additive, Count, Kind, Statistic, Total
 from exactdice.model.terms import ZERO, Const, Term, difference, extreme, linear
-from exactdice.statistics import Additive, Count, Kind, Statistic, Total
 
 TOTAL = Total()
 
@@ -39,7 +39,7 @@ def stat(statistic: Statistic, pool: Term) -> Term:
     if not isinstance(pool, Pool):
         return pool
     if pool.plain:
-        return Stat(statistic, pool) if pool.rolls else Const(statistic.of(_shown(pool)[::-1]))
+        return Stat(statistic, pool) if pool.rolls else Const(statistic.of(shown(pool)[::-1]))
     if isinstance(statistic, Total) and pool.most == 1 and (single := _single_value(pool)):
         return single
     if pool.endless and (finite := _past_enough(statistic, pool)):
@@ -47,14 +47,19 @@ def stat(statistic: Statistic, pool: Term) -> Term:
     return Stat(statistic, pool)
 
 
-def _shown(pool: Pool) -> list[Number]:
+def shown(pool: Pool) -> list[Number]:
     """The faces, from high to low, of a pool that has been rolled."""
     if isinstance(pool, Dice):
         assert isinstance(pool.die, Die)
         limits.spend(pool.count * costs.FACE_LISTED, pool.count * costs.FACE_LISTED_BYTES)
         return [pool.die.faces[0]] * pool.count
-    base, skip, stop = window(pool)
-    return sorted((face for part in members_of(base) for face in _shown(part)), reverse=True)[skip:stop]
+    faces = sorted((face for arg in pool.args for face in shown(as_pool(arg))), reverse=True)
+    if isinstance(pool, Filter):
+        return [face for face in faces if pool.ranges.holds(face)]
+    if not isinstance(pool, Keep):
+        return faces
+    kept = max(len(faces) - pool.number, 0) if pool.drops else min(pool.number, len(faces))
+    return faces[:kept] if pool.leaves_highest else faces[len(faces) - kept :]
 
 
 def _single_value(pool: Pool) -> Term | None:

@@ -109,6 +109,7 @@ class Answer:
         return _without_excluded(self._law_of(body), chance)
 
     def _law_of(self, body: Term) -> Law:
+        self.planner.lists_fractions = not body.whole
         law = self.planner.solve(body)
         self._check_method(body)
         return law

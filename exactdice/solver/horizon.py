@@ -18,10 +18,10 @@ from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
 from exactdice.model.graph import parents_in, substituted
 from exactdice.model.pools import Dice, Keep, Value
+from exactdice.model.statistics import Count, Total
 from exactdice.model.stats import TOTAL, Stat, stat
 from exactdice.model.terms import Const, Linear, Named, Term, Unknown, extreme, linear
 from exactdice.solver.plans import Cuts, Solver
-from exactdice.statistics import Count, Total
 
 _FAR = 1 << 64  # No horizon is looked for further out than this.
 

@@ -203,7 +203,7 @@ class Combined(Join):
     def run(self, solver: Solver) -> Law:
         left = finite(self.left.run(solver))
         right = finite(self.right.run(solver))
-        return counts.combine(left, right, self.function, costs.COMBINED_PAIR)
+        return counts.combine(left, right, self.function, costs.COMBINED_PAIR, listed=solver.lists_fractions)
 
 
 def scaled_plan(solver: Solver, summand: Summand, offset: Number, cuts: Cuts) -> Plan:

@@ -7,12 +7,12 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.errors import DiceError
 from exactdice.model.pools import Dice, window
+from exactdice.model.statistics import Kind, Statistic
 from exactdice.model.stats import Stat
 from exactdice.solver.methods import binomial, generating, partitions
 from exactdice.solver.methods.like_dice import LikeDice
-from exactdice.solver.methods.sweep import Swept, sweep_seconds
+from exactdice.solver.methods.sweep import Swept
 from exactdice.solver.plans import GENERATING, Cuts, Plan, Solver
-from exactdice.statistics import Kind, Statistic
 
 _SCOPES = {
     "binomial": "it counts dice that meet a condition, ranked dice, and k of a kind for k above half the dice",
@@ -62,19 +62,28 @@ def _price(plan: Plan) -> float:
     return plan.seconds + plan.memory * costs.SECONDS_PER_BYTE
 
 
+def _or_swept(best: Plan, term: Stat, dice: LikeDice) -> Plan:
+    """Pricing a sweep takes some work for each face, so it is priced only against a plan that costs far more."""
+    pricing = dice.die.sides * costs.SWEEP_PRICING_FACE
+    if best.seconds < pricing * costs.SWEEP_PRICING_WORTH or pricing > costs.SWEEP_PRICING_MOST:
+        return best
+    swept = Swept([term], [dice.cuts])
+    return swept if swept.expected + swept.schedule.memory * costs.SECONDS_PER_BYTE < _price(best) else best
+
+
 def cheapest(term: Stat, cuts: Cuts, method: str | None) -> Plan:
     """The cheapest plan of the named method, or of any."""
     if method == "sweep":
-        return Swept(term, cuts)
+        return Swept([term], [cuts])
     dice = like_dice(term, cuts)
     if dice:
         best = min(_offers(dice, method), key=_price, default=None)
-        if best and (method or best.seconds <= sweep_seconds(dice)):
-            return best
+        if best:
+            return best if method else _or_swept(best, term, dice)
         if not best and dice.count == 1:
             return Listing(dice.statistic, dice.die)
     if method is None:
-        return Swept(term, cuts)
+        return Swept([term], [cuts])
     base, _, _ = window(term.pool)
     if method == "binomial" and isinstance(term.statistic, Kind) and base is term.pool:
         raise DiceError(

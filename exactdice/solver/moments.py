@@ -15,11 +15,11 @@ from exactdice.model import pools
 from exactdice.model.functions import Product
 from exactdice.model.graph import shared_rolls
 from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled
+from exactdice.model.statistics import Additive, Sets, Total
 from exactdice.model.stats import TOTAL, Stat, scored, stat
 from exactdice.model.terms import If, Linear, Named, Term
 from exactdice.solver import rewrites
 from exactdice.solver.plans import GENERATING, Identity, MomentRecord, Record, Solver, finite
-from exactdice.statistics import Additive, Sets, Total
 
 
 class Moments(NamedTuple):

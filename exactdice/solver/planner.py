@@ -6,17 +6,18 @@ from exactdice import costs, limits
 from exactdice.algebra import counts, endless
 from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.series import whole_multiple
+from exactdice.errors import NoExactMethodError
 from exactdice.model.functions import Absolute, Among, Apply, Floor, Product, Reciprocal
 from exactdice.model.graph import independent_groups, shared_rolls
 from exactdice.model.pools import Dice, Tally
+from exactdice.model.statistics import Pattern
 from exactdice.model.stats import Stat
 from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test, extreme
 from exactdice.solver import horizon, joins, leaves, rewrites
+from exactdice.solver.conditioning import Cases
 from exactdice.solver.methods import endless as endless_methods
 from exactdice.solver.methods.partitions import ListedPatterns
-from exactdice.solver.methods.sweep import Cases
 from exactdice.solver.plans import Case, Cuts, MomentRecord, Part, Plan, Record
-from exactdice.statistics import Pattern
 
 
 class Planner:
@@ -26,6 +27,8 @@ class Planner:
         self.known: dict[object, Any] = {}  # Laws of terms, and joint laws of statistics.
         self.steps: list[Record | MomentRecord] | None = [] if explaining else None
         self.cases: list[Case] = []
+        self.lists_fractions = False
+        self.hopeless: dict[tuple[Term, Cuts], str] = {}
 
     def use(self, method: str) -> None:
         """Note that a method is about to run, and refuse it if the user named another."""
@@ -35,9 +38,16 @@ class Planner:
         self.used.add(method)
 
     def solve(self, term: Term, cuts: Cuts = None) -> Law:
+        # Each roll of a nested term leads back to the same parts, so one without a method is tried only once.
+        if (term, cuts) in self.hopeless:
+            raise NoExactMethodError(self.hopeless[term, cuts])
         part = self.plan(term, cuts)
         limits.foresee(part.seconds, part.memory)
-        return self.run(part)
+        try:
+            return self.run(part)
+        except NoExactMethodError as error:
+            self.hopeless[term, cuts] = error.subject
+            raise
 
     def plan(self, term: Term, cuts: Cuts) -> Part:
         if cuts and not term.whole:
@@ -103,17 +113,22 @@ class Planner:
             return self.plan(rewritten, cuts)
         if term.pool.plain:
             return leaves.cheapest(term, cuts, self.method)
-        if rewritten := rewrites.hits_as_total(term):
+        if rewritten := rewrites.hits_as_total(term) or self._die_by_die(term):
             return self.plan(rewritten, cuts)
         return endless_methods.offer(term, cuts) or Cases(term, cuts, term.rolls)
 
     def _sum(self, term: Linear, cuts: Cuts) -> Plan:
         summands = rewrites.independent_summands(term)
         if len(summands) == 1 and len(term.args) > 1:
+            if rewritten := self._die_by_die(term):
+                return self.plan(rewritten, cuts)
             tallies = endless_methods.offer_for_tallies(term.pairs, term.offset)
             return tallies or Cases(term, cuts, shared_rolls(term.args))
         summands, offset = rewrites.like_dice_merged(summands, term.offset)
         return joins.sum_plan(self, summands, offset, cuts)
+
+    def _die_by_die(self, term: Term) -> Term | None:
+        return rewrites.die_by_die(term) if self.method is None else None
 
     def _extreme(self, term: Extreme, cuts: Cuts) -> Plan:
         groups = independent_groups(term.args)

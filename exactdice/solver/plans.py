@@ -77,6 +77,7 @@ class Solver(Protocol):
     steps: list[Record | MomentRecord] | None  # None unless the working is wanted.
     cases: list[Case]  # A plan that settles shared rolls leaves its cases here, for its record.
     known: dict[object, Any]
+    lists_fractions: bool  # The answer is a whole distribution whose outcomes may be fractions.
 
     def plan(self, term: Term, cuts: Cuts) -> Plan: ...
     def run(self, part: Part) -> Law: ...

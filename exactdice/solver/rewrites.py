@@ -7,11 +7,11 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Endless
 from exactdice.algebra.rationals import Number, magnitude
 from exactdice.model import pools
-from exactdice.model.graph import independent_groups
-from exactdice.model.pools import Dice, Pool, Repeat, Union, Value, window
+from exactdice.model.graph import independent_groups, substituted
+from exactdice.model.pools import Dice, Filter, Pool, Repeat, Rolled, Union, Value, window
+from exactdice.model.statistics import Additive, Count, Total
 from exactdice.model.stats import TOTAL, Stat, scored, stat
-from exactdice.model.terms import Linear, Term, extreme, linear, test
-from exactdice.statistics import Additive, Count, Total
+from exactdice.model.terms import Linear, Named, Term, extreme, linear, test
 
 
 class Summand(NamedTuple):
@@ -113,3 +113,44 @@ def like_dice_merged(summands: Sequence[Summand], offset: Number) -> tuple[list[
         count = sum(pool.count for _, pool in group)
         merged.append(Summand(common_factor, Stat(TOTAL, Dice(first_pool.rolls, count, die))))
     return merged, offset
+
+
+def die_by_die(term: Term) -> Term | None:
+    """A rule that acts on each die of one roll alone is the total of that rule, repeated on single dice."""
+    if term.endless or not term.safe:
+        return None
+    offset = term.offset if isinstance(term, Linear) else 0
+    rule = linear([(1, term)], -offset)
+    found: dict[Term, set[Dice] | None] = {}
+    origins = _origins(rule, found)
+    if not origins or len(origins) > 1:
+        return None
+    (dice,) = origins
+    if dice.count < 2:
+        return None
+    one = substituted(rule, {dice: Dice(dice.rolls, 1, dice.die)})
+    repeated = pools.repeat(1 << rule.rolls.bit_length(), rule.rolls, dice.count, one)
+    return linear([(1, stat(TOTAL, repeated))], offset)
+
+
+def _origins(term: Term, found: dict[Term, set[Dice] | None]) -> set[Dice] | None:
+    """The dice over which a number is a sum, or a pool a union, of a part for each die; None if it is not."""
+    if term not in found:
+        found[term] = None
+        if isinstance(term, Dice):
+            found[term] = {term} if term.rolls else None
+        elif _distributes(term):
+            parts = [_origins(arg, found) for arg in term.args]
+            if None not in parts:
+                found[term] = set().union(*filter(None, parts))
+    return found[term]
+
+
+def _distributes(term: Term) -> bool:
+    if isinstance(term, Linear):
+        return not term.offset
+    if isinstance(term, Stat):
+        return isinstance(term.statistic, Additive)
+    if isinstance(term, Rolled):
+        return bool(term.own)
+    return isinstance(term, Named | Union | Filter)

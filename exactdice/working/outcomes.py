@@ -14,7 +14,7 @@ from exactdice.model.pools import Tally
 from exactdice.model.terms import Const, If, Term, Test
 from exactdice.render.answers import is_numeric
 from exactdice.render.numbers import outcome_text
-from exactdice.solver.conditioning import demand
+from exactdice.solver.folding.units import demand
 from exactdice.solver.plans import Cuts, Record
 from exactdice.working.page import Page, Signs, enclosed, same
 from exactdice.working.parts import described

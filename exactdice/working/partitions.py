@@ -5,10 +5,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from exactdice.algebra.integers import multinomial
 from exactdice.algebra.rationals import Number
 from exactdice.counting import partitions
+from exactdice.model.statistics import Pattern
 from exactdice.render.numbers import outcome_text
 from exactdice.solver.methods.like_dice import LikeDice
 from exactdice.solver.methods.partitions import ListedPatterns, PartitionedPatterns, PartitionedTotals
-from exactdice.statistics import Pattern
 from exactdice.working.context import Context, add_up
 from exactdice.working.page import Page
 

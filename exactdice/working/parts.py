@@ -8,10 +8,10 @@ from exactdice.algebra.ranges import Edge, Ranges
 from exactdice.algebra.rationals import Number, magnitude, written
 from exactdice.model import functions, pools, terms
 from exactdice.model.deferred import Deferred
+from exactdice.model.statistics import Total
 from exactdice.model.stats import Stat
 from exactdice.model.terms import ONE, ZERO, Term
 from exactdice.render.numbers import outcome_text, shortened
-from exactdice.statistics import Total
 
 _MOST_LISTED = 8
 _MOST_SUMMANDS = 20

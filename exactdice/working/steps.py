@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from typing import assert_never
 
+from exactdice.model.statistics import Kind
 from exactdice.render.document import Heading
 from exactdice.solver.joins import Comparison, Constant
 from exactdice.solver.methods.like_dice import Counting
 from exactdice.solver.plans import Identity, MomentRecord, Part, Plan, Record
-from exactdice.statistics import Kind
 from exactdice.working.context import Context
 from exactdice.working.outcomes import state_result
 from exactdice.working.page import Page

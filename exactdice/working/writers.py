@@ -4,14 +4,15 @@ from collections.abc import Callable
 from typing import Any
 
 from exactdice.solver import joins, leaves
+from exactdice.solver.conditioning import Cases
 from exactdice.solver.methods import binomial as binomial_plans
 from exactdice.solver.methods import endless as endless_plans
 from exactdice.solver.methods import generating as generating_plans
 from exactdice.solver.methods import partitions as partition_plans
 from exactdice.solver.methods import recursion as recursion_plans
-from exactdice.solver.methods.sweep import Cases, Swept
+from exactdice.solver.methods.sweep import Swept
 from exactdice.solver.plans import Part, Plan
-from exactdice.working import binomial, generating, partitions, recursion
+from exactdice.working import binomial, generating, partitions, recursion, sweep
 from exactdice.working.context import Context
 from exactdice.working.outcomes import list_cases
 from exactdice.working.page import Page
@@ -30,6 +31,10 @@ def _extremum(page: Page, plan: joins.Extremum, context: Context) -> None:
 
 
 def _cases(page: Page, plan: Cases, context: Context) -> None:
+    if plan.swept:
+        page.say("Its parts share a roll, so the whole rule is followed in one sweep.")
+        sweep.turns(page, plan.swept, context)
+        return
     page.say("Its parts share a roll, so that roll is settled first, and each case is solved in turn.")
     list_cases(page, context.record)
 
@@ -67,9 +72,7 @@ WRITERS: dict[type[Plan], Writer] = {
     endless_plans.ExtraDiceTotal: _RATIO,
     endless_plans.EndlessRanked: _RATIO,
     endless_plans.KeptCompounding: _RATIO,
-    Swept: _saying(
-        "Go through the faces in order, branch on how many dice show each, and merge the states that agree."
-    ),
+    Swept: sweep.turns,
     Cases: _cases,
     leaves.Listing: _saying("One die is listed face by face."),
     joins.Comparison: _saying("The ways of the outcomes that meet the comparison are added ({})."),

@@ -8,9 +8,9 @@ from exactdice.algebra.counts import Counts, from_coefficients
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number
 from exactdice.counting import binomial
+from exactdice.model.statistics import Kind, Total
 from exactdice.solver.methods.like_dice import Counting, LikeDice, Tails
 from exactdice.solver.plans import Plan, Solver
-from exactdice.statistics import Kind, Total
 
 
 class BinomialTerms(Counting):

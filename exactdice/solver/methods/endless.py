@@ -15,10 +15,10 @@ from exactdice.model import pools
 from exactdice.model.die_arithmetic import as_die, as_law, exploded_total
 from exactdice.model.graph import independent_groups
 from exactdice.model.pools import Dice, Exploding, Rolled, Tally, window
+from exactdice.model.statistics import Additive, Total
 from exactdice.model.stats import TOTAL, Stat, scored, stat
 from exactdice.model.terms import Term
 from exactdice.solver.plans import GENERATING, Cuts, Plan, Solver, finite
-from exactdice.statistics import Additive, Total
 
 
 class EndlessTotal(Plan):

@@ -6,9 +6,9 @@ from exactdice import costs
 from exactdice.algebra.counts import Counts, from_coefficients, from_tails
 from exactdice.algebra.die import Die
 from exactdice.counting import binomial, matching, order, sums, surjections
+from exactdice.model.statistics import Distinct, Kind, Pattern, Sets, Straight, Total
 from exactdice.solver.methods.like_dice import Counting, LikeDice, Tails
 from exactdice.solver.plans import GENERATING, Plan, Solver
-from exactdice.statistics import Distinct, Kind, Pattern, Sets, Straight, Total
 
 
 class FairTotal(Counting):

@@ -6,9 +6,9 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_tails, gather
 from exactdice.algebra.die import Die
 from exactdice.algebra.integers import big, power
+from exactdice.model.statistics import Additive, Count, Kind, Pattern, Sets, Statistic
 from exactdice.model.stats import scored
 from exactdice.solver.plans import Cuts, Plan, Solver
-from exactdice.statistics import Additive, Count, Kind, Pattern, Sets, Statistic
 
 
 class LikeDice:

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_tails
 from exactdice.counting import partitions
+from exactdice.model.statistics import Pattern
 from exactdice.solver.methods.like_dice import Counting, LikeDice
 from exactdice.solver.plans import Plan, Solver
-from exactdice.statistics import Pattern
 
 
 class PartitionedTotals(Counting):

@@ -1,0 +1,1 @@
+"""Folding a rule into the sweep: from terms to the circuit that `counting.sweep` runs."""

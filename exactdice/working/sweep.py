@@ -1,0 +1,31 @@
+"""The working of a sweep: its turns, and how many states each leaves."""
+
+from exactdice.counting.sweep.program import TotalTurn
+from exactdice.counting.sweep.sources import DiceTurn, Turn
+from exactdice.render.numbers import outcome_text
+from exactdice.solver.methods.sweep import Swept
+from exactdice.working.context import Context
+from exactdice.working.page import Page
+
+_FACES_NAMED = 6
+
+
+def _decided(turn: Turn) -> str:
+    if isinstance(turn, TotalTurn):
+        return "the total, which the ways have carried as a polynomial"
+    if not isinstance(turn, DiceTurn):
+        return "the value of an earlier step"
+    faces = list(turn.faces.weights)
+    named = ", ".join(map(outcome_text, faces[:_FACES_NAMED]))
+    if len(faces) > _FACES_NAMED:
+        named += ", ..."
+    return f"how many of {turn.source.count} dice show {named}"
+
+
+def turns(page: Page, plan: Swept, context: Context) -> None:
+    page.say(
+        "Go through the faces in order, and branch on how many dice show each. A state holds only what the rest of the "
+        "rule still needs, and states that agree are merged."
+    )
+    rows = list(zip(plan.schedule.program.turns, plan.states))
+    page.table(["branch on", "states after"], rows, lambda row: [_decided(row[0]), row[1]])

@@ -123,3 +123,9 @@ def test_a_mean_is_worded_by_the_identity_that_gave_it(question, rule, sides, wo
     explanation = xd.explain("; ".join([*names, f"mean({body})"]))
     assert explanation.value == sum(value * chance for value, chance in chances(rule, *sides).items())
     assert words in str(explanation) and "Means add" not in str(explanation)
+
+
+@pytest.mark.parametrize("question", ["kind(2d6)", "kind(3d6)"])
+def test_a_few_fair_dice_take_every_size_of_set_at_once(question):
+    assert plans_that_ran(question) == {"EveryKind"}
+    assert plans_that_ran(question, "binomial") == {"Majority"}

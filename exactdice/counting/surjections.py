@@ -6,6 +6,7 @@ With x = r they are the surjections from the dice onto those faces.
 
 from collections import defaultdict
 from collections.abc import Sequence
+from math import comb
 from operator import sub
 
 from exactdice import costs, limits
@@ -77,11 +78,11 @@ def straight_at_least(dice: int, sides: int, lengths: Sequence[int]) -> list[int
 
 def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
     shortest, longest = lengths[0], lengths[-1]
-    most_shown = min(dice, sides)
     lengths_dividing = defaultdict(list)
     for length in lengths:
-        for shown in range(length, most_shown + 1, length):
+        for shown in range(length, min(dice, sides) + 1, length):
             lengths_dividing[shown].append(length)
+    most_shown = max(lengths_dividing)
     # row[f - skipped] is the rolls that avoid f given faces, and show each of `shown` others.
     most_forbidden = min(sides, most_shown + most_shown // shortest)
     row = [power(big(sides - forbidden), dice) for forbidden in range(most_forbidden + 1)]
@@ -97,6 +98,6 @@ def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
             straights = shown // length
             for forbidden in (straights - 1, straights):
                 if forbidden <= sides - shown:
-                    term = choose(sides - shown, forbidden) * row[forbidden - skipped]
+                    term = comb(sides - shown, forbidden) * row[forbidden - skipped]
                     found[length] += term if straights % 2 else -term
     return found

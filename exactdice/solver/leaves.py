@@ -50,7 +50,7 @@ def like_dice(term: Stat, cuts: Cuts) -> LikeDice | None:
 
 def _offers(dice: LikeDice, method: str | None) -> Iterable[Plan]:
     if method is None:
-        return [plan for offers in _OFFERS.values() for plan in offers(dice, False)]
+        return [*binomial.offers(dice, False), *generating.offers(dice, False), *partitions.offers(dice, False)]
     if method == "recursion":
         from exactdice.solver.methods import recursion  # No other question needs it at start-up.
 

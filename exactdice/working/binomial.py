@@ -51,9 +51,10 @@ def ranked_die(page: Page, plan: RankedDie, context: Context) -> None:
 
 
 def majorities(page: Page, plan: Majority, context: Context) -> None:
-    for size in plan.cuts:
-        if size <= plan.dice.count:
-            majority(page, plan.dice, size)
+    dice = plan.dice
+    for size in dice.cuts or range(dice.count // 2 + 1, dice.count + 1):
+        if size <= dice.count:
+            majority(page, dice, size)
 
 
 def majority(page: Page, dice: LikeDice, size: int) -> None:

@@ -94,8 +94,10 @@ def offers(dice: LikeDice, named: bool) -> Iterator[Plan]:
             yield _ranked(dice)
     elif dice.counts_hits:
         yield from _hits(dice)
-    elif isinstance(dice.statistic, Kind) and 2 * dice.set_sizes[0] > dice.count:
-        yield Majority(dice, dice.set_sizes)
+    elif isinstance(dice.statistic, Kind):
+        only_majorities = 2 * dice.set_sizes[0] > dice.count
+        if only_majorities and (named or not dice.all_sizes_at_once):
+            yield Majority(dice, dice.set_sizes)
 
 
 def _ranked(dice: LikeDice) -> Plan:

@@ -231,7 +231,7 @@ def _kept_totals(dice: LikeDice) -> Iterator[Plan]:
 
 
 def _kinds(dice: LikeDice, named: bool) -> Iterator[Plan]:
-    if not dice.cuts and dice.die.weights is None and dice.count > 1:
+    if dice.all_sizes_at_once:
         every_kind = EveryKind(dice)
         yield every_kind
         if every_kind.seconds < costs.NOT_WORTH_COMPARING:

@@ -23,26 +23,26 @@ class LikeDice:
         self.cuts = cuts
         self.kept = stop - skip
         self.all_kept = self.kept == count
-        self.adds_scores = self.all_kept and isinstance(statistic, Additive)
         self.scores = die  # The die as the statistic sees it.
+        self.adds_scores = False
+        self.counts_hits = False  # Each die adds 0 or 1.
         if self.all_kept and isinstance(statistic, Additive):
             scores = scored(statistic, die)
             assert isinstance(scores, Die)
             self.scores = scores
+            self.adds_scores = True
+            self.counts_hits = isinstance(statistic, Count) or scores.faces == (0, 1)
+        self.bits = count * self.scores.bits
 
     @property
-    def counts_hits(self) -> bool:
-        """Whether each die adds 0 or 1."""
-        return self.adds_scores and (isinstance(self.statistic, Count) or self.scores.faces == (0, 1))
+    def all_sizes_at_once(self) -> bool:
+        """Whether every size of set is asked for, on dice for which the sizes can share their work."""
+        return not self.cuts and self.die.weights is None and self.count > 1
 
     @property
     def follows_from_pattern(self) -> bool:
         """Whether the sizes of the matching sets decide the statistic."""
         return self.all_kept and isinstance(self.statistic, Kind | Sets | Pattern)
-
-    @property
-    def bits(self) -> float:
-        return self.count * self.scores.bits
 
     @property
     def totals(self) -> int:

@@ -85,7 +85,7 @@ def _by_running_sums(dice: int, sides: int, kept: int) -> list[int]:
     The numerator's powers are sparse, and the denominator is the same for every t. So one Horner pass over j serves
     all faces, and each of its steps, a division by 1 - x, is a running sum.
     """
-    integer = int if dice * log2(sides) < costs.SHORT_KEPT_BITS else big
+    integer = int if dice * log2(sides) < costs.SHORT_ADDEND_BITS else big
     binomials = _binomials(dice, kept)
     by_face = [list(map(integer, _ways_by_dice_above(dice - kept, 1, below, binomials))) for below in range(sides)]
     found = [integer(0)] * (kept * sides)  # The numerators reach past the highest total, and cancel there.

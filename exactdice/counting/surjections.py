@@ -6,7 +6,7 @@ With x = r they are the surjections from the dice onto those faces.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import comb
+from math import comb, log2
 from operator import sub
 
 from exactdice import costs, limits
@@ -72,8 +72,10 @@ def straight_at_least(dice: int, sides: int, lengths: Sequence[int]) -> list[int
     most_shown = min(dice, sides)
     possible = [length for length in lengths if 2 <= length <= most_shown]
     found = _straights(dice, sides, possible) if possible else {}
-    every_roll = power(big(sides), dice)
-    return [every_roll if length < 2 else found.get(length, 0) for length in lengths]
+    for length in lengths:
+        if length < 2:
+            found[length] = power(big(sides), dice)
+    return [found.get(length, 0) for length in lengths]
 
 
 def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
@@ -85,7 +87,8 @@ def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
     most_shown = max(lengths_dividing)
     # row[f - skipped] is the rolls that avoid f given faces, and show each of `shown` others.
     most_forbidden = min(sides, most_shown + most_shown // shortest)
-    row = [power(big(sides - forbidden), dice) for forbidden in range(most_forbidden + 1)]
+    integer = int if dice * log2(sides) < costs.SHORT_ADDEND_BITS else big
+    row = [power(integer(sides - forbidden), dice) for forbidden in range(most_forbidden + 1)]
     skipped = 0
     found = dict.fromkeys(lengths, 0)
     for shown in range(1, most_shown + 1):

@@ -55,7 +55,8 @@ class LikeDice:
         return self.cuts or range(2, self.count + 2)
 
     def rolls(self) -> int:
-        return power(big(self.scores.total), self.count)
+        integer = int if self.bits < costs.SHORT_ADDEND_BITS else big
+        return power(integer(self.scores.total), self.count)
 
     def of_pattern(self, pattern: Sequence[int]) -> object:
         """The statistic of any roll whose matching sets have these sizes."""

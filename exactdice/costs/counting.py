@@ -31,7 +31,7 @@ PATTERN_TABLE_BITS = 200  # For each weight of face.
 STRAIGHT_TERM = 1e-6
 
 # Cut-offs.
-SHORT_ADDEND_BITS = 700  # Below this, Python's own integers add faster than GMP's.
+SHORT_INTEGER_BITS = 800  # Below this, Python's own integers are faster than GMP's.
 SPARSE_MOST_DICE = 8  # Totals are tried pair by pair only with so few dice, or so few faces,
 SPARSE_GAP = 8  # and only if they lie so far apart on average.
 PARTITIONS_COUNTED_EXACTLY = 1_000_000  # Steps. Past this, the number of partitions is estimated.

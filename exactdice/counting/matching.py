@@ -8,12 +8,14 @@ m! times the coefficient of x**m, so they stay whole.
 import itertools
 from collections import deque
 from collections.abc import Callable, Iterator
+from math import comb, log2
 from operator import add, mul
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_coefficients, gather
 from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.integers import big, choose, power, powers, unpack
+from exactdice.counting.arithmetic import integer_for
 from exactdice.counting.partitions import Pattern, how_many
 
 _ByPattern = dict[Pattern, int]
@@ -54,8 +56,8 @@ def _by_peeling(
     yield most_sets, ways
     for sets in reversed(range(most_sets)):
         spoiling = map(mul, completing, ways)
-        sides = big(faces - sets)
-        ways = powers_of(faces - sets, size - 1)
+        sides = faces - sets
+        ways = powers_of(sides, size - 1)
         last = ways[-1]
         for spoilt in spoiling:
             last = (last - spoilt) * sides
@@ -74,13 +76,17 @@ def every_size(dice: int, faces: int) -> list[int]:
     """
     limits.spend(*costs.every_size(dice, faces))
     found = [0] * (dice + 2)  # By size.
-    tables = {faces - sets: powers(faces - sets, dice // (sets + 1)) for sets in range(min(faces, dice // 2) + 1)}
+    one = integer_for(dice * log2(faces))(1)
+    tables = {}  # The sizes share their powers.
+    for sets in range(min(faces, dice // 2) + 1):
+        factors = itertools.repeat(faces - sets, dice // (sets + 1))
+        tables[faces - sets] = list(itertools.accumulate(factors, mul, initial=one))
 
     def powers_of(base: int, highest: int) -> list[int]:
         return tables[base][: highest + 1]
 
     least_size = -(-dice // faces) + 1  # Some face must show n/s times.
-    completing = [big(1)] * dice
+    completing = [one] * dice
     for size in range(2, dice // 2 + 1):
         # The binomial coefficients of each size are the running sums of those before.
         completing = list(itertools.accumulate(completing[:-1]))
@@ -88,12 +94,12 @@ def every_size(dice: int, faces: int) -> list[int]:
             continue
         with_sets = 0
         for sets, ways in _by_peeling(dice, faces, size, completing, powers_of):
-            with_sets = with_sets * choose(dice - sets * size, size) + choose(faces, sets) * ways[-1]
+            with_sets = with_sets * comb(dice - sets * size, size) + comb(faces, sets) * ways[-1]
         found[size], found[size + 1] = ways[-1], with_sets
     # Only one face can show on more than half the dice, so each such size takes away one binomial term.
     below = tables[faces][dice]
     for size, others in zip(range(dice, dice // 2, -1), tables[faces - 1]):
-        below -= faces * choose(dice, size) * others
+        below -= faces * comb(dice, size) * others
         found[size] = below
     return found[2 : dice + 1]
 

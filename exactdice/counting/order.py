@@ -14,6 +14,7 @@ from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.integers import big, choose, power, unpack
 from exactdice.algebra.rationals import Number, plain
 from exactdice.counting import sums
+from exactdice.counting.arithmetic import integer_for
 
 
 def cost(dice: int, die: Die, kept: int) -> costs.Price:
@@ -30,7 +31,7 @@ def keep_highest(dice: int, die: Die, kept: int) -> Counts:
     {2: 1, 3: 3, 4: 4}
     """
     limits.spend(*cost(dice, die, kept))
-    every_roll = power(big(die.total), dice)
+    every_roll = power(integer_for(dice * die.bits)(die.total), dice)
     low = plain(kept * die.faces[0])
     if die.is_run:
         return from_coefficients(_by_running_sums(dice, die.total, kept), low, 1, every_roll)
@@ -40,18 +41,18 @@ def keep_highest(dice: int, die: Die, kept: int) -> Counts:
 
 def _binomials(dice: int, kept: int) -> list[tuple[int, int]]:
     """For j = m - 1 down to 0: the choices of the n - m dropped dice among n - j - 1, and of j dice among all."""
-    return [(choose(dice - j - 1, dice - kept), choose(dice, j)) for j in reversed(range(kept))]
+    return [(comb(dice - j - 1, kept - j - 1), comb(dice, j)) for j in reversed(range(kept))]
 
 
 def _ways_by_dice_above(dropped: int, weight: int, below: int, binomials: list[tuple[int, int]]) -> list[int]:
     """For j = 0, ..., m - 1: the ways to pick j dice to lie above t and to roll the rest so that t is the m-th highest.
 
-    The face t has this weight, and the faces under it weigh `below`. Of the rest, at most n - m may lie below t.
-    One more die breaks that only if exactly n - m already do.
+    The face t has this weight, and the faces under it weigh `below`, whose kind of integer the results take.
+    Of the rest, at most n - m may lie below t. One more die breaks that only if exactly n - m already do.
     """
     at_or_below = weight + below
-    ways = power(big(at_or_below), dropped)
-    breaking = power(big(below), dropped + 1)
+    ways = power(at_or_below, dropped)
+    breaking = power(below, dropped + 1)
     found = []
     for choices_below, choices_above in binomials:
         ways = ways * at_or_below - choices_below * breaking
@@ -71,7 +72,7 @@ def _by_packing(dice: int, die: Die, kept: int, step: Number, width: int) -> lis
         below -= weight
         faces_above <<= (previous - face) // step * width
         horner = big(0)
-        for ways in reversed(_ways_by_dice_above(dice - kept, weight, below, binomials)):
+        for ways in reversed(_ways_by_dice_above(dice - kept, weight, big(below), binomials)):
             horner = horner * faces_above + ways
         found += horner << ((face - die.faces[0]) // step * kept * width)
         faces_above += weight
@@ -85,9 +86,9 @@ def _by_running_sums(dice: int, sides: int, kept: int) -> list[int]:
     The numerator's powers are sparse, and the denominator is the same for every t. So one Horner pass over j serves
     all faces, and each of its steps, a division by 1 - x, is a running sum.
     """
-    integer = int if dice * log2(sides) < costs.SHORT_ADDEND_BITS else big
+    integer = integer_for(dice * log2(sides))
     binomials = _binomials(dice, kept)
-    by_face = [list(map(integer, _ways_by_dice_above(dice - kept, 1, below, binomials))) for below in range(sides)]
+    by_face = [_ways_by_dice_above(dice - kept, 1, integer(below), binomials) for below in range(sides)]
     found = [integer(0)] * (kept * sides)  # The numerators reach past the highest total, and cancel there.
     for j in range(kept - 1, 0, -1):
         # The coefficients of (1 - x**a)**j are the same from both ends, but for their sign if j is odd.

@@ -8,8 +8,9 @@ from exactdice import costs, limits
 from exactdice.algebra import polynomial
 from exactdice.algebra.counts import Counts, certain, convolve, from_coefficients, lattice, to_coefficients
 from exactdice.algebra.die import Die
-from exactdice.algebra.integers import big, choose, power, sum_by_ratios, unit
+from exactdice.algebra.integers import big, choose, power, sum_by_ratios
 from exactdice.algebra.rationals import plain
+from exactdice.counting.arithmetic import integer_for
 
 
 def fair_ways(dice: int, sides: int) -> list[int]:
@@ -25,7 +26,7 @@ def fair_ways(dice: int, sides: int) -> list[int]:
     limits.spend(*costs.fair_ways(dice, sides))
     span = dice * (sides - 1)
     middle = span // 2
-    last = unit(dice * log2(sides))
+    last = integer_for(dice * log2(sides))(1)
     ways = [last]
     # Before x**s no die can pass its highest face, and only the first term counts.
     for k in range(1, min(sides, middle + 1)):
@@ -106,8 +107,8 @@ def total(dice: int, die: Die) -> Counts:
         return die.counts()
     low = plain(dice * die.faces[0])
     if die.is_run:
-        ways = fair_ways(dice, die.total)
-        return from_coefficients(ways, low, 1, power(unit(dice * die.bits) * die.total, dice))
+        integer = integer_for(dice * die.bits)
+        return from_coefficients(fair_ways(dice, die.total), low, 1, power(integer(die.total), dice))
     totals = _totals(dice, die)
     if totals.sparse:
         found = one_die = die.counts()

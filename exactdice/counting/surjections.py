@@ -11,6 +11,7 @@ from operator import sub
 
 from exactdice import costs, limits
 from exactdice.algebra.integers import big, choose, power
+from exactdice.counting.arithmetic import integer_for
 
 
 def surjections(dice: int, sides: int) -> list[int]:
@@ -87,7 +88,7 @@ def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
     most_shown = max(lengths_dividing)
     # row[f - skipped] is the rolls that avoid f given faces, and show each of `shown` others.
     most_forbidden = min(sides, most_shown + most_shown // shortest)
-    integer = int if dice * log2(sides) < costs.SHORT_ADDEND_BITS else big
+    integer = integer_for(dice * log2(sides))
     row = [power(integer(sides - forbidden), dice) for forbidden in range(most_forbidden + 1)]
     skipped = 0
     found = dict.fromkeys(lengths, 0)

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_tails, gather
 from exactdice.algebra.die import Die
-from exactdice.algebra.integers import big, power
+from exactdice.algebra.integers import power
+from exactdice.counting.arithmetic import integer_for
 from exactdice.model.statistics import Additive, Count, Kind, Pattern, Sets, Statistic
 from exactdice.model.stats import scored
 from exactdice.solver.plans import Cuts, Plan, Solver
@@ -55,7 +56,7 @@ class LikeDice:
         return self.cuts or range(2, self.count + 2)
 
     def rolls(self) -> int:
-        integer = int if self.bits < costs.SHORT_ADDEND_BITS else big
+        integer = integer_for(self.bits)
         return power(integer(self.scores.total), self.count)
 
     def of_pattern(self, pattern: Sequence[int]) -> object:

@@ -10,6 +10,7 @@ from exactdice.algebra.die import run
 from exactdice.counting import matching
 
 Expr = Any  # SymPy has no types.
+_OUT_OF_REACH = 10**30  # Any larger exponent is refused all the same, and might overflow a float.
 _FEW_DICE = 13  # The patterns of more dice are too many to add up one by one.
 
 
@@ -36,24 +37,33 @@ class FiniteSum(sympy.Sum):  # type: ignore[misc]
     """A Sum that is added up term by term once its limits are numbers, and otherwise left as it is."""
 
     def doit(self, **hints: Any) -> Expr:
-        *inner, (index, low, high) = self.limits
-        low, high = low.doit(), high.doit()
+        found = self._added(len(self.limits), {})
+        return self if found is None else found
+
+    def _added(self, depth: int, outer: Mapping[Expr, Expr]) -> Expr | None:
+        """The innermost `depth` sums, with values for the indices of the others. None if a limit is no number."""
+        if not depth:
+            return self.function.xreplace(outer).doit()
+        index, *ends = self.limits[depth - 1]
+        low, high = (end.xreplace(outer).doit() for end in ends)
         if not (low.is_Integer and high.is_Integer):
-            return self
-        indices = range(low, high + 1)
-        if not indices:
+            return None
+        if high < low:
             return sympy.S.Zero
-        term = FiniteSum(self.function, *inner) if inner else self.function
-        each = costs.FORMULA_SUMMAND + costs.FORMULA_SUMMAND_FACTOR * len(self.function.args)
-        limits.spend(len(indices) * each * len(self.limits))
+        count = int(high - low) + 1
+        limits.spend(count * (costs.FORMULA_SUMMAND + costs.FORMULA_SUMMAND_FACTOR * len(self.function.args)))
 
         # The middle term foretells the rest: the work of the sums inside it, and the length of its numbers.
-        middle, before = indices[len(indices) // 2], limits.spent()
-        sample = term.xreplace({index: sympy.Integer(middle)}).doit()
-        limits.foresee((limits.spent() - before) * (len(indices) - 1))
+        middle, before = low + count // 2, limits.spent()
+        sample = self._added(depth - 1, {**outer, index: middle})
+        if sample is None:
+            return None
+        limits.foresee((limits.spent() - before) * (count - 1))
         bits = sample.p.bit_length() + sample.q.bit_length() if sample.is_Rational else 0
-        limits.spend(len(indices) * bits**2 * costs.FORMULA_SUMMAND_BITS_SQUARED)
-        return sympy.Add(sample, *(term.xreplace({index: sympy.Integer(i)}).doit() for i in indices if i != middle))
+        limits.spend(count * bits**2 * costs.FORMULA_SUMMAND_BITS_SQUARED)
+        others = (sympy.Integer(i) for i in range(low, high + 1) if i != middle)
+        terms = [self._added(depth - 1, {**outer, index: i}) for i in others]
+        return None if None in terms else sympy.Add(sample, *terms)
 
 
 class PatternSum(FiniteSum):
@@ -96,7 +106,7 @@ def value_at(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     """An expression with numbers for all its symbols, and its sums added up."""
     for power in expr.atoms(sympy.Pow, Power):
         exponent = power.args[1].xreplace(values)
-        length = float(exponent) if exponent.is_Rational else 0
+        length = float(min(abs(exponent), _OUT_OF_REACH)) if exponent.is_Rational else 0
         limits.spend(costs.FORMULA_POWER + length**2 * costs.FORMULA_POWER_SQUARED)
     return expr.xreplace(values).doit()
 

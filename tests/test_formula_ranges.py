@@ -80,6 +80,15 @@ CASES = {
         lambda n, m: average(max(a + b, default=0) for a in rolls(n, D4) for b in rolls(m, D6)),
         {"n": range(3), "m": range(3)},
     ),
+    "mean(max(pool(n d4, k)))": (
+        lambda n, k: average(max((*r, k)) for r in rolls(n, D4)),
+        {"n": range(3), "k": [-(10**40), 0, 2, 3, 5]},
+    ),
+    "mean(pool({d6, k}kh1, n d4))": (
+        lambda k, n: average(max(x, k) + sum(r) for x in D6 for r in rolls(n, D4)),
+        {"k": range(8), "n": range(3)},
+    ),
+    "mean(floor(d6 * p))": (lambda p: average(x * p // 1 for x in D6), {"p": [-HALF, 0, Fraction(5, 7), 2]}),
     "mean(count({d6/2, d8}, >k))": (
         lambda k: average((a * HALF > k) + (b > k) for a in D6 for b in D8),
         {"k": range(-1, 10)},
@@ -134,6 +143,7 @@ def test_a_formula_has_a_value_just_where_its_question_has_an_answer(question):
         ("mean(count(d{1:p,0:1-p}!0, >=0))", "for every p with p >= 0, 1 - p >= 0 and p != 0."),
         ("r = (20-n)dF; mean(max(r) - (r)kl2)", "for every whole n with n <= 19."),
         ("mean((n/2)d6)", "with n >= 0 and n/2 whole."),
+        ("r = n d3; count(r, <3) >= d3 or max(r) != 2", "for every whole n with n >= 1."),
         ("d6/k >= 1", "for every whole k, except where k = 0."),
         ("mean(d{1:1, 2:1, 3:p}!)", "with p >= 0 and p != 0."),
         ("mean(1/(distinct(n d4) - 3))", "where every roll that can happen gives the question a value."),

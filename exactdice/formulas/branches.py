@@ -13,6 +13,7 @@ from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.inequalities import EVERYWHERE, Region, at_least_zero, narrowed
 
 Branches = list[tuple[Region, Expr]]
+ABSENT = sympy.Dummy("absent")  # The highest or lowest die of an empty part of a pool.
 
 
 def everywhere(value: Expr) -> Branches:
@@ -83,9 +84,15 @@ def _inside(value: Expr, ranges: Ranges) -> Branches:
 
 
 def best(parts: Sequence[Branches], highest: bool) -> Branches:
-    """The highest or the lowest of some numbers."""
+    """The highest or the lowest of some numbers, each of which may be ABSENT."""
     as_good = compared(">=" if highest else "<=", 0)
+
+    def better(a: Expr, b: Expr) -> Branches:
+        if ABSENT in (a, b):
+            return everywhere(a if b == ABSENT else b)
+        return chosen(_inside(a - b, as_good), everywhere(a), everywhere(b))
+
     found, *others = parts
     for part in others:
-        found = paired(found, part, lambda a, b: chosen(_inside(a - b, as_good), everywhere(a), everywhere(b)))
+        found = paired(found, part, better)
     return found

@@ -74,8 +74,8 @@ class _Derivation:
             chance = averager.expectation(gathered(event))
             domain = where_given_happens(domain, chance)
             averager = Averager(splitter, domain.region)
-            return domain, pieces([*map(averager.expectation, sums), chance], _conditional, domain.region)
-        return domain, pieces([averager.expectation(terms) for terms in sums], _moment, domain.region)
+            return domain, pieces([*map(averager.expectation, sums), chance], _conditional, domain.region, domain.whole)
+        return domain, pieces([averager.expectation(terms) for terms in sums], _moment, domain.region, domain.whole)
 
     def _as_written(self, symbols: list[Expr], compared: set[Expr]) -> Domain:
         """The values at which the dice can be set up. A parameter that counts or is compared is whole."""

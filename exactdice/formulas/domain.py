@@ -1,6 +1,7 @@
 """The values of the parameters at which a question has an answer, which is the range that its formula states."""
 
 from collections.abc import Mapping
+from operator import itemgetter
 from typing import NamedTuple
 
 import sympy
@@ -18,9 +19,8 @@ from exactdice.formulas.inequalities import (
     put,
     where,
 )
-from exactdice.formulas.pieces import cells, specialised
+from exactdice.formulas.pieces import specialised, valued
 from exactdice.formulas.summation import Terms
-from exactdice.formulas.tidying import tidied
 
 _LEADING_VALUES = 30  # So many of a parameter's first values are tried, to find where a `given` begins to happen.
 
@@ -59,16 +59,16 @@ def _chance_at(chance: Terms, values: Mapping[Expr, Expr]) -> Expr:
     return sum(value_at(expr, values) for region, expr in chance.items() if put(region, values) is not None)
 
 
-def _by_cells(chance: Terms, known: Region) -> Terms:
+def _by_cells(chance: Terms, domain: Domain) -> Terms:
     """The same chance in regions that do not overlap, without those in which it is 0."""
-    found = {cell: tidied(expr) for cell, (expr,) in cells([chance], known)}
-    return {cell: expr for cell, expr in found.items() if expr != 0}
+    cells = valued([chance], itemgetter(0), domain.region, domain.whole)
+    return {cell.region: cell.value for cell in cells if cell.value != 0}
 
 
 def without_failures(domain: Domain, failure: Terms) -> Domain | None:
     """The part of the domain in which no roll fails, from a sum that is 0 just there. None if there is no such part."""
     holes, divisors, unclear = list(domain.holes), list(domain.divisors), {}
-    for cell, expr in _by_cells(failure, domain.region).items():
+    for cell, expr in _by_cells(failure, domain).items():
         known = cell | domain.region
         if any(all(implies(known, item) for item in hole) for hole in domain.holes):
             continue
@@ -116,7 +116,7 @@ def _never_zero(expr: Expr, known: Region) -> bool:
 
 def where_given_happens(domain: Domain, chance: Terms) -> Domain:
     """Each parameter starts at the first value at which the `given` can happen: two different faces need two dice."""
-    given, region = _by_cells(chance, domain.region), domain.region
+    given, region = _by_cells(chance, domain), domain.region
     for symbol in domain.symbols:
         low, high = extent(region, symbol)
         if low is None:

@@ -111,8 +111,10 @@ class Source:
 
     def stopping_chances(self) -> Branches:
         """For each reroll that repeats and for the explosion, the chance of a face that ends it."""
+        if not self.triggers:
+            return []
         found = []
-        for region, classes in self._first_roll(self.triggers, False, EVERYWHERE) if self.triggers else ():
+        for region, classes in self._first_roll(self.triggers, False, EVERYWHERE):
             for reroll in self.rerolls:
                 if not reroll.once:
                     found.append((region, 1 - chance_of(reroll.condition, classes)))

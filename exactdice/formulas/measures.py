@@ -55,8 +55,7 @@ class Measure(NamedTuple):
     statistic: type[Statistic]
     setting: Any = None  # A size, a Condition, or for a pattern the function that judges it.
     selections: tuple[Keep | Drop, ...] = ()  # In the order in which they act.
-    needs: int = 0  # The fewest dice for which it has a value,
-    otherwise: int | None = None  # and its value with fewer.
+    needs: int = 0  # The fewest dice for which it has a value.
     met_by: Callable[[Term], Term] | None = None  # For a count, its condition on a value that need not be whole.
 
     @property
@@ -77,7 +76,7 @@ class Measure(NamedTuple):
         for selection in self.selections:
             kept = _selected(kept, selection)
         if len(roll) < self.needs or (self.needs and not kept):
-            return self.otherwise
+            return None
         if self.additive:
             return sum(scores[place] for place in kept)
         value = self.statistic(self.setting).of([roll[place] for place in kept])

@@ -1,6 +1,7 @@
 """From terms in overlapping regions to the pieces of one formula, with like terms gathered."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
+from itertools import chain, islice
 from typing import NamedTuple
 
 import sympy
@@ -22,6 +23,7 @@ from exactdice.formulas.inequalities import (
 from exactdice.formulas.summation import Terms
 from exactdice.formulas.tidying import tidied, without_floors
 
+Combine = Callable[[list[Expr]], Expr | None]  # A value from those of the sums, or None if there is none.
 _THIN = 24  # A region of fewer slices than this is looked at slice by slice.
 _LONG = 8  # Past so many terms, those with the same base are gathered.
 _RIVALS = 3  # So many of the most general expressions are tried in place of a cell's own.
@@ -34,13 +36,13 @@ class Piece(NamedTuple):
     value: Expr
 
 
-class _Cell(NamedTuple):
+class Cell(NamedTuple):
     region: Region
     value: Expr
     thin: bool
 
 
-def cells(sums: Sequence[Terms], known: Region) -> list[tuple[Region, list[Expr]]]:
+def _cells(sums: Sequence[Terms], known: Region) -> list[tuple[Region, list[Expr]]]:
     """Regions in each of which every term either counts or does not, with the value of each sum there."""
     found = []
     waiting = [(EVERYWHERE, [list(terms.items()) for terms in sums])]
@@ -80,7 +82,9 @@ def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
     if a == b:
         return True
     slices = _slices(cell, known)
-    for values in slices or ():
+    if slices is None:
+        return False
+    for values in slices:
         limits.spend(costs.FORMULA_COMPARE_ON_SLICE)
         rest = put(cell | known, values) or EVERYWHERE
         for base, exponent in (power.args for power in b.atoms(Power)):
@@ -92,7 +96,7 @@ def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
         left, right = specialised(a, values, rest), specialised(b, values, rest)
         if tidied(left - right) != 0 and not _agree(left, right, rest, EVERYWHERE):
             return False
-    return slices is not None
+    return True
 
 
 def specialised(expr: Expr, values: dict[Expr, Expr], region: Region) -> Expr:
@@ -102,11 +106,11 @@ def specialised(expr: Expr, values: dict[Expr, Expr], region: Region) -> Expr:
     return tidied(expr.xreplace(dict.fromkeys(zeros, sympy.S.Zero)))
 
 
-def pieces(sums: Sequence[Terms], combine: Callable[[list[Expr]], Expr | None], known: Region) -> list[Piece]:
-    """The formula's pieces, the most general last. `combine` gives its value from the sums, or None if it has none."""
+def pieces(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Expr]) -> list[Piece]:
+    """The formula's pieces, the most general last."""
     groups: dict[Expr, list[Region]] = {}
-    for cell in sorted(_valued(sums, combine, known), key=_generality):
-        rivals = [*list(groups)[:_RIVALS], cell.value]
+    for cell in sorted(valued(sums, combine, known, whole), key=_generality):
+        rivals = chain(islice(groups, _RIVALS), _neighbours(cell, groups, known), [cell.value])
         value = next(rival for rival in rivals if _agree(cell.value, rival, cell.region, known))
         groups.setdefault(value, []).append(cell.region)
     found = []
@@ -118,19 +122,35 @@ def pieces(sums: Sequence[Terms], combine: Callable[[list[Expr]], Expr | None], 
     return [*sorted(found[1:], key=place_of), *found[:1]]
 
 
-def _valued(sums: Sequence[Terms], combine: Callable[[list[Expr]], Expr | None], known: Region) -> Iterator[_Cell]:
-    for region, parts in cells(sums, known):
+def _neighbours(cell: Cell, groups: dict[Expr, list[Region]], known: Region) -> Iterator[Expr]:
+    """For a thin cell, the less general expressions whose regions would meet it if one of their bounds were gone."""
+    if not cell.thin:
+        return
+    for value, regions in islice(groups.items(), _RIVALS, None):
+        # Only powers make a rival likely: 1 - (1/2)**n holds at n = 0 too.
+        if not value.has(Power):
+            continue
+        for region in regions:
+            bounds = essential(region, known)
+            if any(possible((bounds - {item}) | cell.region | known) for item in bounds):
+                yield value
+                break
+
+
+def valued(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Expr]) -> Iterator[Cell]:
+    """Regions that do not overlap, each with one tidy expression."""
+    for region, parts in _cells(sums, known):
         slices = _slices(region, known)
         match slices:
             case [only] if not any(value.free_symbols for value in only.values()):
                 # The region fixes a parameter, so its value is put in.
                 parts = [specialised(part, only, put(region | known, only) or EVERYWHERE) for part in parts]
-        value = combine([tidied(without_floors(part)) for part in parts])
+        value = combine([tidied(without_floors(part, whole)) for part in parts])
         if value is not None and not value.has(sympy.nan, sympy.zoo):
-            yield _Cell(region, value, slices is not None)
+            yield Cell(region, value, slices is not None)
 
 
-def _generality(cell: _Cell) -> tuple[bool, int, str]:
+def _generality(cell: Cell) -> tuple[bool, int, str]:
     """Wide cells with long expressions come first, since theirs may hold in the thin cells too."""
     return cell.thin, -sympy.count_ops(cell.value), str(cell.value)
 

@@ -92,7 +92,7 @@ def _spreads(source: Source, measure: Measure, known: Region) -> Iterator[Spread
 
 def _rank_of(measure: Measure, count: Expr) -> Keep | None:
     """If a measure is the die of one rank, the keep of which that die is the last."""
-    if measure.statistic is not Total or measure.otherwise is not None:
+    if measure.statistic is not Total:
         return None
     match measure.selections:
         case [Keep(_, 1) as keep]:

@@ -11,7 +11,7 @@ import sympy
 
 from exactdice.algebra.ranges import EVERYTHING, compared
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.branches import Branches, added, best, chosen, everywhere, mapped, paired, tested
+from exactdice.formulas.branches import ABSENT, Branches, added, best, chosen, everywhere, mapped, paired, tested
 from exactdice.formulas.faces import Source
 from exactdice.formulas.functions import Expr
 from exactdice.formulas.measures import Drop, End, Keep, Measure
@@ -26,7 +26,6 @@ from exactdice.model.statistics import Count, Pattern, Total
 from exactdice.model.stats import Stat, stat
 from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Parameter, Term, Test, choice, test
 
-_NO_DIE = 10**30  # The highest die of an empty member of a pool is minus this, so that it loses to any die.
 _TRUE = compared(">=", 1)
 
 
@@ -225,7 +224,7 @@ class Splitter:
 
     def _measured(self, pool: Pool, measure: Measure) -> Branches:
         pool, measure = self._under_selections(pool, measure)
-        if isinstance(pool, Union | Value) or not pool.own:
+        if isinstance(pool, Union | Value) or (isinstance(pool, Dice) and not pool.rolls):
             return self._of_members(pool, measure)
         source = self.source(pool)
         match measure.selections:
@@ -242,22 +241,23 @@ class Splitter:
             return added([self._of_member(member, measure) for member in members_of(pool)])
         if measure.extreme is None:
             raise NoFormulaError("it keeps or matches dice across unlike parts of a pool")
-        highest = measure.extreme is End.HIGHEST
-        of_part = measure._replace(needs=1, otherwise=-_NO_DIE if highest else _NO_DIE)
-        found = best([self._of_member(member, of_part) for member in members_of(pool)], highest)
-        if pool.fewest or (measure.needs and measure.otherwise is None):
-            return found
-        return chosen(tested(self.fewest(pool), _TRUE), found, everywhere(measure.otherwise or 0))
+        parts = []
+        for member in members_of(pool):
+            die = self._of_member(member, measure._replace(needs=1))
+            parts.append(chosen(tested(self.fewest(member), _TRUE), die, everywhere(ABSENT)))
+        found = best(parts or [everywhere(ABSENT)], measure.extreme is End.HIGHEST)
+        # With no dice at all, a rank has no value, and a keep has the total 0.
+        if measure.needs:
+            return [(region, value) for region, value in found if value != ABSENT]
+        return mapped(found, lambda value: sympy.S.Zero if value == ABSENT else value)
 
     def _of_member(self, member: Pool, measure: Measure) -> Branches:
         if isinstance(member, Value):
             value, copies = member.inner, 1
         elif isinstance(member, Dice) and not member.rolls:
             value, copies = Const(member.low), member.count
-        elif member.own:
-            return self._measured(member, measure)
         else:
-            raise NoFormulaError("it keeps some of several values, inside a larger pool")
+            return self._measured(member, measure)
         if measure.extreme:
             return self.branches(value)
         score = self.event(measure.met_by(value)) if measure.met_by else self.branches(value)

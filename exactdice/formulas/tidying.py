@@ -1,6 +1,6 @@
 """An expression in the form in which it reads best: like terms gathered, and their coefficients factored."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 import sympy
 
@@ -75,11 +75,13 @@ def tidied(expr: Expr, compact: bool = False) -> Expr:
     return sympy.Add(*(_factored(sympy.Add(*coefficients)) * key for key, coefficients in groups.items()))
 
 
-def without_floors(expr: Expr) -> Expr:
-    """Roundings of one parameter often cancel: then the expression is the same for each of its remainders."""
+def without_floors(expr: Expr, whole: Set[Expr]) -> Expr:
+    """Roundings of one whole parameter often cancel: then the expression is the same for each of its remainders."""
     floors = expr.atoms(sympy.floor)
     symbols = {symbol for part in floors for symbol in part.free_symbols}
-    if len(symbols) != 1 or expr.has(FiniteSum, Power) or any(part.args[0].has(sympy.floor) for part in floors):
+    if len(symbols) != 1 or not symbols <= whole:
+        return expr
+    if expr.has(FiniteSum, Power) or any(part.args[0].has(sympy.floor) for part in floors):
         return expr
     (symbol,) = symbols
     slopes = [part.args[0].diff(symbol) for part in floors]

@@ -89,7 +89,7 @@ class _HighestTotal:
 
     def finish(self, state: Any) -> Any:
         taken, total = state
-        return total if taken >= self.measure.needs else self.measure.otherwise
+        return total if taken >= self.measure.needs else None
 
 
 class _HeldDice:

@@ -4,11 +4,11 @@
 Fraction(23, 108)
 """
 
+import os
+import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from exactdice.api.distributions import Distribution
-from exactdice.api.questions import distribution, mean, probability, rolls, variance
 from exactdice.errors import DiceError, LimitError
 
 __version__ = "0.1.0"
@@ -32,8 +32,14 @@ __all__ = [
     "verify",
 ]
 
-# These load on first use, so that a plain question starts fast.
+# Each name loads on first use.
 _HOMES = {
+    "Distribution": "api.distributions",
+    "distribution": "api.questions",
+    "mean": "api.questions",
+    "probability": "api.questions",
+    "rolls": "api.questions",
+    "variance": "api.questions",
     "process": "api.processes",
     "formula": "api.formulas",
     "explain": "api.explanations",
@@ -46,9 +52,11 @@ _HOMES = {
 }
 
 if TYPE_CHECKING:
+    from exactdice.api.distributions import Distribution
     from exactdice.api.explanations import explain
     from exactdice.api.formulas import formula
     from exactdice.api.processes import process
+    from exactdice.api.questions import distribution, mean, probability, rolls, variance
     from exactdice.design.plots import plot
     from exactdice.design.relabelling import relabel
     from exactdice.design.solving import solve
@@ -59,7 +67,12 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'exactdice' has no attribute {name!r}")
-        return getattr(import_module(f"exactdice.{_HOMES[name]}"), name)
+        found = globals()[name] = getattr(import_module(f"exactdice.{_HOMES[name]}"), name)
+        return found
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]
+
+    # The command loads only what its one question needs. A program starts once, and then no question should wait.
+    if os.path.basename("".join(sys.argv[:1])) not in ("exactdice", "exactdice.exe", "-m"):
+        __getattr__("distribution")

@@ -9,7 +9,10 @@ from fractions import Fraction
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.limits import Meter
 from exactdice.render.answers import Asked
+from exactdice.solver import on_demand
 from exactdice.solver.answer import Answer, answer_to
+
+on_demand.load_all()
 
 Value = int | Fraction | str
 

@@ -6,9 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.api.questions import asked_in
 from exactdice.errors import DiceError
-from exactdice.render.answers import DistributionAnswer, ValueAnswer
+from exactdice.render.answers import Asked, DistributionAnswer, ValueAnswer
 from exactdice.render.shown import Shown
 from exactdice.solver.answer import answer_to
 
@@ -57,7 +56,7 @@ def ask(questions: Sequence[str], options: Namespace) -> Result:
         return table(questions, options)
     picture = table(questions, options).picture if options.plot else None
     answer = answer_to(questions[0], "", _values(options), options.method, options.depth)
-    asked = asked_in(answer)
+    asked = Asked(answer.question, answer.values, answer.depth)
     if answer.question.ask == "distribution":
         law = answer.law()
         return Result(DistributionAnswer(asked, answer.method, law), 0, picture)

@@ -4,16 +4,17 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from fractions import Fraction
 from math import inf
-from typing import Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.die import Die
 from exactdice.algebra.endless import Endless
 from exactdice.algebra.ranges import Bound, Ranges
 from exactdice.algebra.rationals import Number
-from exactdice.counting.sweep.circuit import Circuit
-from exactdice.counting.sweep.spreads import Passing, Ranked, Spread, Together
 from exactdice.model.terms import Const, Fail, Term, failed
+
+if TYPE_CHECKING:
+    from exactdice.counting.sweep.spreads import Spread
 
 Mode = Literal["kh", "kl", "dh", "dl"]  # Keep or drop, the highest or the lowest.
 
@@ -26,7 +27,7 @@ class Pool(Term):
     own = 0  # The rolls of its dice, apart from rolls that decide what those dice are.
     plain = False  # It comes from a known number of finite dice, which the sweep can take as they are.
 
-    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
+    def spread(self, first: "Spread", *others: "Spread") -> "Spread":
         """For an operation on plain pools: its dice on each face, from those of its arguments."""
         raise NotImplementedError
 
@@ -99,9 +100,8 @@ class Union(Pool):
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return union(args)
 
-    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
-        present = [member for member in inner if member.faces]
-        return present[0] if len(present) == 1 else Together(circuit, present)
+    def spread(self, first: "Spread", *others: "Spread") -> "Spread":
+        return first.beside(others)
 
 
 EMPTY = Union(())
@@ -154,9 +154,9 @@ class Keep(Pool):
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return keep(args[0], self.mode, self.number)
 
-    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
+    def spread(self, first: "Spread", *others: "Spread") -> "Spread":
         skip, stop = (self.number, inf) if self.drops else (0, self.number)
-        return Ranked(inner[0], self.mode in ("kh", "dh"), skip, stop)
+        return first.ranked(self.mode in ("kh", "dh"), skip, stop)
 
     def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
         return [None] * len(faces)
@@ -183,8 +183,8 @@ class Filter(Pool):
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return filtered(args[0], self.ranges)
 
-    def spread(self, circuit: Circuit, inner: Sequence[Spread]) -> Spread:
-        return Passing(inner[0], self.sees(inner[0].faces))
+    def spread(self, first: "Spread", *others: "Spread") -> "Spread":
+        return first.passing(self.sees(first.faces))
 
     def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
         return self.ranges.marks(faces)

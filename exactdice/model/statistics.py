@@ -3,17 +3,21 @@
 A new statistic needs only `name`, `start` and `step`. All else makes it faster, and is safe to leave out.
 """
 
+from __future__ import annotations
+
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from functools import partial
 from math import inf
-from typing import Any, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from exactdice.algebra.ranges import Bound, Ranges, compared, times
 from exactdice.algebra.rationals import Number, plain
-from exactdice.counting.sweep.circuit import Sum, added, alone
-from exactdice.counting.sweep.gates import Gate
-from exactdice.counting.sweep.spreads import Spread
+
+if TYPE_CHECKING:
+    from exactdice.counting.sweep.circuit import Sum
+    from exactdice.counting.sweep.gates import Gate
+    from exactdice.counting.sweep.spreads import Spread
 
 
 class Statistic:
@@ -48,7 +52,7 @@ class Statistic:
         for place in spread.in_order():
             count = circuit.total(spread.count(place))
             state = circuit.call(partial(self._step_at, spread.faces[place]), [state, count])
-        return alone(circuit.call(self.finish, [state]))
+        return circuit.sum_of([circuit.call(self.finish, [state])])
 
     def _step_at(self, face: Any, state: Any, count: int) -> Any:
         return self.step(state, face, count)
@@ -153,7 +157,8 @@ class Kind(Tallying):
         return max(state, count)
 
     def spelled(self, spread: Spread) -> Sum:
-        return alone(spread.circuit.best([spread.circuit.constant(0), *_counts(spread)], True))
+        circuit = spread.circuit
+        return circuit.sum_of([circuit.best([circuit.constant(0), *_counts(spread)], True)])
 
 
 class Sets(Tallying):
@@ -167,7 +172,7 @@ class Sets(Tallying):
 
     def spelled(self, spread: Spread) -> Sum:
         large = compared(">=", self.enough())
-        return added([alone(spread.circuit.inside(count, large)) for count in _counts(spread)])
+        return spread.circuit.sum_of([spread.circuit.inside(count, large) for count in _counts(spread)])
 
     def bounds(self, fewest: int, most: Bound, low: Bound, high: Bound) -> tuple[Bound, Bound]:
         least = int(fewest > 0 and self.enough() == 1)
@@ -209,9 +214,9 @@ class Straight(Tallying):
         ending_at: dict[Number, Gate] = {}
         for place, count in zip(spread.in_order(), _counts(spread)):
             face = spread.faces[place]
-            longer = added([alone(ending_at.get(face + back, nothing)), Sum(None, 1)])
+            longer = circuit.sum_of([ending_at.get(face + back, nothing)], 1)
             ending_at[face] = circuit.choice(count, circuit.total(longer), nothing)
-        return alone(circuit.best([nothing, *ending_at.values()], True))
+        return circuit.sum_of([circuit.best([nothing, *ending_at.values()], True)])
 
 
 class Pattern(Statistic):

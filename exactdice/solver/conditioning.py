@@ -31,6 +31,8 @@ from exactdice.solver.plans import GENERATING, Cuts, Plan, Solver, finite
 class Cases(Plan):
     """A term whose parts share these rolls."""
 
+    has_cases = True
+
     def __init__(self, term: Term, cuts: Cuts, rolls: int) -> None:
         super().__init__()
         self.term = term

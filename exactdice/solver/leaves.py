@@ -9,9 +9,9 @@ from exactdice.errors import DiceError
 from exactdice.model.pools import Dice, window
 from exactdice.model.statistics import Kind, Statistic
 from exactdice.model.stats import Stat
+from exactdice.solver import on_demand
 from exactdice.solver.methods import binomial, generating, partitions
 from exactdice.solver.methods.like_dice import LikeDice
-from exactdice.solver.methods.sweep import Swept
 from exactdice.solver.plans import GENERATING, Cuts, Plan, Solver
 
 _SCOPES = {
@@ -67,14 +67,14 @@ def _or_swept(best: Plan, term: Stat, dice: LikeDice) -> Plan:
     pricing = dice.die.sides * costs.SWEEP_PRICING_FACE
     if best.seconds < pricing * costs.SWEEP_PRICING_WORTH or pricing > costs.SWEEP_PRICING_MOST:
         return best
-    swept = Swept([term], [dice.cuts])
+    swept = on_demand.swept([term], [dice.cuts])
     return swept if swept.expected + swept.schedule.memory * costs.SECONDS_PER_BYTE < _price(best) else best
 
 
 def cheapest(term: Stat, cuts: Cuts, method: str | None) -> Plan:
     """The cheapest plan of the named method, or of any."""
     if method == "sweep":
-        return Swept([term], [cuts])
+        return on_demand.swept([term], [cuts])
     dice = like_dice(term, cuts)
     if dice:
         best = min(_offers(dice, method), key=_price, default=None)
@@ -83,7 +83,7 @@ def cheapest(term: Stat, cuts: Cuts, method: str | None) -> Plan:
         if not best and dice.count == 1:
             return Listing(dice.statistic, dice.die)
     if method is None:
-        return Swept([term], [cuts])
+        return on_demand.swept([term], [cuts])
     base, _, _ = window(term.pool)
     if method == "binomial" and isinstance(term.statistic, Kind) and base is term.pool:
         raise DiceError(

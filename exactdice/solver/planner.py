@@ -13,8 +13,7 @@ from exactdice.model.pools import Dice, Tally
 from exactdice.model.statistics import Pattern
 from exactdice.model.stats import Stat
 from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test, extreme
-from exactdice.solver import horizon, joins, leaves, rewrites
-from exactdice.solver.conditioning import Cases
+from exactdice.solver import horizon, joins, leaves, on_demand, rewrites
 from exactdice.solver.methods import endless as endless_methods
 from exactdice.solver.methods.partitions import ListedPatterns
 from exactdice.solver.plans import Case, Cuts, MomentRecord, Part, Plan, Record
@@ -76,7 +75,7 @@ class Planner:
             law = _in_classes(part.plan.run(self), part.cuts)
         finally:
             self.steps = steps
-        cases = self.cases if isinstance(part.plan, Cases) else []
+        cases = self.cases if part.plan.has_cases else []
         steps.append(Record(part.term, part.cuts, part.plan, law, inner, cases))
         self.cases = []
         return law
@@ -99,7 +98,9 @@ class Planner:
             case Named():
                 return self.plan(term.inner, cuts)
             case Tally():
-                return endless_methods.offer_for_tallies([(1, term)], 0) or Cases(Named(term), cuts, term.rolls)
+                return endless_methods.offer_for_tallies([(1, term)], 0) or on_demand.cases(
+                    Named(term), cuts, term.rolls
+                )
             case If():
                 return self._choice(term, cuts)
             case Extreme():
@@ -115,7 +116,7 @@ class Planner:
             return leaves.cheapest(term, cuts, self.method)
         if rewritten := rewrites.hits_as_total(term) or self._die_by_die(term):
             return self.plan(rewritten, cuts)
-        return endless_methods.offer(term, cuts) or Cases(term, cuts, term.rolls)
+        return endless_methods.offer(term, cuts) or on_demand.cases(term, cuts, term.rolls)
 
     def _sum(self, term: Linear, cuts: Cuts) -> Plan:
         summands = rewrites.independent_summands(term)
@@ -123,7 +124,7 @@ class Planner:
             if rewritten := self._die_by_die(term):
                 return self.plan(rewritten, cuts)
             tallies = endless_methods.offer_for_tallies(term.pairs, term.offset)
-            return tallies or Cases(term, cuts, shared_rolls(term.args))
+            return tallies or on_demand.cases(term, cuts, shared_rolls(term.args))
         summands, offset = rewrites.like_dice_merged(summands, term.offset)
         return joins.sum_plan(self, summands, offset, cuts)
 
@@ -133,23 +134,23 @@ class Planner:
     def _extreme(self, term: Extreme, cuts: Cuts) -> Plan:
         groups = independent_groups(term.args)
         if len(groups) == 1:
-            return Cases(term, cuts, shared_rolls(term.args))
+            return on_demand.cases(term, cuts, shared_rolls(term.args))
         parts = [extreme([term.args[place] for place in group], term.highest) for group in groups]
         return joins.Extremum([self.plan(part, cuts) for part in parts], term.highest)
 
     def _choice(self, term: If, cuts: Cuts) -> Plan:
         event, yes, no = term.event, term.yes, term.no
         if shared := event.rolls & (yes.rolls | no.rolls):
-            return Cases(term, cuts, shared)
+            return on_demand.cases(term, cuts, shared)
         return joins.Choice(self.plan(event, None), self.plan(yes, cuts), self.plan(no, cuts))
 
     def _applied(self, term: Apply, cuts: Cuts) -> Plan:
         if shared := shared_rolls(term.args):
-            return Cases(term, cuts, shared)
+            return on_demand.cases(term, cuts, shared)
         if isinstance(term, Among) and (listed := self._listed_patterns(term.item, term.choices)):
             return listed
         if term.endless and isinstance(term, Product | Reciprocal):
-            return Cases(term, cuts, term.rolls)
+            return on_demand.cases(term, cuts, term.rolls)
         parts, function = [self.plan(arg, None) for arg in term.args], term.of
         if len(parts) == 2:
             left, right = parts

@@ -21,6 +21,7 @@ class Plan:
     """One way to find a law. The law will have at least about `size` outcomes, over a total of about `bits` bits."""
 
     method: ClassVar[str | None] = None  # None for a plan that counts nothing itself.
+    has_cases: ClassVar[bool] = False  # It leaves its cases with the solver.
 
     def __init__(self, seconds: float = 0.0, memory: float = 0.0, size: float = 1, bits: float = 1) -> None:
         self.seconds = seconds

@@ -121,6 +121,11 @@ class Circuit:
             return self.constant(function(*known))
         return self._gate(Call, function, tuple(args), whole, safe)
 
+    def sum_of(self, gates: Iterable[Gate], offset: Number = 0) -> Sum:
+        found = added(map(alone, gates))
+        found.offset += offset
+        return found
+
     def plus(self, left: Gate, right: Gate) -> Gate:
         return self._gate(Plus, left, right, False)
 

@@ -51,6 +51,16 @@ class Spread:
         places = range(len(self.faces))
         return places[::-1] if self.circuit.descending else places
 
+    def beside(self, others: "Sequence[Spread]") -> "Spread":
+        present = [member for member in (self, *others) if member.faces]
+        return present[0] if len(present) == 1 else Together(self.circuit, present)
+
+    def ranked(self, from_top: bool, skip: int, stop: float) -> "Spread":
+        return Ranked(self, from_top, skip, stop)
+
+    def passing(self, passes: Sequence[Any]) -> "Spread":
+        return Passing(self, passes)
+
     def scored(self, scores: Sequence[Number]) -> Sum:
         """The sum over the dice of a score for each face."""
         if not scores:

@@ -78,7 +78,7 @@ class Speller:
             if isinstance(pool, Dice):
                 self.spreads[pool] = Lying(self.circuit, self.survey.shapes[pool].faces, pool.count)
             else:
-                self.spreads[pool] = pool.spread(self.circuit, [self.spread(as_pool(arg)) for arg in pool.args])
+                self.spreads[pool] = pool.spread(*[self.spread(as_pool(arg)) for arg in pool.args])
         return self.spreads[pool]
 
     def gate(self, term: Term) -> Gate:

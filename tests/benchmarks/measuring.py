@@ -1,9 +1,16 @@
 """One measurement in a fresh process, so that no cache is warm."""
 
+import compileall
+import importlib.util
 import json
 import resource
 import subprocess
 import sys
+
+
+def compile_package():
+    """pip compiles what it installs, so the checkout is compiled too."""
+    compileall.compile_dir(importlib.util.find_spec("exactdice").submodule_search_locations[0], quiet=1)
 
 
 def peak_megabytes():

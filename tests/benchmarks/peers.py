@@ -4,10 +4,9 @@ Each time is the median over fresh processes, from after the import until the wh
 The exit status is 1 if two answers differ or a floor is missed.
 """
 
-import compileall
 import gc
 import hashlib
-import importlib.util
+import importlib
 import json
 import subprocess
 import sys
@@ -15,7 +14,7 @@ import time
 from fractions import Fraction
 from statistics import geometric_mean, median
 
-from measuring import duration, in_fresh_process, peak_megabytes, print_header, print_row
+from measuring import compile_package, duration, in_fresh_process, peak_megabytes, print_header, print_row
 from workloads import LARGE, WORKLOADS
 
 TIMEOUT = 10
@@ -53,8 +52,7 @@ def whole_command(*arguments):
 
 
 def main(words):
-    # pip compiles what it installs, so the checkout is compiled too.
-    compileall.compile_dir(importlib.util.find_spec("exactdice").submodule_search_locations[0], quiet=1)
+    compile_package()
     gains, faults = [], []
     print_header("question", "exactdice", "icepool", "dyce", "times faster", "floor", "peak MB (ours, faster peer)")
     for place, workload in enumerate(WORKLOADS):

@@ -76,7 +76,7 @@ def _guarded(function: Callable[..., Any], *values: Any) -> Any:
 def _chosen(event: Any, yes: Any, no: Any) -> Any:
     if type(event) is Failure:
         return event
-    return yes if event else no
+    return yes if event > 0 else no
 
 
 def _turn_order(gate: Gate) -> tuple[int, bool]:
@@ -227,7 +227,7 @@ class Circuit:
         return self._gate(Inside, gate, ranges)
 
     def choice(self, event: Gate, yes: Gate, no: Gate) -> Gate:
-        """`yes` where the event, which is never negative, is not 0."""
+        """`yes` where the event, a whole number, is above 0."""
         if type(event) is Constant:
             if not event.safe:
                 return event

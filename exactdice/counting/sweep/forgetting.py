@@ -14,7 +14,7 @@ from exactdice.counting.sweep.gates import ANYTHING, Column, Gate, Interval
 
 def worth_trying(columns: dict[Gate, Column], later: Sequence[Gate], next_seconds: float) -> list[Gate]:
     """The registers whose values are so few that trying them all costs little beside the next turn."""
-    budget = next_seconds * costs.FORGETTING_SHARE / (len(later) * costs.FORGETTING_GATE)
+    budget = next_seconds * costs.FORGETTING_SHARE / ((len(later) + 1) * costs.FORGETTING_GATE)
     found = []
     sizes = {gate: len(set(column)) for gate, column in columns.items() if gate.whole and gate.safe}
     for gate, size in sorted(sizes.items(), key=lambda item: item[1]):

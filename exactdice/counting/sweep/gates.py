@@ -292,7 +292,7 @@ class Inside(Gate):
 
 
 class Choice(Gate):
-    """`yes` where the event is not 0, else `no`. The event is safe."""
+    """`yes` where the event is above 0, else `no`. The event is safe."""
 
     def __init__(self, event: Gate, yes: Gate, no: Gate) -> None:
         self.follow(event, yes, no)
@@ -300,20 +300,20 @@ class Choice(Gate):
         self.bound(min(yes.low, no.low), max(yes.high, no.high), yes.size + no.size)
 
     def column(self, *columns: Column) -> Column:
-        return [yes if event else no for event, yes, no in zip(*columns)]
+        return [yes if event > 0 else no for event, yes, no in zip(*columns)]
 
     def interval(self, *intervals: Interval) -> Interval:
         (least, most), yes, no = intervals
         if least > 0:
             return yes
-        if least == most:
+        if most <= 0:
             return no
         lows, highs = zip(yes, no)
         return min(lows), max(highs)
 
     def want_args(self) -> None:
         event, yes, no = self.args
-        event.want(0 if event.low >= 0 else -inf, 1, self.turn)
+        event.want(0, 1, self.turn)
         yes.want(self.floor, self.ceiling, self.turn)
         no.want(self.floor, self.ceiling, self.turn)
 
@@ -322,7 +322,7 @@ class Choice(Gate):
         _, yes, no = self.args
         if least > 0:
             return [yes]
-        return [no] if least == most else self.args
+        return [no] if most <= 0 else self.args
 
 
 class Call(Gate):

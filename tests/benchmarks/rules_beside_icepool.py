@@ -1,0 +1,79 @@
+"""Real rules beside icepool: python tests/benchmarks/rules_beside_icepool.py [GROUP ...]
+
+Each time is the least over fresh processes, from after the import until the whole distribution is there.
+The exit status is 1 if two answers differ or a floor is missed.
+"""
+
+import gc
+import hashlib
+import importlib
+import json
+import sys
+import time
+from fractions import Fraction
+from statistics import geometric_mean
+
+from measuring import compile_package, duration, in_fresh_process, print_header, print_row
+from real_rules import RULES
+
+SIZES = ("as played", "larger")
+FLOORS = ((3, 0.8), (10, 2))  # For each size: of the geometric mean, and of the least.
+
+
+def work(tool, place, size):
+    rule, library = RULES[int(place)], importlib.import_module(tool)
+    sizes = rule.sizes[int(size)]
+    gc.collect()
+    start = time.process_time()
+    answer = rule.icepool(library, **sizes) if tool == "icepool" else library.distribution(rule.question, **sizes)
+    seconds = time.process_time() - start
+    weights = dict(answer.items())
+    total = sum(weights.values())
+    chances = sorted((plain(outcome), Fraction(weight) / total) for outcome, weight in weights.items() if weight)
+    digits = [(outcome, hex(chance.numerator), hex(chance.denominator)) for outcome, chance in chances]
+    print(json.dumps([seconds, hashlib.sha256(repr(digits).encode()).hexdigest()]))
+
+
+def plain(outcome):
+    return int(outcome) if isinstance(outcome, int) else tuple(outcome)
+
+
+def measure(tool, place, size):
+    first = in_fresh_process(__file__, tool, place, size)
+    return min([first, *(in_fresh_process(__file__, tool, place, size) for _ in range(4 if first[0] < 0.3 else 0))])
+
+
+def race(group):
+    """Print one group's table, and give its faults."""
+    gains, faults = ([], []), []
+    print_header("rule", "sizes", "exactdice", "icepool", "times faster")
+    for place, rule in enumerate(RULES):
+        if rule.group != group:
+            continue
+        runs = [[measure(tool, place, size) for tool in ("exactdice", "icepool")] for size in (0, 1)]
+        for own, ((seconds, answer), (their_seconds, their_answer)) in zip(gains, runs):
+            own.append(their_seconds / seconds)
+            if answer != their_answer:
+                faults.append(f"{rule.name}: the answers differ")
+        print_row(
+            rule.name,
+            "; ".join(", ".join(map(str, sizes.values())) for sizes in rule.sizes),
+            *("; ".join(duration(seconds) for seconds, _ in tool) for tool in zip(*runs)),
+            "; ".join(f"{own[-1]:.{int(own[-1] < 20)}f}" for own in gains),
+        )
+    print()
+    for size, own, (mean_floor, least_floor) in zip(SIZES, gains, FLOORS):
+        print(f"{group}, {size}: geometric mean {geometric_mean(own):.1f}, least {min(own):.1f}")
+        if geometric_mean(own) < mean_floor or min(own) < least_floor:
+            faults.append(f"{group}, {size}: below its floor")
+    return faults
+
+
+def main(groups):
+    compile_package()
+    faults = [fault for group in groups or dict.fromkeys(rule.group for rule in RULES) for fault in race(group)]
+    return "\n".join(faults) or 0
+
+
+if __name__ == "__main__":
+    sys.exit(work(*sys.argv[2:]) if sys.argv[1:2] == ["--worker"] else main(sys.argv[1:]))

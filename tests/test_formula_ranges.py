@@ -64,6 +64,12 @@ CASES = {
         lambda n: average(sorted(r)[-2] for r in rolls(n - 40, D4)),
         {"n": range(39, 45)},
     ),
+    "r = (n - 25)d4; mean(if min(r) == 2 then r else -r given highest(r, 2) != d3)": (
+        lambda n: average(
+            sum(r) if min(r) == 2 else -sum(r) for r in rolls(n - 25, D4) for x in (1, 2, 3) if sorted(r)[-2] != x
+        ),
+        {"n": range(24, 31)},
+    ),
     "mean(lowest(n d4kh2, 2))": (
         lambda n: average(sorted(r)[-2:][1] for r in rolls(n, D4)),
         {"n": range(5)},

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 from math import inf
 from typing import NamedTuple
 
@@ -118,9 +118,11 @@ def _checked(check: _Check) -> int:
     regions = [region for piece in check.found.pieces for region in piece.regions] or [EVERYWHERE]
     regions += [*(domain.given or ()), *(domain.failure or ())]
     small = list(islice(small_points(domain), _SMALL_POINTS))
-    for point in small:
-        if check.agreed < _NEEDED_CHECKS:
-            check.at(point, costs.FORMULA_NEAR_CHECK_ALLOWANCE * limits.factor(), inf)
+    # A `given` may rule out every small point.
+    for point in chain(small, islice(boundary_points(domain, regions), _SMALL_POINTS)):
+        if check.agreed >= _NEEDED_CHECKS:
+            break
+        check.at(point, costs.FORMULA_NEAR_CHECK_ALLOWANCE * limits.factor(), inf)
     check.at_each(boundary_points(domain, [*regions, *domain.holes]), costs.FORMULA_NEAR_CHECK_ALLOWANCE)
     check.at_each(far_points(domain, regions), costs.FORMULA_FAR_CHECK_ALLOWANCE)
     check.at_each(small, costs.FORMULA_NEAR_CHECK_ALLOWANCE)

@@ -14,6 +14,7 @@ from exactdice.formulas.inequalities import Region, extent, narrowed, ordered, p
 Point = dict[Expr, Expr]
 _WHOLE = (3, 2, 5, 1, 4, 0, 7, 6, 9, 13, -1, 21)
 _ANY = (Fraction(1, 3), Fraction(2, 7), 1, 0, 2, Fraction(-3, 2))
+_MIDDLING = 7  # Most of the small whole values lie from 0 to this.
 _SAMPLES = 400  # With three parameters or more, so many combinations of small values are drawn.
 _TYPICAL = (4, 3, 5)  # Large enough for a roll to be interesting, and small enough to be cheap.
 _DISTANCES = (17, -17, 150)
@@ -21,7 +22,8 @@ _NUDGES = (0, 1, -1, 2, -2, 3, -3)
 
 
 def small_points(domain: Domain) -> Iterator[Point]:
-    """In a scattered order that is always the same."""
+    """In a scattered order that is always the same. A range that starts far from 0 is moved there."""
+    starts = {symbol: _start(domain.region, symbol) for symbol in domain.symbols}
     choices = [_WHOLE if symbol in domain.whole else _ANY for symbol in domain.symbols]
     random = Random(0)
     if len(choices) < 3:
@@ -31,9 +33,19 @@ def small_points(domain: Domain) -> Iterator[Point]:
     if len(choices) > 1:
         random.shuffle(rows)
     for row in dict.fromkeys(rows):
-        point = dict(zip(domain.symbols, map(number, row)))
+        point = {symbol: starts[symbol] + number(value) for symbol, value in zip(domain.symbols, row)}
         if domain.admits(point):
             yield point
+
+
+def _start(region: Region, symbol: Expr) -> int:
+    """What must be added to the small values of a symbol for most of them to lie within its bounds."""
+    low, high = extent(region, symbol)
+    if low is not None and low > _MIDDLING:
+        return low
+    if high is not None and (high < _MIDDLING or low is None):
+        return high - _MIDDLING
+    return 0
 
 
 def boundary_points(domain: Domain, regions: Sequence[Region]) -> Iterator[Point]:

@@ -25,7 +25,7 @@ class Pool(Term):
     fewest: int = 0
     most: Bound = inf
     own = 0  # The rolls of its dice, apart from rolls that decide what those dice are.
-    plain = False  # It comes from a known number of finite dice, which the sweep can take as they are.
+    sweepable = False  # It comes from a known number of finite dice, which the sweep can take as they are.
 
     def spread(self, first: "Spread", *others: "Spread") -> "Spread":
         """For an operation on plain pools: its dice on each face, from those of its arguments."""
@@ -62,7 +62,7 @@ class Dice(Pool):
         self.count = self.fewest = self.most = count
         self.die, self.own, self.rolls = die, bit, bit
         if isinstance(die, Die):
-            self.plain = True
+            self.sweepable = True
         else:
             self.endless = bit
 
@@ -89,13 +89,13 @@ class Union(Pool):
         self.members = members
         self.low = min([member.low for member in members], default=0)
         self.high = max([member.high for member in members], default=0)
-        self.whole, self.plain, self.most = True, True, 0
+        self.whole, self.sweepable, self.most = True, True, 0
         for member in members:
             self.fewest += member.fewest
             self.most += member.most
             self.own |= member.own
             self.whole &= member.whole
-            self.plain &= member.plain
+            self.sweepable &= member.sweepable
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return union(args)
@@ -143,7 +143,7 @@ class Keep(Pool):
     def __init__(self, pool: Pool, mode: Mode, number: int) -> None:
         self.depend_on(pool)
         self.faces_like(pool)
-        self.pool, self.mode, self.number, self.own, self.plain = pool, mode, number, pool.own, pool.plain
+        self.pool, self.mode, self.number, self.own, self.sweepable = pool, mode, number, pool.own, pool.sweepable
         self.drops = mode in ("dh", "dl")
         self.leaves_highest = mode in ("kh", "dl")
         if self.drops:
@@ -178,7 +178,7 @@ class Filter(Pool):
     def __init__(self, pool: Pool, ranges: Ranges) -> None:
         self.depend_on(pool)
         self.faces_like(pool)
-        self.pool, self.ranges, self.own, self.plain, self.most = pool, ranges, pool.own, pool.plain, pool.most
+        self.pool, self.ranges, self.own, self.sweepable, self.most = pool, ranges, pool.own, pool.sweepable, pool.most
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return filtered(args[0], self.ranges)

@@ -163,7 +163,7 @@ class Modifying(Recipe):
             return pool
         modifier = self.modifier
         compounds = isinstance(modifier, Explode) and modifier.compound
-        if not pool.plain or (compounds and pool.rolls):
+        if not pool.sweepable or (compounds and pool.rolls):
             return deferred(_ModifyingRoll(self, known, stat(SortedRoll(), pool)))
         die = self.die.settled(known)
         if isinstance(modifier, Reroll):

@@ -38,7 +38,7 @@ def _bounds(statistic: Statistic, pool: Pool) -> tuple[Bound, Bound]:
 def stat(statistic: Statistic, pool: Term) -> Term:
     if not isinstance(pool, Pool):
         return pool
-    if pool.plain:
+    if pool.sweepable:
         return Stat(statistic, pool) if pool.rolls else Const(statistic.of(shown(pool)[::-1]))
     if isinstance(statistic, Total) and pool.most == 1 and (single := _single_value(pool)):
         return single

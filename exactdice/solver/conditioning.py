@@ -128,7 +128,7 @@ class Conditioning:
             return self.on_tallies(tallies)
         owners = [node for node in holders if isinstance(node, Pool) and node.own & bit]
         owner = next(pool for pool in owners if not any(arg in owners for arg in pool.args))
-        if not owner.plain:
+        if not owner.sweepable:
             return self.clear(owner, tried | bit)
         probes = probes_around(self.root, bit)
         if not isinstance(probes, Blocked):

@@ -174,7 +174,7 @@ class Mapped(Join):
         part: Plan,
         function: Callable[[Any], Any],
         size: float,
-        seconds_each: float = costs.MAPPED_OUTCOME,
+        seconds_each: float = costs.APPLIED_OUTCOME,
         of_endless: Callable[[Endless], Law] | None = None,
     ) -> None:
         super().__init__([part], size)

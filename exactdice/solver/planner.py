@@ -112,7 +112,7 @@ class Planner:
     def _statistic(self, term: Stat, cuts: Cuts) -> Plan:
         if rewritten := rewrites.simpler(term):
             return self.plan(rewritten, cuts)
-        if term.pool.plain:
+        if term.pool.sweepable:
             return leaves.cheapest(term, cuts, self.method)
         if rewritten := rewrites.hits_as_total(term) or self._die_by_die(term):
             return self.plan(rewritten, cuts)

@@ -130,7 +130,7 @@ def _choice(term: terms.If, depth: int) -> str:
 def _pool(pool: pools.Pool, depth: int) -> str:
     match pool:
         case pools.Dice():
-            if pool.count == 1 and pool.plain:
+            if pool.count == 1 and pool.sweepable:
                 return _die(pool.die)
             return f"{pool.count}{_die(pool.die)}"
         case pools.Keep():

@@ -52,7 +52,7 @@ def _ranked_die(term: Term) -> Stat | None:
     if (
         type(term) is Stat
         and type(term.statistic) is Total
-        and term.pool.plain
+        and term.pool.sweepable
         and term.pool.fewest == term.pool.most == 1
     ):
         return term
@@ -61,7 +61,7 @@ def _ranked_die(term: Term) -> Stat | None:
 
 def probe_of(term: Term) -> Probe | None:
     if type(term) is Stat:
-        return Measure(term.statistic, term.pool) if term.pool.plain else _rivalry(term.pool)
+        return Measure(term.statistic, term.pool) if term.pool.sweepable else _rivalry(term.pool)
     if type(term) is not Test:
         return None
     item = term.item
@@ -77,7 +77,12 @@ def _rivalry(waiting: Pool) -> Rivalry | None:
     if not isinstance(waiting, Deferred) or not isinstance(waiting.recipe, Counting):
         return None
     recipe, (pool,), bound = waiting.recipe, waiting.held, waiting.deciding[0]
-    if recipe.statistic is not Count or not isinstance(pool, Pool) or not pool.plain or len(set(waiting.deciding)) > 1:
+    if (
+        recipe.statistic is not Count
+        or not isinstance(pool, Pool)
+        or not pool.sweepable
+        or len(set(waiting.deciding)) > 1
+    ):
         return None
     sign = recipe.condition.sign if isinstance(recipe.condition, Comparing) else "=="
     offset: Number = 0

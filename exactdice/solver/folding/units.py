@@ -126,8 +126,8 @@ def probes_around(root: Term, rolls: int) -> list[Term] | Blocked:
             elif isinstance(term, Stat) and term.pool.own & rolls:
                 if private:
                     return Blocked(term)
-                if not term.pool.plain:
-                    return Blocked(next(part for part, _ in parts_of(term.pool) if not part.plain))
+                if not term.pool.sweepable:
+                    return Blocked(next(part for part, _ in parts_of(term.pool) if not part.sweepable))
                 probes.append(term)
             elif isinstance(term, Deferred) and term.own & rolls:
                 return Blocked(term)

@@ -7,7 +7,7 @@ from random import Random
 
 import icepool
 import pytest
-from oracles import brute, from_icepool
+from oracles import brute, from_icepool, kind
 from rules import Rules
 
 import exactdice as xd
@@ -44,6 +44,11 @@ def test_any_arrangement_gives_the_same_law(seed, arranged_by_lot):
             assert dict(xd.distribution(text, method=method)) == chances, text
 
 
+def _pushed(roll):
+    """Three dice, and the three that replace them if they are below 3."""
+    return [first if first >= 3 else second for first, second in zip(roll[:3], roll[3:])]
+
+
 def _ranks(roll):
     return sorted(roll, reverse=True)
 
@@ -65,6 +70,25 @@ def _ranks(roll):
             "a = 5d6; if min(a) == 2 then count(a, [1, 5]) else 0",
             lambda r: (min(r) == 2) * (r.count(1) + r.count(5)),
             [6] * 5,
+        ),
+        (
+            "a = 3d4; b = 3d4; max(0, max(a) - max(b)) + 2 * abs(highest(a, 2) - min(b)) + min(0, min(a) - max(b))",
+            lambda r: (
+                max(0, max(r[:3]) - max(r[3:]))
+                + 2 * abs(_ranks(r[:3])[1] - min(r[3:]))
+                + min(0, min(r[:3]) - max(r[3:]))
+            ),
+            [4] * 6,
+        ),
+        (
+            "a = 2d6; b = 2d{1, 3, 4}; (if max(a) > max(b) then max(a) - max(b) else 0) + min(a)",
+            lambda r: max(0, max(r[:2]) - max((1, 3, 4)[x - 1] for x in r[2:])) + min(r[:2]),
+            [6, 6, 3, 3],
+        ),
+        (
+            "r = 3d4; s = (r)ro<3; if count(r, 1) >= 2 then kind(s) else s kh2 + count(r, 4)",
+            lambda r: kind(_pushed(r)) if r[:3].count(1) >= 2 else sum(_ranks(_pushed(r))[:2]) + r[:3].count(4),
+            [4] * 6,
         ),
         ("a = 4d6; count(a, >=max(a) - 1)", lambda r: sum(x >= max(r) - 1 for x in r), [6] * 4),
         (
@@ -114,6 +138,25 @@ def test_a_rule_that_acts_on_each_die_alone():
     assert xd.distribution("r = 30d10; (r)ro<5 - r") == from_icepool(30 @ gain)
     wounds = (icepool.d6 >= 3) @ ((icepool.d6 >= 4) @ icepool.d3)
     assert xd.distribution("(count((count(40d6, >=3))d6, >=4))d3") == from_icepool(40 @ wounds)
+
+
+def test_a_push_that_depends_on_the_first_roll():
+    # Each die is a 1 (rerolled), another low face (rerolled) or a hit.
+    one, low = (icepool.d10.map(lambda face, ones=ones: icepool.Vector((ones, int(face >= 6)))) for ones in (1, 0))
+    die = icepool.Die([one, low, icepool.Vector((0, 1))], times=[1, 4, 5])
+    expected = (20 @ die).map(lambda ones, hits: -1 if ones >= 3 else hits, star=True)
+    question = "r = 20d10; s = (r)ro<6; if count(r, 1) >= 3 then -1 else count(s, >=6)"
+    assert xd.distribution(question, limit=0.02) == from_icepool(expected)
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_every_rule_can_be_explained(seed):
+    random = Random(f"explained {seed}")
+    for _ in range(12):
+        text, chances = Rules(random).rule()
+        explanation = xd.explain(text)
+        assert explanation.value in (chances, chances.get(1, 0)), text
+        assert "Answer" in str(explanation)
 
 
 def test_too_many_rolls_are_refused_early():

@@ -9,7 +9,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra import counts, endless, quantiles
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import exact, fraction, magnitude, plain
 from exactdice.errors import DiceError
 from exactdice.model import functions, terms

@@ -12,8 +12,8 @@ from exactdice import costs, limits
 from exactdice.algebra import counts, endless, polynomial
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die, weighted
-from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.integers import choose, ratio
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number, plain
 from exactdice.algebra.series import ZERO, Series
 from exactdice.counting import sums

@@ -9,7 +9,7 @@ from exactdice import costs, limits
 from exactdice.algebra import counts, series
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number, fraction
 from exactdice.errors import DiceError
 from exactdice.model.graph import shared_rolls

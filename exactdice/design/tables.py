@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import in_order, listing
 from exactdice.algebra.rationals import fraction, whole
 from exactdice.api.distributions import Distribution, ordered

@@ -8,7 +8,7 @@ from typing import Any
 import sympy
 
 from exactdice import costs, limits
-from exactdice.algebra.endless import Endless
+from exactdice.algebra.laws import Endless
 from exactdice.errors import LimitError, NoFormulaError
 from exactdice.formulas import exponential, sides, single
 from exactdice.formulas.clamping import by_clamping, clamped

@@ -2,7 +2,7 @@
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts, from_weights
-from exactdice.algebra.endless import Law
+from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import spans
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.exponential import Bounds, by_classes, cap_of

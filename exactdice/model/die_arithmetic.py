@@ -6,8 +6,8 @@ from fractions import Fraction
 from exactdice import costs, limits
 from exactdice.algebra import endless
 from exactdice.algebra.die import Die, run, weighted
-from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.integers import big
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import fraction
 from exactdice.counting import explosions

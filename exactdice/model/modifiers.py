@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from exactdice.algebra import endless
 from exactdice.algebra.die import Die
-from exactdice.algebra.endless import Endless
+from exactdice.algebra.laws import Endless
 from exactdice.algebra.ranges import Ranges, compared
 from exactdice.algebra.rationals import Number
 from exactdice.errors import NoExactMethodError, UndefinedError
@@ -19,7 +19,8 @@ from exactdice.model.die_arithmetic import (
     replacement_of,
     rerolled,
 )
-from exactdice.model.pools import Exploding, Explosion, Pool, dice, filtered, rolled, union
+from exactdice.model.operations import filtered
+from exactdice.model.pools import Exploding, Explosion, Pool, dice, rolled, union
 from exactdice.model.statistics import Count
 from exactdice.model.stats import shown, stat
 from exactdice.model.terms import Term

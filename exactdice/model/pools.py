@@ -1,21 +1,25 @@
 """The terms that are pools of dice."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import accumulate
 from math import inf
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from operator import ne
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.die import Die
-from exactdice.algebra.endless import Endless
-from exactdice.algebra.ranges import Bound, Ranges
+from exactdice.algebra.laws import Endless
+from exactdice.algebra.outcomes import Marked
+from exactdice.algebra.ranges import Bound
 from exactdice.algebra.rationals import Number
 from exactdice.model.terms import Const, Fail, Term, failed
 
 if TYPE_CHECKING:
     from exactdice.counting.sweep.spreads import Spread
 
+Look = Mapping[Any, Hashable] | None  # Marks that are equal where a rule treats faces alike; None if it treats none so.
 Mode = Literal["kh", "kl", "dh", "dl"]  # Keep or drop, the highest or the lowest.
 
 
@@ -27,14 +31,6 @@ class Pool(Term):
     own = 0  # The rolls of its dice, apart from rolls that decide what those dice are.
     sweepable = False  # It comes from a known number of finite dice, which the sweep can take as they are.
 
-    def spread(self, first: "Spread", *others: "Spread") -> "Spread":
-        """For an operation on plain pools: its dice on each face, from those of its arguments."""
-        raise NotImplementedError
-
-    def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
-        """For such an operation: marks that are equal on neighbouring faces if it treats them alike."""
-        return faces
-
     def rolling(self, bits: int) -> None:
         self.own |= bits
         self.rolls |= bits
@@ -42,11 +38,44 @@ class Pool(Term):
     def faces_like(self, other: Term) -> None:
         self.low, self.high, self.whole = other.low, other.high, other.whole
 
+    def faces_among(self, faces: Sequence[Any]) -> None:
+        """The faces are rising."""
+        if not isinstance(faces[-1], Marked):
+            self.low, self.high = faces[0], faces[-1]
+            self.whole = isinstance(faces, range) or all(type(face) is int for face in faces)
+
     def faces_of(self, die: Die | Endless) -> None:
         if isinstance(die, Die):
-            self.low, self.high, self.whole = die.faces[0], die.faces[-1], die.whole
+            self.faces_among(die.faces)
         else:
             self.low, self.high, self.whole = die.low, die.high, type(die.unit) is int
+
+
+class Operation(Pool):
+    """A pool that is made from the dice of other pools, which are its arguments."""
+
+    def operate_on(self, *pools: Pool) -> None:
+        self.depend_on(*pools)
+        self.sweepable = True
+        for pool in pools:
+            self.own |= pool.own
+            self.sweepable &= pool.sweepable
+
+    def applied(self, roll: list[Any], *others: list[Any]) -> list[Any]:
+        """Its dice in any order, from those of its arguments, each from low to high."""
+        raise NotImplementedError
+
+    def spread(self, first: "Spread", *others: "Spread") -> "Spread":
+        """Its dice on each face in a sweep, from those of its arguments."""
+        raise NotImplementedError
+
+    def faces_from(self, faces: list[Any]) -> list[Any]:
+        """The rising faces that it can show, from all those of its arguments."""
+        return faces
+
+    def looks_at(self, faces: Sequence[Any], look: Look) -> Look:
+        """Which of its arguments' rising faces must be told apart, if this look is taken at its own."""
+        return None
 
 
 def as_pool(term: Term) -> Pool:
@@ -83,25 +112,29 @@ def rolled_as(roll: Sequence[Number]) -> Term:
     return union([showing(face, count) for face, count in Counter(roll).items()])
 
 
-class Union(Pool):
+class Union(Operation):
     def __init__(self, members: tuple[Pool, ...]) -> None:
-        self.depend_on(*members)
+        self.operate_on(*members)
         self.members = members
         self.low = min([member.low for member in members], default=0)
         self.high = max([member.high for member in members], default=0)
-        self.whole, self.sweepable, self.most = True, True, 0
+        self.whole, self.most = True, 0
         for member in members:
             self.fewest += member.fewest
             self.most += member.most
-            self.own |= member.own
             self.whole &= member.whole
-            self.sweepable &= member.sweepable
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return union(args)
 
     def spread(self, first: "Spread", *others: "Spread") -> "Spread":
         return first.beside(others)
+
+    def applied(self, roll: list[Any], *others: list[Any]) -> list[Any]:
+        return [face for faces in (roll, *others) for face in faces]
+
+    def looks_at(self, faces: Sequence[Any], look: Look) -> Look:
+        return look
 
 
 EMPTY = Union(())
@@ -139,11 +172,11 @@ def value(term: Term) -> Term:
     return term if type(term) is Fail else Value(term)
 
 
-class Keep(Pool):
+class Keep(Operation):
     def __init__(self, pool: Pool, mode: Mode, number: int) -> None:
-        self.depend_on(pool)
+        self.operate_on(pool)
         self.faces_like(pool)
-        self.pool, self.mode, self.number, self.own, self.sweepable = pool, mode, number, pool.own, pool.sweepable
+        self.pool, self.mode, self.number = pool, mode, number
         self.drops = mode in ("dh", "dl")
         self.leaves_highest = mode in ("kh", "dl")
         if self.drops:
@@ -158,8 +191,16 @@ class Keep(Pool):
         skip, stop = (self.number, inf) if self.drops else (0, self.number)
         return first.ranked(self.mode in ("kh", "dh"), skip, stop)
 
-    def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
-        return [None] * len(faces)
+    def applied(self, roll: list[Any], *others: list[Any]) -> list[Any]:
+        kept = max(len(roll) - self.number, 0) if self.drops else min(self.number, len(roll))
+        return roll[len(roll) - kept :] if self.leaves_highest else roll[:kept]
+
+    def looks_at(self, faces: Sequence[Any], look: Look) -> Look:
+        if look is None:
+            return None
+        # Where ranks matter, only neighbours can be taken together.
+        marks = [look[face] for face in faces]
+        return dict(zip(faces, accumulate(map(ne, marks, marks[1:]), initial=0)))
 
 
 def keep(term: Term, mode: Mode, number: int) -> Term:
@@ -170,35 +211,6 @@ def keep(term: Term, mode: Mode, number: int) -> Term:
         return term
     kept = Keep(term, mode, number)
     return EMPTY if kept.most == 0 and term.safe else kept
-
-
-class Filter(Pool):
-    """The dice of a plain pool whose faces lie in some ranges."""
-
-    def __init__(self, pool: Pool, ranges: Ranges) -> None:
-        self.depend_on(pool)
-        self.faces_like(pool)
-        self.pool, self.ranges, self.own, self.sweepable, self.most = pool, ranges, pool.own, pool.sweepable, pool.most
-
-    def rebuilt(self, args: Sequence[Term]) -> Term:
-        return filtered(args[0], self.ranges)
-
-    def spread(self, first: "Spread", *others: "Spread") -> "Spread":
-        return first.passing(self.sees(first.faces))
-
-    def sees(self, faces: Sequence[Number]) -> Sequence[Hashable]:
-        return self.ranges.marks(faces)
-
-
-def filtered(term: Term, ranges: Ranges) -> Term:
-    if not isinstance(term, Pool):
-        return term
-    if isinstance(term, Union):
-        return union([filtered(member, ranges) for member in term.members])
-    verdict = ranges.verdict(term.low, term.high)
-    if verdict is None:
-        return Filter(term, ranges)
-    return term if verdict else EMPTY
 
 
 class Window(NamedTuple):

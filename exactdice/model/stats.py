@@ -3,16 +3,28 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from math import inf
+from typing import Any
 
 from exactdice import costs, limits
 from exactdice.algebra.die import Die, weighted
-from exactdice.algebra.endless import Endless
+from exactdice.algebra.laws import Endless
 from exactdice.algebra.ranges import Bound, compared
-from exactdice.algebra.rationals import Number
 from exactdice.model.deferred import Deferred
-from exactdice.model.pools import Dice, Filter, Keep, Pool, Rolled, Union, Value, as_pool, members_of, parts_of, window
+from exactdice.model.pools import (
+    Dice,
+    Keep,
+    Operation,
+    Pool,
+    Rolled,
+    Union,
+    Value,
+    as_pool,
+    members_of,
+    parts_of,
+    window,
+)
 from exactdice.model.statistics import Additive, Count, Kind, Statistic, Total
-from exactdice.model.terms import ZERO, Const, Term, difference, extreme, linear
+from exactdice.model.terms import ZERO, Const, Term, difference, extreme, linear, test
 
 TOTAL = Total()
 
@@ -39,7 +51,12 @@ def stat(statistic: Statistic, pool: Term) -> Term:
     if not isinstance(pool, Pool):
         return pool
     if pool.sweepable:
-        return Stat(statistic, pool) if pool.rolls else Const(statistic.of(shown(pool)[::-1]))
+        return Stat(statistic, pool) if pool.rolls else Const(statistic.of(shown(pool)))
+    if isinstance(statistic, Additive) and isinstance(pool, Union) and not pool.endless:
+        # Each member may then be found in its own way.
+        return linear([(1, stat(statistic, member)) for member in pool.members])
+    if isinstance(statistic, Count) and isinstance(pool, Value):
+        return test(pool.inner, statistic.setting)
     if isinstance(statistic, Total) and pool.most == 1 and (single := _single_value(pool)):
         return single
     if pool.endless and (finite := _past_enough(statistic, pool)):
@@ -47,19 +64,14 @@ def stat(statistic: Statistic, pool: Term) -> Term:
     return Stat(statistic, pool)
 
 
-def shown(pool: Pool) -> list[Number]:
-    """The faces, from high to low, of a pool that has been rolled."""
+def shown(pool: Pool) -> list[Any]:
+    """The faces, from low to high, of a pool that has been rolled."""
     if isinstance(pool, Dice):
         assert isinstance(pool.die, Die)
         limits.spend(pool.count * costs.FACE_LISTED, pool.count * costs.FACE_LISTED_BYTES)
         return [pool.die.faces[0]] * pool.count
-    faces = sorted((face for arg in pool.args for face in shown(as_pool(arg))), reverse=True)
-    if isinstance(pool, Filter):
-        return [face for face in faces if pool.ranges.holds(face)]
-    if not isinstance(pool, Keep):
-        return faces
-    kept = max(len(faces) - pool.number, 0) if pool.drops else min(pool.number, len(faces))
-    return faces[:kept] if pool.leaves_highest else faces[len(faces) - kept :]
+    assert isinstance(pool, Operation)
+    return sorted(pool.applied(*[shown(as_pool(arg)) for arg in pool.args])) if pool.args else []
 
 
 def _single_value(pool: Pool) -> Term | None:

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.endless import Endless, Law
 from exactdice.algebra.integers import big, ratio
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import Number, written
 from exactdice.errors import LimitError

@@ -6,7 +6,7 @@ from fractions import Fraction
 from exactdice import limits
 from exactdice.algebra import endless
 from exactdice.algebra.counts import Counts, certain, from_weights
-from exactdice.algebra.endless import Law
+from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import Number, exact, fraction, whole
 from exactdice.errors import DiceError, did_you_mean, pointing_at
 from exactdice.model.lowering import lowered

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.die import Die
-from exactdice.algebra.endless import Law
+from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number, fraction, written
 from exactdice.errors import DiceError, LimitError

@@ -9,18 +9,18 @@ from operator import itemgetter
 from exactdice import costs, limits
 from exactdice.algebra import endless
 from exactdice.algebra.counts import Counts, gather, pairs_cost
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.laws import Endless, Law
 from exactdice.counting import explosions
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.model import pools
 from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
 from exactdice.model.graph import each_roll, parents_in, rolls_of, substituted
-from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Tally, Value
+from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled, Tally, Value
 from exactdice.model.statistics import SortedRoll
 from exactdice.model.stats import Stat
 from exactdice.model.terms import Const, Fail, Term
-from exactdice.solver import horizon
+from exactdice.solver import horizon, rewrites
 from exactdice.solver.folding.survey import Listed
 from exactdice.solver.folding.units import Blocked, Foldable, Paths, demand, probes_around, widest_parts
 from exactdice.solver.folding.whole import folded_whole
@@ -43,6 +43,8 @@ class Cases(Plan):
     def run(self, solver: Solver) -> Law:
         conditioning = Conditioning(solver, self.term, self.cuts)
         if changed := conditioning.as_dice():
+            return solver.solve(changed, self.cuts)
+        if solver.method in (None, "sweep") and (changed := conditioning.with_followers()):
             return solver.solve(changed, self.cuts)
         whole = folded_whole(solver, self.term, self.cuts, conditioning.paths)
         # A small table of cases teaches more than a folded rule does.
@@ -114,6 +116,11 @@ class Conditioning:
             changes[node] = law if isinstance(law, Fail) else Dice(node.rolls & -node.rolls, count, as_die(law))
             taken |= node.rolls
         return substituted(self.root, changes) if changes else None
+
+    def with_followers(self) -> Term | None:
+        """Where the number of dice is all that they take from a roll, its cases are fewer than the pairs."""
+        tangled = [node for node in self.nodes if isinstance(node, Rolled) and not self.paths.is_module(node.number)]
+        return rewrites.with_followers(self.root, tangled)
 
     def settle(self, bit: int, tried: int) -> Law | None:
         """Condition on a roll, or first on what stands in its way. None if it is endless and has no horizon."""

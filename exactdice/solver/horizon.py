@@ -9,7 +9,7 @@ from math import ceil, floor, inf
 
 from exactdice import costs, limits
 from exactdice.algebra import counts, endless
-from exactdice.algebra.endless import Endless
+from exactdice.algebra.laws import Endless
 from exactdice.algebra.quantiles import least_from
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number, fraction

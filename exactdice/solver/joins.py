@@ -8,7 +8,7 @@ from typing import Any
 from exactdice import costs, limits
 from exactdice.algebra import counts, endless, polynomial
 from exactdice.algebra.counts import Counts, certain
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number
 from exactdice.errors import UndefinedError

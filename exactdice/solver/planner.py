@@ -4,8 +4,8 @@ from typing import Any
 
 from exactdice import costs, limits
 from exactdice.algebra import counts, endless
-from exactdice.algebra.endless import Endless, Law
-from exactdice.algebra.series import whole_multiple
+from exactdice.algebra.integers import whole_multiple
+from exactdice.algebra.laws import Endless, Law
 from exactdice.errors import NoExactMethodError
 from exactdice.model.functions import Absolute, Among, Apply, Floor, Product, Reciprocal
 from exactdice.model.graph import independent_groups, shared_rolls

@@ -4,7 +4,7 @@ from fractions import Fraction
 from typing import Any, ClassVar, Literal, NamedTuple, Protocol
 
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.endless import Law
+from exactdice.algebra.laws import Law
 from exactdice.model.terms import Term
 
 GENERATING = "generating-function"

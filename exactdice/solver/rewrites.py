@@ -1,17 +1,20 @@
 """Rewrites: a term with the same law, which is cheaper to solve."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from exactdice.algebra.die import Die
-from exactdice.algebra.endless import Endless
+from exactdice import costs
+from exactdice.algebra.die import Die, weighted
+from exactdice.algebra.laws import Endless
+from exactdice.algebra.outcomes import Tuple
 from exactdice.algebra.rationals import Number, magnitude
 from exactdice.model import pools
 from exactdice.model.graph import independent_groups, substituted
-from exactdice.model.pools import Dice, Filter, Pool, Repeat, Rolled, Union, Value, window
+from exactdice.model.operations import Filter, Relabelled, relabelled
+from exactdice.model.pools import Dice, Pool, Repeat, Rolled, Union, window
 from exactdice.model.statistics import Additive, Count, Total
 from exactdice.model.stats import TOTAL, Stat, scored, stat
-from exactdice.model.terms import Linear, Named, Term, extreme, linear, test
+from exactdice.model.terms import ONE, ZERO, Linear, Named, Term, extreme, linear, test
 
 
 class Summand(NamedTuple):
@@ -26,8 +29,6 @@ def simpler(term: Stat) -> Term | None:
         return None
     if isinstance(statistic, Additive) and isinstance(pool, Union):
         return linear([(1, stat(statistic, member)) for member in pool.members])
-    if isinstance(statistic, Count) and isinstance(pool, Value):
-        return test(pool.inner, statistic.setting)
     if isinstance(statistic, Count) and isinstance(pool, Repeat):
         hit = test(pool.body, statistic.setting)
         return stat(TOTAL, pools.repeat(pool.bit, pool.private, pool.count, hit))
@@ -153,4 +154,42 @@ def _distributes(term: Term) -> bool:
         return isinstance(term.statistic, Additive)
     if isinstance(term, Rolled):
         return bool(term.own)
-    return isinstance(term, Named | Union | Filter)
+    return isinstance(term, Named | Union | Filter | Relabelled)
+
+
+def with_followers(root: Term, nodes: Sequence[Term]) -> Term | None:
+    """The root with dice that are rolled for some dice of a roll, as rerolls are, made part of those dice.
+
+    Each die then shows a pair, of its last face and its first. Both pools are relabellings of those pairs.
+    """
+    for node in nodes:
+        if not isinstance(node, Rolled) or not node.own or not isinstance(node.die, Die) or node.endless:
+            continue
+        origins = _origins(node.number, {})
+        if not origins or len(origins) > 1:
+            continue
+        (dice,) = origins
+        if node.number.rolls == dice.rolls and (changes := _paired(dice, node, node.die)):
+            return substituted(root, changes)
+    return None
+
+
+def _paired(dice: Dice, followers: Rolled, follower: Die) -> dict[Term, Term] | None:
+    assert isinstance(dice.die, Die)
+    if dice.die.sides * follower.sides > costs.MOST_PAIRED_FACES:
+        return None
+    weights: dict[Any, Number] = {}
+    firsts, seconds = {}, {}
+    for face, weight in dice.die.table().items():
+        followed = substituted(followers.number, {dice: pools.showing(face)})
+        if followed is ZERO:
+            pair = Tuple.of([face, face])
+            weights[pair], firsts[pair] = weight * follower.total, face
+        elif followed is ONE:
+            for second, share in follower.table().items():
+                pair = Tuple.of([second, face])
+                weights[pair], firsts[pair], seconds[pair] = weight * share, face, second
+        else:
+            return None
+    both = Dice(dice.rolls, dice.count, weighted(weights))
+    return {dice: relabelled(both, firsts, True), followers: relabelled(both, seconds, False)}

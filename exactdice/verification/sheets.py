@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.algebra.endless import Endless
+from exactdice.algebra.laws import Endless
 from exactdice.algebra.rationals import whole
 from exactdice.errors import DiceError
 from exactdice.render.answers import Asked

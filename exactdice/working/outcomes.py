@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import Counts, gather
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.ranges import representative
 from exactdice.algebra.rationals import fraction

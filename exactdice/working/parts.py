@@ -1,18 +1,25 @@
 """The parts into which the planner splits a question, written in the notation as far as it reaches."""
 
 from collections.abc import Sequence
+from itertools import islice
+from typing import Any
 
 from exactdice.algebra.die import Die
-from exactdice.algebra.endless import Endless
+from exactdice.algebra.laws import Endless
+from exactdice.algebra.outcomes import Tuple
 from exactdice.algebra.ranges import Edge, Ranges
 from exactdice.algebra.rationals import Number, magnitude, written
 from exactdice.model import functions, pools, terms
 from exactdice.model.deferred import Deferred
+from exactdice.model.operations import Filter, Relabelled
+from exactdice.model.recipes import Counting
+from exactdice.model.settings import Comparing
 from exactdice.model.statistics import Total
 from exactdice.model.stats import Stat
 from exactdice.model.terms import ONE, ZERO, Term
 from exactdice.render.numbers import outcome_text, shortened
 
+_CHANGES_LISTED = 3
 _MOST_LISTED = 8
 _MOST_SUMMANDS = 20
 _WEIGHT_DIGITS = 20
@@ -143,6 +150,17 @@ def _pool(pool: pools.Pool, depth: int) -> str:
             return f"({_written(pool.number, depth)}){_die(pool.die)}"
         case pools.Exploding():
             return _exploding(pool.count, pool.explosion)
+        case Filter():
+            return f"{{x for x in {_written(pool.pool, depth)} if x {condition(pool.ranges)}}}"
+        case Relabelled():
+            changes = [
+                f"{face_text(old)} as {face_text(new)}" for old, new in islice(pool.table.items(), _CHANGES_LISTED)
+            ]
+            return f"({_written(pool.pool, depth)}, reading {', '.join(changes)}, ...)"
+        case Deferred(recipe=Counting(condition=wanted), held=[held]):
+            sign = wanted.sign if isinstance(wanted, Comparing) else ""
+            bounds = _listed(list(dict.fromkeys(pool.deciding)), depth)
+            return f"count({_written(held, depth)}, {sign}{bounds})"
         case Deferred():
             return f"(dice that depend on {_listed(pool.deciding, depth)})"
         case pools.Union():
@@ -167,12 +185,18 @@ def _die(die: Die | Endless) -> str:
     return f" endless dice of mean {shortened(written(mean))}"
 
 
+def face_text(face: Any) -> str:
+    if isinstance(face, Tuple):
+        return f"({', '.join(map(face_text, face.members))})"
+    return written(face)
+
+
 def _faces(die: Die) -> str:
     if die.is_run and die.faces[0] == 1:
         return written(die.total)
     if die.is_run:
         return f"{{{written(die.faces[0])}..{written(die.faces[-1])}}}"
-    faces = [written(face) for face in die.faces[:_MOST_LISTED]]
+    faces = [face_text(face) for face in die.faces[:_MOST_LISTED]]
     if die.weights:
         faces = [f"{face}:{shortened(written(weight), _WEIGHT_DIGITS)}" for face, weight in zip(faces, die.weights)]
     if die.sides > _MOST_LISTED:

@@ -2,10 +2,10 @@
 
 from exactdice.counting.sweep.program import TotalTurn
 from exactdice.counting.sweep.sources import DiceTurn, Turn
-from exactdice.render.numbers import outcome_text
 from exactdice.solver.methods.sweep import Swept
 from exactdice.working.context import Context
 from exactdice.working.page import Page
+from exactdice.working.parts import face_text
 
 _FACES_NAMED = 6
 
@@ -16,7 +16,7 @@ def _decided(turn: Turn) -> str:
     if not isinstance(turn, DiceTurn):
         return "the value of an earlier step"
     faces = list(turn.faces.weights)
-    named = ", ".join(map(outcome_text, faces[:_FACES_NAMED]))
+    named = ", ".join(map(face_text, faces[:_FACES_NAMED]))
     if len(faces) > _FACES_NAMED:
         named += ", ..."
     return f"how many of {turn.source.count} dice show {named}"

@@ -35,7 +35,7 @@ def _cases(page: Page, plan: Cases, context: Context) -> None:
         page.say("Its parts share a roll, so the whole rule is followed in one sweep.")
         sweep.turns(page, plan.swept, context)
         return
-    page.say("Its parts share a roll, so that roll is settled first, and each case is solved in turn.")
+    page.say("Its parts share a roll, so the ways of each case of that roll are counted, and the cases are added up.")
     list_cases(page, context.record)
 
 

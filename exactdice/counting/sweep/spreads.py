@@ -1,7 +1,7 @@
 """A pool as the circuit sees it: for each face, how many of its dice show that face."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
 from operator import ne
 from typing import Any
@@ -28,7 +28,9 @@ class Spread:
 
     def reaching(self, place: int) -> Sum:
         """The dice that show the face at this place or a higher one, for a place after the first."""
-        return added(map(self.count, range(place, len(self.faces))))
+        if self.circuit.descending:
+            return added(map(self.count, range(place, len(self.faces))))
+        return self.size - added(map(self.count, range(place)))
 
     def at_least(self, place: int) -> Sum:
         if place <= 0:
@@ -58,8 +60,8 @@ class Spread:
     def ranked(self, from_top: bool, skip: int, stop: float) -> "Spread":
         return Ranked(self, from_top, skip, stop)
 
-    def passing(self, passes: Sequence[Any]) -> "Spread":
-        return Passing(self, passes)
+    def relabelled(self, table: Mapping[Any, Any]) -> "Spread":
+        return Relabelled(self, table)
 
     def scored(self, scores: Sequence[Number]) -> Sum:
         """The sum over the dice of a score for each face."""
@@ -156,13 +158,25 @@ class Ranked(Spread):
         return self._kept_of(above) if self.from_top else self.size - self._kept_of(self.inner.size - above)
 
 
-class Passing(Spread):
-    """The dice whose faces pass a test."""
+class Relabelled(Spread):
+    """Each die with the face that a table gives for its own, or left out if the table has none."""
 
-    def __init__(self, inner: Spread, passes: Sequence[Any]) -> None:
-        super().__init__(inner.circuit, list(compress(inner.faces, passes)))
-        self.inner, self.places = inner, list(compress(range(len(passes)), passes))
-        self.size = added(map(inner.count, self.places))
+    def __init__(self, inner: Spread, table: Mapping[Any, Any]) -> None:
+        self.inner = inner
+        self.origins: dict[Any, list[int]] = {}
+        for place, face in enumerate(inner.faces):
+            if face in table:
+                self.origins.setdefault(table[face], []).append(place)
+        super().__init__(inner.circuit, sorted(self.origins))
+        places = [place for own in self.origins.values() for place in own]
+        self.size = inner.size if len(places) == len(inner.faces) else added(map(inner.count, places))
 
     def count(self, place: int) -> Sum:
-        return self.inner.count(self.places[place])
+        return added(map(self.inner.count, self.origins[self.faces[place]]))
+
+    def scored(self, scores: Sequence[Number]) -> Sum:
+        inner_scores: list[Number] = [0] * len(self.inner.faces)
+        for face, score in zip(self.faces, scores):
+            for place in self.origins[face]:
+                inner_scores[place] = score
+        return self.inner.scored(inner_scores)

@@ -40,7 +40,7 @@ def _digit_of(speller: "Speller", total: Term) -> _Digit:
     anchor: Number = 0
     for factor, term in survey.totals[total]:
         probe = survey.probe(term)
-        if not isinstance(probe, Measure) or survey.shapes[probe.pool].operations:
+        if not isinstance(probe, Measure) or not survey.shapes[probe.pool].unchanged:
             others.append((factor, term))
             continue
         assert isinstance(probe.statistic, Additive)

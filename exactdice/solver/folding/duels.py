@@ -6,16 +6,16 @@ remembered, but only how many dice of each pool have shown so far.
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import spacing
 from exactdice.algebra.rationals import Number
-from exactdice.counting.sweep.circuit import Sum, alone
+from exactdice.counting.sweep.circuit import Circuit, Sum, alone
 from exactdice.counting.sweep.gates import Gate
 from exactdice.counting.sweep.spreads import Spread
 from exactdice.model.pools import Pool, window
-from exactdice.solver.folding.probes import Duel, Rivalry
+from exactdice.solver.folding.probes import Duel, Margin, Rivalry
 
 SpreadOf = Callable[[Pool], Spread]
 
@@ -58,34 +58,70 @@ def sum_of(duels: Sequence[tuple[Number, Duel]], spread_of: SpreadOf) -> Sum:
         lead = 1 if descending else -1
         for first, second, gap in ((left, right, lead), (right, left, -lead)):
             if change := factor * (duel.ranges.holds(gap) - tie):
-                by_number = corrections.setdefault((first.pool, second.pool, first.number - second.number), {})
-                by_number[second.number] = by_number.get(second.number, 0) + change
+                _note(corrections, first, second, change)
     for (earlier, later, ahead), by_number in corrections.items():
         found.include(_overtaken(spread_of(earlier), spread_of(later), ahead, by_number))
     return found
 
 
-def _overtaken(first: Spread, second: Spread, ahead: int, worth: dict[int, Number]) -> Sum:
+class _Worth:
+    """What each die of a pool is worth, by its number, as a gate that adds up a stretch of them."""
+
+    def __init__(self, circuit: Circuit, by_number: dict[int, Number]) -> None:
+        self.circuit, self.last = circuit, max(by_number)
+        self.unit = spacing(by_number.values()) or 1
+        steps = [by_number.get(number, 0) // self.unit for number in range(self.last + 1)]
+        self.function = partial(_worth_between, list(accumulate(steps)))
+        self.least, self.most = sum([min(step, 0) for step in steps]), sum([max(step, 0) for step in steps])
+
+    def numbered(self, dice: Sum, less: int = 0) -> Gate:
+        return self.circuit.clamp(self.circuit.total(dice - Sum(None, less)), 0, self.last)
+
+    def between(self, before: Gate, through: Gate, overtaken: Gate) -> Sum:
+        gate = self.circuit.call(self.function, [before, through, overtaken], whole=True)
+        gate.bound(self.least, self.most)
+        found = Sum()
+        found.include(alone(gate), self.unit)
+        return found
+
+
+def _overtaken(first: Spread, second: Spread, ahead: int, by_number: dict[int, Number]) -> Sum:
     """The worth of each die number q of `second` that is met after die number q + `ahead` of `first`."""
-    circuit, last = first.circuit, max(worth)
-    unit = spacing(worth.values()) or 1
-    steps = [worth.get(number, 0) // unit for number in range(last + 1)]
-    gain = partial(_worth_between, list(accumulate(steps)))
-    least, most = sum([min(step, 0) for step in steps]), sum([max(step, 0) for step in steps])
-    found = Sum()
-
-    def numbered(dice: Sum, less: int = 0) -> Gate:
-        return circuit.clamp(circuit.total(dice - Sum(None, less)), 0, last)
-
+    circuit, found = first.circuit, Sum()
+    worth = _Worth(circuit, by_number)
     before = circuit.constant(0)
     for place in second.in_order():
-        face = second.faces[place]
-        through = numbered(second.at_least(place) if circuit.descending else second.size - second.at_least(place + 1))
-        gate = circuit.call(gain, [before, through, numbered(_met_before(first, face), ahead)], whole=True)
-        gate.bound(least, most)
-        found.include(alone(gate), unit)
+        met = second.at_least(place) if circuit.descending else second.size - second.at_least(place + 1)
+        through = worth.numbered(met)
+        found.include(worth.between(before, through, worth.numbered(_met_before(first, second.faces[place]), ahead)))
         before = through
     return found
+
+
+def sum_of_margins(margins: Sequence[tuple[Number, Margin]], spread_of: SpreadOf) -> Sum:
+    """One die beats another by the gap below each face that it reaches and the other does not."""
+    worths: dict[tuple[Pool, Pool, int], dict[int, Number]] = {}
+    for factor, margin in margins:
+        left, right = (_place(die.pool, descending=True) for die in margin.dice)
+        for higher, lower, each in ((left, right, margin.ahead), (right, left, margin.behind)):
+            if each:
+                _note(worths, higher, lower, factor * each)
+    found = Sum()
+    for (higher_pool, lower_pool, ahead), by_number in worths.items():
+        high, low = spread_of(higher_pool), spread_of(lower_pool)
+        worth = _Worth(high.circuit, by_number)
+        last = high.circuit.constant(worth.last)
+        for below, face in pairwise(sorted({*high.faces, *low.faces})):
+            reached = worth.numbered(high.at_least(high.place_of(face)), ahead)
+            found.include(worth.between(worth.numbered(low.at_least(low.place_of(face))), last, reached), face - below)
+    return found
+
+
+def _note(
+    worths: dict[tuple[Pool, Pool, int], dict[int, Number]], first: _Place, second: _Place, worth: Number
+) -> None:
+    by_number = worths.setdefault((first.pool, second.pool, first.number - second.number), {})
+    by_number[second.number] = by_number.get(second.number, 0) + worth
 
 
 def _met_before(spread: Spread, face: Any) -> Sum:

@@ -3,15 +3,15 @@
 from typing import NamedTuple
 
 from exactdice.algebra.ranges import Ranges, compared
-from exactdice.algebra.rationals import Number
+from exactdice.algebra.rationals import Number, magnitude
 from exactdice.model.deferred import Deferred
-from exactdice.model.functions import Apply
+from exactdice.model.functions import Absolute, Apply
 from exactdice.model.pools import Pool, as_pool
 from exactdice.model.recipes import Counting
 from exactdice.model.settings import Comparing
 from exactdice.model.statistics import Count, Statistic, Total
 from exactdice.model.stats import Stat
-from exactdice.model.terms import Extreme, If, Linear, Named, Term, Test
+from exactdice.model.terms import ZERO, Extreme, If, Linear, Named, Term, Test
 
 JOINS = (Linear, Test, If, Extreme, Named, Apply)  # These are functions of their arguments' values.
 _TURNED = {"<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!="}
@@ -45,7 +45,15 @@ class Rivalry(NamedTuple):
         return compared(_TURNED[self.sign], face - self.offset)
 
 
-Probe = Measure | Duel | Rivalry
+class Margin(NamedTuple):
+    """`ahead` for each point by which one ranked die beats another, and `behind` for each by which it loses."""
+
+    dice: tuple[Stat, Stat]
+    ahead: Number
+    behind: Number
+
+
+Probe = Measure | Duel | Rivalry | Margin
 
 
 def _ranked_die(term: Term) -> Stat | None:
@@ -63,14 +71,42 @@ def probe_of(term: Term) -> Probe | None:
     if type(term) is Stat:
         return Measure(term.statistic, term.pool) if term.pool.sweepable else _rivalry(term.pool)
     if type(term) is not Test:
-        return None
-    item = term.item
-    if die := _ranked_die(item):
+        return _margin(term)
+    if die := _ranked_die(term.item):
         return Measure(Count(term.ranges), die.pool, (die,))
-    if type(item) is not Linear or item.factors != (1, -1) or any(edge for edge, _ in term.ranges.edges):
+    gap = _gap(term.item)
+    if gap and gap.scale == 1 and not any(edge for edge, _ in term.ranges.edges):
+        return Duel(gap.dice, term.ranges)
+    return None
+
+
+class _Gap(NamedTuple):
+    """A multiple of the first ranked die less the second."""
+
+    dice: tuple[Stat, Stat]
+    scale: Number
+
+
+def _gap(term: Term) -> _Gap | None:
+    if type(term) is not Linear or len(term.args) != 2 or term.factors[0] != -term.factors[1] or term.offset:
         return None
-    first, second = map(_ranked_die, item.args)
-    return Duel((first, second), term.ranges) if first and second and not item.offset else None
+    first, second = map(_ranked_die, term.args)
+    return _Gap((first, second), term.factors[0]) if first and second else None
+
+
+def _margin(term: Term) -> Margin | None:
+    """`max(0, x - y)`, `min(0, x - y)`, `abs(x - y)` or `if x > y then x - y else 0`."""
+    if type(term) is Absolute and (gap := _gap(term.inner)):
+        return Margin(gap.dice, magnitude(gap.scale), magnitude(gap.scale))
+    if type(term) is Extreme and len(term.args) == 2 and ZERO in term.args:
+        if gap := _gap(next(arg for arg in term.args if arg is not ZERO)):
+            best = max if term.highest else min
+            return Margin(gap.dice, best(gap.scale, 0), best(-gap.scale, 0))
+    elif type(term) is If and term.no is ZERO and (gap := _gap(term.yes)):
+        duel = probe_of(term.event)
+        if isinstance(duel, Duel) and duel.dice == gap.dice:
+            return Margin(gap.dice, gap.scale * duel.ranges.holds(1), -gap.scale * duel.ranges.holds(-1))
+    return None
 
 
 def _rivalry(waiting: Pool) -> Rivalry | None:

@@ -12,10 +12,10 @@ from exactdice.counting.sweep.gates import Failure, Gate
 from exactdice.counting.sweep.sources import DiceSource, ListedTurn, Turn
 from exactdice.counting.sweep.spreads import Lying, Rolling, Spread
 from exactdice.model.functions import Apply, Floor, Product, Reciprocal
-from exactdice.model.pools import Dice, Pool, as_pool
+from exactdice.model.pools import Dice, Operation, Pool, as_pool
 from exactdice.model.terms import ONE, ZERO, Const, Extreme, Fail, If, Linear, Named, Term, Test
 from exactdice.solver.folding import carrying, duels
-from exactdice.solver.folding.probes import Duel, Measure, Rivalry
+from exactdice.solver.folding.probes import Duel, Margin, Measure, Rivalry
 from exactdice.solver.folding.survey import Listed, Survey, adds_up
 
 
@@ -78,6 +78,7 @@ class Speller:
             if isinstance(pool, Dice):
                 self.spreads[pool] = Lying(self.circuit, self.survey.shapes[pool].faces, pool.count)
             else:
+                assert isinstance(pool, Operation)
                 self.spreads[pool] = pool.spread(*[self.spread(as_pool(arg)) for arg in pool.args])
         return self.spreads[pool]
 
@@ -97,7 +98,7 @@ class Speller:
 
     def probes(self, parts: Sequence[tuple[Number, Term]]) -> Sum:
         """A sum of multiples of probes."""
-        found, fights = Sum(), []
+        found, fights, margins = Sum(), [], []
         for factor, term in parts:
             probe = self.survey.probe(term)
             assert probe
@@ -108,8 +109,12 @@ class Speller:
                     found.include(duels.rivalry(probe, self.spread), factor)
                 case Duel():
                     fights.append((factor, probe))
+                case Margin():
+                    margins.append((factor, probe))
                 case _:
                     assert_never(probe)
+        if margins:
+            found.include(duels.sum_of_margins(margins, self.spread))
         if fights:
             found.include(duels.sum_of(fights, self.spread))
         return found

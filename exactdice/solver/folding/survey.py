@@ -1,9 +1,8 @@
 """What a rule looks at: its probes, the sums that could be carried, and the faces that it cannot tell apart."""
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from math import inf
-from operator import ne
 from typing import Any, NamedTuple
 
 from exactdice import costs, limits
@@ -11,7 +10,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.algebra.rationals import Number
 from exactdice.counting.sweep.sources import DiceSource, FaceClass
-from exactdice.model.pools import Dice, Keep, Pool, Union, as_pool
+from exactdice.model.pools import Dice, Keep, Look, Operation, Pool, Union, as_pool
 from exactdice.model.statistics import Additive, Statistic
 from exactdice.model.terms import Linear, Term, linear
 from exactdice.solver.folding.probes import Measure, Probe, Rivalry, probe_of
@@ -36,7 +35,8 @@ class Shape(NamedTuple):
     """What a pool is made of."""
 
     dice: list[Dice]  # Each as often as it is in the pool.
-    operations: list[Pool]
+    unchanged: bool  # No operation but a union changes its dice.
+    inner_faces: list[Any]  # Of its arguments.
     faces: list[Any]
 
 
@@ -127,17 +127,16 @@ class Survey:
             assert isinstance(pool.die, Die)
             limits.spend(pool.die.sides * costs.SPELLING_FACE)
             self.tables[pool] = pool.die.table()
-            found = Shape([pool], [], list(pool.die.faces))
+            found = Shape([pool], True, [], list(pool.die.faces))
         else:
             parts = [self.shape(as_pool(arg)) for arg in pool.args]
             for arg in pool.args:
                 if isinstance(arg, Dice):
                     self._house(arg, pool if isinstance(pool, Union) else arg)
-            operations = [operation for part in parts for operation in part.operations]
-            if not isinstance(pool, Union):
-                operations.append(pool)
+            assert isinstance(pool, Operation)
+            unchanged = isinstance(pool, Union) and all(part.unchanged for part in parts)
             faces = parts[0].faces if len(parts) == 1 else sorted({face for part in parts for face in part.faces})
-            found = Shape([dice for part in parts for dice in part.dice], operations, faces)
+            found = Shape([dice for part in parts for dice in part.dice], unchanged, faces, pool.faces_from(faces))
         self.shapes[pool] = found
         return found
 
@@ -153,27 +152,35 @@ class Survey:
 
     def is_blended(self, watch: Watch, carried: Sequence[Term]) -> bool:
         """With nothing dropped, a die adds its score to a carried total whatever the other dice show."""
-        return watch.total in carried and watch.statistic is not None and not self.shapes[watch.pool].operations
+        return watch.total in carried and watch.statistic is not None and self.shapes[watch.pool].unchanged
 
     def sources(self, descending: bool, carried: Sequence[Term]) -> Iterator[tuple[list[Dice], DiceSource]]:
         """Each source with its kinds of dice, the largest first."""
-        looks: dict[Dice, list[dict[Any, Hashable]]] = {dice: [] for dice in self.homes}
+        looks: dict[Dice, list[Mapping[Any, Hashable]]] = {dice: [] for dice in self.homes}
         apart: set[Dice] = set()
         for watch in self.watches:
             shape = self.shapes[watch.pool]
             if apart.issuperset(shape.dice) or self.is_blended(watch, carried):
                 continue
-            marks = _marks(watch, shape)
-            if marks is None:
-                apart.update(shape.dice)
-                continue
-            look = dict(zip(shape.faces, marks))
-            for dice in shape.dice:
-                if dice.rolls:
+            marks = watch.statistic.sees(shape.faces) if watch.statistic else None
+            for dice, look in self._looks(watch.pool, None if marks is None else dict(zip(shape.faces, marks))):
+                if look is None:
+                    apart.add(dice)
+                elif dice.rolls:
                     looks[dice].append(look)
         for kinds in self._nested_kinds(descending):
             lead = kinds[0]
             yield kinds, self._source(kinds, None if lead in apart else looks[lead], descending)
+
+    def _looks(self, pool: Pool, look: Look) -> Iterator[tuple[Dice, Look]]:
+        """What a look at a pool sees of each of its dice."""
+        if isinstance(pool, Dice):
+            yield pool, look
+            return
+        assert isinstance(pool, Operation)
+        inner = pool.looks_at(self.shapes[pool].inner_faces, look)
+        for arg in pool.args:
+            yield from self._looks(as_pool(arg), inner)
 
     def _nested_kinds(self, descending: bool) -> list[list[Dice]]:
         """Dice in the same pools are one source if, from the first face of the smaller on, they are the same die."""
@@ -192,7 +199,7 @@ class Survey:
         own, others = list(self.tables[smaller].items()), list(self.tables[larger].items())
         return own == (others[: len(own)] if descending else others[-len(own) :])
 
-    def _source(self, kinds: list[Dice], looks: list[dict[Any, Hashable]] | None, descending: bool) -> DiceSource:
+    def _source(self, kinds: list[Dice], looks: list[Mapping[Any, Hashable]] | None, descending: bool) -> DiceSource:
         table = self.tables[kinds[0]]
         joining: dict[Any, int] = {}
         for dice in kinds:
@@ -220,13 +227,3 @@ def _with_joining(members: list[tuple[Any, dict[Any, int]]], descending: bool) -
         classes.append(FaceClass(next(iter(weights)), weights, present - before))
         before = present
     return classes[::-1] if descending else classes
-
-
-def _marks(watch: Watch, shape: Shape) -> Sequence[Hashable] | None:
-    """Faces with equal marks are alike to this watch."""
-    marks = watch.statistic.sees(shape.faces) if watch.statistic else None
-    if marks is None or not shape.operations:
-        return marks
-    rows = list(zip(marks, *[operation.sees(shape.faces) for operation in shape.operations]))
-    # Where ranks matter, only neighbours can be taken together.
-    return list(accumulate(map(ne, rows, rows[1:]), initial=0))

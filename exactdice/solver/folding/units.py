@@ -9,7 +9,7 @@ from exactdice.model.graph import each_roll, rolls_of
 from exactdice.model.pools import Pool, parts_of
 from exactdice.model.stats import Stat
 from exactdice.model.terms import Const, Fail, Term, Test
-from exactdice.solver.folding.probes import JOINS, Duel, Rivalry, probe_of
+from exactdice.solver.folding.probes import JOINS, Duel, Margin, Rivalry, probe_of
 from exactdice.solver.plans import Cuts
 
 
@@ -121,7 +121,7 @@ def probes_around(root: Term, rolls: int) -> list[Term] | Blocked:
             seen.add(term)
             # A repeat's private rolls differ from one repeat to the next, and cannot be settled.
             private = term.rolls & ~root.rolls
-            if not private and isinstance(probe_of(term), Duel | Rivalry):
+            if not private and isinstance(probe_of(term), Duel | Rivalry | Margin):
                 probes.append(term)
             elif isinstance(term, Stat) and term.pool.own & rolls:
                 if private:

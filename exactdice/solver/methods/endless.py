@@ -7,7 +7,7 @@ from math import inf
 from exactdice.algebra import counts, endless
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die, weighted
-from exactdice.algebra.endless import Endless, Law
+from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number
 from exactdice.counting import explosions
 from exactdice.errors import NoExactMethodError

@@ -339,6 +339,7 @@ def straight_at_least(dice: int, sides: int, lengths: int, shortest: int, longes
 
 # Terms.
 TERM_REBUILT = 9e-6
+TERMS_BEFORE_CLEARING = 400  # So many terms may be built before the dead ones are forgotten.
 TERM_VISITED = 2e-6
 FACE_LISTED = 2e-7
 FACE_LISTED_BYTES = 50
@@ -352,8 +353,9 @@ SWEEP_REGISTER = 6e-8
 SWEEP_GATE = 6e-8
 SWEEP_CALL = 2.5e-7
 SWEEP_FRACTION = 1.5e-6  # More for a gate whose values are not whole.
-SWEEP_VECTOR_MOVE = 2e-7
-SWEEP_VECTOR_BIT = 2e-11
+SWEEP_VECTOR_MOVE = 3e-7
+SWEEP_VECTOR_BIT = 3e-11
+LONG_VECTOR_BITS = 4000
 SWEEP_WAYS = 2e-7
 SWEEP_SLOT = 1e-7
 SWEEP_STATE_BYTES = 280
@@ -372,13 +374,13 @@ FORGETTING_GATE = 2e-6
 SPELLING_FACE = 2e-6
 SPELLING_GATE = 8e-6
 SPELLING_TURN = 4e-5
-SPELLINGS_WORTH = 4  # Another arrangement is tried while the sweep costs so many spellings.
+SPELLINGS_WORTH = 5  # Another arrangement is tried while the sweep costs so many times all the spellings so far.
 CARRIED_FROM = 3  # A narrower sum stays in the state.
 MOST_CARRIED = 3
 SWEEP_PRICING_FACE = 2e-4
 SWEEP_PRICING_WORTH = 10  # A kernel must cost so many pricings of the sweep, for the sweep to be priced,
 SWEEP_PRICING_MOST = 0.1  # and the pricing must cost less than this.
-SEPARATE_FROM = 3e-3  # Past this, one sweep of several pools is weighed against a sweep for each.
+SEPARATE_FROM = 0.03  # Past this, one sweep of several pools is weighed against a sweep for each.
 JOINED_ROW = 5e-7
 
 # Shared rolls.

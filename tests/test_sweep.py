@@ -177,3 +177,12 @@ def test_a_new_statistic_is_right_with_nothing_but_its_step(monkeypatch):
     monkeypatch.setitem(words.STATISTICS, "squares", words.StatisticWords("the squares of {pool}"))
     assert xd.distribution("squares(3d6) < -20") == brute(lambda r: int(sum(x * x for x in r) > 40), 6, 6, 6)
     assert xd.distribution("floor(squares(2d4))") == brute(lambda r: -sum(x * x for x in r) // 2, 4, 4)
+
+
+@pytest.mark.parametrize("method", [None, "enumerate"])
+def test_a_reroll_after_a_keep_from_a_pool_of_like_dice(method):
+    expected = brute(lambda r: max(r[:3]) if max(r[:3]) > 1 else r[3], 3, 3, 3, 3)
+    assert xd.distribution("pool(d3, 2d3)kh1ro1", method=method) == expected
+    for unlike in ("pool(d3, d4)kh1ro1", "pool(d3, d3ro2)kh1ro1", "pool(d(d3), d(d3))kh1ro1"):
+        with pytest.raises(xd.DiceError, match="dice of one kind"):
+            xd.distribution(unlike, method=method)

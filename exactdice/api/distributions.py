@@ -244,7 +244,7 @@ def from_law(law: Law, asked: Asked | None = None, method: str = "") -> Distribu
 
 
 def _quotient(a: Term, b: Term) -> Term:
-    return functions.product([a, functions.reciprocal(b, "division by zero: the divisor can be 0")])
+    return functions.product([a, functions.reciprocal(b, None)])
 
 
 def _hashable(result: Any) -> Hashable:

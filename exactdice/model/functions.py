@@ -9,7 +9,10 @@ from exactdice.algebra.ranges import product_bounds
 from exactdice.algebra.rationals import Number, plain
 from exactdice.errors import UndefinedError
 from exactdice.model.terms import Const, Fail, Term, failed, linear, sized
+from exactdice.syntax.problems import Place
 from exactdice.syntax.words import COMPARISONS, Relation
+
+_DIVISION_BY_ZERO = "division by zero: the divisor can be 0"
 
 
 class Apply(Term):
@@ -58,9 +61,9 @@ def product(factors: Sequence[Term]) -> Term:
 
 
 class Reciprocal(Apply):
-    def __init__(self, divisor: Term, message: str) -> None:
+    def __init__(self, divisor: Term, place: Place | None) -> None:
         self.depend_on(divisor)
-        self.divisor, self.message = divisor, message  # The message is that of a division by zero.
+        self.divisor, self.place = divisor, place
         if divisor.low <= 0 <= divisor.high:
             self.safe = False
         else:
@@ -70,15 +73,17 @@ class Reciprocal(Apply):
     def of(self, *values: Any) -> Number:
         (divisor,) = values
         if not divisor:
-            raise UndefinedError(self.message)
+            raise self.place.division_by_zero() if self.place else UndefinedError(_DIVISION_BY_ZERO)
         return plain(1 / Fraction(divisor))
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
-        return reciprocal(args[0], self.message)
+        return reciprocal(args[0], self.place)
 
 
-def reciprocal(divisor: Term, message: str) -> Term:
-    return Reciprocal(divisor, message).folded()
+def reciprocal(divisor: Term, place: Place | None) -> Term:
+    if type(divisor) is Const and divisor.value:
+        return Const(1 / Fraction(divisor.value))
+    return Reciprocal(divisor, place).folded()
 
 
 class Floor(Apply):

@@ -154,6 +154,8 @@ class Lowering:
         return number_from(Matching(definition, self.setting(node.setting)), pool)
 
     def rank(self, node: nodes.Rank) -> Term:
+        if isinstance(node.pool, nodes.Group) and isinstance(node.place, nodes.Literal) and node.place.value == 1:
+            return terms.extreme([self.number(member) for member in node.pool.members], node.end is End.HIGHEST)
         pool = self.pool(node.pool)
         return number_from(Ranking(node.end is End.HIGHEST, self.setting(node.place), self.question.place(node)), pool)
 
@@ -163,7 +165,7 @@ class Lowering:
         for scaling, other in zip(node.scalings, others):
             factor = self.number(other)
             if scaling is not Scaling.TIMES:
-                factor = functions.reciprocal(factor, str(self.question.place(other).division_by_zero()))
+                factor = functions.reciprocal(factor, self.question.place(other))
             factors.append(factor)
             if scaling is Scaling.FLOOR_DIVIDE:
                 factors = [functions.floored(functions.product(factors))]

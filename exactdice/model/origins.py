@@ -28,7 +28,11 @@ def origin(question: Question, pool: Expression) -> tuple[nodes.Dice, list[RollA
                 pool = question.named(pool)
             case nodes.Keep(inner) | nodes.Drop(inner):
                 pool = inner
-            case nodes.PoolOf([member]):
-                pool = member
+            case nodes.PoolOf([first, *others]):
+                own = origin(question, first)
+                for other in (origin(question, member) for member in others):
+                    if not own or not other or not nodes.same_die(own, other):
+                        return None
+                pool = first
             case _:
                 return None

@@ -10,30 +10,46 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from math import inf
 from operator import and_, attrgetter, or_
-from threading import Lock
+from threading import RLock
 from typing import Any
-from weakref import WeakValueDictionary
+from weakref import ref
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.counts import spacing
 from exactdice.algebra.ranges import Bound, Ranges, compared, times
 from exactdice.algebra.rationals import Number, plain
 
-_living: "WeakValueDictionary[tuple[Any, ...], Term]" = WeakValueDictionary()
-_registering = Lock()
+_SHORT = 1 << 60
+_living: "dict[tuple[Any, ...], ref[Term]]" = {}
+_registering = RLock()
 
 
 class _Interned(type):
+    clear_at = costs.TERMS_BEFORE_CLEARING
+
     def __call__(cls, *fields: Any) -> Any:
         key = (cls, *fields)
-        term = _living.get(key)
-        if term is None:
-            term = super().__call__(*fields)
-            term.fields = fields
-            # Two threads may have built it at once, and only one of the two may live.
-            with _registering:
-                term = _living.setdefault(key, term)
+        # Two threads must not each build their own of one term.
+        with _registering:
+            known = _living.get(key)
+            term = known() if known else None
+            if term is None:
+                term = type.__call__(cls, *fields)
+                term.fields = fields
+                _living[key] = ref(term)
+                if len(_living) > _Interned.clear_at:
+                    _clear_dead_terms()
         return term
+
+
+def _clear_dead_terms() -> None:
+    """A key holds its term's arguments, which are older. So the newest go first, and free the rest."""
+    keys = list(_living)
+    while keys:
+        key = keys.pop()
+        if _living[key]() is None:
+            del _living[key]
+    _Interned.clear_at = 2 * len(_living) + costs.TERMS_BEFORE_CLEARING
 
 
 class Term(metaclass=_Interned):
@@ -157,6 +173,8 @@ class Linear(Term):
 
 def sized(value: Number) -> Number:
     """The value, if it is within the limit on digits."""
+    if type(value) is int and -_SHORT < value < _SHORT:
+        return value
     bits = value.numerator.bit_length() + value.denominator.bit_length()
     if bits > 3 * limits.NUMBER_DIGITS:
         limits.check(bits * 3 // 10, limits.NUMBER_DIGITS, "digits in a number")

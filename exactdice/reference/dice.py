@@ -56,10 +56,20 @@ def origin(question: Question, pool: Expression) -> Modified | None:
                 pool = pool.pool
             case nodes.Name(name):
                 pool = question.names[name]
-            case nodes.PoolOf([only]):
-                pool = only
+            case nodes.PoolOf(members) if _of_one_kind(question, members):
+                pool = members[0]
             case _:
                 return None
+
+
+def _of_one_kind(question: Question, members: Sequence[Expression]) -> bool:
+    kinds = []
+    for member in members:
+        found = origin(question, member)
+        if not found or not isinstance(found.base, nodes.Dice):
+            return False
+        kinds.append((found.base, found.modifiers))
+    return all(nodes.same_die(kinds[0], kind) for kind in kinds[1:])
 
 
 def changed(pool: Chances, change: Change) -> Chances:

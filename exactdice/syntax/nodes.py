@@ -6,7 +6,7 @@ They are not dataclasses, because making so many of those takes longer than most
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from typing import Self, TypeGuard
 
 from exactdice.algebra.rationals import Number
@@ -380,3 +380,23 @@ Expression = Pool | Event | Literal | Parameter | Sizes | Statistic | Rank | Fun
 
 def is_pool(node: Expression) -> TypeGuard[Pool]:
     return node.kind is Kind.POOL
+
+
+def written_alike(left: object, right: object) -> bool:
+    """Whether two nodes say the same, and hold no dice that each would roll for itself."""
+    if isinstance(left, tuple) and isinstance(right, tuple):
+        return len(left) == len(right) and all(map(written_alike, left, right))
+    if not isinstance(left, Node):
+        return left == right
+    if type(left) is not type(right) or isinstance(left, Dice):
+        return False
+    return all(written_alike(value, getattr(right, field)) for field, value in vars(left).items() if field != "at")
+
+
+def same_die(left: tuple[Dice, Sequence[RollAgain]], right: tuple[Dice, Sequence[RollAgain]]) -> bool:
+    """Whether two written dice, each with its rerolls and explosions, are of one kind."""
+
+    def die_of(dice: Dice, modifiers: Sequence[RollAgain]) -> tuple[object, ...]:
+        return dice.sides, *[(modifier.word, modifier.condition) for modifier in modifiers]
+
+    return written_alike(die_of(*left), die_of(*right))

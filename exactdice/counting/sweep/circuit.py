@@ -226,6 +226,13 @@ class Circuit:
             return gate
         return self._gate(Inside, gate, ranges)
 
+    def only_if(self, event: Sum, gate: Gate) -> Gate:
+        """The gate where the event, which is 1 or 0, holds; and otherwise 0."""
+        nothing = self.constant(0)
+        if event.offset == 1 and list(event.parts.values()) == [-1]:
+            return self.choice(next(iter(event.parts)), nothing, gate)
+        return self.choice(self.total(event), gate, nothing)
+
     def choice(self, event: Gate, yes: Gate, no: Gate) -> Gate:
         """`yes` where the event, a whole number, is above 0."""
         if type(event) is Constant:
@@ -234,6 +241,8 @@ class Circuit:
             return yes if event.value else no
         if not event.safe:
             return self._gate(Call, _chosen, (event, yes, no), yes.whole and no.whole, False)
+        if type(event) is Clamp and event.least <= 0 < event.most:
+            (event,) = event.args
         return yes if yes is no else self._gate(Choice, event, yes, no)
 
 

@@ -5,10 +5,12 @@ this face" is the same for every r: the entry moves to r - k, and is multiplied 
 C(r, k) (r - k)! = r! / k!. That is a shift, a mask and an exact division of the whole integer.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress, repeat
 from math import lgamma, log, log2, prod
+from operator import and_, floordiv, mul, rshift
 
-from exactdice.algebra.integers import big, factorial, unpack
+from exactdice.algebra.integers import big, powers, unpack
 from exactdice.counting.sweep.sources import DiceSource, DiceTurn
 
 
@@ -40,7 +42,7 @@ def _ones(bits: int) -> int:
 
 class Axis:
     def __init__(self, count: int, stride: int, length: int) -> None:
-        self.count, self.stride = count, stride
+        self.count, self.stride, self.length = count, stride, length
         period = stride * (count + 1)
         self.outermost = period == length
         self.halves: list[tuple[int, int]] = []  # The steps that fold the axes outside this one onto each other.
@@ -50,41 +52,62 @@ class Axis:
             self.each_period |= self.each_period << (period << doubling)
             self.halves.insert(0, (period << doubling, _ones(period << doubling)))
         self.each_period &= _ones(length)
-        self.masks: dict[int, int] = {}
+        # The mask of the entries that stay when so many dice show a face, once they have moved.
+        self.masks = _Masks(self)
+        self.shifts = list(range(0, period, stride))
+        self.orders = list(accumulate(range(1, count + 1), mul, initial=big(1)))
 
-    def _up_to(self, left: int) -> int:
-        """The mask of the entries with at most so many dice left."""
-        if left not in self.masks:
-            self.masks[left] = (self.each_period << (left + 1) * self.stride) - self.each_period
-        return self.masks[left]
+    def at(self, turn: DiceTurn) -> "Mover":
+        return Mover(self, turn)
 
-    def joined(self, vector: int, turn: DiceTurn) -> int:
-        """The vector with the turn's new dice among those left."""
-        joining, found = turn.faces.joining, big(0)
-        arrangements = factorial(joining)  # (r + joining)! / r!
-        for left in range(turn.present - joining + 1):
-            entries = (vector >> left * self.stride) & self._up_to(0)
-            found += (entries * arrangements) << (left + joining) * self.stride
+
+class _Masks(dict[int, int]):
+    def __init__(self, axis: Axis) -> None:
+        self.each_period, self.stride, self.count = axis.each_period, axis.stride, axis.count
+
+    def __missing__(self, shown: int) -> int:
+        found = self[shown] = (self.each_period << (self.count - shown + 1) * self.stride) - self.each_period
+        return found
+
+
+class Mover:
+    """What one turn does to vectors."""
+
+    def __init__(self, axis: Axis, turn: DiceTurn) -> None:
+        self.axis, self.turn = axis, turn
+
+    def joined(self, vectors: Sequence[int]) -> Sequence[int]:
+        """The vectors with the turn's new dice among those left."""
+        return list(map(self._joined, vectors)) if self.turn.faces.joining else vectors
+
+    def _joined(self, vector: int) -> int:
+        axis, joining = self.axis, self.turn.faces.joining
+        found, none_left = big(0), axis.masks[axis.count]
+        arrangements = axis.orders[joining]  # (r + joining)! / r!
+        for left in range(self.turn.present - joining + 1):
+            entries = (vector >> axis.shifts[left]) & none_left
+            found += (entries * arrangements) << axis.shifts[left + joining]
             arrangements = arrangements * (left + joining + 1) // (left + 1)
         return found
 
-    def possible(self, vector: int, last: bool) -> Sequence[int]:
-        """The numbers of dice that can show a face. At the last face, all that are left must."""
-        for shift, mask in self.halves:
-            vector = (vector >> shift) | (vector & mask)
-        if last:
-            return [left for left, entries in enumerate(unpack(vector, self.stride)) if entries]
-        return range((vector.bit_length() - 1) // self.stride + 1)
+    def possible(self, vectors: Sequence[int]) -> list[Sequence[int]]:
+        """For each vector, the numbers of dice that can show the face. At the last face, all that are left must."""
+        stride = self.axis.stride
+        for shift, mask in self.axis.halves:
+            vectors = [(vector >> shift) | (vector & mask) for vector in vectors]
+        if self.turn.rest:
+            return [range((vector.bit_length() - 1) // stride + 1) for vector in vectors]
+        return [list(compress(self.turn.values, unpack(vector, stride))) for vector in vectors]
 
-    def moved(self, vectors: Sequence[int], shown: int, turn: DiceTurn) -> list[int]:
-        """The vectors after so many dice have shown the turn's faces."""
-        shift = shown * self.stride
-        if not turn.rest or not self.outermost:
-            mask = self._up_to(self.count - shown if turn.rest else 0)
-            vectors = [(vector >> shift) & mask for vector in vectors]
-            shift = 0
-        orders = factorial(shown)
+    def moved(self, vectors: Iterable[int], shown: Sequence[int]) -> Iterable[int]:
+        """Each vector after its number of dice have shown the turn's faces."""
+        axis, turn = self.axis, self.turn
+        vectors = map(rshift, vectors, map(axis.shifts.__getitem__, shown))
+        if not turn.rest:
+            vectors = map(and_, vectors, repeat(axis.masks[axis.count]))
+        elif not axis.outermost:
+            vectors = map(and_, vectors, map(axis.masks.__getitem__, shown))
+        vectors = map(floordiv, vectors, map(axis.orders.__getitem__, shown))
         if turn.weight == 1:
-            return [(vector >> shift) // orders for vector in vectors]
-        weight = big(turn.weight) ** shown
-        return [(vector >> shift) // orders * weight for vector in vectors]
+            return vectors
+        return map(mul, vectors, map(powers(turn.weight, turn.present).__getitem__, shown))

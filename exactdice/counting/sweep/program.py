@@ -1,7 +1,7 @@
 """A circuit laid out in turns: what is worked out at each, what is remembered after it, and what that will cost."""
 
 from collections.abc import Sequence
-from math import inf, log2, prod
+from math import inf, log2
 from typing import NamedTuple
 
 from exactdice import costs, limits
@@ -136,6 +136,8 @@ class Schedule:
         self.program, self.packed = program, packed
         self.other_bits = program.bits - sum([program.source_bits[source] for source in packed])
         self.counters = {turn.used: turn for s in program.sources if s not in packed for turn in s.turns[:-1]}
+        self.vector_bits = packing.vector_bits(packed, self.other_bits)
+        self.packed_until = max([source.turns[-1].input.turn for source in packed], default=-1)
         self.stages: list[Stage] = []
         completed: list[list[Gate]] = [[] for _ in program.turns]
         for gate in program.gates:
@@ -144,32 +146,30 @@ class Schedule:
         remembered = {
             gate: number for number, turn in enumerate(program.turns) for gate in turn.memory if gate in self.counters
         }
-        held: list[tuple[Register, int, float]] = []  # Each with its last turn, and the number of its values.
+        held: list[_Held] = []
         states = 1.0
         for number, (turn, gates) in enumerate(zip(program.turns, completed)):
-            held = [entry for entry in held if entry[1] > number]
+            held = [entry for entry in held if entry.last_use > number]
             for gate in gates:
                 last_use = max(gate.last_use, remembered.get(gate, -1))
                 if last_use > number:
-                    register, values = self._register(gate)
-                    held.append((register, last_use, values))
+                    held.append(self._held(gate, last_use))
             moves = states * self._branches(turn)
-            counted = [values for register, _, values in held if register.gate in self.counters]
-            others = [values for register, _, values in held if register.gate not in self.counters]
-            states = min(moves, prod(counted) * _combinations(others, len(counted) > 0))
-            self.stages.append(self._stage(turn, gates, [register for register, _, _ in held], moves, states))
+            states = min(moves, _combinations(held))
+            self.stages.append(self._stage(turn, gates, [entry.register for entry in held], moves, states))
         self.seconds = sum([costs.SWEEP_TURN + stage.moves * stage.seconds_each for stage in self.stages])
-        self.memory = max([limits.storing(stage.states, stage.bits) for stage in self.stages], default=0)
 
-    def _register(self, gate: Gate) -> tuple[Register, float]:
+    @property
+    def memory(self) -> float:
+        return max([limits.storing(stage.states, stage.bits) for stage in self.stages], default=0)
+
+    def _held(self, gate: Gate, last_use: int) -> "_Held":
         if gate in self.counters:
             turn = self.counters[gate]
-            return Register(gate, -inf, inf), min(turn.present, turn.source.matters) + 1
-        if not gate.safe:
-            return Register(gate, -inf, inf), gate.size
-        least = gate.floor if gate.floor > gate.low else -inf
-        most = gate.ceiling if gate.ceiling < gate.high else inf
-        return Register(gate, least, most), _values_kept(gate)
+            return _Held(Register(gate, -inf, inf), last_use, min(turn.present, turn.source.matters) + 1, True)
+        least = gate.floor if gate.safe and gate.floor > gate.low else -inf
+        most = gate.ceiling if gate.safe and gate.ceiling < gate.high else inf
+        return _Held(Register(gate, least, most), last_use, _values_kept(gate), False)
 
     def _branches(self, turn: Turn) -> float:
         if isinstance(turn, DiceTurn) and turn.source in self.packed:
@@ -185,23 +185,21 @@ class Schedule:
             gates = [gate for gate in gates if gate is not gain]
         local = [gate for gate in gates if gate.local and gate.args]
         general = [gate for gate in gates if not gate.local]
-        unfinished = [source for source in self.packed if source.turns[-1].input.turn >= number]
-        bits = packing.vector_bits(unfinished, self.other_bits) if unfinished else program.bits
-        factor_bits = 32.0
+        unfinished = number <= self.packed_until
+        bits = self.vector_bits if unfinished else program.bits
         if program.carried and number < program.carried.input.turn:
             bits *= program.carried.slots * (number + 1) / program.carried.input.turn
-        if isinstance(turn, DiceTurn) and turn.extras:
-            factor_bits = bits / 4
-        elif not unfinished:
-            factor_bits = program.bits / 4
+        blends = isinstance(turn, DiceTurn) and turn.extras
+        factor_bits = (bits if blends else program.bits) / 4
         seconds = costs.SWEEP_MOVE + len(registers) * costs.SWEEP_REGISTER
         for gate in general:
             seconds += costs.SWEEP_CALL if isinstance(gate, Call) else costs.SWEEP_GATE
             if not gate.whole and gate.high < inf:
                 seconds += costs.SWEEP_FRACTION
-        seconds += limits.adding(bits) + limits.multiplying(bits / 2, factor_bits)
         if unfinished:
             seconds += costs.SWEEP_VECTOR_MOVE + bits * costs.SWEEP_VECTOR_BIT
+        else:
+            seconds += limits.adding(bits) + limits.multiplying(bits / 2, factor_bits)
         if gain and not late:
             seconds += costs.SWEEP_MOVE + limits.adding(bits)
         return Stage(turn, local, general, registers, gain, late, seconds, bits, moves, states)
@@ -213,8 +211,22 @@ def _follows(gate: Gate, registers: set[Gate], turn: int) -> bool:
     return gate.turn == turn and bool(gate.args) and all(_follows(arg, registers, turn) for arg in gate.args)
 
 
-def _combinations(sizes: list[float], beside_counters: bool) -> float:
+class _Held(NamedTuple):
+    register: Register
+    last_use: int
+    values: float
+    counts_dice: bool  # It is the dice used of a source that is not packed.
+
+
+def _combinations(held: list[_Held]) -> float:
     """About how many states some registers make. They count the same dice, so far from all combinations occur."""
+    states, sizes = 1.0, []
+    for entry in held:
+        if entry.counts_dice:
+            states *= entry.values
+        else:
+            sizes.append(entry.values)
     sizes.sort(reverse=True)
-    shares = [max(size / place, min(size, 2)) for place, size in enumerate(sizes, 2 if beside_counters else 1)]
-    return min(prod(shares), costs.SWEEP_MOST_STATES)
+    for place, size in enumerate(sizes, 1 if len(sizes) == len(held) else 2):
+        states *= size / place if size > 2 * place else min(size, 2)
+    return min(states, costs.SWEEP_MOST_STATES)

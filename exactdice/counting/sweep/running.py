@@ -1,6 +1,6 @@
 """Running a schedule: from the ways of each state before a turn to those after it."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain, compress, repeat
 from math import log, prod
 from operator import mul
@@ -131,8 +131,10 @@ class Sweep:
 
     def _forgotten(self, layer: Layer, number: int) -> Layer:
         stage = self.stages[number]
+        if len(layer.columns) < 2:
+            return layer
         seconds = len(layer.ways) * stage.turn.branches() * stage.seconds_each
-        if seconds < costs.FORGETTING_FROM or len(layer.columns) < 2:
+        if seconds < costs.FORGETTING_FROM:
             return layer
         later = [gate for gate in self.program.gates if gate.last_use >= 0 and not 0 <= gate.turn < number]
         gains = [gain for turn, gain in self.program.gains.items() if turn >= number]
@@ -146,42 +148,41 @@ class Sweep:
 
     def _after(self, layer: Layer, stage: Stage) -> States:
         turn = stage.turn
-        axis = self.axes.get(turn.source) if isinstance(turn, DiceTurn) else None
-        if axis and isinstance(turn, DiceTurn):
-            if turn.faces.joining:
-                layer = Layer(layer.columns, [axis.joined(vector, turn) for vector in layer.ways])
-            moves = [Moves(axis.possible(vector, not turn.rest), ()) for vector in layer.ways]
-        elif isinstance(turn, TotalTurn):
-            moves = self._unpacked(layer)
-            layer = Layer(layer.columns, [1] * len(moves))
+        mover = self.axes[turn.source].at(turn) if isinstance(turn, DiceTurn) and turn.source in self.axes else None
+        ways = layer.ways
+        places_from: Sequence[Sequence[int]]
+        factors: Sequence[Sequence[int]] = ()
+        if mover:
+            ways = mover.joined(ways)
+            places_from = mover.possible(ways)
         else:
-            moves = self._moves(layer, stage)
-        lengths = [len(own.places) for own in moves]
-        self._charge(stage, sum(lengths), len(layer.ways))
+            moves = self._unpacked(layer) if isinstance(turn, TotalTurn) else self._moves(layer, stage)
+            places_from, factors = zip(*moves)
+        lengths = list(map(len, places_from))
+        self._charge(stage, sum(lengths), len(ways))
         local = _Local(turn)
         for gate in stage.local:
             local[gate] = gate.column(*map(local.__getitem__, gate.args))
         states: States = {}
         for rows in _batches(lengths):
-            origins = list(chain.from_iterable(map(repeat, rows, lengths[rows.start : rows.stop])))
-            places = list(chain.from_iterable([moves[row].places for row in rows]))
+            origins = list(chain.from_iterable(map(repeat, range(rows.start, rows.stop), lengths[rows])))
+            places = list(chain.from_iterable(places_from[rows]))
             columns = _Columns(layer, origins, local, places)
             for gate in stage.general:
                 columns[gate] = gate.column(*map(columns.__getitem__, gate.args))
             targets = _states_of([clamped(columns[gate], least, most) for gate, least, most in stage.registers])
-            ways = [layer.ways[row] for row in origins]
-            if axis and isinstance(turn, DiceTurn):
-                _move_vectors(states, targets, ways, places, axis, turn)
+            if mover:
+                _move_vectors(states, targets, map(ways.__getitem__, origins), places, mover)
+            elif isinstance(turn, TotalTurn):
+                _gather(states, targets, chain.from_iterable(factors[rows]))
             else:
-                products = map(mul, ways, chain.from_iterable([moves[row].ways for row in rows]))
+                products = map(mul, map(ways.__getitem__, origins), chain.from_iterable(factors[rows]))
                 if stage.gain and not stage.gains_late:
                     self._move_totals(states, targets, products, columns[stage.gain])
                 else:
                     _gather(states, targets, products)
             if rows.stop < len(lengths):
-                # New states turn up ever more rarely, so assume half the present rate.
-                expected = len(states) * max(1, len(lengths) / rows.stop / 2)
-                limits.foresee(0, _held(stage, expected))
+                _foresee_states(stage, len(states), rows.stop / len(lengths))
         return states
 
     def _moves(self, layer: Layer, stage: Stage) -> list[Moves]:
@@ -247,27 +248,31 @@ def _held(stage: Stage, states: float) -> float:
     return 2 * states * (costs.SWEEP_STATE_BYTES + len(stage.registers) * costs.SWEEP_REGISTER_BYTES + stage.bits / 16)
 
 
-def _batches(lengths: list[int]) -> Iterator[range]:
+def _foresee_states(stage: Stage, states: int, share_done: float) -> None:
+    # New states turn up ever more rarely, so assume half the present rate.
+    limits.foresee(0, _held(stage, max(states, states / share_done / 2)))
+
+
+def _batches(lengths: list[int]) -> list[slice]:
     """Runs of states with a bounded number of moves between them, so that the columns stay short."""
+    found = []
     start = passed = 0
     if sum(lengths) > costs.SWEEP_BATCH:
         for row, moves in enumerate(accumulate(lengths), 1):
             if moves - passed >= costs.SWEEP_BATCH:
-                yield range(start, row)
+                found.append(slice(start, row))
                 start, passed = row, moves
     if start < len(lengths):
-        yield range(start, len(lengths))
+        found.append(slice(start, len(lengths)))
+    return found
 
 
 def _move_vectors(
-    states: States, targets: Iterable[Any], vectors: list[int], shown: list[int], axis: packing.Axis, turn: DiceTurn
+    states: States, targets: Iterable[Any], vectors: Iterable[int], shown: list[int], mover: packing.Mover
 ) -> None:
-    """Vectors that go to one state by one number of dice are added first, and moved once."""
-    by_shown: list[States] = [{} for _ in turn.values]
-    for target, vector, count in zip(targets, vectors, shown):
-        together = by_shown[count]
-        before = together.get(target)
-        together[target] = vector if before is None else before + vector
-    for count, together in enumerate(by_shown):
-        if together:
-            _gather(states, together, axis.moved(list(together.values()), count, turn))
+    if mover.axis.length > costs.LONG_VECTOR_BITS:
+        # Long vectors that go to one state by one number of dice are added first, and moved once.
+        together = _gather({}, zip(targets, shown), vectors)
+        targets, shown = [target for target, _ in together], [count for _, count in together]
+        vectors = together.values()
+    _gather(states, targets, mover.moved(vectors, shown))

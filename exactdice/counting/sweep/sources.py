@@ -93,7 +93,7 @@ class DiceTurn(Turn):
             self.memory = (before.used,)
             self.used = circuit.plus(before.used, self.input)
             self.used.bound(0, self.present)
-        self._powers = [big(1)]
+        self._powers: list[int] = []
 
     def branches(self) -> float:
         if not self.rest:
@@ -114,7 +114,7 @@ class DiceTurn(Turn):
         return Moves(range(len(ways)), ways)
 
     def _power(self, exponent: int) -> int:
-        powers = self._powers
+        powers = self._powers = self._powers or [big(1)]
         if exponent > 2 * len(powers) + self.present // 2:
             return power(big(self.blend), exponent)
         while len(powers) <= exponent:

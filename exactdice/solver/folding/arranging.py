@@ -1,6 +1,7 @@
 """Choosing how to sweep: from which end, and what to keep out of the state."""
 
 from collections.abc import Iterator, Sequence
+from math import inf
 from typing import Any
 
 from exactdice import costs, limits
@@ -23,8 +24,7 @@ def schedule_for(outputs: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence
     best = _cheapest(survey, cuts, chosen)
     tried = {chosen}
     for change in _changes(survey, totals):
-        # Looking further is worth it only while the sweep costs more than a few spellings.
-        if best.seconds < costs.SPELLINGS_WORTH * _spelling_seconds(best.program):
+        if best.seconds < costs.SPELLINGS_WORTH * len(tried) * _spelling_seconds(best.program):
             break
         other = chosen._replace(**change)
         if other not in tried:
@@ -48,7 +48,8 @@ def _changes(survey: Survey, totals: list[Term]) -> Iterator[dict[str, Any]]:
         return
     yield {"carried": ()}
     yield {"carried": tuple(totals[:1])}
-    yield {"carried": tuple(totals[: costs.MOST_CARRIED])}
+    if len(survey.totals) <= costs.MOST_CARRIED:
+        yield {"carried": tuple([total for total in survey.totals if total.high - total.low < inf])}
     yield {"descending": not survey.prefers_descending()}
     if len(survey.homes) > 1 and any(isinstance(probe, Duel | Rivalry) for probe in survey.probes.values()):
         yield {"backwards": True}
@@ -77,6 +78,6 @@ def _cheapest(survey: Survey, cuts: Sequence[Cuts], arrangement: Arrangement) ->
     limits.spend(_spelling_seconds(program))
     packable = program.packable()
     packed = Schedule(program, packable)
-    if not packable or packed.seconds < _spelling_seconds(program):
+    if not packable or packed.seconds < costs.SPELLINGS_WORTH * _spelling_seconds(program):
         return packed
     return min(packed, Schedule(program, []), key=_price)

@@ -26,9 +26,7 @@ def rivalry(probe: Rivalry, spread_of: SpreadOf) -> Sum:
     circuit, found = pool.circuit, Sum()
     for place in pool.in_order():
         met = rival.scored_by_rank(probe.met_at(pool.faces[place]).marks(rival.faces))
-        event = circuit.total(met)
-        event.bound(0, 1)
-        found.include(alone(circuit.choice(event, circuit.total(pool.count(place)), circuit.constant(0))))
+        found.include(alone(circuit.only_if(met, circuit.total(pool.count(place)))))
     return found
 
 

@@ -11,7 +11,7 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.rationals import Number
 from exactdice.counting.sweep.sources import DiceSource, FaceClass
 from exactdice.model.pools import Dice, Keep, Look, Operation, Pool, Union, as_pool
-from exactdice.model.statistics import Additive, Statistic
+from exactdice.model.statistics import Additive, Count, Statistic
 from exactdice.model.terms import Linear, Term, linear
 from exactdice.solver.folding.probes import Measure, Probe, Rivalry, probe_of
 
@@ -147,8 +147,17 @@ class Survey:
 
     def widest_totals(self) -> list[Term]:
         """The sums that are worth carrying, widest first."""
-        wide = [total for total in self.totals if costs.CARRIED_FROM <= total.high - total.low < inf or not total.whole]
-        return sorted([total for total in wide if total.high < inf], key=lambda total: total.low - total.high)
+        return sorted(filter(self._is_wide, self.totals), key=lambda total: total.low - total.high)
+
+    def _is_wide(self, total: Term) -> bool:
+        width = total.high - total.low
+        if width == inf or (total.whole and width < costs.CARRIED_FROM):
+            return False
+        # A count of one face is complete at once, and carrying it would hold up all that waits for it.
+        probe = self.probes.get(total)
+        if isinstance(probe, Measure) and isinstance(probe.statistic, Count):
+            return sum(probe.statistic.sees(self.shapes[probe.pool].faces)) > 1
+        return True
 
     def is_blended(self, watch: Watch, carried: Sequence[Term]) -> bool:
         """With nothing dropped, a die adds its score to a carried total whatever the other dice show."""

@@ -36,6 +36,7 @@ class Paths:
         self.parents = parents
         self.counts: dict[Term, int] = {root: 1}
         self.onward: dict[Term, int] = {}
+        self.to_rolls: dict[int, int] = {}
         self.to_roll: dict[int, int] = {}
         for node in parents:
             for bit in each_roll(_rolls_made(node)):
@@ -56,8 +57,11 @@ class Paths:
 
     def is_module(self, node: Term) -> bool:
         """Whether the root sees the node's rolls only through the node's value: every path to them passes it."""
-        limits.spend(node.rolls.bit_count() * costs.MODULE_SEARCH)
-        return sum([self.to_roll.get(bit, 0) for bit in each_roll(node.rolls)]) == self.to(node) * self._from(node)
+        rolls = node.rolls
+        if rolls not in self.to_rolls:
+            limits.spend(rolls.bit_count() * costs.MODULE_SEARCH)
+            self.to_rolls[rolls] = sum([self.to_roll.get(bit, 0) for bit in each_roll(rolls)])
+        return self.to_rolls[rolls] == self.to(node) * self._from(node)
 
 
 class Units(NamedTuple):

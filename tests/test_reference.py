@@ -6,7 +6,7 @@ import pytest
 from oracles import brute
 
 import exactdice as xd
-from exactdice import statistics
+from exactdice.model import statistics
 from exactdice.reference.statistics import DEFINITIONS
 from exactdice.syntax import words
 

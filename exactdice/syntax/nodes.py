@@ -6,8 +6,8 @@ They are not dataclasses, because making so many of those takes longer than most
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Self, TypeGuard
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from typing import Any, Self
 
 from exactdice.algebra.rationals import Number
 from exactdice.syntax.words import End, FunctionName, Kind, Relation, Scaling, Sign
@@ -111,16 +111,88 @@ class Threshold(Node):
         return [self.bound]
 
 
+class Defined(Node):
+    """The `red` of `3 red`: a die whose faces are the outcomes of a definition."""
+
+    __match_args__ = ("call",)
+
+    def __init__(self, call: Call, at: int) -> None:
+        self.call, self.at = call, at
+
+
+class Runs(Node):
+    """`runs(p)`, after the `in` of a `for`: a pool for each longest run of consecutive faces, with each face once."""
+
+    __match_args__ = ("pool",)
+
+    def __init__(self, pool: Expression, at: int) -> None:
+        self.pool, self.at = pool, at
+
+
+class Subsets(Node):
+    """`subsets(p, 2)` or `subsets(p)`, after the `in` of a `for`: a pool for each choice of the dice."""
+
+    __match_args__ = ("pool", "size")
+
+    def __init__(self, pool: Expression, size: Expression | None, at: int) -> None:
+        self.pool, self.size, self.at = pool, size, at
+
+
+class Loop(Node):
+    """`for x in p`. With several names, each value is a tuple that is taken apart. Spans are `1..10` or `['c', 'h']`."""
+
+    __match_args__ = ("names", "source")
+
+    def __init__(self, names: tuple[str, ...], source: Expression | Spans | Runs | Subsets, at: int) -> None:
+        self.names, self.source, self.at = names, source, at
+
+
+class Guard(Node):
+    """The `if x > 1` after a `for`."""
+
+    __match_args__ = ("event",)
+
+    def __init__(self, event: Expression, at: int) -> None:
+        self.event, self.at = event, at
+
+
+class For(Node):
+    """`body for ... if ... for ...`, as a member of a group or pool. The first clause is a Loop."""
+
+    __match_args__ = ("body", "clauses")
+
+    def __init__(self, body: Expression, clauses: tuple[Loop | Guard, ...], at: int) -> None:
+        self.body, self.clauses, self.at = body, clauses, at
+
+
+class Binding(Node):
+    """`r = d20;` inside brackets."""
+
+    __match_args__ = ("name", "value")
+
+    def __init__(self, name: str, value: Expression, at: int) -> None:
+        self.name, self.value, self.at = name, value, at
+
+
+class Definition(Node):
+    """`def name(a, b) = body;`."""
+
+    __match_args__ = ("name", "parameters", "body")
+
+    def __init__(self, name: str, parameters: tuple[str, ...], body: Expression, at: int) -> None:
+        self.name, self.parameters, self.body, self.at = name, parameters, body, at
+
+
 # Pools.
 
 
 class Dice(Node):
-    """`3d6` or `2d{1,2,2,3}`."""
+    """`3d6`, `2d{1,2,2,3}` or `3 red`."""
 
     kind = Kind.POOL
     __match_args__ = ("count", "sides")
 
-    def __init__(self, count: Expression, sides: Expression | Faces, at: int) -> None:
+    def __init__(self, count: Expression, sides: Expression | Faces | Defined, at: int) -> None:
         self.count, self.sides, self.at = count, sides, at
 
 
@@ -130,7 +202,7 @@ class Keep(Node):
     kind = Kind.POOL
     __match_args__ = ("pool", "end", "amount")
 
-    def __init__(self, pool: Pool, end: End, amount: Expression, at: int) -> None:
+    def __init__(self, pool: Expression, end: End, amount: Expression, at: int) -> None:
         self.pool, self.end, self.amount, self.at = pool, end, amount, at
 
 
@@ -140,7 +212,7 @@ class Drop(Node):
     kind = Kind.POOL
     __match_args__ = ("pool", "end", "amount")
 
-    def __init__(self, pool: Pool, end: End, amount: Expression, at: int) -> None:
+    def __init__(self, pool: Expression, end: End, amount: Expression, at: int) -> None:
         self.pool, self.end, self.amount, self.at = pool, end, amount, at
 
 
@@ -150,7 +222,7 @@ class Reroll(Node):
     kind = Kind.POOL
     __match_args__ = ("pool", "condition", "once")
 
-    def __init__(self, pool: Pool, condition: Condition, once: bool, at: int) -> None:
+    def __init__(self, pool: Expression, condition: Condition, once: bool, at: int) -> None:
         self.pool, self.condition, self.once, self.at = pool, condition, once, at
 
     @property
@@ -164,7 +236,7 @@ class Explode(Node):
     kind = Kind.POOL
     __match_args__ = ("pool", "condition", "compound")
 
-    def __init__(self, pool: Pool, condition: Condition | None, compound: bool, at: int) -> None:
+    def __init__(self, pool: Expression, condition: Condition | None, compound: bool, at: int) -> None:
         self.pool, self.condition, self.compound, self.at = pool, condition, compound, at
 
     @property
@@ -173,12 +245,12 @@ class Explode(Node):
 
 
 class Group(Node):
-    """`{d8, 2d6}`: one value for each member."""
+    """`{d8, 2d6}`: one value for each member. A Face is `1..13:4`, so many copies of each of its values."""
 
     kind = Kind.POOL
     __match_args__ = ("members",)
 
-    def __init__(self, members: tuple[Expression, ...], at: int) -> None:
+    def __init__(self, members: tuple[Expression | Face | For, ...], at: int) -> None:
         self.members, self.at = members, at
 
 
@@ -188,7 +260,7 @@ class PoolOf(Node):
     kind = Kind.POOL
     __match_args__ = ("members",)
 
-    def __init__(self, members: tuple[Expression, ...], at: int) -> None:
+    def __init__(self, members: tuple[Expression | For, ...], at: int) -> None:
         self.members, self.at = members, at
 
 
@@ -210,6 +282,93 @@ class Repeat(Node):
     def rolls_afresh(self) -> bool:
         """Whether the body has dice of its own."""
         return any(isinstance(node, Dice | Reroll | Explode) for node in self.body.walk())
+
+
+class Supplied(Node):
+    """The body of a definition that a caller gave as a Distribution: one die with that law.
+
+    The weights are by outcome as Python has it. An endless law has none, and only the engine can read its `law`.
+    """
+
+    kind = Kind.POOL
+    __match_args__ = ("weights", "law")
+
+    def __init__(self, weights: Mapping[Any, int] | None, law: object, at: int) -> None:
+        self.weights, self.law, self.at = weights, law, at
+
+
+class FacesOf(Node):
+    """`faces(p)`."""
+
+    kind = Kind.POOL
+    __match_args__ = ("pool",)
+
+    def __init__(self, pool: Expression, at: int) -> None:
+        self.pool, self.at = pool, at
+
+
+class Without(Node):
+    """`a without b`."""
+
+    kind = Kind.POOL
+    __match_args__ = ("pool", "cancelling")
+
+    def __init__(self, pool: Expression, cancelling: Expression, at: int) -> None:
+        self.pool, self.cancelling, self.at = pool, cancelling, at
+
+
+class Pairs(Node):
+    """`pairs(a, b)`: a pool of tuples."""
+
+    kind = Kind.POOL
+    __match_args__ = ("left", "right")
+
+    def __init__(self, left: Expression, right: Expression, at: int) -> None:
+        self.left, self.right, self.at = left, right, at
+
+
+class Draw(Node):
+    """`draw(5, p)`."""
+
+    kind = Kind.POOL
+    __match_args__ = ("count", "pool")
+
+    def __init__(self, count: Expression, pool: Expression, at: int) -> None:
+        self.count, self.pool, self.at = count, pool, at
+
+
+# Labels and tuples.
+
+
+class Label(Node):
+    kind = Kind.LABEL
+    __match_args__ = ("text",)
+
+    def __init__(self, text: str, at: int) -> None:
+        self.text, self.at = text, at
+
+
+class TupleOf(Node):
+    """`(a, b)`. A member that is a pool stands for its total."""
+
+    kind = Kind.TUPLE
+    __match_args__ = ("members",)
+
+    def __init__(self, members: tuple[Expression, ...], at: int) -> None:
+        self.members, self.at = members, at
+
+
+class Member(Node):
+    """One member, counted from 0, of a tuple that must have `length` of them.
+
+    `a, b = t;` is held as a name `a, b` for t, and then a name for each Member of that.
+    """
+
+    __match_args__ = ("whole", "index", "length", "kind")
+
+    def __init__(self, whole: Expression, index: int, length: int, kind: Kind, at: int) -> None:
+        self.whole, self.index, self.length, self.kind = whole, index, length, kind
+        self.at = at
 
 
 # Numbers and patterns.
@@ -246,7 +405,9 @@ class Statistic(Node):
 
     __match_args__ = ("name", "pool", "setting", "kind")
 
-    def __init__(self, name: str, pool: Pool, setting: Expression | Condition | None, kind: Kind, at: int) -> None:
+    def __init__(
+        self, name: str, pool: Expression, setting: Expression | Condition | None, kind: Kind, at: int
+    ) -> None:
         self.name, self.pool, self.setting, self.kind = name, pool, setting, kind
         self.at = at
 
@@ -257,7 +418,7 @@ class Rank(Node):
     kind = Kind.NUMBER
     __match_args__ = ("pool", "end", "place")
 
-    def __init__(self, pool: Pool, end: End, place: Expression, at: int) -> None:
+    def __init__(self, pool: Expression, end: End, place: Expression, at: int) -> None:
         self.pool, self.end, self.place, self.at = pool, end, place, at
 
 
@@ -291,7 +452,27 @@ class Product(Node):
         self.factors, self.scalings, self.at = factors, scalings, at
 
 
+class Power(Node):
+    """`a ^ b`."""
+
+    kind = Kind.NUMBER
+    __match_args__ = ("base", "exponent")
+
+    def __init__(self, base: Expression, exponent: Expression, at: int) -> None:
+        self.base, self.exponent, self.at = base, exponent, at
+
+
 # Events.
+
+
+class Quantifier(Node):
+    """`all(...)` if `every`, else `any(...)`, over a pool of events."""
+
+    kind = Kind.EVENT
+    __match_args__ = ("every", "pool")
+
+    def __init__(self, every: bool, pool: Expression, at: int) -> None:
+        self.every, self.pool, self.at = every, pool, at
 
 
 class Compare(Node):
@@ -360,6 +541,33 @@ class Name(Node):
         self.name, self.kind, self.rolled, self.at = name, kind, rolled, at
 
 
+class Local(Node):
+    """A use of an argument, of the name of a `for`, or of a name inside brackets. The innermost of that name is meant."""
+
+    __match_args__ = ("name", "kind")
+
+    def __init__(self, name: str, kind: Kind, at: int) -> None:
+        self.name, self.kind, self.at = name, kind, at
+
+
+class Let(Node):
+    """`(r = d20; s = r + 1; body)`."""
+
+    __match_args__ = ("bindings", "body", "kind")
+
+    def __init__(self, bindings: tuple[Binding, ...], body: Expression, kind: Kind, at: int) -> None:
+        self.bindings, self.body, self.kind, self.at = bindings, body, kind, at
+
+
+class Call(Node):
+    """`score` or `attack(5, 16)`. Its name is a key of the question's definitions."""
+
+    __match_args__ = ("name", "arguments", "kind")
+
+    def __init__(self, name: str, arguments: tuple[Expression, ...], kind: Kind, at: int) -> None:
+        self.name, self.arguments, self.kind, self.at = name, arguments, kind, at
+
+
 class If(Node):
     """`if event then yes else no`. Branches of different kinds are both taken as numbers."""
 
@@ -373,12 +581,14 @@ class If(Node):
 Condition = Spans | Threshold
 RollAgain = Reroll | Explode
 Modifier = Keep | Drop | RollAgain
-Pool = Dice | Modifier | Group | PoolOf | Repeat | Name | If
-Event = Compare | In | Among | Not | And | Or
-Expression = Pool | Event | Literal | Parameter | Sizes | Statistic | Rank | Function | Sum | Product
+Pool = Dice | Modifier | Group | PoolOf | Repeat | Supplied | FacesOf | Without | Pairs | Draw
+OfAnyKind = Name | Local | Let | Call | If
+Event = Compare | In | Among | Not | And | Or | Quantifier
+Value = Literal | Parameter | Label | TupleOf | Member | Sizes | Statistic | Rank | Function | Sum | Product | Power
+Expression = Pool | OfAnyKind | Event | Value
 
 
-def is_pool(node: Expression) -> TypeGuard[Pool]:
+def is_pool(node: Expression) -> bool:
     return node.kind is Kind.POOL
 
 

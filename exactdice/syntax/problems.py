@@ -37,6 +37,35 @@ class Place(NamedTuple):
     def division_by_zero(self) -> UndefinedError:
         return self.undefined("division by zero: this divisor can be 0", "rule that out with `if` or `given`")
 
+    def not_a_number(self, shown: str, user: str) -> UndefinedError:
+        """`shown` is a label or a tuple as it is written, and `user` what needs a number, such as "`+`" or "a mean"."""
+        return self.undefined(f"{user} needs a number, and this can be {shown}")
+
+    def not_an_event(self, shown: str, user: str) -> UndefinedError:
+        return self.undefined(f"`{user}` needs an event, and this can be {shown}", "compare it: `... >= 1`")
+
+    def not_a_pool(self, user: str) -> UndefinedError:
+        hint = "join dice with `pool(2d6, d8)`, or values with `{2d6 + 1, d8}`"
+        return self.undefined(f"`{user}` needs a pool of dice, and this is a single value", hint)
+
+    def not_a_tuple(self, shown: str, length: int) -> UndefinedError:
+        return self.undefined(
+            f"this is taken apart into {length} names, so it must be a tuple of {length}, not {shown}"
+        )
+
+    def no_order(self, shown: str, user: str) -> UndefinedError:
+        hint = "labels have `==`, `!=` and `in`; give them numbers to rank them"
+        return self.undefined(f"{user} needs an order, and the label {shown} has none", hint)
+
+    def overdrawn(self, wanted: int, there: int) -> UndefinedError:
+        return self.undefined(f"this draws {wanted} from a pool that can have only {there}")
+
+    def bad_power(self, exponent: Number) -> UndefinedError:
+        return self.undefined(f"an exponent must be a whole number, not {written(exponent)[:_DIGITS_SHOWN]}")
+
+    def bad_loop_range(self) -> UndefinedError:
+        return self.undefined("a range runs from one whole number to another, as in `1..10`")
+
     def not_like_dice(self, modifier: str) -> DiceError:
         problem = f"`{modifier}` rolls dice again, so it needs dice, and after a keep or a name, dice of one kind"
         return pointing_at(self.text, self.at, problem, "put it on the dice themselves, as in `pool(d6ro1, d8ro1)kh1`")

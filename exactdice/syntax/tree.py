@@ -1,8 +1,10 @@
 """A whole question: its named rolls, its body and what it asks."""
 
+from collections.abc import Mapping
+from types import MappingProxyType
 from typing import NamedTuple
 
-from exactdice.syntax.nodes import Expression, Name, Node
+from exactdice.syntax.nodes import Definition, Expression, Name, Node
 from exactdice.syntax.problems import Place
 
 
@@ -14,6 +16,8 @@ class Question(NamedTuple):
     ask: str  # "probability", "distribution", "mean", "variance" or "rolls".
     parameters: dict[str, int]  # Each with the place where it first stands.
     notes: tuple[str, ...]
+    definitions: Mapping[str, Definition] = MappingProxyType({})
+    labels: tuple[str, ...] = ()  # Each once, in the order written; those of supplied distributions come last.
 
     @property
     def roots(self) -> list[Expression]:

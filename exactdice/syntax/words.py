@@ -13,6 +13,10 @@ class Kind(StrEnum):
     EVENT = "event"
     POOL = "pool"
     PATTERN = "pattern"
+    LABEL = "label"  # A label, or several symbols.
+    TUPLE = "tuple"
+    VALUE = "value"  # No pool, but it may be a number, a label or a tuple.
+    ANY = "any"  # It depends on the arguments of a definition.
 
 
 class End(StrEnum):
@@ -31,6 +35,7 @@ class Scaling(StrEnum):
     TIMES = "*"
     DIVIDE = "/"
     FLOOR_DIVIDE = "//"
+    REMAINDER = "%"
 
 
 class Relation(StrEnum):
@@ -48,6 +53,7 @@ class FunctionName(StrEnum):
     FLOOR = "floor"
     CEIL = "ceil"
     ABS = "abs"
+    ROUND = "round"
 
 
 # Every way to write a relation.
@@ -77,6 +83,7 @@ class StatisticWords(NamedTuple):
 STATISTICS = {
     "sum": StatisticWords("the total of {pool}"),
     "count": StatisticWords("the number of dice showing {setting} among {pool}", "condition"),
+    "size": StatisticWords("the number of dice among {pool}"),
     "kind": StatisticWords("the size of the largest matching set among {pool}"),
     "sets": StatisticWords("the number of faces that show at least {setting} times among {pool}", "size"),
     "distinct": StatisticWords("the number of different faces among {pool}"),

@@ -280,8 +280,8 @@ class Repeat(Node):
 
     @property
     def rolls_afresh(self) -> bool:
-        """Whether the body has dice of its own."""
-        return any(isinstance(node, Dice | Reroll | Explode) for node in self.body.walk())
+        """Whether the body has dice of its own, or a definition that may have."""
+        return any(isinstance(node, Dice | Reroll | Explode | Draw | Call) for node in self.body.walk())
 
 
 class Supplied(Node):
@@ -587,9 +587,15 @@ Event = Compare | In | Among | Not | And | Or | Quantifier
 Value = Literal | Parameter | Label | TupleOf | Member | Sizes | Statistic | Rank | Function | Sum | Product | Power
 Expression = Pool | OfAnyKind | Event | Value
 
+_MAYBE_POOLS = (Kind.POOL, Kind.ANY)
+
 
 def is_pool(node: Expression) -> bool:
     return node.kind is Kind.POOL
+
+
+def may_be_pool(kind: Kind) -> bool:
+    return kind in _MAYBE_POOLS
 
 
 def written_alike(left: object, right: object) -> bool:
@@ -598,7 +604,9 @@ def written_alike(left: object, right: object) -> bool:
         return len(left) == len(right) and all(map(written_alike, left, right))
     if not isinstance(left, Node):
         return left == right
-    if type(left) is not type(right) or isinstance(left, Dice):
+    if isinstance(left, Defined) and isinstance(right, Defined):
+        return left.call.name == right.call.name and written_alike(left.call.arguments, right.call.arguments)
+    if type(left) is not type(right) or isinstance(left, Dice | Draw | Call):
         return False
     return all(written_alike(value, getattr(right, field)) for field, value in vars(left).items() if field != "at")
 

@@ -27,7 +27,7 @@ def on_repeat(repeat: nodes.Repeat) -> list[str]:
 def on_rerolls(last: nodes.Reroll) -> str:
     """For a run such as `ro1ro2`, which some tools read as one reroll of either face."""
     conditions = []
-    pool: nodes.Pool = last
+    pool: nodes.Expression = last
     while isinstance(pool, nodes.Reroll) and pool.once:
         conditions.append(pool.condition)
         pool = pool.pool
@@ -53,4 +53,6 @@ def _as_items(condition: nodes.Condition) -> list[str]:
 def _as_text(node: nodes.Expression) -> str:
     if isinstance(node, nodes.Literal):
         return written(node.value)
-    return node.name if isinstance(node, nodes.Parameter | nodes.Name) else ""
+    if isinstance(node, nodes.Label):
+        return repr(node.text)
+    return node.name if isinstance(node, nodes.Parameter | nodes.Name | nodes.Local) else ""

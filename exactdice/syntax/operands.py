@@ -1,29 +1,19 @@
 """The part of the grammar between operators: brackets, names, calls and choices."""
 
-import re
 from collections.abc import Callable, Container
 
 from exactdice.errors import did_you_mean
-from exactdice.syntax import nodes, notes
-from exactdice.syntax.dice import DIE, WORD, DiceParser
+from exactdice.syntax import nodes, notes, quoting
+from exactdice.syntax.dice import DIE, WORD
+from exactdice.syntax.members import MemberParser
 from exactdice.syntax.nodes import Expression, Literal
-from exactdice.syntax.words import KEYWORDS, STATISTICS, End, FunctionName, Kind
-
-_GLUED_DICE = re.compile(r"([^\W\d]\w*?)(?=d(?:[0-9%({]|f\b|f[kdrc]))", re.IGNORECASE)
-_GLUED_MODIFIER = re.compile(r"(?:[kd][hl]|k[0-9(]|r[or]|cs)", re.IGNORECASE)
+from exactdice.syntax.words import KEYWORDS, STATISTICS, End, FunctionName, Kind, either
 
 
-class OperandParser(DiceParser):
+class OperandParser(MemberParser):
     def __init__(self, text: str, known: Container[str]) -> None:
-        super().__init__(text)
-        self.known = known  # The parameters that have values.
-        self.names: dict[str, Expression] = {}
-        self.rolled_names: set[str] = set()
-        self.parameters: dict[str, int] = {}
+        super().__init__(text, known)
         self.notes: list[str] = []
-
-    def expression(self) -> Expression:
-        raise NotImplementedError
 
     def negation(self, at: int) -> nodes.Not:
         raise NotImplementedError
@@ -34,6 +24,8 @@ class OperandParser(DiceParser):
     def operand(self) -> Expression:
         """The first character says which kind of operand this is."""
         first = self.peek()
+        if self.at in self.loops:
+            raise self.misplaced_loop(self.loops[self.at])
         if "." <= first <= "9" and (number := self.literal()):
             return self.dice_after(number)
         if first == "(":
@@ -44,6 +36,8 @@ class OperandParser(DiceParser):
             return self.sizes()
         if first in ("-", "+"):
             return self.signed()
+        if first == quoting.MARK:
+            return self.label()
         at = self.at
         if first in ("d", "D") and DIE.match(self.text, at):
             return self.dice_after(Literal(1, at))
@@ -54,21 +48,19 @@ class OperandParser(DiceParser):
         return self.dice_after(self.name_or_call())
 
     def bracketed(self) -> Expression:
+        start, outer = self.at, self.locals
         self.at += 1
+        bindings = self.local_bindings() if ";" in self.text else ()
         inner = self.expression()
+        if self.accept(","):
+            members = [inner, *self.separated(self.expression)]
+            inner = nodes.TupleOf(tuple(map(self.as_value, members)), start)
         if self.peek() != ")" and self.keyword("given"):
             at = self.at - len("given")
             raise self.error("`given` applies to the whole question, and cannot stand in brackets", at=at)
         self.expect(")", "to close the bracket")
-        return inner
-
-    def members(self, closer: str) -> tuple[Expression, ...]:
-        return tuple(map(self.as_number, self.listed(self.expression, closer)))
-
-    def group(self) -> nodes.Group:
-        at = self.at
-        self.at += 1
-        return nodes.Group(self.members("}"), at)
+        self.locals = outer
+        return nodes.Let(bindings, inner, inner.kind, start) if bindings else inner
 
     def sizes(self) -> nodes.Sizes:
         at = self.at
@@ -87,9 +79,10 @@ class OperandParser(DiceParser):
     def choice(self, at: int) -> nodes.If:
         event = self.as_event(self.expression(), "if")
         yes, no = self.branch("then"), self.branch("else")
-        if yes.kind is no.kind:
-            return nodes.If(event, yes, no, yes.kind, at)
-        return nodes.If(event, self.as_number(yes), self.as_number(no), Kind.NUMBER, at)
+        kind = either(yes.kind, no.kind)
+        if kind in (Kind.NUMBER, Kind.VALUE):
+            yes, no = self.as_value(yes), self.as_value(no)
+        return nodes.If(event, yes, no, kind, at)
 
     def branch(self, word: str) -> Expression:
         if not self.keyword(word):
@@ -105,100 +98,131 @@ class OperandParser(DiceParser):
             raise self.unexpected("dice, a number or a name")
         self.at += len(word)
         called = self.peek() == "("
-        if called and (lowered in STATISTICS or lowered in _CALLS):
+        if called and self.is_function(word):
             self.at += 1
             return _CALLS.get(lowered, OperandParser.statistic)(self, lowered, at)
         name = word if self.is_familiar(word) else self.unglued(word, at)
         self.at = at + len(name)
-        if called and name == word:
-            hint = did_you_mean(word, [*STATISTICS, *_CALLS]) or "docs/notation.md lists the functions"
+        if called and name == word and (word not in self.signatures or word in self.locals):
+            hint = (
+                did_you_mean(word, [*STATISTICS, *_CALLS, *self.signatures]) or "docs/notation.md lists the functions"
+            )
             raise self.error(f"there is no function `{word}`", hint, at)
         if name in ("d", "D") and not self.is_familiar(name):
             raise self.no_sides()
         return self.reference(name, at)
 
-    def is_familiar(self, word: str) -> bool:
-        return word in self.names or word in self.known
-
-    def unglued(self, word: str, at: int) -> str:
-        """The name at the start of a word such as `nd6` or `rkh3`."""
-        for name in sorted(self.names, key=len, reverse=True):
-            if word.startswith(name) and nodes.is_pool(self.names[name]) and _GLUED_MODIFIER.match(word, len(name)):
-                return name
-        glued = _GLUED_DICE.match(self.text, at, at + len(word) + 1)
-        if not glued:
-            return word
-        name = glued[1]
-        # `knid(5d6)` is a misspelt function, and `nd(s)` is dice.
-        looks_like_call = self.text.startswith("(", glued.end() + len("d"))
-        if looks_like_call and len(name) > 1 and not self.is_familiar(name):
-            return word
-        return name
-
-    def reference(self, word: str, at: int) -> Expression:
-        if word not in self.names:
-            self.parameters.setdefault(word, at)
-            return nodes.Parameter(word, at)
-        rolled = word in self.rolled_names
-        if rolled:
-            self.rolls_met += 1
-        return nodes.Name(word, self.names[word].kind, rolled, at)
+    def is_function(self, word: str) -> bool:
+        lowered = word.lower()
+        if lowered in RESERVED_FUNCTIONS:
+            return True
+        counts_dice = lowered.endswith("d") and self.is_familiar(word[:-1])
+        return lowered in _YIELDING_FUNCTIONS and word not in self.signatures and not counts_dice
 
     # Each of the calls starts after its opening bracket, and passes its closing one.
 
     def statistic(self, name: str, at: int) -> nodes.Statistic:
         words = STATISTICS[name]
-        pool = self.as_pool(self.expression(), name)
+        pool = self.counted() if name == "count" else self.pool_argument(name)
         setting: Expression | nodes.Condition | None = None
         if words.takes == "condition":
             self.expect(",", f"and then the condition for `{name}`")
             setting = self.condition(self.arithmetic)
         elif words.takes:
-            setting = self.second_argument(name, words.takes)
+            setting = self.second_number(name, words.takes)
         self.close(name)
         return nodes.Statistic(name, pool, setting, words.gives, at)
 
+    def counted(self) -> Expression:
+        """The first argument of `count`: a pool, or a value that may be symbols."""
+        first = self.member()
+        if isinstance(first, nodes.For):
+            return nodes.Group((first,), first.at)
+        may_have_labels = self.quoted or self.signatures
+        if may_have_labels and first.kind in (Kind.LABEL, Kind.VALUE, Kind.NUMBER) and not isinstance(first, Literal):
+            return first
+        return self.as_pool(first, "count")
+
     def extreme(self, name: str, at: int) -> nodes.Rank:
-        """`max` or `min`, of one pool or of several numbers."""
-        arguments = self.listed(self.expression, ")")
-        if len(arguments) == 1:
-            pool = self.as_pool(arguments[0], name)
+        """`max` or `min`, of one pool or of several values."""
+        members = self.listed(self.member, ")")
+        first = members[0]
+        if len(members) == 1 and not isinstance(first, nodes.For):
+            pool = self.as_pool(first, name)
         else:
-            pool = nodes.Group(tuple(map(self.as_number, arguments)), at)
+            pool = nodes.Group(members, at)
+            for member in members:
+                if isinstance(member, nodes.Label):
+                    raise self.not_a_number(member, f"`{name}`")
         return nodes.Rank(pool, End.HIGHEST if name == "max" else End.LOWEST, Literal(1, at), at)
 
     def rank(self, name: str, at: int) -> nodes.Rank:
-        first = self.expression()
-        place = self.second_argument(name, "rank") if self.peek() == "," else Literal(1, at)
-        pool = self.as_pool(first, name)
+        pool = self.pool_argument(name)
+        place = self.second_number(name, "rank") if self.peek() == "," else Literal(1, at)
         self.close(name)
         return nodes.Rank(pool, End(name), place, at)
 
     def function(self, name: str, at: int) -> nodes.Function:
-        argument = self.as_number(self.expression())
+        argument = self.as_number(self.expression(), f"`{name}`")
         self.close(name)
         return nodes.Function(FunctionName(name), argument, at)
 
     def pool_of(self, name: str, at: int) -> nodes.PoolOf:
-        return nodes.PoolOf(self.members(")"), at)
+        return nodes.PoolOf(self.listed(self.member, ")"), at)
 
     def repeat(self, name: str, at: int) -> nodes.Repeat:
-        count = self.as_number(self.expression())
-        node = nodes.Repeat(count, self.second_argument(name, "expression"), at)
+        count = self.as_number(self.expression(), "`repeat`")
+        self.expect(",", "and then the expression for `repeat`")
+        node = nodes.Repeat(count, self.as_value(self.expression()), at)
         self.close(name)
         if self.rolled_names:
-            self.notes += [note for note in notes.on_repeat(node) if note not in self.notes]
+            self.notes += notes.on_repeat(node)
         return node
+
+    def quantifier(self, name: str, at: int) -> nodes.Quantifier:
+        """`any` or `all`, of events and pools of events."""
+        members = self.listed(self.member, ")")
+        for member in members:
+            event = member.body if isinstance(member, nodes.For) else member
+            if event.kind is not Kind.POOL:
+                self.as_event(event, name)
+        first = members[0]
+        if len(members) == 1 and not isinstance(first, nodes.For) and nodes.is_pool(first):
+            return nodes.Quantifier(name == "all", first, at)
+        values = [member.body if isinstance(member, nodes.For) else member for member in members]
+        has_pools = any(nodes.may_be_pool(value.kind) for value in values)
+        return nodes.Quantifier(name == "all", nodes.PoolOf(members, at) if has_pools else nodes.Group(members, at), at)
+
+    def faces(self, name: str, at: int) -> nodes.FacesOf:
+        pool = self.pool_argument(name)
+        self.close(name)
+        return nodes.FacesOf(pool, at)
+
+    def pairs(self, name: str, at: int) -> nodes.Pairs:
+        left = self.pool_argument(name)
+        self.expect(",", "and then the second pool for `pairs`")
+        right = self.pool_argument(name)
+        self.close(name)
+        return nodes.Pairs(left, right, at)
+
+    def draw(self, name: str, at: int) -> nodes.Draw:
+        count = self.as_number(self.expression(), "`draw`")
+        self.expect(",", "and then the pool for `draw`")
+        pool = self.pool_argument(name)
+        self.close(name)
+        self.rolls_met += 1
+        return nodes.Draw(count, pool, at)
+
+    def misplaced_source(self, name: str, at: int) -> Expression:
+        hint = f"write `max(sum(x) for x in {name}(p))` or the like"
+        raise self.error(f"`{name}(...)` gives several pools, so it stands only after the `in` of a `for`", hint, at)
 
     def misplaced_moment(self, name: str, at: int) -> Expression:
         raise self.error(f"`{name}(...)` must be the whole question, after any named rolls", at=at)
 
-    def second_argument(self, function: str, what: str) -> Expression:
+    def second_number(self, function: str, what: str) -> Expression:
         self.expect(",", f"and then the {what} for `{function}`")
-        return self.as_number(self.expression())
-
-    def close(self, function: str) -> None:
-        self.expect(")", f"to close `{function}(`")
+        return self.as_number(self.expression(), f"the {what} for `{function}`")
 
 
 # The functions that are not statistics.
@@ -209,4 +233,12 @@ _CALLS: dict[str, Callable[[OperandParser, str, int], Expression]] = {
     "pool": OperandParser.pool_of,
     "repeat": OperandParser.repeat,
     **dict.fromkeys(["mean", "variance"], OperandParser.misplaced_moment),
+    **dict.fromkeys(["any", "all"], OperandParser.quantifier),
+    "faces": OperandParser.faces,
+    "pairs": OperandParser.pairs,
+    "draw": OperandParser.draw,
+    **dict.fromkeys(["runs", "subsets"], OperandParser.misplaced_source),
 }
+# A definition may take the name of one of these, and then hides it.
+_YIELDING_FUNCTIONS = frozenset(["size", "round", "any", "all", "faces", "pairs", "draw", "runs", "subsets"])
+RESERVED_FUNCTIONS = frozenset([*STATISTICS, *_CALLS]) - _YIELDING_FUNCTIONS

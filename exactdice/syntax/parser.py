@@ -2,7 +2,7 @@
 
 It is written by hand because blanks matter (`d6!>=5` is not `d6! >= 5`), words split (`nd6kh3`), and a parser
 library takes longer to import than most questions take to answer. This file reads the whole question and its
-operators; operands.py and dice.py read what stands between them.
+operators; operands.py, and the files that it builds on, read what stands between them.
 """
 
 import re
@@ -11,21 +11,23 @@ from collections.abc import Container
 from exactdice import limits
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.syntax import nodes, notes
-from exactdice.syntax.dice import DIE, WORD
+from exactdice.syntax.dice import WORD
+from exactdice.syntax.names import joint_name
 from exactdice.syntax.nodes import Expression
 from exactdice.syntax.operands import OperandParser
+from exactdice.syntax.outline import Written
 from exactdice.syntax.tree import Question
-from exactdice.syntax.words import KEYWORDS, RELATIONS, Kind, Scaling, Sign
+from exactdice.syntax.words import EQUALITIES, KEYWORDS, RELATIONS, Kind, Scaling, Sign
 
 _BINDING = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)(?=[^;]*;)")
 _MOMENT = re.compile(r"\s*(?a:(mean|variance))\s*\(", re.IGNORECASE)
 
 # The levels of precedence, loosest first. Each group of the pattern is the level with its number.
-_NO_OPERATOR, _OR, _AND, _COMPARE, _ADD, _MULTIPLY, _TIGHTEST = range(7)
+_NO_OPERATOR, _OR, _AND, _COMPARE, _WITHOUT, _ADD, _MULTIPLY, _POWER = range(8)
 _OPERATOR = re.compile(
     r"\s*(?:(?:((?ai:or))|((?ai:and)))(?![^\W\d])"
     r"|([<>=!]=|[<>=]|≥|≤|≠|(?:(?ai:not)\s+)?(?ai:in)(?![^\W\d]))"
-    r"|([-+])|(//|[*/]))"
+    r"|((?ai:without)\b)|([-+])|(//|[*/%])|(\^))"
 )
 _CLOSERS = frozenset(["", *",;:)]}"])  # No operator starts with one of these, or at the end of the text.
 _SIGNS = {sign.value: sign for sign in Sign}
@@ -53,10 +55,18 @@ class _Parser(OperandParser):
     level, operator, operator_end = _NO_OPERATOR, "", 0
 
     def question(self) -> Question:
-        if not self.peek():
+        if not self.text.strip():
             raise DiceError("the question is empty; try `3d6` or `kind(5d6) >= 3`")
-        while ";" in self.text and (binding := self.take(_BINDING)):
-            self.bind(binding[1], binding.start(1))
+        definitions, definition_ends = self.definitions()
+        while ";" in self.text:
+            if self.at in definition_ends:
+                self.at = definition_ends[self.at]
+            elif binding := self.take(_BINDING):
+                self.bind([Written(binding[1], binding.start(1))])
+            elif "," in self.text and (names := self.binding_ahead()):
+                self.bind(names)
+            else:
+                break
         moment = self.take(_MOMENT) if "(" in self.text else None
         body = self.expression()
         given = self.given() if self.peek() else None
@@ -69,20 +79,43 @@ class _Parser(OperandParser):
             ask = "probability" if body.kind is Kind.EVENT else "distribution"
         if self.reroll_runs:
             self.notes += sorted(set(map(notes.on_rerolls, self.reroll_runs)))
-        return Question(self.original, self.names, body, given, ask, self.parameters, tuple(self.notes))
+        labels = tuple(dict.fromkeys(label.text for label in self.quoted.values()))
+        if definitions or self.loops:
+            # These are not read in the order in which they are written.
+            self.parameters = dict(sorted(self.parameters.items(), key=lambda item: item[1]))
+        remarks = tuple(dict.fromkeys(self.notes))
+        return Question(self.original, self.names, body, given, ask, self.parameters, remarks, definitions, labels)
 
-    def bind(self, name: str, at: int) -> None:
-        rolls_before = self.rolls_met
+    def definitions(self) -> tuple[dict[str, nodes.Definition], dict[int, int]]:
+        """The definitions; and where each of their statements ends, by where it starts."""
+        if "def" not in self.text.lower():
+            return {}, {}
+        from exactdice.syntax.definitions import DefinitionReader  # Most questions have none.
+
+        reader = DefinitionReader(self, {})
+        reader.read()
+        return reader.definitions, reader.ends
+
+    def bind(self, names: list[Written]) -> None:
+        rolls_before, name = self.rolls_met, joint_name(names)
         value = self.expression()
         self.expect(";", f"after the roll named `{name}`")
+        rolled = self.rolls_met > rolls_before
+        self.name_roll(name, value, rolled, names[0].at)
+        if len(names) > 1:
+            for member in self.taken_apart(names, value, nodes.Name(name, value.kind, rolled, value.at)):
+                self.name_roll(member.name, member.value, rolled, member.at)
+
+    def name_roll(self, name: str, value: Expression, rolled: bool, at: int) -> None:
         if name in self.names:
             raise self.error(f"`{name}` already names a roll", "give each roll its own name", at)
+        if name in self.signatures:
+            raise self.error(f"`{name}` is a definition, so it cannot also name a roll", "try another name", at)
         if name in self.parameters:
             raise self.error(f"`{name}` is used before it is named", at=self.parameters[name])
-        if name.lower() in KEYWORDS or DIE.match(name):
-            raise self.error(f"`{name}` cannot be a name, as it already has a meaning", "try a name such as `a`", at)
+        self.check_name(name, at)
         self.names[name] = value
-        if self.rolls_met > rolls_before:
+        if rolled:
             self.rolled_names.add(name)
 
     def given(self) -> Expression | None:
@@ -95,7 +128,7 @@ class _Parser(OperandParser):
 
     def close_moment(self, word: str, body: Expression) -> None:
         self.close(word)
-        self.as_number(body)
+        self.as_number(body, f"a {word.lower()}")
         if self.peek():
             raise self.error(f"`{word}(...)` must be the whole question; put the rest inside its brackets")
 
@@ -112,7 +145,12 @@ class _Parser(OperandParser):
         left = self.operand()
         self.look_for_operator()
         while self.level >= loosest:
-            left = self.comparison(left) if self.level == _COMPARE else self.chain(left)
+            if self.level == _COMPARE:
+                left = self.comparison(left)
+            elif self.level == _POWER:
+                left = self.power(left)
+            else:
+                left = self.chain(left)
         self.depth -= 1
         return left
 
@@ -125,7 +163,10 @@ class _Parser(OperandParser):
             self.level = _NO_OPERATOR
 
     def arithmetic(self) -> Expression:
-        return self.as_number(self.expression(_ADD))
+        return self.as_value(self.expression(_ADD))
+
+    def uncompared(self) -> Expression:
+        return self.expression(_WITHOUT)
 
     def negation(self, at: int) -> nodes.Not:
         return nodes.Not(self.as_event(self.expression(_COMPARE), "not"), at)
@@ -133,7 +174,12 @@ class _Parser(OperandParser):
     def signed(self) -> nodes.Sum:
         at = self.at
         self.at += 1
-        return nodes.Sum((self.as_number(self.expression(_TIGHTEST)),), (_SIGNS[self.text[at]],), at)
+        sign = self.text[at]
+        return nodes.Sum((self.as_number(self.expression(_POWER), f"`{sign}`"),), (_SIGNS[sign],), at)
+
+    def power(self, base: Expression) -> nodes.Power:
+        self.at = self.operator_end
+        return nodes.Power(self.as_number(base, "`^`"), self.as_number(self.expression(_POWER), "`^`"), base.at)
 
     def chain(self, first: Expression) -> Expression:
         """Operands joined by operators of one level."""
@@ -146,10 +192,38 @@ class _Parser(OperandParser):
             return nodes.Or(tuple(self.as_event(operand, "or") for operand in operands), first.at)
         if level == _AND:
             return nodes.And(tuple(self.as_event(operand, "and") for operand in operands), first.at)
-        numbers = tuple(map(self.as_number, operands))
+        if level == _WITHOUT:
+            return self.cancellation(operands)
+        numbers = tuple(map(self.as_value, operands))
+        if self.quoted or "," in self.text:
+            self.check_arithmetic(numbers, operators)
         if level == _ADD:
             return nodes.Sum(numbers, tuple(map(_SIGNS.__getitem__, ["+", *operators])), first.at)
         return nodes.Product(numbers, tuple(map(_SCALINGS.__getitem__, operators)), first.at)
+
+    def cancellation(self, pools: list[Expression]) -> Expression:
+        limits.check(self.depth + len(pools), limits.NESTING, "levels of nesting in the question")
+        left, *others = (self.as_pool(pool, "without") for pool in pools)
+        for other in others:
+            left = nodes.Without(left, other, left.at)
+        return left
+
+    def check_arithmetic(self, operands: tuple[Expression, ...], operators: list[str]) -> None:
+        """Refuse a tuple, and a label that is not joined to symbols by `+` or repeated by `*`."""
+        label: Expression | None = None  # The first, which makes all that follows it symbols.
+        for operand, operator in zip(operands, [operators[0], *operators]):
+            if operand.kind is Kind.TUPLE:
+                raise self.not_a_number(operand, f"`{operator}`")
+            is_label = operand.kind is Kind.LABEL
+            if label and is_label and operator == "*":
+                raise self.not_a_number(operand, "`*` after a label")
+            if is_label:
+                label = label or operand
+            if label and operator not in ("+", "*"):
+                raise self.not_a_number(operand if is_label else label, f"`{operator}`")
+        adds_number = any(isinstance(operand, nodes.Literal) and operand.value for operand in operands)
+        if label and adds_number and "+" in operators:
+            raise self.not_a_number(label, "`+` with a number")
 
     def comparison(self, first: Expression) -> Expression:
         if self.operator not in RELATIONS:
@@ -160,10 +234,15 @@ class _Parser(OperandParser):
             if self.operator not in RELATIONS:
                 raise self.error("`in` cannot follow a comparison", "use brackets, or join them with `and`")
             relations.append(RELATIONS[self.operator])
-            sides.append(self.expression(_ADD))
+            operator = self.operator
+            sides.append(self.expression(_WITHOUT))
+            if self.quoted and relations[-1] not in EQUALITIES:
+                for side in sides[-2:]:
+                    if side.kind is Kind.LABEL:
+                        raise self.not_a_number(side, f"`{operator}`")
         second = sides[1]
-        patterns = [side.kind for side in sides].count(Kind.PATTERN)
-        if 0 < patterns < len(sides):
+        kinds = {side.kind for side in sides}
+        if Kind.PATTERN in kinds and not kinds <= {Kind.PATTERN, Kind.ANY}:
             hint = "write `pattern(5d6) == [3,2]`, or `2d6 in [7,11]`"
             raise self.error("a pattern can only be compared with a pattern", hint, second.at)
         touches_dice = start == self.dice_end and self.text[start] in "<>≤≥"
@@ -176,7 +255,8 @@ class _Parser(OperandParser):
         negated = self.operator.lower() != "in"
         self.at = self.operator_end
         event: Expression
-        if item.kind is Kind.PATTERN:
+        lists_patterns = item.kind is Kind.ANY and re.compile(r"\s*\[\s*\[").match(self.text, self.at)
+        if item.kind is Kind.PATTERN or lists_patterns:
             self.expect("[", "to open a list of patterns such as [[3,2], [4,1]]")
             event = nodes.Among(item, self.listed(self.sizes, "]"), item.at)
         else:

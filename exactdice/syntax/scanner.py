@@ -4,6 +4,7 @@ import re
 
 from exactdice import limits
 from exactdice.errors import DiceError, pointing_at
+from exactdice.syntax import quoting
 
 # One character for one, so that carets stay in place.
 _TYPOGRAPHY = str.maketrans("×·∗÷−–—‑\u200b\ufeff\u2060", "***/----   ")
@@ -15,6 +16,9 @@ class Scanner:
         if len(text) > limits.QUESTION_LENGTH:
             limits.check(len(text), limits.QUESTION_LENGTH, "characters in the question")
         self.original = text
+        self.quoted: dict[int, quoting.Quoted] = {}  # The labels, by place.
+        if not quoting.OPENERS.isdisjoint(text):
+            text, self.quoted = quoting.masked(text)
         self.text = text if text.isascii() else text.translate(_TYPOGRAPHY)
         self.at = 0
 
@@ -65,5 +69,7 @@ class Scanner:
         found = re.match(r"\w{1,30}|.", self.original[self.at :], re.DOTALL)
         if not found:
             return self.error(f"expected {wanted}, but the question ends here", hint)
+        if self.at in self.quoted:
+            return self.error(f"expected {wanted}, but found a label", hint)
         shown = found[0] if found[0].isprintable() else ascii(found[0])[1:-1]
         return self.error(f"expected {wanted}, but found `{shown}`", hint)

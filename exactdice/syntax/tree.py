@@ -1,7 +1,6 @@
 """A whole question: its named rolls, its body and what it asks."""
 
 from collections.abc import Mapping
-from types import MappingProxyType
 from typing import NamedTuple
 
 from exactdice.syntax.nodes import Definition, Expression, Name, Node
@@ -16,13 +15,14 @@ class Question(NamedTuple):
     ask: str  # "probability", "distribution", "mean", "variance" or "rolls".
     parameters: dict[str, int]  # Each with the place where it first stands.
     notes: tuple[str, ...]
-    definitions: Mapping[str, Definition] = MappingProxyType({})
-    labels: tuple[str, ...] = ()  # Each once, in the order written; those of supplied distributions come last.
+    definitions: Mapping[str, Definition]
+    labels: tuple[str, ...]  # Each once, in the order written; those of supplied distributions come last.
 
     @property
     def roots(self) -> list[Expression]:
-        """The named rolls, the body and the `given`. Every node is in one of these."""
-        found = [*self.names.values(), self.body]
+        """The bodies of the definitions, the named rolls, the body and the `given`. Every node is in one of these."""
+        found = [definition.body for definition in self.definitions.values()]
+        found += [*self.names.values(), self.body]
         if self.given:
             found.append(self.given)
         return found

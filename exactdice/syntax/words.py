@@ -19,6 +19,18 @@ class Kind(StrEnum):
     ANY = "any"  # It depends on the arguments of a definition.
 
 
+def either(left: Kind, right: Kind) -> Kind:
+    """The kind of something that is one or the other, as the branches of an `if` are."""
+    if left is right:
+        return left
+    both = {left, right}
+    if both <= {Kind.NUMBER, Kind.EVENT, Kind.POOL}:
+        return Kind.NUMBER
+    if both in ({Kind.ANY, Kind.POOL}, {Kind.ANY, Kind.PATTERN}):
+        return Kind.ANY
+    return Kind.VALUE
+
+
 class End(StrEnum):
     """An end of a sorted pool."""
 
@@ -63,6 +75,8 @@ RELATIONS: dict[str, Relation] = {relation.value: relation for relation in Relat
     "≤": Relation.AT_MOST,
     "≥": Relation.AT_LEAST,
 }
+
+EQUALITIES = (Relation.EQUAL, Relation.UNEQUAL)  # The relations that need no order.
 
 COMPARISONS: dict[Relation, Callable[[Any, Any], bool]] = {
     Relation.EQUAL: operator.eq,

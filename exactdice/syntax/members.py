@@ -1,0 +1,124 @@
+"""The part of the grammar that lists the members of a pool: values, ranges, copies, and `for` with its clauses."""
+
+import re
+from collections.abc import Container
+
+from exactdice import limits
+from exactdice.errors import DiceError
+from exactdice.syntax import nodes, outline
+from exactdice.syntax.names import NameParser
+from exactdice.syntax.nodes import Expression, Literal
+from exactdice.syntax.words import Kind
+
+
+class MemberParser(NameParser):
+    def __init__(self, text: str, known: Container[str]) -> None:
+        super().__init__(text, known)
+        self.loops = outline.loops(self.text) if "for" in self.text.lower() else {}
+
+    def uncompared(self) -> Expression:
+        raise NotImplementedError
+
+    def misplaced_loop(self, at: int) -> DiceError:
+        hint = "write `{... for x in p}`, or put it alone in `sum(...)`, `max(...)` or the like"
+        return self.error("a `for` gives several values, so it needs a pool around it", hint, at)
+
+    def unexpected(self, wanted: str, hint: str = "") -> DiceError:
+        self.peek()
+        if re.compile(outline.LOOP).match(self.text, self.at) and self.at in self.loops.values():
+            return self.misplaced_loop(self.at)
+        return super().unexpected(wanted, hint)
+
+    def member(self) -> Expression | nodes.For:
+        if self.loops and self.peek() and self.at in self.loops:
+            return self.comprehension()
+        return self.as_value(self.expression())
+
+    def pool_argument(self, user: str) -> Expression:
+        """A pool, or a `for` whose values are the pool."""
+        if self.loops and self.peek() and self.at in self.loops:
+            values = self.comprehension()
+            return nodes.Group((values,), values.at)
+        return self.as_pool(self.expression(), user)
+
+    def group(self) -> nodes.Group:
+        at = self.at
+        self.at += 1
+        return nodes.Group(() if self.accept("}") else self.listed(self.group_member, "}"), at)
+
+    def group_member(self) -> Expression | nodes.Face | nodes.For:
+        low = self.member()
+        if isinstance(low, nodes.For) or self.peek() not in (".", ":"):
+            return low
+        return self.face_from(low)
+
+    def comprehension(self) -> nodes.For:
+        """The clauses are read first, because they declare the names in the body."""
+        start, outer = self.at, self.locals
+        self.at = first_clause = self.loops.pop(start)
+        clauses = self.clauses()
+        end, self.at = self.at, start
+        body = self.as_value(self.expression())
+        if self.peek() and self.at != first_clause:
+            raise self.unexpected("an operator or `for`")
+        self.at, self.locals = end, outer
+        self.loops[start] = first_clause
+        return nodes.For(body, clauses, start)
+
+    def clauses(self) -> tuple[nodes.Loop | nodes.Guard, ...]:
+        clauses: list[nodes.Loop | nodes.Guard] = []
+        while self.peek():
+            at = self.at
+            if found := self.take(re.compile(outline.LOOP)):
+                clauses.append(self.loop(outline.names_in(found), at))
+            elif self.keyword("if"):
+                clauses.append(nodes.Guard(self.as_event(self.expression(), "if"), at))
+            else:
+                break
+        limits.check(len(clauses), limits.NESTING, "clauses of one `for`")
+        return tuple(clauses)
+
+    def loop(self, names: list[outline.Written], at: int) -> nodes.Loop:
+        self.check_names(names)
+        source = self.source()
+        kind = Kind.VALUE
+        if isinstance(source, nodes.Runs | nodes.Subsets):
+            if len(names) > 1:
+                raise self.error("each of these is a pool, so it takes one name", at=names[1].at)
+            kind = Kind.POOL
+        elif isinstance(source, nodes.Spans) and not any(span.single for span in source.spans):
+            kind = Kind.NUMBER
+        self.locals = self.locals | {written.name: kind for written in names}
+        return nodes.Loop(tuple(written.name for written in names), source, at)
+
+    def source(self) -> Expression | nodes.Spans | nodes.Runs | nodes.Subsets:
+        """What follows the `in` of a `for`."""
+        first, at = self.peek(), self.at
+        if first == "[":
+            return self.listed_spans(at)
+        found = re.compile(r"(?ai:(runs|subsets))\s*\(").match(self.text, at)
+        if found and found[1] not in self.signatures:
+            self.at = found.end()
+            return self.runs(at) if found[1].lower() == "runs" else self.subsets(at)
+        low = self.uncompared()
+        if self.accept(".."):
+            return nodes.Spans((nodes.Span(self.as_number(low, "a range"), self.range_end(), at),), at)
+        if isinstance(low, Literal | nodes.Parameter):
+            raise self.unexpected(
+                "`..`", "a `for` runs over a pool, a range such as `1..6`, or a list such as `[1, 5]`"
+            )
+        return self.as_pool(low, "for")
+
+    def runs(self, at: int) -> nodes.Runs:
+        pool = self.pool_argument("runs")
+        self.close("runs")
+        return nodes.Runs(pool, at)
+
+    def subsets(self, at: int) -> nodes.Subsets:
+        pool = self.pool_argument("subsets")
+        size = self.as_number(self.expression(), "the size of a subset") if self.accept(",") else None
+        self.close("subsets")
+        return nodes.Subsets(pool, size, at)
+
+    def close(self, function: str) -> None:
+        self.expect(")", f"to close `{function}(`")

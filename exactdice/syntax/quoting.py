@@ -1,0 +1,64 @@
+"""Labels and comments. They are masked before parsing, so that no sign inside one is taken for notation."""
+
+import re
+from typing import NamedTuple
+
+from exactdice.errors import pointing_at
+
+MARK = "'"  # In masked text, a label is this and then fillers.
+_FILLER = "\0"
+# Each opening mark, with the marks that can close it.
+_CLOSERS = {
+    "'": "'",
+    '"': '"',
+    "‘": "’‘",
+    "’": "’",
+    "‚": "‘’",
+    "“": "”“",
+    "”": "”",
+    "„": "“”",
+    "«": "»",
+    "»": "«»",
+    "‹": "›",
+    "›": "‹›",
+    "「": "」",
+}
+# An editor may curl only one mark of a pair.
+_STAND_INS = {"'": "’", '"': "”", "‘": "'", "“": '"'}
+OPENERS = frozenset(["#", *_CLOSERS])
+
+
+class Quoted(NamedTuple):
+    text: str
+    end: int
+
+
+def masked(text: str) -> tuple[str, dict[int, Quoted]]:
+    """The text at the same length, with blanks for comments and a mark for each label; and the labels by place."""
+    opener = re.compile(f"#[^\n\r]*|[{''.join(_CLOSERS)}]")
+    parts: list[str] = []
+    labels: dict[int, Quoted] = {}
+    done = 0
+    while found := opener.search(text, done):
+        at = found.start()
+        parts.append(text[done:at])
+        if text[at] == "#":
+            done = found.end()
+            parts.append(" " * (done - at))
+        else:
+            labels[at] = _label(text, at)
+            done = labels[at].end
+            parts.append(MARK.ljust(done - at, _FILLER))
+    return "".join(parts) + text[done:], labels
+
+
+def _label(text: str, at: int) -> Quoted:
+    opener = text[at]
+    for closers in filter(None, [_CLOSERS[opener], _STAND_INS.get(opener)]):
+        if found := re.compile(f"([^\n\r{closers}]*)[{closers}]").match(text, at + 1):
+            if not found[1].strip():
+                raise pointing_at(text, at, "a label cannot be empty", "for a blank face, write `0`")
+            return Quoted(found[1], found.end())
+    raise pointing_at(
+        text, at, "this quotation mark is not closed", "a label looks like `'hit'`, and stays on one line"
+    )

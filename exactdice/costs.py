@@ -28,6 +28,7 @@ WHOLE_MOMENT_TERM = 3e-7
 FRACTIONAL_MOMENT_TERM = 1e-6
 SORTING_COMPARISON = 3e-8
 SORTING_KEY_OF_FRACTION = 1e-6
+SORTING_KEY_OF_MEMBER = 3e-6  # Of outcomes with labels in them.
 RULE_ON_PAIR = 3e-7
 RULE_ON_FRACTIONS = 2.5e-6  # More for a pair that has a Fraction.
 READING_FRACTIONS = 5.5e-6  # For each such pair, to sort the results later and take their moments.

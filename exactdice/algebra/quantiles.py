@@ -1,15 +1,18 @@
 """Places in a distribution: quantiles, the mode, and the part of an endless one that is worth listing."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from math import inf
 from operator import itemgetter
+from typing import Any
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, Outcome
 from exactdice.algebra.integers import whole_multiple
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.symbols import Symbols
 
 NEGLIGIBLE = Fraction(1, 10**6)
 
@@ -47,15 +50,55 @@ def _sorted_rows(law: Counts) -> list[tuple[Outcome, int]]:
     return [rows[place] for place in sorted(range(len(rows)), key=keys.__getitem__)]
 
 
+def has_label(outcome: Outcome) -> bool:
+    """Whether it is a label, or a tuple with one inside."""
+    if not isinstance(outcome, tuple):
+        return isinstance(outcome, str)
+    types = set(map(type, outcome))
+    return types != {int} and any(map(has_label, outcome))
+
+
+def any_label(outcomes: Collection[Outcome]) -> bool:
+    return not set(map(type, outcomes)) <= {int, Fraction} and any(map(has_label, outcomes))
+
+
+def arranged(outcomes: Collection[Outcome], labels: Sequence[str] = ()) -> list[Outcome]:
+    """Numbers rising, then labels, then tuples member by member, then anything else.
+
+    Labels follow `labels`, or else stay as they came, so outcomes that are in order already are left so.
+
+    >>> arranged(["miss", (2, 1), 4, "hit", (1, 5), 0])
+    [0, 4, 'miss', 'hit', (1, 5), (2, 1)]
+    """
+    ranks = {label: rank for rank, label in enumerate(labels)}
+    arrivals: dict[tuple[Outcome, Outcome], int] = {}
+
+    def key(outcome: Outcome, before: Outcome = ()) -> tuple[Any, ...]:
+        """`before` is what precedes it in the tuples that it is a member of."""
+        if isinstance(outcome, int | Fraction | float):
+            return 0, outcome
+        if isinstance(outcome, tuple):
+            return 3, [key(member, (before, outcome[:place])) for place, member in enumerate(outcome)]
+        symbols = outcome.counts if isinstance(outcome, Symbols) else [(outcome, 1)]
+        if all(label in ranks for label, _ in symbols):
+            return 1, [(ranks[label], count) for label, count in symbols]
+        arrival = arrivals.setdefault((before, outcome), len(arrivals))
+        return (2, arrival) if isinstance(outcome, str) else (4, arrival)
+
+    members = sum(len(outcome) if isinstance(outcome, tuple) else 1 for outcome in outcomes)
+    limits.spend(costs.sorting_outcomes(len(outcomes)) + members * costs.SORTING_KEY_OF_MEMBER)
+    return sorted(outcomes, key=key)
+
+
 def _rows_in_order(law: Counts) -> list[tuple[Outcome, int]]:
-    try:
-        return _sorted_rows(law)
-    except TypeError:
-        return list(law.ways.items())
+    if not any_label(law.ways):
+        with suppress(TypeError):
+            return _sorted_rows(law)
+    return [(outcome, law.ways[outcome]) for outcome in arranged(law.ways)]
 
 
 def in_order(law: Counts) -> list[Outcome]:
-    """The outcomes from low to high, or as they came if they have no order."""
+    """The outcomes as they are listed: numbers from low to high, and then labels as they came."""
     if set(map(type, law.ways)) == {int}:
         limits.spend(costs.sorting_outcomes(len(law.ways)))
         return sorted(law.ways)
@@ -133,10 +176,16 @@ def _listed_ends(law: Endless, missing: Number) -> tuple[Number, Number]:
 
 
 def mode(law: Law) -> Outcome:
-    """The likeliest outcome; the lowest of them if several tie."""
+    """The likeliest outcome. Of several that tie, the lowest, or the first if they have no order."""
+    if isinstance(law, Counts):
+        rows = list(law.ways.items())
+        with suppress(TypeError):
+            rows = _sorted_rows(law)
+        outcome, _ = max(rows, key=itemgetter(1))
+        return outcome
     listed = listing(law)
     most = max(listed.ways.values())
-    if isinstance(law, Endless) and most <= listed.total * NEGLIGIBLE:
+    if most <= listed.total * NEGLIGIBLE:
         # An outcome that is not listed could be likelier, so list on until all of them together are not.
         listed = listing(law, Fraction(int(most), 2 * int(listed.total)))
         most = max(listed.ways.values())

@@ -19,6 +19,7 @@ from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Term
 from exactdice.render.answers import Asked, DistributionAnswer, is_numeric, moments_within_limits
 from exactdice.render.numbers import outcome_text, shortened
+from exactdice.render.outcomes import gives_lists
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.planner import Planner
 
@@ -30,10 +31,11 @@ class Distribution(Mapping[Any, Fraction], Shown):
     independent rolls.
     """
 
-    __slots__ = ("_asked", "_law", "_method")
+    __slots__ = ("_asked", "_law", "_lists", "_method")
     _law: Law
     _asked: Asked | None
     _method: str
+    _lists: bool  # The outcomes are patterns or rolls.
 
     def __init__(self, weights: Mapping[Any, int | Fraction | str], /) -> None:
         if not isinstance(weights, Mapping):
@@ -42,6 +44,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         if not any(exactly.values()) or min(exactly.values()) < 0:
             raise DiceError("a Distribution needs weights that are not negative, and at least one above 0")
         self._law, self._asked, self._method = counts.from_weights(exactly), None, ""
+        self._lists = False
 
     def _finite(self, purpose: str) -> Counts:
         if isinstance(self._law, Endless):
@@ -53,6 +56,16 @@ class Distribution(Mapping[Any, Fraction], Shown):
     def _numeric(self, purpose: str) -> Law:
         if not is_numeric(self._law):
             raise DiceError(f"{purpose} needs outcomes that are whole numbers or Fractions; use `map` first")
+        return self._law
+
+    @property
+    def _has_written_labels(self) -> bool:
+        """Strings made in Python compare as Python has it, but the notation's labels have no order."""
+        return bool(self._asked) and isinstance(self._law, Counts) and quantiles.any_label(self._law.ways)
+
+    def _ranked(self) -> Law:
+        if self._has_written_labels:
+            raise DiceError("these outcomes cannot be put in order: labels have none; `map` them to numbers first")
         return self._law
 
     def __getitem__(self, outcome: Any) -> Fraction:
@@ -96,7 +109,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         return hash(self._law.moments() if is_numeric(self._law) else frozenset(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_law, (self._law, self._asked, self._method)
+        return from_law, (self._law, self._asked, self._method, self._lists)
 
     @property
     def mean(self) -> Fraction:
@@ -119,11 +132,13 @@ class Distribution(Mapping[Any, Fraction], Shown):
     def mode(self) -> Any:
         """The likeliest outcome; the lowest of them if several tie."""
         with limits.Meter():
+            if self._has_written_labels:
+                return max(self, key=self._finite("mode").ways.__getitem__)
             return quantiles.mode(self._law)
 
     def quantile(self, share: Fraction | int | float | str) -> Any:
         """The least outcome x with P(X <= x) >= share."""
-        wanted, law = exact(share, "the share", as_printed=True), self._law
+        wanted, law = exact(share, "the share", as_printed=True), self._ranked()
         if not 0 <= wanted <= 1:
             raise DiceError(f"a quantile needs a share from 0 to 1, not {share}")
         if isinstance(law, Endless) and wanted in (0, 1):
@@ -136,7 +151,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
 
     def at_least(self, outcome: Any) -> Fraction:
         """P(X >= outcome)."""
-        law = self._law
+        law = self._ranked()
         if isinstance(law, Counts):
             return ordered(lambda: law.chance(lambda own: own >= outcome))  # type: ignore[no-any-return]
         with limits.Meter():
@@ -149,7 +164,8 @@ class Distribution(Mapping[Any, Fraction], Shown):
     def map(self, function: Callable[[Any], Any], /) -> "Distribution":
         """The distribution of function(outcome). Where the function returns a Distribution, that is rolled in turn."""
         law = self._finite("list of outcomes to map")
-        results = [(function(outcome), ways) for outcome, ways in law.ways.items()]
+        # In order, since labels among the results are listed as they come.
+        results = [(function(outcome), law.ways[outcome]) for outcome in self]
         branches = [(ways, result._law) for result, ways in results if isinstance(result, Distribution)]
         with limits.Meter():
             settled = counts.gather((_hashable(r), w) for r, w in results if not isinstance(r, Distribution))
@@ -168,7 +184,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         }
         if not ways:
             raise DiceError("the condition in `given` cannot happen: it holds for no outcome")
-        return from_law(Counts(ways, sum(ways.values())))
+        return from_law(Counts(ways, sum(ways.values())), lists=self._lists)
 
     def _combined(self, other: object, rule: Callable[[Term, Term], Term]) -> "Distribution":
         if not isinstance(other, Distribution | numbers.Real):
@@ -219,7 +235,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
     __radd__, __rmul__ = __add__, __mul__
 
     def _pieces(self, layout: Layout) -> Iterator[str]:
-        return DistributionAnswer(self._asked, self._method, self._law)._pieces(layout)
+        return DistributionAnswer(self._asked, self._method, self._law, self._lists)._pieces(layout)
 
     def __repr__(self) -> str:
         if isinstance(self._law, Endless):
@@ -237,9 +253,10 @@ class Distribution(Mapping[Any, Fraction], Shown):
         return f"<Distribution {{{', '.join(pairs)}{more}}}>"
 
 
-def from_law(law: Law, asked: Asked | None = None, method: str = "") -> Distribution:
+def from_law(law: Law, asked: Asked | None = None, method: str = "", lists: bool = False) -> Distribution:
     made = Distribution.__new__(Distribution)
     made._law, made._asked, made._method = law, asked, method
+    made._lists = gives_lists(asked.question) if asked else lists
     return made
 
 

@@ -14,6 +14,8 @@ from exactdice.design.tables import Items, contents_of
 from exactdice.errors import DiceError
 from exactdice.render.document import one_line
 from exactdice.render.numbers import share, significant
+from exactdice.render.outcomes import common_length, member_names, need_structure
+from exactdice.render.pairs import margins
 from exactdice.render.tables import REMAINDER, Axis, Contents, Table
 
 if TYPE_CHECKING:
@@ -23,6 +25,9 @@ ENDINGS = ("png", "svg", "pdf")
 _COLOURS = ("#08306b", "#d95f02", "#1b9e77", "#000000", "#9e7bb5", "#a6761d", "#56a0d3")
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv"
+_HATCHES = ("", "///", "...", "xxx", "\\\\\\")
+_NAMED_CURVES = 12  # Up to so many labels or tuples get a curve each, over a parameter.
+_PAIR_CELLS = 250_000
 _SERIES = 40
 _TICKS = 25
 _SHORT = 35  # So many outcomes are always drawn in full.
@@ -124,11 +129,56 @@ def _lines(ax: "Axes", places: Sequence[float], rows: Sequence[_Row], contents: 
         every = len(drawn) // _MARKS + 1
         lines += ax.plot(places[part], heights[part], dash, color=colour, marker=marker, markevery=every, markersize=4)
     if len(lines) > 1:
-        prefix = f"{columns.name} = " if columns.kind == "parameter" else ""
-        # The labels are set afterwards, as matplotlib leaves out any that begins with an underscore.
-        legend = ax.legend(lines, ["-"] * len(lines), frameon=False, fontsize=9, ncols=ceil(len(lines) / _LEGEND_ROWS))
-        for entry, label in zip(legend.get_texts(), columns.labels):
-            entry.set_text(_text(prefix + label, 40))
+        _legend(ax, lines, columns)
+
+
+def _legend(ax: "Axes", series: Sequence[Any], columns: Axis) -> None:
+    prefix = f"{columns.name} = " if columns.kind == "parameter" else ""
+    # The labels are set afterwards, as matplotlib leaves out any that begins with an underscore.
+    legend = ax.legend(series, ["-"] * len(series), frameon=False, fontsize=9, ncols=ceil(len(series) / _LEGEND_ROWS))
+    for entry, label in zip(legend.get_texts(), columns.labels):
+        entry.set_text(_text(prefix + label, 40))
+
+
+def _grouped_bars(ax: "Axes", rows: Sequence[_Row], columns: Axis) -> None:
+    """Nothing lies between one label and the next, so no line joins them."""
+    count, groups = len(columns.keys), []
+    width = 0.8 / count
+    for series, colour, hatch in zip(range(count), cycle(_COLOURS), cycle(_HATCHES)):
+        places = [place + (series - (count - 1) / 2) * width for place in range(len(rows))]
+        heights = _floats(row.values[series] for row in rows)
+        groups.append(ax.bar(places, heights, width, color=colour, hatch=hatch, edgecolor="white", linewidth=0.6))
+    _legend(ax, groups, columns)
+
+
+def _is_named(contents: Contents) -> bool:
+    """Whether the rows are outcomes with labels or tuples among them."""
+    rows = contents.rows
+    outcomes = [key for key in rows.keys if not (contents.endless and key == REMAINDER)]
+    return rows.kind == "outcome" and contents.show == "exactly" and need_structure(outcomes, rows.lists)
+
+
+def _by_members(contents: Contents) -> Contents:
+    """One distribution of pairs, with a member on each axis."""
+    (_, asked), *_ = contents.asked
+    question = asked.question if asked else None
+    pairs = contents.rows.keys
+    down, across = margins(pairs, question.labels if question else ())
+    if len(down) * len(across) > _PAIR_CELLS:
+        return contents
+    chances = {pair: chance for pair, (chance,) in zip(pairs, contents.values)}
+    values = [[chances.get((first, second), Fraction(0)) for second in across] for first in down]
+    side, top = member_names(question, 2)
+    return contents._replace(rows=Axis(side, down, "parameter"), columns=Axis(top, across, "parameter"), values=values)
+
+
+def _to_suit_outcomes(contents: Contents) -> Contents:
+    rows, columns = contents.rows, contents.columns
+    if len(columns.keys) == 1:
+        return _by_members(contents) if common_length(rows.keys) == 2 and not rows.lists else contents
+    if columns.kind == "parameter" and len(rows.keys) <= _NAMED_CURVES and not contents.endless:
+        return contents.transposed()
+    return contents
 
 
 def _curves(ax: "Axes", contents: Contents) -> None:
@@ -146,6 +196,8 @@ def _curves(ax: "Axes", contents: Contents) -> None:
     places = _floats(row.key for row in rows) if numeric else list(range(len(rows)))
     if series == 1 and along.kind != "parameter" and contents.show == "exactly":
         _bars(ax, places, rows)
+    elif _is_named(contents) and series * len(rows) <= _BARS:
+        _grouped_bars(ax, rows, contents.columns)
     else:
         _lines(ax, places, rows, contents)
 
@@ -172,6 +224,8 @@ def _draw(ax: "Axes", table: Table) -> None:
     contents = table._contents
     if contents.columns.kind == "outcome" or contents.rows.kind == "value":
         contents = contents.transposed()
+    if _is_named(contents):
+        contents = _to_suit_outcomes(contents)
     if contents.rows.kind == contents.columns.kind == "parameter":
         _heat_map(ax, contents)
     else:

@@ -13,6 +13,7 @@ from exactdice.api.questions import asked_in, distribution_of
 from exactdice.errors import DiceError
 from exactdice.render import numbers
 from exactdice.render.document import Block, Fields, Heading, Paragraph
+from exactdice.render.outcomes import outcome_cell, structure_of
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.answer import Answer, parameter_values
 from exactdice.syntax.parser import parse
@@ -53,6 +54,7 @@ class Sameness(Shown):
         self.asked = [asked_in(answer) for answer in answers]
         first, second = map(distribution_of, answers)
         self.same = first == second
+        self.lists = first._lists or second._lists
         self.outcome = None if self.same else _widest_gap(first, second)
         self.chances: list[Fraction] = [] if self.same else [first[self.outcome], second[self.outcome]]
 
@@ -66,7 +68,7 @@ class Sameness(Shown):
         for name, chance in zip(names, (first, second, abs(first - second))):
             exact = written(chance) if layout.whole_numbers else numbers.shortened(written(chance))
             shown.append((name, f"{exact} ({numbers.percent(chance)})"))
-        where = Paragraph(f"They differ most at the outcome {numbers.outcome_text(self.outcome)}:")
+        where = Paragraph(f"They differ most at the outcome {outcome_cell(self.outcome, self.lists)}:")
         return [Heading("The two distributions differ."), *blocks, where, Fields(shown)]
 
     def _data(self) -> Mapping[str, object]:
@@ -74,5 +76,6 @@ class Sameness(Shown):
             "questions": [asked.data() for asked in self.asked],
             "same": self.same,
             "outcome": None if self.same else numbers.outcome_text(self.outcome),
+            **structure_of(self.outcome, self.lists),
             "probabilities": list(map(written, self.chances)) or None,
         }

@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Endless, Law
-from exactdice.algebra.quantiles import in_order, listing
+from exactdice.algebra.quantiles import any_label, arranged, in_order, listing
 from exactdice.algebra.rationals import fraction, whole
 from exactdice.api.distributions import Distribution, ordered
 from exactdice.design.spans import Span, is_span, points_of, values_of
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.render.answers import Asked, is_numeric
 from exactdice.render.numbers import STYLES
+from exactdice.render.outcomes import gives_lists
 from exactdice.render.tables import REMAINDER, SHOWS, Axis, Contents, Table
 from exactdice.solver.answer import checked_depth, parameter_values
 from exactdice.solver.batch import Point, laws_at, point_text, values_at, ways_in_all
@@ -127,16 +128,39 @@ class _Request(NamedTuple):
             keys.append(f"{label}, {point_text(point)}" if label in varied else label)
         return Axis("question", keys, "label")
 
+    def outcomes(self, laws: Iterable[Law]) -> list[Any]:
+        """Those of all the laws, in order."""
+        found = {outcome: 1 for law in laws for outcome in listing(law).ways}
+        if not any_label(found):
+            return in_order(Counts(found, 1))
+        labels = [label for _, asked in self.asked if asked for label in asked.question.labels]
+        return arranged(found, list(dict.fromkeys(labels)))
+
+    def has_lists(self, laws: Iterable[Law]) -> bool:
+        """Whether the outcomes are patterns or rolls, beside which only other tuples can stand."""
+        items = self.items.values()
+        if not any(item._lists if isinstance(item, Distribution) else gives_lists(item) for item in items):
+            return False
+        if any(map(is_numeric, laws)):
+            raise DiceError("numbers and patterns cannot share one table")
+        return True
+
     def of_distributions(self, show: str) -> Contents:
         if len(self.spans) > 1:
             raise DiceError("a table of distributions has room for one range; for two, ask an event or a mean")
         laws = self.laws()
-        outcomes = in_order(Counts({outcome: 1 for law in laws.values() for outcome in listing(law).ways}, 1))
+        outcomes = self.outcomes(laws.values())
         limits.check(len(outcomes) * len(laws), limits.CELLS, "cells")
         endless = any(isinstance(law, Endless) for law in laws.values())
-        if len({is_numeric(law) for law in laws.values()}) > 1:
-            raise DiceError("numbers and patterns cannot share one table")
+        lists = self.has_lists(laws.values())
+        if endless and REMAINDER in outcomes:
+            raise DiceError(f"beside endless dice, a table keeps the row `{REMAINDER}` for them; rename that label")
         if show != "exactly":
+            if any_label(outcomes):
+                raise DiceError(
+                    f"{show} does not apply, as labels cannot be put in order; give the outcomes numbers, "
+                    "or ask an event such as `... in ['hit', 'critical']`"
+                )
             ordered(lambda: sorted(outcomes))
         columns = [_column(law, outcomes, show) for law in laws.values()]
         if endless and show == "exactly":
@@ -145,7 +169,7 @@ class _Request(NamedTuple):
         totals = None
         if self.with_totals:
             totals = [[self.ways_in_all(case) for case in laws]] * len(outcomes)
-        down, across = Axis("outcome", outcomes, "outcome"), self.headings(list(laws))
+        down, across = Axis("outcome", outcomes, "outcome", lists), self.headings(list(laws))
         return Contents(self.asked, down, across, list(zip(*columns)), "probability", show, endless, totals)
 
 
@@ -155,7 +179,8 @@ def _column(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
             return [law.beyond(outcome, False) for outcome in outcomes]
         if show == "at-most":
             return [1 - law.beyond(outcome, True) for outcome in outcomes]
-        chances = dict(law.window(outcomes[0], outcomes[-1]))
+        numbers = [outcome for outcome in outcomes if isinstance(outcome, int | Fraction)]
+        chances = dict(law.window(numbers[0], numbers[-1]))
         return [fraction(chances.get(outcome, 0)) for outcome in outcomes]
     limits.spend(len(outcomes) * (costs.TABLE_CELL_FOUND + limits.reducing(law.bits)))
     ways = [law.ways.get(outcome, 0) for outcome in outcomes]

@@ -9,12 +9,13 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import big, ratio
 from exactdice.algebra.laws import Endless, Law
-from exactdice.algebra.quantiles import listing
+from exactdice.algebra.quantiles import any_label, listing
 from exactdice.algebra.rationals import Number, written
 from exactdice.errors import LimitError
 from exactdice.render import numbers
 from exactdice.render.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph
 from exactdice.render.numbers import outcome_text, share, shortened
+from exactdice.render.outcomes import common_length, gives_lists, member_names, need_structure, outcome_cell, structured
 from exactdice.render.shown import Layout, Shown
 from exactdice.syntax.parser import parse
 from exactdice.syntax.reading import reading
@@ -128,12 +129,29 @@ def moments_within_limits(law: Law) -> tuple[Fraction, Fraction] | None:
 
 
 class DistributionAnswer(Shown):
-    def __init__(self, asked: Asked | None, method: str, law: Law) -> None:
+    def __init__(self, asked: Asked | None, method: str, law: Law, lists: bool = False) -> None:
+        """`lists` says that the outcomes are patterns or rolls, where there is no question to say so."""
         self.asked, self.method, self.law = asked, method, law
         self.listed = listing(law)
         self.remainder = ratio(self.listed.total - sum(self.listed.ways.values()), self.listed.total)
         self.numeric = is_numeric(law)
         self.moments = moments_within_limits(law) if self.numeric else None
+        self.lists = gives_lists(asked.question) if asked else lists
+        outcomes = self.listed.ways
+        self.has_structure = not self.numeric and need_structure(outcomes, self.lists)
+        self.has_tails = self.numeric or all(isinstance(outcome, int | Fraction | float) for outcome in outcomes)
+        if self.lists:
+            self.has_tails = not any_label(outcomes)
+        # Tuples of one length have a column for each member.
+        length = common_length(outcomes) if self.has_structure and not self.lists else 0
+        self.headings = member_names(asked.question if asked else None, length) if length else ["outcome"]
+
+    def _cells(self, outcome: Any) -> list[str]:
+        if self.numeric:
+            return [Figure(outcome_text(outcome))]
+        if len(self.headings) > 1:
+            return list(map(outcome_cell, outcome))
+        return [outcome_cell(outcome, self.lists)]
 
     def _with_tails(self) -> Iterator[tuple[object, int, int]]:
         """Each outcome with its ways, and the ways to reach at least it."""
@@ -160,36 +178,57 @@ class DistributionAnswer(Shown):
         total, most, count = listed.total, max(listed.ways.values()), len(listed.ways)
         short = not layout.whole_numbers and total.bit_length() > 100
         shown: range | set[int] = range(count)
-        if count > 2 * _ROWS and not layout.whole_tables:
+        which = ""
+        if count <= 2 * _ROWS or layout.whole_tables:
+            self._charge(endless)
+        elif self.has_tails:
             # Evenly spaced rows of the likely part show the shape, and the first and last show the range.
             likely = [i for i, ways in enumerate(listed.ways.values()) if ways * _UNLIKELY > most]
             shown = {0, count - 1, *likely[:: ceil(len(likely) / _ROWS)]}
         else:
-            self._charge(endless)
+            # Without an order there is no shape to sample.
+            by_ways = sorted(range(count), key=list(listed.ways.values()).__getitem__, reverse=True)
+            shown, which = set(by_ways[:_ROWS]), "The likeliest "
 
         def rows(places: range | set[int]) -> Iterator[Sequence[str]]:
             for place, (outcome, ways, tail) in enumerate(self._with_tails()):
                 if place in places:
                     exact = str(ratio(ways, total) if endless else big(ways))
-                    label = outcome_text(outcome)
-                    yield [
-                        Figure(label) if self.numeric else label,
+                    row = [
+                        *self._cells(outcome),
                         Figure(shortened(exact, 30) if short else exact),
                         Figure(share(ways, total, 2, True)),
-                        Figure(share(tail.numerator, total * tail.denominator, 2, True)),
-                        Bar("#" * int((16 * _BAR * ways + most) // (2 * most))),
                     ]
+                    if self.has_tails:
+                        row.append(Figure(share(tail.numerator, total * tail.denominator, 2, True)))
+                    yield [*row, Bar("#" * int((16 * _BAR * ways + most) // (2 * most)))]
 
-        header = ["outcome", "probability" if endless else "ways", "exactly", "at least", ""]
-        caption = f"{len(shown)} of the {count:,} rows (--full shows all):" if len(shown) < count else ""
+        header = [*self.headings, "probability" if endless else "ways", "exactly"]
+        header += ["at least", ""] if self.has_tails else [""]
+        caption = f"{which}{len(shown)} of the {count:,} rows (--full shows all):" if len(shown) < count else ""
         widest = shown
-        if len(shown) > _MEASURED_ROWS:
+        if len(shown) > _MEASURED_ROWS and self.has_tails:
             # The longest cells are those of the first, last and likeliest outcomes.
             widest = {0, count - 1, list(listed.ways.values()).index(most)}
         return Grid(header, Lazy(lambda: rows(shown)), caption, Lazy(lambda: rows(widest))), short
 
-    def _blocks(self, layout: Layout) -> list[Block]:
+    def _grids(self, layout: Layout) -> tuple[list[Grid], bool]:
+        """The outcomes set out, and whether anything is shortened."""
+        if len(self.headings) == 2:
+            from exactdice.render import pairs  # Few questions need it at start-up.
+
+            labels = self.asked.question.labels if self.asked else ()
+            if paired := pairs.as_grid(self.listed, self.headings, labels):
+                self._charge(False)
+                ways = paired.ways()
+                if layout.whole_numbers or pairs.fits(ways):
+                    return [paired.chances(), ways], False
+                return [paired.chances()], True
         grid, short = self._grid(layout)
+        return [grid], short
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        grids, short = self._grids(layout)
         whole = layout.whole_numbers
         if isinstance(self.law, Counts):
             pairs = [("ways in all", written(self.law.total) if whole else shortened(written(self.law.total)))]
@@ -205,17 +244,19 @@ class DistributionAnswer(Shown):
         if self.method:
             pairs.append(("method", self.method))
         short |= any("digits)" in value for _, value in pairs)
-        return [*(self.asked.blocks() if self.asked else []), grid, Fields(pairs), *shortening_note(short)]
+        return [*(self.asked.blocks() if self.asked else []), *grids, Fields(pairs), *shortening_note(short)]
 
     def _data(self) -> Mapping[str, object]:
         self._charge(True)
         listed = self.listed
         mean, variance = map(written, self.moments) if self.moments else (None, None)
+        structure = {"structured": Lazy(lambda: map(structured, listed.ways))} if self.has_structure else {}
         return {
             **({**self.asked.data(), "method": self.method} if self.asked else {}),
             "distribution": Lazy(
                 lambda: ([outcome_text(o), str(ratio(w, listed.total))] for o, w in listed.ways.items())
             ),
+            **structure,
             "mean": mean,
             "variance": variance,
             "remainder": str(self.remainder),
@@ -223,9 +264,8 @@ class DistributionAnswer(Shown):
 
     def _rows(self) -> Iterator[Sequence[str]]:
         self._charge(True)
-        yield ["outcome", "probability"]
+        yield [*self.headings, "probability"]
         for outcome, ways in self.listed.ways.items():
-            label = outcome_text(outcome)
-            yield [Figure(label) if self.numeric else label, Figure(ratio(ways, self.listed.total))]
+            yield [*self._cells(outcome), Figure(ratio(ways, self.listed.total))]
         if self.remainder:
             yield ["remainder", Figure(self.remainder)]

@@ -10,6 +10,10 @@ class Figure(str):
     """A number that the package wrote, such as -1/2 or 21.30%. It needs no escaping for a spreadsheet."""
 
 
+class Words(str):
+    """A label among outcomes. A spreadsheet must not take it for a number or a date."""
+
+
 class Bar(str):
     """A bar of a chart, as one `#` an eighth of a character. Only plain text draws it."""
 

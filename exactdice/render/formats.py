@@ -14,6 +14,7 @@ from exactdice.render.document import (
     Lazy,
     Math,
     Paragraph,
+    Words,
     one_line,
     without_bars,
 )
@@ -157,8 +158,10 @@ def csv(rows: Iterable[Sequence[str]]) -> Iterator[str]:
     def field(cell: str) -> str:
         if type(cell) is Figure and "," not in cell:
             return cell
-        # A leading apostrophe keeps a spreadsheet from running text as a formula.
-        if type(cell) is not Figure and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in ("\t", "\r")):
+        # A leading apostrophe keeps a spreadsheet from running text as a formula, or from making a date of 7-9.
+        like_formula = type(cell) is not Figure and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in ("\t", "\r"))
+        like_value = type(cell) is Words and re.fullmatch(r"[$.]?[0-9][-0-9.,:/% ]*", cell)
+        if like_formula or like_value:
             cell = "'" + cell
         return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', cell) else cell
 

@@ -11,10 +11,30 @@ STYLES = ("fraction", "ways", "percent", "decimal", "odds", "one-in")
 LONG = 60  # Digits past which a number is shortened.
 
 
+def label_text(label: str, inside: bool = False) -> str:
+    """A label, in quotation marks only if it could be taken for something else, alone or `inside` a tuple.
+
+    >>> label_text("near miss"), label_text("3"), label_text("a, b", inside=True)
+    ('near miss', "'3'", "'a, b'")
+    """
+    text = str(label)
+    unseen = not text or text != text.strip()
+    mistakable = re.fullmatch(r"""[-+]?\.?[0-9][0-9./]*(e[-+]?[0-9]+)?|[(\['"].*[)\]'"]""", text)
+    if unseen or mistakable or (inside and re.search(r"[,()\[\]{}#]", text)):
+        return f'"{text}"' if "'" in text else f"'{text}'"
+    return text
+
+
+def _member_text(member: Any) -> str:
+    return label_text(member, inside=True) if isinstance(member, str) else outcome_text(member)
+
+
 def outcome_text(outcome: Any) -> str:
     if isinstance(outcome, int | Fraction) and not isinstance(outcome, bool):
         return written(outcome)
-    return f"[{','.join(map(outcome_text, outcome))}]" if type(outcome) is tuple else str(outcome)
+    if isinstance(outcome, str):
+        return label_text(outcome)
+    return f"[{','.join(map(_member_text, outcome))}]" if type(outcome) is tuple else str(outcome)
 
 
 def shortened(text: str, longest: int = LONG) -> str:

@@ -11,6 +11,7 @@ from exactdice.algebra.rationals import written
 from exactdice.render import numbers
 from exactdice.render.answers import Asked, shortening_note
 from exactdice.render.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
+from exactdice.render.outcomes import need_structure, outcome_cell, structured
 from exactdice.render.shown import Layout, Shown
 
 SHOWS = ("exactly", "at-least", "at-most")
@@ -23,12 +24,22 @@ class Axis(NamedTuple):
     name: str
     keys: Sequence[Any]
     kind: str  # "parameter", "outcome", "label", or "value" for the one column of a plain list.
+    lists: bool = False  # Its outcomes are patterns or rolls.
 
     @property
     def labels(self) -> list[str]:
-        return [
-            Figure(written(key)) if type(key) in (int, Fraction) else numbers.outcome_text(key) for key in self.keys
-        ]
+        if self.kind in ("label", "value"):
+            return list(self.keys)
+        return [outcome_cell(key, self.lists) for key in self.keys]
+
+    def data(self, endless: bool) -> dict[str, object]:
+        if self.kind != "outcome":
+            return {"name": self.name, "labels": self.labels}
+        data: dict[str, object] = {"name": self.name, "labels": list(map(numbers.outcome_text, self.keys))}
+        outcomes = [key for key in self.keys if not (endless and key == REMAINDER)]
+        if need_structure(outcomes, self.lists):
+            data["structured"] = list(map(structured, outcomes))
+        return data
 
 
 class Contents(NamedTuple):
@@ -169,8 +180,8 @@ class Table(Mapping[Any, Fraction], Shown):
             "caption": self._title(),
             "style": self._style,
             "show": contents.show,
-            "rows": {"name": contents.rows.name, "labels": contents.rows.labels},
-            "columns": {"name": contents.columns.name, "labels": contents.columns.labels},
+            "rows": contents.rows.data(contents.endless),
+            "columns": contents.columns.data(contents.endless),
             "cells": Lazy(lambda: iter(cells)),
             "values": Lazy(lambda: (list(map(written, row)) for row in contents.values)),
         }

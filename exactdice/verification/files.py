@@ -7,7 +7,7 @@ import json
 import re
 import warnings
 import zipfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import zip_longest
 from math import inf
 from typing import Any, NamedTuple
@@ -28,6 +28,8 @@ class Sheet(NamedTuple):
     notes: tuple[str, ...] = ()
     prose: bool = False  # Lines of text may stand around the table.
 
+
+IsOutcome = Callable[[str], bool]  # Whether a cell spells one of the question's labels or tuples.
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -77,7 +79,7 @@ def _split(text: str, delimiter: str) -> Iterator[Line]:
         raise DiceError(f"line {reader.line_num} of the file cannot be read: {error}") from None
 
 
-def _delimited(text: str) -> Sheet:
+def _delimited(text: str, is_outcome: IsOutcome) -> Sheet:
     """The delimiter is the one that leaves the most cells readable."""
     sample = "\n".join(line[:2000] for line in text.split("\n", 300)[:300])
 
@@ -86,7 +88,7 @@ def _delimited(text: str) -> Sheet:
             rows = [cells for line in _split(sample, delimiter) if len(cells := list(filter(cleaned, line.cells))) > 1]
         except DiceError:
             return -0.5
-        readable = [[read(cell, True).value is not None for cell in cells] for cells in rows]
+        readable = [[read(cell, True).value is not None or is_outcome(cell) for cell in cells] for cells in rows]
         return sum(sum(row) - 0.9 * (len(row) - sum(row)) for row in readable if any(row))
 
     declared = re.match(r"sep=([,;\t|])\n", text)
@@ -119,7 +121,7 @@ def _flat(record: _Object) -> list[tuple[str, Any]]:
     return [pair for key, value in record for pair in (value if isinstance(value, _Object) else [(key, value)])]
 
 
-def _json_rows(data: Any, notes: list[str]) -> list[list[Any]]:
+def _json_rows(data: Any, notes: list[str], is_outcome: IsOutcome) -> list[list[Any]]:
     if not isinstance(data, list):
         return [[data]]
     if not isinstance(data, _Object):
@@ -130,22 +132,25 @@ def _json_rows(data: Any, notes: list[str]) -> list[list[Any]]:
         return [header, *([record.get(key) for key in header] for record in records)]
     keys, values = [key for key, _ in data], [value for _, value in data]
     numbered = all(read(key).value is not None or key.startswith("[") for key in keys)
+    # One misspelt label does not make the others headings.
+    numbered |= any(map(is_outcome, keys))
     if values and all(isinstance(value, _Object) for value in values):
         inner = list(dict.fromkeys(key for value in values for key, _ in value))
         rows = [[key, *map(dict(value).get, inner)] for key, value in data]
         return [["", *inner], *rows] if numbered else [list(row) for row in zip(*rows)]
     tables = [(k, v) for k, v in data if type(v) is list and v and all(isinstance(item, list) for item in v)]
+    tables = [(key, table) for key, table in tables if key != "structured"]  # Our own outcomes, a second time.
     if len(tables) == 1 and not numbered:
         heads = [value for key, value in data if key in ("columns", "header") and type(value) is list]
         if len(keys) > 1 + len(heads):
             notes.append(f"Of the JSON object, the list `{tables[0][0]}` was read.")
-        return [*heads, *_json_rows(tables[0][1], notes)]
+        return [*heads, *_json_rows(tables[0][1], notes, is_outcome)]
     if values and all(type(value) is list for value in values) and not numbered:
         return [keys, *map(list, zip_longest(*values))]
-    return [list(pair) for pair in data] if numbered else _json_rows([data], notes)
+    return [list(pair) for pair in data] if numbered else _json_rows([data], notes, is_outcome)
 
 
-def _from_json(text: str) -> Sheet:
+def _from_json(text: str, is_outcome: IsOutcome) -> Sheet:
     def loaded(part: str) -> Any:
         # A number stays as it was typed, for its digits are part of the claim.
         return json.loads(part, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_Object)
@@ -162,8 +167,8 @@ def _from_json(text: str) -> Sheet:
                 data += [loaded(line)] if line.strip() else []
             except json.JSONDecodeError as fault:
                 raise DiceError(f"line {number} of the file is not valid JSON: {fault.msg}") from None
-    rows = [list(map(_cell, row)) for row in _json_rows(data, notes)]
-    headed = bool(rows) and any(read(cell).value is None for cell in rows[0][:1])
+    rows = [list(map(_cell, row)) for row in _json_rows(data, notes, is_outcome)]
+    headed = bool(rows) and any(read(cell).value is None and not is_outcome(cell) for cell in rows[0][:1])
     # A header is made from the keys, so it is no row of the file.
     first = 0 if headed else 1
     return Sheet([Line(f"row {number}", row) for number, row in enumerate(rows, first)], notes=tuple(notes))
@@ -235,7 +240,7 @@ def _figures(cells: Iterable[str]) -> int:
     return sum(read(cell).value is not None for cell in cells)
 
 
-def sheet_of(data: bytes, sheet: str | None = None) -> Sheet:
+def sheet_of(data: bytes, sheet: str | None, is_outcome: IsOutcome) -> Sheet:
     """The kind of file is told from its contents, so that standard input and a wrong ending work too."""
     limits.check(len(data), limits.FILE_BYTES, "bytes in the file")
     if data.startswith(b"\xd0\xcf\x11\xe0"):
@@ -251,7 +256,7 @@ def sheet_of(data: bytes, sheet: str | None = None) -> Sheet:
         limits.check(sum(map(text.count, ",;\t|")), 20 * limits.CELLS, "cells in the file")
         is_json = re.match(r"\s*(\{|\[\s*([\[{\"\]]|[-0-9][^\n\]]*\]\s*(\n|$)))", text)
         try:
-            found = _from_json(text) if is_json else _delimited(text)
+            found = _from_json(text, is_outcome) if is_json else _delimited(text, is_outcome)
         except RecursionError:
             raise DiceError("the JSON is nested far more deeply than a table of figures is") from None
     lines = [Line(line.place, cells) for line in found.lines if any(cells := list(map(cleaned, line.cells)))]

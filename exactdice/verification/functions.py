@@ -2,7 +2,7 @@
 
 import inspect
 import numbers
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from typing import Any
@@ -10,6 +10,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.rationals import Number, exact, plain
+from exactdice.algebra.symbols import Symbols
 from exactdice.api.distributions import Distribution
 from exactdice.design.spans import Span, is_span, points_of, values_of
 from exactdice.errors import DiceError
@@ -36,20 +37,23 @@ def unlisted(truth: Distribution, listed: Iterable[Any]) -> list[Any]:
     return [outcome for outcome, _ in law.window(low, high) if outcome not in known]
 
 
-def _outcome(key: Any) -> Any:
+def _outcome(key: Any, labels: Collection[str]) -> Any:
+    """A string is a label if the question has that label, and else a number if it reads as one."""
     if isinstance(key, tuple | list):
-        return tuple(map(_outcome, key))
+        return tuple(_outcome(member, labels) for member in key)
+    if isinstance(key, Symbols) or (isinstance(key, str) and key in labels):
+        return key
     with suppress(ValueError):
         return plain(rational_in(key)[0])
     return str(key)
 
 
-def _of_distribution(result: Any, point: Point, truth: Distribution) -> Iterator[Claim]:
+def _of_distribution(result: Any, point: Point, truth: Distribution, labels: Collection[str]) -> Iterator[Claim]:
     """A mapping from outcome to probability, pairs of them, or a list whose places are the outcomes from 0."""
     try:
         items = list(result.items() if hasattr(result, "items") else result)
         paired = hasattr(result, "items") or all(isinstance(item, tuple | list) for item in items)
-        pairs = [(_outcome(key), returned(value)) for key, value in (items if paired else enumerate(items))]
+        pairs = [(_outcome(key, labels), returned(value)) for key, value in (items if paired else enumerate(items))]
     except (TypeError, ValueError) as error:
         if isinstance(error, DiceError):
             raise
@@ -115,7 +119,10 @@ def verified(
             failure = Stated("", None, problem=f"raised {type(error).__name__}: {error}"[:200])
             claims.append(Claim(point, failure, TOTAL if whole_distribution else None))
         else:
-            claims += _of_distribution(result, point, truth) if whole_distribution else [Claim(point, returned(result))]
+            if whole_distribution:
+                claims += _of_distribution(result, point, truth, question.labels)
+            else:
+                claims.append(Claim(point, returned(result)))
         limits.check(len(claims), 2 * limits.CELLS, "figures")
     return Report(Asked(question, {name: points[0][name] for name in fixed}, truths.depth), truths, rules, claims, [])
 

@@ -18,7 +18,16 @@ from exactdice.verification.simulation import p_value
 
 Tolerance = Fraction | int | float | str
 ALPHA = Fraction(1, 1000)
-TOTAL = "total"  # Stands as the outcome of the row that adds up a distribution.
+
+
+class _Total(str):
+    """Its own type keeps it apart from a label with the same text."""
+
+    def __reduce__(self) -> str:
+        return "TOTAL"
+
+
+TOTAL = _Total("total")  # Stands as the outcome of the row that adds up a distribution.
 
 
 class Claim(NamedTuple):

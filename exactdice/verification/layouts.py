@@ -10,6 +10,7 @@ from exactdice.errors import DiceError
 from exactdice.verification.columns import FIGURE, OUTCOME, TRIALS, Columns, name_of
 from exactdice.verification.figures import read, whole_number
 from exactdice.verification.files import Line, Sheet
+from exactdice.verification.spellings import Spellings
 
 _SUMMARY = re.compile(r"(totals?|sum|mean|average|variance|std|standard dev\w*|remainder)\b.*", re.IGNORECASE)
 _PATTERN = re.compile(r"[\[(]([0-9]{1,9}(, ?[0-9]{1,9})*),?[\])]")
@@ -30,15 +31,16 @@ def _filled(line: Line) -> list[str]:
 
 
 class Reader:
-    def __init__(self, sheet: Sheet, names: Sequence[str], fixed: Mapping[str, Number]) -> None:
+    def __init__(self, sheet: Sheet, names: Sequence[str], fixed: Mapping[str, Number], spellings: Spellings) -> None:
         """`names` are the parameters that have no value yet, with OUTCOME for a distribution."""
         self.sheet, self.names, self.fixed, self.notes = sheet, names, fixed, list(sheet.notes)
+        self.spellings = spellings
         self.counts = False
         self.skipped: list[Line] = []
         lines: list[Line] = []
         for line in sheet.lines:
             comment = line.cells[0].startswith("#") and not re.fullmatch(r"#( ?(of )?\w+)?", line.cells[0])
-            (self.skipped if comment else lines).append(line)
+            (self.skipped if comment and not spellings.is_outcome(line.cells[0]) else lines).append(line)
         width = max((len(line.cells) for line in lines), default=0)
         limits.check(width, limits.CELLS // 10, "columns in the file")
         limits.check(width * len(lines), 20 * limits.CELLS, "cells in the file")
@@ -51,6 +53,8 @@ class Reader:
         """A parameter's value or an outcome: `5`, and also `n = 5`, `5 dice`, `5d6` or `d8`. Else None."""
         if text.isascii() and text.isdigit() and len(text) < 19:
             return int(text)
+        if name == OUTCOME and (spelt := self.spellings.outcome(text)) is not None:
+            return spelt
         if name == OUTCOME and (sizes := _PATTERN.fullmatch(text)):
             return tuple(map(int, sizes[1].split(",")))
         labelled = re.fullmatch(rf"(?:{re.escape(name)} ?[=:] ?|d)(.+)|([0-9]+) ?(?:dice|die|d[0-9]*)", text, re.I)
@@ -74,7 +78,9 @@ class Reader:
             filled = _filled(line)
             wordy = not re.match(r"[-+.<>\[(]?[0-9]", filled[0]) or (self.sheet.prose and not self.is_figure(filled[0]))
             prose = wordy and len(line.cells) > 1 and (len(filled) == 1 or not any(map(self.is_figure, filled)))
-            if header and line is lines[0] and not re.search("[0-9]", "".join(filled)):
+            if self.spellings.is_outcome(filled[0]) and not (header and line.cells == header.cells):
+                yield line
+            elif header and line is lines[0] and not re.search("[0-9]", "".join(filled)):
                 # A row of units belongs to the header.
                 header.cells[:] = [f"{name} %" if "%" in unit else name for name, unit in zip(header.cells, line.cells)]
                 self.skipped.append(line)
@@ -165,7 +171,7 @@ class Reader:
         columns = Columns(header.cells if header else [""] * len(first), [line.cells for line in lines], self.names)
         for choice in chosen:
             columns.choose(choice)
-        columns.match_names(list(self.fixed), lambda cell, name: type(self.key(cell, name)) in (int, tuple))
+        columns.match_names(list(self.fixed), lambda cell, name: isinstance(self.key(cell, name), int | tuple | str))
         columns.match_figures(simulated)
         if unread := columns.free:
             self.notes.append(

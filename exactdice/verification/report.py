@@ -10,6 +10,7 @@ from exactdice.algebra.rationals import written
 from exactdice.render.answers import Asked
 from exactdice.render.document import Block, Figure, Grid, Lazy, Paragraph, left_out
 from exactdice.render.numbers import outcome_text, shortened, significant
+from exactdice.render.outcomes import gives_lists, outcome_cell, structure_of
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.batch import point_text
 from exactdice.verification.judging import TOTAL, Claim, Row, Rules, brief
@@ -41,12 +42,12 @@ def _badness(rules: Rules, row: Row) -> tuple[bool, bool, Fraction | float]:
     return not row.ok, row.value is None, size
 
 
-def _where(row: Row, fixed: Mapping[str, object]) -> str:
-    parts = [point_text({name: value for name, value in row.parameters.items() if name not in fixed})]
-    if row.outcome == TOTAL:
+def _where(row: Row, asked: Asked) -> str:
+    parts = [point_text({name: value for name, value in row.parameters.items() if name not in asked.values})]
+    if row.outcome is TOTAL:
         parts.append("total")
     elif row.outcome is not None:
-        parts.append(f"outcome {outcome_text(row.outcome)}")
+        parts.append(f"outcome {outcome_cell(row.outcome, gives_lists(asked.question))}")
     words = ", ".join(filter(None, parts))
     return f"{words} ({row.place})" if row.place else words
 
@@ -92,7 +93,7 @@ class Report(Shown):
             return [Figure("" if error is None else brief(error)) for error in values]
 
         columns: dict[str, list[str]] = {
-            "at": [_where(row, self._asked.values) for row in rows],
+            "at": [_where(row, self._asked) for row in rows],
             "figure": [shortened(row.figure, 30) for row in rows],
             "exact": [
                 Figure(significant(row.exact, 17 if row.rule == "tolerance" else 8 + len(row.figure[:20]) // 2))
@@ -114,7 +115,7 @@ class Report(Shown):
         if wrong == 1:
             return f"FAILED: 1 of {count:,} figures is wrong."
         verdict = f"FAILED: {wrong:,} of {count:,} figures are wrong."
-        first = _where(self.failures[0], self._asked.values)
+        first = _where(self.failures[0], self._asked)
         return f"{verdict} The first is at {first}." if first else verdict
 
     def _furthest_out(self) -> Grid:
@@ -161,9 +162,14 @@ class Report(Shown):
             own = (cell if key in ("figure", "outcome", "remark") else Figure(cell) for key, cell in zip(keys, cells))
             yield [*(Figure(written(row.parameters[name])) for name in self.worst.parameters), *own]
 
+    def _full_record(self, row: Row) -> dict[str, object]:
+        if row.outcome is TOTAL:
+            return self._record(row)
+        return self._record(row) | structure_of(row.outcome, gives_lists(self._asked.question))
+
     def _data(self) -> Mapping[str, object]:
         summary = {"ok": self.ok, "rules": self._rules, "hint": self._hint, "notes": self._notes}
-        return {**self._asked.data(), **summary, "rows": Lazy(lambda: map(self._record, self.rows))}
+        return {**self._asked.data(), **summary, "rows": Lazy(lambda: map(self._full_record, self.rows))}
 
     def __repr__(self) -> str:
         return str(self)

@@ -19,6 +19,7 @@ from exactdice.verification.functions import MISSING, unlisted
 from exactdice.verification.judging import Claim, Rules
 from exactdice.verification.layouts import Entry, Reader
 from exactdice.verification.report import Report
+from exactdice.verification.spellings import Spellings
 from exactdice.verification.truths import Truths
 
 _ENDLESS = "The outcomes are endless; those beyond the file's last are not checked."
@@ -148,7 +149,11 @@ def verified_file(
     if layout.trials is not None:
         trials = whole(whole_number(layout.trials) or layout.trials, "the number of trials", 1)
     names, outcomes = [name for name in question.parameters if name not in fixed], question.ask == "distribution"
-    reader = Reader(sheet_of(data, layout.sheet), [*names, OUTCOME] if outcomes else names, fixed)
+    spellings = Spellings(question)
+    sheet = sheet_of(data, layout.sheet, spellings.is_outcome)
+    if not layout.cols:
+        sheet = spellings.with_members_joined(sheet, list(question.parameters))
+    reader = Reader(sheet, [*names, OUTCOME] if outcomes else names, fixed, spellings)
     grid = bool(layout.cols or (layout.rows and len(reader.names) > 1))
     if grid and layout.columns:
         raise DiceError("--column picks a column of a file with a row a point; a grid needs only --rows and --cols")

@@ -1,7 +1,8 @@
 """Test vectors for other languages: each exact value, with the double that is nearest to it."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
+from typing import Any, NamedTuple
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
@@ -12,12 +13,26 @@ from exactdice.errors import DiceError
 from exactdice.render.answers import Asked
 from exactdice.render.document import Figure, Lazy
 from exactdice.render.numbers import outcome_text
+from exactdice.render.outcomes import gives_lists, outcome_cell, structure_of
 from exactdice.render.shown import Shown
 from exactdice.render.tables import REMAINDER
 from exactdice.solver.answer import checked_depth, parameter_values
 from exactdice.solver.batch import Point, laws_at, values_at
 from exactdice.syntax.parser import parse
 from exactdice.verification.floats import nearest_double
+
+
+class _Vector(NamedTuple):
+    point: Point
+    value: Fraction
+    outcome: Any = None
+    is_remainder: bool = False
+
+    def record(self) -> dict[str, str | float]:
+        double, value = nearest_double(self.value), self.value
+        record: dict[str, str | float] = {} if self.outcome is None else {"outcome": outcome_text(self.outcome)}
+        record |= {"numerator": written(value.numerator), "denominator": written(value.denominator)}
+        return {**record, "double": double, "hex": double.hex()}
 
 
 class Vectors(Shown):
@@ -28,41 +43,43 @@ class Vectors(Shown):
         parameter_values(question, dict.fromkeys(ranges, 0))
         self.asked = Asked(question, {}, checked_depth(depth))
         points = points_of({name: values_of(name, given) for name, given in ranges.items()})
-        self.vectors: list[tuple[Point, str | None, Fraction]] = []
+        self.vectors: list[_Vector] = []
         if question.ask == "distribution":
             for point, law in zip(points, laws_at(question, points, method, depth)):
                 self._add_outcomes(point, listing(law))
         else:
             values = values_at(question, points, method, depth)
-            self.vectors = [(point, None, value) for point, value in zip(points, values)]
-        sizes = [value.denominator.bit_length() for _, _, value in self.vectors]
+            self.vectors = [_Vector(point, value) for point, value in zip(points, values)]
+        values = [vector.value for vector in self.vectors]
+        sizes = [value.denominator.bit_length() for value in values]
         products = sum(limits.multiplying(bits, bits) for bits in sizes)
         limits.spend(len(sizes) * costs.TEST_VECTOR_WRITTEN + products * costs.TEST_VECTOR_WRITTEN_PRODUCTS)
-        if any(value.numerator.bit_length() - value.denominator.bit_length() > 1022 for _, _, value in self.vectors):
+        if any(value.numerator.bit_length() - value.denominator.bit_length() > 1022 for value in values):
             raise DiceError("a value here is too large for a double")
 
     def _add_outcomes(self, point: Point, listed: Counts) -> None:
         limits.check(len(self.vectors) + len(listed.ways), limits.CELLS, "vectors")
         limits.spend(len(listed.ways) * limits.reducing(listed.bits))
-        pairs = [(outcome_text(outcome), ways) for outcome, ways in listed.ways.items()]
-        pairs.append((REMAINDER, listed.total - sum(listed.ways.values())))
-        self.vectors += [(point, outcome, fraction(ways, listed.total)) for outcome, ways in pairs if ways]
+        self.vectors += [_Vector(point, fraction(ways, listed.total), outcome) for outcome, ways in listed.ways.items()]
+        if unlisted := listed.total - sum(listed.ways.values()):
+            self.vectors.append(_Vector(point, fraction(unlisted, listed.total), REMAINDER, is_remainder=True))
 
-    def _records(self) -> Iterator[tuple[dict[str, str], dict[str, str | float]]]:
-        for point, outcome, value in self.vectors:
-            double = nearest_double(value)
-            record: dict[str, str | float] = {} if outcome is None else {"outcome": outcome}
-            record |= {"numerator": written(value.numerator), "denominator": written(value.denominator)}
-            yield {name: written(own) for name, own in point.items()}, {**record, "double": double, "hex": double.hex()}
+    def _item(self, vector: _Vector) -> dict[str, object]:
+        parameters = {name: written(value) for name, value in vector.point.items()}
+        item: dict[str, object] = {"parameters": parameters, **vector.record()}
+        if vector.is_remainder:
+            return item
+        return item | structure_of(vector.outcome, gives_lists(self.asked.question))
 
     def _data(self) -> Mapping[str, object]:
-        return {
-            **self.asked.data(),
-            "vectors": Lazy(lambda: ({"parameters": p, **rest} for p, rest in self._records())),
-        }
+        return {**self.asked.data(), "vectors": Lazy(lambda: map(self._item, self.vectors))}
 
     def _rows(self) -> Iterable[Sequence[str]]:
-        for number, (point, record) in enumerate(self._records()):
+        lists = gives_lists(self.asked.question)
+        for number, vector in enumerate(self.vectors):
+            cells: dict[str, str] = {key: Figure(value) for key, value in vector.record().items()}
+            if vector.outcome is not None:
+                cells["outcome"] = outcome_cell(vector.outcome, lists)
             if not number:
-                yield [*point, *record]
-            yield list(map(Figure, (*point.values(), *record.values())))
+                yield [*vector.point, *cells]
+            yield [*(Figure(written(value)) for value in vector.point.values()), *cells.values()]

@@ -1,0 +1,118 @@
+"""Labels, symbols and tuples as a file spells them."""
+
+import re
+from collections.abc import Sequence
+from typing import Any
+
+from exactdice.algebra.rationals import plain
+from exactdice.algebra.symbols import Symbols
+from exactdice.render.numbers import label_text
+from exactdice.render.outcomes import members_in, written_tuple
+from exactdice.syntax import nodes
+from exactdice.syntax.tree import Question
+from exactdice.verification.figures import cleaned, read
+from exactdice.verification.files import Line, Sheet
+
+_DEEPEST = 20  # Tuples within tuples.
+
+
+class Spellings:
+    """The outcomes other than numbers and patterns that one question may have."""
+
+    def __init__(self, question: Question) -> None:
+        self.labels = question.labels if question.ask == "distribution" else ()
+        roots = [*question.names.values(), question.body, *question.definitions.values()]
+        makers = (isinstance(node, nodes.TupleOf | nodes.Pairs) for root in roots for node in root.walk())
+        self.has_tuples = question.ask == "distribution" and any(makers)
+        result = written_tuple(question)
+        self.length = len(result.members) if result else 0
+        self._exactly: dict[str, str] = {}
+        for label in self.labels:
+            # A bare 3 is the number. The lone apostrophe is that of CSV.
+            forms = [f"'{label}'", f'"{label}"', f"'{label}", label_text(label), label_text(label, inside=True)]
+            if read(cleaned(label)).value is None or label_text(label) == label:
+                forms.append(label)
+            self._exactly |= {cleaned(form): label for form in forms if cleaned(form)}
+        self._in_any_case: dict[str, set[str]] = {}
+        for form, label in self._exactly.items():
+            self._in_any_case.setdefault(form.casefold(), set()).add(label)
+
+    def _label(self, text: str) -> str | None:
+        if text in self._exactly:
+            return self._exactly[text]
+        alike = self._in_any_case.get(text.casefold(), set())
+        return next(iter(alike)) if len(alike) == 1 else None
+
+    def _symbols(self, text: str) -> str | None:
+        counts: dict[str, int] = {}
+        for part in text.split("+"):
+            repeated = re.fullmatch(r"([1-9][0-9]{0,8}) ?\* ?(.+)", part.strip())
+            times, name = repeated.groups() if repeated else ("1", part.strip())
+            label = self._label(name)
+            if label is None:
+                return None
+            counts[label] = counts.get(label, 0) + int(times)
+        if sum(counts.values()) == 1:
+            return next(iter(counts))
+        return Symbols((label, counts[label]) for label in self.labels if label in counts)
+
+    def _member(self, text: str) -> Any:
+        found = self.outcome(text)
+        if found is not None or not re.fullmatch(r"[-+]?[0-9./]+", text):
+            return found
+        value = read(text).value
+        return None if value is None else plain(value)
+
+    def outcome(self, text: str) -> Any:
+        """The label, symbols or tuple that a cell spells, or else None."""
+        if self.labels:
+            found = self._label(text)
+            if found is None:
+                found = self._symbols(text)
+            if found is not None:
+                return found
+        if not self.has_tuples or text[:1] + text[-1:] not in ("()", "[]"):
+            return None
+        if text.count("(") + text.count("[") > _DEEPEST:
+            return None
+        members = tuple(map(self._member, members_in(text)))
+        return members if len(members) > 1 and None not in members else None
+
+    def is_outcome(self, text: str) -> bool:
+        return self.outcome(cleaned(text)) is not None
+
+    def with_members_joined(self, sheet: Sheet, parameters: Sequence[str]) -> Sheet:
+        """A file with a column for each member of a tuple, as one with a column for the whole.
+
+        The members are in the first columns that no parameter heads.
+        """
+        whole = (
+            type(self.outcome(cell)) is tuple for line in sheet.lines for cell in line.cells[: len(parameters) + 1]
+        )
+        wide = [line for line in sheet.lines if len(line.cells) > self.length]
+        if not self.length or not wide or any(whole):
+            return sheet
+        names = {name.casefold() for name in parameters}
+        free = [place for place, cell in enumerate(wide[0].cells) if cell.casefold() not in names]
+        places = free[: self.length]
+        if len(free) <= self.length:
+            return sheet
+
+        def joined(line: Line) -> Line:
+            if len(line.cells) <= places[-1]:
+                return line
+            members = [self._member(line.cells[place]) for place in places]
+            if None not in members:
+                text = f"({', '.join(_spelt(line.cells[place], own) for place, own in zip(places, members))})"
+            elif line is wide[0]:
+                text = "outcome"
+            else:
+                text = " ".join(line.cells[place] for place in places).strip()
+            others = [cell for place, cell in enumerate(line.cells) if place not in places]
+            return Line(line.place, [*others[: places[0]], text, *others[places[0] :]])
+
+        return sheet._replace(lines=list(map(joined, sheet.lines)))
+
+
+def _spelt(cell: str, member: Any) -> str:
+    return label_text(member, inside=True) if isinstance(member, str) else cell

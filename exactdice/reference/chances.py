@@ -7,14 +7,12 @@ from math import comb
 from typing import Any, NamedTuple
 
 from exactdice import costs, limits
-from exactdice.algebra.rationals import Number
 from exactdice.errors import UndefinedError
 
-Chances = dict[Any, Fraction]  # An outcome is a number, a pattern, a Roll or a Failure.
-Roll = tuple[Number, ...]  # The faces of a pool, from low to high.
+Chances = dict[Any, Fraction]  # An outcome is a Value, a Pattern, a Roll or a Failure.
 
 # With so many dice and so many faces, the rolls are past counting.
-_MANY, _COUNTLESS = 200, 10**100
+_MANY, COUNTLESS = 200, 10**100
 
 
 class Failure(NamedTuple):
@@ -46,6 +44,14 @@ def then(chances: Chances, follow: Callable[[Any], Chances]) -> Chances:
     return found
 
 
+def attempted(roll: Callable[[], Chances]) -> Chances:
+    """The chances that `roll` gives, or its error as a Failure."""
+    try:
+        return roll()
+    except UndefinedError as error:
+        return sure(Failure(str(error)))
+
+
 def mapped(chances: Chances, change: Callable[[Any], Any]) -> Chances:
     return then(chances, lambda value: sure(change(value)))
 
@@ -70,13 +76,19 @@ def side_by_side(parts: Iterable[Chances]) -> Chances:
 
 def pooled(pools: Iterable[Chances]) -> Chances:
     """All the dice of independent pools as one roll."""
-    return folded(pools, lambda roll, more: tuple(sorted(roll + more)), ())
+    return folded(pools, joined, ())
+
+
+def joined(roll: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
+    if len(roll) > _MANY:
+        limits.spend(len(roll) * costs.ENUMERATED_DIE_SECONDS)
+    return tuple(sorted(roll + more))
 
 
 def copies(pool: Chances, count: int) -> Chances:
     """So many independent rolls of a pool, as one roll."""
     if count:
-        rolls = comb(len(pool) + count, count) if min(count, len(pool)) < _MANY else _COUNTLESS
+        rolls = comb(len(pool) + count, count) if min(count, len(pool)) < _MANY else COUNTLESS
         each = costs.ENUMERATED_OUTCOME_SECONDS + count * costs.ENUMERATED_DIE_SECONDS
-        limits.foresee(min(rolls, _COUNTLESS) * len(pool) * each)
+        limits.foresee(min(rolls, COUNTLESS) * len(pool) * each)
     return pooled(pool for _ in range(count))

@@ -2,18 +2,21 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactdice import costs, limits
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import plain
 from exactdice.errors import NoExactMethodError
 from exactdice.reference.chances import Chances, mapped, pooled, sure, then
-from exactdice.reference.settings import FaceTest, Known, face_settings, face_test, faces_of
+from exactdice.reference.conditions import face_test
+from exactdice.reference.settings import Known
+from exactdice.reference.values import Marks, Value, needed_number
 from exactdice.syntax import nodes, problems
 from exactdice.syntax.nodes import Expression, RollAgain
 from exactdice.syntax.tree import Question
 
-Change = Callable[[Number], Chances]  # The dice that a modifier leaves in the place of one face.
+Change = Callable[[Value], Chances]  # The dice that a modifier leaves in the place of one face.
+Meets = Callable[[Value], bool]
 
 
 class Modified(NamedTuple):
@@ -23,12 +26,9 @@ class Modified(NamedTuple):
     modifiers: tuple[RollAgain, ...]
 
     def settings(self) -> list[Expression]:
-        """The numbers that decide the die. Each is rolled once, for all the dice."""
-        found = face_settings(self.base.sides) if isinstance(self.base, nodes.Dice) else []
-        for modifier in self.modifiers:
-            if modifier.condition:
-                found += modifier.condition.numbers
-        return found
+        """The bounds of the modifiers. Each is rolled once, for all the dice."""
+        conditions = [modifier.condition for modifier in self.modifiers if modifier.condition]
+        return [number for condition in conditions for number in condition.numbers]
 
     def followed_by(self, modifiers: Sequence[RollAgain]) -> "Modified":
         return Modified(self.base, (*self.modifiers, *modifiers))
@@ -42,46 +42,37 @@ def taken_apart(pool: Expression) -> Modified:
     return Modified(pool, tuple(reversed(last_first)))
 
 
-def origin(question: Question, pool: Expression) -> Modified | None:
-    """The written dice behind a pool's names and keeps, with the modifiers on the way; None if there are no such."""
-    last_first: list[RollAgain] = []
-    while True:
-        match pool:
-            case nodes.Dice():
-                return Modified(pool, tuple(reversed(last_first)))
-            case nodes.Reroll() | nodes.Explode():
-                last_first.append(pool)
-                pool = pool.pool
-            case nodes.Keep() | nodes.Drop():
-                pool = pool.pool
-            case nodes.Name(name):
-                pool = question.names[name]
-            case nodes.PoolOf(members) if _of_one_kind(question, members):
-                pool = members[0]
-            case _:
-                return None
-
-
-def _of_one_kind(question: Question, members: Sequence[Expression]) -> bool:
-    kinds = []
-    for member in members:
-        found = origin(question, member)
-        if not found or not isinstance(found.base, nodes.Dice):
-            return False
-        kinds.append((found.base, found.modifiers))
-    return all(nodes.same_die(kinds[0], kind) for kind in kinds[1:])
-
-
 def changed(pool: Chances, change: Change) -> Chances:
     """A pool after a modifier has met each of its dice."""
     return then(pool, lambda roll: pooled(map(change, roll)))
 
 
-class Die(NamedTuple):
-    faces: Chances  # What one roll of it shows.
-    rolls: Chances  # What it adds to the pool, with its extra dice.
-    top: Number  # The highest face that it was written with.
-    exploded: bool
+class Die:
+    """A kind of die. Two are equal if they roll alike."""
+
+    def __init__(self, faces: Chances, rolls: Chances, top: Value, exploded: bool) -> None:
+        self.faces = faces  # What one roll of it shows.
+        self.rolls = rolls  # What it adds to the pool, with its extra dice.
+        self.top = top  # The highest face that it was written with.
+        self.exploded = exploded
+        self._hash = hash((len(faces), top))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Die) and vars(self) == vars(other)
+
+
+def plain_die(faces: Chances) -> Die:
+    return Die(faces, {(face,): chance for face, chance in faces.items()}, max(faces), False)
+
+
+class Changed(NamedTuple):
+    """What a run of modifiers does."""
+
+    die: Die  # The die that a further modifier would see.
+    changes: list[Change]
 
 
 class DieMaker(NamedTuple):
@@ -89,44 +80,44 @@ class DieMaker(NamedTuple):
     known: Known
     depth: int | None
 
-    def die(self, written: Modified) -> Die:
-        """One of some written dice, with their modifiers."""
-        assert isinstance(written.base, nodes.Dice)
-        faces = faces_of(self.question, written.base.sides, self.known)
-        die = Die(faces, {(face,): chance for face, chance in faces.items()}, max(faces), False)
-        for place, modifier in enumerate(written.modifiers):
-            self._charge_for_digits(die, written.modifiers[place:])
-            die = self.after(die, modifier, written.base)
-        return die
+    def modified(self, die: Die, pool: Modified) -> Changed:
+        changes = []
+        for place, modifier in enumerate(pool.modifiers):
+            self._charge_for_digits(die, pool.modifiers[place:])
+            change = self._change(die, modifier, pool.base)
+            changes.append(change)
+            die = _after(die, modifier, change)
+        return Changed(die, changes)
 
-    def after(self, die: Die, modifier: RollAgain, pool: Expression) -> Die:
-        """The die that the next modifier sees."""
-        change = self.change(die, modifier, pool)
-        rolls = changed(die.rolls, change)
-        explodes = isinstance(modifier, nodes.Explode)
-        if isinstance(modifier, nodes.Explode) and not modifier.compound:
-            faces = die.faces  # The extra dice stand beside it.
-        else:
-            faces = mapped(then(die.faces, change), lambda roll: roll[0])
-        return Die(faces, rolls, die.top, die.exploded or explodes)
-
-    def change(self, die: Die, modifier: RollAgain, pool: Expression) -> Change:
+    def _change(self, die: Die, modifier: RollAgain, pool: Expression) -> Change:
         """What a modifier on a pool of such dice does to each face."""
+        if isinstance(modifier, nodes.Explode):
+            self._check_explosion(die, modifier)
         meets = self._test(die, modifier)
-        if isinstance(modifier, nodes.Explode) and die.exploded:
-            raise problems.second_explosion()
-        if not _is_single_reroll(modifier) and all(map(meets, die.faces)):
+        meeting = [face for face in die.faces if meets(face)]
+        if not _is_single_reroll(modifier) and len(meeting) == len(die.faces):
             raise self.question.place(pool).undefined("every face of this die is rolled again, without end")
         if isinstance(modifier, nodes.Reroll):
             return _reroll(die.faces, meets, modifier.once)
-        if self.depth is None and any(map(meets, die.faces)):
+        if self.depth is None and meeting:
             raise NoExactMethodError("listing every roll of dice that explode without end")
         return _explosion(die.faces, meets, modifier.compound, self.depth or 0)
 
-    def _test(self, die: Die, modifier: RollAgain) -> FaceTest:
-        if modifier.condition:
-            return face_test(modifier.condition, self.known)
-        return lambda face: face == die.top
+    def _check_explosion(self, die: Die, modifier: nodes.Explode) -> None:
+        if die.exploded:
+            raise problems.second_explosion()
+        place = self.question.place(modifier)
+        for face in die.faces:
+            if modifier.compound:
+                needed_number(face, place, "`!!`")
+            elif not modifier.condition and isinstance(face, Marks):
+                needed_number(face, place, "`!` without a condition")
+
+    def _test(self, die: Die, modifier: RollAgain) -> Meets:
+        if not modifier.condition:
+            return lambda face: face == die.top
+        condition = face_test(self.question, modifier.condition, self.known)
+        return lambda face: condition.times(face) > 0
 
     def _charge_for_digits(self, die: Die, coming: Sequence[RollAgain]) -> None:
         """Each `ro` that parts the faces doubles the digits of their chances, so a long run of them is refused."""
@@ -141,11 +132,21 @@ class DieMaker(NamedTuple):
                 limits.foresee(seconds)
 
 
+def _after(die: Die, modifier: RollAgain, change: Change) -> Die:
+    """The die that the next modifier sees."""
+    explodes = isinstance(modifier, nodes.Explode)
+    if isinstance(modifier, nodes.Explode) and not modifier.compound:
+        faces = die.faces  # The extra dice stand beside it.
+    else:
+        faces = mapped(then(die.faces, change), lambda roll: roll[0])
+    return Die(faces, changed(die.rolls, change), die.top, die.exploded or explodes)
+
+
 def _is_single_reroll(modifier: RollAgain) -> bool:
     return isinstance(modifier, nodes.Reroll) and modifier.once
 
 
-def _reroll(faces: Chances, meets: FaceTest, once: bool) -> Change:
+def _reroll(faces: Chances, meets: Meets, once: bool) -> Change:
     # Rolling until the condition fails ends on one of the other faces, in proportion to their chances.
     final = {face: chance for face, chance in faces.items() if once or not meets(face)}
     total = sum(final.values())
@@ -153,8 +154,8 @@ def _reroll(faces: Chances, meets: FaceTest, once: bool) -> Change:
     return lambda face: replacement if meets(face) else sure((face,))
 
 
-def _explosion(faces: Chances, meets: FaceTest, compound: bool, depth: int) -> Change:
-    def explode(extra: Chances | None, face: Number) -> Chances:
+def _explosion(faces: Chances, meets: Meets, compound: bool, depth: int) -> Change:
+    def explode(extra: Chances | None, face: Any) -> Chances:
         """`extra` is all that an explosion adds, or None where no more are allowed."""
         if extra is None or not meets(face):
             return sure((face,))

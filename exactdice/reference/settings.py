@@ -1,60 +1,32 @@
-"""The numbers that set up a roll, once each has been rolled: amounts, conditions and the faces of a die."""
+"""The numbers that set up a roll, once each has been rolled: amounts, ranges and the faces of a die."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from typing import Any, assert_never
+from typing import Any
 
 from exactdice import costs, limits
-from exactdice.algebra.rationals import Number
-from exactdice.reference.chances import Chances
+from exactdice.reference.chances import COUNTLESS, Chances
+from exactdice.reference.values import Value, needed_number
 from exactdice.syntax import nodes
 from exactdice.syntax.nodes import Expression
 from exactdice.syntax.tree import Question
-from exactdice.syntax.words import Relation
 
-# What has been rolled so far: the value of each name, and under its node, that of each setting.
+# What has been rolled so far: what each name holds, and under its node, the value of each setting.
 Known = Mapping[str | nodes.Node, Any]
-FaceTest = Callable[[Number], bool]
 
 
-def whole(question: Question, node: Expression, value: Number, what: str, least: int = 0) -> int:
-    if value.denominator != 1 or value < least:
-        raise question.place(node).not_whole(value, what, least)
-    return value.numerator
+def whole(question: Question, node: Expression, value: Value, what: str, least: int = 0) -> int:
+    number = needed_number(value, question.place(node), what)
+    if number.denominator != 1 or number < least:
+        raise question.place(node).not_whole(number, what, least)
+    return number.numerator
 
 
-def related(left: Any, relation: Relation, right: Any) -> bool:
-    """Compare two numbers, or two patterns by their largest sets first."""
-    match relation:
-        case Relation.EQUAL:
-            return bool(left == right)
-        case Relation.UNEQUAL:
-            return bool(left != right)
-        case Relation.LESS:
-            return bool(left < right)
-        case Relation.AT_MOST:
-            return bool(left <= right)
-        case Relation.MORE:
-            return bool(left > right)
-        case Relation.AT_LEAST:
-            return bool(left >= right)
-        case _:
-            assert_never(relation)
-
-
-def face_test(condition: nodes.Condition, known: Known) -> FaceTest:
-    match condition:
-        case nodes.Threshold(relation, bound):
-            return lambda face: related(face, relation, known[bound])
-        case nodes.Spans(spans):
-            return lambda face: any(known[span.low] <= face <= known[span.high] for span in spans)
-        case _:
-            assert_never(condition)
-
-
-def face_settings(sides: Expression | nodes.Faces) -> list[Expression]:
-    """The numbers that `faces_of` needs to know."""
+def face_settings(sides: Expression | nodes.Faces | nodes.Defined) -> list[Expression]:
+    """The numbers that are rolled once for all the dice with these sides."""
+    if isinstance(sides, nodes.Defined):
+        return []
     if isinstance(sides, nodes.Faces):
         return [number for face in sides.faces for number in (face.low, face.high, face.weight)]
     return [sides]
@@ -67,12 +39,13 @@ def faces_of(question: Question, sides: Expression | nodes.Faces, known: Known) 
         return dict.fromkeys(_listed(1, count), Fraction(1, count))
     weights: Chances = defaultdict(Fraction)
     for face in sides.faces:
-        low, high, weight = known[face.low], known[face.high], known[face.weight]
+        weight = needed_number(known[face.weight], question.place(face.weight), "a weight")
         if weight < 0:
             raise question.place(face.weight).negative_weight(weight)
         if face.single:
-            weights[low] += weight
+            weights[known[face.low]] += weight
             continue
+        low, high = (needed_number(known[end], question.place(end), "a range") for end in (face.low, face.high))
         if low.denominator != 1 or high.denominator != 1 or low > high:
             raise question.place(face).bad_range()
         for number in _listed(low.numerator, high.numerator):
@@ -83,7 +56,21 @@ def faces_of(question: Question, sides: Expression | nodes.Faces, known: Known) 
     return {face: weights[face] / total for face in sorted(weights) if weights[face]}
 
 
-def _listed(low: int, high: int) -> range:
-    count = high - low + 1
+def values_of(question: Question, span: nodes.Span | nodes.Face, known: Known) -> Sequence[Value]:
+    """The values of `5` or `1..13` in a group, or after the `in` of a `for`."""
+    if span.single:
+        return [known[span.low]]
+    low, high = (needed_number(known[end], question.place(end), "a range") for end in (span.low, span.high))
+    if low.denominator != 1 or high.denominator != 1:
+        raise question.place(span).bad_loop_range()
+    return _listed(low.numerator, high.numerator)
+
+
+def charge_for_listing(count: int) -> None:
+    count = min(count, COUNTLESS)
     limits.spend(count * costs.ENUMERATED_OUTCOME_SECONDS, count * costs.ENUMERATED_OUTCOME_BYTES)
+
+
+def _listed(low: int, high: int) -> range:
+    charge_for_listing(max(0, high - low + 1))
     return range(low, high + 1)

@@ -4,54 +4,55 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, assert_never
 
-from exactdice.algebra.rationals import Number, plain
-from exactdice.reference.chances import Roll
-from exactdice.reference.settings import FaceTest, Known, face_test, whole
+from exactdice.reference.arithmetic import total
+from exactdice.reference.conditions import FaceTest, face_test
+from exactdice.reference.pools import ranked, runs
+from exactdice.reference.settings import Known, whole
+from exactdice.reference.values import Pattern, Roll
 from exactdice.syntax import nodes
 from exactdice.syntax.nodes import Expression
+from exactdice.syntax.problems import Place
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import End
 
 OfPool = nodes.Keep | nodes.Drop | nodes.Rank | nodes.Statistic
 
 
-def total(roll: Roll) -> Number:
-    return plain(sum(roll))
+# Each statistic takes the place for its errors, the roll, and any setting.
 
 
-def count(roll: Roll, meets: FaceTest) -> int:
-    return len([face for face in roll if meets(face)])
+def count(place: Place, roll: Roll, condition: FaceTest) -> int:
+    return sum(map(condition.times, roll))
 
 
-def pattern(roll: Roll) -> tuple[int, ...]:
-    return tuple(times for _, times in Counter(roll).most_common())
+def size(place: Place, roll: Roll) -> int:
+    return len(roll)
 
 
-def kind(roll: Roll) -> int:
-    return max(pattern(roll), default=0)
+def pattern(place: Place, roll: Roll) -> Pattern:
+    return Pattern(times for _, times in Counter(roll).most_common())
 
 
-def sets(roll: Roll, size: int) -> int:
-    return len([times for times in pattern(roll) if times >= size])
+def kind(place: Place, roll: Roll) -> int:
+    return max(pattern(place, roll), default=0)
 
 
-def distinct(roll: Roll) -> int:
+def sets(place: Place, roll: Roll, least: int) -> int:
+    return len([times for times in pattern(place, roll) if times >= least])
+
+
+def distinct(place: Place, roll: Roll) -> int:
     return len(set(roll))
 
 
-def straight(roll: Roll) -> int:
-    faces, longest = set(roll), 0
-    for first in faces - {face + 1 for face in faces}:
-        length = 1
-        while first + length in faces:
-            length += 1
-        longest = max(longest, length)
-    return longest
+def straight(place: Place, roll: Roll) -> int:
+    return max(map(len, runs(place, "`straight`", roll)), default=0)
 
 
 DEFINITIONS: dict[str, Callable[..., Any]] = {
     "sum": total,
     "count": count,
+    "size": size,
     "kind": kind,
     "sets": sets,
     "distinct": distinct,
@@ -77,23 +78,24 @@ def settings_of(node: OfPool) -> list[Expression]:
 
 def of_roll(question: Question, node: OfPool, known: Known, roll: Roll) -> Any:
     """The value of a node when its pool shows this roll."""
+    place = question.place(node)
     match node:
         case nodes.Keep(_, end, amount) | nodes.Drop(_, end, amount):
             number = whole(question, amount, known[amount], "the number to keep or drop")
-            ordered = _from_end(roll, end)
+            ordered = _from_end(ranked(place, "a keep or a drop", roll), end)
             left = ordered[:number] if isinstance(node, nodes.Keep) else ordered[number:]
             return tuple(sorted(left))
-        case nodes.Rank(_, end, place):
-            number = whole(question, place, known[place], f"the rank in `{end}`", 1)
+        case nodes.Rank(_, end, rank):
+            number = whole(question, rank, known[rank], f"the rank in `{end}`", 1)
             if number > len(roll):
-                raise question.place(node).too_few(end, number)
-            return _from_end(roll, end)[number - 1]
+                raise place.too_few(end, number)
+            return _from_end(ranked(place, f"the {end} die", roll), end)[number - 1]
         case nodes.Statistic(name, _, setting):
             if setting is None:
-                return DEFINITIONS[name](roll)
+                return DEFINITIONS[name](place, roll)
             if isinstance(setting, nodes.Condition):
-                return DEFINITIONS[name](roll, face_test(setting, known))
-            return DEFINITIONS[name](roll, whole(question, setting, known[setting], "the size of a set", 1))
+                return DEFINITIONS[name](place, roll, face_test(question, setting, known))
+            return DEFINITIONS[name](place, roll, whole(question, setting, known[setting], "the size of a set", 1))
         case _:
             assert_never(node)
 

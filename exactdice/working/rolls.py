@@ -10,16 +10,18 @@ from exactdice.errors import NoExactMethodError
 from exactdice.reference.chances import Chances, Failure
 from exactdice.reference.dice import taken_apart
 from exactdice.reference.enumerator import Enumerator
+from exactdice.reference.scopes import Held
+from exactdice.reference.values import for_users
 from exactdice.render.document import Heading
 from exactdice.render.numbers import outcome_text
 from exactdice.syntax import nodes
 from exactdice.syntax.nodes import Expression
 from exactdice.syntax.reading import phrase
 from exactdice.syntax.tree import Question
-from exactdice.syntax.words import Kind
 from exactdice.working.page import Page
 
 _MOST_COMBINATIONS = 20_000  # Past so many, each pool is listed alone.
+_LISTED = nodes.Dice | nodes.Repeat | nodes.Draw | nodes.Call | nodes.Let  # Each is a column of rolls.
 
 
 class _Row(NamedTuple):
@@ -34,14 +36,18 @@ def _with_dice_named(question: Question, values: Mapping[str, Number]) -> tuple[
     pools: list[str] = []
 
     def rewritten(node: Expression, name: str = "") -> Expression:
-        if not isinstance(taken_apart(node).base, nodes.Dice | nodes.Repeat):
+        if not isinstance(taken_apart(node).base, _LISTED):
             return node.with_children(inside)
         name = name or f"{len(pools) + 1}: {phrase(question, values, node)}"
         pools.append(name)
         names[name] = node
-        return nodes.Name(name, Kind.POOL, True, node.at)
+        return nodes.Name(name, node.kind, True, node.at)
 
     def inside(node: nodes.Node) -> nodes.Node:
+        if isinstance(node, nodes.For):
+            # Only the first source is rolled just once. All else in a `for` is rolled for each value.
+            first, *later = node.clauses
+            return nodes.For(node.body, (first.with_children(inside), *later), node.at)
         return rewritten(node) if isinstance(node, Expression) else node.with_children(inside)
 
     for name, node in question.names.items():
@@ -52,7 +58,7 @@ def _with_dice_named(question: Question, values: Mapping[str, Number]) -> tuple[
 
 
 def _text(value: Any) -> str:
-    return "no value" if isinstance(value, Failure) else outcome_text(value)
+    return "no value" if isinstance(value, Failure) else outcome_text(for_users(value))
 
 
 def set_out_rolls(page: Page, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
@@ -80,8 +86,12 @@ def _set_out_each(page: Page, listed: Mapping[str, Chances]) -> None:
 
     for name, chances in listed.items():
         page.say(f"The rolls of {name}:")
-        page.table(["roll", "probability"], sorted(chances.items(), key=str), cells)
+        page.table(["roll", "probability"], sorted(chances.items(), key=lambda item: str(for_users(item))), cells)
     page.say("Each combination of these rolls has the product of their chances, and adds it to its own value.")
+
+
+def _roll(held: Held) -> Any:
+    return held.outcome if isinstance(held.outcome, Failure) else held.outcome.value
 
 
 def _rows(enumerator: Enumerator, pools: Sequence[str]) -> list[_Row]:
@@ -89,7 +99,7 @@ def _rows(enumerator: Enumerator, pools: Sequence[str]) -> list[_Row]:
     rows = []
     for world, chance in enumerator.worlds().items():
         known = dict(world)
-        rolls = [known.get(name) for name in pools]
+        rolls = [_roll(known[name]) for name in pools]
         for value, share in enumerator.in_world(world).items():
             if value is not None:
                 rows.append(_Row(rolls, value, chance * share))
@@ -116,7 +126,7 @@ def _set_out_together(page: Page, question: Question, pools: Sequence[str], rows
         return found if is_event else [*found, _text(row.value)]
 
     def failures_last(row: _Row) -> list[tuple[bool, Any]]:
-        return [(isinstance(roll, Failure), roll or ()) for roll in row.rolls]
+        return [(isinstance(roll, Failure), roll) for roll in row.rolls]
 
     page.say(" ".join(sentences))
     page.table(header, sorted(rows, key=failures_last), cells)

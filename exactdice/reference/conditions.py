@@ -1,0 +1,67 @@
+"""Conditions on faces, once their bounds have been rolled."""
+
+from typing import Any, NamedTuple, assert_never
+
+from exactdice.reference.arithmetic import related
+from exactdice.reference.settings import Known
+from exactdice.reference.values import Marks, Members, Value, needed_number
+from exactdice.syntax import nodes
+from exactdice.syntax.problems import Place
+from exactdice.syntax.tree import Question
+from exactdice.syntax.words import Relation
+
+
+class Bound(NamedTuple):
+    """`>=5` or `!=2`."""
+
+    place: Place
+    relation: Relation
+    bound: Value
+
+    def holds(self, face: Value) -> bool:
+        return related(self.place, face, self.relation, self.bound)
+
+    def times(self, face: Value) -> int:
+        return int(self.holds(face))
+
+
+class Choices(NamedTuple):
+    """`[1, 'hit', 5..6]`."""
+
+    values: frozenset[Value]
+    ranges: tuple[tuple[Any, Any], ...]
+
+    def holds(self, face: Value) -> bool:
+        """Whether the face is one of these, as `in` means it."""
+        if face in self.values:
+            return True
+        return not isinstance(face, Marks | Members) and any(low <= face <= high for low, high in self.ranges)
+
+    def times(self, face: Value) -> int:
+        """What the face adds to a count. A single label counts as often as its symbol shows."""
+        if not isinstance(face, Marks):
+            return int(self.holds(face))
+        labels = [value for value in self.values if isinstance(value, Marks) and value.single]
+        showing = sum(face.counts[symbol] for label in labels for symbol in label.counts)
+        return showing or int(self.holds(face))
+
+
+FaceTest = Bound | Choices
+
+
+def face_test(question: Question, condition: nodes.Condition, known: Known) -> FaceTest:
+    place = question.place(condition)
+    match condition:
+        case nodes.Threshold(Relation.EQUAL, bound):
+            return Choices(frozenset([known[bound]]), ())
+        case nodes.Threshold(relation, bound):
+            return Bound(place, relation, known[bound])
+        case nodes.Spans(spans):
+            ranges = [
+                (needed_number(known[span.low], place, "a range"), needed_number(known[span.high], place, "a range"))
+                for span in spans
+                if not span.single
+            ]
+            return Choices(frozenset(known[span.low] for span in spans if span.single), tuple(ranges))
+        case _:
+            assert_never(condition)

@@ -1,0 +1,152 @@
+"""Names, arguments and definitions: what has been rolled once, and who sees it."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+from typing import Any, NamedTuple
+
+from exactdice.algebra.rationals import Number
+from exactdice.errors import NoExactMethodError
+from exactdice.reference.arithmetic import total, truth
+from exactdice.reference.chances import Chances, Failure, attempted, mapped, side_by_side, sure, then
+from exactdice.reference.dice import Die
+from exactdice.reference.settings import Known
+from exactdice.reference.values import Roll, is_roll
+from exactdice.syntax import nodes
+from exactdice.syntax.nodes import Expression
+from exactdice.syntax.tree import Question
+from exactdice.syntax.words import Kind
+
+
+class Traced(NamedTuple):
+    """A value, and if it is a roll of written dice of one kind, the die that a reroll would roll."""
+
+    value: Any
+    die: Die | None = None
+
+
+class Held(NamedTuple):
+    """What a name stands for. It may hold a Failure, which does no harm until the name is used."""
+
+    outcome: Traced | Failure
+    is_pool: bool
+
+
+class Scopes(ABC):
+    def __init__(self, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
+        self.question, self.values, self.depth = question, values, depth
+        self._calling: set[str] = set()
+        self._calls: dict[tuple[str, tuple[Held, ...]], Chances] = {}
+        self._pool_calls: dict[tuple[str, tuple[bool, ...]], bool] = {}
+
+    @abstractmethod
+    def value(self, node: Expression, known: Known) -> Chances:
+        """The chances of a node. An event is 1 or 0."""
+
+    @abstractmethod
+    def traced(self, node: Expression, known: Known) -> Chances:
+        """The same, with each value as a Traced."""
+
+    def single(self, node: Expression, known: Known) -> Chances:
+        """The chances of a node where a pool stands for its total."""
+        if node in known:
+            return sure(known[node])
+        found = self.value(node, known)
+        if node.kind not in (Kind.POOL, Kind.ANY):
+            return found
+        place = self.question.place(node)
+        return mapped(found, lambda value: total(place, value) if is_roll(value) else value)
+
+    def event(self, node: Expression, known: Known, user: str) -> Chances:
+        found = self.single(node, known)
+        return found if node.kind is Kind.EVENT else mapped(found, partial(truth, self.question.place(node), user))
+
+    def pool(self, node: Expression, known: Known, user: str) -> Chances:
+        found = self.value(node, known)
+        return found if node.kind is Kind.POOL else mapped(found, partial(self.needed_roll, node, user))
+
+    def needed_roll(self, node: Expression, user: str, value: Any) -> Roll:
+        if not is_roll(value):
+            raise self.question.place(node).not_a_pool(user)
+        return tuple(value)
+
+    def knowing(self, settings: Iterable[Expression], known: Known, follow: Callable[[Known], Chances]) -> Chances:
+        """Roll each of these settings once, unless it is known, and go on from there."""
+        fresh = [node for node in dict.fromkeys(settings) if node not in known]
+        rolled = side_by_side(self.single(node, known) for node in fresh)
+        return then(rolled, lambda values: follow({**known, **dict(zip(fresh, values))}))
+
+    def held(self, node: Expression, known: Known) -> Chances:
+        """The chance of each thing that a name for this node can hold."""
+        is_pool = self.is_pool(node, known)
+        found = attempted(partial(self.traced, node, known))
+        return {Held(outcome, is_pool): chance for outcome, chance in found.items()}
+
+    def named(self, names: Sequence[tuple[str, Expression]], known: Known) -> Chances:
+        """The chance of each way for these names to fall, as pairs of a name and a Held. Each sees those before."""
+
+        def one_more(name: str, node: Expression, earlier: tuple[tuple[str, Held], ...]) -> Chances:
+            found = self.held(node, {**known, **dict(earlier)})
+            return {(*earlier, (name, held)): chance for held, chance in found.items()}
+
+        found = sure(())
+        for name, node in names:
+            found = then(found, partial(one_more, name, node))
+        return found
+
+    def inside_brackets(self, node: nodes.Let, known: Known) -> Chances:
+        worlds = self.named([(binding.name, binding.value) for binding in node.bindings], known)
+        return then(worlds, lambda world: self.traced(node.body, {**known, **dict(world)}))
+
+    def called(self, node: nodes.Call, known: Known) -> Chances:
+        definition = self.question.definitions[node.name]
+
+        def body(arguments: tuple[Held, ...]) -> Chances:
+            if (node.name, arguments) not in self._calls:
+                with self._entering(node.name):
+                    found = self.traced(definition.body, dict(zip(definition.parameters, arguments)))
+                self._calls[node.name, arguments] = found
+            return self._calls[node.name, arguments]
+
+        return then(side_by_side(self.held(argument, known) for argument in node.arguments), body)
+
+    @contextmanager
+    def _entering(self, name: str) -> Iterator[None]:
+        if name in self._calling:
+            raise NoExactMethodError(f"listing every roll of a definition that calls itself, as `{name}` does")
+        self._calling.add(name)
+        try:
+            yield
+        finally:
+            self._calling.remove(name)
+
+    def is_pool(self, node: Expression, known: Known) -> bool:
+        """This does not depend on how any dice fall, and so needs none rolled."""
+        if node.kind is not Kind.ANY:
+            return node.kind is Kind.POOL
+        match node:
+            case nodes.Name(name) | nodes.Local(name):
+                return bool(known[name].is_pool)
+            case nodes.If(_, yes, no):
+                return self.is_pool(yes, known) and self.is_pool(no, known)
+            case nodes.Let(bindings, body):
+                for binding in bindings:
+                    known = {**known, binding.name: _unrolled(self.is_pool(binding.value, known))}
+                return self.is_pool(body, known)
+            case nodes.Call(name, arguments):
+                return self._gives_pool(name, tuple(self.is_pool(argument, known) for argument in arguments))
+            case _:
+                return False
+
+    def _gives_pool(self, name: str, are_pools: tuple[bool, ...]) -> bool:
+        if (name, are_pools) not in self._pool_calls:
+            definition = self.question.definitions[name]
+            with self._entering(name):
+                found = self.is_pool(definition.body, dict(zip(definition.parameters, map(_unrolled, are_pools))))
+            self._pool_calls[name, are_pools] = found
+        return self._pool_calls[name, are_pools]
+
+
+def _unrolled(is_pool: bool) -> Held:
+    return Held(Traced(None), is_pool)

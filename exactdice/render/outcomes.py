@@ -113,6 +113,8 @@ def members_in(text: str) -> list[str]:
             return [member.strip() for member in members]
         if token == "," and depth == 1:
             members.append("")
+        elif token == ";" and depth == 1:
+            members = [""]  # So far there were only names.
         elif not token.startswith("#"):
             members[-1] += token
     return []

@@ -39,7 +39,7 @@ class PairGrid(NamedTuple):
         side, top = self.names
         corner = f"{side} \\ {top}"
         header = [corner if len(corner) <= _LONGEST_CORNER else "", *map(outcome_cell, self.across), _MARGIN]
-        return Grid(header, rows, f"{what}, with {side} down the side and {top} along the top:")
+        return Grid(header, rows, f"{what} (rows: {side}; columns: {top})")
 
     def chances(self) -> Grid:
         return self._grid("Chances", lambda ways: share(ways, self.law.total, 2, True))

@@ -4,7 +4,7 @@ import numbers
 from collections.abc import Callable, Hashable, Iterator, Mapping
 from fractions import Fraction
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra import counts, endless, quantiles
@@ -24,6 +24,16 @@ from exactdice.render.shown import Layout, Shown
 from exactdice.solver.planner import Planner
 
 
+class Origin(NamedTuple):
+    """What the question says about its outcomes. It still holds for a part of them, as after `given`."""
+
+    in_notation: bool
+    lists: bool  # They are patterns or rolls.
+
+
+_MADE_IN_PYTHON = Origin(in_notation=False, lists=False)
+
+
 class Distribution(Mapping[Any, Fraction], Shown):
     """An immutable mapping from outcome to probability. An outcome that cannot happen has probability 0.
 
@@ -31,11 +41,11 @@ class Distribution(Mapping[Any, Fraction], Shown):
     independent rolls.
     """
 
-    __slots__ = ("_asked", "_law", "_lists", "_method")
+    __slots__ = ("_asked", "_law", "_method", "_origin")
     _law: Law
     _asked: Asked | None
     _method: str
-    _lists: bool  # The outcomes are patterns or rolls.
+    _origin: Origin
 
     def __init__(self, weights: Mapping[Any, int | Fraction | str], /) -> None:
         if not isinstance(weights, Mapping):
@@ -44,7 +54,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         if not any(exactly.values()) or min(exactly.values()) < 0:
             raise DiceError("a Distribution needs weights that are not negative, and at least one above 0")
         self._law, self._asked, self._method = counts.from_weights(exactly), None, ""
-        self._lists = False
+        self._origin = _MADE_IN_PYTHON
 
     def _finite(self, purpose: str) -> Counts:
         if isinstance(self._law, Endless):
@@ -61,7 +71,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
     @property
     def _has_written_labels(self) -> bool:
         """Strings made in Python compare as Python has it, but the notation's labels have no order."""
-        return bool(self._asked) and isinstance(self._law, Counts) and quantiles.any_label(self._law.ways)
+        return self._origin.in_notation and isinstance(self._law, Counts) and quantiles.any_label(self._law.ways)
 
     def _ranked(self) -> Law:
         if self._has_written_labels:
@@ -109,7 +119,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         return hash(self._law.moments() if is_numeric(self._law) else frozenset(self))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return from_law, (self._law, self._asked, self._method, self._lists)
+        return from_law, (self._law, self._asked, self._method, self._origin)
 
     @property
     def mean(self) -> Fraction:
@@ -184,7 +194,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
         }
         if not ways:
             raise DiceError("the condition in `given` cannot happen: it holds for no outcome")
-        return from_law(Counts(ways, sum(ways.values())), lists=self._lists)
+        return from_law(Counts(ways, sum(ways.values())), origin=self._origin)
 
     def _combined(self, other: object, rule: Callable[[Term, Term], Term]) -> "Distribution":
         if not isinstance(other, Distribution | numbers.Real):
@@ -235,7 +245,7 @@ class Distribution(Mapping[Any, Fraction], Shown):
     __radd__, __rmul__ = __add__, __mul__
 
     def _pieces(self, layout: Layout) -> Iterator[str]:
-        return DistributionAnswer(self._asked, self._method, self._law, self._lists)._pieces(layout)
+        return DistributionAnswer(self._asked, self._method, self._law, self._origin.lists)._pieces(layout)
 
     def __repr__(self) -> str:
         if isinstance(self._law, Endless):
@@ -253,10 +263,10 @@ class Distribution(Mapping[Any, Fraction], Shown):
         return f"<Distribution {{{', '.join(pairs)}{more}}}>"
 
 
-def from_law(law: Law, asked: Asked | None = None, method: str = "", lists: bool = False) -> Distribution:
+def from_law(law: Law, asked: Asked | None = None, method: str = "", origin: Origin = _MADE_IN_PYTHON) -> Distribution:
     made = Distribution.__new__(Distribution)
     made._law, made._asked, made._method = law, asked, method
-    made._lists = gives_lists(asked.question) if asked else lists
+    made._origin = Origin(in_notation=True, lists=gives_lists(asked.question)) if asked else origin
     return made
 
 

@@ -54,7 +54,7 @@ class Sameness(Shown):
         self.asked = [asked_in(answer) for answer in answers]
         first, second = map(distribution_of, answers)
         self.same = first == second
-        self.lists = first._lists or second._lists
+        self.lists = first._origin.lists or second._origin.lists
         self.outcome = None if self.same else _widest_gap(first, second)
         self.chances: list[Fraction] = [] if self.same else [first[self.outcome], second[self.outcome]]
 

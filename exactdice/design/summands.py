@@ -17,6 +17,7 @@ from exactdice.model.pools import Dice, Exploding, Repeat
 from exactdice.model.statistics import Additive
 from exactdice.model.stats import Stat, scored, stat
 from exactdice.model.terms import Const, Linear, Named, Term
+from exactdice.render.answers import is_numeric
 from exactdice.solver import rewrites
 from exactdice.solver.planner import Planner
 
@@ -96,6 +97,8 @@ def _of_run(die: Die) -> Shape:
 
 
 def _of_table(law: Counts) -> Shape:
+    if not is_numeric(law):
+        raise DiceError("the normal approximation needs numbers, not labels or tuples; try `count(p, 'hit') >= 40`")
     mean, variance = law.moments()
     limits.spend(len(law.ways) * costs.THIRD_MOMENT_OUTCOME)
     cubes = sum(abs(value - mean) ** 3 * int(ways) for value, ways in law.ways.items())

@@ -139,7 +139,7 @@ class _Request(NamedTuple):
     def has_lists(self, laws: Iterable[Law]) -> bool:
         """Whether the outcomes are patterns or rolls, beside which only other tuples can stand."""
         items = self.items.values()
-        if not any(item._lists if isinstance(item, Distribution) else gives_lists(item) for item in items):
+        if not any(item._origin.lists if isinstance(item, Distribution) else gives_lists(item) for item in items):
             return False
         if any(map(is_numeric, laws)):
             raise DiceError("numbers and patterns cannot share one table")

@@ -15,7 +15,15 @@ from exactdice.errors import LimitError
 from exactdice.render import numbers
 from exactdice.render.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph
 from exactdice.render.numbers import outcome_text, share, shortened
-from exactdice.render.outcomes import common_length, gives_lists, member_names, need_structure, outcome_cell, structured
+from exactdice.render.outcomes import (
+    common_length,
+    gives_lists,
+    member_names,
+    need_structure,
+    outcome_cell,
+    structured,
+    without_comments,
+)
 from exactdice.render.shown import Layout, Shown
 from exactdice.syntax.parser import parse
 from exactdice.syntax.reading import reading
@@ -43,7 +51,9 @@ class Asked(NamedTuple):
         settings = [f"{name} = {written(value)}" for name, value in self.values.items()]
         if self.depth is not None:
             settings.append(f"depth {self.depth}")
-        return " ".join(self.question.text.split()) + (f"  ({', '.join(settings)})" if settings else "")
+        # On one line, a comment would seem to swallow the lines after it.
+        text = without_comments(self.question.text)
+        return " ".join(text.split()) + (f"  ({', '.join(settings)})" if settings else "")
 
     @property
     def sentence(self) -> str:

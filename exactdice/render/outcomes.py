@@ -3,7 +3,6 @@
 A pattern and a roll are tuples too, but they are *lists*: each is written whole, in square brackets.
 """
 
-import re
 from collections.abc import Collection, Iterable
 from fractions import Fraction
 from typing import Any
@@ -13,7 +12,7 @@ from exactdice.algebra.rationals import written
 from exactdice.algebra.symbols import Symbols
 from exactdice.render.document import Figure, Words
 from exactdice.render.numbers import label_text, outcome_text
-from exactdice.syntax import nodes
+from exactdice.syntax import nodes, quoting
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import Kind
 
@@ -95,28 +94,39 @@ def written_tuple(question: Question) -> nodes.TupleOf | None:
     return node
 
 
-def members_in(text: str) -> list[str]:
+def without_comments(text: str) -> str:
+    """A question's text with blanks in their place."""
+    if "#" not in text:
+        return text
+    masked, labels = quoting.masked(text)
+    signs = list(masked)
+    for at, label in labels.items():
+        signs[at : label.end] = text[at : label.end]
+    return "".join(signs)
+
+
+def members_in(text: str, masked: str) -> list[str]:
     """What stands between the commas of the bracket that opens the text; nothing if it is not closed.
 
-    >>> members_in("(max(a, b), 'x, y') + 1")
+    `masked` is the text with its labels blotted out.
+
+    >>> members_in("(max(a, b), 'x, y') + 1", "(max(a, b), ______) + 1")
     ['max(a, b)', "'x, y'"]
     """
-    members, depth = [""], 0
-    for token in re.findall(r"""(?<!\w)(?:'[^']*'|"[^"]*"|[‘“][^’”]*[’”])|#.*|\s|.""", text):
-        if token in ("(", "[", "{"):
+    members: list[str] = []
+    start, depth = 1, 0
+    for at, sign in enumerate(masked):
+        if sign in "([{":
             depth += 1
-            if depth == 1:
-                continue
-        elif token in (")", "]", "}"):
+        elif sign in ")]}":
             depth -= 1
-        if depth <= 0:
-            return [member.strip() for member in members]
-        if token == "," and depth == 1:
-            members.append("")
-        elif token == ";" and depth == 1:
-            members = [""]  # So far there were only names.
-        elif not token.startswith("#"):
-            members[-1] += token
+        if depth == 0:
+            return [*members, text[start:at].strip()]
+        if depth == 1 and sign == ",":
+            members.append(text[start:at].strip())
+            start = at + 1
+        elif depth == 1 and sign == ";":
+            members, start = [], at + 1  # So far there were only names.
     return []
 
 
@@ -124,7 +134,9 @@ def member_names(question: Question | None, length: int) -> list[str]:
     """A heading for each member of a tuple: its own text where that is short, or else its place."""
     names: list[str] = []
     if question and (node := written_tuple(question)):
-        names = [" ".join(member.split()) for member in members_in(question.text[node.at :])]
+        text = without_comments(question.text)[node.at :]
+        masked, _ = quoting.masked(text)
+        names = [" ".join(member.split()) for member in members_in(text, masked)]
     if len(set(names)) == len(names) == length and max(map(len, names)) <= _LONGEST_NAME:
         return names
     if length <= len(_ORDINALS):

@@ -54,6 +54,13 @@ def _decoded(data: bytes) -> str:
     raise DiceError("the file is not text in any common encoding; give CSV, TSV, Markdown, JSON, JSON Lines or xlsx")
 
 
+def _unmarked(cell: str) -> str:
+    """A Markdown cell without the emphasis around it. A mark that is escaped is part of its text."""
+    opened = cell.lstrip("*_`$")
+    bare = opened.rstrip("*_`$")
+    return opened[: len(bare) + 1] if bare.endswith("\\") else bare
+
+
 def _split(text: str, delimiter: str) -> Iterator[Line]:
     if delimiter in "| ":
         for number, line in enumerate(text.split("\n"), 1):
@@ -63,7 +70,7 @@ def _split(text: str, delimiter: str) -> Iterator[Line]:
                 continue
             else:
                 parts = re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|"))
-                cells = [re.sub(r"\\(.)", r"\1", part.strip().strip("*_`$")) for part in parts]
+                cells = [re.sub(r"\\(.)", r"\1", _unmarked(part.strip())) for part in parts]
             yield Line(f"line {number}", cells)
         return
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=delimiter != "\t")

@@ -152,7 +152,7 @@ def verified_file(
     spellings = Spellings(question)
     sheet = sheet_of(data, layout.sheet, spellings.is_outcome)
     if not layout.cols:
-        sheet = spellings.with_members_joined(sheet, list(question.parameters))
+        sheet = spellings.with_whole_tuples(sheet, list(question.parameters))
     reader = Reader(sheet, [*names, OUTCOME] if outcomes else names, fixed, spellings)
     grid = bool(layout.cols or (layout.rows and len(reader.names) > 1))
     if grid and layout.columns:

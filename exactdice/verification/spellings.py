@@ -14,6 +14,8 @@ from exactdice.verification.figures import cleaned, read
 from exactdice.verification.files import Line, Sheet
 
 _DEEPEST = 20  # Tuples within tuples.
+_HEAD_LINES = 20  # A grid starts within so many.
+_MARGIN = re.compile("totals?|sum|all|any", re.IGNORECASE)
 
 
 class Spellings:
@@ -75,22 +77,65 @@ class Spellings:
             return None
         if text.count("(") + text.count("[") > _DEEPEST:
             return None
-        members = tuple(map(self._member, members_in(text)))
+        masked = re.sub(r"""(?<!\w)('[^']*'|"[^"]*")""", lambda label: "_" * len(label[0]), text)
+        members = tuple(map(self._member, members_in(text, masked)))
         return members if len(members) > 1 and None not in members else None
 
     def is_outcome(self, text: str) -> bool:
         return self.outcome(cleaned(text)) is not None
 
-    def with_members_joined(self, sheet: Sheet, parameters: Sequence[str]) -> Sheet:
-        """A file with a column for each member of a tuple, as one with a column for the whole.
+    def with_whole_tuples(self, sheet: Sheet, parameters: Sequence[str]) -> Sheet:
+        """The file with each tuple in one cell, if it sets their members apart."""
+        cells = (cell for line in sheet.lines for cell in line.cells[: len(parameters) + 1])
+        if not self.length or any(type(self.outcome(cell)) is tuple for cell in cells):
+            return sheet
+        for place, line in enumerate(sheet.lines[:_HEAD_LINES]):
+            if self._are_members(line.cells[: self.length]):
+                break  # The rows have begun.
+            if self.length == 2 and self._heads_grid(line):
+                return self._grid_as_rows(sheet, place)
+        return self._members_joined(sheet, parameters)
 
-        The members are in the first columns that no parameter heads.
-        """
-        whole = (
-            type(self.outcome(cell)) is tuple for line in sheet.lines for cell in line.cells[: len(parameters) + 1]
-        )
+    def _are_members(self, cells: Sequence[str]) -> bool:
+        return all(self._member(cell) is not None for cell in cells)
+
+    def _tuple_text(self, cells: Sequence[str]) -> str:
+        def spelt(cell: str) -> str:
+            member = self._member(cell)
+            return label_text(member, inside=True) if isinstance(member, str) else cell
+
+        return f"({', '.join(map(spelt, cells))})"
+
+    def _heads_grid(self, line: Line) -> bool:
+        corner, *across = line.cells
+        if across and _MARGIN.fullmatch(across[-1]):
+            across.pop()
+        return len(across) > 1 and self._member(corner) is None and self._are_members(across)
+
+    def _grid_as_rows(self, sheet: Sheet, start: int) -> Sheet:
+        """A grid of pairs, with the first member down its side."""
+        header = sheet.lines[start]
+        columns = [column for column, cell in enumerate(header.cells) if column and self._member(cell) is not None]
+        rows, others = [], list(sheet.lines[:start])
+        for place, line in enumerate(sheet.lines[start + 1 :], start + 1):
+            first = line.cells[0]
+            if self._member(first) is None:
+                others += sheet.lines[place:]
+                break
+            figures = dict(enumerate(line.cells))
+            for column in columns:
+                pair = self._tuple_text([first, header.cells[column]])
+                rows.append(Line(f"{line.place}, column {column + 1}", [pair, figures.get(column) or "--"]))
+        note = f"The grid under {header.place} was read, with the first of each pair down the side"
+        if others or len(header.cells) > len(columns) + 1:
+            note += "; its totals and the lines around it were not"
+        heading = Line(header.place, ["outcome", "%" if "%" in header.cells[0] else "figure"])
+        return sheet._replace(lines=[heading, *rows], notes=(*sheet.notes, f"{note}."))
+
+    def _members_joined(self, sheet: Sheet, parameters: Sequence[str]) -> Sheet:
+        """The members are in the first columns that no parameter heads."""
         wide = [line for line in sheet.lines if len(line.cells) > self.length]
-        if not self.length or not wide or any(whole):
+        if not wide:
             return sheet
         names = {name.casefold() for name in parameters}
         free = [place for place, cell in enumerate(wide[0].cells) if cell.casefold() not in names]
@@ -101,18 +146,14 @@ class Spellings:
         def joined(line: Line) -> Line:
             if len(line.cells) <= places[-1]:
                 return line
-            members = [self._member(line.cells[place]) for place in places]
-            if None not in members:
-                text = f"({', '.join(_spelt(line.cells[place], own) for place, own in zip(places, members))})"
+            members = [line.cells[place] for place in places]
+            if self._are_members(members):
+                text = self._tuple_text(members)
             elif line is wide[0]:
                 text = "outcome"
             else:
-                text = " ".join(line.cells[place] for place in places).strip()
+                text = " ".join(members).strip()
             others = [cell for place, cell in enumerate(line.cells) if place not in places]
             return Line(line.place, [*others[: places[0]], text, *others[places[0] :]])
 
         return sheet._replace(lines=list(map(joined, sheet.lines)))
-
-
-def _spelt(cell: str, member: Any) -> str:
-    return label_text(member, inside=True) if isinstance(member, str) else cell

@@ -8,6 +8,7 @@ from random import Random
 from typing import NamedTuple
 
 import pytest
+from language_questions import LanguageQuestions
 from questions import Questions
 
 import exactdice as xd
@@ -139,10 +140,14 @@ PIECES += [
     " in ",
     "≥",
 ]
+PIECES += ["%", "^", "#", "\n", "'", '"', "‘", "'hit'", "{}", "1e-20", "def ", "def f(x) = ", " red", "a, b = "]
+PIECES += [" for ", " for x in ", " without ", "size(", "any(", "all(", "faces(", "pairs(", "runs(", "subsets("]
+PIECES += ["draw(", "round("]
 
 
 def mangled(random):
-    text = Questions(random, dice=4).question() if random.random() < 0.7 else ""
+    maker = random.choice([Questions, LanguageQuestions])
+    text = maker(random, dice=4).question() if random.random() < 0.7 else ""
     for _ in range(random.randint(1, 3) if text else random.randint(1, 12)):
         at = random.randint(0, len(text))
         text = text[:at] + random.choice(PIECES) + text[at + random.choice([0, 0, 1, 3]) :]

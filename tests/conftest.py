@@ -3,12 +3,15 @@ import os
 import shutil
 import subprocess
 from contextlib import redirect_stderr, redirect_stdout
+from random import Random
 from typing import NamedTuple
 
 import pytest
 from hypothesis import settings
 
+from exactdice import costs
 from exactdice.cli.main import main
+from exactdice.solver.folding import arranging
 
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -36,6 +39,22 @@ def run(tmp_path, monkeypatch):
     """The command, in an empty folder."""
     monkeypatch.chdir(tmp_path)
     return command
+
+
+@pytest.fixture
+def arranged_by_lot(monkeypatch):
+    """Small questions then take the ways that only large ones would: every arrangement is tried, and one is drawn."""
+    lot = Random(0)
+    monkeypatch.setattr(arranging, "_price", lambda schedule: lot.random())
+    for name, value in {
+        "SPELLINGS_WORTH": 0,
+        "CARRIED_FROM": 1,
+        "FORGETTING_FROM": 0,
+        "FORGETTING_SHARE": 1e9,
+        "SWEEP_BATCH": 7,
+        "SEPARATE_FROM": 0,
+    }.items():
+        monkeypatch.setattr(costs, name, value)
 
 
 @pytest.fixture

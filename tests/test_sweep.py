@@ -11,28 +11,11 @@ from oracles import brute, from_icepool, kind
 from rules import Rules
 
 import exactdice as xd
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.model.statistics import STATISTICS, Statistic
-from exactdice.solver.folding import arranging
 from exactdice.syntax import words
 
 ROUNDS = range(6 * int(os.environ.get("EXACTDICE_FUZZ", "1")))
-
-
-@pytest.fixture
-def arranged_by_lot(monkeypatch):
-    """Small questions then take the ways that only large ones would: every arrangement is tried, and one is drawn."""
-    lot = Random(0)
-    monkeypatch.setattr(arranging, "_price", lambda schedule: lot.random())
-    for name, value in {
-        "SPELLINGS_WORTH": 0,
-        "CARRIED_FROM": 1,
-        "FORGETTING_FROM": 0,
-        "FORGETTING_SHARE": 1e9,
-        "SWEEP_BATCH": 7,
-        "SEPARATE_FROM": 0,
-    }.items():
-        monkeypatch.setattr(costs, name, value)
 
 
 @pytest.mark.parametrize("seed", ROUNDS)

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number
-from exactdice.errors import NoExactMethodError
+from exactdice.errors import DiceError
 from exactdice.reference.arithmetic import total, truth
 from exactdice.reference.chances import Chances, Failure, attempted, mapped, side_by_side, sure, then
 from exactdice.reference.dice import Die
@@ -114,7 +114,7 @@ class Scopes(ABC):
     @contextmanager
     def _entering(self, name: str) -> Iterator[None]:
         if name in self._calling:
-            raise NoExactMethodError(f"listing every roll of a definition that calls itself, as `{name}` does")
+            raise DiceError(f"the definition `{name}` calls itself, so its rolls cannot be listed")
         self._calling.add(name)
         try:
             yield

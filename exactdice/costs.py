@@ -50,6 +50,7 @@ TWO_SIDED_DICE_TRIPLE = 1e-4
 COUNTLESS_ROOTS = 10**30  # More than can ever be worked with, and few enough to estimate.
 COSTLY_RANKED_SERIES = 0.5  # A ranked die's generating function that takes longer waits until it is needed.
 
+REMAINDER_CLASS_PAIR = 1e-5
 # Explosions.
 COMPOSED_COEFFICIENT = 2e-7
 CAPPED_EXPLOSION_MOVE = 1e-6
@@ -347,6 +348,14 @@ FACE_LISTED_BYTES = 50
 FACE_WEIGHED = 3e-7
 MODULE_SEARCH = 3e-7
 
+# Lowering.
+MOST_NODES_WRITTEN_OUT = 400  # A larger definition waits for the values of its rolled arguments.
+MOST_FACES_LISTED = 5000  # Of a pool that a `for` goes over face by face,
+MOST_FACES_GUESSED = 200  # or where only the bounds of its faces are known.
+MOST_SUBSETS_SPELLED = 400
+LOOP_ITEM = 3e-5
+LATE_BITS = 1024  # Set aside for the dice of a `for` that is lowered once its pool is known.
+
 # Running a sweep. A move is one way for a turn to go on from one state.
 SWEEP_TURN = 3e-5
 SWEEP_MOVE = 2e-7
@@ -370,6 +379,8 @@ SWEEP_MOST_STATES = 1e60
 FORGETTING_FROM = 1e-3  # The seconds of a turn before which dead registers are looked for,
 FORGETTING_SHARE = 0.15  # and the share of them that may go into that.
 FORGETTING_GATE = 2e-6
+BUDGETED_GATE = 6e-6  # For each budget.
+BUDGETING_SHARE = 1.0  # It saves work at every later turn too.
 
 # Arranging a sweep.
 SPELLING_FACE = 2e-6
@@ -412,6 +423,7 @@ FEW_PARTITIONED_TOTALS = 1000
 TOTALS_PER_END_TOTAL = 20  # So many totals take as long to partition as the two outermost.
 
 # Laws that are remembered for the rest of a question.
+MOST_PARTIAL_DEFINITIONS = 2  # A definition that is asked for more sets of cuts is worked out whole.
 MOST_REMEMBERED_LAWS = 1000
 MOST_REMEMBERED_BITS = 1e6
 

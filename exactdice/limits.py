@@ -145,6 +145,11 @@ def spend(seconds: float, memory: float = 0) -> None:
         meter.spent += seconds
 
 
+def too_many(what: str) -> LimitError:
+    """A refusal that no higher limit lifts."""
+    return LimitError(f"too many {what}; ask a smaller question")
+
+
 def check(amount: int, limit: int, what: str) -> None:
     """Refuse an amount past its limit."""
     if amount > limit * factor():

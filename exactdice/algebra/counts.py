@@ -182,7 +182,7 @@ def combine(
     limits.foresee(seconds + pairs * later)
     limits.spend(seconds)
     sample = rule(next(iter(left.ways)), next(iter(right.ways)))
-    if pairs <= costs.FEW_PAIRS or not isinstance(sample, int | Fraction):
+    if pairs <= costs.FEW_PAIRS or not {type(sample), *map(type, left.ways), *map(type, right.ways)} <= {int, Fraction}:
         return _pair_by_pair(left, right, rule)
     # GMP's rationals multiply and hash many times faster than Fractions, so only the results become Fractions.
     found = _pair_by_pair(_in_gmp(left), _in_gmp(right), rule)

@@ -63,6 +63,8 @@ class Die(NamedTuple):
     def _faces_before(self, value: Number, above: bool) -> int:
         """How many faces lie before an edge."""
         if isinstance(self.faces, range):
+            if isinstance(value, tuple):
+                return self.total  # A label or a tuple is above every number.
             return min(max(first_whole_past(value, above) - self.faces.start, 0), self.total)
         if above:
             return bisect_right(self.faces, value)

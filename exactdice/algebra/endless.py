@@ -17,6 +17,7 @@ from exactdice.algebra.laws import settled as settled
 from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number, magnitude, plain
 from exactdice.algebra.series import ZERO
+from exactdice.errors import NoExactMethodError
 
 
 def scaled(law: Law, factor: Number, offset: Number = 0) -> Law:
@@ -86,6 +87,8 @@ def mixture(branches: list[tuple[int, Law]]) -> Law:
     finite = [(ways, law) for ways, law in branches if isinstance(law, Counts)]
     if len(finite) == len(branches):
         return counts.mixture(finite)
+    if any(isinstance(outcome, tuple) for _, law in finite for outcome in law.ways):
+        raise NoExactMethodError("the whole distribution of labels or tuples mixed with endless numbers")
     total = sum(ways for ways, _ in branches)
     parts: list[tuple[Fraction, Law]] = [(ratio(w, total), law) for w, law in branches if isinstance(law, Endless)]
     if finite:
@@ -122,6 +125,26 @@ def floored(law: Endless) -> Law:
     step = law.unit.denominator
     tails = law.in_unit(Fraction(1, step)).tails(0)
     return from_tails(Sides(every_nth(tails.up, step, step), every_nth(tails.down, 1, step)), 0, 1)
+
+
+def remainder(law: Endless, divisor: Number) -> Law:
+    """The law of X % divisor: the mass of each class of coefficients.
+
+    >>> from exactdice.algebra.series import Series
+    >>> print(remainder(Endless(Series(1, [1]).over([2, -1])), 2).chance(lambda odd: odd))
+    2/3
+    """
+    from exactdice.algebra.termwise import every_nth
+
+    unit = counts.spacing([law.unit, divisor])
+    period, fine = int(magnitude(divisor) // unit), law.in_unit(unit)
+    limits.foresee(period**2 * costs.REMAINDER_CLASS_PAIR)
+    chances: dict[Number, Number] = {}
+    for sign, side in ((1, fine.up), (-1, fine.down)):
+        for start in range(side.low, side.low + period) if side.top else ():
+            value = plain(sign * start * unit % divisor)
+            chances[value] = chances.get(value, 0) + every_nth(side, start, period).mass()
+    return counts.from_weights(chances)
 
 
 def ranked(dice: list[tuple[int, Law]], rank: int) -> Law:

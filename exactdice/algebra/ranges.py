@@ -43,6 +43,10 @@ class Ranges(NamedTuple):
             inside = 1 - inside
         return found + [inside] * (len(values) - len(found))
 
+    def among_numbers(self) -> "Ranges":
+        """Without the edges that lie among labels and tuples, which are above all numbers."""
+        return Ranges(self.below, tuple([edge for edge in self.edges if not isinstance(edge[0], tuple)]))
+
     def complement(self) -> "Ranges":
         return Ranges(not self.below, self.edges)
 

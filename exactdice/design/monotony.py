@@ -76,16 +76,41 @@ class _Coupling:
 
     def pool(self, node: Expression) -> _Pool:
         node = self.question.named(node)
-        assert nodes.is_pool(node)
         if node not in self.pools:
-            self.pools[node] = self._pool(node)
+            self.pools[node] = self._pool(node) if isinstance(node, nodes.Pool) else self.opaque_pool(node)
         return self.pools[node]
+
+    def opaque(self, root: nodes.Node) -> Direction:
+        """0 if the parameter stands neither in this text nor in anything that it names."""
+        waiting, seen = [root], {root}
+        for start in waiting:
+            for node in start.walk():
+                if isinstance(node, nodes.Parameter) and node.name == self.name:
+                    return None
+                if isinstance(node, nodes.Name | nodes.Call):
+                    question = self.question
+                    meant = (
+                        question.names[node.name] if isinstance(node, nodes.Name) else question.definitions[node.name]
+                    )
+                    if meant not in seen:
+                        seen.add(meant)
+                        waiting.append(meant)
+        return 0
+
+    def opaque_pool(self, node: nodes.Node) -> _Pool:
+        steady = self.opaque(node)
+        return _Pool(steady, steady, False)
 
     def _pool(self, node: nodes.Pool) -> _Pool:
         match node:
-            case nodes.Name():
-                return self.pool(node)
+            case nodes.Supplied() | nodes.FacesOf() | nodes.Without() | nodes.Pairs():
+                return self.opaque_pool(node)
+            case nodes.Draw(count, pool):
+                # A larger hand holds the smaller one.
+                return _Pool(self.number(count), self.opaque(pool), False)
             case nodes.Dice(count, sides):
+                if isinstance(sides, nodes.Defined):
+                    return _Pool(self.number(count), self.opaque(sides), False)
                 if not isinstance(sides, nodes.Faces):
                     return _Pool(self.number(count), self.number(sides), True)
                 numbers = [number for face in sides.faces for number in (face.low, face.high, face.weight)]
@@ -97,10 +122,7 @@ class _Coupling:
             case nodes.Group(members):
                 return _joined([self.as_die(member) for member in members])
             case nodes.PoolOf(members):
-                return _joined([self.pool(one) if one.kind is Kind.POOL else self.as_die(one) for one in members])
-            case nodes.If(event, yes, no):
-                steady = self.steady(event, yes, no)
-                return _Pool(steady, steady, False)
+                return _joined([self.as_dice(member) for member in members])
             case nodes.Reroll() | nodes.Explode():
                 more, higher, positive = self.pool(node.pool)
                 condition = node.condition.numbers if node.condition else []
@@ -112,8 +134,15 @@ class _Coupling:
             case _:
                 assert_never(node)
 
-    def as_die(self, node: Expression) -> _Pool:
+    def as_die(self, node: Expression | nodes.Face | nodes.For) -> _Pool:
+        if isinstance(node, nodes.Face | nodes.For):
+            return self.opaque_pool(node)
         return _Pool(0, self.number(node), False)
+
+    def as_dice(self, node: Expression | nodes.For) -> _Pool:
+        if isinstance(node, nodes.For) or not nodes.may_be_pool(node.kind):
+            return self.as_die(node)
+        return self.pool(node)
 
     def total(self, pool: Expression) -> Direction:
         more, higher, positive = self.pool(pool)
@@ -127,15 +156,19 @@ class _Coupling:
 
     def _number(self, node: Expression) -> Direction:
         match node:
-            case nodes.Literal() | nodes.Sizes():
+            case nodes.Literal() | nodes.Sizes() | nodes.Label():
                 return 0
+            case nodes.Local() | nodes.Let() | nodes.Call() | nodes.TupleOf() | nodes.Member() | nodes.Power():
+                return self.opaque(node)
+            case nodes.Supplied() | nodes.FacesOf() | nodes.Without() | nodes.Pairs() | nodes.Quantifier():
+                return self.opaque(node)
             case nodes.Parameter(name):
                 return 1 if name == self.name else 0
             case nodes.Name():
                 return self.number(node)
             case nodes.If(event, yes, no):
                 return _joint(self.steady(event), self.number(yes), self.number(no))
-            case nodes.Dice() | nodes.Group() | nodes.PoolOf() | nodes.Repeat():
+            case nodes.Dice() | nodes.Group() | nodes.PoolOf() | nodes.Repeat() | nodes.Draw():
                 return self.total(node)
             case nodes.Keep() | nodes.Drop() | nodes.Reroll() | nodes.Explode():
                 return self.total(node)
@@ -145,7 +178,7 @@ class _Coupling:
                 more, higher, _ = self.pool(pool)
                 return _joint(_times(more, _ENDS[end]), higher, _times(self.number(place), -_ENDS[end]))
             case nodes.Function(function, argument):
-                rounds = function in (FunctionName.FLOOR, FunctionName.CEIL)
+                rounds = function in (FunctionName.FLOOR, FunctionName.CEIL, FunctionName.ROUND)
                 return self.number(argument) if rounds else self.steady(argument)
             case nodes.Sum(terms, signs):
                 return _joint(*(_times(self.number(term), _SIGNS[sign]) for sign, term in zip(signs, terms)))
@@ -165,7 +198,7 @@ class _Coupling:
                 assert_never(node)
 
     def product(self, node: nodes.Product) -> Direction:
-        if len(node.factors) > 2:
+        if len(node.factors) > 2 or Scaling.REMAINDER in node.scalings:
             return self.steady(*node.factors)
         left, right = node.factors
         # A divisor may pass through 0, so nothing is known of how the quotient moves with it.
@@ -173,7 +206,7 @@ class _Coupling:
         return _joint(_times(self.number(left), self.sign(right)), _times(self.number(right), with_right))
 
     def comparison(self, node: nodes.Compare) -> Direction:
-        if node.sides[0].kind is Kind.PATTERN:
+        if any(side.kind in (Kind.PATTERN, Kind.TUPLE, Kind.LABEL) for side in node.sides):
             return self.steady(*node.sides)
         pairs = zip(itertools.pairwise(node.sides), node.relations)
         return _joint(*(self.related(self.number(left), relation, right) for (left, right), relation in pairs))
@@ -187,6 +220,8 @@ class _Coupling:
             return self.total(node.pool)
         more, higher, _ = self.pool(node.pool)
         setting = node.setting
+        if node.name == "size":
+            return more
         if node.name == "count" and isinstance(setting, nodes.Threshold):
             return _joint(more, self.related(higher, setting.relation, setting.bound))
         if isinstance(setting, nodes.Condition):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import combinations
 from math import comb, prod
 
@@ -11,13 +12,14 @@ from exactdice import limits
 from exactdice.algebra.integers import big, pack, unpack
 from exactdice.algebra.rationals import Number, whole
 from exactdice.api.questions import Value
-from exactdice.errors import DiceError, pointing_at
+from exactdice.errors import DiceError, UndefinedError, pointing_at
 from exactdice.model.lowering import Lowering
-from exactdice.model.terms import Const, Term
+from exactdice.model.terms import Const, Fail
 from exactdice.render.answers import Asked
 from exactdice.render.document import Block, Grid, Lazy, Paragraph, abridged
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.answer import parameter_values
+from exactdice.solver.planner import Planner
 from exactdice.syntax import nodes
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question
@@ -35,13 +37,19 @@ def _refusal(question: Question, node: nodes.Node) -> DiceError:
 
 def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Faces]:
     """The faces of each die in a sum of dice."""
-    lowering = Lowering(question, values, None)
+    lowering = Lowering(question, values, None, Planner().solve)
     if question.ask != "distribution" or question.given:
         raise _refusal(question, question.given or question.body)
     found: list[Faces] = []
-    waiting = [question.body]
+    waiting: list[nodes.Node] = [question.body]
     for node in waiting:
         match node:
+            case nodes.Dice(count, nodes.Defined(call)):
+                dice = _constant(count, lowering)
+                limits.check(len(waiting) + dice, limits.CELLS, "faces")
+                waiting += [call] * question.place(count).whole(dice, "the number of dice", 1)
+            case nodes.Call(name, ()) if len(waiting) < limits.CELLS:
+                waiting.append(question.definitions[name].body)
             case nodes.Dice():
                 found += _faces_of_each(node, lowering)
             case nodes.PoolOf(members):
@@ -55,24 +63,24 @@ def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Face
     return found
 
 
+def _constant(node: nodes.Expression, lowering: Lowering) -> int:
+    term = lowering.value(node)
+    if not isinstance(term, Const) or type(term.value) is not int:
+        raise _refusal(lowering.question, node)
+    return term.value
+
+
 def _faces_of_each(dice: nodes.Dice, lowering: Lowering) -> list[Faces]:
     """A face is listed as many times as its weight."""
-    known: dict[Term, int] = {}
-
-    def constant(node: nodes.Expression) -> int:
-        term = lowering.once(node)
-        if not isinstance(term, Const) or type(term.value) is not int:
-            raise _refusal(lowering.question, node)
-        known[term] = term.value
-        return term.value
-
-    constant(dice.count)
-    count = lowering.setting(dice.count).whole(known, "the number of dice", 1)
+    assert not isinstance(dice.sides, nodes.Defined)
+    constant = partial(_constant, lowering=lowering)
+    count = lowering.question.place(dice.count).whole(constant(dice.count), "the number of dice", 1)
     if isinstance(dice.sides, nodes.Faces):
         spans = [(constant(face.low), constant(face.high), constant(face.weight)) for face in dice.sides.faces]
     else:
         spans = [(1, constant(dice.sides), 1)]
-    lowering.die(dice, []).settled(known)  # This raises the usual error for faces that make no die.
+    if isinstance(pool := lowering.meaning(dice).term, Fail):
+        raise UndefinedError(pool.message)
     limits.check(count * sum((high - low + 1) * weight for low, high, weight in spans), limits.CELLS, "faces")
     faces = [face for low, high, weight in spans for _ in range(weight) for face in range(low, high + 1)]
     return [tuple(sorted(faces))] * count

@@ -16,7 +16,7 @@ from exactdice.model.graph import shared_rolls
 from exactdice.model.pools import Dice, Exploding, Repeat
 from exactdice.model.statistics import Additive
 from exactdice.model.stats import Stat, scored, stat
-from exactdice.model.terms import Const, Linear, Named, Term
+from exactdice.model.terms import Const, Fresh, Linear, Named, Term
 from exactdice.render.answers import is_numeric
 from exactdice.solver import rewrites
 from exactdice.solver.planner import Planner
@@ -47,6 +47,8 @@ class Summands(NamedTuple):
 def summands_of(term: Term, factor: Number = 1) -> Iterator[Summands]:
     if isinstance(term, Named):
         yield from summands_of(term.inner, factor)
+    elif isinstance(term, Fresh):
+        yield from summands_of(term.body, factor)
     elif isinstance(term, Const):
         yield Summands(1, factor, _shape(counts.certain(term.value)))
     elif isinstance(term, Linear) and not shared_rolls(term.args):

@@ -19,6 +19,7 @@ from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import Terms, compared_in, gathered
 from exactdice.formulas.tidying import tidied
 from exactdice.model.lowering import Lowered, lowered
+from exactdice.solver.planner import Planner
 from exactdice.syntax.tree import Question
 
 _SQUARED_OUT = 4  # A mean of more terms than this stays in brackets in a variance.
@@ -31,7 +32,7 @@ def formula_for(question: Question, values: Mapping[str, Number], depth: int | N
             "a formula is one number, so ask for an event (`... == t`), a `mean(...)` or a `variance(...)`"
         )
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
-    model = lowered(question, values, depth)
+    model = lowered(question, values, depth, Planner().solve)
     fine = _Derivation(model, question.ask, coarse=False)
     try:
         return fine.formula(symbols)

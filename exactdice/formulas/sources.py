@@ -7,7 +7,9 @@ from typing import assert_never
 import sympy
 
 from exactdice import limits
-from exactdice.algebra.counts import Counts
+from exactdice.algebra.die import Die
+from exactdice.algebra.laws import Endless
+from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.ranges import Ranges
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.faces import Explosion, Reroll, Source
@@ -15,6 +17,7 @@ from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.measures import Condition, Span
 from exactdice.model import settings
 from exactdice.model.deferred import Deferred, deferred
+from exactdice.model.die_arithmetic import as_die
 from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled
 from exactdice.model.recipes import Repeating, Rolling, RollingSome
 from exactdice.model.stats import TOTAL, stat
@@ -32,23 +35,31 @@ def source_of(pool: Pool, written: Mapping[int, Rolling], expressed: Expressed) 
         case Deferred(recipe=Rolling() as rolling):
             return _written(rolling, expressed)
         case Dice():
-            return _weighted(number(pool.count), {number(pool.low): sympy.S.One})
+            return _of_die(number(pool.count), pool.die)
         case Repeat():
             return _repeated(number(pool.count), pool)
         case Deferred(recipe=Repeating() as repeating, held=[waiting]):
             return _repeated(expressed(repeating.count.term), waiting)
         case Rolled() | Deferred(recipe=RollingSome()):
             raise NoFormulaError("a roll decides the number of dice of another")
-    raise NoFormulaError("it rerolls or explodes dice after a keep or a name, or chooses between pools")
+    raise NoFormulaError("it draws, cancels, chooses between pools, or rolls dice again after a keep or a name")
 
 
 def _repeated(count: Expr, repeat: Term) -> Source:
     if repeat.free or (isinstance(repeat, Repeat) and repeat.outer):
         raise NoFormulaError("it repeats something with a named roll or a parameter in it")
-    law = Planner().solve(repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat))
-    if not isinstance(law, Counts):
+    if repeat.sort != NUMBER:
+        raise NoFormulaError("its faces are not whole numbers")
+    return _of_die(count, as_die(Planner().solve(repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat))))
+
+
+def _of_die(count: Expr, die: Die | Endless) -> Source:
+    if not isinstance(die, Die):
         raise NoFormulaError("it repeats something endless")
-    return _weighted(count, {number(face): number(ways) for face, ways in law.ways.items()})
+    if not die.whole:
+        raise NoFormulaError("its faces are not whole numbers")
+    limits.check(die.sides, limits.FORMULA_FACES, "faces in a formula")
+    return _weighted(count, {number(face): number(ways) for face, ways in die.table().items()})
 
 
 def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> Source:
@@ -65,6 +76,10 @@ def _written(rolling: Rolling, expressed: Expressed) -> Source:
             source = Source(count, sympy.S.One, expressed(sides.term))
         case settings.Listed():
             source = _listed(count, die.faces, expressed)
+        case settings.Outcomes(()):
+            source = _of_die(count, die.faces.die({}))
+        case settings.Outcomes():
+            raise NoFormulaError("its dice are a definition that can fail, or that a named roll sets up")
         case _:
             assert_never(die.faces)
     for modifier in die.modifiers:

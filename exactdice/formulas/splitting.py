@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import sympy
 
+from exactdice.algebra.outcomes import LABEL, TUPLE
 from exactdice.algebra.ranges import EVERYTHING, compared
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import ABSENT, Branches, added, best, chosen, everywhere, mapped, paired, tested
@@ -18,13 +19,14 @@ from exactdice.formulas.measures import Drop, End, Keep, Measure
 from exactdice.formulas.sources import source_of, spans_in, spans_of
 from exactdice.model import pools
 from exactdice.model.deferred import Deferred
-from exactdice.model.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal
+from exactdice.model.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Simple
 from exactdice.model.graph import parents_in
-from exactdice.model.pools import Dice, Pool, Union, Value, members_of
-from exactdice.model.recipes import Choosing, Counting, Keeping, Matching, Ranking, Rolling
-from exactdice.model.statistics import Count, Pattern, Total
+from exactdice.model.pools import Dice, Operation, Pool, Union, Value, members_of
+from exactdice.model.recipes import Counting, Keeping, Matching, Ranking, Rolling
+from exactdice.model.statistics import STATISTICS, Count, Pattern, Total
 from exactdice.model.stats import Stat, stat
-from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Parameter, Term, Test, choice, test
+from exactdice.model.terms import Const, Extreme, Fail, Fresh, If, Linear, Named, Parameter, Term, Test, choice, test
+from exactdice.model.totals import Choosing
 
 _TRUE = compared(">=", 1)
 
@@ -63,8 +65,8 @@ def _varying_rolls(roots: Sequence[Term]) -> int:
     # A pool, and the terms that make all of its dice varying if one of them is.
     links: list[tuple[Pool, Sequence[Term]]] = []
     for term in {term for root in roots for term in parents_in(root)}:
-        if isinstance(term, Union):
-            links.append((term, term.members))
+        if isinstance(term, Operation):
+            links.append((term, term.args))
         elif isinstance(term, Deferred) and not isinstance(term.recipe, Choosing):
             links.append((term, term.deciding))
     before, varying = -1, 0
@@ -92,7 +94,7 @@ class Splitter:
         """Whether a term is left to the engine as a whole."""
         if self.varies(term) or not term.rolls:
             return False
-        return isinstance(term, Stat | Among | Ordered) or (self.coarse and term.safe)
+        return isinstance(term, Stat | Among | Ordered | Fresh | Simple) or (self.coarse and term.safe)
 
     @property
     def taken_apart(self) -> list[Term]:
@@ -109,6 +111,8 @@ class Splitter:
         return self._done[term]
 
     def _split(self, term: Term) -> Branches:
+        if term.sort & (LABEL | TUPLE):
+            raise NoFormulaError("it works with labels or tuples that a parameter has a part in")
         if self.is_fixed(term):
             return everywhere(self.fixed.setdefault(term, sympy.Dummy("roll")))
         if (rank := rank_in(term)) and self.varies(rank.pool):
@@ -188,6 +192,8 @@ class Splitter:
         if isinstance(statistic, Count):
             ranges = statistic.setting
             return term.pool, Measure(Count, spans_in(ranges), met_by=lambda item: test(item, ranges))
+        if type(statistic) not in STATISTICS.values():
+            raise NoFormulaError("it counts symbols, or scores each face, in a pool that a parameter sets up")
         return term.pool, Measure(type(statistic), statistic.setting)
 
     def _unknown(self, size: Term, what: str) -> NoFormulaError:

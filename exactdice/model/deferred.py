@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
+from exactdice.algebra.outcomes import NUMBER
 from exactdice.errors import UndefinedError
 from exactdice.model.pools import Pool, value
-from exactdice.model.terms import Const, Fail, Term, failed
+from exactdice.model.terms import Const, Fail, Term, failed, sorts_of
 
 Known = Mapping[Term, Any]  # The value of each of a recipe's settings.
 
@@ -14,6 +15,7 @@ class Recipe:
     """How to build a term once the values of its settings are known."""
 
     settings: tuple[Term, ...]
+    sorts = 0  # Of the faces that it brings, beside those of the held terms.
     bits = 0  # The rolls that the term will make.
 
     def build(self, known: Known, *held: Term) -> Term:
@@ -31,6 +33,7 @@ class Deferred(Pool):
         self.depend_on(*deciding, *held)
         self.recipe, self.deciding, self.held = recipe, deciding, held
         self.safe = False
+        self.sort = recipe.sorts | sorts_of(held) if held else recipe.sorts or NUMBER
         self.endless |= recipe.bits  # For all that is known so far.
         for term in held:
             if isinstance(term, Pool):

@@ -1,14 +1,16 @@
 """The terms that are functions of their arguments' values, and have no structure that the solver takes apart."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import floor
+from math import comb, floor, inf
 from typing import Any
 
-from exactdice.algebra.ranges import product_bounds
+from exactdice import limits
+from exactdice.algebra.outcomes import NUMBER, PATTERN, sort_of, sorts_among
+from exactdice.algebra.ranges import product_bounds, spans
 from exactdice.algebra.rationals import Number, plain
 from exactdice.errors import UndefinedError
-from exactdice.model.terms import Const, Fail, Term, failed, linear, sized
+from exactdice.model.terms import Const, Fail, If, Term, choice, comparison, failed, linear, sized, test
 from exactdice.syntax.problems import Place
 from exactdice.syntax.words import COMPARISONS, Relation
 
@@ -16,6 +18,8 @@ _DIVISION_BY_ZERO = "division by zero: the divisor can be 0"
 
 
 class Apply(Term):
+    can_fail = False  # `of` may raise UndefinedError, at least for values that its arguments cannot have.
+
     def of(self, *values: Any) -> Any:
         """The function. Where it has no value it raises UndefinedError, and then the term must not be `safe`."""
         raise NotImplementedError
@@ -26,11 +30,31 @@ class Apply(Term):
             return failure
         known = [arg.value for arg in self.args if type(arg) is Const]
         if len(known) < len(self.args):
-            return self
+            return self._by_branches() or self
         try:
             return Const(self.of(*known))
         except UndefinedError as error:
             return Fail(str(error))
+
+    def _by_branches(self) -> Term | None:
+        """A function of a choice between labels or tuples is a choice between its values, which may well be numbers."""
+        first, *others = self.args
+        if type(first) is not If or first.sort == NUMBER or others:
+            return None
+        return choice(first.event, self.rebuilt([first.yes]), self.rebuilt([first.no]))
+
+
+class Simple(Apply):
+    """A function with a setting, whose bounds are those of its class."""
+
+    def __init__(self, setting: Any, *args: Term) -> None:
+        self.depend_on(*args)
+        self.setting = setting
+        if self.can_fail:
+            self.safe = False
+
+    def rebuilt(self, args: Sequence[Term]) -> Term:
+        return type(self)(self.setting, *args).folded()
 
 
 class Product(Apply):
@@ -61,6 +85,8 @@ def product(factors: Sequence[Term]) -> Term:
 
 
 class Reciprocal(Apply):
+    can_fail = True
+
     def __init__(self, divisor: Term, place: Place | None) -> None:
         self.depend_on(divisor)
         self.divisor, self.place = divisor, place
@@ -135,6 +161,8 @@ def absolute(inner: Term) -> Term:
 class Pair(Apply):
     """Two values as one outcome, for their joint law."""
 
+    sort = PATTERN
+
     def __init__(self, first: Term, second: Term) -> None:
         self.depend_on(first, second)
 
@@ -188,4 +216,112 @@ class Among(Apply):
 
 
 def among(item: Term, choices: frozenset[Any]) -> Term:
+    if item.sort == NUMBER:
+        return test(item, spans([(value, value) for value in choices if sort_of(value) == NUMBER]))
     return Among(item, choices).folded()
+
+
+def rounded(inner: Term) -> Term:
+    """To the nearest whole number, and halves away from zero."""
+    if inner.whole:
+        return inner
+    up = floored(linear([(1, inner)], Fraction(1, 2)))
+    down = linear([(-1, floored(linear([(-1, inner)], Fraction(1, 2))))])
+    return choice(comparison(inner, ">=", Const(0)), up, down)
+
+
+class Remainder(Simple):
+    """As Python's `%`. The setting is the place of the divisor."""
+
+    def __init__(self, place: Place, dividend: Term, divisor: Term) -> None:
+        self.can_fail = type(divisor) is not Const or not divisor.value
+        super().__init__(place, dividend, divisor)
+        self.dividend, self.divisor, self.whole = dividend, divisor, dividend.whole and divisor.whole
+        self.safe = dividend.safe and divisor.safe and (divisor.low > 0 or divisor.high < 0)
+        short = 1 if self.whole else 0
+        self.low, self.high = min(divisor.low + short, 0), max(divisor.high - short, 0)
+
+    def of(self, *values: Any) -> Number:
+        dividend, divisor = values
+        if not divisor:
+            raise self.setting.division_by_zero()
+        return plain(dividend % divisor)
+
+
+def remainder(dividend: Term, divisor: Term, place: Place) -> Term:
+    return Remainder(place, dividend, divisor).folded()
+
+
+class Power(Simple):
+    """The setting is the places of the base and the exponent."""
+
+    can_fail = True
+
+    def __init__(self, places: tuple[Place, Place], base: Term, exponent: Term) -> None:
+        super().__init__(places, base, exponent)
+        natural = exponent.whole and exponent.low >= 0
+        self.whole = natural and base.whole
+        self.safe = natural and base.safe and exponent.safe
+        if base.low >= 0:
+            self.low = 0
+
+    def of(self, *values: Any) -> Number:
+        (base, exponent), (base_place, exponent_place) = values, self.setting
+        if exponent.denominator != 1:
+            raise exponent_place.bad_power(exponent)
+        if not base and exponent < 0:
+            raise base_place.division_by_zero()
+        bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
+        limits.check(int(abs(exponent)) * bits * 3 // 10, limits.NUMBER_DIGITS, "digits in a number")
+        return sized(Fraction(base) ** int(exponent))
+
+    def folded(self) -> Term:
+        base, exponent = self.args
+        if type(base) is not Const and type(exponent) is Const and exponent.value in (1, 2):
+            return product([base] * exponent.value)
+        return super().folded()
+
+
+def power(base: Term, exponent: Term, base_place: Place, exponent_place: Place) -> Term:
+    return Power((base_place, exponent_place), base, exponent).folded()
+
+
+class LookedUp(Simple):
+    """The setting is a table, as pairs of a key and its value, and the value for any other key."""
+
+    def __init__(self, setting: tuple[tuple[tuple[Any, Any], ...], Any], key: Term) -> None:
+        super().__init__(setting, key)
+        pairs, self.otherwise = setting
+        self.table = dict(pairs)
+        results = [self.otherwise, *self.table.values()]
+        self.sort = sorts_among(results)
+        if self.sort == NUMBER:
+            self.low, self.high, self.whole = min(results), max(results), all(type(own) is int for own in results)
+
+    def of(self, *values: Any) -> Any:
+        (key,) = values
+        return self.table.get(key, self.otherwise)
+
+
+def looked_up(key: Term, table: Mapping[Any, Any], otherwise: Any) -> Term:
+    if key.safe and all(value == otherwise for value in table.values()):
+        return Const(otherwise)
+    return LookedUp((tuple(table.items()), otherwise), key).folded()
+
+
+class Chosen(Simple):
+    """The ways to choose the setting's number of a count."""
+
+    low, whole = 0, True
+
+    def __init__(self, taken: int, count: Term) -> None:
+        super().__init__(taken, count)
+        self.high = inf if count.high == inf else self.of(count.high)
+
+    def of(self, *values: Any) -> int:
+        (count,) = values
+        return comb(max(int(count), 0), self.setting)
+
+
+def chosen(count: Term, taken: int) -> Term:
+    return count if taken == 1 else Chosen(taken, count).folded()

@@ -4,51 +4,30 @@ A parameter with a value is a constant, and one without is a `Parameter`. Whatev
 with a recipe that holds its settings as terms. `written` has the recipe of all written dice, deferred or not.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from typing import NamedTuple, assert_never
 
+from exactdice.algebra.laws import Law
+from exactdice.algebra.outcomes import NUMBER, imported
+from exactdice.algebra.ranges import EVERYTHING, compared
 from exactdice.algebra.rationals import Number
-from exactdice.model import functions, pools, terms
+from exactdice.model import functions, terms, values
 from exactdice.model.deferred import deferred
-from exactdice.model.modifiers import MODIFIER_BITS
-from exactdice.model.origins import origin, unmodified
-from exactdice.model.pools import Exploding, Mode
-from exactdice.model.recipes import (
-    Choosing,
-    Counting,
-    Keeping,
-    Matching,
-    Modifying,
-    Ranking,
-    Repeating,
-    Rolling,
-    RollingSome,
-    WrittenDie,
-    number_from,
-)
-from exactdice.model.settings import (
-    Comparing,
-    Condition,
-    Explode,
-    Face,
-    Listed,
-    Modifier,
-    Reroll,
-    Setting,
-    Sides,
-    Within,
-)
-from exactdice.model.statistics import STATISTICS, SortedRoll
-from exactdice.model.stats import TOTAL, stat
-from exactdice.model.terms import Const, Parameter, Term, linear
+from exactdice.model.pool_lowering import PoolLowering
+from exactdice.model.pools import Pool
+from exactdice.model.recipes import Matching, Ranking, Rolling, number_from
+from exactdice.model.scopes import Meaning
+from exactdice.model.settings import Within
+from exactdice.model.statistics import STATISTICS, Count, SortedRoll
+from exactdice.model.stats import stat
+from exactdice.model.terms import ZERO, Const, Fail, Parameter, Term, linear, named
+from exactdice.model.totals import Choosing, each_event, of_numbers, with_order
 from exactdice.syntax import nodes
-from exactdice.syntax.nodes import Expression, RollAgain
+from exactdice.syntax.nodes import Expression
 from exactdice.syntax.tree import Question
-from exactdice.syntax.words import End, FunctionName, Kind, Relation, Scaling, Sign
+from exactdice.syntax.words import End, FunctionName, Kind, Scaling, Sign
 
 _SIGNS = {Sign.PLUS: 1, Sign.MINUS: -1}
-_KEEPS: dict[End, Mode] = {End.HIGHEST: "kh", End.LOWEST: "kl"}
-_DROPS: dict[End, Mode] = {End.HIGHEST: "dh", End.LOWEST: "dl"}
 
 
 class Lowered(NamedTuple):
@@ -57,206 +36,239 @@ class Lowered(NamedTuple):
     written: Mapping[int, Rolling]  # By the first bit of their roll.
 
 
-def lowered(question: Question, values: Mapping[str, Number], depth: int | None) -> Lowered:
-    lowering = Lowering(question, values, depth)
+def lowered(
+    question: Question, values: Mapping[str, Number], depth: int | None, law_of: Callable[[Term], Law]
+) -> Lowered:
+    """`law_of` finds the law of a term, for the dice that a definition makes."""
+    lowering = Lowering(question, values, depth, law_of)
     if question.ask == "rolls":
-        assert nodes.is_pool(question.body)
-        body = stat(SortedRoll(), lowering.pool(question.body))
+        body = stat(SortedRoll(), lowering.pool(question.body, "rolls").term)
+    elif question.ask == "probability":
+        body = lowering.event(question.body, "probability")
+    elif question.ask == "distribution":
+        body = lowering.value(question.body)
     else:
-        body = lowering.number(question.body)
-    given = lowering.number(question.given) if question.given else None
+        body = lowering.number(question.body, f"a {question.ask}")
+    given = lowering.event(question.given, "given") if question.given else None
     return Lowered(body, given, lowering.written)
 
 
-class Lowering:
-    def __init__(self, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
-        self.question, self.values, self.depth = question, values, depth
-        self.next_bit = 1
-        self.names: dict[str, Term] = {}
-        self.settings: dict[Expression, Term] = {}
-        self.written: dict[int, Rolling] = {}
+class Lowering(PoolLowering):
+    def __init__(
+        self, question: Question, values: Mapping[str, Number], depth: int | None, law_of: Callable[[Term], Law]
+    ) -> None:
+        super().__init__(question, values, depth, law_of)
         for name, node in question.names.items():
-            self.names[name] = self.pool(node) if nodes.is_pool(node) else terms.named(self.number(node))
+            self.names[name] = self.bound(node)
 
-    def bits(self, count: int) -> int:
-        """The first of so many new bits."""
-        first = self.next_bit
-        self.next_bit <<= count
-        return first
+    def bound(self, node: Expression) -> Meaning:
+        """What a name for this node stands for."""
+        term, die = self.meaning(node)
+        return Meaning(named(term), die)
 
-    def once(self, node: Expression) -> Term:
-        """A number that sets up a roll. It is rolled once, however many dice or modifiers look at it."""
-        if node not in self.settings:
-            self.settings[node] = self.number(node)
-        return self.settings[node]
-
-    def setting(self, node: Expression) -> Setting:
-        return Setting(self.once(node), self.question.place(node))
-
-    def condition(self, node: nodes.Condition) -> Condition:
+    def meaning(self, node: Expression) -> Meaning:
+        """A node as it is, pool or not."""
         match node:
-            case nodes.Spans(spans):
-                return Within(tuple([(self.once(span.low), self.once(span.high)) for span in spans]))
-            case nodes.Threshold(relation, bound):
-                return Comparing(relation, self.once(bound))
-            case _:
-                assert_never(node)
+            case nodes.Name():
+                return self.names[node.name]
+            case nodes.Local():
+                return self.scope[node.name]
+            case nodes.Let():
+                return self._inside(node).meaning(node.body)
+            case nodes.Call():
+                return self.calls.meaning(self, node, as_value=False)
+            case nodes.If() if node.kind in (Kind.POOL, Kind.ANY):
+                return Meaning(self._either(node))
+        return self.pool_node(node) if isinstance(node, nodes.Pool) else Meaning(self.value(node))
 
-    def number(self, node: Expression) -> Term:
+    def _inside(self, node: nodes.Let) -> "Lowering":
+        scope = dict(self.scope)
+        inner = self.within(scope)
+        for binding in node.bindings:
+            scope[binding.name] = inner.bound(binding.value)
+        return inner
+
+    def _either(self, node: nodes.If) -> Term:
+        """An `if` whose branches may both be pools."""
+        event = self.event(node.event, "if")
+        yes, no = self.meaning(node.yes).term, self.meaning(node.no).term
+        if isinstance(yes, Pool | Fail) and isinstance(no, Pool | Fail):
+            return deferred(Choosing(event), yes, no)
+        return terms.choice(event, self.total(yes, node.yes), self.total(no, node.no))
+
+    def value(self, node: Expression) -> Term:
         """A node where a pool stands for its total. The commonest cases come first."""
         match node:
             case nodes.Literal():
                 return Const(node.value)
+            case nodes.Name() | nodes.Local():
+                return self.total(self.meaning(node).term, node)
             case nodes.Statistic():
-                return self.statistic(node)
-            case nodes.Sum(parts, signs):
-                return linear([(_SIGNS[sign], self.number(part)) for sign, part in zip(signs, parts)])
+                return self._statistic(node)
+            case nodes.Sum():
+                return self._sum(node)
             case nodes.Product():
-                return self.product(node)
+                return self._product(node)
             case nodes.Compare():
-                return self.comparison(node)
-            case nodes.Name(name):
-                return stat(TOTAL, self.names[name]) if nodes.is_pool(node) else self.names[name]
+                return self._comparison(node)
             case nodes.Parameter(name):
                 return Const(self.values[name]) if name in self.values else Parameter(name)
-            case nodes.Dice() | nodes.Group() | nodes.PoolOf() | nodes.Repeat():
-                return stat(TOTAL, self.pool(node))
-            case nodes.Keep() | nodes.Drop() | nodes.Reroll() | nodes.Explode():
-                return stat(TOTAL, self.pool(node))
+            case nodes.Dice() | nodes.Keep() | nodes.Drop() | nodes.Reroll() | nodes.Explode() | nodes.Group():
+                return self.total(self.pool_node(node).term, node)
             case nodes.Rank():
-                return self.rank(node)
-            case nodes.If(event, yes, no):
-                return terms.choice(self.number(event), self.number(yes), self.number(no))
+                return self._rank(node)
+            case nodes.If():
+                return self._choice(node)
             case nodes.And(events):
-                return terms.all_of([self.number(event) for event in events])
+                return terms.all_of([self.event(event, "and") for event in events])
             case nodes.Or(events):
-                return terms.any_of([self.number(event) for event in events])
+                return terms.any_of([self.event(event, "or") for event in events])
+            case nodes.Label(text):
+                return Const(imported(text, self.question.labels))
+            case nodes.TupleOf(members):
+                return values.tupled([self.value(member) for member in members])
+            case nodes.Call():
+                return self.total(self.calls.meaning(self, node, as_value=True).term, node)
+            case nodes.Let():
+                return self._inside(node).value(node.body)
+            case nodes.Member(whole, index, length):
+                return values.member_of(self.value(whole), index, length, self.question.place(whole))
             case nodes.Not(event):
-                return terms.negation(self.number(event))
+                return terms.negation(self.event(event, "not"))
             case nodes.Function(function, argument):
-                return _applied(function, self.number(argument))
-            case nodes.In(item, condition):
-                value = self.number(item)
-                return self.condition(condition).met_by(value)
+                return _applied(function, self.number(argument, f"`{function}`"))
+            case nodes.Power(base, exponent):
+                sides = self.number(base, "`^`"), self.number(exponent, "`^`")
+                return functions.power(*sides, self.question.place(base), self.question.place(exponent))
+            case nodes.In():
+                return self._membership(node)
+            case nodes.Quantifier():
+                return self._quantified(node)
             case nodes.Among(pattern, choices):
-                return functions.among(self.number(pattern), frozenset(choice.sizes for choice in choices))
+                return functions.among(self.value(pattern), frozenset(choice.sizes for choice in choices))
             case nodes.Sizes(sizes):
                 return Const(sizes)
+            case nodes.PoolOf() | nodes.Repeat() | nodes.Supplied() | nodes.FacesOf() | nodes.Without():
+                return self.total(self.pool_node(node).term, node)
+            case nodes.Pairs() | nodes.Draw():
+                return self.total(self.pool_node(node).term, node)
             case _:
                 assert_never(node)
 
-    def statistic(self, node: nodes.Statistic) -> Term:
-        definition, pool = STATISTICS[node.name], self.pool(node.pool)
+    def _choice(self, node: nodes.If) -> Term:
+        event = self.event(node.event, "if")
+        if type(event) is Const:
+            # The other branch may hold a `for` or a call that is out of reach for these values.
+            return self.value(node.yes if event.value else node.no)
+        return terms.choice(event, self.value(node.yes), self.value(node.no))
+
+    def _statistic(self, node: nodes.Statistic) -> Term:
+        name, place = node.name, self.question.place(node.pool)
+        if isinstance(node.setting, nodes.Condition):
+            return self.counted(STATISTICS[name], node.pool, node.setting)
+        pool = self.pool(node.pool, name).term
+        if name == "sum":
+            return self.total(pool, node.pool)
+        if name == "size":
+            return stat(Count(EVERYTHING), pool)
+        definition = STATISTICS[name]
+        if definition.needs_numbers:
+            pool = of_numbers(pool, place, f"`{name}`")
         if node.setting is None:
             return stat(definition(), pool)
-        if isinstance(node.setting, nodes.Condition):
-            return number_from(Counting(definition, self.condition(node.setting)), pool)
-        return number_from(Matching(definition, self.setting(node.setting)), pool)
+        return number_from(Matching(definition, self.setting(node.setting, f"`{name}`")), pool, place)
 
-    def rank(self, node: nodes.Rank) -> Term:
-        if isinstance(node.pool, nodes.Group) and isinstance(node.place, nodes.Literal) and node.place.value == 1:
-            return terms.extreme([self.number(member) for member in node.pool.members], node.end is End.HIGHEST)
-        pool = self.pool(node.pool)
-        return number_from(Ranking(node.end is End.HIGHEST, self.setting(node.place), self.question.place(node)), pool)
+    def _rank(self, node: nodes.Rank) -> Term:
+        highest, place = node.end is End.HIGHEST, self.question.place(node)
+        if members := _plain_members(node):
+            rivals = [self.value(member) for member in members]
+            if all(rival.sort == NUMBER for rival in rivals):
+                return terms.extreme(rivals, highest)
+            pool = self.of_values(rivals)
+        else:
+            pool = self.pool(node.pool, node.end).term
+        pool = with_order(pool, self.question.place(node.pool), f"the {node.end} die")
+        return number_from(Ranking(highest, self.setting(node.place, f"`{node.end}`"), place), pool, place)
 
-    def product(self, node: nodes.Product) -> Term:
+    def _sum(self, node: nodes.Sum) -> Term:
+        parts = [self.value(part) for part in node.terms]
+        if all([part.sort == NUMBER for part in parts]):  # noqa: C419
+            return linear(zip(map(_SIGNS.__getitem__, node.signs), parts))
+        found: Term = ZERO
+        start = self.question.place(node)
+        for sign, part, own in zip(node.signs, parts, node.terms):
+            place = self.question.place(own)
+            if sign is Sign.MINUS:
+                found = terms.difference(values.numeric(found, start, "`-`"), values.numeric(part, place, "`-`"))
+            elif own is node.terms[0] and len(parts) > 1:
+                found = part
+            else:
+                found = values.Added((start, place), found, part).folded()
+        return found
+
+    def _product(self, node: nodes.Product) -> Term:
         first, *others = node.factors
-        factors = [self.number(first)]
+        factors = [self.value(first)]
         for scaling, other in zip(node.scalings, others):
-            factor = self.number(other)
-            if scaling is not Scaling.TIMES:
-                factor = functions.reciprocal(factor, self.question.place(other))
-            factors.append(factor)
+            factor = self.value(other)
+            if scaling is Scaling.TIMES and factor.sort == factors[0].sort == NUMBER:
+                factors.append(factor)
+                continue
+            start, place = self.question.place(first), self.question.place(other)
+            if scaling is Scaling.TIMES:
+                factors = [values.Multiplied((start, place), functions.product(factors), factor).folded()]
+                continue
+            factors[0] = values.numeric(factors[0], start, f"`{scaling}`")
+            factor = values.numeric(factor, place, f"`{scaling}`")
+            if scaling is Scaling.REMAINDER:
+                factors = [functions.remainder(functions.product(factors), factor, place)]
+                continue
+            factors.append(functions.reciprocal(factor, place))
             if scaling is Scaling.FLOOR_DIVIDE:
                 factors = [functions.floored(functions.product(factors))]
         return functions.product(factors)
 
-    def comparison(self, node: nodes.Compare) -> Term:
-        sides = [self.number(side) for side in node.sides]
-        compare = _patterns_compared if node.sides[0].kind is Kind.PATTERN else terms.comparison
-        return terms.all_of([compare(left, sign, right) for sign, left, right in zip(node.relations, sides, sides[1:])])
+    def _comparison(self, node: nodes.Compare) -> Term:
+        sides = [self.value(side) for side in node.sides]
+        events = []
+        for number, relation in enumerate(node.relations):
+            left, right = sides[number : number + 2]
+            if left.sort == right.sort == NUMBER:
+                events.append(terms.comparison(left, relation, right))
+            else:
+                left_place, right_place = map(self.question.place, node.sides[number : number + 2])
+                events.append(values.related(left, relation, right, left_place, right_place))
+        return terms.all_of(events)
 
-    def pool(self, node: nodes.Pool) -> Term:
-        match node:
-            case nodes.Name():
-                return self.names[node.name]
-            case nodes.Dice():
-                return self.dice(node, [])
-            case nodes.Keep(pool, end, amount):
-                held = self.pool(pool)
-                return deferred(Keeping(_KEEPS[end], self.setting(amount)), held)
-            case nodes.Drop(pool, end, amount):
-                held = self.pool(pool)
-                return deferred(Keeping(_DROPS[end], self.setting(amount)), held)
-            case nodes.Reroll() | nodes.Explode():
-                return self.modified(node, [])
-            case nodes.Group(members):
-                return pools.union([pools.value(self.number(member)) for member in members])
-            case nodes.PoolOf(members):
-                return pools.union([self.as_pool(member) for member in members])
-            case nodes.Repeat():
-                return self.repeat(node)
-            case nodes.If(event, yes, no):
-                return deferred(Choosing(self.number(event)), self.as_pool(yes), self.as_pool(no))
-            case _:
-                assert_never(node)
+    def _membership(self, node: nodes.In) -> Term:
+        item = self.value(node.item)
+        condition = Within(tuple([self.span(span) for span in node.condition.spans]))
+        if all(term.sort == NUMBER for term in (item, *condition.terms)):
+            return condition.met_by(item)
+        number = values.numeric(item, self.question.place(node.item), "`in`")
+        events = []
+        for span, (low, high) in zip(node.condition.spans, condition.spans):
+            if span.single:
+                events.append(values.equal(item, low))
+            else:
+                is_number = values.OfSort(NUMBER, item).folded()
+                events.append(terms.choice(is_number, Within(((low, high),)).met_by(number), ZERO))
+        return terms.test(linear([(1, event) for event in events]), compared(">=", 1))
 
-    def as_pool(self, node: Expression) -> Term:
-        """A pool as it is, and a number as a pool of one."""
-        return self.pool(node) if nodes.is_pool(node) else pools.value(self.number(node))
+    def _quantified(self, node: nodes.Quantifier) -> Term:
+        word = "all" if node.every else "any"
+        pool = each_event(self.pool(node.pool, word).term, self.question.place(node.pool), word)
+        if node.every:
+            return terms.negation(stat(Count(compared("==", 0)), pool))
+        return terms.test(stat(Count(compared("==", 1)), pool), compared(">=", 1))
 
-    def repeat(self, node: nodes.Repeat) -> Term:
-        count, first = self.setting(node.count), self.next_bit
-        body = self.number(node.body)
-        bit = self.bits(1)
-        return deferred(Repeating(bit, count), pools.repeat(0, bit - first, 1, body))
 
-    def face(self, node: nodes.Face) -> Face:
-        first = self.once(node.low)
-        last = None if node.single else self.once(node.high)
-        return Face(first, last, self.setting(node.weight), self.question.place(node))
-
-    def modifier(self, node: RollAgain, pool: Expression) -> Modifier:
-        place = self.question.place(pool)
-        if isinstance(node, nodes.Reroll):
-            return Reroll(self.condition(node.condition), node.once, place)
-        return Explode(self.condition(node.condition) if node.condition else None, node.compound, place)
-
-    def die(self, dice: nodes.Dice, modifiers: Sequence[RollAgain]) -> WrittenDie:
-        faces: Sides | Listed
-        if isinstance(dice.sides, nodes.Faces):
-            faces = Listed(tuple(map(self.face, dice.sides.faces)), self.question.place(dice.sides))
-        else:
-            faces = Sides(self.setting(dice.sides))
-        return WrittenDie(faces, tuple([self.modifier(modifier, dice) for modifier in modifiers]), self.depth)
-
-    def dice(self, node: nodes.Dice, modifiers: Sequence[RollAgain]) -> Term:
-        count, die = self.setting(node.count), self.die(node, modifiers)
-        bit = self.bits(Exploding.BITS)
-        rolling = self.written[bit] = Rolling(bit, count, die)
-        if count.term.rolls and count.term.whole and count.term.low >= 0:
-            return deferred(RollingSome(rolling), count.term)
-        return deferred(rolling)
-
-    def modified(self, node: Expression, later: Sequence[RollAgain]) -> Term:
-        """A pool with its own rerolls and explosions, and then those of any `pool(...)` around it."""
-        base, modifiers = unmodified(node)
-        modifiers += later
-        if isinstance(base, nodes.Dice):
-            return self.dice(base, modifiers)
-        if isinstance(base, nodes.PoolOf):
-            return pools.union([self.modified(member, modifiers) for member in base.members])
-        # The dice already lie on the table. What is rolled again is the written die, as it has become by then.
-        source = origin(self.question, base)
-        if not source:
-            raise self.question.place(base).not_like_dice(modifiers[-1].word)
-        dice, applied = source
-        pool = self.as_pool(base)
-        for modifier in modifiers:
-            die, change = self.die(dice, applied), self.modifier(modifier, base)
-            pool = deferred(Modifying(self.bits(MODIFIER_BITS), die, change), pool)
-            applied.append(modifier)
-        return pool
+def _plain_members(node: nodes.Rank) -> list[Expression]:
+    """The arguments of `max` or `min`, if each is one value."""
+    if not isinstance(node.pool, nodes.Group) or not isinstance(node.place, nodes.Literal) or node.place.value != 1:
+        return []
+    members = [member for member in node.pool.members if not isinstance(member, nodes.Face | nodes.For)]
+    return members if len(members) == len(node.pool.members) else []
 
 
 def _applied(function: FunctionName, argument: Term) -> Term:
@@ -267,13 +279,7 @@ def _applied(function: FunctionName, argument: Term) -> Term:
             return linear([(-1, functions.floored(linear([(-1, argument)])))])
         case FunctionName.ABS:
             return functions.absolute(argument)
+        case FunctionName.ROUND:
+            return functions.rounded(argument)
         case _:
             assert_never(function)
-
-
-def _patterns_compared(left: Term, relation: Relation, right: Term) -> Term:
-    fixed, other = (left, right) if isinstance(left, Const) else (right, left)
-    if relation not in (Relation.EQUAL, Relation.UNEQUAL) or not isinstance(fixed, Const):
-        return functions.ordered(left, relation, right)
-    alike = functions.among(other, frozenset([fixed.value]))
-    return alike if relation is Relation.EQUAL else terms.negation(alike)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from exactdice.algebra import endless
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
+from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.ranges import Ranges, compared
 from exactdice.algebra.rationals import Number
 from exactdice.errors import NoExactMethodError, UndefinedError
@@ -20,10 +21,12 @@ from exactdice.model.die_arithmetic import (
     rerolled,
 )
 from exactdice.model.operations import filtered
-from exactdice.model.pools import Exploding, Explosion, Pool, dice, rolled, union
+from exactdice.model.pools import Exploding, Explosion, Pool, dice, rolled, shown, union
 from exactdice.model.statistics import Count
-from exactdice.model.stats import shown, stat
+from exactdice.model.stats import stat
+from exactdice.model.symbol_statistics import Wanted
 from exactdice.model.terms import Term
+from exactdice.model.totals import count_of
 from exactdice.syntax.problems import second_explosion
 
 MODIFIER_BITS = 16  # The rolls that one modifier of a rolled pool can add.
@@ -71,7 +74,7 @@ class ModifiedDie(NamedTuple):
     def reroll_lying(self, bit: int, pool: Pool, ranges: Ranges, once: bool) -> Term:
         """Reroll a plain pool of these dice that already lies on the table."""
         replacement = replacement_of(self.die, ranges, once)
-        return union([filtered(pool, ranges.complement()), rolled(bit, stat(Count(ranges), pool), replacement)])
+        return union([filtered(pool, ranges.complement()), rolled(bit, _meeting(pool, ranges), replacement)])
 
     def explode_lying(self, bit: int, pool: Pool, ranges: Ranges | None, compound: bool, depth: int | None) -> Term:
         """Explode such a pool. To compound, its faces must be known."""
@@ -80,7 +83,7 @@ class ModifiedDie(NamedTuple):
         if depth == 0:
             return pool
         if not compound:
-            return union([pool, further.some(bit, stat(Count(met), pool))])
+            return union([pool, further.some(bit, _meeting(pool, met))])
         hits = Counter(filter(met.holds, shown(pool)))
         if len(hits) > MODIFIER_BITS:
             raise NoExactMethodError(f"compounding more than {MODIFIER_BITS} different faces after a keep")
@@ -91,12 +94,21 @@ class ModifiedDie(NamedTuple):
         return union([filtered(pool, met.complement()), *raised])
 
 
+def _meeting(pool: Pool, ranges: Ranges) -> Term:
+    return (
+        stat(Count(ranges.among_numbers()), pool)
+        if pool.sort == NUMBER
+        else count_of(pool, Wanted(frozenset(), ranges))
+    )
+
+
 class _Copies(Recipe):
     """Exploding dice wait for their number."""
 
     def __init__(self, bit: int, count: Term, die: ModifiedDie) -> None:
         self.bit, self.count, self.die, self.settings = bit, count, die, (count,)
         self.bits = (bit << Exploding.BITS) - bit
+        self.sorts = die.pool(bit, 1).sort
 
     def build(self, known: Known, *held: Term) -> Term:
         return self.die.pool(self.bit, known[self.count])

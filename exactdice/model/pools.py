@@ -8,13 +8,12 @@ from math import inf
 from operator import ne
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
-from exactdice.algebra.outcomes import Marked
+from exactdice.algebra.outcomes import Marked, sorts_among
 from exactdice.algebra.ranges import Bound
-from exactdice.algebra.rationals import Number
-from exactdice.model.terms import Const, Fail, Term, failed
+from exactdice.model.terms import ONE, Const, Fail, Term, failed, sorts_of
 
 if TYPE_CHECKING:
     from exactdice.counting.sweep.spreads import Spread
@@ -37,10 +36,13 @@ class Pool(Term):
 
     def faces_like(self, other: Term) -> None:
         self.low, self.high, self.whole = other.low, other.high, other.whole
+        self.sort = other.sort
 
     def faces_among(self, faces: Sequence[Any]) -> None:
         """The faces are rising."""
-        if not isinstance(faces[-1], Marked):
+        if isinstance(faces[-1], Marked):
+            self.sort = sorts_among(faces)
+        else:
             self.low, self.high = faces[0], faces[-1]
             self.whole = isinstance(faces, range) or all(type(face) is int for face in faces)
 
@@ -69,9 +71,9 @@ class Operation(Pool):
         """Its dice on each face in a sweep, from those of its arguments."""
         raise NotImplementedError
 
-    def faces_from(self, faces: list[Any]) -> list[Any]:
-        """The rising faces that it can show, from all those of its arguments."""
-        return faces
+    def faces_from(self, faces: list[Any], *others: list[Any]) -> list[Any]:
+        """The rising faces that it can show, from those of its arguments."""
+        return sorted(set(faces).union(*others)) if others else faces
 
     def looks_at(self, faces: Sequence[Any], look: Look) -> Look:
         """Which of its arguments' rising faces must be told apart, if this look is taken at its own."""
@@ -95,12 +97,18 @@ class Dice(Pool):
         else:
             self.endless = bit
 
+    @property
+    def face(self) -> Any:
+        """Of dice that have been rolled."""
+        assert isinstance(self.die, Die)
+        return self.die.faces[0]
 
-def one_face(face: Number) -> Die:
+
+def one_face(face: Any) -> Die:
     return Die((face,), None, 1)
 
 
-def showing(face: Number, count: int = 1) -> Dice:
+def showing(face: Any, count: int = 1) -> Dice:
     return Dice(0, count, one_face(face))
 
 
@@ -108,24 +116,23 @@ def dice(bit: int, count: int, die: Die | Endless) -> Pool:
     return Dice(bit, count, die) if count else EMPTY
 
 
-def rolled_as(roll: Sequence[Number]) -> Term:
+def rolled_as(roll: Sequence[Any]) -> Term:
     return union([showing(face, count) for face, count in Counter(roll).items()])
 
 
 class Union(Operation):
-    def __init__(self, members: tuple[Pool, ...]) -> None:
+    """All the dice of its members. More may be known of their number than the members show."""
+
+    def __init__(self, members: tuple[Pool, ...], fewest: int, most: Bound) -> None:
         self.operate_on(*members)
         self.members = members
         self.low = min([member.low for member in members], default=0)
         self.high = max([member.high for member in members], default=0)
-        self.whole, self.most = True, 0
-        for member in members:
-            self.fewest += member.fewest
-            self.most += member.most
-            self.whole &= member.whole
+        self.fewest, self.most, self.sort = fewest, most, sorts_of(members)
+        self.whole = all(member.whole for member in members)
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
-        return union(args)
+        return sized_as(union(args), self.fewest, self.most)
 
     def spread(self, first: "Spread", *others: "Spread") -> "Spread":
         return first.beside(others)
@@ -137,7 +144,7 @@ class Union(Operation):
         return look
 
 
-EMPTY = Union(())
+EMPTY = Union((), 0, 0)
 
 
 def members_of(pool: Pool) -> tuple[Pool, ...]:
@@ -149,7 +156,17 @@ def union(pools: Sequence[Term]) -> Term:
         return failure
     members = tuple([member for pool in pools for member in members_of(as_pool(pool))])
     limits.check(len(members), limits.TERMS, "parts in a pool")
-    return members[0] if len(members) == 1 else Union(members)
+    if len(members) <= 1:
+        return members[0] if members else EMPTY
+    parts = [as_pool(pool) for pool in pools]
+    return Union(members, sum([part.fewest for part in parts]), sum([part.most for part in parts]))
+
+
+def sized_as(pool: Term, fewest: int, most: Bound) -> Term:
+    """A pool of which it is known that it has so many dice."""
+    if not isinstance(pool, Union) or (fewest <= pool.fewest and most >= pool.most) or not pool.rolls:
+        return pool
+    return Union(pool.members, max(fewest, pool.fewest), min(most, pool.most))
 
 
 class Value(Pool):
@@ -170,6 +187,46 @@ def value(term: Term) -> Term:
     if type(term) is Const:
         return showing(term.value)
     return term if type(term) is Fail else Value(term)
+
+
+class Several(Pool):
+    """So many copies of one value. The count is whole and not negative, and with no copies the value cannot fail."""
+
+    def __init__(self, count: Term, inner: Term) -> None:
+        self.depend_on(count, inner)
+        self.faces_like(inner)
+        self.count, self.inner, self.fewest, self.most = count, inner, int(max(count.low, 0)), count.high
+
+    def rebuilt(self, args: Sequence[Term]) -> Term:
+        return several(*args)
+
+
+def several(count: Term, inner: Term) -> Term:
+    if type(count) is Fail:
+        return count
+    if type(count) is not Const:
+        return Rolled(0, count, one_face(inner.value)) if type(inner) is Const else Several(count, inner)
+    if not count.value:
+        return EMPTY
+    if type(inner) is Const:
+        return showing(inner.value, count.value)
+    return value(inner) if count.value == 1 or type(inner) is Fail else Several(count, inner)
+
+
+class Copies(NamedTuple):
+    count: Term  # type: ignore[assignment]
+    value: Term
+
+
+def copies_in(pool: Pool) -> Copies | None:
+    """A pool as copies of one value, if it is that."""
+    if isinstance(pool, Value):
+        return Copies(ONE, pool.inner)
+    if isinstance(pool, Several):
+        return Copies(pool.count, pool.inner)
+    if isinstance(pool, Dice | Rolled) and not pool.own and isinstance(pool.die, Die):
+        return Copies(pool.number if isinstance(pool, Rolled) else Const(pool.count), Const(pool.die.faces[0]))
+    return None
 
 
 class Keep(Operation):
@@ -288,6 +345,11 @@ class Explosion(NamedTuple):
     depth: int | None
 
 
+def _telling_faces(die: Die) -> Sequence[Any]:
+    """Enough of a die's faces to show their bounds and sorts."""
+    return [die.faces[0], die.faces[-1]] if die.is_run else die.faces
+
+
 class Exploding(Pool):
     """So many exploding dice with all their extra dice. It holds three bits, for the parts that it expands into."""
 
@@ -295,9 +357,7 @@ class Exploding(Pool):
 
     def __init__(self, bit: int, count: int, explosion: Explosion) -> None:
         _, stopping, exploding, depth = explosion
-        self.low = min(stopping.faces[0], exploding.faces[0])
-        self.high = max(stopping.faces[-1], exploding.faces[-1])
-        self.whole = stopping.whole and exploding.whole
+        self.faces_among(sorted([*_telling_faces(stopping), *_telling_faces(exploding)]))
         self.bit, self.count, self.explosion, self.fewest = bit, count, explosion, count
         self.rolling((bit << self.BITS) - bit)
         if depth is None:
@@ -335,3 +395,12 @@ def parts_of(pool: Pool, growing: bool = True) -> Iterator[tuple[Pool, bool]]:
             yield from parts_of(member, growing)
     else:
         yield pool, growing
+
+
+def shown(pool: Pool) -> list[Any]:
+    """The faces, from low to high, of a pool that has been rolled."""
+    if isinstance(pool, Dice):
+        limits.spend(pool.count * costs.FACE_LISTED, pool.count * costs.FACE_LISTED_BYTES)
+        return [pool.face] * pool.count
+    assert isinstance(pool, Operation)
+    return sorted(pool.applied(*[shown(as_pool(arg)) for arg in pool.args])) if pool.args else []

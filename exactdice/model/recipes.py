@@ -1,40 +1,61 @@
 """The recipes: each form of the notation that has settings, with what it builds once they are known."""
 
+from collections.abc import Hashable
 from typing import NamedTuple
 
+from exactdice.algebra.die import Die
+from exactdice.algebra.outcomes import NUMBER, sorts_among
 from exactdice.algebra.ranges import EVERYTHING, compared
 from exactdice.errors import UndefinedError
 from exactdice.model import pools
 from exactdice.model.deferred import Deferred, Known, Recipe, deferred
 from exactdice.model.modifiers import MODIFIER_BITS, ModifiedDie
-from exactdice.model.pools import Exploding, Mode, Pool, Repeat
-from exactdice.model.settings import Condition, Explode, Listed, Modifier, Reroll, Setting, Sides, terms_of
+from exactdice.model.pools import Dice, Exploding, Mode, Pool, Repeat
+from exactdice.model.settings import (
+    Condition,
+    Explode,
+    Listed,
+    Modifier,
+    Outcomes,
+    Reroll,
+    Setting,
+    Sides,
+    faces_met,
+    terms_of,
+)
 from exactdice.model.statistics import Count, SortedRoll, Statistic
-from exactdice.model.stats import TOTAL, stat
+from exactdice.model.stats import stat
 from exactdice.model.terms import Const, Fail, Term, choice, test
+from exactdice.model.totals import count_of, total_of
 from exactdice.syntax.problems import Place
 
 
 class WrittenDie(NamedTuple):
     """One die with its rerolls and explosions, in the order written."""
 
-    faces: Sides | Listed
+    faces: Sides | Listed | Outcomes
     modifiers: tuple[Modifier, ...]
     depth: int | None
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        return self.faces.terms + terms_of(*self.modifiers)
+        return self.faces.terms + terms_of(*self.modifiers) if self.modifiers else self.faces.terms
+
+    @property
+    def signature(self) -> Hashable:
+        """It is equal for dice of one kind, wherever they are written."""
+        return self.faces.signature, *[(modifier.word, modifier.condition) for modifier in self.modifiers]
 
     def settled(self, known: Known) -> ModifiedDie:
         die = self.faces.die(known)
-        found = ModifiedDie(die, die.faces[-1])
+        found = ModifiedDie(die, die.faces[-1] if isinstance(die, Die) else 0)
         for modifier in self.modifiers:
+            ranges = faces_met(modifier, die, known)
             try:
                 if isinstance(modifier, Reroll):
-                    found = found.rerolled(modifier.condition.ranges(known), modifier.once)
+                    assert ranges
+                    found = found.rerolled(ranges, modifier.once)
                 else:
-                    ranges = modifier.condition.ranges(known) if modifier.condition else None
                     found = found.exploded(ranges, modifier.compound, self.depth)
             except UndefinedError as error:
                 raise modifier.place.undefined(str(error)) from None
@@ -47,7 +68,7 @@ class Rolling(Recipe):
     def __init__(self, bit: int, count: Setting, die: WrittenDie) -> None:
         self.bit, self.count, self.die = bit, count, die
         self.bits = (bit << Exploding.BITS) - bit
-        self.settings = (count.term, *die.terms)
+        self.settings, self.sorts = (count.term, *die.terms), die.faces.sorts
 
     def build(self, known: Known, *held: Term) -> Term:
         count = self.count.whole(known, "the number of dice")
@@ -59,6 +80,7 @@ class RollingSome(Recipe):
 
     def __init__(self, rolling: Rolling) -> None:
         self.rolling, self.bits, self.settings = rolling, rolling.bits, rolling.die.terms
+        self.sorts = rolling.sorts
 
     def build(self, known: Known, *held: Term) -> Term:
         (count,) = held
@@ -74,17 +96,6 @@ class Keeping(Recipe):
         return pools.keep(pool, self.mode, self.amount.whole(known, "the number to keep or drop"))
 
 
-class Choosing(Recipe):
-    """One of two pools, by an event."""
-
-    def __init__(self, event: Term) -> None:
-        self.event, self.settings = event, (event,)
-
-    def build(self, known: Known, *held: Term) -> Term:
-        yes, no = held
-        return yes if known[self.event] else no
-
-
 class Repeating(Recipe):
     """Until the number is known, the body waits in a repeat with no roll of its own, which hides its private rolls."""
 
@@ -96,7 +107,7 @@ class Repeating(Recipe):
         (waiting,) = held
         if isinstance(waiting, Repeat):
             return pools.repeat(self.bits, waiting.private, count, waiting.body)
-        body = Const(waiting.low) if isinstance(waiting, Pool) else waiting
+        body = Const(waiting.face) if isinstance(waiting, Dice) else waiting
         return pools.repeat(self.bits, 0, count, body)
 
 
@@ -108,11 +119,17 @@ class Counting(Recipe):
 
     def build(self, known: Known, *held: Term) -> Term:
         (pool,) = held
-        return stat(self.statistic(self.condition.ranges(known)), pool)
+        if not isinstance(pool, Pool) or (pool.sort == NUMBER and sorts_among(known.values()) == NUMBER):
+            return stat(self.statistic(self.condition.ranges(known)), pool)
+        wanted = self.condition.wanted(known)
+        if pool.sort == NUMBER:
+            return stat(self.statistic(wanted.ranges.among_numbers()), pool)
+        return count_of(pool, wanted)
 
     def foretell(self, waiting: Deferred) -> None:
         (pool,) = waiting.held
-        if self.statistic is Count and isinstance(pool, Pool):
+        waiting.sort = NUMBER
+        if self.statistic is Count and isinstance(pool, Pool) and pool.sort == NUMBER:
             waiting.fewest = waiting.most = 1
             waiting.low, waiting.high, waiting.whole = 0, pool.most, True
             waiting.safe = all(arg.safe for arg in waiting.args)
@@ -128,6 +145,9 @@ class Matching(Recipe):
         (pool,) = held
         return stat(self.statistic(self.size.whole(known, "the size of a set", 1)), pool)
 
+    def foretell(self, waiting: Deferred) -> None:
+        waiting.sort = NUMBER
+
 
 class Ranking(Recipe):
     """The die of some rank, from the highest or the lowest."""
@@ -140,9 +160,9 @@ class Ranking(Recipe):
         rank = self.rank.whole(known, f"the rank in `{self.end}`", 1)
         (pool,) = held
         if self.highest:
-            found = stat(TOTAL, pools.keep(pools.keep(pool, "kh", rank), "kl", 1))
+            found = total_of(pools.keep(pools.keep(pool, "kh", rank), "kl", 1), self.place)
         else:
-            found = stat(TOTAL, pools.keep(pools.keep(pool, "kl", rank), "kh", 1))
+            found = total_of(pools.keep(pools.keep(pool, "kl", rank), "kh", 1), self.place)
         if not isinstance(pool, Pool) or pool.fewest >= rank:
             return found
         enough = test(stat(Count(EVERYTHING), pool), compared(">=", rank))
@@ -155,7 +175,7 @@ class Modifying(Recipe):
     def __init__(self, bit: int, die: WrittenDie, modifier: Modifier) -> None:
         self.bit, self.die, self.modifier = bit, die, modifier
         self.bits = (bit << MODIFIER_BITS) - bit
-        self.settings = (*terms_of(modifier), *die.terms)
+        self.settings, self.sorts = (*terms_of(modifier), *die.terms), die.faces.sorts
 
     def build(self, known: Known, *held: Term) -> Term:
         (pool,) = held
@@ -166,9 +186,10 @@ class Modifying(Recipe):
         if not pool.sweepable or (compounds and pool.rolls):
             return deferred(_ModifyingRoll(self, known, stat(SortedRoll(), pool)))
         die = self.die.settled(known)
+        ranges = faces_met(modifier, self.die.faces.die(known), known)
         if isinstance(modifier, Reroll):
-            return die.reroll_lying(self.bit, pool, modifier.condition.ranges(known), modifier.once)
-        ranges = modifier.condition.ranges(known) if modifier.condition else None
+            assert ranges
+            return die.reroll_lying(self.bit, pool, ranges, modifier.once)
         return die.explode_lying(self.bit, pool, ranges, modifier.compound, self.die.depth)
 
 
@@ -177,13 +198,13 @@ class _ModifyingRoll(Recipe):
 
     def __init__(self, modifying: Modifying, known: Known, roll: Term) -> None:
         self.modifying, self.known, self.roll = modifying, known, roll
-        self.bits, self.settings = modifying.bits, (roll,)
+        self.bits, self.sorts, self.settings = modifying.bits, modifying.sorts, (roll,)
 
     def build(self, known: Known, *held: Term) -> Term:
         return self.modifying.build(self.known, pools.rolled_as(known[self.roll]))
 
 
-def number_from(recipe: Recipe, pool: Term) -> Term:
-    """The number that a recipe takes from a pool, now or once its settings are known."""
+def number_from(recipe: Recipe, pool: Term, place: Place) -> Term:
+    """The value that a recipe takes from a pool, now or once its settings are known."""
     found = deferred(recipe, pool)
-    return stat(TOTAL, found) if isinstance(found, Deferred) else found
+    return total_of(found, place) if isinstance(found, Deferred) else found

@@ -1,14 +1,18 @@
 """What sets up a roll: how many dice, which faces, which condition. Each is a term, checked once it is known."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Hashable
+from typing import NamedTuple, TypeGuard
 
 from exactdice import costs, limits
 from exactdice.algebra.die import Die, run, weighted
+from exactdice.algebra.laws import Endless
+from exactdice.algebra.outcomes import LABEL, NUMBER, Labels, as_written, sort_of, sorts_among
 from exactdice.algebra.ranges import Ranges, compared, spans
 from exactdice.algebra.rationals import Number
+from exactdice.errors import UndefinedError
 from exactdice.model.deferred import Known
-from exactdice.model.terms import Const, Term, all_of, any_of, comparison, linear, test
+from exactdice.model.symbol_statistics import Wanted
+from exactdice.model.terms import Const, Fail, Term, all_of, any_of, comparison, linear, sorts_of, test
 from exactdice.syntax.problems import Place
 
 
@@ -37,8 +41,13 @@ class Comparing(NamedTuple):
     def ranges(self, known: Known) -> Ranges:
         return compared(self.sign, known[self.bound])
 
-    def with_terms(self, changes: Mapping[Term, Term]) -> "Comparing":
-        return Comparing(self.sign, changes[self.bound])
+    def wanted(self, known: Known) -> Wanted:
+        """What a count of faces of any sort looks for."""
+        if self.sign == "==":
+            return Within(((self.bound, self.bound),)).wanted(known)
+        bound = known[self.bound]
+        symbol = bound.only if type(bound) is Labels else None
+        return Wanted(frozenset(), self.ranges(known), symbol)
 
     def met_by(self, item: Term) -> Term:
         return comparison(item, self.sign, self.bound)
@@ -56,8 +65,9 @@ class Within(NamedTuple):
     def ranges(self, known: Known) -> Ranges:
         return spans([(known[low], known[high]) for low, high in self.spans])
 
-    def with_terms(self, changes: Mapping[Term, Term]) -> "Within":
-        return Within(tuple([(changes[low], changes[high]) for low, high in self.spans]))
+    def wanted(self, known: Known) -> Wanted:
+        labels = [value for value in map(known.__getitem__, self.terms) if type(value) is Labels]
+        return Wanted(frozenset([label.only for label in labels if label.only]), self.ranges(known))
 
     def met_by(self, item: Term) -> Term:
         ends = self.terms
@@ -76,6 +86,14 @@ class Sides(NamedTuple):
     """The faces from 1 to a number."""
 
     number: Setting
+
+    @property
+    def sorts(self) -> int:
+        return NUMBER
+
+    @property
+    def signature(self) -> Hashable:
+        return self.number.term
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -97,6 +115,14 @@ class Face(NamedTuple):
 class Listed(NamedTuple):
     faces: tuple[Face, ...]
     place: Place
+
+    @property
+    def sorts(self) -> int:
+        return sorts_of([face.first for face in self.faces])
+
+    @property
+    def signature(self) -> Hashable:
+        return tuple([(face.first, face.last, face.weight.term) for face in self.faces])
 
     @property
     def terms(self) -> tuple[Term, ...]:
@@ -124,10 +150,39 @@ class Listed(NamedTuple):
         return weighted(weights)
 
 
+class Outcomes(NamedTuple):
+    """The faces of `3 red`: the outcomes of a definition, which can be found once the terms are known."""
+
+    terms: tuple[Term, ...]
+    die: Callable[[Known], Die | Endless]
+    sorts: int
+    signature: Hashable
+
+    @staticmethod
+    def known(die: Die | Endless) -> "Outcomes":
+        return Outcomes((), lambda _: die, sorts_among(die.faces) if is_listed(die) else NUMBER, die)
+
+    @staticmethod
+    def found_by(find: Callable[[], Die | Endless]) -> "Outcomes":
+        """A definition that can fail does so only where its dice are rolled."""
+        try:
+            return Outcomes.known(find())
+        except UndefinedError as error:
+            return Outcomes((Fail(str(error)),), lambda _: run(0, 0), NUMBER, str(error))
+
+
+def is_listed(die: Die | Endless) -> TypeGuard[Die]:
+    return isinstance(die, Die) and not die.is_run
+
+
 class Reroll(NamedTuple):
     condition: Condition
     once: bool
     place: Place
+
+    @property
+    def word(self) -> str:
+        return "ro" if self.once else "rr"
 
 
 class Explode(NamedTuple):
@@ -135,8 +190,31 @@ class Explode(NamedTuple):
     compound: bool
     place: Place
 
+    @property
+    def word(self) -> str:
+        return "!!" if self.compound else "!"
+
 
 Modifier = Reroll | Explode
+
+
+def faces_met(modifier: Modifier, die: Die | Endless, known: Known) -> Ranges | None:
+    """The faces of a die that a modifier acts on; None for the top face."""
+    condition, place = modifier.condition, modifier.place
+    if not is_listed(die) or sort_of(die.faces[-1]) == NUMBER:
+        return condition and condition.ranges(known).among_numbers()
+    labels = [face for face in die.faces if sort_of(face) == LABEL]
+    odd = as_written((labels or die.faces)[-1])
+    if isinstance(modifier, Explode) and modifier.compound:
+        raise place.not_a_number(odd, "`!!`")
+    if condition is None:
+        if labels:
+            raise place.no_order(odd, "`!` without a condition")
+        return None
+    if isinstance(condition, Comparing) and condition.sign not in ("==", "!="):
+        raise place.not_a_number(odd, f"`{condition.sign}`")
+    wanted = condition.wanted(known)
+    return spans([(face, face) for face in die.faces if wanted.score(face)])
 
 
 def terms_of(*modifiers: Modifier) -> tuple[Term, ...]:

@@ -11,6 +11,7 @@ from functools import partial
 from math import inf
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from exactdice.algebra.outcomes import NUMBER, PATTERN
 from exactdice.algebra.ranges import Bound, Ranges, compared, times
 from exactdice.algebra.rationals import Number, plain
 
@@ -24,6 +25,8 @@ class Statistic:
     name: ClassVar[str]
     takes: ClassVar[str] = ""  # The second argument: none, a "size" or a "condition".
     start: ClassVar[Any] = 0
+    needs_numbers: ClassVar[bool] = True  # Its steps cannot take labels or tuples.
+    can_fail: ClassVar[bool] = False  # A step may raise UndefinedError.
 
     def __init__(self, setting: Any = None) -> None:
         self.setting = setting
@@ -51,7 +54,7 @@ class Statistic:
         state = circuit.constant(self.start)
         for place in spread.in_order():
             count = circuit.total(spread.count(place))
-            state = circuit.call(partial(self._step_at, spread.faces[place]), [state, count])
+            state = circuit.call(partial(self._step_at, spread.faces[place]), [state, count], safe=not self.can_fail)
         return circuit.sum_of([circuit.call(self.finish, [state])])
 
     def _step_at(self, face: Any, state: Any, count: int) -> Any:
@@ -72,6 +75,10 @@ class Statistic:
     def is_whole(self, whole_faces: bool) -> bool:
         """Whether the value is sure to be a whole number."""
         return False
+
+    def sort(self, faces: int) -> int:
+        """The sorts that its value may have, from those of the faces."""
+        return NUMBER
 
     def enough(self) -> int | None:
         """The number of dice on one face past which more of them change nothing, if there is one."""
@@ -151,7 +158,7 @@ def _counts(spread: Spread) -> list[Gate]:
 
 
 class Kind(Tallying):
-    name = "kind"
+    name, needs_numbers = "kind", False
 
     def step(self, state: int, face: Any, count: int) -> int:
         return max(state, count)
@@ -162,7 +169,7 @@ class Kind(Tallying):
 
 
 class Sets(Tallying):
-    name, takes = "sets", "size"
+    name, takes, needs_numbers = "sets", "size", False
 
     def enough(self) -> int:
         return int(self.setting)
@@ -220,7 +227,10 @@ class Straight(Tallying):
 
 
 class Pattern(Statistic):
-    name, start = "pattern", ()
+    name, start, needs_numbers = "pattern", (), False
+
+    def sort(self, faces: int) -> int:
+        return PATTERN
 
     def step(self, state: tuple[int, ...], face: Any, count: int) -> tuple[int, ...]:
         return tuple(sorted((*state, count), reverse=True)) if count else state
@@ -230,6 +240,9 @@ class SortedRoll(Statistic):
     """The whole roll. It has no word in the notation; `rolls` asks for it."""
 
     name, start = "rolls", ()
+
+    def sort(self, faces: int) -> int:
+        return PATTERN
 
     def step(self, state: tuple[Any, ...], face: Any, count: int) -> tuple[Any, ...]:
         shown = (face,) * count

@@ -3,30 +3,37 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from math import inf
-from typing import Any
 
-from exactdice import costs, limits
 from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.laws import Endless
-from exactdice.algebra.ranges import Bound, compared
+from exactdice.algebra.outcomes import NUMBER
+from exactdice.algebra.ranges import EVERYTHING, Bound, compared
+from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.model.deferred import Deferred
+from exactdice.model.functions import product
+from exactdice.model.operations import Relabelled
 from exactdice.model.pools import (
+    Copies,
     Dice,
     Keep,
-    Operation,
     Pool,
     Rolled,
     Union,
     Value,
     as_pool,
+    copies_in,
+    keep,
     members_of,
     parts_of,
+    shown,
     window,
 )
 from exactdice.model.statistics import Additive, Count, Kind, Statistic, Total
-from exactdice.model.terms import ZERO, Const, Term, difference, extreme, linear, test
+from exactdice.model.symbol_statistics import Scoring
+from exactdice.model.terms import ONE, ZERO, Const, Fail, Term, any_of, choice, difference, extreme, linear, test
 
 TOTAL = Total()
+_SOME = compared(">=", 1)
 
 
 class Stat(Term):
@@ -35,6 +42,9 @@ class Stat(Term):
         self.statistic, self.pool = statistic, pool
         self.low, self.high = _bounds(statistic, pool)
         self.whole = statistic.is_whole(pool.whole)
+        self.sort = statistic.sort(pool.sort)
+        if statistic.can_fail and pool.most > 1:
+            self.safe = False
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return stat(self.statistic, args[0])
@@ -43,47 +53,104 @@ class Stat(Term):
 def _bounds(statistic: Statistic, pool: Pool) -> tuple[Bound, Bound]:
     if isinstance(statistic, Total) and isinstance(pool, Union):
         lows, highs = zip(*(_bounds(statistic, member) for member in pool.members))
-        return sum(lows), sum(highs)
+        low, high = statistic.bounds(pool.fewest, pool.most, pool.low, pool.high)
+        return max(low, sum(lows)), min(high, sum(highs))
     return statistic.bounds(pool.fewest, pool.most, pool.low, pool.high)
 
 
 def stat(statistic: Statistic, pool: Term) -> Term:
     if not isinstance(pool, Pool):
         return pool
+    if pool.sweepable and not pool.rolls:
+        return _of_known(statistic, pool)
+    if pool.sort == NUMBER and not statistic.takes and statistic.name == "sum":
+        statistic = TOTAL
     if pool.sweepable:
-        return Stat(statistic, pool) if pool.rolls else Const(statistic.of(shown(pool)))
-    if isinstance(statistic, Additive) and isinstance(pool, Union) and not pool.endless:
-        # Each member may then be found in its own way.
+        return Stat(statistic, pool)
+    return _from_members(statistic, pool) or (pool.endless and _past_enough(statistic, pool)) or Stat(statistic, pool)
+
+
+def _of_known(statistic: Statistic, pool: Pool) -> Term:
+    if isinstance(statistic, Additive) and all(type(member) is Dice for member in members_of(pool)):
+        scores = [statistic.score(member.face) * member.count for member in members_of(pool) if type(member) is Dice]
+        return Const(sum(scores))
+    try:
+        return Const(statistic.of(shown(pool)))
+    except UndefinedError as error:
+        return Fail(str(error))
+
+
+def _from_members(statistic: Statistic, pool: Pool) -> Term | None:
+    """A statistic of a pool that cannot be swept, as a rule over its members, which may be."""
+    if isinstance(pool, Value) and statistic.name == "sum":
+        return pool.inner
+    if not isinstance(statistic, Additive):
+        return None
+    if isinstance(pool, Union) and not pool.endless:
         return linear([(1, stat(statistic, member)) for member in pool.members])
-    if isinstance(statistic, Count) and isinstance(pool, Value):
-        return test(pool.inner, statistic.setting)
-    if isinstance(statistic, Total) and pool.most == 1 and (single := _single_value(pool)):
-        return single
-    if pool.endless and (finite := _past_enough(statistic, pool)):
-        return finite
-    return Stat(statistic, pool)
+    if copies := copies_in(pool):
+        return _of_copies(statistic, copies)
+    if isinstance(pool, Relabelled):
+        scores = [(face, statistic.score(label)) for face, label in pool.table.items()]
+        return stat(Scoring(tuple(scores)), pool.pool)
+    if isinstance(statistic, Total) and isinstance(pool, Keep) and pool.most == 1:
+        return _extreme_member(pool)
+    return None
 
 
-def shown(pool: Pool) -> list[Any]:
-    """The faces, from low to high, of a pool that has been rolled."""
-    if isinstance(pool, Dice):
-        assert isinstance(pool.die, Die)
-        limits.spend(pool.count * costs.FACE_LISTED, pool.count * costs.FACE_LISTED_BYTES)
-        return [pool.die.faces[0]] * pool.count
-    assert isinstance(pool, Operation)
-    return sorted(pool.applied(*[shown(as_pool(arg)) for arg in pool.args])) if pool.args else []
-
-
-def _single_value(pool: Pool) -> Term | None:
-    """A pool of one value, or the highest or lowest of several, as a number."""
-    if not isinstance(pool, Value | Keep):
+def _of_copies(statistic: Additive, copies: Copies) -> Term | None:
+    count, value = copies
+    score: Term
+    if isinstance(value, Const):
+        score = Const(statistic.score(value.value))
+    elif isinstance(statistic, Total):
+        score = value
+    elif isinstance(statistic, Count) and value.sort == NUMBER:
+        score = test(value, statistic.setting)
+    else:
         return None
-    base, skip, _ = window(pool)
-    members = members_of(base)
-    if any(member.fewest != 1 or member.most != 1 for member in members) or 0 < skip < len(members) - 1:
+    if score.safe and count.high > 1:
+        return product([count, score])
+    return choice(test(count, _SOME), product([count, score]) if count.high > 1 else score, ZERO)
+
+
+def _extreme_member(pool: Keep) -> Term | None:
+    """The highest or lowest die of several members, from each member's own."""
+    base, highest = pool.pool, pool.leaves_highest
+    if pool.drops or isinstance(base, Keep):
+        if pool.fewest != 1 or window(pool).base.fewest != window(pool).base.most:
+            return None
+        base, skip, _ = window(pool)
+        if 0 < skip < base.fewest - 1:
+            return None
+        highest = skip == 0
+    rivals = [_rival(member, highest) for member in members_of(base)]
+    known = [rival for rival in rivals if rival]
+    if len(known) < len(rivals) or (base.endless and any(member.most != 1 for member in members_of(base))):
         return None
-    values = [member.inner if isinstance(member, Value) else stat(TOTAL, member) for member in members]
-    return extreme(values, skip == 0)
+    sure = [value for present, value in known if present is ONE]
+    loser = base.low if highest else base.high
+    if len(sure) == len(known):
+        return extreme(sure, highest)
+    if isinstance(loser, float) and not sure:
+        return None
+    # A member without dice stands in with a value that cannot win.
+    absent = sure[0] if isinstance(loser, float) else Const(loser)
+    best = extreme([choice(present, value, absent) for present, value in known], highest)
+    if base.fewest or absent is ZERO:
+        return best
+    return choice(any_of([present for present, _ in known]), best, ZERO)
+
+
+def _rival(member: Pool, highest: bool) -> tuple[Term, Term] | None:
+    """Whether a member has a die, and its best one."""
+    if copies := copies_in(member):
+        return test(copies.count, _SOME), copies.value
+    if member.fewest == member.most == 1:
+        return ONE, stat(TOTAL, member)
+    if not member.sweepable:
+        return None
+    return test(stat(Count(EVERYTHING), member), _SOME), stat(TOTAL, keep(member, "kh" if highest else "kl", 1))
 
 
 def _kept_in_all(pool: Pool) -> int:
@@ -110,7 +177,7 @@ def _past_enough(statistic: Statistic, pool: Pool) -> Term | None:
     found = stat(statistic, few)
     faces = [part.die.faces[0] for part in growing if isinstance(part.die, Die)]
     if isinstance(statistic, Kind):
-        return extreme([found, *(stat(Count(compared("==", face)), pool) for face in faces)], True)
+        return extreme([found, *(stat(Scoring(((face, 1),)), pool) for face in faces)], True)
     if not isinstance(statistic, Additive):
         return found
     further = [extreme([difference(part.number, enough), ZERO], True) for part in growing]
@@ -133,5 +200,6 @@ def scored(statistic: Additive, die: Die | Endless) -> Die | Endless:
         else:
             hit = die.chance(statistic.setting)
         return weighted({0: 1 - hit, 1: hit})
-    assert isinstance(die, Die)
+    if not isinstance(die, Die):
+        raise NoExactMethodError("this count of endless dice")
     return weighted(die.counts().mapped(statistic.score).ways)

@@ -16,6 +16,7 @@ from weakref import ref
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import spacing
+from exactdice.algebra.outcomes import NUMBER, sort_of
 from exactdice.algebra.ranges import Bound, Ranges, compared, times
 from exactdice.algebra.rationals import Number, plain
 
@@ -60,6 +61,7 @@ class Term(metaclass=_Interned):
     low: Bound = -inf
     high: Bound = inf
     whole = False
+    sort = NUMBER  # The sorts of outcome that it may have. Only a term that is sure to be a number has bounds.
     rolls = 0
     endless = 0  # The rolls that have endlessly many outcomes.
     safe = True  # No roll makes it fail, so folding it away hides no error.
@@ -87,7 +89,9 @@ class Term(metaclass=_Interned):
 
 class Const(Term):
     def __init__(self, value: Any) -> None:
-        if type(value) is not tuple:
+        if isinstance(value, tuple):
+            self.sort = sort_of(value)
+        else:
             # Equal values share one term, so 4/2 must be held as 2 is.
             value = int(value.numerator) if value.denominator == 1 else value
             self.low = self.high = value
@@ -125,11 +129,30 @@ def failed(args: Iterable[Term]) -> Fail | None:
     return None
 
 
+def sorts_of(terms: Iterable[Term]) -> int:
+    """The sorts that any of the terms may have. A failure has none."""
+    sorts = 0
+    for term in terms:
+        if type(term) is not Fail:
+            sorts |= term.sort
+    return sorts or NUMBER
+
+
 class Unknown(Term):
     """A value of which only bounds are known. It stands in for a term to see what the bounds decide."""
 
     def __init__(self, rolls: int, low: Bound, high: Bound, whole: bool) -> None:
         self.rolls, self.low, self.high, self.whole = rolls, low, high, whole
+
+
+class Fresh(Term):
+    """A roll of its own with the law of a body, whose rolls are no part of this graph."""
+
+    def __init__(self, bit: int, body: Term) -> None:
+        self.rolls, self.body, self.safe = bit, body, body.safe
+        self.low, self.high, self.whole, self.sort = body.low, body.high, body.whole, body.sort
+        if body.endless:
+            self.endless = bit
 
 
 class Named(Term):
@@ -270,6 +293,7 @@ class If(Term):
         self.depend_on(event, yes, no)
         self.event, self.yes, self.no = event, yes, no
         self.low, self.high, self.whole = min(yes.low, no.low), max(yes.high, no.high), yes.whole and no.whole
+        self.sort = sorts_of([yes, no])
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return choice(*args)

@@ -7,6 +7,7 @@ from exactdice import limits
 from exactdice.algebra import endless
 from exactdice.algebra.counts import Counts, certain, from_weights
 from exactdice.algebra.laws import Law
+from exactdice.algebra.outcomes import NUMBER, exported_ways
 from exactdice.algebra.rationals import Number, exact, fraction, whole
 from exactdice.errors import DiceError, did_you_mean, pointing_at
 from exactdice.model.lowering import lowered
@@ -15,6 +16,7 @@ from exactdice.solver import leaves
 from exactdice.solver.moments import Moments, moments
 from exactdice.solver.planner import Planner
 from exactdice.solver.plans import GENERATING, METHODS, finite
+from exactdice.syntax import nodes
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import Kind
@@ -26,18 +28,38 @@ def _asking(question: Question, ask: str) -> Question:
         raise DiceError(f"this question asks for a {question.ask}, so call `{question.ask}` and not `{ask}`")
     if ask == "probability":
         raise DiceError(f"a probability needs an event; compare it, as in `{question.text.strip()[:60]} >= 10`")
-    if ask == "rolls" and question.body.kind is not Kind.POOL:
+    if ask == "rolls" and not nodes.may_be_pool(question.body.kind):
         raise DiceError("`rolls` needs a pool of dice, such as `5d6` or `pool(2d6, d8)`")
-    if ask != "distribution" and question.body.kind is Kind.PATTERN:
-        raise DiceError(f"a pattern is not a number, so it has no {ask}")
+    if ask != "distribution" and question.body.kind in (Kind.PATTERN, Kind.LABEL, Kind.TUPLE):
+        raise DiceError(f"a {question.body.kind} is not a number, so it has no {ask}")
     return question._replace(ask=ask)
 
 
+def _hint_for_missing(question: Question, name: str, given: Mapping[str, object]) -> str:
+    setting = f"use --set {name}=5 (in Python, {name}=5)"
+    if name in question.labels:
+        return f"for the label, write `'{name}'`"
+    if nearest := did_you_mean(name, [*question.names, *question.definitions, *given]):
+        return nearest
+    faces = [
+        node.low for root in question.roots for node in root.walk() if isinstance(node, nodes.Face) and node.single
+    ]
+    if any(isinstance(face, nodes.Parameter) and face.name == name for face in faces):
+        return f"a label needs quotation marks, as in `'{name}'`; for a number, {setting}"
+    return setting
+
+
 def parameter_values(question: Question, given: Mapping[str, object], complete: bool = True) -> dict[str, Number]:
-    """Exact values for a question's parameters: for no others, and if `complete`, for all of them."""
+    """Exact values for a question's parameters: for no others, and if `complete`, for all of them.
+
+    A distribution that the question uses is one of its definitions, and has no value here.
+    """
+    if question.definitions:
+        supplies = question.supplies
+        given = {name: value for name, value in given.items() if name not in supplies}
     for name, at in question.parameters.items():
         if complete and name not in given:
-            hint = did_you_mean(name, [*question.names, *given]) or f"use --set {name}=5 (in Python, {name}=5)"
+            hint = _hint_for_missing(question, name, given)
             raise pointing_at(question.text, at, f"the parameter `{name}` has no value", hint)
     for name in given:
         if name not in question.parameters:
@@ -77,7 +99,7 @@ class Answer:
 
     def terms(self) -> tuple[Term, Term | None]:
         """The body, which is 0 wherever the `given` fails, and the `given`."""
-        body, given, _ = lowered(self.question, self.values, self.depth)
+        body, given, _ = lowered(self.question, self.values, self.depth, self.planner.solve)
         if given is None:
             return body, None
         return choice(given, body, ZERO), given
@@ -103,13 +125,14 @@ class Answer:
         if self.planner.method == "enumerate":
             return self._enumerated()
         body, given = self.terms()
-        if given is None:
-            return self._law_of(body)
-        chance = self._chance_of(given)
-        return _without_excluded(self._law_of(body), chance)
+        chance = self._chance_of(given) if given else Fraction(1)
+        law = _without_excluded(self._law_of(body), chance)
+        if isinstance(law, Counts) and body.sort != NUMBER:
+            return Counts(exported_ways(law.ways), law.total)
+        return law
 
     def _law_of(self, body: Term) -> Law:
-        self.planner.lists_fractions = not body.whole
+        self.planner.lists_fractions = not body.whole and body.sort == NUMBER
         law = self.planner.solve(body)
         self._check_method(body)
         return law

@@ -10,12 +10,13 @@ from typing import NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.die import Die
+from exactdice.algebra.integers import choose
 from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number, fraction, written
 from exactdice.errors import DiceError, LimitError
+from exactdice.model.hands import Deck, Hand
 from exactdice.model.lowering import Lowering
-from exactdice.model.origins import unmodified
 from exactdice.model.pools import Dice
 from exactdice.model.terms import Term, Test
 from exactdice.solver.answer import Answer
@@ -163,18 +164,25 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
 
 
 def _is_rolled_whole(pool: nodes.Pool) -> bool:
-    """Whether a pool is a `repeat`, or written dice with their rerolls and explosions."""
-    base, _ = unmodified(pool)
-    return isinstance(pool, nodes.Repeat) or isinstance(base, nodes.Dice)
+    """Whether a pool is a `repeat`, a draw, or written dice with their rerolls and explosions."""
+    base: nodes.Expression = pool
+    while isinstance(base, nodes.RollAgain):
+        base = base.pool
+    return isinstance(pool, nodes.Repeat | nodes.Draw) or isinstance(base, nodes.Dice)
 
 
 def ways_in_all(question: Question, point: Point, depth: int | None) -> int:
     """The number of equally likely ways for the written dice to fall; 1 where that is not a fixed number."""
-    lowering, total = Lowering(question, point, depth), Fraction(1)
-    waiting: list[nodes.Node] = list(question.roots)
+    lowering, total = Lowering(question, point, depth, Planner().solve), Fraction(1)
+    waiting: list[nodes.Node] = [*question.roots[len(question.definitions) :]]
     for node in waiting:
+        if isinstance(node, nodes.Call | nodes.For | nodes.Let):
+            return 1  # Their dice may be rolled any number of times.
         if isinstance(node, nodes.Pool) and _is_rolled_whole(node):
-            pool = lowering.pool(node)
+            pool = lowering.meaning(node).term
+            if isinstance(pool, Hand):
+                total *= choose(Deck(pool.cards, pool.earlier).size, pool.count)
+                continue
             if not isinstance(pool, Dice) or not isinstance(pool.die, Die):
                 return 1
             limits.spend(limits.reducing(pool.count * pool.die.bits))

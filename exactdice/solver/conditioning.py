@@ -16,6 +16,7 @@ from exactdice.model import pools
 from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
 from exactdice.model.graph import each_roll, parents_in, rolls_of, substituted
+from exactdice.model.hands import Hand
 from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled, Tally, Value
 from exactdice.model.statistics import SortedRoll
 from exactdice.model.stats import Stat
@@ -146,6 +147,8 @@ class Conditioning:
             if found or not _deciders(obstacle) & (tried | bit):
                 return found
         # The roll decides something about itself, as in `r kh(min(r))`, so all of it must be known.
+        if isinstance(owner, Hand) and owner.earlier:
+            owner = owner.earlier[0]
         rolls = finite(self.solver.solve(Stat(SortedRoll(), owner)))
         return self.cases([({owner: pools.rolled_as(roll)}, ways) for roll, ways in rolls.ways.items()])
 

@@ -17,7 +17,7 @@ from exactdice.model import pools
 from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
 from exactdice.model.graph import parents_in, substituted
-from exactdice.model.pools import Dice, Keep, Value
+from exactdice.model.pools import Dice, Keep, Operation, Union, Value
 from exactdice.model.statistics import Count, Total
 from exactdice.model.stats import TOTAL, Stat, stat
 from exactdice.model.terms import Const, Linear, Named, Term, Unknown, extreme, linear
@@ -120,6 +120,9 @@ def with_one_difference(solver: Solver, root: Term, nodes: Sequence[Term]) -> Te
 def capped(root: Term, cuts: Cuts) -> Term | None:
     """The root with endless dice in kept pools stopped at a face past which it cannot tell the difference."""
     nodes = list(parents_in(root))
+    # These can tell any two faces apart, however high.
+    if any(node.endless and isinstance(node, Operation) and not isinstance(node, Keep | Union) for node in nodes):
+        return None
     if any(isinstance(node, Deferred) for node in nodes):
         return None
     changes: dict[Term, Term] = {}
@@ -140,7 +143,7 @@ def _statistics_by_endless_part(root: Term, nodes: Sequence[Term]) -> dict[Dice 
         if not isinstance(node, Stat) or not node.endless:
             continue
         for part, _ in pools.parts_of(node.pool):
-            if isinstance(part, Dice | Value) and part.high == inf and not part.rolls & ~root.rolls:
+            if isinstance(part, Dice | Value) and part.endless and part.high == inf and not part.rolls & ~root.rolls:
                 users.setdefault(part, []).append(node)
     return users
 

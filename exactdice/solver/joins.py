@@ -36,6 +36,20 @@ class Failure(Plan):
         raise UndefinedError(self.message)
 
 
+class Reused(Plan):
+    """A plan that runs at most once. If it is `paid`, another use has already been charged for that."""
+
+    def __init__(self, plan: Plan, paid: bool = False) -> None:
+        super().__init__(0.0 if paid else plan.seconds, plan.memory, plan.size, plan.bits)
+        self.plan = plan
+        self.law: Law | None = None
+
+    def run(self, solver: Solver) -> Law:
+        if self.law is None:
+            self.law = self.plan.run(solver)
+        return self.law
+
+
 class Join(Plan):
     """A plan that runs its parts one after another, and then joins their laws."""
 
@@ -204,6 +218,15 @@ class Combined(Join):
         left = finite(self.left.run(solver))
         right = finite(self.right.run(solver))
         return counts.combine(left, right, self.function, costs.COMBINED_PAIR, listed=solver.lists_fractions)
+
+
+def combination(parts: Sequence[Plan], function: Callable[..., Any]) -> Plan:
+    """A function of any number of finite parts, from the joint law of them all."""
+    first, *others = parts
+    joint: Plan = Mapped(first, lambda value: (value,), first.size)
+    for part in others:
+        joint = Combined(joint, part, lambda values, value: (*values, value), joint.size * part.size)
+    return Mapped(joint, lambda values: function(*values), 2)
 
 
 def scaled_plan(solver: Solver, summand: Summand, offset: Number, cuts: Cuts) -> Plan:

@@ -6,6 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 from exactdice import costs, limits
+from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.integers import big, power
 from exactdice.algebra.rationals import fraction
@@ -14,10 +15,11 @@ from exactdice.errors import NoExactMethodError
 from exactdice.model import pools
 from exactdice.model.functions import Product
 from exactdice.model.graph import shared_rolls
+from exactdice.model.hands import Hand
 from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled
 from exactdice.model.statistics import Additive, Sets, Total
 from exactdice.model.stats import TOTAL, Stat, scored, stat
-from exactdice.model.terms import If, Linear, Named, Term
+from exactdice.model.terms import Fresh, If, Linear, Named, Term
 from exactdice.solver import rewrites
 from exactdice.solver.plans import GENERATING, Identity, MomentRecord, Record, Solver, finite
 
@@ -43,6 +45,11 @@ def moments(solver: Solver, term: Term, spread: bool) -> Moments:
     if solver.method in (None, GENERATING):
         if isinstance(term, Named):
             return moments(solver, term.inner, spread)
+        if isinstance(term, Fresh):
+            key = Moments, term.body, spread
+            found: Moments = solver.known.get(key) or moments(solver, term.body, spread)
+            solver.known[key] = found
+            return found
         if isinstance(term, Stat) and isinstance(term.statistic, Additive) and (simpler := rewrites.simpler(term)):
             return moments(solver, simpler, spread)
         if rule := _rule_for(solver, term, spread):
@@ -101,6 +108,8 @@ def _rule_for_statistic(solver: Solver, term: Stat, spread: bool) -> _Rule | Non
         return _Rule("wald", partial(_of_repeats, solver, pool, spread))
     if isinstance(pool, Dice | Rolled):
         return _Rule("wald", partial(_of_like_dice, solver, statistic, pool, spread))
+    if isinstance(pool, Hand):
+        return _Rule("cards", partial(_of_hand, statistic, pool))
     if isinstance(pool, Exploding) and pool.explosion.depth is None:
         return _Rule("wald", partial(_of_exploding, solver, statistic, pool))
     return None
@@ -167,6 +176,13 @@ def _of_like_dice(solver: Solver, statistic: Additive, pool: Dice | Rolled, spre
     solver.use(GENERATING)
     number = moments(solver, pool.number, spread) if isinstance(pool, Rolled) else _exactly(pool.count)
     return _wald(number, Moments(*scored(statistic, pool.die).moments()))
+
+
+def _of_hand(statistic: Additive, hand: Hand) -> Moments:
+    """Each card is any card of the deck. Two of them cannot be the same card, which shrinks the variance."""
+    cards = sum(copies for _, copies in hand.cards)
+    mean, variance = Counts(dict(hand.cards), cards).mapped(statistic.score).moments()
+    return Moments(hand.count * mean, hand.count * variance * Fraction(cards - hand.count, max(cards - 1, 1)))
 
 
 def _of_exploding(solver: Solver, statistic: Additive, pool: Exploding) -> Moments:

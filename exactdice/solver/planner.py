@@ -1,5 +1,8 @@
 """The planner: split a term into independent parts, pick the cheapest method for each, and join the results."""
 
+from collections.abc import Sequence
+from functools import partial
+from math import inf
 from typing import Any
 
 from exactdice import costs, limits
@@ -7,12 +10,12 @@ from exactdice.algebra import counts, endless
 from exactdice.algebra.integers import whole_multiple
 from exactdice.algebra.laws import Endless, Law
 from exactdice.errors import NoExactMethodError
-from exactdice.model.functions import Absolute, Among, Apply, Floor, Product, Reciprocal
+from exactdice.model.functions import Absolute, Among, Apply, Floor, Product, Reciprocal, Remainder
 from exactdice.model.graph import independent_groups, shared_rolls
 from exactdice.model.pools import Dice, Tally
 from exactdice.model.statistics import Pattern
 from exactdice.model.stats import Stat
-from exactdice.model.terms import Const, Extreme, Fail, If, Linear, Named, Term, Test, extreme
+from exactdice.model.terms import Const, Extreme, Fail, Fresh, If, Linear, Named, Term, Test, extreme
 from exactdice.solver import horizon, joins, leaves, on_demand, rewrites
 from exactdice.solver.methods import endless as endless_methods
 from exactdice.solver.methods.partitions import ListedPatterns
@@ -27,6 +30,7 @@ class Planner:
         self.steps: list[Record | MomentRecord] | None = [] if explaining else None
         self.cases: list[Case] = []
         self.lists_fractions = False
+        self.definitions: dict[Term, dict[Cuts, joins.Reused]] = {}  # The plans for each body of a definition.
         self.hopeless: dict[tuple[Term, Cuts], str] = {}
 
     def use(self, method: str) -> None:
@@ -82,7 +86,7 @@ class Planner:
 
     def _choose(self, term: Term, cuts: Cuts) -> Plan:
         # A name and a comparison first hand their cuts inwards, where they may give endless dice a cap.
-        if term.endless and not isinstance(term, Named | Test) and (capped := horizon.capped(term, cuts)):
+        if term.endless and not isinstance(term, Named | Test | Fresh) and (capped := horizon.capped(term, cuts)):
             return self.plan(capped, cuts)
         match term:
             case Stat():
@@ -97,6 +101,8 @@ class Planner:
                 return joins.Failure(term.message)
             case Named():
                 return self.plan(term.inner, cuts)
+            case Fresh():
+                return self._defined(term.body, cuts)
             case Tally():
                 return endless_methods.offer_for_tallies([(1, term)], 0) or on_demand.cases(
                     Named(term), cuts, term.rolls
@@ -108,6 +114,16 @@ class Planner:
             case Apply():
                 return self._applied(term, cuts)
         raise AssertionError(f"a {type(term).__name__} has no law")
+
+    def _defined(self, body: Term, cuts: Cuts) -> Plan:
+        """A definition is worked out once. Only its first few uses get just the classes that they ask for."""
+        plans = self.definitions.setdefault(body, {})
+        if cuts not in plans and not body.endless and (None in plans or len(plans) >= costs.MOST_PARTIAL_DEFINITIONS):
+            cuts = None
+        if cuts not in plans:
+            plans[cuts] = joins.Reused(self.plan(body, cuts))
+            return plans[cuts]
+        return joins.Reused(plans[cuts], paid=True)
 
     def _statistic(self, term: Stat, cuts: Cuts) -> Plan:
         if rewritten := rewrites.simpler(term):
@@ -149,9 +165,17 @@ class Planner:
             return on_demand.cases(term, cuts, shared)
         if isinstance(term, Among) and (listed := self._listed_patterns(term.item, term.choices)):
             return listed
-        if term.endless and isinstance(term, Product | Reciprocal):
+        if isinstance(term, Remainder) and isinstance(term.divisor, Const) and term.divisor.value:
+            divisor = term.divisor.value
+            of_endless = partial(endless.remainder, divisor=divisor)
+            return joins.Mapped(
+                self.plan(term.dividend, None), lambda own: term.of(own, divisor), 2, of_endless=of_endless
+            )
+        if term.endless and not isinstance(term, Floor | Absolute) and not _are_bounded(term.args):
             return on_demand.cases(term, cuts, term.rolls)
         parts, function = [self.plan(arg, None) for arg in term.args], term.of
+        if len(parts) > 2:
+            return joins.combination(parts, function)
         if len(parts) == 2:
             left, right = parts
             size = left.size * right.size / costs.PAIRS_PER_PRODUCT if isinstance(term, Product) else 2
@@ -172,6 +196,11 @@ class Planner:
             return None
         dice = leaves.like_dice(term, None)
         return ListedPatterns(dice, patterns) if dice else None
+
+
+def _are_bounded(terms: Sequence[Term]) -> bool:
+    """Whether each has only finitely many values, though its dice may be endless."""
+    return all(not term.endless or (term.whole and term.high - term.low < inf) for term in terms)
 
 
 def _in_classes(law: Law, cuts: Cuts) -> Law:

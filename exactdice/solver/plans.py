@@ -58,7 +58,7 @@ class Record(NamedTuple):
 
 
 # The rules that give moments without a law.
-Identity = Literal["sum", "product", "square", "choice", "wald", "faces", "ranks"]
+Identity = Literal["sum", "product", "square", "choice", "wald", "faces", "ranks", "cards"]
 
 
 class MomentRecord(NamedTuple):

@@ -1,6 +1,7 @@
 """The `def` statements of a question. They are read before the rest, since they may stand in any order."""
 
 import re
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from exactdice.syntax import nodes, outline
@@ -8,6 +9,7 @@ from exactdice.syntax.dice import DIE, WORD
 from exactdice.syntax.kinds import Kinds
 from exactdice.syntax.operands import RESERVED_FUNCTIONS, OperandParser
 from exactdice.syntax.outline import Written
+from exactdice.syntax.supplies import Supply
 from exactdice.syntax.words import KEYWORDS, Kind
 
 
@@ -19,11 +21,15 @@ class _Head(NamedTuple):
 
 
 class DefinitionReader:
-    def __init__(self, parser: OperandParser, supplied: dict[str, nodes.Definition]) -> None:
-        self.parser = parser
-        self.definitions = dict(supplied)
+    def __init__(self, parser: OperandParser, supplied: Mapping[str, Supply]) -> None:
+        self.parser, self.supplied = parser, supplied
+        self.definitions = {
+            name: nodes.Definition(name, (), nodes.Supplied(supply.weights, supply.law, 0), 0)
+            for name, supply in supplied.items()
+        }
         self.ends: dict[int, int] = {}  # Where each `def` statement ends, by where it starts.
         self.rolling = set(supplied)
+        self.first_calls: dict[str, int] = {}
         self.callers: dict[str, set[str]] = {}
 
     def read(self) -> None:
@@ -47,7 +53,16 @@ class DefinitionReader:
             if head.name in calling:
                 self.definitions[head.name] = self.definition(head)
         parser.rolling_definitions = self.rolling_through_calls()
-        parser.at, parser.locals, parser.hidden_rolls = 0, {}, ()
+        parser.at, parser.locals, parser.hidden_rolls, parser.called = 0, {}, (), {}
+
+    def used(self) -> dict[str, nodes.Definition]:
+        """Once the whole question is read: the written definitions, and the supplied ones that it names."""
+        found = {name: definition for name, definition in self.definitions.items() if name not in self.supplied}
+        for name, supply in self.supplied.items():
+            at = self.parser.called.get(name, self.first_calls.get(name))
+            if at is not None:
+                found[name] = nodes.Definition(name, (), nodes.Supplied(supply.checked(name), supply.law, at), at)
+        return found
 
     def head(self) -> _Head | None:
         """The `def name(a, b) =` of the statement that starts here, if it is a definition."""
@@ -88,14 +103,15 @@ class DefinitionReader:
 
     def definition(self, head: _Head) -> nodes.Definition:
         parser, arguments = self.parser, self.parser.signatures[head.name]
-        parser.at, parser.locals, parser.called = head.body, dict.fromkeys(arguments, Kind.ANY), set()
+        parser.at, parser.locals, parser.called = head.body, dict.fromkeys(arguments, Kind.ANY), {}
         rolls_before = parser.rolls_met
         body = parser.expression()
         parser.expect(";", f"after the definition of `{head.name}`, and then a question")
         self.ends[head.statement] = parser.at
         if parser.rolls_met > rolls_before:
             self.rolling.add(head.name)
-        for name in parser.called:
+        for name, at in parser.called.items():
+            self.first_calls.setdefault(name, at)
             self.callers.setdefault(name, set()).add(head.name)
         return nodes.Definition(head.name, arguments, body, head.at)
 

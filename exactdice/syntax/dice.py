@@ -39,6 +39,7 @@ class DiceParser(Scanner):
     def __init__(self, text: str) -> None:
         super().__init__(text)
         self.dice_end = -1  # Where the latest written dice and their modifiers end.
+        self.count_end = -1  # Where the latest operand ends that could be a count of dice.
         self.rolls_met = 0  # How many written dice and named rolls have been read.
         self.reroll_runs: set[nodes.Reroll] = set()  # The last of each run of two or more `ro`.
         self.signatures: dict[str, tuple[str, ...]] = {}  # The arguments of each definition.
@@ -68,7 +69,7 @@ class DiceParser(Scanner):
         return self.as_value(node)
 
     def not_a_number(self, node: Expression, user: str) -> DiceError:
-        what = f"the label {node.text!r}" if isinstance(node, nodes.Label) else f"a {node.kind}"
+        what = f"the label {quoting.quoted(node.text)}" if isinstance(node, nodes.Label) else f"a {node.kind}"
         if node.kind is _TUPLE:
             hint = "take it apart first, as in `a, b = t; a + b`"
         else:
@@ -128,6 +129,7 @@ class DiceParser(Scanner):
             return node
         if isinstance(atom, Literal) and self.take(_BARE_DIE):
             raise self.no_sides()
+        self.count_end = self.at
         return self.modified(atom) if nodes.may_be_pool(atom.kind) else atom
 
     def no_sides(self) -> DiceError:
@@ -168,6 +170,8 @@ class DiceParser(Scanner):
             blanks, word, at = found[1], found[2].lower(), found.start(2)
             if blanks and self.signatures and (name := WORD.match(self.text, at)) and name[0] in self.signatures:
                 break  # In `d4 red`, the `r` is no reroll.
+            if blanks and word == "r" and self.text[found.end() : found.end() + 1].isalpha():
+                break  # Nor is it one if `red` has no definition.
             if word in ("!", "!!") and self.text.startswith("=", found.end()):
                 if word == "!" and (blanks or not written):
                     break  # This is the `!=` of a comparison.

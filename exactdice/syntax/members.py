@@ -4,11 +4,12 @@ import re
 from collections.abc import Container
 
 from exactdice import limits
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, did_you_mean
 from exactdice.syntax import nodes, outline
+from exactdice.syntax.dice import WORD
 from exactdice.syntax.names import NameParser
 from exactdice.syntax.nodes import Expression, Literal
-from exactdice.syntax.words import Kind
+from exactdice.syntax.words import KEYWORDS, Kind
 
 
 class MemberParser(NameParser):
@@ -27,7 +28,27 @@ class MemberParser(NameParser):
         self.peek()
         if re.compile(outline.LOOP).match(self.text, self.at) and self.at in self.loops.values():
             return self.misplaced_loop(self.at)
-        return super().unexpected(wanted, hint)
+        return self.no_definition() or super().unexpected(wanted, hint)
+
+    def no_definition(self) -> DiceError | None:
+        """The error for `3 x`, if the word here stands where a definition would."""
+        found = WORD.match(self.text, self.at)
+        if not found:
+            return None
+        word = found[0]
+        if word in self.signatures and self.text[self.dice_end : self.at].isspace():
+            return self.error(f"dice that count `{word}` need brackets", f"write `(d4) {word}` or the like")
+        if self.count_end < 0 or self.text[self.count_end : self.at].strip():
+            return None
+        if word in self.names or word in self.locals or word in self.hidden_rolls:
+            hint = f"to multiply, write `*`; to roll it several times, write `def {word} = ...`"
+            return self.error(f"`{word}` is one roll, and only a definition can follow a count of dice", hint)
+        nearest = did_you_mean(word, self.signatures)
+        is_times_sign = re.match(r"x\s*[\w(]", self.text[self.at :]) and not word[1:].isalpha()
+        if is_times_sign or (not nearest and did_you_mean(word, [*KEYWORDS, "for", "without"])):
+            return None
+        hint = nearest or f"to multiply, write `*`; for dice, start with `def {word} = ...;`"
+        return self.error(f"there is no definition `{word}`", hint)
 
     def member(self) -> Expression | nodes.For:
         if self.loops and self.peek() and self.at in self.loops:

@@ -27,7 +27,7 @@ class NameParser(DiceParser):
         self.locals: dict[str, Kind] = {}
         self.hidden_rolls: Container[str] = ()  # While a definition is read, the named rolls.
         self.rolling_definitions: Container[str] = ()
-        self.called: set[str] = set()
+        self.called: dict[str, int] = {}  # The definitions used, each with the place where it first stands.
         self.kind_of_call: Callable[[str, tuple[Kind, ...]], Kind] = _unknown_kind
 
     def expression(self) -> Expression:
@@ -82,7 +82,7 @@ class NameParser(DiceParser):
             takes = "1 argument" if len(wanted) == 1 else f"{len(wanted) or 'no'} arguments"
             usage = f"{name}({', '.join(wanted)})" if wanted else name
             raise self.error(f"`{name}` takes {takes}, and is given {len(arguments) or 'none'}", f"write `{usage}`", at)
-        self.called.add(name)
+        self.called.setdefault(name, at)
         if name in self.rolling_definitions:
             self.rolls_met += 1
         return nodes.Call(name, arguments, self.kind_of_call(name, tuple(argument.kind for argument in arguments)), at)

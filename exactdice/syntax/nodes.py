@@ -139,7 +139,7 @@ class Subsets(Node):
 
 
 class Loop(Node):
-    """`for x in p`. With several names, each value is a tuple that is taken apart. Spans are `1..10` or `['c', 'h']`."""
+    """`for x in p`. With several names, each value is taken apart. Spans are `1..10` or `['c', 'h']`."""
 
     __match_args__ = ("names", "source")
 
@@ -542,7 +542,7 @@ class Name(Node):
 
 
 class Local(Node):
-    """A use of an argument, of the name of a `for`, or of a name inside brackets. The innermost of that name is meant."""
+    """A use of an argument, of the name of a `for`, or of a name inside brackets. The innermost is meant."""
 
     __match_args__ = ("name", "kind")
 

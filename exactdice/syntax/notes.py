@@ -4,6 +4,7 @@ import re
 
 from exactdice.algebra.rationals import written
 from exactdice.syntax import nodes
+from exactdice.syntax.quoting import quoted
 from exactdice.syntax.words import Relation
 
 
@@ -19,7 +20,7 @@ def on_total(dice: str, comparison: str) -> list[str]:
 def on_repeat(repeat: nodes.Repeat) -> list[str]:
     """For `s = 4d6kh3; repeat(6, s)`, which is one score six times."""
     return [
-        f"a name is one roll, so `{name}` is the same in every repeat; to roll it afresh, write its dice in `repeat`"
+        f"a name is one roll, so `{name}` is the same in every repeat; to roll it afresh, write `def {name} = ...`"
         for name in repeat.shared_rolls
     ]
 
@@ -54,5 +55,5 @@ def _as_text(node: nodes.Expression) -> str:
     if isinstance(node, nodes.Literal):
         return written(node.value)
     if isinstance(node, nodes.Label):
-        return repr(node.text)
+        return quoted(node.text)
     return node.name if isinstance(node, nodes.Parameter | nodes.Name | nodes.Local) else ""

@@ -5,8 +5,11 @@ library takes longer to import than most questions take to answer. This file rea
 operators; operands.py, and the files that it builds on, read what stands between them.
 """
 
+from __future__ import annotations
+
 import re
 from collections.abc import Container
+from typing import TYPE_CHECKING
 
 from exactdice import limits
 from exactdice.errors import DiceError, did_you_mean
@@ -16,8 +19,12 @@ from exactdice.syntax.names import joint_name
 from exactdice.syntax.nodes import Expression
 from exactdice.syntax.operands import OperandParser
 from exactdice.syntax.outline import Written
+from exactdice.syntax.supplies import supplies_in
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import EQUALITIES, KEYWORDS, RELATIONS, Kind, Scaling, Sign
+
+if TYPE_CHECKING:
+    from exactdice.syntax.definitions import DefinitionReader
 
 _BINDING = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)(?=[^;]*;)")
 _MOMENT = re.compile(r"\s*(?a:(mean|variance))\s*\(", re.IGNORECASE)
@@ -43,7 +50,10 @@ _TRAILING_HINTS = {
 
 
 def parse(text: str, parameters: Container[str] = ()) -> Question:
-    """The tree of a question. A word in `parameters` is never split, so one may be called `mod2`."""
+    """The tree of a question. A word in `parameters` is never split, so one may be called `mod2`.
+
+    If `parameters` is a mapping, each distribution among its values is a definition.
+    """
     if not isinstance(text, str):
         raise DiceError(f"a question is text such as '3d6 >= 10', not {type(text).__name__}")
     return _Parser(text, parameters).question()
@@ -57,10 +67,10 @@ class _Parser(OperandParser):
     def question(self) -> Question:
         if not self.text.strip():
             raise DiceError("the question is empty; try `3d6` or `kind(5d6) >= 3`")
-        definitions, definition_ends = self.definitions()
+        reader = self.read_definitions()
         while ";" in self.text:
-            if self.at in definition_ends:
-                self.at = definition_ends[self.at]
+            if reader and self.at in reader.ends:
+                self.at = reader.ends[self.at]
             elif binding := self.take(_BINDING):
                 self.bind([Written(binding[1], binding.start(1))])
             elif "," in self.text and (names := self.binding_ahead()):
@@ -79,22 +89,27 @@ class _Parser(OperandParser):
             ask = "probability" if body.kind is Kind.EVENT else "distribution"
         if self.reroll_runs:
             self.notes += sorted(set(map(notes.on_rerolls, self.reroll_runs)))
-        labels = tuple(dict.fromkeys(label.text for label in self.quoted.values()))
+        definitions = reader.used() if reader else {}
         if definitions or self.loops:
             # These are not read in the order in which they are written.
             self.parameters = dict(sorted(self.parameters.items(), key=lambda item: item[1]))
         remarks = tuple(dict.fromkeys(self.notes))
-        return Question(self.original, self.names, body, given, ask, self.parameters, remarks, definitions, labels)
+        question = Question(self.original, self.names, body, given, ask, self.parameters, remarks, definitions, ())
+        if not self.quoted and not definitions:
+            return question
+        from exactdice.syntax.labels import with_labels  # Most questions have none.
 
-    def definitions(self) -> tuple[dict[str, nodes.Definition], dict[int, int]]:
-        """The definitions; and where each of their statements ends, by where it starts."""
-        if "def" not in self.text.lower():
-            return {}, {}
+        return with_labels(question, [label.text for label in self.quoted.values()])
+
+    def read_definitions(self) -> DefinitionReader | None:
+        supplied = supplies_in(self.known)
+        if not supplied and "def" not in self.text.lower():
+            return None
         from exactdice.syntax.definitions import DefinitionReader  # Most questions have none.
 
-        reader = DefinitionReader(self, {})
+        reader = DefinitionReader(self, supplied)
         reader.read()
-        return reader.definitions, reader.ends
+        return reader
 
     def bind(self, names: list[Written]) -> None:
         rolls_before, name = self.rolls_met, joint_name(names)

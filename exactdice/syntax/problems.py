@@ -66,6 +66,15 @@ class Place(NamedTuple):
     def bad_loop_range(self) -> UndefinedError:
         return self.undefined("a range runs from one whole number to another, as in `1..10`")
 
+    def calls_itself(self, name: str) -> DiceError:
+        return pointing_at(self.text, self.at, f"`{name}` calls itself, which a definition cannot do")
+
+    def whole(self, value: Number, what: str, least: int = 0) -> int:
+        """The value that was written here, which must be a whole number."""
+        if type(value) is not int or value < least:
+            raise self.not_whole(value, what, least)
+        return value
+
     def not_like_dice(self, modifier: str) -> DiceError:
         problem = f"`{modifier}` rolls dice again, so it needs dice, and after a keep or a name, dice of one kind"
         return pointing_at(self.text, self.at, problem, "put it on the dice themselves, as in `pool(d6ro1, d8ro1)kh1`")

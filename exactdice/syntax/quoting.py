@@ -33,6 +33,11 @@ class Quoted(NamedTuple):
     end: int
 
 
+def quoted(label: str) -> str:
+    """A label as it is written."""
+    return f'"{label}"' if "'" in label else f"'{label}'"
+
+
 def masked(text: str) -> tuple[str, dict[int, Quoted]]:
     """The text at the same length, with blanks for comments and a mark for each label; and the labels by place."""
     opener = re.compile(f"#[^\n\r]*|[{''.join(_CLOSERS)}]")

@@ -1,11 +1,12 @@
 """A question in plain words, with faces spelled out, because dice tools disagree about the notation."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
 
 from exactdice.algebra.rationals import Number, written
 from exactdice.syntax import nodes
 from exactdice.syntax.nodes import Expression
+from exactdice.syntax.quoting import quoted
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import COMPARISONS, STATISTICS, FunctionName, Kind, Relation, Scaling, Sign
 
@@ -28,14 +29,21 @@ _THRESHOLDS = {
     Relation.AT_LEAST: "{} or more",
 }
 _SIGNS = {Sign.PLUS: "plus", Sign.MINUS: "minus"}
-_SCALINGS = {Scaling.TIMES: "times", Scaling.DIVIDE: "divided by", Scaling.FLOOR_DIVIDE: "divided, rounding down, by"}
+_SCALINGS = {
+    Scaling.TIMES: "times",
+    Scaling.DIVIDE: "divided by",
+    Scaling.FLOOR_DIVIDE: "divided, rounding down, by",
+    Scaling.REMAINDER: "modulo",
+}
 _FUNCTIONS = {
     FunctionName.FLOOR: "{} rounded down",
     FunctionName.CEIL: "{} rounded up",
     FunctionName.ABS: "the absolute value of {}",
+    FunctionName.ROUND: "{} rounded to the nearest",
 }
 # The words of these need brackets inside a longer phrase.
-_LOOSE = nodes.Sum | nodes.Product | nodes.If | nodes.And | nodes.Or | nodes.Modifier
+_ARITHMETIC = nodes.Sum | nodes.Product | nodes.Power
+_LOOSE = _ARITHMETIC | nodes.If | nodes.And | nodes.Or | nodes.Modifier | nodes.Without | nodes.Let
 _MOST_SIDES = 1000  # The faces of a larger die are not spelled out.
 _MOST_LISTED = 5  # More faces than these are read as a range.
 
@@ -50,7 +58,7 @@ def reading(question: Question, values: Mapping[str, Number], depth: int | None 
     if question.given:
         words += f", given that {reader.words(question.given)}"
     if question.names:
-        words += ", where " + "; ".join(f"{name} is {reader.named(node)}" for name, node in question.names.items())
+        words += reader.where(question.names.items())
     if depth is not None:
         times = "time" if depth == 1 else "times"
         words += f" (cut off at depth {depth}: no die explodes more than {depth} {times})"
@@ -77,8 +85,20 @@ class _Reader:
         match node:
             case nodes.Literal(number):
                 return written(number)
-            case nodes.Parameter(name) | nodes.Name(name):
+            case nodes.Parameter(name) | nodes.Name(name) | nodes.Local(name):
                 return f"{name} holds" if node.kind is Kind.EVENT else name
+            case nodes.Call():
+                return f"{self.call(node)} holds" if node.kind is Kind.EVENT else self.call(node)
+            case nodes.Let(bindings, body):
+                return self.words(body) + self.where((binding.name, binding.value) for binding in bindings)
+            case nodes.Supplied():
+                return "a given distribution"
+            case nodes.Label(text):
+                return quoted(text)
+            case nodes.TupleOf(members):
+                return f"({', '.join(map(self.number, members))})"
+            case nodes.Member(whole, index):
+                return f"member {index + 1} of {self.part(whole)}"
             case nodes.Sizes(sizes):
                 return f"[{', '.join(map(written, sizes))}]"
             case nodes.Dice():
@@ -87,12 +107,25 @@ class _Reader:
                 before = self.part(pool) if isinstance(pool, nodes.If) else self.words(pool)
                 return f"{before}, {self.modifier(node)}"
             case nodes.Group(members):
-                return f"the values ({'; '.join(self.number(member, bare=True) for member in members)})"
+                return f"the values ({'; '.join(map(self.member, members))})" if members else "no dice"
             case nodes.PoolOf(members):
-                parts = [self.words(member) if nodes.is_pool(member) else self.number(member) for member in members]
-                return f"a pool of ({'; '.join(parts)})"
+                return f"a pool of ({'; '.join(map(self.pooled, members))})"
+            case nodes.FacesOf(pool):
+                return f"the different faces of {self.part(pool)}"
+            case nodes.Without(pool, cancelling):
+                return f"{self.part(pool)}, less one equal die for each of {self.part(cancelling)}"
+            case nodes.Pairs(left, right):
+                return f"the pairs, highest with highest, of {self.part(left)} and {self.part(right)}"
+            case nodes.Draw(count, pool):
+                return f"{self.counted(count)} drawn without replacement from {self.part(pool)}"
+            case nodes.Quantifier(every, pool):
+                return f"{'each' if every else 'at least one'} of these holds: ({self.events(pool)})"
+            case nodes.Power(base, exponent):
+                return f"{self.base(base)} to the power {self.number(exponent)}"
             case nodes.Repeat():
                 return self.repeat(node)
+            case nodes.Statistic("count", pool, nodes.Spans(spans)) if self.are_symbols(spans):
+                return f"the number of {self.setting(node)} symbols among {self.part(pool)}"
             case nodes.Statistic(name, pool):
                 return STATISTICS[name].phrase.format(pool=self.part(pool), setting=self.setting(node))
             case nodes.Rank():
@@ -145,6 +178,9 @@ class _Reader:
         """A node where a number is needed; in brackets, unless `bare`, if it has loose parts."""
         if node.kind is Kind.EVENT:
             return f"(1 if {self.words(node)}, else 0)"
+        if isinstance(node, nodes.Let):
+            words = self.number(node.body, bare=True) + self.where((one.name, one.value) for one in node.bindings)
+            return words if bare else f"({words})"
         words = self.words(node) if bare else self.part(node)
         is_one_die = isinstance(node, nodes.Dice) and self.constant(node.count) == 1
         # The branches of a choice speak of their own totals.
@@ -160,13 +196,80 @@ class _Reader:
     def named(self, node: Expression) -> str:
         return f"one roll of {self.words(node)}" if node.kind is Kind.POOL else self.number(node, bare=True)
 
+    def where(self, bindings: Iterable[tuple[str, Expression]]) -> str:
+        """A tuple that is taken apart is read once, under all its names."""
+        parts = []
+        for name, node in bindings:
+            if not isinstance(node, nodes.Member):
+                parts.append(f"({name}) is {self.number(node)}" if "," in name else f"{name} is {self.named(node)}")
+        return f", where {'; '.join(parts)}"
+
+    def call(self, node: nodes.Call) -> str:
+        if not node.arguments:
+            return node.name
+        return f"{node.name}({', '.join(map(self.part, node.arguments))})"
+
+    def base(self, node: Expression) -> str:
+        value = self.constant(node)
+        is_signed_or_divided = value is not None and (value < 0 or not isinstance(value, int))
+        return f"({self.number(node)})" if is_signed_or_divided else self.number(node)
+
+    def member(self, node: Expression | nodes.Face | nodes.For) -> str:
+        """One member of a group."""
+        if isinstance(node, nodes.For):
+            return f"{self.number(node.body)} {self.clauses(node)}"
+        if not isinstance(node, nodes.Face):
+            return self.number(node, bare=True)
+        if self.constant(node.weight) == 1:
+            return self.span(node)
+        return f"{self.counted(node.weight)} {'of' if node.single else 'each of'} {self.span(node)}"
+
+    def pooled(self, node: Expression | nodes.For) -> str:
+        """One member of `pool(...)`, which keeps its dice."""
+        if isinstance(node, nodes.For):
+            return f"{self.pooled(node.body)} {self.clauses(node)}"
+        return self.words(node) if nodes.is_pool(node) else self.number(node)
+
+    def events(self, pool: Expression) -> str:
+        if not isinstance(pool, nodes.Group | nodes.PoolOf):
+            return self.words(pool)
+        parts = []
+        for member in pool.members:
+            if isinstance(member, nodes.For):
+                parts.append(f"{self.part(member.body)}, {self.clauses(member)}")
+            else:
+                parts.append(self.member(member) if isinstance(member, nodes.Face) else self.words(member))
+        return "; ".join(parts)
+
+    def clauses(self, node: nodes.For) -> str:
+        parts = []
+        for clause in node.clauses:
+            if isinstance(clause, nodes.Guard):
+                parts.append(f"such that {self.part(clause.event)}")
+            else:
+                names = ", ".join(clause.names)
+                shown = f"({names})" if len(clause.names) > 1 else names
+                parts.append(f"for each {shown} among {self.source(clause.source)}")
+        return " ".join(parts)
+
+    def source(self, node: Expression | nodes.Spans | nodes.Runs | nodes.Subsets) -> str:
+        if isinstance(node, nodes.Spans):
+            return in_series([self.span(span) for span in node.spans], "and")
+        if isinstance(node, nodes.Runs):
+            return f"the runs of {self.part(node.pool)}"
+        if isinstance(node, nodes.Subsets):
+            return f"the choices of {self.counted(node.size) if node.size else 'any number'} of {self.part(node.pool)}"
+        return self.part(node)
+
     def dice(self, node: nodes.Dice) -> str:
-        if any(isinstance(part, nodes.Dice | nodes.Name) for part in node.count.walk()):
+        if any(isinstance(part, nodes.Dice | nodes.Name | nodes.Call) for part in node.count.walk()):
             return f"as many {self.die(node.sides, 'dice')} as {self.number(node.count)}"
         noun = "die" if self.constant(node.count) == 1 else "dice"
         return f"{self.counted(node.count)} {self.die(node.sides, noun)}"
 
-    def die(self, sides: Expression | nodes.Faces, noun: str) -> str:
+    def die(self, sides: Expression | nodes.Faces | nodes.Defined, noun: str) -> str:
+        if isinstance(sides, nodes.Defined):
+            return f"{self.call(sides.call)} {noun}"
         if not isinstance(sides, nodes.Faces):
             value = self.constant(sides)
             return f"{noun} with {self.number(sides)} sides" if value is None else f"d{written(value)}"
@@ -192,14 +295,14 @@ class _Reader:
             if isinstance(pool, nodes.Explode) and pool.compound:
                 return ()
             pool = self.question.named(pool.pool)
-        if not isinstance(pool, nodes.Dice):
+        if not isinstance(pool, nodes.Dice) or isinstance(pool.sides, nodes.Defined):
             return ()
         if isinstance(pool.sides, nodes.Faces):
             return (-1, 0, 1) if pool.sides.fudge else ()
         sides = self.constant(pool.sides)
         return range(1, sides + 1) if isinstance(sides, int) and sides <= _MOST_SIDES else ()
 
-    def condition(self, condition: nodes.Condition, pool: nodes.Pool) -> str:
+    def condition(self, condition: nodes.Condition, pool: Expression) -> str:
         if isinstance(condition, nodes.Spans):
             return self.spans(condition)
         bound, holds = self.constant(condition.bound), COMPARISONS[condition.relation]
@@ -240,6 +343,9 @@ class _Reader:
             return f"{count} {'value' if just_one else 'values'} of ({body}, {sharing})"
         return f"{count} separate rolls of ({body})"
 
+    def are_symbols(self, spans: Iterable[nodes.Span]) -> bool:
+        return all(isinstance(span.low, nodes.Label) for span in spans)
+
     def setting(self, node: nodes.Statistic) -> str:
         if node.setting is None:
             return ""
@@ -248,14 +354,17 @@ class _Reader:
         return self.counted(node.setting)
 
     def rank(self, node: nodes.Rank) -> str:
-        if isinstance(node.pool, nodes.Group):
-            among = in_series([self.number(member) for member in node.pool.members], "and")
+        if isinstance(node.pool, nodes.Group) and node.pool.members:
+            among = in_series([self.ranked(member) for member in node.pool.members], "and")
         else:
             among = self.part(node.pool)
         place = self.constant(node.place)
         if isinstance(place, int) and 0 < place < len(_ORDINALS):
             return f"the {_ORDINALS[place]}{node.end} of {among}"
         return f"die number {self.number(node.place)}, from the {node.end}, of {among}"
+
+    def ranked(self, member: Expression | nodes.Face | nodes.For) -> str:
+        return f"({self.member(member)})" if isinstance(member, nodes.Face | nodes.For) else self.number(member)
 
     def product(self, node: nodes.Product) -> str:
         match node:

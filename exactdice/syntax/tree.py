@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from exactdice.syntax.nodes import Definition, Expression, Name, Node
+from exactdice.syntax.nodes import Definition, Expression, Name, Node, Supplied
 from exactdice.syntax.problems import Place
+from exactdice.syntax.supplies import Supply
 
 
 class Question(NamedTuple):
@@ -26,6 +27,17 @@ class Question(NamedTuple):
         if self.given:
             found.append(self.given)
         return found
+
+    @property
+    def supplies(self) -> dict[str, Supply]:
+        """The distributions that were given as parameters, as `parse` takes them."""
+        bodies = {name: definition.body for name, definition in self.definitions.items()}
+        return {name: Supply(body.weights, body.law) for name, body in bodies.items() if isinstance(body, Supplied)}
+
+    @property
+    def known(self) -> dict[str, Supply | None]:
+        """What `parse` needs to read the text again."""
+        return {**dict.fromkeys(self.parameters), **self.supplies}
 
     def place(self, node: Node) -> Place:
         return Place(self.text, node.at)

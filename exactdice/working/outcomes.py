@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.laws import Endless, Law
+from exactdice.algebra.outcomes import exported
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.ranges import representative
 from exactdice.algebra.rationals import fraction
@@ -29,7 +30,7 @@ def _is_event(term: Term) -> bool:
 def _class_of(value: Any, cuts: Cuts) -> str:
     """With cuts, a value stands for all those between the same two cuts."""
     if not cuts:
-        return outcome_text(value)
+        return outcome_text(exported(value))
     first = representative(value, cuts)
     if first < cuts[0]:
         return f"{first} or less"

@@ -2,22 +2,23 @@
 
 from collections.abc import Sequence
 from itertools import islice
-from typing import Any
 
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
-from exactdice.algebra.outcomes import Tuple
+from exactdice.algebra.outcomes import NUMBERS, as_written
 from exactdice.algebra.ranges import Edge, Ranges
 from exactdice.algebra.rationals import Number, magnitude, written
-from exactdice.model import functions, pools, terms
+from exactdice.model import functions, pools, terms, values
 from exactdice.model.deferred import Deferred
-from exactdice.model.operations import Filter, Relabelled
+from exactdice.model.hands import Hand
+from exactdice.model.operations import Different, Filter, Relabelled, Without
 from exactdice.model.recipes import Counting
 from exactdice.model.settings import Comparing
 from exactdice.model.statistics import Total
 from exactdice.model.stats import Stat
+from exactdice.model.symbol_statistics import Heap, Scoring, SortCount, SymbolCount
 from exactdice.model.terms import ONE, ZERO, Term
-from exactdice.render.numbers import outcome_text, shortened
+from exactdice.render.numbers import shortened
 
 _CHANGES_LISTED = 3
 _MOST_LISTED = 8
@@ -25,6 +26,7 @@ _MOST_SUMMANDS = 20
 _WEIGHT_DIGITS = 20
 _LONGEST = 160
 _DEEPEST = 8
+_OPERATORS = {functions.Remainder: "%", functions.Power: "^", values.Added: "+", values.Multiplied: "*"}
 
 
 def described(term: Term) -> str:
@@ -45,7 +47,7 @@ def _written(term: Term, depth: int) -> str:
     below = depth - 1
     match term:
         case terms.Const():
-            return shortened(outcome_text(term.value))
+            return shortened(as_written(term.value))
         case pools.Pool():
             return _pool(term, below)
         case Stat():
@@ -67,7 +69,7 @@ def _written(term: Term, depth: int) -> str:
         case functions.Reciprocal():
             return f"1/{_operand(term.divisor, below)}"
         case functions.Among():
-            choices = ", ".join(map(outcome_text, sorted(term.choices)))
+            choices = ", ".join(map(as_written, sorted(term.choices)))
             return f"{_written(term.item, below)} in [{choices}]"
         case functions.Floor():
             return f"floor({_written(term.inner, below)})"
@@ -79,7 +81,33 @@ def _written(term: Term, depth: int) -> str:
             return f"(a number of extra dice of {_written(term.source, below)})"
         case terms.Fail():
             return "(no value)"
+        case terms.Fresh():
+            return _operand(term.body, depth)
+        case functions.Simple():
+            return _function(term, below)
     raise AssertionError(f"a {type(term).__name__} has no words")
+
+
+def _function(term: functions.Simple, depth: int) -> str:
+    operands = [_operand(arg, depth) for arg in term.args]
+    match term:
+        case values.Tupled():
+            return f"({_listed(term.args, depth)})"
+        case values.Numeric() | values.Eventful():
+            return operands[0]
+        case values.MemberOf(setting=(index, _, _)):
+            return f"(member {index + 1} of {operands[0]})"
+        case values.Gathered():
+            return " + ".join(f"{count} * {symbol.text!r}" for count, symbol in zip(operands, term.setting))
+        case values.Ranked(setting=(relation, _, _)):
+            return f" {relation} ".join(operands)
+        case functions.Chosen():
+            return f"C({operands[0]}, {term.setting})"
+        case functions.LookedUp():
+            return f"(a value for each {operands[0]})"
+        case values.OfSort():
+            return f"({operands[0]} is a number)"
+    return f"({f' {_OPERATORS[type(term)]} '.join(operands)})"
 
 
 def _operand(term: Term, depth: int) -> str:
@@ -98,8 +126,16 @@ def _listed(items: Sequence[Term], depth: int) -> str:
 
 def _statistic(term: Stat, depth: int) -> str:
     statistic, pool = term.statistic, _written(term.pool, depth)
-    if isinstance(statistic, Total):
+    if isinstance(statistic, Total | Heap):
         return pool
+    if isinstance(statistic, SymbolCount):
+        wanted, _ = statistic.setting
+        symbols = ", ".join(repr(symbol.text) for symbol in sorted(wanted.symbols))
+        return f"count({pool}, {symbols or condition(wanted.ranges).removeprefix('== ').removeprefix('in ')})"
+    if isinstance(statistic, Scoring):
+        return f"(the scores of {pool})"
+    if isinstance(statistic, SortCount):
+        return f"(the labels and tuples among {pool})"
     if not statistic.takes:
         return f"{statistic.name}({pool})"
     if statistic.takes == "condition":
@@ -144,6 +180,14 @@ def _pool(pool: pools.Pool, depth: int) -> str:
             return f"{_written(pool.pool, depth)}{pool.mode}{pool.number}"
         case pools.Value():
             return f"{{{_written(pool.inner, depth)}}}"
+        case pools.Several():
+            return f"{{{_operand(pool.inner, depth)}:{_operand(pool.count, depth)}}}"
+        case Hand():
+            return _hand(pool)
+        case Without():
+            return f"({_written(pool.pool, depth)} without {_written(pool.cancelling, depth)})"
+        case Different():
+            return f"faces({_written(pool.pool, depth)})"
         case pools.Repeat():
             return f"repeat({pool.count}, {_written(pool.body, depth)})"
         case pools.Rolled():
@@ -154,7 +198,7 @@ def _pool(pool: pools.Pool, depth: int) -> str:
             return f"{{x for x in {_written(pool.pool, depth)} if x {condition(pool.ranges)}}}"
         case Relabelled():
             changes = [
-                f"{face_text(old)} as {face_text(new)}" for old, new in islice(pool.table.items(), _CHANGES_LISTED)
+                f"{as_written(old)} as {as_written(new)}" for old, new in islice(pool.table.items(), _CHANGES_LISTED)
             ]
             return f"({_written(pool.pool, depth)}, reading {', '.join(changes)}, ...)"
         case Deferred(recipe=Counting(condition=wanted), held=[held]):
@@ -168,10 +212,19 @@ def _pool(pool: pools.Pool, depth: int) -> str:
     raise AssertionError(f"a {type(pool).__name__} has no words")
 
 
+def _hand(hand: Hand) -> str:
+    cards = [f"{as_written(face)}:{copies}" for face, copies in hand.cards[:_MOST_LISTED]]
+    if len(hand.cards) > _MOST_LISTED:
+        cards.append("...")
+    drawn = sum(earlier.count for earlier in hand.earlier)
+    without = f" without {drawn} drawn before" if drawn else ""
+    return f"draw({hand.count}, {{{', '.join(cards)}}}{without})"
+
+
 def _exploding(count: int, explosion: pools.Explosion) -> str:
     exploding, stopping = _faces(explosion.exploding), _faces(explosion.stopping)
     sides = explosion.exploding.faces[-1]
-    only_highest_face = explosion.exploding.sides == 1 and stopping == str(sides - 1)
+    only_highest_face = explosion.exploding.sides == 1 and type(sides) is int and stopping == str(sides - 1)
     if only_highest_face and explosion.chance * sides == 1:
         return f"{count}d{sides}!"
     chance = written(explosion.chance)
@@ -185,18 +238,12 @@ def _die(die: Die | Endless) -> str:
     return f" endless dice of mean {shortened(written(mean))}"
 
 
-def face_text(face: Any) -> str:
-    if isinstance(face, Tuple):
-        return f"({', '.join(map(face_text, face.members))})"
-    return written(face)
-
-
 def _faces(die: Die) -> str:
     if die.is_run and die.faces[0] == 1:
         return written(die.total)
     if die.is_run:
         return f"{{{written(die.faces[0])}..{written(die.faces[-1])}}}"
-    faces = [face_text(face) for face in die.faces[:_MOST_LISTED]]
+    faces = [as_written(face) for face in die.faces[:_MOST_LISTED]]
     if die.weights:
         faces = [f"{face}:{shortened(written(weight), _WEIGHT_DIGITS)}" for face, weight in zip(faces, die.weights)]
     if die.sides > _MOST_LISTED:
@@ -206,13 +253,15 @@ def _faces(die: Die) -> str:
 
 def condition(ranges: Ranges) -> str:
     """A set of numbers as what follows a value in an event."""
+    if ranges == NUMBERS:
+        return "is a number"
     match ranges.edges:
         case []:
             return "is anything" if ranges.below else "is nothing"
         case [edge]:
             return _below(edge) if ranges.below else _above(edge)
         case [(low, _), (high, _)] if low == high:
-            return f"!= {written(low)}" if ranges.below else f"== {written(low)}"
+            return f"!= {as_written(low)}" if ranges.below else f"== {as_written(low)}"
     edges = ranges.edges
     starts, ends = edges[0::2], edges[1::2]
     spans = list(map(_span, starts[:_MOST_LISTED], ends))
@@ -226,21 +275,21 @@ def condition(ranges: Ranges) -> str:
 
 def _below(edge: Edge) -> str:
     value, past_value = edge
-    return f"<= {written(value)}" if past_value else f"< {written(value)}"
+    return f"<= {as_written(value)}" if past_value else f"< {as_written(value)}"
 
 
 def _above(edge: Edge) -> str:
     value, past_value = edge
-    return f"> {written(value)}" if past_value else f">= {written(value)}"
+    return f"> {as_written(value)}" if past_value else f">= {as_written(value)}"
 
 
 def _span(start: Edge, end: Edge) -> str:
     low, past_low = start
     high, past_high = end
     if low == high:
-        return written(low)
+        return as_written(low)
     if past_high and not past_low:
-        return f"{written(low)}..{written(high)}"
-    first = f"above {written(low)}" if past_low else written(low)
-    last = written(high) if past_high else f"below {written(high)}"
+        return f"{as_written(low)}..{as_written(high)}"
+    first = f"above {as_written(low)}" if past_low else as_written(low)
+    last = as_written(high) if past_high else f"below {as_written(high)}"
     return f"{first} to {last}"

@@ -60,6 +60,8 @@ def _stated(identity: Identity) -> str:
             return "The condition is independent of the branches, so each branch counts in proportion to its chance."
         case "faces":
             return "Each face adds its binomial chance to show often enough, so no distribution is needed."
+        case "cards":
+            return "Each card adds the deck's mean, and n cards of N have (N - n) / (N - 1) of the variance of n dice."
         case "ranks":
             return "The mean of the total is the sum of the means of the highest die, the second highest, and so on."
         case _:

@@ -1,11 +1,11 @@
 """The working of a sweep: its turns, and how many states each leaves."""
 
+from exactdice.algebra.outcomes import as_written
 from exactdice.counting.sweep.program import TotalTurn
-from exactdice.counting.sweep.sources import DiceTurn, Turn
+from exactdice.counting.sweep.sources import DiceTurn, FaceTurn, Turn
 from exactdice.solver.methods.sweep import Swept
 from exactdice.working.context import Context
 from exactdice.working.page import Page
-from exactdice.working.parts import face_text
 
 _FACES_NAMED = 6
 
@@ -13,13 +13,14 @@ _FACES_NAMED = 6
 def _decided(turn: Turn) -> str:
     if isinstance(turn, TotalTurn):
         return "the total, which the ways have carried as a polynomial"
-    if not isinstance(turn, DiceTurn):
+    if not isinstance(turn, FaceTurn):
         return "the value of an earlier step"
     faces = list(turn.faces.weights)
-    named = ", ".join(map(face_text, faces[:_FACES_NAMED]))
+    named = ", ".join(map(as_written, faces[:_FACES_NAMED]))
     if len(faces) > _FACES_NAMED:
         named += ", ..."
-    return f"how many of {turn.source.count} dice show {named}"
+    items = "dice" if isinstance(turn, DiceTurn) else "cards"
+    return f"how many of {turn.source.count} {items} show {named}"
 
 
 def turns(page: Page, plan: Swept, context: Context) -> None:

@@ -85,5 +85,6 @@ WRITERS: dict[type[Plan], Writer] = {
     ),
     joins.Mapped: _BY_OUTCOME,
     joins.Combined: _BY_OUTCOME,
+    joins.Reused: _saying("It is a definition, rolled afresh, whose distribution is worked out once ({})."),
     Part: _BY_OUTCOME,
 }

@@ -192,6 +192,12 @@ class Circuit:
         most = inf if gate.high <= most else most
         return gate if (least, most) == (-inf, inf) else self._gate(Clamp, gate, least, most)
 
+    def at_least_zero(self, form: Sum) -> Gate:
+        return self.clamp(self.total(form), 0, inf)
+
+    def at_most_one(self, form: Sum) -> Gate:
+        return self.clamp(self.total(form), -inf, 1)
+
     def quotient(self, gate: Gate, divisor: int) -> Gate:
         if type(gate) is Constant:
             return self.constant(gate.value // divisor)

@@ -9,7 +9,9 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactdice import costs
+from exactdice.counting.sweep import budgets
 from exactdice.counting.sweep.gates import ANYTHING, Column, Gate, Interval
+from exactdice.counting.sweep.sources import FaceTurn
 
 
 def worth_trying(columns: dict[Gate, Column], later: Sequence[Gate], next_seconds: float) -> list[Gate]:
@@ -31,7 +33,7 @@ def forget(columns: dict[Gate, Column], flag: Gate, later: Sequence[Gate], wante
 
     `later` are the gates still to be worked out, each after its arguments, and `wanted` are those that must be right.
     """
-    known = {gate: _extent(gate, column) for gate, column in columns.items()}
+    known = {gate: extent(gate, column) for gate, column in columns.items()}
     dead_at: dict[Gate, set[Any]] = {}
     for value in set(columns[flag]):
         needed = _needed({**known, flag: (value, value)}, later, wanted)
@@ -45,7 +47,7 @@ def forget(columns: dict[Gate, Column], flag: Gate, later: Sequence[Gate], wante
     return bool(dead_at)
 
 
-def _extent(gate: Gate, column: Column) -> Interval:
+def extent(gate: Gate, column: Column) -> Interval:
     return (min(column), max(column)) if gate.whole and gate.safe else ANYTHING
 
 
@@ -59,3 +61,16 @@ def _needed(intervals: dict[Gate, Interval], later: Sequence[Gate], wanted: Sequ
         if gate in needed and not decided:
             needed.update(gate.deciding(*[intervals[arg] for arg in gate.args]))
     return needed
+
+
+def forget_by_budget(
+    columns: dict[Gate, Column], turn: FaceTurn, later: Sequence[Gate], wanted: dict[Gate, Interval]
+) -> None:
+    """Change the columns by what the items of a source can still do, once its turn is done."""
+    source = turn.source
+    left = [source.count - used for used in columns[turn.used]]
+    extents = {gate: extent(gate, column) for gate, column in columns.items()}
+    inputs: set[Gate] = {own.input for own in source.turns}
+    windows = budgets.Budgets(extents, later, inputs, max(left)).windows(wanted)
+    for gate, column in columns.items():
+        columns[gate] = budgets.within(column, left, windows.get(gate), extents[gate])

@@ -78,10 +78,9 @@ class Gate:
         if turn > self.last_use:
             self.last_use = turn
 
-    def want_args(self) -> None:
-        """Pass this gate's window on to its arguments."""
-        for arg in self.args:
-            arg.want(-inf, inf, self.turn)
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
+        """The window of each argument, from this gate's own and from bounds on the arguments."""
+        return [ANYTHING] * len(intervals)
 
     def column(self, *columns: Column) -> Column:
         raise NotImplementedError
@@ -143,13 +142,12 @@ class Scaled(Gate):
         ends = times(low, self.factor) + self.offset, times(high, self.factor) + self.offset
         return ends if self.factor > 0 else ends[::-1]
 
-    def want_args(self) -> None:
-        (arg,) = self.args
-        first, last = (self.floor, self.ceiling) if self.factor > 0 else (self.ceiling, self.floor)
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
+        first, last = (least, most) if self.factor > 0 else (most, least)
         # Rounding outwards only widens the window.
-        least = -inf if isinstance(first, float) else (first - self.offset) // self.factor
-        most = inf if isinstance(last, float) else -((self.offset - last) // self.factor)
-        arg.want(least, most, self.turn)
+        lower = -inf if isinstance(first, float) else (first - self.offset) // self.factor
+        upper = inf if isinstance(last, float) else -((self.offset - last) // self.factor)
+        return [(lower, upper)]
 
 
 class Quotient(Gate):
@@ -171,9 +169,8 @@ class Quotient(Gate):
         low, high = (end if isinstance(end, float) else end // self.divisor for end in intervals[0])
         return low, high
 
-    def want_args(self) -> None:
-        (arg,) = self.args
-        arg.want(times(self.floor, self.divisor), times(self.ceiling, self.divisor) + self.divisor, self.turn)
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
+        return [(times(least, self.divisor), times(most, self.divisor) + self.divisor)]
 
 
 class Plus(Gate):
@@ -191,14 +188,11 @@ class Plus(Gate):
         (low, high), (least, most) = intervals
         return (low - most, high - least) if self.subtracts else (low + least, high + most)
 
-    def want_args(self) -> None:
-        left, right = self.args
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
+        (left_low, left_high), (right_low, right_high) = intervals
         if self.subtracts:
-            left.want(self.floor + right.low, self.ceiling + right.high, self.turn)
-            right.want(left.low - self.ceiling, left.high - self.floor, self.turn)
-        else:
-            left.want(self.floor - right.high, self.ceiling - right.low, self.turn)
-            right.want(self.floor - left.high, self.ceiling - left.low, self.turn)
+            return [(least + right_low, most + right_high), (left_low - most, left_high - least)]
+        return [(least - right_high, most - right_low), (least - left_high, most - left_low)]
 
 
 class Best(Gate):
@@ -219,9 +213,8 @@ class Best(Gate):
         best = max if self.highest else min
         return best(low, least), best(high, most)
 
-    def want_args(self) -> None:
-        for arg in self.args:
-            arg.want(self.floor, self.ceiling, self.turn)
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
+        return [(least, most)] * 2
 
     def deciding(self, *intervals: Interval) -> Sequence[Gate]:
         (low, high), (least, most) = intervals
@@ -258,9 +251,8 @@ class Clamp(Gate):
         ((low, high),) = intervals
         return min(max(low, self.least), self.most), min(max(high, self.least), self.most)
 
-    def want_args(self) -> None:
-        (arg,) = self.args
-        arg.want(*self.interval((self.floor, self.ceiling)), self.turn)
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
+        return [self.interval((least, most))]
 
 
 class Inside(Gate):
@@ -282,13 +274,12 @@ class Inside(Gate):
         verdict = self.ranges.verdict(*intervals[0])
         return (0, 1) if verdict is None else (int(verdict), int(verdict))
 
-    def want_args(self) -> None:
-        (arg,) = self.args
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
         (first, past_first), (last, past_last) = self.ranges.edges[0], self.ranges.edges[-1]
         # These are the nearest whole numbers on the outer side of each edge.
-        least = floor(first) if past_first else ceil(first) - 1
-        most = floor(last) + 1 if past_last else ceil(last)
-        arg.want(least, most, self.turn)
+        lower = floor(first) if past_first else ceil(first) - 1
+        upper = floor(last) + 1 if past_last else ceil(last)
+        return [(lower, upper)]
 
 
 class Choice(Gate):
@@ -311,11 +302,8 @@ class Choice(Gate):
         lows, highs = zip(yes, no)
         return min(lows), max(highs)
 
-    def want_args(self) -> None:
-        event, yes, no = self.args
-        event.want(0, 1, self.turn)
-        yes.want(self.floor, self.ceiling, self.turn)
-        no.want(self.floor, self.ceiling, self.turn)
+    def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
+        return [(0, 1), (least, most), (least, most)]
 
     def deciding(self, *intervals: Interval) -> Sequence[Gate]:
         (least, most), _, _ = intervals

@@ -11,7 +11,7 @@ from math import lgamma, log, log2, prod
 from operator import and_, floordiv, mul, rshift
 
 from exactdice.algebra.integers import big, powers, unpack
-from exactdice.counting.sweep.sources import DiceSource, DiceTurn
+from exactdice.counting.sweep.sources import DiceSource, DiceTurn, Source
 
 
 def entry_bits(source: DiceSource) -> float:
@@ -24,11 +24,11 @@ def vector_bits(sources: Sequence[DiceSource], other_bits: float) -> float:
     return (other_bits + sum(map(entry_bits, sources))) * prod([source.count + 1.0 for source in sources])
 
 
-def axes_for(sources: Sequence[DiceSource], other_bits: float) -> dict[DiceSource, "Axis"]:
+def axes_for(sources: Sequence[DiceSource], other_bits: float) -> dict[Source, "Axis"]:
     """`other_bits` is the size of the ways of all that is not packed."""
     stride = int(other_bits + sum(map(entry_bits, sources))) + 2
     length = stride * prod([source.count + 1 for source in sources])
-    axes = {}
+    axes: dict[Source, Axis] = {}
     # The source that ends first is the outermost, so that the integers then shrink.
     for source in sorted(sources, key=lambda source: -source.turns[-1].input.turn):
         axes[source] = Axis(source.count, stride, length)

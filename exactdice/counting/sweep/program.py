@@ -1,7 +1,7 @@
 """A circuit laid out in turns: what is worked out at each, what is remembered after it, and what that will cost."""
 
 from collections.abc import Sequence
-from math import inf, log2
+from math import inf
 from typing import NamedTuple
 
 from exactdice import costs, limits
@@ -9,7 +9,7 @@ from exactdice.algebra.ranges import Bound
 from exactdice.counting.sweep import packing
 from exactdice.counting.sweep.circuit import Circuit, Sum
 from exactdice.counting.sweep.gates import Call, Gate
-from exactdice.counting.sweep.sources import DiceSource, DiceTurn, ListedTurn, Turn
+from exactdice.counting.sweep.sources import DiceSource, DiceTurn, FaceTurn, ListedTurn, Source, Turn
 
 
 class Output(NamedTuple):
@@ -51,7 +51,7 @@ class Program:
 
     def __init__(self, circuit: Circuit, turns: Sequence[Turn], outputs: Sequence[Output]) -> None:
         self.turns, self.outputs = turns, [output.gate for output in outputs]
-        self.sources = list(dict.fromkeys([turn.source for turn in turns if isinstance(turn, DiceTurn)]))
+        self.sources = list(dict.fromkeys([turn.source for turn in turns if isinstance(turn, FaceTurn)]))
         self.carried = next((turn for turn in turns if isinstance(turn, TotalTurn)), None)
         self.gains = self.carried.gains if self.carried else {}
         for gate, floor, ceiling in outputs:
@@ -63,16 +63,19 @@ class Program:
             if gate.last_use >= 0:
                 # A window that lies beside all the gate's values may as well touch them.
                 gate.want(gate.high, gate.low, gate.turn)
-                gate.want_args()
+                if args := gate.args:
+                    windows = gate.windows(gate.floor, gate.ceiling, *[(arg.low, arg.high) for arg in args])
+                    for arg, (floor, ceiling) in zip(args, windows):
+                        arg.want(floor, ceiling, gate.turn)
         for source in self.sources:
             source.matters = self._dice_that_matter(source)
         listed = [turn.law for turn in turns if isinstance(turn, ListedTurn)]
-        self.source_bits = {source: source.count * log2(source.weight) for source in self.sources}
+        self.source_bits = {source: source.bits() for source in self.sources}
         self.bits = sum(self.source_bits.values()) + sum([law.bits for law in listed]) + 1
 
-    def _dice_that_matter(self, source: DiceSource) -> int:
+    def _dice_that_matter(self, source: Source) -> int:
         """Where the rule sees only the running number of dice used, and only up to some ceiling: that ceiling."""
-        if any(turn.extras for turn in source.turns):
+        if type(source) is not DiceSource or any(turn.extras for turn in source.turns):
             return source.count
         running = {turn.used for turn in source.turns}
         ceiling = max([gate.ceiling for gate in running])
@@ -88,7 +91,8 @@ class Program:
         """The sources whose dice left are not in the state anyway."""
         if self.carried:
             return []
-        return [source for source in self.sources if len(source.turns) > 2 and not _counted(source)]
+        dice = [source for source in self.sources if type(source) is DiceSource]
+        return [source for source in dice if len(source.turns) > 2 and not _counted(source)]
 
 
 def _counted(source: DiceSource) -> bool:
@@ -135,7 +139,14 @@ class Schedule:
     def __init__(self, program: Program, packed: Sequence[DiceSource]) -> None:
         self.program, self.packed = program, packed
         self.other_bits = program.bits - sum([program.source_bits[source] for source in packed])
-        self.counters = {turn.used: turn for s in program.sources if s not in packed for turn in s.turns[:-1]}
+        # The gates on which the ways of a later turn depend, with the last such turn.
+        remembered = {
+            gate: number
+            for number, turn in enumerate(program.turns)
+            if isinstance(turn, FaceTurn) and turn.source not in packed
+            for gate in turn.memory
+        }
+        self.counters = {gate: program.turns[gate.turn] for gate in remembered}
         self.vector_bits = packing.vector_bits(packed, self.other_bits)
         self.packed_until = max([source.turns[-1].input.turn for source in packed], default=-1)
         self.stages: list[Stage] = []
@@ -143,9 +154,6 @@ class Schedule:
         for gate in program.gates:
             if gate.turn >= 0 and (gate.last_use >= 0 or gate in self.counters):
                 completed[gate.turn].append(gate)
-        remembered = {
-            gate: number for number, turn in enumerate(program.turns) for gate in turn.memory if gate in self.counters
-        }
         held: list[_Held] = []
         states = 1.0
         for number, (turn, gates) in enumerate(zip(program.turns, completed)):
@@ -166,7 +174,8 @@ class Schedule:
     def _held(self, gate: Gate, last_use: int) -> "_Held":
         if gate in self.counters:
             turn = self.counters[gate]
-            return _Held(Register(gate, -inf, inf), last_use, min(turn.present, turn.source.matters) + 1, True)
+            assert isinstance(turn, FaceTurn)
+            return _Held(Register(gate, -inf, inf), last_use, min(gate.size, turn.source.matters + 1), True)
         least = gate.floor if gate.safe and gate.floor > gate.low else -inf
         most = gate.ceiling if gate.safe and gate.ceiling < gate.high else inf
         return _Held(Register(gate, least, most), last_use, _values_kept(gate), False)

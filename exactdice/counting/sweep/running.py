@@ -1,6 +1,7 @@
 """Running a schedule: from the ways of each state before a turn to those after it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from fractions import Fraction
 from itertools import accumulate, chain, compress, repeat
 from math import log, prod
 from operator import mul
@@ -11,9 +12,9 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import big, unit, unpack
 from exactdice.algebra.rationals import plain
 from exactdice.counting.sweep import forgetting, packing
-from exactdice.counting.sweep.gates import Column, Constant, Failure, Gate, clamped
+from exactdice.counting.sweep.gates import ANYTHING, Column, Constant, Failure, Gate, clamped
 from exactdice.counting.sweep.program import Schedule, Stage, TotalTurn
-from exactdice.counting.sweep.sources import DiceTurn, ListedTurn, Moves, Turn
+from exactdice.counting.sweep.sources import DiceTurn, FaceTurn, ListedTurn, Moves, Source, Turn
 from exactdice.errors import UndefinedError
 
 States = dict[Any, int]  # The ways of each state: a tuple of its registers' values, or the value of the only one.
@@ -86,7 +87,9 @@ class Sweep:
     def __init__(self, schedule: Schedule) -> None:
         self.program, self.stages = schedule.program, schedule.stages
         limits.spend(limits.reducing(self.program.bits), max(stage.bits for stage in self.stages))
-        self.axes = packing.axes_for(schedule.packed, schedule.other_bits) if schedule.packed else {}
+        self.axes: dict[Source, packing.Axis] = (
+            packing.axes_for(schedule.packed, schedule.other_bits) if schedule.packed else {}
+        )
         self.counters = list(schedule.counters)
         self.total = prod([source.total() for source in self.program.sources])
         self.total *= prod([turn.law.total for turn in self.program.turns if isinstance(turn, ListedTurn)])
@@ -111,7 +114,7 @@ class Sweep:
             self.states_held.append(len(layer.ways))
         return self._law(layer)
 
-    def _blend(self, turn: DiceTurn) -> None:
+    def _blend(self, turn: FaceTurn) -> None:
         limits.spend(len(turn.extras) * limits.adding(self.slot * max(turn.extras.values())))
         weights = turn.faces.weights
         turn.blend = sum([big(weights[face]) << extra * self.slot for face, extra in turn.extras.items()])
@@ -125,7 +128,7 @@ class Sweep:
                     if type(value) is Failure:
                         raise UndefinedError(value.message)
             if not gate.whole:
-                column = [plain(value) if hasattr(value, "denominator") else value for value in column]
+                column = [plain(value) if type(value) is Fraction else value for value in column]
             columns.append(column)
         return Counts(_gather({}, _states_of(columns), layer.ways), self.total)
 
@@ -142,9 +145,25 @@ class Sweep:
         columns = dict(layer.columns)
         flags = forgetting.worth_trying(columns, later, seconds)
         changes = [forgetting.forget(columns, flag, later, wanted) for flag in flags if flag not in self.counters]
+        for turn in self._budgeted(columns, number, seconds / (len(later) + 1)):
+            windows = {gate: ANYTHING for gate in wanted if gate in columns or gate.turn >= number}
+            windows.update(
+                {gate: (gate.floor, gate.ceiling) for gate in self.program.outputs if gate not in self.counters}
+            )
+            forgetting.forget_by_budget(columns, turn, later, windows)
+            changes.append(True)
         if not any(changes):
             return layer
         return _layer(list(columns), _gather({}, _states_of(list(columns.values())), layer.ways))
+
+    def _budgeted(self, columns: dict[Gate, Column], number: int, seconds_each: float) -> Iterator[FaceTurn]:
+        """The last turn of each source that has fewer items than turns to come, if a gate's budgets cost little."""
+        for source in self.program.sources:
+            done = [turn for turn in source.turns if turn.input.turn < number]
+            scarce = source.count < len(source.turns) and source.matters == source.count
+            cheap = (source.count + 1) * costs.BUDGETED_GATE < seconds_each * costs.BUDGETING_SHARE
+            if scarce and cheap and done and done[-1].used in columns and done[-1].used in self.counters:
+                yield done[-1]
 
     def _after(self, layer: Layer, stage: Stage) -> States:
         turn = stage.turn

@@ -1,7 +1,7 @@
 """Sources: what is rolled. At each of its turns a source says in how many ways the turn's input has each value."""
 
 from collections.abc import Sequence
-from math import comb, inf, prod
+from math import comb, inf, log2, prod
 from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import Counts
@@ -51,33 +51,37 @@ class FaceClass(NamedTuple):
     joining: int  # The dice that could show no earlier class, and can show this one.
 
 
-class DiceSource:
-    """Dice that are alike on every face that they have in common.
-
-    Smaller dice join the larger ones when the sweep reaches their first face: d12s, d8s and d6s are one source that
-    starts with the d12s.
-    """
+class Source:
+    """So many items, such as dice or cards, each of which shows one class of faces."""
 
     def __init__(self, classes: Sequence[FaceClass]) -> None:
         self.classes = classes  # In the order of the sweep.
         self.count = sum([faces.joining for faces in classes])
-        self.weight = sum([sum(faces.weights.values()) for faces in classes])  # Of the largest die.
-        self.turns: list[DiceTurn] = []
-        self.matters = self.count  # Once so many dice have shown a face, the faces of the rest change nothing.
+        self.weight = sum([sum(faces.weights.values()) for faces in classes])  # Of the largest die, or of the deck.
+        self.turns: list[FaceTurn] = []
+        self.matters = self.count  # Once so many items have shown a face, the faces of the rest change nothing.
 
-    def add_turn(self, circuit: Circuit) -> "DiceTurn":
+    def add_turn(self, circuit: Circuit) -> "FaceTurn":
         """The turn of its next class of faces."""
-        self.turns.append(DiceTurn(circuit, self, self.classes[len(self.turns)]))
+        self.turns.append(self.turn_for(circuit, self.classes[len(self.turns)]))
         return self.turns[-1]
 
+    def turn_for(self, circuit: Circuit, faces: FaceClass) -> "FaceTurn":
+        raise NotImplementedError
+
     def total(self) -> int:
-        return prod([power(big(turn.weight + turn.rest), turn.faces.joining) for turn in self.turns])
+        """The ways in all."""
+        raise NotImplementedError
+
+    def bits(self) -> float:
+        """About the length of that total."""
+        return self.count * log2(self.weight)
 
 
-class DiceTurn(Turn):
-    """The input is the number of a source's dice that show one class of faces."""
+class FaceTurn(Turn):
+    """The input is the number of a source's items that show one class of faces."""
 
-    def __init__(self, circuit: Circuit, source: DiceSource, faces: FaceClass) -> None:
+    def __init__(self, circuit: Circuit, source: Source, faces: FaceClass, most: float = inf) -> None:
         before = source.turns[-1] if source.turns else None
         self.source, self.faces = source, faces
         self.weight = sum(faces.weights.values())
@@ -85,15 +89,32 @@ class DiceTurn(Turn):
         self.present: int = (before.present if before else 0) + faces.joining
         self.blend = self.weight  # The weight with a carried total in it, where the faces add different amounts.
         self.extras: dict[Any, int] = {}  # What each face adds to that total, beyond the lowest amount.
-        self.values = range(self.present + 1)
-        self.input = circuit.input(0, self.present, True)
+        self.values = range(int(min(self.present, most)) + 1)
+        self.input = circuit.input(0, self.values[-1], True)
         circuit.shares[self.input] = source, source.count
-        self.used: Gate = self.input  # The dice that have shown this class or an earlier one.
+        self.used: Gate = self.input  # The items that have shown this class or an earlier one.
         if before:
             self.memory = (before.used,)
             self.used = circuit.plus(before.used, self.input)
             self.used.bound(0, self.present)
-        self._powers: list[int] = []
+
+
+class DiceSource(Source):
+    """Dice that are alike on every face that they have in common.
+
+    Smaller dice join the larger ones when the sweep reaches their first face: d12s, d8s and d6s are one source that
+    starts with the d12s.
+    """
+
+    def turn_for(self, circuit: Circuit, faces: FaceClass) -> "DiceTurn":
+        return DiceTurn(circuit, self, faces)
+
+    def total(self) -> int:
+        return prod([power(big(turn.weight + turn.rest), turn.faces.joining) for turn in self.turns])
+
+
+class DiceTurn(FaceTurn):
+    _powers: list[int] | None = None
 
     def branches(self) -> float:
         if not self.rest:

@@ -1,14 +1,15 @@
 """A pool as the circuit sees it: for each face, how many of its dice show that face."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import compress
 from operator import ne
 from typing import Any
 
 from exactdice.algebra.rationals import Number
 from exactdice.counting.sweep.circuit import Circuit, Sum, added, alone
-from exactdice.counting.sweep.sources import DiceSource
+from exactdice.counting.sweep.gates import Gate
+from exactdice.counting.sweep.sources import Source
 
 
 class Spread:
@@ -63,6 +64,9 @@ class Spread:
     def relabelled(self, table: Mapping[Any, Any]) -> "Spread":
         return Relabelled(self, table)
 
+    def face_by_face(self, change: Callable[[Any, Sum], Gate]) -> "Spread":
+        return Changed(self, change)
+
     def scored(self, scores: Sequence[Number]) -> Sum:
         """The sum over the dice of a score for each face."""
         if not scores:
@@ -98,7 +102,7 @@ def _usual(scores: Sequence[Number]) -> Number:
 class Rolling(Spread):
     """The dice of one source."""
 
-    def __init__(self, circuit: Circuit, source: DiceSource) -> None:
+    def __init__(self, circuit: Circuit, source: Source) -> None:
         self.turns = source.turns[::-1] if circuit.descending else source.turns
         super().__init__(circuit, [turn.faces.face for turn in self.turns])
         self.size = Sum(None, source.count)
@@ -180,3 +184,15 @@ class Relabelled(Spread):
             for place in self.origins[face]:
                 inner_scores[place] = score
         return self.inner.scored(inner_scores)
+
+
+class Changed(Spread):
+    """The dice on each face follow from the face and from the dice that the inner pool has on it."""
+
+    def __init__(self, inner: Spread, change: Callable[[Any, Sum], Gate]) -> None:
+        super().__init__(inner.circuit, inner.faces)
+        self.counts = [alone(change(face, inner.count(place))) for place, face in enumerate(inner.faces)]
+        self.size = added(self.counts)
+
+    def count(self, place: int) -> Sum:
+        return self.counts[place]

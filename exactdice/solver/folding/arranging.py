@@ -51,9 +51,11 @@ def _changes(survey: Survey, totals: list[Term]) -> Iterator[dict[str, Any]]:
     if len(survey.totals) <= costs.MOST_CARRIED:
         yield {"carried": tuple([total for total in survey.totals if total.high - total.low < inf])}
     yield {"descending": not survey.prefers_descending()}
-    if len(survey.homes) > 1 and any(isinstance(probe, Duel | Rivalry) for probe in survey.probes.values()):
+    # A hand must take each turn right after the hands that were drawn before it.
+    any_order = len(survey.homes) > 1 and not any(items.args for items in survey.homes)
+    if any_order and any(isinstance(probe, Duel | Rivalry) for probe in survey.probes.values()):
         yield {"backwards": True}
-    elif len(survey.homes) > 1:
+    elif any_order:
         yield {"one_by_one": True}
         yield {"one_by_one": True, "carried": tuple(totals[:1])}
     yield {"carried": ()}

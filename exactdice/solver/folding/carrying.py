@@ -12,7 +12,7 @@ from exactdice.algebra.counts import spacing
 from exactdice.algebra.rationals import Number, plain
 from exactdice.counting.sweep.circuit import Sum, alone
 from exactdice.counting.sweep.program import TotalTurn
-from exactdice.model.pools import Dice
+from exactdice.model.pools import Pool
 from exactdice.model.statistics import Additive
 from exactdice.model.terms import Term
 from exactdice.solver.folding.probes import Measure
@@ -20,7 +20,7 @@ from exactdice.solver.folding.probes import Measure
 if TYPE_CHECKING:
     from exactdice.solver.folding.spelling import Speller
 
-Scores = dict[Dice, dict[Any, Number]]  # For each source, by its largest dice: what a die adds with each face.
+Scores = dict[Pool, dict[Any, Number]]  # For each source, by its largest dice: what a die adds with each face.
 
 
 class _Digit(NamedTuple):
@@ -98,7 +98,7 @@ def carry(speller: "Speller", totals: Sequence[Term]) -> tuple[TotalTurn, dict[T
     return turn, values
 
 
-def _by_classes(speller: "Speller", dice: Dice, scores: dict[Any, Number]) -> Sum:
+def _by_classes(speller: "Speller", dice: Pool, scores: dict[Any, Number]) -> Sum:
     """What the lowest score of each class of faces adds. What a face adds beyond that goes into its turn's weight."""
     lowest = {}
     for turn in speller.sources[dice].turns:

@@ -9,9 +9,9 @@ from exactdice.algebra.ranges import compared, product_bounds
 from exactdice.algebra.rationals import Number
 from exactdice.counting.sweep.circuit import Circuit, Sum, alone
 from exactdice.counting.sweep.gates import Failure, Gate
-from exactdice.counting.sweep.sources import DiceSource, ListedTurn, Turn
+from exactdice.counting.sweep.sources import ListedTurn, Source, Turn
 from exactdice.counting.sweep.spreads import Lying, Rolling, Spread
-from exactdice.model.functions import Apply, Floor, Product, Reciprocal
+from exactdice.model.functions import Apply, Floor, Product
 from exactdice.model.pools import Dice, Operation, Pool, as_pool
 from exactdice.model.terms import ONE, ZERO, Const, Extreme, Fail, If, Linear, Named, Term, Test
 from exactdice.solver.folding import carrying, duels
@@ -37,7 +37,7 @@ class Speller:
         self.gates: dict[Term, Gate] = {}
         self.spreads: dict[Pool, Spread] = {}
         self.carried: dict[Term, Sum] = {}
-        self.sources: dict[Dice, DiceSource] = {}  # By the largest of its dice.
+        self.sources: dict[Pool, Source] = {}  # By the largest of its dice.
         self._take_turns(arrangement)
         if arrangement.carried:
             turn, self.carried = carrying.carry(self, arrangement.carried)
@@ -57,8 +57,8 @@ class Speller:
                 waiting.reverse()
             waiting.sort(key=itemgetter(0), reverse=arrangement.descending)
         self.turns += [source.add_turn(circuit) for _, source in waiting]
-        for lead, source in self.sources.items():
-            self.spreads[lead] = Rolling(circuit, source)
+        for pool, source in self.sources.items():
+            self.spreads[pool] = Rolling(circuit, source)
 
     def _list(self, listed: Listed) -> None:
         turn = ListedTurn(self.circuit, listed.law)
@@ -210,4 +210,4 @@ class Speller:
             found.bound(*product_bounds((left.low, left.high), (right.low, right.high)))
             return found
         # A divisor that cannot be 0 may still be so in a branch that a forgotten register feeds.
-        return circuit.call(term.of, gates, term.whole, safe=not isinstance(term, Reciprocal))
+        return circuit.call(term.of, gates, term.whole, safe=not term.can_fail)

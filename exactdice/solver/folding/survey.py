@@ -9,11 +9,15 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.algebra.rationals import Number
-from exactdice.counting.sweep.sources import DiceSource, FaceClass
+from exactdice.counting.sweep.sources import DiceSource, FaceClass, Source
+from exactdice.model.hands import Hand
 from exactdice.model.pools import Dice, Keep, Look, Operation, Pool, Union, as_pool
 from exactdice.model.statistics import Additive, Count, Statistic
 from exactdice.model.terms import Linear, Term, linear
+from exactdice.solver.folding import dealing
 from exactdice.solver.folding.probes import Measure, Probe, Rivalry, probe_of
+
+Items = Dice | Hand
 
 
 class Listed(NamedTuple):
@@ -34,7 +38,7 @@ class Watch(NamedTuple):
 class Shape(NamedTuple):
     """What a pool is made of."""
 
-    dice: list[Dice]  # Each as often as it is in the pool.
+    dice: list[Items]  # Each as often as it is in the pool.
     unchanged: bool  # No operation but a union changes its dice.
     inner_faces: list[Any]  # Of its arguments.
     faces: list[Any]
@@ -54,7 +58,7 @@ class Survey:
         self.totals: dict[Term, list[tuple[Number, Term]]] = {}  # Each sum of probes, with its parts.
         self.portions: dict[Term, tuple[Number, Term]] = {}  # A Linear holds this multiple of such a sum.
         self.shapes: dict[Pool, Shape] = {}
-        self.homes: dict[Dice, list[Pool]] = {}  # The unions that hold these dice, or else the dice themselves.
+        self.homes: dict[Items, list[Pool]] = {}  # The unions that hold these dice, or else the dice themselves.
         self.tables: dict[Dice, dict[Any, int]] = {}
         self._visited: set[Term] = set()
         for output in outputs:
@@ -110,12 +114,12 @@ class Survey:
         if isinstance(probe, Rivalry):
             watches.append(Watch(probe.pool, None, total))
         for watch in watches:
-            if isinstance(watch.pool, Dice):
+            if isinstance(watch.pool, Dice | Hand):
                 self._house(watch.pool, watch.pool)
             self.shape(watch.pool)
         self.watches += watches
 
-    def _house(self, dice: Dice, home: Pool) -> None:
+    def _house(self, dice: Items, home: Pool) -> None:
         homes = self.homes.setdefault(dice, []) if dice.rolls else []
         if home is not dice or dice not in homes:
             homes.append(home)
@@ -128,15 +132,19 @@ class Survey:
             limits.spend(pool.die.sides * costs.SPELLING_FACE)
             self.tables[pool] = pool.die.table()
             found = Shape([pool], True, [], list(pool.die.faces))
+        elif isinstance(pool, Hand):
+            limits.spend(len(pool.cards) * costs.SPELLING_FACE)
+            found = Shape([pool], True, [], [face for face, _ in pool.cards])
         else:
             parts = [self.shape(as_pool(arg)) for arg in pool.args]
             for arg in pool.args:
-                if isinstance(arg, Dice):
+                if isinstance(arg, Dice | Hand):
                     self._house(arg, pool if isinstance(pool, Union) else arg)
             assert isinstance(pool, Operation)
             unchanged = isinstance(pool, Union) and all(part.unchanged for part in parts)
             faces = parts[0].faces if len(parts) == 1 else sorted({face for part in parts for face in part.faces})
-            found = Shape([dice for part in parts for dice in part.dice], unchanged, faces, pool.faces_from(faces))
+            own = pool.faces_from(*[part.faces for part in parts]) if parts else []
+            found = Shape([dice for part in parts for dice in part.dice], unchanged, faces, own)
         self.shapes[pool] = found
         return found
 
@@ -161,12 +169,15 @@ class Survey:
 
     def is_blended(self, watch: Watch, carried: Sequence[Term]) -> bool:
         """With nothing dropped, a die adds its score to a carried total whatever the other dice show."""
-        return watch.total in carried and watch.statistic is not None and self.shapes[watch.pool].unchanged
+        shape = self.shapes[watch.pool]
+        if watch.total not in carried or watch.statistic is None or not shape.unchanged:
+            return False
+        return all(type(dice) is Dice for dice in shape.dice)
 
-    def sources(self, descending: bool, carried: Sequence[Term]) -> Iterator[tuple[list[Dice], DiceSource]]:
+    def sources(self, descending: bool, carried: Sequence[Term]) -> Iterator[tuple[Sequence[Items], Source]]:
         """Each source with its kinds of dice, the largest first."""
-        looks: dict[Dice, list[Mapping[Any, Hashable]]] = {dice: [] for dice in self.homes}
-        apart: set[Dice] = set()
+        looks: dict[Items, list[Mapping[Any, Hashable]]] = {dice: [] for dice in self.homes}
+        apart: set[Items] = set()
         for watch in self.watches:
             shape = self.shapes[watch.pool]
             if apart.issuperset(shape.dice) or self.is_blended(watch, carried):
@@ -180,10 +191,13 @@ class Survey:
         for kinds in self._nested_kinds(descending):
             lead = kinds[0]
             yield kinds, self._source(kinds, None if lead in apart else looks[lead], descending)
+        hands = {hand: None if hand in apart else own for hand, own in looks.items() if type(hand) is Hand}
+        for hand, source in dealing.sources(hands, descending):
+            yield [hand], source
 
-    def _looks(self, pool: Pool, look: Look) -> Iterator[tuple[Dice, Look]]:
+    def _looks(self, pool: Pool, look: Look) -> Iterator[tuple[Items, Look]]:
         """What a look at a pool sees of each of its dice."""
-        if isinstance(pool, Dice):
+        if isinstance(pool, Dice | Hand):
             yield pool, look
             return
         assert isinstance(pool, Operation)
@@ -194,7 +208,8 @@ class Survey:
     def _nested_kinds(self, descending: bool) -> list[list[Dice]]:
         """Dice in the same pools are one source if, from the first face of the smaller on, they are the same die."""
         groups: dict[tuple[Pool, ...], list[list[Dice]]] = {}
-        for dice in sorted(self.homes, key=lambda dice: -len(self.tables[dice])):
+        rolled = [dice for dice in self.homes if type(dice) is Dice]
+        for dice in sorted(rolled, key=lambda dice: -len(self.tables[dice])):
             alike = groups.setdefault(tuple(self.homes[dice]), [])
             limits.spend(len(alike) * len(self.tables[dice]) * costs.SPELLING_FACE)
             group = next((kinds for kinds in alike if self._ends_like(dice, kinds[0], descending)), None)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from exactdice import costs, limits
 from exactdice.model.deferred import Deferred
 from exactdice.model.graph import each_roll, rolls_of
-from exactdice.model.pools import Pool, parts_of
+from exactdice.model.pools import Operation, Pool, as_pool
 from exactdice.model.stats import Stat
 from exactdice.model.terms import Const, Fail, Term, Test
 from exactdice.solver.folding.probes import JOINS, Duel, Margin, Rivalry, probe_of
@@ -114,6 +114,13 @@ class Blocked(NamedTuple):
     obstacle: Term
 
 
+def _in_the_way(pool: Pool) -> Pool:
+    """The part that keeps a pool from being swept."""
+    while isinstance(pool, Operation):
+        pool = next(arg for arg in map(as_pool, pool.args) if not arg.sweepable)
+    return pool
+
+
 def probes_around(root: Term, rolls: int) -> list[Term] | Blocked:
     """The probes that must be swept together with some rolls."""
     while True:
@@ -131,7 +138,7 @@ def probes_around(root: Term, rolls: int) -> list[Term] | Blocked:
                 if private:
                     return Blocked(term)
                 if not term.pool.sweepable:
-                    return Blocked(next(part for part, _ in parts_of(term.pool) if not part.sweepable))
+                    return Blocked(_in_the_way(term.pool))
                 probes.append(term)
             elif isinstance(term, Deferred) and term.own & rolls:
                 return Blocked(term)

@@ -27,6 +27,7 @@ __all__ = [
     "relabel",
     "rolls",
     "solve",
+    "sweep",
     "table",
     "variance",
     "verify",
@@ -41,6 +42,7 @@ _HOMES = {
     "rolls": "api.questions",
     "variance": "api.questions",
     "process": "api.processes",
+    "sweep": "api.sweeps",
     "formula": "api.formulas",
     "explain": "api.explanations",
     "table": "design.tables",
@@ -57,6 +59,7 @@ if TYPE_CHECKING:
     from exactdice.api.formulas import formula
     from exactdice.api.processes import process
     from exactdice.api.questions import distribution, mean, probability, rolls, variance
+    from exactdice.api.sweeps import sweep
     from exactdice.design.plots import plot
     from exactdice.design.relabelling import relabel
     from exactdice.design.solving import solve
@@ -76,3 +79,4 @@ else:
     # The command loads only what its one question needs. A program starts once, and then no question should wait.
     if os.path.basename("".join(sys.argv[:1])) not in ("exactdice", "exactdice.exe", "-m"):
         __getattr__("distribution")
+        __getattr__("sweep")

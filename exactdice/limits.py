@@ -156,6 +156,12 @@ def check(amount: int, limit: int, what: str) -> None:
         raise _refusal(f"too many {what}: the limit is {int(limit * factor()):,}", min(amount, 10**20) / limit)
 
 
+def check_nesting(depth: int, what: str) -> None:
+    """Nesting is no work, so a factor below 1 does not tighten this limit."""
+    if depth > NESTING:
+        check(depth, NESTING, what)
+
+
 def adding(bits: float) -> float:
     """Seconds to add integers of this size, or to multiply one by a small number."""
     return 6e-8 + bits * (1.2e-11 if bits < 3e6 else 8e-11)  # Long ones need fresh pages of memory.

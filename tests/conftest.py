@@ -51,6 +51,7 @@ def arranged_by_lot(monkeypatch):
         "CARRIED_FROM": 1,
         "FORGETTING_FROM": 0,
         "FORGETTING_SHARE": 1e9,
+        "BUDGETING_SHARE": 1e9,
         "SWEEP_BATCH": 7,
         "SEPARATE_FROM": 0,
     }.items():

@@ -27,7 +27,7 @@ CAUSES = {
     "wrong sort": "needs a number|needs an order|needs an event|needs a pool|taken apart",
 }
 # These may be found from the text, even in a part that no roll reaches.
-STATIC = "only one way|rolls dice again|no die has"
+STATIC = "only one way|rolls dice again|no face or value has"
 REFUSED = "refused"
 
 

@@ -23,6 +23,7 @@ SIGNATURES = {
     "process": "start step limit",
     "table": "questions / style digits show caption method depth limit **",
     "plot": "subject / ax show caption depth limit **",
+    "sweep": "step start / pools order depth limit **",
     "solve": "question parameter / at_least at_most within method depth limit **",
     "relabel": "dice / sides limit **",
     "verify": "function question / ulps rel abs method depth limit **",

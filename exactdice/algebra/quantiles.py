@@ -81,7 +81,7 @@ def arranged(outcomes: Collection[Outcome], labels: Sequence[str] = ()) -> list[
             return 3, [key(member, (before, outcome[:place])) for place, member in enumerate(outcome)]
         symbols = outcome.counts if isinstance(outcome, Symbols) else [(outcome, 1)]
         if all(label in ranks for label, _ in symbols):
-            return 1, [(ranks[label], count) for label, count in symbols]
+            return 1, sum(count for _, count in symbols), [(ranks[label], -count) for label, count in symbols]
         arrival = arrivals.setdefault((before, outcome), len(arrivals))
         return (2, arrival) if isinstance(outcome, str) else (4, arrival)
 

@@ -22,6 +22,7 @@ from exactdice.render.numbers import outcome_text, shortened
 from exactdice.render.outcomes import gives_lists
 from exactdice.render.shown import Layout, Shown
 from exactdice.solver.planner import Planner
+from exactdice.syntax.supplies import Supplier, Supply
 
 
 class Origin(NamedTuple):
@@ -34,7 +35,7 @@ class Origin(NamedTuple):
 _MADE_IN_PYTHON = Origin(in_notation=False, lists=False)
 
 
-class Distribution(Mapping[Any, Fraction], Shown):
+class Distribution(Mapping[Any, Fraction], Shown, Supplier):
     """An immutable mapping from outcome to probability. An outcome that cannot happen has probability 0.
 
     `Distribution({"hit": 1, "miss": 2})` makes one from relative weights. Arithmetic treats its two sides as
@@ -55,6 +56,10 @@ class Distribution(Mapping[Any, Fraction], Shown):
             raise DiceError("a Distribution needs weights that are not negative, and at least one above 0")
         self._law, self._asked, self._method = counts.from_weights(exactly), None, ""
         self._origin = _MADE_IN_PYTHON
+
+    def _supply(self) -> Supply:
+        law = self._law
+        return Supply({outcome: int(law.ways[outcome]) for outcome in self} if isinstance(law, Counts) else None, law)
 
     def _finite(self, purpose: str) -> Counts:
         if isinstance(self._law, Endless):

@@ -14,7 +14,7 @@ from exactdice.solver.answer import Answer, answer_to
 
 on_demand.load_all()
 
-Value = int | Fraction | str
+Value = int | Fraction | str | Distribution
 
 
 def asked_in(answer: Answer) -> Asked:

@@ -66,6 +66,8 @@ class Loops:
         event = lowering.event(clause.event, "if")
         if event is ZERO:
             return EMPTY
+        lowering = lowering.within(lowering.scope)
+        lowering.rounds = 1
         return event if isinstance(event, Fail) else _times(event, self._from(lowering, number + 1))
 
     def over(self, lowering: "Lowering", number: int, source: Source) -> Term:
@@ -86,7 +88,11 @@ class Loops:
         self, lowering: "Lowering", number: int, source: Source, groups: Sequence[Item | Faces | Switch]
     ) -> Term:
         size = lowering.calls.outlines.of(self.node).size
-        limits.foresee(sum(map(items.weight_of, groups)) * (costs.LOOP_ITEM + min(size, 30) * costs.LOWERED_NODE / 4))
+        count = sum(map(items.weight_of, groups))
+        # An inner `for` comes round for each value of the outer ones, unless an `if` stands between.
+        lowering = lowering.within(lowering.scope)
+        lowering.rounds *= max(count, 1)
+        limits.foresee(lowering.rounds * (costs.LOOP_ITEM + min(size, 30) * costs.LOWERED_NODE / 4) / 2)
         parts, start = [], limits.spent()
         for done, group in enumerate(groups, 1):
             if isinstance(group, Item):

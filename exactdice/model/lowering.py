@@ -16,7 +16,7 @@ from exactdice.model.deferred import deferred
 from exactdice.model.pool_lowering import PoolLowering
 from exactdice.model.pools import Pool
 from exactdice.model.recipes import Matching, Ranking, Rolling, number_from
-from exactdice.model.scopes import Meaning
+from exactdice.model.scopes import Bits, Meaning
 from exactdice.model.settings import Within
 from exactdice.model.statistics import STATISTICS, Count, SortedRoll
 from exactdice.model.stats import stat
@@ -55,9 +55,14 @@ def lowered(
 
 class Lowering(PoolLowering):
     def __init__(
-        self, question: Question, values: Mapping[str, Number], depth: int | None, law_of: Callable[[Term], Law]
+        self,
+        question: Question,
+        values: Mapping[str, Number],
+        depth: int | None,
+        law_of: Callable[[Term], Law],
+        bits: Bits | None = None,
     ) -> None:
-        super().__init__(question, values, depth, law_of)
+        super().__init__(question, values, depth, law_of, bits)
         for name, node in question.names.items():
             self.names[name] = self.bound(node)
 

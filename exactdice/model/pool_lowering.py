@@ -55,13 +55,19 @@ _EQUALITIES = (Relation.EQUAL, Relation.UNEQUAL)
 
 class PoolLowering:
     def __init__(
-        self, question: Question, values: Mapping[str, Number], depth: int | None, law_of: Callable[[Term], Law]
+        self,
+        question: Question,
+        values: Mapping[str, Number],
+        depth: int | None,
+        law_of: Callable[[Term], Law],
+        bits: Bits | None = None,
     ) -> None:
         self.question, self.values, self.depth, self.law_of = question, values, depth, law_of
         self.has_free_parameters = len(values) < len(question.parameters)
-        self.bits = Bits()
+        self.bits = bits or Bits()
         self.names: dict[str, Meaning] = {}
         self.scope: Scope = {}
+        self.rounds = 1  # How often the enclosing `for`s will lower this text.
         self.written: dict[int, Rolling] = {}
         self.shared = _Shared(cast("Lowering", self))
 
@@ -166,12 +172,16 @@ class PoolLowering:
             case _:
                 assert_never(node)
 
-    def _selected(self, node: nodes.Keep | nodes.Drop) -> Meaning:
-        mode = _KEEPS[node.end] if isinstance(node, nodes.Keep) else _DROPS[node.end]
-        pool, die = self.pool(node.pool, mode)
-        if pool.sort & LABEL:
-            pool = with_order(pool, self.question.place(node.pool), f"`{mode}`")
-        return Meaning(deferred(Keeping(mode, self.setting(node.amount, f"`{mode}`")), pool), die)
+    def _selected(self, outermost: nodes.Keep | nodes.Drop) -> Meaning:
+        chain = [outermost]
+        while isinstance(chain[-1].pool, nodes.Keep | nodes.Drop):
+            chain.append(chain[-1].pool)
+        pool, die = self.pool(chain[-1].pool, _mode(chain[-1]))
+        for node in reversed(chain):
+            if pool.sort & LABEL:
+                pool = with_order(pool, self.question.place(node.pool), f"`{_mode(node)}`")
+            pool = deferred(Keeping(_mode(node), self.setting(node.amount, f"`{_mode(node)}`")), pool)
+        return Meaning(pool, die)
 
     def _member(self, node: Expression | nodes.Face | nodes.For) -> Term:
         if isinstance(node, nodes.Face | nodes.For):
@@ -272,6 +282,10 @@ class PoolLowering:
             pool = deferred(Modifying(self.bits.take(MODIFIER_BITS), die, modifier), pool)
             die = die._replace(modifiers=(*die.modifiers, modifier))
         return Meaning(pool, die)
+
+
+def _mode(node: nodes.Keep | nodes.Drop) -> Mode:
+    return _KEEPS[node.end] if isinstance(node, nodes.Keep) else _DROPS[node.end]
 
 
 def _as_pool(term: Term) -> Term:

@@ -27,6 +27,7 @@ class Statistic:
     start: ClassVar[Any] = 0
     needs_numbers: ClassVar[bool] = True  # Its steps cannot take labels or tuples.
     can_fail: ClassVar[bool] = False  # A step may raise UndefinedError.
+    descending: bool | None = None  # The order in which it must meet the faces, if it minds.
 
     def __init__(self, setting: Any = None) -> None:
         self.setting = setting

@@ -48,7 +48,7 @@ class Marks(_Listed):
 
     def __init__(self, counts: Counter[Symbol]) -> None:
         self.counts = counts
-        super().__init__((_LABELS, *sorted(counts.items())))
+        super().__init__((_LABELS, sum(counts.values()), *sorted((one, -times) for one, times in counts.items())))
 
     @property
     def single(self) -> bool:

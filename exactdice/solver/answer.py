@@ -31,7 +31,7 @@ def _asking(question: Question, ask: str) -> Question:
     if ask == "rolls" and not nodes.may_be_pool(question.body.kind):
         raise DiceError("`rolls` needs a pool of dice, such as `5d6` or `pool(2d6, d8)`")
     if ask != "distribution" and question.body.kind in (Kind.PATTERN, Kind.LABEL, Kind.TUPLE):
-        raise DiceError(f"a {question.body.kind} is not a number, so it has no {ask}")
+        raise DiceError(f"a {ask} needs a number, and a {question.body.kind} is not a number")
     return question._replace(ask=ask)
 
 

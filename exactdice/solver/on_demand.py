@@ -26,4 +26,6 @@ def load_all() -> None:
     """For a program, which starts once and may then ask anything."""
     import exactdice.model.loops
     import exactdice.model.pool_recipes
-    import exactdice.solver.conditioning  # noqa: F401
+    import exactdice.solver.conditioning
+    import exactdice.syntax.definitions
+    import exactdice.syntax.labels  # noqa: F401

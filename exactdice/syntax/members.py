@@ -96,7 +96,7 @@ class MemberParser(NameParser):
                 clauses.append(nodes.Guard(self.as_event(self.expression(), "if"), at))
             else:
                 break
-        limits.check(len(clauses), limits.NESTING, "clauses of one `for`")
+        limits.check_nesting(len(clauses), "clauses of one `for`")
         return tuple(clauses)
 
     def loop(self, names: list[outline.Written], at: int) -> nodes.Loop:

@@ -117,7 +117,11 @@ class OperandParser(MemberParser):
         if lowered in RESERVED_FUNCTIONS:
             return True
         counts_dice = lowered.endswith("d") and self.is_familiar(word[:-1])
-        return lowered in _YIELDING_FUNCTIONS and word not in self.signatures and not counts_dice
+        return (
+            (lowered in _YIELDING_FUNCTIONS or lowered in STATISTICS)
+            and word not in self.signatures
+            and not counts_dice
+        )
 
     # Each of the calls starts after its opening bracket, and passes its closing one.
 

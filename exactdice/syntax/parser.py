@@ -156,7 +156,7 @@ class _Parser(OperandParser):
         """An operand, with all the operators after it that are no looser than this."""
         self.depth += 1
         if self.depth > limits.NESTING:
-            limits.check(self.depth, limits.NESTING, "levels of nesting in the question")
+            limits.check_nesting(self.depth, "levels of nesting in the question")
         left = self.operand()
         self.look_for_operator()
         while self.level >= loosest:
@@ -217,7 +217,7 @@ class _Parser(OperandParser):
         return nodes.Product(numbers, tuple(map(_SCALINGS.__getitem__, operators)), first.at)
 
     def cancellation(self, pools: list[Expression]) -> Expression:
-        limits.check(self.depth + len(pools), limits.NESTING, "levels of nesting in the question")
+        limits.check_nesting(self.depth + len(pools), "levels of nesting in the question")
         left, *others = (self.as_pool(pool, "without") for pool in pools)
         for other in others:
             left = nodes.Without(left, other, left.at)

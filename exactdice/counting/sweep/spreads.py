@@ -17,6 +17,7 @@ class Spread:
 
     faces: Sequence[Any]  # Rising. One may stand for several that the rule cannot tell apart.
     size: Sum
+    members: "Sequence[Spread]" = ()
     by_rank = False  # `reaching` is the cheaper of the two.
 
     def __init__(self, circuit: Circuit, faces: Sequence[Any]) -> None:
@@ -57,6 +58,10 @@ class Spread:
     def beside(self, others: "Sequence[Spread]") -> "Spread":
         present = [member for member in (self, *others) if member.faces]
         return present[0] if len(present) == 1 else Together(self.circuit, present)
+
+    def apart_from(self, others: "Sequence[Spread]") -> "Spread":
+        """Like `beside`, but with every pool among its `members`."""
+        return Together(self.circuit, [self, *others])
 
     def ranked(self, from_top: bool, skip: int, stop: float) -> "Spread":
         return Ranked(self, from_top, skip, stop)

@@ -50,9 +50,10 @@ def _changes(survey: Survey, totals: list[Term]) -> Iterator[dict[str, Any]]:
     yield {"carried": tuple(totals[:1])}
     if len(survey.totals) <= costs.MOST_CARRIED:
         yield {"carried": tuple([total for total in survey.totals if total.high - total.low < inf])}
-    yield {"descending": not survey.prefers_descending()}
+    if survey.fixed_order is None:
+        yield {"descending": not survey.prefers_descending()}
     # A hand must take each turn right after the hands that were drawn before it.
-    any_order = len(survey.homes) > 1 and not any(items.args for items in survey.homes)
+    any_order = len(survey.homes) > 1 and survey.fixed_order is None and not any(items.args for items in survey.homes)
     if any_order and any(isinstance(probe, Duel | Rivalry) for probe in survey.probes.values()):
         yield {"backwards": True}
     elif any_order:

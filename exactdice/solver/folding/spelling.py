@@ -75,8 +75,8 @@ class Speller:
 
     def spread(self, pool: Pool) -> Spread:
         if pool not in self.spreads:
-            if isinstance(pool, Dice):
-                self.spreads[pool] = Lying(self.circuit, self.survey.shapes[pool].faces, pool.count)
+            if not pool.args:
+                self.spreads[pool] = Lying(self.circuit, self.survey.shapes[pool].faces, pool.fewest)
             else:
                 assert isinstance(pool, Operation)
                 self.spreads[pool] = pool.spread(*[self.spread(as_pool(arg)) for arg in pool.args])

@@ -60,6 +60,7 @@ class Survey:
         self.shapes: dict[Pool, Shape] = {}
         self.homes: dict[Items, list[Pool]] = {}  # The unions that hold these dice, or else the dice themselves.
         self.tables: dict[Dice, dict[Any, int]] = {}
+        self.fixed_order: bool | None = None  # Whether the faces must descend, if a statistic minds.
         self._visited: set[Term] = set()
         for output in outputs:
             self._visit(output)
@@ -109,6 +110,8 @@ class Survey:
     def _watch(self, probe: Probe, total: Term | None) -> None:
         if isinstance(probe, Measure):
             watches = [Watch(probe.pool, probe.statistic, total)]
+            if probe.statistic.descending is not None:
+                self.fixed_order = probe.statistic.descending
         else:
             watches = [Watch(die.pool, None, total) for die in probe.dice]
         if isinstance(probe, Rivalry):
@@ -150,6 +153,8 @@ class Survey:
 
     def prefers_descending(self) -> bool:
         """The sweep should meet the kept dice first."""
+        if self.fixed_order is not None:
+            return self.fixed_order
         keeps = [pool for pool in self.shapes if isinstance(pool, Keep) and not isinstance(pool.pool, Keep)]
         return sum([1 if keep.leaves_highest else -1 for keep in keeps]) >= 0
 

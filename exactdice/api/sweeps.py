@@ -1,0 +1,88 @@
+"""A rule that the notation cannot say, written in Python as a step for each face."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from typing import Any
+
+from exactdice.algebra.counts import Counts
+from exactdice.api.distributions import Distribution, from_law
+from exactdice.api.questions import Value
+from exactdice.errors import DiceError, NoExactMethodError, UndefinedError
+from exactdice.limits import Meter
+from exactdice.model.lowering import Lowering
+from exactdice.model.pools import Pool
+from exactdice.model.scopes import Bits
+from exactdice.model.statistics import SortedRoll
+from exactdice.model.stats import stat
+from exactdice.model.stepping import Stepping, side_by_side
+from exactdice.model.terms import Fail, Term
+from exactdice.model.totals import possible_faces
+from exactdice.solver.answer import checked_depth, parameter_values
+from exactdice.solver.planner import Planner
+from exactdice.solver.plans import finite
+from exactdice.syntax.parser import parse
+
+
+def _pools(texts: Sequence[str], given: Mapping[str, object], depth: int | None, planner: Planner) -> list[Term]:
+    questions = [parse(text, given) for text in texts]
+    labels = tuple(dict.fromkeys([label for question in questions for label in question.labels]))
+    used = {name for question in questions for name in (*question.parameters, *question.supplies)}
+    for name in given.keys() - used:
+        raise DiceError(f"no pool has a parameter `{name}`")
+    bits, found = Bits(), []
+    for question in questions:
+        if question.given or question.ask != "distribution":
+            raise DiceError(f"`sweep` needs plain pools of dice, such as `5d6`, and not `{question.text.strip()[:60]}`")
+        values = parameter_values(question, {name: given[name] for name in question.parameters if name in given})
+        lowering = Lowering(question._replace(labels=labels), values, depth, planner.solve, bits)
+        found.append(lowering.pool(question.body, "sweep").term)
+    return found
+
+
+def _faces(pool: Term, planner: Planner) -> list[Any]:
+    if isinstance(pool, Fail):
+        raise UndefinedError(pool.message)
+    assert isinstance(pool, Pool)
+    if pool.endless and pool.most == float("inf"):
+        raise NoExactMethodError("a sweep of endlessly many dice")
+    listed = possible_faces(pool) if pool.sweepable or pool.own == pool.rolls else None
+    if listed is not None:
+        return listed
+    return [face for roll in finite(planner.solve(stat(SortedRoll(), pool))).ways for face in roll]
+
+
+def sweep(
+    step: Callable[..., Hashable],
+    start: Hashable,
+    /,
+    *pools: str,
+    order: str = "descending",
+    depth: int | None = None,
+    limit: float | None = None,
+    **values: Value,
+) -> Distribution:
+    """The distribution of the last state, where `step(state, face, *counts)` gives the state after each face.
+
+    The counts are each pool's dice on that face, which may be 0. The pools are rolled independently.
+
+    >>> sweep(lambda best, face, count: max(best, face * count), 0, "2d3")[4]
+    Fraction(1, 9)
+    """
+    if not callable(step):
+        raise DiceError("`step` must be a function of a state, a face and each pool's number of dice on that face")
+    if not pools:
+        raise DiceError("`sweep` needs at least one pool, such as '5d6'")
+    if order not in ("descending", "ascending"):
+        raise DiceError(f"the order is 'descending' or 'ascending', not {order!r}")
+    with Meter(limit):
+        planner = Planner()
+        terms = _pools(pools, values, checked_depth(depth), planner)
+        faces = sorted({face for pool in terms for face in _faces(pool, planner)})
+        stepping = Stepping(step, start, faces, len(terms), order == "descending")
+        try:
+            law = finite(planner.solve(stat(stepping, side_by_side(terms))))
+        except TypeError as error:
+            if "unhashable" not in str(error):
+                raise
+            raise DiceError(f"a state must be hashable ({error}); try a tuple") from error
+        states = list(stepping.numbers)
+        return from_law(Counts({states[number]: ways for number, ways in sorted(law.ways.items())}, law.total))

@@ -141,7 +141,7 @@ class EachDie(Source):
 
 class Runs(Source):
     def items(self) -> Sequence[Switch] | None:
-        """For each face, the run that ends on it, by its length."""
+        """For each face, the run that starts on it, by its length. The sweep meets the top of a run first."""
         pool = as_pool(*self.terms)
         faces = possible_faces(pool)
         if faces is None:
@@ -150,13 +150,12 @@ class Runs(Source):
         shows = {face: test(showing(pool, face), _SOME) for face in faces}
         lengths: dict[Any, Term] = {}
         found = []
-        for face in faces:
-            length = lengths[face] = choice(shows[face], linear([(1, lengths.get(face - 1, ZERO))], 1), ZERO)
-            key = choice(shows.get(face + 1, ZERO), ZERO, length)
+        for face in reversed(faces):
+            length = lengths[face] = choice(shows[face], linear([(1, lengths.get(face + 1, ZERO))], 1), ZERO)
+            key = choice(shows.get(face - 1, ZERO), ZERO, length)
             possible = range(max(int(key.low), 1), int(min(key.high, pool.most)) + 1)
-            runs = {size: rolled_as([face - back for back in reversed(range(size))]) for size in possible}
-            found.append(Switch(key, runs))
-        return found
+            found.append(Switch(key, {size: rolled_as([face + up for up in range(size)]) for size in possible}))
+        return found[::-1]
 
 
 class Subsets(Source):

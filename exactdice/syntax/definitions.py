@@ -1,6 +1,5 @@
 """The `def` statements of a question. They are read before the rest, since they may stand in any order."""
 
-import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -67,7 +66,7 @@ class DefinitionReader:
     def head(self) -> _Head | None:
         """The `def name(a, b) =` of the statement that starts here, if it is a definition."""
         parser, start = self.parser, self.parser.at
-        found = re.compile(outline.DEFINITION).match(parser.text, start)
+        found = outline.DEFINITION.match(parser.text, start)
         if not found:
             return None
         name, at = found[1], found.start(1)

@@ -8,13 +8,13 @@ from exactdice.algebra.rationals import from_decimal
 from exactdice.errors import DiceError
 from exactdice.syntax import nodes, quoting
 from exactdice.syntax.nodes import Expression, Literal
+from exactdice.syntax.outline import WORD as WORD
 from exactdice.syntax.scanner import Scanner
 from exactdice.syntax.words import EQUALITIES, RELATIONS, End, Kind
 
 Item = TypeVar("Item")
 
 DIE = re.compile(r"\s*d\s*(?=[0-9%({]|f\b|f[kdrc])", re.IGNORECASE)
-WORD = re.compile(r"[^\W\d]\w*")
 _BARE_DIE = re.compile(r"\s*[dD](?![^\W\d]{2})")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?|(\.[0-9]+)([eE][-+]?[0-9]+)?")
 _MODIFIER = re.compile(r"(\s*)([kd][hl]|k|d(?=\s*[0-9(])|r[or]?|(?a:cs)|!!?)", re.IGNORECASE)

@@ -11,6 +11,8 @@ from exactdice.syntax.names import NameParser
 from exactdice.syntax.nodes import Expression, Literal
 from exactdice.syntax.words import KEYWORDS, Kind
 
+_POOLS_OF = re.compile(r"(?ai:(runs|subsets))\s*\(")
+
 
 class MemberParser(NameParser):
     def __init__(self, text: str, known: Container[str]) -> None:
@@ -26,7 +28,7 @@ class MemberParser(NameParser):
 
     def unexpected(self, wanted: str, hint: str = "") -> DiceError:
         self.peek()
-        if re.compile(outline.LOOP).match(self.text, self.at) and self.at in self.loops.values():
+        if outline.LOOP.match(self.text, self.at) and self.at in self.loops.values():
             return self.misplaced_loop(self.at)
         return self.no_definition() or super().unexpected(wanted, hint)
 
@@ -90,7 +92,7 @@ class MemberParser(NameParser):
         clauses: list[nodes.Loop | nodes.Guard] = []
         while self.peek():
             at = self.at
-            if found := self.take(re.compile(outline.LOOP)):
+            if found := self.take(outline.LOOP):
                 clauses.append(self.loop(outline.names_in(found), at))
             elif self.keyword("if"):
                 clauses.append(nodes.Guard(self.as_event(self.expression(), "if"), at))
@@ -117,7 +119,7 @@ class MemberParser(NameParser):
         first, at = self.peek(), self.at
         if first == "[":
             return self.listed_spans(at)
-        found = re.compile(r"(?ai:(runs|subsets))\s*\(").match(self.text, at)
+        found = _POOLS_OF.match(self.text, at)
         if found and found[1] not in self.signatures:
             self.at = found.end()
             return self.runs(at) if found[1].lower() == "runs" else self.subsets(at)

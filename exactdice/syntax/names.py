@@ -114,7 +114,7 @@ class NameParser(DiceParser):
 
     def binding_ahead(self) -> list[Written]:
         """Pass the `a =` or `a, b =` of a statement, if one starts here. With no `;` to end it, `=` compares."""
-        found = re.compile(outline.BINDING).match(self.text, self.at)
+        found = outline.BINDING.match(self.text, self.at)
         if not found or outline.statement_end(self.text, found.end()) is None:
             return []
         self.at = found.end()

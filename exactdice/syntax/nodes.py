@@ -21,10 +21,14 @@ class Node:
 
     def children(self) -> list[Node]:
         """The nodes directly inside this one, each once, in the order of the fields."""
-        found: list[object] = []
-        for value in vars(self).values():
-            found += value if isinstance(value, tuple) else [value]
-        return list(dict.fromkeys(value for value in found if isinstance(value, Node)))
+        found: list[Node] = []
+        for value in self.__dict__.values():
+            if isinstance(value, Node):
+                if value not in found:
+                    found.append(value)
+            elif type(value) is tuple and value and isinstance(value[0], Node):
+                found += value
+        return found
 
     def walk(self) -> Iterator[Node]:
         """This node and all inside it. A name is not followed to its roll."""

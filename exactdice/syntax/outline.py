@@ -1,7 +1,4 @@
-"""A look ahead through masked text, for what is used before it is declared: definitions, and the names of a `for`.
-
-The patterns here are compiled on first use, since most questions need none of them.
-"""
+"""A look ahead through masked text, for what is used before it is declared: definitions, and the names of a `for`."""
 
 import re
 from collections.abc import Iterator
@@ -11,9 +8,13 @@ from exactdice.syntax.words import KEYWORDS
 
 NAME = r"[^\W\d]\w*"
 _NAMES = rf"{NAME}(?:\s*,\s*{NAME})*"
-BINDING = rf"\s*({_NAMES}|\(\s*{NAME}\s*,\s*{_NAMES}\s*\))\s*=(?!=)"
-LOOP = rf"(?<![^\W\d])(?ai:for)\b\s*({_NAMES}\b|\(\s*{_NAMES}\s*\))\s*(?ai:in)(?![^\W\d])"
-DEFINITION = rf"\s*(?ai:def)\s+({NAME})\s*"
+BINDING = re.compile(rf"\s*({_NAMES}|\(\s*{NAME}\s*,\s*{_NAMES}\s*\))\s*=(?!=)")
+LOOP = re.compile(rf"(?<![^\W\d])(?ai:for)\b\s*({_NAMES}\b|\(\s*{_NAMES}\s*\))\s*(?ai:in)(?![^\W\d])")
+DEFINITION = re.compile(rf"\s*(?ai:def)\s+({NAME})\s*")
+WORD = re.compile(NAME)
+_STATEMENT_SIGN = re.compile(r"[][(){};]")
+_MEMBER_SIGN = re.compile(r"[][(){},;]|(?ai:for)")
+_OPERAND_END = re.compile(r"(?:[^\W\d]+|[dD]%|[\d)\]}!\0])\Z")
 
 
 class Written(NamedTuple):
@@ -23,13 +24,13 @@ class Written(NamedTuple):
 
 def names_in(found: re.Match[str]) -> list[Written]:
     """The names in a match of BINDING or LOOP."""
-    return [Written(name[0], name.start()) for name in re.compile(NAME).finditer(found.string, *found.span(1))]
+    return [Written(name[0], name.start()) for name in WORD.finditer(found.string, *found.span(1))]
 
 
 def statement_end(text: str, at: int) -> int | None:
     """The place of the `;` that ends a statement which starts here, if there is one before its bracket closes."""
     depth = 0
-    for sign in re.compile(r"[][(){};]").finditer(text, at):
+    for sign in _STATEMENT_SIGN.finditer(text, at):
         if sign[0] in "([{":
             depth += 1
         elif sign[0] != ";":
@@ -53,11 +54,14 @@ def loops(text: str) -> dict[int, int]:
     """For each body of a `for`, by the place of its first character, the place of its first clause."""
     found: dict[int, int] = {}
     starts = [0]  # Of the present member, in each bracket that is open.
-    for sign in re.finditer(rf"[][(){{}},;]|{LOOP}", text):
-        if sign[1]:
-            body = text[starts[-1] : sign.start()]
-            if _is_complete(body):
-                found.setdefault(sign.start() - len(body.lstrip()), sign.start())
+    at = 0
+    while sign := _MEMBER_SIGN.search(text, at):
+        at = sign.end()
+        if sign[0].isalpha():
+            if loop := LOOP.match(text, sign.start()):
+                at, body = loop.end(), text[starts[-1] : sign.start()]
+                if _is_complete(body):
+                    found.setdefault(sign.start() - len(body.lstrip()), sign.start())
         elif sign[0] in "([{":
             starts.append(sign.end())
         elif sign[0] in ",;":
@@ -69,5 +73,5 @@ def loops(text: str) -> dict[int, int]:
 
 def _is_complete(body: str) -> bool:
     """Whether an operand ends this text. If not, a `for` after it is a name, as in `1 + for d6 in 2..4`."""
-    last = re.search(r"(?:[^\W\d]+|d%|[\d)\]}!\0])\Z", body.rstrip()[-20:], re.IGNORECASE)
+    last = _OPERAND_END.search(body.rstrip()[-20:])
     return last is not None and last[0].lower() not in KEYWORDS

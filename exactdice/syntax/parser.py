@@ -37,6 +37,7 @@ _OPERATOR = re.compile(
     r"|((?ai:without)\b)|([-+])|(//|[*/%])|(\^))"
 )
 _CLOSERS = frozenset(["", *",;:)]}"])  # No operator starts with one of these, or at the end of the text.
+_PLAIN_KINDS = frozenset(Kind) - {Kind.LABEL, Kind.TUPLE}
 _SIGNS = {sign.value: sign for sign in Sign}
 _SCALINGS = {scaling.value: scaling for scaling in Scaling}
 _TRAILING_HINTS = {
@@ -210,7 +211,7 @@ class _Parser(OperandParser):
         if level == _WITHOUT:
             return self.cancellation(operands)
         numbers = tuple(map(self.as_value, operands))
-        if self.quoted or "," in self.text:
+        if not _PLAIN_KINDS.issuperset([number.kind for number in numbers]):
             self.check_arithmetic(numbers, operators)
         if level == _ADD:
             return nodes.Sum(numbers, tuple(map(_SIGNS.__getitem__, ["+", *operators])), first.at)
@@ -270,7 +271,7 @@ class _Parser(OperandParser):
         negated = self.operator.lower() != "in"
         self.at = self.operator_end
         event: Expression
-        lists_patterns = item.kind is Kind.ANY and re.compile(r"\s*\[\s*\[").match(self.text, self.at)
+        lists_patterns = item.kind is Kind.ANY and "".join(self.text[self.at :].split()).startswith("[[")
         if item.kind is Kind.PATTERN or lists_patterns:
             self.expect("[", "to open a list of patterns such as [[3,2], [4,1]]")
             event = nodes.Among(item, self.listed(self.sizes, "]"), item.at)

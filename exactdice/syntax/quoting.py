@@ -26,6 +26,7 @@ _CLOSERS = {
 # An editor may curl only one mark of a pair.
 _STAND_INS = {"'": "’", '"': "”", "‘": "'", "“": '"'}
 OPENERS = frozenset(["#", *_CLOSERS])
+_OPENER = re.compile(f"#[^\n\r]*|[{''.join(_CLOSERS)}]")
 
 
 class Quoted(NamedTuple):
@@ -40,11 +41,10 @@ def quoted(label: str) -> str:
 
 def masked(text: str) -> tuple[str, dict[int, Quoted]]:
     """The text at the same length, with blanks for comments and a mark for each label; and the labels by place."""
-    opener = re.compile(f"#[^\n\r]*|[{''.join(_CLOSERS)}]")
     parts: list[str] = []
     labels: dict[int, Quoted] = {}
     done = 0
-    while found := opener.search(text, done):
+    while found := _OPENER.search(text, done):
         at = found.start()
         parts.append(text[done:at])
         if text[at] == "#":
@@ -60,10 +60,12 @@ def masked(text: str) -> tuple[str, dict[int, Quoted]]:
 def _label(text: str, at: int) -> Quoted:
     opener = text[at]
     for closers in filter(None, [_CLOSERS[opener], _STAND_INS.get(opener)]):
-        if found := re.compile(f"([^\n\r{closers}]*)[{closers}]").match(text, at + 1):
-            if not found[1].strip():
+        ends = [end for closer in closers if (end := text.find(closer, at + 1)) >= 0]
+        label = text[at + 1 : min(ends)] if ends else "\n"
+        if "\n" not in label and "\r" not in label:
+            if not label.strip():
                 raise pointing_at(text, at, "a label cannot be empty", "for a blank face, write `0`")
-            return Quoted(found[1], found.end())
+            return Quoted(label, min(ends) + 1)
     raise pointing_at(
         text, at, "this quotation mark is not closed", "a label looks like `'hit'`, and stays on one line"
     )

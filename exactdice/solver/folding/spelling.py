@@ -12,7 +12,7 @@ from exactdice.counting.sweep.gates import Failure, Gate
 from exactdice.counting.sweep.sources import ListedTurn, Source, Turn
 from exactdice.counting.sweep.spreads import Lying, Rolling, Spread
 from exactdice.model.functions import Apply, Floor, Product
-from exactdice.model.pools import Dice, Operation, Pool, as_pool
+from exactdice.model.pools import Operation, Pool, as_pool
 from exactdice.model.terms import ONE, ZERO, Const, Extreme, Fail, If, Linear, Named, Term, Test
 from exactdice.solver.folding import carrying, duels
 from exactdice.solver.folding.probes import Duel, Margin, Measure, Rivalry

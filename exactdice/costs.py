@@ -342,6 +342,7 @@ def straight_at_least(dice: int, sides: int, lengths: int, shortest: int, longes
 # Terms.
 TERM_REBUILT = 9e-6
 TERMS_BEFORE_CLEARING = 400  # So many terms may be built before the dead ones are forgotten.
+LYING_DICE_REMEMBERED = 512
 TERM_VISITED = 2e-6
 FACE_LISTED = 2e-7
 FACE_LISTED_BYTES = 50

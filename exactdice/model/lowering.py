@@ -9,7 +9,7 @@ from typing import NamedTuple, assert_never
 
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, imported
-from exactdice.algebra.ranges import EVERYTHING, compared
+from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number
 from exactdice.model import functions, terms, values
 from exactdice.model.deferred import deferred
@@ -19,7 +19,7 @@ from exactdice.model.recipes import Matching, Ranking, Rolling, number_from
 from exactdice.model.scopes import Bits, Meaning
 from exactdice.model.settings import Within
 from exactdice.model.statistics import STATISTICS, Count, SortedRoll
-from exactdice.model.stats import stat
+from exactdice.model.stats import size_of, stat
 from exactdice.model.terms import ZERO, Const, Fail, Parameter, Term, linear, named
 from exactdice.model.totals import Choosing, each_event, of_numbers, with_order
 from exactdice.syntax import nodes
@@ -175,7 +175,7 @@ class Lowering(PoolLowering):
         if name == "sum":
             return self.total(pool, node.pool)
         if name == "size":
-            return stat(Count(EVERYTHING), pool)
+            return size_of(pool)
         definition = STATISTICS[name]
         if definition.needs_numbers:
             pool = of_numbers(pool, place, f"`{name}`")

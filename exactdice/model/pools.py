@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from itertools import accumulate
 from math import inf
 from operator import ne
@@ -11,9 +12,9 @@ from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
-from exactdice.algebra.outcomes import Marked, sorts_among
+from exactdice.algebra.outcomes import NUMBER, Marked, sorts_among
 from exactdice.algebra.ranges import Bound
-from exactdice.model.terms import ONE, Const, Fail, Term, failed, sorts_of
+from exactdice.model.terms import ONE, Const, Fail, Term, failed
 
 if TYPE_CHECKING:
     from exactdice.counting.sweep.spreads import Spread
@@ -108,6 +109,7 @@ def one_face(face: Any) -> Die:
     return Die((face,), None, 1)
 
 
+@lru_cache(costs.LYING_DICE_REMEMBERED)
 def showing(face: Any, count: int = 1) -> Dice:
     return Dice(0, count, one_face(face))
 
@@ -117,7 +119,9 @@ def dice(bit: int, count: int, die: Die | Endless) -> Pool:
 
 
 def rolled_as(roll: Sequence[Any]) -> Term:
-    return union([showing(face, count) for face, count in Counter(roll).items()])
+    members = tuple([showing(face, count) for face, count in Counter(roll).items()])
+    limits.check(len(members), limits.TERMS, "parts in a pool")
+    return members[0] if len(members) == 1 else Union(members, len(roll), len(roll))
 
 
 class Union(Operation):
@@ -125,11 +129,16 @@ class Union(Operation):
 
     def __init__(self, members: tuple[Pool, ...], fewest: int, most: Bound) -> None:
         self.operate_on(*members)
-        self.members = members
-        self.low = min([member.low for member in members], default=0)
-        self.high = max([member.high for member in members], default=0)
-        self.fewest, self.most, self.sort = fewest, most, sorts_of(members)
-        self.whole = all(member.whole for member in members)
+        self.members, self.fewest, self.most = members, fewest, most
+        low: Bound = inf if members else 0
+        high: Bound = -low
+        whole, sort = True, 0
+        for member in members:
+            low = member.low if member.low < low else low
+            high = member.high if member.high > high else high
+            whole &= member.whole
+            sort |= member.sort
+        self.low, self.high, self.whole, self.sort = low, high, whole, sort or NUMBER
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return sized_as(union(args), self.fewest, self.most)

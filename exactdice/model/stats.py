@@ -70,10 +70,17 @@ def stat(statistic: Statistic, pool: Term) -> Term:
     return _from_members(statistic, pool) or (pool.endless and _past_enough(statistic, pool)) or Stat(statistic, pool)
 
 
+def size_of(pool: Term) -> Term:
+    if isinstance(pool, Pool) and pool.safe and pool.fewest == pool.most:
+        return Const(pool.fewest)
+    return stat(Count(EVERYTHING), pool)
+
+
 def _of_known(statistic: Statistic, pool: Pool) -> Term:
-    if isinstance(statistic, Additive) and all(type(member) is Dice for member in members_of(pool)):
-        scores = [statistic.score(member.face) * member.count for member in members_of(pool) if type(member) is Dice]
-        return Const(sum(scores))
+    members = members_of(pool)
+    lying = [member for member in members if type(member) is Dice]
+    if isinstance(statistic, Additive) and len(lying) == len(members):
+        return Const(sum([statistic.score(member.face) * member.count for member in lying]))
     try:
         return Const(statistic.of(shown(pool)))
     except UndefinedError as error:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 class Rule(NamedTuple):
     name: str
     group: str
-    question: str
+    question: str | Callable  # A function takes the module and the sizes.
     sizes: tuple[dict, dict]
     icepool: Callable  # Takes the module and the sizes.
 

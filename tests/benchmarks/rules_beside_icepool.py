@@ -13,11 +13,14 @@ import time
 from fractions import Fraction
 from statistics import geometric_mean
 
+import pool_rules
+import real_rules
 from measuring import compile_package, duration, in_fresh_process, print_header, print_row
-from real_rules import RULES
 
 SIZES = ("as played", "larger")
+RULES = [*real_rules.RULES, *pool_rules.RULES]
 FLOORS = ((3, 0.8), (10, 2))  # For each size: of the geometric mean, and of the least.
+STEP_FLOORS = ((0, 0), (3, 0))
 
 
 def work(tool, place, size):
@@ -25,7 +28,8 @@ def work(tool, place, size):
     sizes = rule.sizes[int(size)]
     gc.collect()
     start = time.process_time()
-    answer = rule.icepool(library, **sizes) if tool == "icepool" else library.distribution(rule.question, **sizes)
+    ask = rule.icepool if tool == "icepool" else rule.question
+    answer = ask(library, **sizes) if callable(ask) else library.distribution(ask, **sizes)
     seconds = time.process_time() - start
     weights = dict(answer.items())
     total = sum(weights.values())
@@ -62,7 +66,7 @@ def race(group):
             "; ".join(f"{own[-1]:.{int(own[-1] < 20)}f}" for own in gains),
         )
     print()
-    for size, own, (mean_floor, least_floor) in zip(SIZES, gains, FLOORS):
+    for size, own, (mean_floor, least_floor) in zip(SIZES, gains, STEP_FLOORS if group == "steps" else FLOORS):
         print(f"{group}, {size}: geometric mean {geometric_mean(own):.1f}, least {min(own):.1f}")
         if geometric_mean(own) < mean_floor or min(own) < least_floor:
             faults.append(f"{group}, {size}: below its floor")

@@ -47,11 +47,13 @@ def _changes(survey: Survey, totals: list[Term]) -> Iterator[dict[str, Any]]:
     if not survey.homes:
         return
     yield {"carried": ()}
+    # The direction matters most where nothing is carried, so it is tried before anything more is.
+    turned = [{"descending": not survey.prefers_descending()}] if survey.fixed_order is None else []
+    yield from turned
     yield {"carried": tuple(totals[:1])}
     if len(survey.totals) <= costs.MOST_CARRIED:
         yield {"carried": tuple([total for total in survey.totals if total.high - total.low < inf])}
-    if survey.fixed_order is None:
-        yield {"descending": not survey.prefers_descending()}
+    yield from turned
     # A hand must take each turn right after the hands that were drawn before it.
     any_order = len(survey.homes) > 1 and survey.fixed_order is None and not any(items.args for items in survey.homes)
     if any_order and any(isinstance(probe, Duel | Rivalry) for probe in survey.probes.values()):

@@ -229,3 +229,61 @@ def test_a_distribution_is_a_definition(method):
 def test_too_long_a_list_is_refused(question):
     with pytest.raises(xd.LimitError):
         xd.distribution(question, method="enumerate")
+
+
+@METHODS
+def test_a_card_shows_the_symbols_of_its_members(method):
+    question = "count(draw(2, {(r, s) for r in 1..3 for s in ['h', 'c']}), 'h')"
+    assert dict(xd.distribution(question, method=method)) == {0: Fraction(1, 5), 1: Fraction(3, 5), 2: Fraction(1, 5)}
+
+
+def test_equal_distributions_are_the_same_die():
+    written = xd.Distribution({"2*hit": 1, "hit + shield": 1})
+    assert xd.mean("count(2 red, 'hit')", red=written) == 3
+    assert xd.probability("red == 'hit + shield'", red=written) == Fraction(1, 2)
+
+
+def test_every_tool_takes_a_distribution():
+    coin = xd.Distribution({0: 1, 1: 1})
+    assert xd.table("n coin >= k", n=range(1, 4), k=[1, 2], coin=coin)[3, 2] == Fraction(1, 2)
+    assert xd.solve("n coin >= 1", "n", at_least="90%", coin=coin) == 4
+    assert xd.verify(lambda n: n / 2, "mean(n coin)", n=range(1, 4), coin=coin).ok
+
+
+def test_dice_in_an_if_are_rolled_for_each_die_without_listing():
+    found = xd.distribution("sum(d3 for x in 20d6 if x >= 3 and d6 >= 4)")
+    assert (found[0], found[60], found.mean) == (Fraction(2, 3) ** 20, Fraction(1, 9) ** 20, Fraction(40, 3))
+
+
+def test_the_best_tuple_needs_no_listing():
+    found = xd.distribution("r = 14d10; max((count(r, f), f) for f in faces(r))")
+    assert (found[14, 3], found[13, 3]) == (Fraction(1, 10**14), Fraction(14 * 9, 10**14))
+
+
+@pytest.mark.parametrize(
+    ("question", "hint"),
+    [
+        ("draw(3, [1,2,3,4])", "`{1,2,3,4}`"),
+        ("draw({1..10}, 3)", "`draw(3, {1..10})`"),
+        ("r = 4d6; r without min(r)", "`without {min(r)}`"),
+        ("6 in 3d6", "`count(3d6, 6) >= 1`"),
+        ("red = d{'hit', 0}; count(3 red, 'hit')", "`def red = ...`"),
+        ("def attack = d6 attack", "a `;` ends"),
+        ("for x in 4d6: x + 1", "`{x + 1 for x in 4d6}`"),
+        ("sum(1 if x > 3 else 0 for x in 4d6)", "`if x > 3 then 1 else 0`"),
+        ("d6**2", "`^`"),
+        ("r = 3d6; r[0]", "`highest(r, 2)`"),
+        ("if d6 > 3 then hit else miss", "`'hit'`"),
+    ],
+)
+def test_a_habit_gets_the_line_that_works(question, hint):
+    with pytest.raises(xd.DiceError) as caught:
+        xd.distribution(question)
+    assert hint in str(caught.value)
+
+
+def test_unequal_to_a_label_counts_the_dice_without_that_symbol():
+    question = "count(2d{2*'a', 'b', 'a' + 'b'}, != 'a')"
+    expected = {0: Fraction(4, 9), 1: Fraction(4, 9), 2: Fraction(1, 9)}
+    assert dict(xd.distribution(question)) == expected
+    assert dict(xd.distribution(question, method="enumerate")) == expected

@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
+_MOST_DIGITS = 100
+
 
 class Symbols(str):
     """Its text is as the notation has it, without quotation marks. A single symbol is a plain str, and none is 0.
@@ -21,3 +23,18 @@ class Symbols(str):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Symbols, (self.counts,)
+
+
+def from_text(text: str) -> str:
+    """Symbols, if the text is just as they are written; otherwise the label that it is.
+
+    >>> from_text("2*hit + shield").counts
+    (('hit', 2), ('shield', 1))
+    """
+    counts = []
+    for part in text.split(" + "):
+        times, star, label = part.partition("*")
+        is_repeated = star and times.isascii() and times.isdigit() and len(times) < _MOST_DIGITS and int(times) > 1
+        counts.append((label, int(times)) if is_repeated else (part, 1))
+    are_labels = all(label.strip() for label, _ in counts) and len(dict(counts)) == len(counts)
+    return Symbols(counts) if are_labels and counts != [(text, 1)] and Symbols(counts) == text else text

@@ -81,8 +81,12 @@ def sweep(
         try:
             law = finite(planner.solve(stat(stepping, side_by_side(terms))))
         except TypeError as error:
-            if "unhashable" not in str(error):
-                raise
-            raise DiceError(f"a state must be hashable ({error}); try a tuple") from error
+            if "unhashable" in str(error):
+                raise DiceError(f"a state must be hashable ({error}); try a tuple") from error
+            if str(error).startswith(f"{getattr(step, '__qualname__', None)}() "):
+                raise DiceError(
+                    f"`step` is called with a state, a face and a count for each pool, but {error}"
+                ) from error
+            raise
         states = list(stepping.numbers)
         return from_law(Counts({states[number]: ways for number, ways in sorted(law.ways.items())}, law.total))

@@ -10,6 +10,7 @@ from exactdice.algebra.quantiles import NEGLIGIBLE, in_order, listing
 from exactdice.algebra.rationals import written
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import asked_in, distribution_of
+from exactdice.design.spans import without_supplies
 from exactdice.errors import DiceError
 from exactdice.render import numbers
 from exactdice.render.document import Block, Fields, Heading, Paragraph
@@ -44,6 +45,7 @@ class Sameness(Shown):
         self, texts: tuple[str, str], given: Mapping[str, object], method: str | None, depth: int | None
     ) -> None:
         questions = [parse(text, given) for text in texts]
+        given = without_supplies(given, questions)
         unused = {name: 0 for name in given if all(name not in question.parameters for question in questions)}
         answers = []
         for question in questions:

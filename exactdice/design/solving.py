@@ -50,7 +50,7 @@ class Solution(Shown):
     ) -> None:
         if name is not None and not isinstance(name, str):
             raise DiceError(f"the parameter to solve for is a name such as 'n', not {name!r}")
-        question = parse(text, {*fixed, name or ""})
+        question = parse(text, {**fixed, name or "": None})
         free = [own for own in question.parameters if own not in fixed]
         if name is None and len(free) != 1:
             raise DiceError(

@@ -9,6 +9,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.rationals import Number, exact, plain
 from exactdice.errors import DiceError
+from exactdice.syntax.tree import Question
 
 Span = int | str | Iterable[Any] | Any
 _STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.DOTALL)
@@ -54,3 +55,9 @@ def points_of(values: Mapping[str, Sequence[Number]]) -> list[dict[str, Number]]
     """Every combination, the last parameter changing fastest."""
     limits.check(prod(map(len, values.values())), limits.CELLS, "cells")
     return [dict(zip(values, row)) for row in product(*values.values())]
+
+
+def without_supplies(given: Mapping[str, Span], questions: Iterable[Question]) -> dict[str, Span]:
+    """A distribution that a question uses is a definition, and no range."""
+    supplied = {name for question in questions for name in question.supplies}
+    return {name: value for name, value in given.items() if name not in supplied}

@@ -11,7 +11,7 @@ from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import any_label, arranged, in_order, listing
 from exactdice.algebra.rationals import fraction, whole
 from exactdice.api.distributions import Distribution, ordered
-from exactdice.design.spans import Span, is_span, points_of, values_of
+from exactdice.design.spans import Span, is_span, points_of, values_of, without_supplies
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.render.answers import Asked, is_numeric
 from exactdice.render.numbers import STYLES
@@ -202,10 +202,11 @@ def contents_of(
 ) -> Contents:
     """The exact values. A parameter in `axes` has an axis even if it has one value."""
     items, show = _labelled(questions, ranges), _one_of(show, SHOWS, "way to show a distribution")
+    parsed = {label: item for label, item in items.items() if isinstance(item, Question)}
+    ranges = without_supplies(ranges, parsed.values())
     values = {name: values_of(name, given) for name, given in ranges.items()}
     spans = [Axis(name, values[name], "parameter") for name in ranges if is_span(ranges[name]) or name in axes]
     fixed = {name: own[0] for name, own in values.items() if all(span.name != name for span in spans)}
-    parsed = {label: item for label, item in items.items() if isinstance(item, Question)}
     unused = {name: 0 for name in ranges if all(name not in question.parameters for question in parsed.values())}
     if unused and not parsed:
         raise DiceError(f"a Distribution has no parameters, so `{next(iter(unused))}` has no use")

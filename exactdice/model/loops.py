@@ -5,24 +5,25 @@ a relabelling of the pool, or terms in its counts that the sweep can fold.
 """
 
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import gather
 from exactdice.algebra.die import Die, weighted
-from exactdice.algebra.ranges import EVERYTHING, compared
+from exactdice.algebra.outcomes import NUMBER, NUMBERS
+from exactdice.algebra.ranges import EVERYTHING, Ranges, compared
 from exactdice.errors import UndefinedError
 from exactdice.model import functions, items, pools, values
 from exactdice.model.calls import as_settled
 from exactdice.model.deferred import Deferred, Known, Recipe, deferred
 from exactdice.model.items import Faces, Item, Source, Switch
-from exactdice.model.operations import relabelled
-from exactdice.model.pools import EMPTY, Dice, Pool, Value, copies_in, members_of, several, union
+from exactdice.model.operations import filtered, relabelled
+from exactdice.model.pools import EMPTY, Dice, Pool, Rolled, Several, Value, copies_in, members_of, several, union
 from exactdice.model.recipes import Repeating
 from exactdice.model.scopes import Bits, Meaning
 from exactdice.model.settings import Setting
 from exactdice.model.statistics import Count
-from exactdice.model.stats import stat
+from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import ONE, ZERO, Const, Fail, Term, choice, failed, linear, test
 from exactdice.model.totals import Choosing, of_numbers
 from exactdice.syntax import nodes
@@ -46,7 +47,7 @@ class Loops:
     def pool(self, lowering: "Lowering") -> Term:
         first, *others = self.node.clauses
         assert isinstance(first, nodes.Loop)
-        if not others and not self.whole_pools and isinstance(first.source, nodes.Dice):
+        if not others and not self.whole_pools and isinstance(first.source, nodes.Dice | nodes.RollAgain):
             # Nothing else sees these dice, so the rule is a new die.
             def body(die: Term) -> Term:
                 return self._named(lowering, first, die).value(self.node.body)
@@ -138,6 +139,15 @@ class Loops:
             return _times(count, once)
         if isinstance(once, Value):
             return _afresh(lowering, count, once.inner, first, self.node)
+        if isinstance(once, Several) and once.most == 1 and (absent := _absent_face(once)):
+            # A die with one more face, for no value at all.
+            value = choice(once.count, once.inner, Const(absent.face))
+            return filtered(_afresh(lowering, count, value, first, self.node), absent.others)
+        if isinstance(once, Rolled) and not once.own and isinstance(once.die, Die):
+            # Only the number of copies is rolled, so it is rolled for each item, and added up.
+            return several(
+                stat(TOTAL, _afresh(lowering, count, once.number, first, self.node)), Const(once.die.faces[0])
+            )
         if not isinstance(count, Const):
             raise _NeedsListing
         return union([once, *[self._for(lowering, number, item.value) for _ in range(count.value - 1)]])
@@ -168,6 +178,20 @@ class Loops:
             return EMPTY
         present = functions.looked_up(switch.key, dict.fromkeys(table, 1), 0)
         return several(present, functions.looked_up(switch.key, table, min(table.values())))
+
+
+class _Absent(NamedTuple):
+    face: Any
+    others: Ranges
+
+
+def _absent_face(pool: Pool) -> _Absent | None:
+    """A face that a pool cannot show."""
+    if not pool.sort & NUMBER:
+        return _Absent(0, NUMBERS.complement())
+    if pool.sort == NUMBER and not isinstance(pool.low, float):
+        return _Absent(pool.low - 1, compared(">=", pool.low))
+    return None
 
 
 def _as_table(results: dict[Any, Term]) -> dict[Any, Any] | None:

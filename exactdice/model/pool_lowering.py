@@ -200,11 +200,16 @@ class PoolLowering:
         bit = self.bits.take(1)
         return deferred(Repeating(bit, count), pools.repeat(0, bit - first, 1, value))
 
-    def for_each_die(self, node: nodes.Dice, body: Callable[[Term], Term]) -> Term | None:
-        """A value for each of some written dice, as a repeat on one die at a time."""
-        if isinstance(node.sides, nodes.Defined):
+    def for_each_die(self, written: nodes.Dice | RollAgain, body: Callable[[Term], Term]) -> Term | None:
+        """A value for each of some written dice, as a repeat on one die at a time. None if dice may be added."""
+        node: Expression = written
+        modifiers = []
+        while isinstance(node, nodes.Reroll) or (isinstance(node, nodes.Explode) and node.compound):
+            modifiers.append(node)
+            node = node.pool
+        if not isinstance(node, nodes.Dice) or isinstance(node.sides, nodes.Defined):
             return None
-        count, die = self._count(node), self._die(node.sides, [])
+        count, die = self._count(node), self._die(node.sides, list(map(self._modifier, reversed(modifiers))))
         one = Setting(ONE, count.place)
         return self._repeat(count, lambda: body(self.total(self._rolled(one, die).term, node)))
 

@@ -6,12 +6,12 @@ from math import inf
 
 from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.laws import Endless
-from exactdice.algebra.outcomes import NUMBER
+from exactdice.algebra.outcomes import NUMBER, TUPLE
 from exactdice.algebra.ranges import EVERYTHING, Bound, compared
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.model.deferred import Deferred
 from exactdice.model.functions import product
-from exactdice.model.operations import Relabelled
+from exactdice.model.operations import Different, Filter, Relabelled
 from exactdice.model.pools import (
     Copies,
     Dice,
@@ -28,9 +28,10 @@ from exactdice.model.pools import (
     shown,
     window,
 )
-from exactdice.model.statistics import Additive, Count, Kind, Statistic, Total
+from exactdice.model.statistics import Additive, Count, Distinct, Kind, Statistic, Total
 from exactdice.model.symbol_statistics import Scoring
 from exactdice.model.terms import ONE, ZERO, Const, Fail, Term, any_of, choice, difference, extreme, linear, test
+from exactdice.model.values import BestTuple
 
 TOTAL = Total()
 _SOME = compared(">=", 1)
@@ -73,6 +74,8 @@ def stat(statistic: Statistic, pool: Term) -> Term:
 def size_of(pool: Term) -> Term:
     if isinstance(pool, Pool) and pool.safe and pool.fewest == pool.most:
         return Const(pool.fewest)
+    if isinstance(pool, Different):
+        return stat(Distinct(), pool.pool)
     return stat(Count(EVERYTHING), pool)
 
 
@@ -91,12 +94,17 @@ def _from_members(statistic: Statistic, pool: Pool) -> Term | None:
     """A statistic of a pool that cannot be swept, as a rule over its members, which may be."""
     if isinstance(pool, Value) and statistic.name == "sum":
         return pool.inner
+    if statistic.name == "sum" and isinstance(pool, Keep) and pool.most == 1 and pool.sort == TUPLE:
+        return _extreme_tuple(pool)
     if not isinstance(statistic, Additive):
         return None
     if isinstance(pool, Union) and not pool.endless:
         return linear([(1, stat(statistic, member)) for member in pool.members])
     if copies := copies_in(pool):
         return _of_copies(statistic, copies)
+    if isinstance(pool, Filter) and isinstance(pool.pool, Rolled) and isinstance(pool.pool.die, Die):
+        passing = pool.applied(list(pool.pool.die.table()))
+        return stat(Scoring(tuple([(face, statistic.score(face)) for face in passing])), pool.pool)
     if isinstance(pool, Relabelled):
         scores = [(face, statistic.score(label)) for face, label in pool.table.items()]
         return stat(Scoring(tuple(scores)), pool.pool)
@@ -147,6 +155,18 @@ def _extreme_member(pool: Keep) -> Term | None:
     if base.fewest or absent is ZERO:
         return best
     return choice(any_of([present for present, _ in known]), best, ZERO)
+
+
+def _extreme_tuple(pool: Keep) -> Term | None:
+    """The highest or the lowest of some tuples, of which the sweep need hold only the best so far."""
+    base = pool.pool
+    while isinstance(base, Keep) and base.most == 1:
+        pool, base = base, base.pool
+    members = [copies for member in members_of(base) if (copies := copies_in(member))]
+    if pool.drops or len(members) < len(members_of(base)):
+        return None
+    rivals = [choice(test(count, _SOME), value, ZERO) for count, value in members]
+    return BestTuple(pool.leaves_highest, *rivals).folded()
 
 
 def _rival(member: Pool, highest: bool) -> tuple[Term, Term] | None:

@@ -1,9 +1,10 @@
 """The statistics of pools whose faces may be labels or tuples."""
 
+from collections.abc import Container
 from math import inf
 from typing import Any, NamedTuple
 
-from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE, Labels, Symbol, as_written, sort_of
+from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE, Labels, Symbol, Tuple, as_written, sort_of
 from exactdice.algebra.ranges import Bound, Ranges, times
 from exactdice.algebra.rationals import Number
 from exactdice.model.statistics import Additive, Statistic
@@ -18,12 +19,17 @@ class Wanted(NamedTuple):
     barred: Symbol | None = None  # A die that shows this symbol does not count.
 
     def score(self, face: Any) -> int:
-        if self.barred and type(face) is Labels and self.barred in face.counts:
+        if self.barred and _times_shown(face, {self.barred}):
             return 0
-        shown = 0
-        if self.symbols and type(face) is Labels:
-            shown = sum([count for symbol, count in face.counts.items() if symbol in self.symbols])
+        shown = _times_shown(face, self.symbols) if self.symbols else 0
         return shown or int(self.ranges.holds(face))
+
+
+def _times_shown(face: Any, symbols: Container[Symbol]) -> int:
+    """A card such as (2, 'hearts') shows the symbols of its members."""
+    if type(face) is Tuple:
+        return sum([_times_shown(member, symbols) for member in face.members])
+    return sum([count for symbol, count in face.counts.items() if symbol in symbols]) if type(face) is Labels else 0
 
 
 class SymbolCount(Additive):

@@ -52,6 +52,16 @@ def member_of(whole: Term, index: int, length: int, place: Place) -> Term:
     return MemberOf((index, length, place), whole).folded()
 
 
+class BestTuple(Simple):
+    """The highest tuple if the setting holds, else the lowest. A 0 stands for no tuple."""
+
+    sort = NUMBER | TUPLE
+
+    def of(self, *values: Any) -> Any:
+        best = max if self.setting else min
+        return best(filter(None, values), default=0)
+
+
 class Numeric(Simple):
     """Its argument, which must be a number. The setting is its place, and what needs the number."""
 

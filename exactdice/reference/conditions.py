@@ -22,6 +22,9 @@ class Bound(NamedTuple):
         return related(self.place, face, self.relation, self.bound)
 
     def times(self, face: Value) -> int:
+        """What the face adds to a count. `!=` a single label counts the dice on which that symbol does not show."""
+        if isinstance(self.bound, Marks) and self.bound.single and self.relation is Relation.UNEQUAL:
+            return int(not Choices(frozenset([self.bound]), ()).times(face))
         return int(self.holds(face))
 
 
@@ -39,11 +42,15 @@ class Choices(NamedTuple):
 
     def times(self, face: Value) -> int:
         """What the face adds to a count. A single label counts as often as its symbol shows."""
+        return self.symbols_on(face) or int(self.holds(face))
+
+    def symbols_on(self, face: Value) -> int:
+        if isinstance(face, Members):
+            return sum(map(self.symbols_on, face.members))
         if not isinstance(face, Marks):
-            return int(self.holds(face))
+            return 0
         labels = [value for value in self.values if isinstance(value, Marks) and value.single]
-        showing = sum(face.counts[symbol] for label in labels for symbol in label.counts)
-        return showing or int(self.holds(face))
+        return sum(face.counts[symbol] for label in labels for symbol in label.counts)
 
 
 FaceTest = Bound | Choices

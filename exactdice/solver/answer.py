@@ -46,6 +46,15 @@ def _hint_for_missing(question: Question, name: str, given: Mapping[str, object]
     ]
     if any(isinstance(face, nodes.Parameter) and face.name == name for face in faces):
         return f"a label needs quotation marks, as in `'{name}'`; for a number, {setting}"
+    branches = [
+        side
+        for root in question.roots
+        for node in root.walk()
+        if isinstance(node, nodes.If)
+        for side in (node.yes, node.no)
+    ]
+    if len(name) > 2 and any(isinstance(side, nodes.Parameter) and side.name == name for side in branches):
+        return f"{setting}; for a label, write `'{name}'`"
     return setting
 
 

@@ -57,10 +57,13 @@ class DefinitionReader:
     def used(self) -> dict[str, nodes.Definition]:
         """Once the whole question is read: the written definitions, and the supplied ones that it names."""
         found = {name: definition for name, definition in self.definitions.items() if name not in self.supplied}
+        labels = {label.text for label in self.parser.quoted.values()}
         for name, supply in self.supplied.items():
             at = self.parser.called.get(name, self.first_calls.get(name))
             if at is not None:
-                found[name] = nodes.Definition(name, (), nodes.Supplied(supply.checked(name), supply.law, at), at)
+                found[name] = nodes.Definition(
+                    name, (), nodes.Supplied(supply.checked(name, labels), supply.law, at), at
+                )
         return found
 
     def head(self) -> _Head | None:

@@ -49,6 +49,8 @@ class MemberParser(NameParser):
         is_times_sign = re.match(r"x\s*[\w(]", self.text[self.at :]) and not word[1:].isalpha()
         if is_times_sign or (not nearest and did_you_mean(word, [*KEYWORDS, "for", "without"])):
             return None
+        if word in self.known:
+            nearest = f"`{word}` is given as a number; to give it as a die in Python, pass an `exactdice.Distribution`"
         hint = nearest or f"to multiply, write `*`; for dice, start with `def {word} = ...;`"
         return self.error(f"there is no definition `{word}`", hint)
 

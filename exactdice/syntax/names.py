@@ -28,6 +28,7 @@ class NameParser(DiceParser):
         self.hidden_rolls: Container[str] = ()  # While a definition is read, the named rolls.
         self.rolling_definitions: Container[str] = ()
         self.called: dict[str, int] = {}  # The definitions used, each with the place where it first stands.
+        self.counted_definitions: set[str] = set()  # Those that follow a count of dice.
         self.kind_of_call: Callable[[str, tuple[Kind, ...]], Kind] = _unknown_kind
 
     def expression(self) -> Expression:
@@ -97,6 +98,7 @@ class NameParser(DiceParser):
             self.at = start
             return None
         self.at += len(name)
+        self.counted_definitions.add(name)
         return nodes.Defined(self.call(name, at), at)
 
     def check_name(self, name: str, at: int) -> None:

@@ -1,6 +1,7 @@
 """Notes on questions that have an answer, but may not be what their writer meant."""
 
 import re
+from collections.abc import Container, Mapping
 
 from exactdice.algebra.rationals import written
 from exactdice.syntax import nodes
@@ -23,6 +24,19 @@ def on_repeat(repeat: nodes.Repeat) -> list[str]:
         f"a name is one roll, so `{name}` is the same in every repeat; to roll it afresh, write `def {name} = ...`"
         for name in repeat.shared_rolls
     ]
+
+
+def on_known_dice(definitions: Mapping[str, nodes.Definition], counted: Container[str]) -> list[str]:
+    """For `def red = {0, 1, 2}; 3 red`, where the `d` is missing."""
+    found = []
+    for name, definition in definitions.items():
+        if name in counted and isinstance(definition.body, nodes.Group):
+            rolls = (nodes.Dice, nodes.Call, nodes.Draw, nodes.Local)
+            if not any(isinstance(node, rolls) for node in definition.body.walk()):
+                found.append(
+                    f"`{name}` is a pool of known values, which all count at once; for a die, write `d{{...}}`"
+                )
+    return found
 
 
 def on_rerolls(last: nodes.Reroll) -> str:

@@ -12,7 +12,7 @@ from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from exactdice import limits
-from exactdice.errors import DiceError, did_you_mean
+from exactdice.errors import DiceError, LimitError, did_you_mean
 from exactdice.syntax import nodes, notes
 from exactdice.syntax.dice import WORD
 from exactdice.syntax.names import joint_name
@@ -57,7 +57,14 @@ def parse(text: str, parameters: Container[str] = ()) -> Question:
     """
     if not isinstance(text, str):
         raise DiceError(f"a question is text such as '3d6 >= 10', not {type(text).__name__}")
-    return _Parser(text, parameters).question()
+    try:
+        return _Parser(text, parameters).question()
+    except LimitError:
+        raise
+    except DiceError as error:
+        from exactdice.syntax.habits import with_hint
+
+        raise with_hint(error, text) from None
 
 
 class _Parser(OperandParser):
@@ -91,6 +98,8 @@ class _Parser(OperandParser):
         if self.reroll_runs:
             self.notes += sorted(set(map(notes.on_rerolls, self.reroll_runs)))
         definitions = reader.used() if reader else {}
+        if definitions:
+            self.notes += notes.on_known_dice(definitions, self.counted_definitions)
         if definitions or self.loops:
             # These are not read in the order in which they are written.
             self.parameters = dict(sorted(self.parameters.items(), key=lambda item: item[1]))

@@ -31,7 +31,8 @@ class Place(NamedTuple):
 
     def too_few(self, end: str, rank: int) -> UndefinedError:
         if rank == 1:
-            return self.undefined(f"a pool with no dice has no {end} die, and this pool can be empty")
+            hint = f"give it a value to fall back on, as in `{'max' if end == 'highest' else 'min'}(0, x for x in p)`"
+            return self.undefined(f"a pool with no dice has no {end} die, and this pool can be empty", hint)
         return self.undefined(f"die number {rank} from the {end} needs {rank} dice, and this pool can have fewer")
 
     def division_by_zero(self) -> UndefinedError:
@@ -50,7 +51,8 @@ class Place(NamedTuple):
 
     def not_a_tuple(self, shown: str, length: int) -> UndefinedError:
         return self.undefined(
-            f"this is taken apart into {length} names, so it must be a tuple of {length}, not {shown}"
+            f"this is taken apart into {length} names, so it must be a tuple of {length}, not {shown}",
+            "a pool stands for its total here; for separate dice, write `(d6, d6)`" if shown[0] != "(" else "",
         )
 
     def no_order(self, shown: str, user: str) -> UndefinedError:

@@ -7,7 +7,7 @@ from collections.abc import Container, Iterator, Mapping
 from typing import Any
 
 from exactdice.algebra.rationals import exact, written
-from exactdice.algebra.symbols import Symbols
+from exactdice.algebra.symbols import Symbols, from_text
 from exactdice.errors import DiceError
 from exactdice.syntax.quoting import quoted
 
@@ -32,11 +32,11 @@ class Supply(Supplier):
     def _supply(self) -> Supply:
         return self
 
-    def checked(self, name: str) -> dict[Any, int] | None:
-        """The weights, by outcomes of the types that the notation has."""
+    def checked(self, name: str, labels: Container[str]) -> dict[Any, int] | None:
+        """The weights, by outcomes of the types that the notation has. The labels are those that a question writes."""
         if self.weights is None:
             return None
-        return {_checked(outcome, name): weight for outcome, weight in self.weights.items()}
+        return {_checked(outcome, name, labels): weight for outcome, weight in self.weights.items()}
 
     @property
     def text(self) -> str:
@@ -66,11 +66,12 @@ def labels_in(outcome: object) -> Iterator[str]:
             yield from labels_in(member)
 
 
-def _checked(outcome: object, name: str) -> object:
+def _checked(outcome: object, name: str, labels: Container[str]) -> object:
     if isinstance(outcome, str):
-        return outcome
+        # Text that reads as several symbols equals them, so it must mean them, unless the question has it as a label.
+        return outcome if outcome in labels or isinstance(outcome, Symbols) else from_text(outcome)
     if isinstance(outcome, tuple):
-        return tuple(_checked(member, name) for member in outcome)
+        return tuple(_checked(member, name, labels) for member in outcome)
     if isinstance(outcome, numbers.Integral):
         return int(outcome)
     if isinstance(outcome, numbers.Rational):

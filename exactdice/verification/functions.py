@@ -12,7 +12,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.rationals import Number, exact, plain
 from exactdice.algebra.symbols import Symbols
 from exactdice.api.distributions import Distribution
-from exactdice.design.spans import Span, is_span, points_of, values_of
+from exactdice.design.spans import Span, is_span, points_of, values_of, without_supplies
 from exactdice.errors import DiceError
 from exactdice.render.answers import Asked
 from exactdice.solver.answer import checked_depth, parameter_values
@@ -66,10 +66,13 @@ def _of_distribution(result: Any, point: Point, truth: Distribution, labels: Col
     yield Claim(point, returned(total)._replace(text=repr(float(min(total, 10**300))), precision=precision), TOTAL)
 
 
-def _accepted(function: Callable[..., Any], names: Iterable[str], fixed: Iterable[str]) -> list[str]:
-    """The parameters to pass: all of them, less the fixed ones that the function does not take."""
+def _check_callable(function: object) -> None:
     if not callable(function):
         raise DiceError(f"`verify` takes a function first and the question second, not {type(function).__name__}")
+
+
+def _accepted(function: Callable[..., Any], names: Iterable[str], fixed: Iterable[str]) -> list[str]:
+    """The parameters to pass: all of them, less the fixed ones that the function does not take."""
     try:
         signature = inspect.signature(function)
     except (TypeError, ValueError):
@@ -103,8 +106,11 @@ def verified(
                 return number
         return exact(value, what)
 
+    _check_callable(function)
+    question = parse(text, ranges)
+    ranges = without_supplies(ranges, [question])
     fixed = [name for name, given in ranges.items() if not is_span(given)]
-    passed, question = _accepted(function, ranges, fixed), parse(text, ranges)
+    passed = _accepted(function, ranges, fixed)
     parameter_values(question, dict.fromkeys(ranges, 0))
     points = points_of({name: values_of(name, given, read) for name, given in ranges.items()})
     truths = Truths(question, method, checked_depth(depth))

@@ -91,7 +91,7 @@ def _alternatives(truths: Truths) -> Iterator[tuple[str, Callable[[Sequence[Clai
         yield from ((words, partial(truths.of, lookup=lookup)) for words, lookup in lookups.items())
     for text in _reworded(question):
         with suppress(DiceError):
-            other = parse(text, question.parameters)
+            other = parse(text, question.known)
             if other.ask == question.ask and other.parameters.keys() == question.parameters.keys():
                 yield f"`{' '.join(text.split())}`", Truths(other, None, truths.depth).of
     for name in question.parameters:

@@ -105,6 +105,8 @@ def _function(term: functions.Simple, depth: int) -> str:
             return f"C({operands[0]}, {term.setting})"
         case functions.LookedUp():
             return f"(a value for each {operands[0]})"
+        case values.BestTuple():
+            return f"{'max' if term.setting else 'min'}({_listed(term.args, depth)})"
         case values.OfSort():
             return f"({operands[0]} is a number)"
     return f"({f' {_OPERATORS[type(term)]} '.join(operands)})"

@@ -207,10 +207,7 @@ class Circuit:
         """The highest or the lowest."""
         pick = max if highest else min
         if not all(map(_is_safe, gates)):
-            found, *others = sorted(gates, key=_by_turn)
-            for gate in others:
-                found = self.call(pick, [found, gate])
-            return found
+            return self.picked(pick, gates)
         known = [gate.value for gate in gates if type(gate) is Constant]
         rolled = sorted(dict.fromkeys([gate for gate in gates if type(gate) is not Constant]), key=_turn_order)
         if not rolled:
@@ -220,6 +217,14 @@ class Circuit:
             found = self.clamp(found, max(known), inf) if highest else self.clamp(found, -inf, min(known))
         for gate in others:
             found = self._gate(Best, found, gate, highest)
+        return found
+
+    def picked(self, pick: Callable[[Any, Any], Any], gates: Sequence[Gate]) -> Gate:
+        """The one of the gates that wins, where `pick` gives the winner of two."""
+        found, *others = sorted(gates, key=_by_turn)
+        for gate in others:
+            size, found = found.size + gate.size, self.call(pick, [found, gate])
+            found.bound(-inf, inf, size)
         return found
 
     def inside(self, gate: Gate, ranges: Ranges) -> Gate:

@@ -14,6 +14,7 @@ from exactdice.counting.sweep.spreads import Lying, Rolling, Spread
 from exactdice.model.functions import Apply, Floor, Product
 from exactdice.model.pools import Operation, Pool, as_pool
 from exactdice.model.terms import ONE, ZERO, Const, Extreme, Fail, If, Linear, Named, Term, Test
+from exactdice.model.values import BestTuple
 from exactdice.solver.folding import carrying, duels
 from exactdice.solver.folding.probes import Duel, Margin, Measure, Rivalry
 from exactdice.solver.folding.survey import Listed, Survey, adds_up
@@ -201,6 +202,8 @@ class Speller:
                 parts: dict[Gate, Number] = {gate: int(factor * divisor) for gate, factor in inner.parts.items()}
                 return circuit.quotient(circuit.total(Sum(parts, int(inner.offset * divisor))), divisor)
         gates = list(map(self.gate, term.args))
+        if isinstance(term, BestTuple):
+            return circuit.picked(term.of, gates)
         if isinstance(term, Product) and all(gate.safe and gate.whole for gate in gates):
             for event, other in (gates, gates[::-1]):
                 if event.low >= 0 and event.high <= 1:

@@ -27,6 +27,7 @@ __all__ = [
     "relabel",
     "rolls",
     "solve",
+    "strategy",
     "sweep",
     "table",
     "variance",
@@ -43,6 +44,7 @@ _HOMES = {
     "variance": "api.questions",
     "process": "api.processes",
     "sweep": "api.sweeps",
+    "strategy": "design.strategies",
     "formula": "api.formulas",
     "explain": "api.explanations",
     "table": "design.tables",
@@ -63,6 +65,7 @@ if TYPE_CHECKING:
     from exactdice.design.plots import plot
     from exactdice.design.relabelling import relabel
     from exactdice.design.solving import solve
+    from exactdice.design.strategies import strategy
     from exactdice.design.tables import table
     from exactdice.verification.functions import assert_matches, verify
 else:

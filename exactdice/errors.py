@@ -37,6 +37,10 @@ class NoExactMethodError(DiceError):
         )
 
 
+class EndlessRollError(DiceError):
+    """A roll in a game with endlessly many outcomes, each of which would lead to a state of its own."""
+
+
 class NoFormulaError(DiceError):
     """A question for which no formula can be derived."""
 

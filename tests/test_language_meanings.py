@@ -176,7 +176,6 @@ MISTAKES = [
     ("(d2 - 1) ^ -1", "division by zero"),
     ("d6 % (d2 - 1)", "division by zero"),
     ("{x for x in 1..d3 / 2}", "whole number"),
-    ("def f(n) = if d2 == 1 then n else f(n); f(1)", "itself"),
 ]
 
 

@@ -20,6 +20,7 @@ SIGNATURES = {
     "explain": ASKING,
     "rolls": "pool / depth limit **",
     "formula": "question / depth limit **",
+    "strategy": "question / depth limit **",
     "process": "start step limit",
     "table": "questions / style digits show caption method depth limit **",
     "plot": "subject / ax show caption depth limit **",
@@ -37,6 +38,7 @@ FLAGS = {
     "table": f"{WRITING} --method --depth --rows --cols --as --digits --at-least --at-most --label --caption --plot",
     "solve": f"{WRITING} --method --depth --for --at-least --at-most --in",
     "relabel": f"{WRITING} --sides",
+    "strategy": f"{WRITING} --depth",
     "same": f"{WRITING} --method --depth",
     "approx": f"{WRITING} --depth",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
@@ -56,6 +58,7 @@ KEYS = [
         {"questions": f"label {ASKED}", "rows": "name labels"},
     ),
     (["solve", "n d6 > 9", "--at-least", "1/2"], f"{ASKED} for at_least solution value value_before", {}),
+    (["strategy", "maximize(1, 2)"], f"{ASKED} value decisions", {"decisions": "definition state choice ties means"}),
     (["relabel", "2d6"], f"{ASKED} sets", {}),
     (["same", "d6", "d8"], "questions same outcome probabilities", {"questions": ASKED}),
     (
@@ -106,6 +109,7 @@ def test_members():
     assert members(xd.process(0, lambda _: None)) == {"outcomes", "mean_steps", "after"}
     assert members(xd.formula("mean(n d6)")) == {"expr", "latex"}
     assert members(xd.explain("d2")) == {"value"}
+    assert members(xd.strategy("maximize(1, 2)")) == {"value", "decisions"}
     assert members(xd.table("d2")) == set()
     assert members(report) == {"ok", "rows", "failures", "worst"}
     assert (

@@ -34,11 +34,15 @@ class _Pivot(NamedTuple):
     behind: list[tuple[int, int]]  # The rows that it is taken out of, with the multiple of its row that does so.
 
 
-class _Factored:
-    """A sparse matrix, eliminated modulo a prime. The pivot is the diagonal entry that causes the least fill."""
+class Factored:
+    """A sparse matrix, eliminated modulo a prime. The pivot is the diagonal entry that causes the least fill.
 
-    def __init__(self, matrix: Sequence[Row], prime: int) -> None:
-        self.prime = prime
+    The power of a large prime will do as well.
+    """
+
+    def __init__(self, matrix: Sequence[Row], prime: int, entry_seconds: float = costs.ELIMINATED_ENTRY) -> None:
+        self.prime, self.entry_seconds = prime, entry_seconds
+        self.determinant = 1
         self.pivots: list[_Pivot] = []
         self.entries = 0
         rows = [{i: 0} | row for i, row in enumerate(matrix)]
@@ -58,9 +62,9 @@ class _Factored:
                 continue  # This unknown is gone, or stands in the queue again with its present fill.
             # The rows that the pivot touches become a full block, which must be eliminated in its turn.
             block = min(len(rows[unknown]), len(columns[unknown]))
-            limits.foresee(fill * block / 3 * costs.ELIMINATED_ENTRY)
-            memory = limits.storing(self.entries + fill, 2 * costs.LIFTING_PRIME_BITS)
-            limits.spend(fill * costs.ELIMINATED_ENTRY, memory)
+            limits.foresee(fill * block / 3 * entry_seconds)
+            memory = limits.storing(self.entries + fill, 2 * prime.bit_length())
+            limits.spend(fill * entry_seconds, memory)
             pivot = self._eliminate(unknown, rows, columns)
             for changed in {i for i, _ in pivot.ahead + pivot.behind}:
                 heappush(queue, (fill_of(changed), changed))
@@ -74,6 +78,7 @@ class _Factored:
         if not diagonal:
             raise ZeroMinorError(unknown)
         inverse = invert(diagonal, prime)
+        self.determinant = self.determinant * diagonal % prime
         touched = [i for i in columns[unknown] if i != unknown]
         ahead = [(j, c % prime) for j, c in row.items()]
         behind = [(i, rows[i].pop(unknown) * inverse % prime) for i in touched]
@@ -88,7 +93,7 @@ class _Factored:
 
     def solve(self, right: list[int]) -> list[int]:
         """The solution modulo the prime."""
-        limits.spend(self.entries * costs.ELIMINATED_ENTRY)
+        limits.spend(self.entries * self.entry_seconds)
         found = list(right)
         for pivot in self.pivots:
             value = found[pivot.unknown] = found[pivot.unknown] % self.prime
@@ -100,14 +105,14 @@ class _Factored:
         return found
 
 
-def _factored(matrix: Sequence[Row]) -> _Factored:
+def _factored(matrix: Sequence[Row]) -> Factored:
     """The matrix modulo the first large prime that divides none of the minors on its way."""
     prime = big(1) << (costs.LIFTING_PRIME_BITS - 1)
     dividing_bits: Counter[int] = Counter()
     while True:
         prime = next_prime(prime)
         try:
-            return _Factored(matrix, prime)
+            return Factored(matrix, prime)
         except ZeroMinorError as error:
             # The order of the pivots does not depend on the prime, so an unknown always stands for the same minor.
             # No minor exceeds the product of the rows' sizes, and only 0 has divisors whose product does.

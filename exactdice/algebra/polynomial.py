@@ -37,9 +37,9 @@ def stretched(coefficients: Polynomial, step: int) -> list[int]:
     return spread
 
 
-def _packed(coefficients: Polynomial, width: int) -> int:
+def at_power_of_two(coefficients: Polynomial, width: int) -> int:
     """The polynomial's value at 2**width."""
-    if min(coefficients) >= 0:
+    if min(coefficients, default=0) >= 0:
         return pack(list(coefficients), width)
     positive = pack([max(c, 0) for c in coefficients], width)
     negative = pack([max(-c, 0) for c in coefficients], width)
@@ -68,7 +68,7 @@ def multiply(left: Polynomial, right: Polynomial) -> list[int]:
     # A slot has room for any coefficient of the product, and for its sign.
     width = left_bits + right_bits + len(right).bit_length() + 1
     limits.spend(*costs.packed_product(len(left), len(right), width))
-    packed = _packed(left, width) * _packed(right, width)
+    packed = at_power_of_two(left, width) * at_power_of_two(right, width)
     if min(left) >= 0 and min(right) >= 0:
         product = unpack(packed, width)
         return product + [0] * (length - len(product))

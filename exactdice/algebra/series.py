@@ -114,10 +114,10 @@ class Series:
         factors = common_multiple(self.factors, other.factors)
         padding = abs(self.low - other.low)
         limits.spend(padding * costs.FILLED_SLOT, padding * costs.PADDED_COEFFICIENT_BYTES)
-        top = polynomial.add(self._numerator(low, scale, factors), other._numerator(low, scale, factors))
+        top = polynomial.add(self.numerator_over(low, scale, factors), other.numerator_over(low, scale, factors))
         return Series(low, top, scale, factors)
 
-    def _numerator(self, low: int, scale: int, factors: Factors) -> list[int]:
+    def numerator_over(self, low: int, scale: int, factors: Factors) -> list[int]:
         """The numerator that this series has from a lower start, and over a multiple of its denominator."""
         missing = expanded({factor: exponent - self.factors.get(factor, 0) for factor, exponent in factors.items()})
         widening = scale // self.scale

@@ -3,21 +3,56 @@
 import sys
 from collections.abc import Callable, Hashable
 from fractions import Fraction
-from typing import Any, NamedTuple
+from functools import cached_property
+from typing import Any
 
 from exactdice import costs, limits
-from exactdice.algebra import counts, markov
+from exactdice.algebra import counts
 from exactdice.algebra.counts import Counts, certain
-from exactdice.algebra.rationals import fraction, whole
+from exactdice.algebra.rationals import whole
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.errors import DiceError, LimitError
+from exactdice.games.graph import ONE_WAY, Chance, End, Roll, Rule, Total
+from exactdice.games.plays import Play
+from exactdice.games.problems import NeverEndsError
+from exactdice.solver.plans import finite
 
 Step = Callable[[Any], Distribution | None]
 
 
-class _Ending(NamedTuple):
-    outcomes: Distribution
-    mean_steps: Fraction
+class _States(Rule):
+    """The game whose result is the number of its final state, or if `counting`, the number of its steps."""
+
+    grows = False
+
+    def __init__(self, following: Callable[[Hashable], Counts | None], counting: bool) -> None:
+        super().__init__(self._move)
+        self.following, self.counting = following, counting
+        self.numbers: dict[Hashable, int] = {}  # A state can be anything, so the solver gets its number.
+        self.originals: list[Hashable] = []
+        self.memory = 0
+
+    def roll_of(self, step: Counts) -> Roll:
+        for state in step.ways:
+            if state not in self.numbers:
+                self.numbers[state] = len(self.numbers)
+                self.originals.append(state)
+                self.memory += costs.GAME_STATE_COPIES * sys.getsizeof(state)
+        limits.check(len(self.numbers), limits.STATES, "states")
+        limits.spend(costs.GAME_STATE_EXPLORED, self.memory)
+        return [self.states[self.numbers[state],] for state in step.ways], list(step.ways.values()), step.total
+
+    def _move(self, number: int) -> Roll:
+        step = self.following(self.originals[number])
+        if step is None:
+            return [End(0 if self.counting else number)], ONE_WAY, 1
+        if not self.counting:
+            return self.roll_of(step)
+        return [Total(None, 1, ONE_WAY, [Chance(self.roll_of(step))])], ONE_WAY, 1
+
+    def described(self, arguments: tuple[Any, ...]) -> str:
+        (number,) = arguments
+        return _brief(self.originals[number])
 
 
 class Process:
@@ -26,7 +61,6 @@ class Process:
     def __init__(self, start: Counts, step: Step, limit: float | None) -> None:
         self._start, self._step, self._limit = start, step, limit
         self._steps: dict[Hashable, Counts | None] = {}
-        self._solution: _Ending | None = None
 
     def _following(self, state: Hashable) -> Counts | None:
         if state not in self._steps:
@@ -39,58 +73,28 @@ class Process:
             self._steps[state] = None if found is None else found._finite("list of next states")
         return self._steps[state]
 
-    def _explored(self) -> tuple[list[Hashable], markov.Chain]:
-        """Every state that can be reached, by number. State 0 stands before the start."""
-        states: list[Hashable] = [object()]
-        numbers: dict[Hashable, int] = {}
-        chain: markov.Chain = []
-        memory = 0
-        for state in states:
-            step = self._following(state) if chain else self._start
-            for following in step.ways if step else ():
-                if following not in numbers:
-                    numbers[following] = len(states)
-                    states.append(following)
-                    memory += costs.GAME_STATE_COPIES * sys.getsizeof(following)
-            memory += costs.GAME_MOVE_BYTES * len(step.ways) if step else 0
-            try:
-                limits.check(len(numbers), limits.STATES, "states")
-                limits.spend(costs.GAME_STATE_EXPLORED, memory)
-            except LimitError as error:
-                raise LimitError(f"the states of this game may have no end (`after` needs no end); {error}") from None
-            chain.append(step and Counts({numbers[s]: ways for s, ways in step.ways.items()}, step.total))
-        return states, chain
+    def _played(self, rule: _States) -> Play:
+        try:
+            return Play(Chance(rule.roll_of(self._start)))
+        except LimitError as error:
+            raise LimitError(f"the states of this game may have no end (`after` needs no end); {error}") from None
+        except NeverEndsError as error:
+            raise DiceError(f"{error}; `after` gives the states after so many steps") from None
 
-    def _solved(self) -> _Ending:
-        if self._solution:
-            return self._solution
-        with limits.Meter(self._limit):
-            states, chain = self._explored()
-            components = markov.loops(chain)
-            for members in components:
-                steps, inside = [chain[member] for member in members], set(members)
-                if all(step and inside.issuperset(step.ways) for step in steps):
-                    raise DiceError(
-                        f"this game may never end: from the state {_brief(states[members[0]])} no final state can be "
-                        "reached; `after` gives the states after so many steps"
-                    )
-            visits = markov.visits(chain, components)
-            limits.spend(sum(limits.reducing(count.denominator.bit_length()) for count in visits) / 2)
-            ends = counts.from_weights({state: n for state, n, step in zip(states, visits, chain) if not step})
-            # Each visit to a state that is not final is one step, but for the state that stands before the start.
-            steps_taken = sum(n for n, step in zip(visits, chain) if step) - 1
-            self._solution = _Ending(from_law(ends), fraction(steps_taken))
-            return self._solution
-
-    @property
+    @cached_property
     def outcomes(self) -> Distribution:
         """The distribution of the final state."""
-        return self._solved().outcomes
+        with limits.Meter(self._limit):
+            rule = _States(self._following, counting=False)
+            law, states = finite(self._played(rule).law()), rule.originals
+            return from_law(Counts({states[number]: law.ways[number] for number in sorted(law.ways)}, law.total))
 
-    @property
+    @cached_property
     def mean_steps(self) -> Fraction:
         """The expected number of steps until the game ends."""
-        return self._solved().mean_steps
+        with limits.Meter(self._limit):
+            mean, _ = self._played(_States(self._following, counting=True)).moments(spread=False)
+            return mean
 
     def after(self, steps: int) -> Distribution:
         """The distribution of the state after so many steps. A game that has ended stays in its final state."""

@@ -60,6 +60,12 @@ COMMANDS = {
         f"{_ASKING} --for --at-least=TARGET --at-most=TARGET --in",
         ['"kind(n d365) >= 3" --for n --at-least 50%', '"mean(n d6kh3)" --at-least 16 --in 3..20'],
     ),
+    "strategy": Command(
+        "The best choice in each state of a game, and each option's mean.",
+        "QUESTION",
+        f"{_WRITING} --depth",
+        ['"def turn(t) = if t >= 100 then t else maximize(t, (r = d6; if r == 1 then 0 else turn(t + r))); turn(0)"'],
+    ),
     "relabel": Command("Other dice with the same totals.", "DICE", f"{_WRITING} --sides", ["2d6", "2d6 --sides 4,9"]),
     "same": Command("Whether two expressions have the same distribution.", "A B", _ASKING, ['"d6 - d6" "2d6 - 7"']),
     "approx": Command(

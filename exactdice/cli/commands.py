@@ -117,6 +117,12 @@ def solve(operands: Sequence[str], options: Namespace) -> Result:
     return Result(Solution(operands[0], name, *targets, within, _values(options), options.method, options.depth))
 
 
+def strategy(operands: Sequence[str], options: Namespace) -> Result:
+    from exactdice.design.strategies import Strategy
+
+    return Result(Strategy(answer_to(operands[0], "", _values(options), None, options.depth)))
+
+
 def relabel(operands: Sequence[str], options: Namespace) -> Result:
     from exactdice.design.relabelling import Relabelling
 

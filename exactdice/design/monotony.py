@@ -160,7 +160,14 @@ class _Coupling:
                 return 0
             case nodes.Local() | nodes.Let() | nodes.Call() | nodes.TupleOf() | nodes.Member() | nodes.Power():
                 return self.opaque(node)
-            case nodes.Supplied() | nodes.FacesOf() | nodes.Without() | nodes.Pairs() | nodes.Quantifier():
+            case (
+                nodes.Supplied()
+                | nodes.FacesOf()
+                | nodes.Without()
+                | nodes.Pairs()
+                | nodes.Quantifier()
+                | nodes.Choice()
+            ):
                 return self.opaque(node)
             case nodes.Parameter(name):
                 return 1 if name == self.name else 0

@@ -13,7 +13,7 @@ from exactdice.render import numbers
 from exactdice.render.answers import Asked, shortening_note
 from exactdice.render.document import Block, Figure, Grid, Paragraph
 from exactdice.render.shown import Layout, Shown
-from exactdice.solver.answer import Answer, checked_depth, parameter_values
+from exactdice.solver.answer import Answer, SharedGames, checked_depth, parameter_values
 from exactdice.solver.batch import naming
 from exactdice.syntax.parser import parse
 
@@ -73,6 +73,7 @@ class Solution(Shown):
             )
         self.asked, self.method = Asked(question, values, checked_depth(depth)), method
         self.found: dict[int, Fraction | None] = {}
+        self.games: SharedGames = {}
         self.undefined: DiceError | None = None
         self.direction = direction(question, name, values)
         self.open_ended = within is None
@@ -100,7 +101,7 @@ class Solution(Shown):
     def _answer_at(self, value: int) -> Fraction | None:
         question, values, depth = self.asked
         try:
-            return Answer(question, {**values, self.name: value}, self.method, depth).value()
+            return Answer(question, {**values, self.name: value}, self.method, depth, games=self.games).value()
         except ImpossibleGivenError as error:
             # A direction is known only if the condition does not depend on the parameter. Then no value will do.
             if self.direction is not None:

@@ -32,6 +32,8 @@ def formula_for(question: Question, values: Mapping[str, Number], depth: int | N
             "a formula is one number, so ask for an event (`... == t`), a `mean(...)` or a `variance(...)`"
         )
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
+    if question.plays:
+        raise NoFormulaError("it has a choice, or a definition that calls itself")
     model = lowered(question, values, depth, Planner().solve)
     fine = _Derivation(model, question.ask, coarse=False)
     try:

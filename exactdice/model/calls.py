@@ -25,7 +25,7 @@ from exactdice.syntax.words import Kind
 if TYPE_CHECKING:
     from exactdice.model.lowering import Lowering
 
-_ROLLING = (nodes.Dice, nodes.Draw, nodes.Supplied, nodes.Reroll, nodes.Explode, nodes.Repeat)
+_ROLLING = (nodes.Dice, nodes.Draw, nodes.Supplied, nodes.Reroll, nodes.Explode, nodes.Repeat, nodes.Choice)
 
 
 class Outline(NamedTuple):
@@ -40,7 +40,6 @@ class Outlines:
     def __init__(self, question: Question) -> None:
         self.question = question
         self.known: dict[nodes.Node, Outline] = {}
-        self.open: set[str] = set()
 
     def of(self, root: nodes.Node) -> Outline:
         if root not in self.known:
@@ -53,12 +52,9 @@ class Outlines:
         return self.known[root]
 
     def _of_call(self, call: nodes.Call) -> Outline:
-        if call.name in self.open:
-            raise self.question.place(call).calls_itself(call.name)
-        self.open.add(call.name)
-        found = self.of(self.question.definitions[call.name].body)
-        self.open.remove(call.name)
-        return found
+        if call.name in self.question.games:
+            return Outline(1, True, frozenset(self.question.parameters))
+        return self.of(self.question.definitions[call.name].body)
 
 
 def as_settled(term: Term) -> Term:
@@ -110,6 +106,8 @@ class Calls:
 
     def meaning(self, lowering: "Lowering", call: nodes.Call, as_value: bool) -> Meaning:
         """If only its value is wanted, a pool stands for its total."""
+        if call.name in self.question.games:
+            return Meaning(lowering.played(call, as_value))
         arguments = self.arguments(lowering, call)
         outline = self.outlines.of(call)
         body = self.outlines.of(self.question.definitions[call.name].body)
@@ -159,6 +157,10 @@ class Calls:
     def faces_of(self, lowering: "Lowering", call: nodes.Call, may_wait: bool) -> Outcomes | None:
         """The faces of `3 red`. If they hang on named rolls, they are found only if they `may_wait` for those."""
         first = lowering.bits.next
+        if call.name in self.question.games:
+            # Its law is found only if a modifier needs it, since a game may have just a mean.
+            game = lowering.value(call)
+            return Outcomes.found_by(lambda: self.die_of(game)) if may_wait and not game.rolls % first else None
         arguments = self.arguments(lowering, call)
         terms = [argument.term for argument in arguments]
         rolls = rolls_of(terms)

@@ -61,15 +61,15 @@ def showing(pool: Pool, face: Any) -> Term:
     return count_of(pool, Wanted(frozenset(), spans([(face, face)])))
 
 
-def _refuse_too_many(count: float) -> None:
-    limits.foresee(count * costs.LOOP_ITEM)
+def _refuse_too_many(count: float, seconds_each: float = costs.LOOP_ITEM) -> None:
+    limits.foresee(count * seconds_each)
     limits.check(int(count), limits.TERMS, "values of a `for`")
 
 
-def whole_range(low: Any, high: Any, place: Place) -> range:
+def whole_range(low: Any, high: Any, place: Place, seconds_each: float = costs.LOOP_ITEM) -> range:
     if type(low) is not int or type(high) is not int:
         raise place.bad_loop_range()
-    _refuse_too_many(min(high - low + 1, 10**30))
+    _refuse_too_many(min(high - low + 1, 10**30), seconds_each)
     return range(low, high + 1)
 
 
@@ -173,27 +173,27 @@ class Subsets(Source):
 
 
 def _known_subsets(cards: Cards, size: int | None = None) -> Iterator[Item]:
-    """Equal choices are one item. Smaller choices come first."""
+    """Equal choices are one item."""
     faces = [face for face, _ in cards]
-    if size is None:
-        _refuse_too_many(min(prod([copies + 1 for _, copies in cards]), 10**30))
-        choices = sorted(product(*[range(copies + 1) for _, copies in cards]), key=sum)
-    else:
-        choices = _choices([copies for _, copies in cards], size)
-    for taken in choices:
+    for taken in known_choices([copies for _, copies in cards], size):
         ways = prod([comb(copies, own) for (_, copies), own in zip(cards, taken)])
         yield Item(Const(ways), union([pools.showing(face, own) for face, own in zip(faces, taken) if own]))
 
 
-def _choices(copies: Sequence[int], size: int) -> list[tuple[int, ...]]:
-    """The ways to take so many in all, and no more of each than its copies."""
+def known_choices(
+    copies: Sequence[int], size: int | None, seconds_each: float = costs.LOOP_ITEM
+) -> list[tuple[int, ...]]:
+    """The ways to take so many in all, and no more of each than its copies. Without a size, the fewest come first."""
+    if size is None:
+        _refuse_too_many(min(prod([own + 1 for own in copies]), 10**30), seconds_each)
+        return sorted(product(*[range(own + 1) for own in copies]), key=sum)
     ways = [1] + [0] * min(size, sum(copies))
     limits.spend(len(copies) * len(ways) * min(max(copies, default=0) + 1, len(ways)) * costs.FACE_LISTED)
     for own in copies:
         ways = [sum(ways[max(taken - own, 0) : taken + 1]) for taken in range(len(ways))]
     if size >= len(ways):
         return []
-    _refuse_too_many(min(ways[size], 10**30))
+    _refuse_too_many(min(ways[size], 10**30), seconds_each)
     found: list[tuple[tuple[int, ...], int]] = [((), size)]
     later = sum(copies)
     for own in copies:

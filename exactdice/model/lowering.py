@@ -5,12 +5,13 @@ with a recipe that holds its settings as terms. `written` has the recipe of all 
 """
 
 from collections.abc import Callable, Mapping
-from typing import NamedTuple, assert_never
+from typing import TYPE_CHECKING, NamedTuple, assert_never
 
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, imported
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number
+from exactdice.errors import DiceError
 from exactdice.model import functions, terms, values
 from exactdice.model.deferred import deferred
 from exactdice.model.pool_lowering import PoolLowering
@@ -27,6 +28,9 @@ from exactdice.syntax.nodes import Expression
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import End, FunctionName, Kind, Scaling, Sign
 
+if TYPE_CHECKING:
+    from exactdice.model.played import Entrance
+
 _SIGNS = {Sign.PLUS: 1, Sign.MINUS: -1}
 
 
@@ -37,10 +41,14 @@ class Lowered(NamedTuple):
 
 
 def lowered(
-    question: Question, values: Mapping[str, Number], depth: int | None, law_of: Callable[[Term], Law]
+    question: Question,
+    values: Mapping[str, Number],
+    depth: int | None,
+    law_of: Callable[[Term], Law],
+    games: "Entrance | None" = None,
 ) -> Lowered:
     """`law_of` finds the law of a term, for the dice that a definition makes."""
-    lowering = Lowering(question, values, depth, law_of)
+    lowering = Lowering(question, values, depth, law_of, games=games)
     if question.ask == "rolls":
         body = stat(SortedRoll(), lowering.pool(question.body, "rolls").term)
     elif question.ask == "probability":
@@ -61,8 +69,9 @@ class Lowering(PoolLowering):
         depth: int | None,
         law_of: Callable[[Term], Law],
         bits: Bits | None = None,
+        games: "Entrance | None" = None,
     ) -> None:
-        super().__init__(question, values, depth, law_of, bits)
+        super().__init__(question, values, depth, law_of, bits, games)
         for name, node in question.names.items():
             self.names[name] = self.bound(node)
 
@@ -136,6 +145,8 @@ class Lowering(PoolLowering):
                 return self.total(self.calls.meaning(self, node, as_value=True).term, node)
             case nodes.Let():
                 return self._inside(node).value(node.body)
+            case nodes.Choice():
+                return self.played(node, as_value=True)
             case nodes.Member(whole, index, length):
                 return values.member_of(self.value(whole), index, length, self.question.place(whole))
             case nodes.Not(event):
@@ -159,6 +170,11 @@ class Lowering(PoolLowering):
                 return self.total(self.pool_node(node).term, node)
             case _:
                 assert_never(node)
+
+    def played(self, node: nodes.Call | nodes.Choice, as_value: bool) -> Term:
+        if self.games is None:
+            raise DiceError("this needs plain dice, and not a choice or a definition that calls itself")
+        return self.games.entered(self, node, as_value)
 
     def _choice(self, node: nodes.If) -> Term:
         event = self.event(node.event, "if")

@@ -47,6 +47,7 @@ from exactdice.syntax.words import End, Relation
 if TYPE_CHECKING:
     from exactdice.model.calls import Calls
     from exactdice.model.lowering import Lowering
+    from exactdice.model.played import Entrance
 
 _KEEPS: dict[End, Mode] = {End.HIGHEST: "kh", End.LOWEST: "kl"}
 _DROPS: dict[End, Mode] = {End.HIGHEST: "dh", End.LOWEST: "dl"}
@@ -61,6 +62,7 @@ class PoolLowering:
         depth: int | None,
         law_of: Callable[[Term], Law],
         bits: Bits | None = None,
+        games: "Entrance | None" = None,
     ) -> None:
         self.question, self.values, self.depth, self.law_of = question, values, depth, law_of
         self.has_free_parameters = len(values) < len(question.parameters)
@@ -69,6 +71,7 @@ class PoolLowering:
         self.scope: Scope = {}
         self.rounds = 1  # How often the enclosing `for`s will lower this text.
         self.written: dict[int, Rolling] = {}
+        self.games = games
         self.shared = _Shared(cast("Lowering", self))
 
     def meaning(self, node: Expression) -> Meaning:

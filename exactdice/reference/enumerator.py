@@ -3,7 +3,8 @@
 It shares nothing with them but the syntax tree and the wording of errors.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any, assert_never
 
@@ -132,6 +133,8 @@ class Enumerator(Roller):
                 return mapped(self.value(pattern, known), lambda sizes: int(sizes in listed))
             case nodes.Quantifier():
                 return self.quantified(node, known)
+            case nodes.Choice():
+                return self.chosen(node, known)
             case nodes.Not(event):
                 return mapped(self.event(event, known, "not"), lambda holds: 1 - holds)
             case nodes.And(events):
@@ -151,6 +154,33 @@ class Enumerator(Roller):
         if isinstance(node, nodes.Face):
             return self.knowing([node.low, node.high, node.weight], known, partial(self.copied, node))
         return mapped(self.single(node, known), lambda value: (value,))
+
+    def chosen(self, node: nodes.Choice, known: Known) -> Chances:
+        """The first option with the best mean. The options of a `for` are listed as a pool of their chances."""
+        place = self.question.place(node)
+
+        def as_option(option: Expression, known: Known) -> Chances:
+            number = partial(needed_number, place=place, user="a choice")
+            return sure((tuple(mapped(self.single(option, known), number).items()),))
+
+        def in_order(parts: Iterable[Chances]) -> Chances:
+            return folded(parts, lambda earlier, later: earlier + later, ())
+
+        def best(options: Sequence[Sequence[tuple[Any, Fraction]]]) -> Chances:
+            if not options:
+                raise place.no_options()
+            if failures := [value for option in options for value, _ in option if isinstance(value, Failure)]:
+                return sure(failures[0])
+            means = [sum(value * chance for value, chance in option) for option in options]
+            return dict(options[means.index(max(means) if node.highest else min(means))])
+
+        listed = (
+            looped(self, option, known, partial(as_option, option.body), in_order)
+            if isinstance(option, nodes.For)
+            else as_option(option, known)
+            for option in node.options
+        )
+        return then(in_order(listed), best)
 
     def copied(self, node: nodes.Face, known: Known) -> Chances:
         times = whole(self.question, node.weight, known[node.weight], "the number of copies")

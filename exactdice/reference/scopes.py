@@ -36,7 +36,7 @@ class Held(NamedTuple):
 class Scopes(ABC):
     def __init__(self, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
         self.question, self.values, self.depth = question, values, depth
-        self._calling: set[str] = set()
+        self._calling: set[tuple[str, tuple[Held, ...]]] = set()
         self._calls: dict[tuple[str, tuple[Held, ...]], Chances] = {}
         self._pool_calls: dict[tuple[str, tuple[bool, ...]], bool] = {}
 
@@ -104,7 +104,7 @@ class Scopes(ABC):
 
         def body(arguments: tuple[Held, ...]) -> Chances:
             if (node.name, arguments) not in self._calls:
-                with self._entering(node.name):
+                with self._entering(node.name, arguments):
                     found = self.traced(definition.body, dict(zip(definition.parameters, arguments)))
                 self._calls[node.name, arguments] = found
             return self._calls[node.name, arguments]
@@ -112,14 +112,14 @@ class Scopes(ABC):
         return then(side_by_side(self.held(argument, known) for argument in node.arguments), body)
 
     @contextmanager
-    def _entering(self, name: str) -> Iterator[None]:
-        if name in self._calling:
-            raise DiceError(f"the definition `{name}` calls itself, so its rolls cannot be listed")
-        self._calling.add(name)
+    def _entering(self, name: str, arguments: tuple[Held, ...]) -> Iterator[None]:
+        if (name, arguments) in self._calling:
+            raise DiceError(f"`{name}` can come back to the same state, so its rolls cannot be listed")
+        self._calling.add((name, arguments))
         try:
             yield
         finally:
-            self._calling.remove(name)
+            self._calling.remove((name, arguments))
 
     def is_pool(self, node: Expression, known: Known) -> bool:
         """This does not depend on how any dice fall, and so needs none rolled."""
@@ -142,8 +142,8 @@ class Scopes(ABC):
     def _gives_pool(self, name: str, are_pools: tuple[bool, ...]) -> bool:
         if (name, are_pools) not in self._pool_calls:
             definition = self.question.definitions[name]
-            with self._entering(name):
-                found = self.is_pool(definition.body, dict(zip(definition.parameters, map(_unrolled, are_pools))))
+            self._pool_calls[name, are_pools] = True  # A call of itself gives a pool if all its other ways do.
+            found = self.is_pool(definition.body, dict(zip(definition.parameters, map(_unrolled, are_pools))))
             self._pool_calls[name, are_pools] = found
         return self._pool_calls[name, are_pools]
 

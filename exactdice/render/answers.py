@@ -22,10 +22,10 @@ from exactdice.render.outcomes import (
     need_structure,
     outcome_cell,
     structured,
-    without_comments,
 )
 from exactdice.render.shown import Layout, Shown
 from exactdice.syntax.parser import parse
+from exactdice.syntax.quoting import without_comments
 from exactdice.syntax.reading import reading
 from exactdice.syntax.tree import Question
 

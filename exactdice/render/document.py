@@ -45,6 +45,7 @@ class Grid(NamedTuple):
     rows: Iterable[Sequence[str]]  # May be read more than once. A row of one cell spans the table.
     caption: str = ""
     widest: Iterable[Sequence[str]] | None = None  # Rows that settle the widths, to spare a pass over all.
+    flush_left: tuple[int, ...] = ()  # The columns of words.
 
 
 Block = Heading | Paragraph | Fields | Math | Grid
@@ -63,9 +64,8 @@ class Lazy(Generic[Item]):
 def without_bars(grid: Grid) -> Grid:
     if grid.header[-1] != "" or len(grid.header) < 3:
         return grid
-    return Grid(
-        grid.header[:-1], Lazy(lambda: ([c for c in row if type(c) is not Bar] for row in grid.rows)), grid.caption
-    )
+    rows = Lazy(lambda: ([cell for cell in row if type(cell) is not Bar] for row in grid.rows))
+    return grid._replace(header=grid.header[:-1], rows=rows, widest=None)
 
 
 def one_line(text: str) -> str:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from typing import assert_never
 
 from exactdice.render.document import (
@@ -48,8 +49,9 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
     """`width` is that of the terminal, or 0 for lines of any length."""
 
     def cell(content: str, size: int) -> str:
+        """A size below 0 sets it flush left."""
         if type(content) is not Bar:
-            return one_line(content).rjust(size)
+            return one_line(content).rjust(size) if size >= 0 else one_line(content).ljust(-size)
         if not unicode:
             return "#" * ((len(content) + 4) // 8)
         whole, eighths = divmod(len(content), 8)
@@ -65,7 +67,7 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
         elif isinstance(block, Math):
             yield from (f"  {line}\n" for line in block.text)
         elif isinstance(block, Grid):
-            widths = _widths(block)
+            widths = [-size if place in block.flush_left else size for place, size in enumerate(_widths(block))]
             if block.caption:
                 yield f"{one_line(block.caption)}\n\n"
             for rows in ([block.header], block.rows):
@@ -87,7 +89,8 @@ def _markdown_text(content: str) -> str:
 def _markdown_table(grid: Grid) -> Iterator[str]:
     if grid.caption:
         yield f"{_markdown_text(grid.caption)}\n\n"
-    yield f"| {' | '.join(map(_markdown_text, grid.header))} |\n|{'---:|' * len(grid.header)}\n"
+    rules = "".join([":---|" if place in grid.flush_left else "---:|" for place in range(len(grid.header))])
+    yield f"| {' | '.join(map(_markdown_text, grid.header))} |\n|{rules}\n"
     for row in grid.rows:
         padding = " |" * (len(grid.header) - len(row))
         yield f"| {' | '.join(map(_markdown_text, row))} |{padding}\n"
@@ -125,10 +128,11 @@ def html(blocks: Sequence[Block], standalone: bool = False) -> Iterator[str]:
         yield '<table style="text-align: right">\n'
         if grid.caption:
             yield tag("caption", grid.caption) + "\n"
-        yield f"<thead><tr>{''.join(tag('th', cell) for cell in grid.header)}</tr></thead>\n<tbody>\n"
+        styles = [' style="text-align: left"' if place in grid.flush_left else "" for place in range(len(grid.header))]
+        yield f"<thead><tr>{''.join(map(partial(tag, 'th'), grid.header, styles))}</tr></thead>\n<tbody>\n"
         for row in grid.rows:
-            span = f' colspan="{len(grid.header)}"' if len(row) == 1 else ""
-            yield f"<tr>{''.join(tag('td', cell, span) for cell in row)}</tr>\n"
+            attributes = [f' colspan="{len(grid.header)}"'] if len(row) == 1 else styles
+            yield f"<tr>{''.join(map(partial(tag, 'td'), row, attributes))}</tr>\n"
         yield "</tbody>\n</table>\n"
 
     if standalone:

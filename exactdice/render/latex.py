@@ -67,23 +67,27 @@ class _Column(NamedTuple):
     place: int
     width: float  # In digits, with its gaps.
     wraps: bool
+    flush_left: bool
 
     @property
     def specifier(self) -> str:
-        return f"p{{{(self.width - _GAPS) / _LINE * 0.9:.2f}\\linewidth}}" if self.wraps else "r"
+        if self.wraps:
+            return f"p{{{(self.width - _GAPS) / _LINE * 0.9:.2f}\\linewidth}}"
+        return "l" if self.flush_left else "r"
 
     def cell_of(self, row: Sequence[str]) -> str:
         text = _cell(row[self.place])
-        return f"\\raggedleft {text}" if self.wraps else text
+        ragged = "right" if self.flush_left else "left"
+        return f"\\ragged{ragged} {text}" if self.wraps else text
 
 
-def _columns(rows: Sequence[Sequence[str]]) -> list[_Column]:
+def _columns(rows: Sequence[Sequence[str]], flush_left: Sequence[int]) -> list[_Column]:
     """Each is as wide as its longest cell, unless it would then not fit beside the first."""
     columns: list[_Column] = []
     for place, cells in enumerate(zip(*rows)):
         natural = max(len(cell) * (1 if type(cell) is Figure else 1.1) for cell in cells) + _GAPS
         room = min(_LINE - columns[0].width, _LINE * 0.5) if columns else _LINE * 0.42
-        columns.append(_Column(place, min(natural, room), natural > room))
+        columns.append(_Column(place, min(natural, room), natural > room, place in flush_left))
     return columns
 
 
@@ -127,7 +131,7 @@ def _table(grid: Grid, full: bool) -> Iterator[str]:
     rows = [[c if full or type(c) is not Figure else Figure(shortened(c, 30)) for c in row] for row in grid.rows]
     grid = grid._replace(rows=rows)
     whole_rows = [row for row in (grid.header, *rows) if len(row) == len(grid.header)]
-    columns = _columns(whole_rows)
+    columns = _columns(whole_rows, grid.flush_left)
     too_wide = sum(column.width for column in columns) > _LINE
     if too_wide and not any(column.wraps for column in columns) and (snug := _snug(whole_rows)):
         yield snug

@@ -94,17 +94,6 @@ def written_tuple(question: Question) -> nodes.TupleOf | None:
     return node
 
 
-def without_comments(text: str) -> str:
-    """A question's text with blanks in their place."""
-    if "#" not in text:
-        return text
-    masked, labels = quoting.masked(text)
-    signs = list(masked)
-    for at, label in labels.items():
-        signs[at : label.end] = text[at : label.end]
-    return "".join(signs)
-
-
 def members_in(text: str, masked: str) -> list[str]:
     """What stands between the commas of the bracket that opens the text; nothing if it is not closed.
 
@@ -134,7 +123,7 @@ def member_names(question: Question | None, length: int) -> list[str]:
     """A heading for each member of a tuple: its own text where that is short, or else its place."""
     names: list[str] = []
     if question and (node := written_tuple(question)):
-        text = without_comments(question.text)[node.at :]
+        text = quoting.without_comments(question.text)[node.at :]
         masked, _ = quoting.masked(text)
         names = [" ".join(member.split()) for member in members_in(text, masked)]
     if len(set(names)) == len(names) == length and max(map(len, names)) <= _LONGEST_NAME:

@@ -1,7 +1,9 @@
 """One question from text to its exact answer. Everything above the planner asks through here."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from exactdice import limits
 from exactdice.algebra import endless
@@ -9,17 +11,24 @@ from exactdice.algebra.counts import Counts, certain, from_weights
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, exported_ways
 from exactdice.algebra.rationals import Number, exact, fraction, whole
-from exactdice.errors import DiceError, did_you_mean, pointing_at
+from exactdice.errors import DiceError, EndlessRollError, did_you_mean, pointing_at
+from exactdice.model.deferred import Deferred
+from exactdice.model.graph import parents_in
 from exactdice.model.lowering import lowered
 from exactdice.model.terms import ZERO, Term, choice
 from exactdice.solver import leaves
 from exactdice.solver.moments import Moments, moments
 from exactdice.solver.planner import Planner
-from exactdice.solver.plans import GENERATING, METHODS, finite
+from exactdice.solver.plans import GAME, GENERATING, METHODS, finite
 from exactdice.syntax import nodes
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import Kind
+
+if TYPE_CHECKING:
+    from exactdice.games.entrances import Games
+
+SharedGames = dict[tuple[Number, ...], "Games"]
 
 
 def _asking(question: Question, ask: str) -> Question:
@@ -83,6 +92,23 @@ def checked_depth(depth: object) -> int | None:
     return None if depth is None else whole(depth, "the depth")
 
 
+def _games_for(
+    question: Question, values: Mapping[str, Number], depth: int | None, shared: SharedGames, explaining: bool
+) -> "Games":
+    """Points that differ only in parameters which no definition or choice sees can share their states."""
+    from exactdice.games.entrances import Games  # Few questions need it at start-up.
+
+    seen = list(question.definitions.values())
+    every_node = [node for root in question.roots for node in root.walk()]
+    choices = [node for node in every_node if isinstance(node, nodes.Choice)]
+    names = {node.name for root in (*seen, *choices) for node in root.walk() if isinstance(node, nodes.Parameter)}
+    key = tuple([values[name] for name in sorted(names)])
+    if key not in shared:
+        shared.clear()  # The states of one game at a time are enough to hold.
+        shared[key] = Games(question, values, depth, Planner().solve, explaining)
+    return shared[key]
+
+
 class Answer:
     """A question with all its values, and what has been worked out about it."""
 
@@ -93,6 +119,7 @@ class Answer:
         method: str | None = None,
         depth: int | None = None,
         explaining: bool = False,
+        games: SharedGames | None = None,
     ) -> None:
         if method is not None and method not in METHODS:
             hint = did_you_mean(str(method), METHODS) or f"the methods are {', '.join(METHODS)}"
@@ -100,15 +127,25 @@ class Answer:
         self.question, self.values = question, values
         self.depth = checked_depth(depth)
         self.planner = Planner(method, explaining)
+        self.games: Games | None = None
+        if question.plays and method != "enumerate":
+            if method:
+                raise DiceError(
+                    f"the {method} method does not apply to a game or a choice, which is solved by its states"
+                )
+            self.games = _games_for(question, values, self.depth, {} if games is None else games, explaining)
 
     @property
     def method(self) -> str:
         """The most general method that was used."""
+        if self.games:
+            return GAME
         return self.planner.method or max(self.planner.used, key=METHODS.index, default=GENERATING)
 
     def terms(self) -> tuple[Term, Term | None]:
         """The body, which is 0 wherever the `given` fails, and the `given`."""
-        body, given, _ = lowered(self.question, self.values, self.depth, self.planner.solve)
+        entrance = self.games.entrance() if self.games else None
+        body, given, _ = lowered(self.question, self.values, self.depth, self.planner.solve, entrance)
         if given is None:
             return body, None
         return choice(given, body, ZERO), given
@@ -151,6 +188,11 @@ class Answer:
             return Moments(*self._enumerated().moments())
         body, given = self.terms()
         chance = self._chance_of(given) if given else 1
+        if self.games and any(isinstance(term, Deferred) for term in parents_in(body)):
+            # Case by case, each start of the game would need its whole law.
+            with suppress(EndlessRollError):
+                whole = self.games.whole(self.values)
+                body = whole if whole.sort == NUMBER else body
         found = moments(self.planner, body, spread)
         self._check_method(body)
         if chance == 1:
@@ -169,6 +211,9 @@ class Answer:
             return fraction(law.ways.get(1, 0), law.total)
         if self.question.ask == "variance":
             return self._moments(spread=True).variance
+        return self.mean()
+
+    def mean(self) -> Fraction:
         return self._moments(spread=False).mean
 
 

@@ -19,7 +19,7 @@ from exactdice.model.hands import Deck, Hand
 from exactdice.model.lowering import Lowering
 from exactdice.model.pools import Dice
 from exactdice.model.terms import Term, Test
-from exactdice.solver.answer import Answer
+from exactdice.solver.answer import Answer, SharedGames
 from exactdice.solver.planner import Planner
 from exactdice.solver.plans import finite
 from exactdice.syntax import nodes
@@ -122,9 +122,24 @@ def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: 
     return jobs
 
 
+def _of_games(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
+    """In order, since a later point often leads to the states of the earlier ones."""
+    games: SharedGames = {}
+    meter, found = limits.current(), []
+    for done, point in enumerate(points):
+        meter.done, meter.steps = done, len(points)
+        with naming(point):
+            limits.spend(costs.LAW_AT_POINT)
+            found.append(Answer(question, point, method, depth, games=games).value())
+    meter.steps = 0
+    return found
+
+
 def values_at(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
     """The probability, mean or variance at each point. Thresholds on the same roll share one count of it."""
     planner = Planner(method)
+    if question.plays:
+        return _of_games(question, points, method, depth)
     jobs = _jobs(planner, question, points, depth)
     found = [Fraction(0)] * len(points)
     bits = 0
@@ -148,11 +163,12 @@ def values_at(question: Question, points: Sequence[Point], method: str | None, d
 
 def laws_at(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Law]:
     found: dict[int, Law] = {}
+    games: SharedGames = {}
     memory = 0.0
     for place in _paced(len(points)):
         with naming(points[place]):
             limits.spend(costs.LAW_AT_POINT)
-            law = Answer(question, points[place], method, depth).law()
+            law = Answer(question, points[place], method, depth, games=games).law()
         found[place] = law
         if isinstance(law, Counts):
             memory += limits.storing(len(law.ways), law.bits)
@@ -173,6 +189,8 @@ def _is_rolled_whole(pool: nodes.Pool) -> bool:
 
 def ways_in_all(question: Question, point: Point, depth: int | None) -> int:
     """The number of equally likely ways for the written dice to fall; 1 where that is not a fixed number."""
+    if question.plays:
+        return 1
     lowering, total = Lowering(question, point, depth, Planner().solve), Fraction(1)
     waiting: list[nodes.Node] = [*question.roots[len(question.definitions) :]]
     for node in waiting:

@@ -17,10 +17,11 @@ from exactdice.model import pools
 from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
 from exactdice.model.graph import parents_in, substituted
+from exactdice.model.played import Played
 from exactdice.model.pools import Dice, Keep, Operation, Union, Value
 from exactdice.model.statistics import Count, Total
 from exactdice.model.stats import TOTAL, Stat, stat
-from exactdice.model.terms import Const, Linear, Named, Term, Unknown, extreme, linear
+from exactdice.model.terms import Const, Fresh, Linear, Named, Term, Unknown, extreme, linear
 from exactdice.solver.plans import Cuts, Solver
 
 _FAR = 1 << 64  # No horizon is looked for further out than this.
@@ -117,9 +118,21 @@ def with_one_difference(solver: Solver, root: Term, nodes: Sequence[Term]) -> Te
     return None
 
 
+def _with_a_game_capped(root: Term, cuts: Cuts, nodes: Sequence[Term]) -> Term | None:
+    """The root with a game stopped at a result past which it cannot tell the difference."""
+    for node in nodes:
+        if isinstance(node, Fresh) and isinstance(node.body, Played) and node.endless & root.rolls and node.low > -inf:
+            cap = horizon(clamped(root, cuts), node, 1, floor(node.low), vanishing=True)
+            if cap is not None and node.body.play.needs_cap(cap):
+                return substituted(root, {node: Fresh(node.rolls, Played(node.body.play, cap))})
+    return None
+
+
 def capped(root: Term, cuts: Cuts) -> Term | None:
     """The root with endless dice in kept pools stopped at a face past which it cannot tell the difference."""
     nodes = list(parents_in(root))
+    if changed := _with_a_game_capped(root, cuts, nodes):
+        return changed
     # These can tell any two faces apart, however high.
     if any(node.endless and isinstance(node, Operation) and not isinstance(node, Keep | Union) for node in nodes):
         return None

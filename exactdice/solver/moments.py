@@ -16,6 +16,7 @@ from exactdice.model import pools
 from exactdice.model.functions import Product
 from exactdice.model.graph import shared_rolls
 from exactdice.model.hands import Hand
+from exactdice.model.played import Played
 from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled
 from exactdice.model.statistics import Additive, Sets, Total
 from exactdice.model.stats import TOTAL, Stat, scored, stat
@@ -80,6 +81,8 @@ def _on_record(solver: Solver, term: Term, spread: bool, rule: _Rule) -> Moments
 def _rule_for(solver: Solver, term: Term, spread: bool) -> _Rule | None:
     if isinstance(term, Stat):
         return _rule_for_statistic(solver, term, spread)
+    if isinstance(term, Played) and term.cap is None:
+        return _Rule("game", lambda: Moments(*term.play.moments(spread)))
     if isinstance(term, Linear):
         # Means always add; variances add only between independent summands.
         summands = rewrites.independent_summands(term) if spread else list(map(rewrites.Summand._make, term.pairs))

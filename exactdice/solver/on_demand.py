@@ -24,6 +24,7 @@ def cases(term: Term, cuts: Cuts, rolls: int) -> Plan:
 
 def load_all() -> None:
     """For a program, which starts once and may then ask anything."""
+    import exactdice.games.entrances
     import exactdice.model.loops
     import exactdice.model.pool_recipes
     import exactdice.solver.conditioning

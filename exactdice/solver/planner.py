@@ -12,12 +12,14 @@ from exactdice.algebra.laws import Endless, Law
 from exactdice.errors import NoExactMethodError
 from exactdice.model.functions import Absolute, Among, Apply, Floor, Product, Reciprocal, Remainder
 from exactdice.model.graph import independent_groups, shared_rolls
+from exactdice.model.played import Played
 from exactdice.model.pools import Dice, Tally
 from exactdice.model.statistics import Pattern
 from exactdice.model.stats import Stat
 from exactdice.model.terms import Const, Extreme, Fail, Fresh, If, Linear, Named, Term, Test, extreme
 from exactdice.solver import horizon, joins, leaves, on_demand, rewrites
 from exactdice.solver.methods import endless as endless_methods
+from exactdice.solver.methods.games import Playing
 from exactdice.solver.methods.partitions import ListedPatterns
 from exactdice.solver.plans import Case, Cuts, MomentRecord, Part, Plan, Record
 
@@ -111,6 +113,8 @@ class Planner:
                 return self._choice(term, cuts)
             case Extreme():
                 return self._extreme(term, cuts)
+            case Played():
+                return Playing(term, cuts)
             case Apply():
                 return self._applied(term, cuts)
         raise AssertionError(f"a {type(term).__name__} has no law")

@@ -8,6 +8,7 @@ from exactdice.algebra.laws import Law
 from exactdice.model.terms import Term
 
 GENERATING = "generating-function"
+GAME = "states"  # What answers a game. It cannot be asked for.
 METHODS = ("enumerate", "binomial", "partitions", "recursion", GENERATING, "sweep")  # The most general is last.
 
 # With cuts, only the classes between them are asked for, and any member of a class may stand for it.
@@ -58,7 +59,7 @@ class Record(NamedTuple):
 
 
 # The rules that give moments without a law.
-Identity = Literal["sum", "product", "square", "choice", "wald", "faces", "ranks", "cards"]
+Identity = Literal["sum", "product", "square", "choice", "wald", "faces", "ranks", "cards", "game"]
 
 
 class MomentRecord(NamedTuple):

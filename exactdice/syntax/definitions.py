@@ -1,5 +1,6 @@
 """The `def` statements of a question. They are read before the rest, since they may stand in any order."""
 
+from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -28,6 +29,7 @@ class DefinitionReader:
         }
         self.ends: dict[int, int] = {}  # Where each `def` statement ends, by where it starts.
         self.rolling = set(supplied)
+        self.choosing: set[str] = set()
         self.first_calls: dict[str, int] = {}
         self.callers: dict[str, set[str]] = {}
 
@@ -53,6 +55,7 @@ class DefinitionReader:
                 self.definitions[head.name] = self.definition(head)
         parser.rolling_definitions = self.rolling_through_calls()
         parser.at, parser.locals, parser.hidden_rolls, parser.called = 0, {}, (), {}
+        parser.choices_met = 0
 
     def used(self) -> dict[str, nodes.Definition]:
         """Once the whole question is read: the written definitions, and the supplied ones that it names."""
@@ -106,16 +109,30 @@ class DefinitionReader:
     def definition(self, head: _Head) -> nodes.Definition:
         parser, arguments = self.parser, self.parser.signatures[head.name]
         parser.at, parser.locals, parser.called = head.body, dict.fromkeys(arguments, Kind.ANY), {}
-        rolls_before = parser.rolls_met
+        rolls_before, choices_before = parser.rolls_met, parser.choices_met
         body = parser.expression()
         parser.expect(";", f"after the definition of `{head.name}`, and then a question")
         self.ends[head.statement] = parser.at
         if parser.rolls_met > rolls_before:
             self.rolling.add(head.name)
+        if parser.choices_met > choices_before:
+            self.choosing.add(head.name)
         for name, at in parser.called.items():
             self.first_calls.setdefault(name, at)
             self.callers.setdefault(name, set()).add(head.name)
         return nodes.Definition(head.name, arguments, body, head.at)
+
+    def games(self) -> frozenset[str]:
+        """The definitions that lead to a choice, or round in a circle. The others are peeled off from the inside."""
+        waiting = Counter([caller for callers in self.callers.values() for caller in callers])
+        waiting.update(self.choosing)
+        ordinary = [name for name in self.definitions if not waiting[name]]
+        for name in ordinary:
+            for caller in self.callers.get(name, ()):
+                waiting[caller] -= 1
+                if not waiting[caller]:
+                    ordinary.append(caller)
+        return frozenset(self.definitions).difference(ordinary)
 
     def rolling_through_calls(self) -> set[str]:
         """The definitions that have dice behind them."""

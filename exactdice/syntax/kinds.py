@@ -1,9 +1,10 @@
 """The kind of a call, found by following the kinds of its arguments through the definitions."""
 
 from collections.abc import Mapping
+from functools import reduce
 
 from exactdice.syntax import nodes
-from exactdice.syntax.words import Kind, either
+from exactdice.syntax.words import Kind, either, of_choice
 
 _Use = tuple[str, tuple[Kind, ...]]  # A definition, with the kinds of its arguments.
 _MOST_USES = 2000  # Past this, new uses are of unknown kind.
@@ -51,12 +52,25 @@ class Kinds:
             for binding in node.bindings:
                 inner[binding.name] = self._kind(binding.value, inner, caller)
             return self._kind(node.body, inner, caller)
+        if isinstance(node, nodes.Choice):
+            kind = reduce(_widened, [self._of_option(option, scope, caller) for option in node.options])
+            return kind and of_choice(kind)
         if isinstance(node, nodes.Call):
             use = node.name, tuple(self._kind(argument, scope, caller) or Kind.ANY for argument in node.arguments)
             self._meet(use)
             self.callers[use].add(caller)
             return self.found[use]
         return node.kind
+
+    def _of_option(
+        self, option: nodes.Expression | nodes.For, scope: Mapping[str, Kind | None], caller: _Use
+    ) -> Kind | None:
+        if not isinstance(option, nodes.For):
+            return self._kind(option, scope, caller)
+        # The names of a `for` have the same kind at every use.
+        names = {name for clause in option.clauses if isinstance(clause, nodes.Loop) for name in clause.names}
+        uses = [node for node in option.body.walk() if isinstance(node, nodes.Local) and node.name in names]
+        return self._kind(option.body, {**scope, **{use.name: use.kind for use in uses}}, caller)
 
 
 def _widened(left: Kind | None, right: Kind | None) -> Kind | None:

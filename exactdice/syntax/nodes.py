@@ -582,11 +582,23 @@ class If(Node):
         self.at = at
 
 
+class Choice(Node):
+    """`maximize(...)` if `highest`, else `minimize(...)`. Each option has its text, for a strategy to name it by."""
+
+    __match_args__ = ("options", "highest", "texts", "kind")
+
+    def __init__(
+        self, options: tuple[Expression | For, ...], highest: bool, texts: tuple[str, ...], kind: Kind, at: int
+    ) -> None:
+        self.options, self.highest, self.texts, self.kind = options, highest, texts, kind
+        self.at = at
+
+
 Condition = Spans | Threshold
 RollAgain = Reroll | Explode
 Modifier = Keep | Drop | RollAgain
 Pool = Dice | Modifier | Group | PoolOf | Repeat | Supplied | FacesOf | Without | Pairs | Draw
-OfAnyKind = Name | Local | Let | Call | If
+OfAnyKind = Name | Local | Let | Call | If | Choice
 Event = Compare | In | Among | Not | And | Or | Quantifier
 Value = Literal | Parameter | Label | TupleOf | Member | Sizes | Statistic | Rank | Function | Sum | Product | Power
 Expression = Pool | OfAnyKind | Event | Value
@@ -610,7 +622,7 @@ def written_alike(left: object, right: object) -> bool:
         return left == right
     if isinstance(left, Defined) and isinstance(right, Defined):
         return left.call.name == right.call.name and written_alike(left.call.arguments, right.call.arguments)
-    if type(left) is not type(right) or isinstance(left, Dice | Draw | Call):
+    if type(left) is not type(right) or isinstance(left, Dice | Draw | Call | Choice):
         return False
     return all(written_alike(value, getattr(right, field)) for field, value in vars(left).items() if field != "at")
 

@@ -1,19 +1,21 @@
 """The part of the grammar between operators: brackets, names, calls and choices."""
 
 from collections.abc import Callable, Container
+from functools import reduce
 
 from exactdice.errors import did_you_mean
 from exactdice.syntax import nodes, notes, quoting
 from exactdice.syntax.dice import DIE, WORD
 from exactdice.syntax.members import MemberParser
 from exactdice.syntax.nodes import Expression, Literal
-from exactdice.syntax.words import KEYWORDS, STATISTICS, End, FunctionName, Kind, either
+from exactdice.syntax.words import KEYWORDS, STATISTICS, End, FunctionName, Kind, either, of_choice
 
 
 class OperandParser(MemberParser):
     def __init__(self, text: str, known: Container[str]) -> None:
         super().__init__(text, known)
         self.notes: list[str] = []
+        self.choices_met = 0
 
     def negation(self, at: int) -> nodes.Not:
         raise NotImplementedError
@@ -217,6 +219,25 @@ class OperandParser(MemberParser):
         self.rolls_met += 1
         return nodes.Draw(count, pool, at)
 
+    def player_choice(self, name: str, at: int) -> nodes.Choice:
+        options, texts = zip(*self.listed(self.option, ")"))
+        values = [option.body if isinstance(option, nodes.For) else option for option in options]
+        if len(options) == 1 and values[0] is options[0]:
+            hint = f"write `{name}(a, b)`, or `{name}(... for x in p)`; for the best die of a pool, `{name[:3]}(p)`"
+            raise self.error(f"`{name}` is a player's choice, so it needs several options", hint, at)
+        for value in values:
+            self.as_number(value, f"`{name}`")
+        self.choices_met += 1
+        self.rolls_met += 1
+        kind = of_choice(reduce(either, [value.kind for value in values]))
+        return nodes.Choice(options, name.startswith("max"), texts, kind, at)
+
+    def option(self) -> tuple[Expression | nodes.For, str]:
+        self.peek()
+        start = self.at
+        found = self.member()
+        return found, self.original[start : found.clauses[0].at if isinstance(found, nodes.For) else self.at]
+
     def misplaced_source(self, name: str, at: int) -> Expression:
         hint = f"write `max(sum(x) for x in {name}(p))` or the like"
         raise self.error(f"`{name}(...)` gives several pools, so it stands only after the `in` of a `for`", hint, at)
@@ -229,6 +250,7 @@ class OperandParser(MemberParser):
         return self.as_number(self.expression(), f"the {what} for `{function}`")
 
 
+_CHOICES = ("maximize", "minimize", "maximise", "minimise")
 # The functions that are not statistics.
 _CALLS: dict[str, Callable[[OperandParser, str, int], Expression]] = {
     **dict.fromkeys(["max", "min"], OperandParser.extreme),
@@ -242,7 +264,8 @@ _CALLS: dict[str, Callable[[OperandParser, str, int], Expression]] = {
     "pairs": OperandParser.pairs,
     "draw": OperandParser.draw,
     **dict.fromkeys(["runs", "subsets"], OperandParser.misplaced_source),
+    **dict.fromkeys(_CHOICES, OperandParser.player_choice),
 }
 # A definition may take the name of one of these, and then hides it.
-_YIELDING_FUNCTIONS = frozenset(["size", "round", "any", "all", "faces", "pairs", "draw", "runs", "subsets"])
+_YIELDING_FUNCTIONS = frozenset(["size", "round", "any", "all", "faces", "pairs", "draw", "runs", "subsets", *_CHOICES])
 RESERVED_FUNCTIONS = frozenset([*STATISTICS, *_CALLS]) - _YIELDING_FUNCTIONS

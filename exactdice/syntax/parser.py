@@ -105,6 +105,9 @@ class _Parser(OperandParser):
             self.parameters = dict(sorted(self.parameters.items(), key=lambda item: item[1]))
         remarks = tuple(dict.fromkeys(self.notes))
         question = Question(self.original, self.names, body, given, ask, self.parameters, remarks, definitions, ())
+        games = reader.games() if reader else frozenset()
+        if games or self.choices_met:
+            question = question._replace(games=games, plays=bool(self.choices_met or games & self.called.keys()))
         if not self.quoted and not definitions:
             return question
         from exactdice.syntax.labels import with_labels  # Most questions have none.

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from exactdice.algebra.rationals import Number, written
-from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError, pointing_at
+from exactdice.errors import DiceError, EndlessRollError, ImpossibleGivenError, UndefinedError, pointing_at
 
 _DIGITS_SHOWN = 40
 
@@ -68,8 +68,13 @@ class Place(NamedTuple):
     def bad_loop_range(self) -> UndefinedError:
         return self.undefined("a range runs from one whole number to another, as in `1..10`")
 
-    def calls_itself(self, name: str) -> DiceError:
-        return pointing_at(self.text, self.at, f"`{name}` calls itself, which a definition cannot do")
+    def endless_in_game(self) -> EndlessRollError:
+        problem = "this can have endlessly many values, and in a game each would lead to a state of its own"
+        hint = "bound it where the game stops telling them apart, as in `min(d6!, 20)`"
+        return EndlessRollError(str(pointing_at(self.text, self.at, problem, hint)))
+
+    def no_options(self) -> UndefinedError:
+        return self.undefined("this choice can be left with no option", "give it one to fall back on")
 
     def whole(self, value: Number, what: str, least: int = 0) -> int:
         """The value that was written here, which must be a whole number."""

@@ -69,3 +69,14 @@ def _label(text: str, at: int) -> Quoted:
     raise pointing_at(
         text, at, "this quotation mark is not closed", "a label looks like `'hit'`, and stays on one line"
     )
+
+
+def without_comments(text: str) -> str:
+    """A question's text with blanks in their place."""
+    if "#" not in text:
+        return text
+    blotted, labels = masked(text)
+    signs = list(blotted)
+    for at, label in labels.items():
+        signs[at : label.end] = text[at : label.end]
+    return "".join(signs)

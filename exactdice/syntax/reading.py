@@ -91,6 +91,8 @@ class _Reader:
                 return f"{self.call(node)} holds" if node.kind is Kind.EVENT else self.call(node)
             case nodes.Let(bindings, body):
                 return self.words(body) + self.where((binding.name, binding.value) for binding in bindings)
+            case nodes.Choice():
+                return self.choice(node)
             case nodes.Supplied():
                 return "a given distribution"
             case nodes.Label(text):
@@ -208,6 +210,13 @@ class _Reader:
         if not node.arguments:
             return node.name
         return f"{node.name}({', '.join(map(self.part, node.arguments))})"
+
+    def choice(self, node: nodes.Choice) -> str:
+        if node.kind is Kind.EVENT:
+            options = self.events(nodes.Group(node.options, node.at))
+            return f"the {'likeliest' if node.highest else 'least likely'} of ({options}) holds"
+        options = "; ".join(map(self.member, node.options))
+        return f"whichever has the {'highest' if node.highest else 'lowest'} mean of ({options})"
 
     def base(self, node: Expression) -> str:
         value = self.constant(node)

@@ -18,6 +18,8 @@ class Question(NamedTuple):
     notes: tuple[str, ...]
     definitions: Mapping[str, Definition]
     labels: tuple[str, ...]  # Each once, in the order written; those of supplied distributions come last.
+    games: frozenset[str] = frozenset()  # The definitions that lead to a choice, or to one that calls itself.
+    plays: bool = False  # It uses one of those, or has a choice of its own.
 
     @property
     def roots(self) -> list[Expression]:

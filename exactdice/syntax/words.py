@@ -31,6 +31,11 @@ def either(left: Kind, right: Kind) -> Kind:
     return Kind.VALUE
 
 
+def of_choice(options: Kind) -> Kind:
+    """The kind of a choice among options of some kind. A pool among them stands for its total."""
+    return {Kind.POOL: Kind.NUMBER, Kind.ANY: Kind.VALUE}.get(options, options)
+
+
 class End(StrEnum):
     """An end of a sorted pool."""
 

@@ -12,6 +12,7 @@ from exactdice.model import functions, pools, terms, values
 from exactdice.model.deferred import Deferred
 from exactdice.model.hands import Hand
 from exactdice.model.operations import Different, Filter, Relabelled, Without
+from exactdice.model.played import Played
 from exactdice.model.recipes import Counting
 from exactdice.model.settings import Comparing
 from exactdice.model.statistics import Total
@@ -81,6 +82,8 @@ def _written(term: Term, depth: int) -> str:
             return f"(a number of extra dice of {_written(term.source, below)})"
         case terms.Fail():
             return "(no value)"
+        case Played():
+            return str(term.play) if term.cap is None else f"min({term.play}, {term.cap})"
         case terms.Fresh():
             return _operand(term.body, depth)
         case functions.Simple():

@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import assert_never
 
+from exactdice.model.played import Played
 from exactdice.model.statistics import Kind
 from exactdice.render.document import Heading
-from exactdice.solver.joins import Comparison, Constant
+from exactdice.solver.joins import Comparison, Constant, Reused
 from exactdice.solver.methods.like_dice import Counting
 from exactdice.solver.plans import Identity, MomentRecord, Part, Plan, Record
+from exactdice.working import games
 from exactdice.working.context import Context
 from exactdice.working.outcomes import state_result
 from exactdice.working.page import Page
@@ -27,6 +29,8 @@ def _only_part(record: Record) -> Record | None:
 def _unwrapped(record: Record) -> Record:
     """A term that was only rewritten has no step of its own."""
     part = _only_part(record)
+    if isinstance(record.plan, Reused) and part and isinstance(part.term, Played):
+        return part
     if isinstance(record.plan, Part) and part and part.cuts == record.cuts and part.law is record.law:
         return _unwrapped(part)
     return record
@@ -62,6 +66,8 @@ def _stated(identity: Identity) -> str:
             return "Each face adds its binomial chance to show often enough, so no distribution is needed."
         case "cards":
             return "Each card adds the deck's mean, and n cards of N have (N - n) / (N - 1) of the variance of n dice."
+        case "game":
+            return "Each state's mean follows from those of the states that it leads to."
         case "ranks":
             return "The mean of the total is the sum of the means of the highest die, the second highest, and so on."
         case _:
@@ -118,6 +124,8 @@ class _Steps:
         if not self._begin(record, None):
             return
         page.say(_stated(record.identity))
+        if isinstance(record.term, Played):
+            games.moments(page, record.term, record.variance is not None)
         if record.variance is None:
             page.say(f"The mean is {page.number(record.mean)}.")
         else:

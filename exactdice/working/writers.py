@@ -10,9 +10,10 @@ from exactdice.solver.methods import endless as endless_plans
 from exactdice.solver.methods import generating as generating_plans
 from exactdice.solver.methods import partitions as partition_plans
 from exactdice.solver.methods import recursion as recursion_plans
+from exactdice.solver.methods.games import Playing
 from exactdice.solver.methods.sweep import Swept
 from exactdice.solver.plans import Part, Plan
-from exactdice.working import binomial, generating, partitions, recursion, sweep
+from exactdice.working import binomial, games, generating, partitions, recursion, sweep
 from exactdice.working.context import Context
 from exactdice.working.outcomes import list_cases
 from exactdice.working.page import Page
@@ -72,6 +73,7 @@ WRITERS: dict[type[Plan], Writer] = {
     endless_plans.ExtraDiceTotal: _RATIO,
     endless_plans.EndlessRanked: _RATIO,
     endless_plans.KeptCompounding: _RATIO,
+    Playing: games.law,
     Swept: sweep.turns,
     Cases: _cases,
     leaves.Listing: _saying("One die is listed face by face."),

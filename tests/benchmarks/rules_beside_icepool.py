@@ -13,12 +13,13 @@ import time
 from fractions import Fraction
 from statistics import geometric_mean
 
+import game_rules
 import pool_rules
 import real_rules
 from measuring import compile_package, duration, in_fresh_process, print_header, print_row
 
 SIZES = ("as played", "larger")
-RULES = [*real_rules.RULES, *pool_rules.RULES]
+RULES = [*real_rules.RULES, *pool_rules.RULES, *game_rules.RULES]
 FLOORS = ((3, 0.8), (10, 2))  # For each size: of the geometric mean, and of the least.
 STEP_FLOORS = ((0, 0), (3, 0))
 

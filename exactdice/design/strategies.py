@@ -1,0 +1,235 @@
+"""What to do in each state of a game."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from exactdice import limits
+from exactdice.algebra.outcomes import NUMBER, exported
+from exactdice.algebra.rationals import written
+from exactdice.api.questions import Value, asked_in
+from exactdice.errors import DiceError
+from exactdice.games.compiling.runtime import Lying, shown
+from exactdice.games.decisions import Made, decisions
+from exactdice.render import numbers
+from exactdice.render.answers import shortening_note
+from exactdice.render.document import Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
+from exactdice.render.outcomes import structured
+from exactdice.render.shown import Layout, Shown
+from exactdice.solver.answer import Answer, answer_to
+from exactdice.syntax.words import Kind
+
+_ROWS = 60
+_DIGITS = 24
+
+
+class Decision(NamedTuple):
+    """One choice in one state. `ties` are the other options that are as good, and `means` is by option."""
+
+    definition: str
+    state: dict[str, Any]
+    choice: str
+    ties: tuple[str, ...]
+    means: dict[str, Fraction]
+
+
+def _for_users(value: Any) -> Any:
+    return tuple(map(exported, value)) if isinstance(value, Lying) else exported(value)
+
+
+def _ties(made: Made) -> list[str]:
+    return [name for name, mean in made.options if mean == made.taken.mean and name != made.taken.name]
+
+
+def _advice(made: Made) -> str:
+    ties = _ties(made)
+    return f"{made.taken.name} (as good: {'; '.join(ties)})" if ties else made.taken.name
+
+
+def _sorting_key(made: Made) -> list[Any]:
+    return [(isinstance(value, Lying), len(value) if isinstance(value, Lying) else 0, value) for value in made.values]
+
+
+class _Stretch(NamedTuple):
+    """Neighbouring states with the same advice: for each name, its first and last value."""
+
+    ends: tuple[tuple[Any, Any], ...]
+    advice: str
+
+
+def _joined_along(stretches: Sequence[_Stretch], axis: int, states: Sequence[Made]) -> list[_Stretch]:
+    """Join stretches that differ only in one name, where no other state lies between them."""
+    if any(isinstance(made.values[axis], tuple) for made in states):
+        return list(stretches)  # Only numbers have neighbours.
+    lines: dict[tuple[Any, ...], list[_Stretch]] = {}
+    for stretch in stretches:
+        lines.setdefault(stretch.ends[:axis] + stretch.ends[axis + 1 :], []).append(stretch)
+    values = sorted({made.values[axis] for made in states})
+    following = dict(pairwise(values))
+    found = []
+    for line in lines.values():
+        joined, *others = sorted(line, key=lambda stretch: stretch.ends[axis])
+        for stretch in others:
+            (first, last), (start, stop) = joined.ends[axis], stretch.ends[axis]
+            # Along the first name to be joined, a line holds all the states that agree in the others.
+            is_single = all(low == high for low, high in (*stretch.ends[:axis], *stretch.ends[axis + 1 :]))
+            is_first = is_single and len(stretches) == len(states)
+            if stretch.advice == joined.advice and (is_first or following[last] == start):
+                joined = joined._replace(ends=(*joined.ends[:axis], (first, stop), *joined.ends[axis + 1 :]))
+            else:
+                found.append(joined)
+                joined = stretch
+        found.append(joined)
+    return found
+
+
+def _stretches(states: Sequence[Made]) -> list[_Stretch]:
+    """Each name is tried as the first to be joined, and the shortest list wins."""
+    single = [_Stretch(tuple([(value, value) for value in made.values]), _advice(made)) for made in states]
+    axes, best = range(len(states[0].names)), single
+    for first in reversed(axes):
+        found = single
+        for axis in (first, *[own for own in reversed(axes) if own != first]):
+            found = _joined_along(found, axis, states)
+        best = min(best, found, key=len)
+    order = {made.values: place for place, made in enumerate(states)}
+    return sorted(best, key=lambda stretch: order.get(tuple([low for low, _ in stretch.ends]), 0))
+
+
+def _cell(low: Any, high: Any) -> str:
+    if low == high:
+        return shown(low) if isinstance(low, tuple) else Figure(shown(low))
+    return f"{shown(low)}..{shown(high)}"
+
+
+class _Part:
+    """One written choice, in all its states."""
+
+    def __init__(self, states: Iterable[Made]) -> None:
+        self.states = sorted({made.values: made for made in states}.values(), key=_sorting_key)
+        first = self.states[0]
+        self.names, self.home, self.node = first.names, first.home, first.node
+        self.is_event = self.node.kind is Kind.EVENT
+
+    @property
+    def title(self) -> str:
+        aim = f"{'highest' if self.node.highest else 'lowest'} {'chance' if self.is_event else 'mean'}"
+        return f"The choice in {self.home}, for the {aim}"
+
+    def summary(self) -> Grid:
+        rows = [[*[_cell(*ends) for ends in own.ends], own.advice] for own in _stretches(self.states)]
+        return Grid([*self.names, "choice"], rows, self.title, flush_left=(len(self.names),))
+
+    def _figure(self, mean: Fraction, whole: bool) -> list[str]:
+        exact = written(mean) if whole else numbers.shortened(written(mean), _DIGITS)
+        rounded = (
+            numbers.share(mean.numerator, mean.denominator, 2, True) if self.is_event else numbers.decimal(mean, 4)
+        )
+        return [Figure(rounded), Figure(exact)]
+
+    def detail(self, layout: Layout) -> Grid:
+        rows: list[Sequence[str]] = []
+        for made in self.states:
+            state = [_cell(value, value) for value in made.values]
+            marks = {made.taken.name: "best", **dict.fromkeys(_ties(made), "as good")}
+            for name, mean in made.options:
+                rows.append([*state, name, marks.get(name, ""), *self._figure(mean, layout.whole_numbers)])
+        header = [*self.names, "option", "choice", "rounded", "chance" if self.is_event else "mean"]
+        words = len(self.names), len(self.names) + 1
+        return Grid(header, rows if layout.whole_tables else abridged(rows, _ROWS), "Each option", flush_left=words)
+
+
+class Strategy(Shown):
+    """`.decisions` has each state that best play can reach, and `.value` the mean or chance under best play."""
+
+    def __init__(self, answer: Answer) -> None:
+        question = answer.question
+        if not answer.games:
+            raise _no_choice()
+        self._asked = asked_in(answer)
+        self.value: Fraction | None = _value_of(answer)
+        parts: dict[tuple[Any, ...], list[Made]] = {}
+        for made in decisions(answer.games.starts):
+            parts.setdefault((made.node.at, made.names), []).append(made)
+        if not parts:
+            raise _no_choice()
+        self._parts = [_Part(parts[key]) for key in sorted(parts)]
+        self._measure = "mean" if question.ask == "distribution" else question.ask
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return [
+            Decision(
+                made.home,
+                dict(zip(made.names, map(_for_users, made.values))),
+                made.taken.name,
+                tuple(_ties(made)),
+                dict(made.options),
+            )
+            for part in self._parts
+            for made in part.states
+        ]
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        blocks = self._asked.blocks()
+        if self.value is not None:
+            blocks.append(
+                Fields([(f"{self._measure} with best play", numbers.with_decimal(self.value, layout.whole_numbers))])
+            )
+        details = [part.detail(layout) for part in self._parts]
+        blocks += [part.summary() for part in self._parts]
+        blocks.append(Paragraph("Only the states that best play can reach are listed."))
+        if len(self._parts) > 1:
+            details = [grid._replace(caption=f"{part.title}: each option") for part, grid in zip(self._parts, details)]
+        is_short = any("digits)" in row[-1] for grid in details for row in grid.rows)
+        return [*blocks, *details, *shortening_note(is_short)]
+
+    def _rows(self) -> Iterable[Sequence[str]]:
+        names = list(dict.fromkeys([name for part in self._parts for name in part.names]))
+        yield ["definition", *names, "option", "mean", "best", "chosen"]
+        for made in [made for part in self._parts for made in part.states]:
+            state = {name: _cell(value, value) for name, value in zip(made.names, made.values)}
+            for name, mean in made.options:
+                marks = ["yes" if holds else "no" for holds in (mean == made.taken.mean, name == made.taken.name)]
+                yield [made.home, *[state.get(own, "") for own in names], name, Figure(written(mean)), *marks]
+
+    def _data(self) -> Mapping[str, object]:
+        def record(decision: Decision) -> dict[str, object]:
+            state = {name: structured(value) for name, value in decision.state.items()}
+            means = {name: written(mean) for name, mean in decision.means.items()}
+            return {**decision._asdict(), "state": state, "means": means}
+
+        return {
+            **self._asked.data(),
+            "value": None if self.value is None else written(self.value),
+            "decisions": Lazy(lambda: map(record, self.decisions)),
+        }
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def _no_choice() -> DiceError:
+    return DiceError("no choice comes up in this question; write one with `maximize(a, b)` or `minimize(a, b)`")
+
+
+def _value_of(answer: Answer) -> Fraction | None:
+    """None if the outcomes are not all numbers. Either way, the whole game is played."""
+    if answer.question.ask != "distribution":
+        return answer.value()
+    body, _ = answer.terms()
+    if body.sort == NUMBER:
+        return answer.mean()
+    answer.law()
+    return None
+
+
+def strategy(question: str, /, *, depth: int | None = None, limit: float | None = None, **values: Value) -> Strategy:
+    """The best choice, and each option's mean, in each state that best play can reach. Print it, or `render` it.
+
+    >>> [decision.choice for decision in strategy("r = d6; maximize(r, d6)").decisions]
+    ['d6', 'd6', 'd6', 'r', 'r', 'r']
+    """
+    with limits.Meter(limit):
+        return Strategy(answer_to(question, "", values, None, depth))

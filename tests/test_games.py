@@ -43,6 +43,11 @@ def risk(a, b):
         (xd.mean, "def play = maximize(play, 3); play", 3),
         (xd.mean, "r = 20d6; maximize(count(r, 6), 0)", Fraction(10, 3)),
         (xd.mean, CELL + "cell", 3),
+        (xd.mean, "def c = 1 + sum(c for x in 2d6 if x > 5); c", "3/2"),
+        (xd.mean, "def c(n) = if n == 0 then 1 else 1 + sum(c(n - 1) for i in 1..d2); c(1)", "5/2"),
+        (xd.mean, "def add(a, b) = a + b; def c = if d2 == 1 then 0 else add(1, c); c", 1),
+        (xd.mean, "def c = if d2 == 1 then 1 else 2 * c - 1; c", 1),
+        (xd.mean, "def a = maximize(b, 1); def b = minimize(a, -1); a", 1),
         (xd.variance, CELL + "cell", 24),
         (xd.mean, "def cell = 1 + (d{0:3, 1, 2}) cell; cell", Fraction(5, 2)),
         (xd.mean, "def a(n) = if n == 0 then 0 else 1 + b(n); def b(n) = if d2 == 1 then a(n) else a(n - 1); a(3)", 6),
@@ -113,7 +118,8 @@ def test_two_players_with_one_definition():
         ("def cell = if d3 > 1 then 1 + cell + cell else 1; cell", "never end.* cell"),
         ("def cell = if d2 == 1 then 1 + cell + cell else 1; cell", "mean is infinite.* cell"),
         ("def pete = if d2 == 1 then 2 else 3 * pete; pete", "mean is infinite.* pete"),
-        ("def play = maximize(0, play + 1); play", "mean is infinite.* play"),
+        ("def play = maximize(0, play + 1); play", "never ends.* play.* infinite"),
+        ("def a = maximize(b, -1); def b = minimize(a, 1); a", "never end.* each player"),
         (WALK + "walk(1)", r"no end.* walk\(\d+\)"),
         ("def f(n) = if d6 == 6 then n else f(2 * n); f(1)", r"no end.* f\(\d+"),
         ("def f(hp) = if hp <= 0 then 0 else 1 + f(hp - d6!); f(20)", "endlessly many values"),
@@ -132,7 +138,7 @@ def test_refusals(question, words):
 
 
 def test_no_whole_distribution_says_what_is_exact():
-    with pytest.raises(xd.DiceError, match="its mean, variance and thresholds are exact"):
+    with pytest.raises(xd.DiceError, match="ask for its mean, variance or a threshold"):
         xd.distribution(CELL + "cell")
 
 
@@ -159,6 +165,22 @@ def test_a_strategy_joins_neighbours_and_shows_ties():
     (tie,) = [decision for decision in found.decisions if decision.ties]
     assert (tie.state, tie.choice, set(tie.means.values())) == ({"t": 20}, "t", {20})
     assert [line.split()[0] for line in str(found).splitlines() if ".." in line[:10]] == ["0..19", "21..25"]
+
+
+@pytest.mark.parametrize(
+    ("question", "ranges"),
+    [
+        ("def f(n) = if n <= 0 then 0 else maximize(2 + f(n - 1), d8 + f(n - 2)); f(5)", []),
+        ("def f(t) = if t == 3 then minimize(t, 4) else maximize(t, 9); f(d6)", ["1..2", "4..6"]),
+    ],
+)
+def test_a_range_covers_no_state_with_another_choice(question, ranges):
+    lines = str(xd.strategy(question)).splitlines()
+    assert {line.split()[0] for line in lines if ".." in line[:8]} == set(ranges)
+
+
+def test_a_strategy_has_a_value_whatever_its_arguments():
+    assert xd.strategy("def f(w) = if w == 'rain' then maximize(3, d4) else 2; f(d{'rain', 'sun'})").value == 2.5
 
 
 def test_a_tie_goes_to_the_first_option_that_lets_the_game_end():

@@ -5,15 +5,15 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from exactdice import limits
-from exactdice.algebra.outcomes import NUMBER, exported
+from exactdice import costs, limits
+from exactdice.algebra.outcomes import exported
 from exactdice.algebra.rationals import written
 from exactdice.api.questions import Value, asked_in
 from exactdice.errors import DiceError
 from exactdice.games.compiling.runtime import Lying, shown
 from exactdice.games.decisions import Made, decisions
 from exactdice.render import numbers
-from exactdice.render.answers import shortening_note
+from exactdice.render.answers import is_numeric, shortening_note
 from exactdice.render.document import Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
 from exactdice.render.outcomes import structured
 from exactdice.render.shown import Layout, Shown
@@ -58,14 +58,14 @@ class _Stretch(NamedTuple):
     advice: str
 
 
-def _joined_along(stretches: Sequence[_Stretch], axis: int, states: Sequence[Made]) -> list[_Stretch]:
+def _joined_along(stretches: Sequence[_Stretch], axis: int, states: Sequence[tuple[Any, ...]]) -> list[_Stretch]:
     """Join stretches that differ only in one name, where no other state lies between them."""
-    if any(isinstance(made.values[axis], tuple) for made in states):
+    if any(isinstance(values[axis], tuple) for values in states):
         return list(stretches)  # Only numbers have neighbours.
     lines: dict[tuple[Any, ...], list[_Stretch]] = {}
     for stretch in stretches:
         lines.setdefault(stretch.ends[:axis] + stretch.ends[axis + 1 :], []).append(stretch)
-    values = sorted({made.values[axis] for made in states})
+    values = sorted({values[axis] for values in states})
     following = dict(pairwise(values))
     found = []
     for line in lines.values():
@@ -84,17 +84,41 @@ def _joined_along(stretches: Sequence[_Stretch], axis: int, states: Sequence[Mad
     return found
 
 
-def _stretches(states: Sequence[Made]) -> list[_Stretch]:
-    """Each name is tried as the first to be joined, and the shortest list wins."""
-    single = [_Stretch(tuple([(value, value) for value in made.values]), _advice(made)) for made in states]
-    axes, best = range(len(states[0].names)), single
+def _stretches(states: Sequence[Made], neighbours: Sequence[Made]) -> list[_Stretch]:
+    """Each name is tried as the first to be joined, and the shortest list wins.
+
+    The neighbours are not listed, but a stretch must not seem to cover one that has another choice.
+    """
+    advice = {made.values: _advice(made) for made in states}
+    for made in neighbours:
+        advice.setdefault(made.values, _advice(made) if made.node.at == states[0].node.at else "")
+    every = list(advice)
+    single = [_Stretch(tuple([(value, value) for value in values]), advice[values]) for values in every]
+    axes, candidates = range(len(states[0].names)), [single]
     for first in reversed(axes):
         found = single
         for axis in (first, *[own for own in reversed(axes) if own != first]):
-            found = _joined_along(found, axis, states)
-        best = min(best, found, key=len)
-    order = {made.values: place for place, made in enumerate(states)}
-    return sorted(best, key=lambda stretch: order.get(tuple([low for low, _ in stretch.ends]), 0))
+            found = _joined_along(found, axis, every)
+        candidates.append(found)
+    return min([_around_reached(found, states) for found in candidates], key=len)
+
+
+def _around_reached(stretches: Sequence[_Stretch], states: Sequence[Made]) -> list[_Stretch]:
+    """Those that hold a state which best play reaches, each drawn in to such states."""
+    singles = {tuple([low for low, _ in own.ends]): own for own in stretches if all(a == b for a, b in own.ends)}
+    wide = [own for own in stretches if any(low != high for low, high in own.ends)]
+    limits.spend(len(states) * len(wide) * costs.GAME_MOVE_ORDERED)
+    inside: dict[_Stretch, list[tuple[Any, ...]]] = {}
+    for made in states:
+        holding = (
+            own
+            for own in wide
+            if all(low == x or (low != high and low <= x <= high) for x, (low, high) in zip(made.values, own.ends))
+        )
+        inside.setdefault(singles.get(made.values) or next(holding), []).append(made.values)
+    return [
+        own._replace(ends=tuple([(min(axis), max(axis)) for axis in zip(*values)])) for own, values in inside.items()
+    ]
 
 
 def _cell(low: Any, high: Any) -> str:
@@ -106,10 +130,11 @@ def _cell(low: Any, high: Any) -> str:
 class _Part:
     """One written choice, in all its states."""
 
-    def __init__(self, states: Iterable[Made]) -> None:
+    def __init__(self, states: Iterable[Made], neighbours: Sequence[Made], home: str) -> None:
+        self.neighbours, self.home = neighbours, home
         self.states = sorted({made.values: made for made in states}.values(), key=_sorting_key)
         first = self.states[0]
-        self.names, self.home, self.node = first.names, first.home, first.node
+        self.names, self.node = first.names, first.node
         self.is_event = self.node.kind is Kind.EVENT
 
     @property
@@ -118,7 +143,7 @@ class _Part:
         return f"The choice in {self.home}, for the {aim}"
 
     def summary(self) -> Grid:
-        rows = [[*[_cell(*ends) for ends in own.ends], own.advice] for own in _stretches(self.states)]
+        rows = [[*[_cell(*ends) for ends in own.ends], own.advice] for own in _stretches(self.states, self.neighbours)]
         return Grid([*self.names, "choice"], rows, self.title, flush_left=(len(self.names),))
 
     def _figure(self, mean: Fraction, whole: bool) -> list[str]:
@@ -150,18 +175,25 @@ class Strategy(Shown):
         self._asked = asked_in(answer)
         self.value: Fraction | None = _value_of(answer)
         parts: dict[tuple[Any, ...], list[Made]] = {}
-        for made in decisions(answer.games.starts):
-            parts.setdefault((made.node.at, made.names), []).append(made)
+        every = decisions(answer.games.starts)
+        for made in every:
+            if made.reached:
+                parts.setdefault((made.node.at, made.names), []).append(made)
         if not parts:
             raise _no_choice()
-        self._parts = [_Part(parts[key]) for key in sorted(parts)]
+        self._parts = []
+        for (at, names), states in sorted(parts.items()):
+            home = states[0].home
+            alike = [made for made in every if (made.home, made.names) == (home, names)]
+            places = sorted({made.node.at for made in every if made.home == home})
+            self._parts.append(_Part(states, alike, f"{home}, number {places.index(at) + 1}" if places[1:] else home))
         self._measure = "mean" if question.ask == "distribution" else question.ask
 
     @property
     def decisions(self) -> list[Decision]:
         return [
             Decision(
-                made.home,
+                part.home,
                 dict(zip(made.names, map(_for_users, made.values))),
                 made.taken.name,
                 tuple(_ties(made)),
@@ -179,7 +211,7 @@ class Strategy(Shown):
             )
         details = [part.detail(layout) for part in self._parts]
         blocks += [part.summary() for part in self._parts]
-        blocks.append(Paragraph("Only the states that best play can reach are listed."))
+        blocks.append(Paragraph("Only states that best play can reach are listed, and a range may skip others."))
         if len(self._parts) > 1:
             details = [grid._replace(caption=f"{part.title}: each option") for part, grid in zip(self._parts, details)]
         is_short = any("digits)" in row[-1] for grid in details for row in grid.rows)
@@ -187,12 +219,13 @@ class Strategy(Shown):
 
     def _rows(self) -> Iterable[Sequence[str]]:
         names = list(dict.fromkeys([name for part in self._parts for name in part.names]))
-        yield ["definition", *names, "option", "mean", "best", "chosen"]
-        for made in [made for part in self._parts for made in part.states]:
+        first, *others = fixed = ["definition", "option", "mean", "best", "chosen"]
+        yield [first, *[f"{name} (state)" if name in fixed else name for name in names], *others]
+        for part, made in [(own, state) for own in self._parts for state in own.states]:
             state = {name: _cell(value, value) for name, value in zip(made.names, made.values)}
             for name, mean in made.options:
                 marks = ["yes" if holds else "no" for holds in (mean == made.taken.mean, name == made.taken.name)]
-                yield [made.home, *[state.get(own, "") for own in names], name, Figure(written(mean)), *marks]
+                yield [part.home, *[state.get(own, "") for own in names], name, Figure(written(mean)), *marks]
 
     def _data(self) -> Mapping[str, object]:
         def record(decision: Decision) -> dict[str, object]:
@@ -218,11 +251,10 @@ def _value_of(answer: Answer) -> Fraction | None:
     """None if the outcomes are not all numbers. Either way, the whole game is played."""
     if answer.question.ask != "distribution":
         return answer.value()
-    body, _ = answer.terms()
-    if body.sort == NUMBER:
+    if answer.as_one_game():
         return answer.mean()
-    answer.law()
-    return None
+    law = answer.law()
+    return law.moments()[0] if is_numeric(law) else None
 
 
 def strategy(question: str, /, *, depth: int | None = None, limit: float | None = None, **values: Value) -> Strategy:

@@ -3,11 +3,11 @@
 It starts from play that ends. Each change is a strict gain, so if play then no longer ends, the gain has no bound.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 
 from exactdice.games import problems
 from exactdice.games.endings import ways_out
-from exactdice.games.graph import Choice, Node
+from exactdice.games.graph import Choice, Node, Total
 from exactdice.games.ordering import Loop, parts_among
 
 
@@ -42,9 +42,29 @@ def _let_out(trapped: Loop, choices: Iterable[Choice]) -> bool:
     return True
 
 
+def _check_stand_off(members: Loop, tied: Mapping[Choice, Sequence[Node]]) -> None:
+    """If play can circle for ever at no loss and only one player is content to end it, the other could be as well."""
+    circling, looped = set(members), set(members)
+
+    def stays(node: Node) -> bool:
+        if isinstance(node, Choice) and node in tied:
+            return not circling.isdisjoint(tied[node])
+        return circling.issuperset(looped.intersection(node.targets) if isinstance(node, Total) else node.targets)
+
+    while leaving := [node for node in circling if not stays(node)]:
+        circling.difference_update(leaving)
+    choices = [choice for choice in tied if choice in circling]
+    can_end = {choice.highest for choice in choices if not circling.issuperset(choice.options)}
+    content = {choice.highest for choice in choices if not circling.issuperset(tied[choice])}
+    if len(can_end) > 1 and len(content) == 1:
+        raise problems.stand_off([member for member in members if member in circling])
+
+
 def _break_ties(members: Loop, choices: Sequence[Choice]) -> None:
     """Each tie goes to the first option that lets the game end."""
     tied = {choice: tied_options(choice) for choice in choices}
+    if len({choice.highest for choice in choices}) > 1:
+        _check_stand_off(members, tied)
     for choice, options in tied.items():
         choice.targets = options[:1]
     while trapped := _trapped(members):

@@ -29,6 +29,7 @@ class Made(NamedTuple):
     values: tuple[Any, ...]
     options: list[Option]
     taken: Option
+    reached: bool  # By best play.
 
 
 def _text(written: str) -> str:
@@ -79,10 +80,16 @@ def _reached(roots: Iterable[Node]) -> Iterator[Choice]:
 
 
 def decisions(roots: Iterable[Node]) -> list[Made]:
+    """Also those of the same choices that only other play reaches."""
+    reached = dict.fromkeys(_reached(roots))
+    rules = {id(choice.rule): choice.rule for choice in reached}
+    others = [
+        state for rule in rules.values() for state in rule.states.values() if state.ready and state not in reached
+    ]
     found, names = [], dict[nodes.Choice, list[str]]()
-    for choice in _reached(roots):
+    for choice in (*reached, *others):
         rule = choice.rule
-        assert isinstance(rule, Choosing)
+        assert isinstance(rule, Choosing) and isinstance(choice, Choice)
         if rule.body not in names:
             names[rule.body] = _names_of(rule.body)
         options = []
@@ -91,5 +98,7 @@ def decisions(roots: Iterable[Node]) -> list[Made]:
             options.append(Option(_name(rule.body, names[rule.body], place, values), fraction(node.mean)))
         taken = options[choice.options.index(choice.targets[0])]
         own = tuple(map(plain_name, rule.names))
-        found.append(Made(rule.title, rule.body, own, tuple(map(tidy, choice.arguments)), options, taken))
+        found.append(
+            Made(rule.title, rule.body, own, tuple(map(tidy, choice.arguments)), options, taken, choice in reached)
+        )
     return found

@@ -28,7 +28,7 @@ class _Unknowns:
         return law
 
     def endless(self) -> Exception:
-        reason = "it does more with its own result than add to it, and its outcomes seem to have no end"
+        reason = "they seem to have no end, and are not just its own result plus a number"
         return problems.no_law(self.members, reason, "bound them with `min` or `max`")
 
     def number(self, node: Node, outcome: Any) -> int:

@@ -26,7 +26,7 @@ def find_laws(root: Node) -> Law:
         endings.check_end(part)
         if endings.branches(part):
             raise problems.no_law(
-                part, "it can call itself several times in one round", "its mean, variance and thresholds are exact"
+                part, "it can call itself several times in one round", "ask for its mean, variance or a threshold"
             )
         if not series_loops.solved(part):
             finite_loops.solve(part)

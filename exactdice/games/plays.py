@@ -1,6 +1,7 @@
 """A game from one state: what can be seen of it beforehand, and its law and moments."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from math import inf
@@ -20,6 +21,7 @@ from exactdice.games.joining import in_lowest_terms
 from exactdice.games.laws import find_laws, has_law
 from exactdice.games.means import find_means, find_variances
 from exactdice.games.ordering import Loop, Order
+from exactdice.games.problems import NoLawError
 from exactdice.games.thresholds import Capped, Floor, lowest
 from exactdice.model.played import Outlook
 
@@ -39,6 +41,10 @@ class Play:
             self.floor = proven_floor()
             if not self.floor:
                 prepare(root)
+        if root.ready and self.order.size <= costs.GAME_SMALL_LOOPS and any(map(endings.scales, self.order.loops)):
+            # `1 - win` has few outcomes and `2 * game` endlessly many, which shows only when they are looked for.
+            with suppress(NoLawError):
+                self._law = in_lowest_terms(find_laws(root))
         self.outlook = self._outlook() if root.ready else self._bounded_below(whole=True)
 
     def __str__(self) -> str:
@@ -128,7 +134,7 @@ class Play:
         """The mean and, if `spread`, the variance."""
         order, root = self.order, self.root
         too_long = order.size * order.bits > costs.GAME_WHOLE_MEANS_BITS
-        if not order.totals and (spread or (too_long and root.worth is None)):
+        if self._law or (not order.totals and (spread or (too_long and root.worth is None))):
             return self.law().moments()
         find_means([root], None if self.remembers or root.worth is not None else order)
         if spread:

@@ -33,8 +33,14 @@ def infinite(what: str, nodes: Iterable[Node]) -> UndefinedError:
 
 def unbounded_gain(nodes: Iterable[Node]) -> UndefinedError:
     return UndefinedError(
-        f"the mean is infinite: from the state {one_of(nodes)} a player gains with every round and need never stop, "
-        "so no play is best"
+        f"best play never ends: from the state {one_of(nodes)} a player gains with every further round, "
+        "so the best mean is infinite, or is never reached"
+    )
+
+
+def stand_off(nodes: Iterable[Node]) -> NeverEndsError:
+    return NeverEndsError(
+        f"this game may never end: around the state {one_of(nodes)} each player would rather leave the end to the other"
     )
 
 
@@ -51,8 +57,10 @@ def no_mean(outcome: str) -> UndefinedError:
     )
 
 
-def no_law(nodes: Iterable[Node], reason: str, exact: str) -> NoLawError:
-    return NoLawError(f"there is no exact method for the whole distribution of {one_of(nodes)}, as {reason}; {exact}")
+def no_law(nodes: Iterable[Node], reason: str, advice: str) -> NoLawError:
+    return NoLawError(
+        f"this needs every outcome of {one_of(nodes)}, for which there is no exact method, as {reason}; {advice}"
+    )
 
 
 def needs_itself(nodes: Iterable[Node]) -> DiceError:

@@ -104,4 +104,4 @@ def solved(members: Loop) -> bool:
             for state, law in found.items():
                 state.law = endless.scaled(law, sign)
             return True
-    raise problems.no_law(members, "its total can both rise and fall without end", "its mean and variance are exact")
+    raise problems.no_law(members, "its total can both rise and fall without end", "ask for its mean or variance")

@@ -183,6 +183,14 @@ class Answer:
         self._check_method(body)
         return law
 
+    def as_one_game(self) -> Term | None:
+        """The body with its named rolls, if they can be part of a game, and its outcomes are numbers."""
+        assert self.games
+        with suppress(EndlessRollError):
+            whole = self.games.whole(self.values)
+            return whole if whole.sort == NUMBER else None
+        return None
+
     def _moments(self, spread: bool) -> Moments:
         if self.planner.method == "enumerate":
             return Moments(*self._enumerated().moments())
@@ -190,9 +198,7 @@ class Answer:
         chance = self._chance_of(given) if given else 1
         if self.games and any(isinstance(term, Deferred) for term in parents_in(body)):
             # Case by case, each start of the game would need its whole law.
-            with suppress(EndlessRollError):
-                whole = self.games.whole(self.values)
-                body = whole if whole.sort == NUMBER else body
+            body = self.as_one_game() or body
         found = moments(self.planner, body, spread)
         self._check_method(body)
         if chance == 1:

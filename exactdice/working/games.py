@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.outcomes import as_written
 from exactdice.algebra.rationals import fraction, plain
-from exactdice.games.graph import Chance, Choice, End, Known, Node, State, Total
+from exactdice.games.graph import Chance, Choice, End, Known, Node, Sequel, State, Total
 from exactdice.games.means import find_means
 from exactdice.games.plays import Play
 from exactdice.model.played import Played
@@ -177,6 +177,10 @@ class _Writer(NamedTuple):
 def _say_how(page: Page, play: Play) -> None:
     if any(isinstance(_own_choice(state) or state, Choice) for state in _states(play.root)):
         page.say("Each choice takes the option with the best mean; `strategy` lists them.")
+    if any(isinstance(target, Sequel) for state in _states(play.root) for target in state.targets):
+        page.say(
+            "Where the rule does more with the result of a call than add it, that result's chances are written in."
+        )
     if play.order.loops:
         page.say("Some states lead back to themselves, so their equations are solved together, as a linear system.")
     else:

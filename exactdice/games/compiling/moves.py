@@ -65,6 +65,8 @@ class Moves(Closed):
                     self.rules.definition(name, as_it_is).states if self.states is None else self.states
                 )
                 return self.arguments(node, scope, as_it_is).changed(f"{states}[{{}}]")
+            case nodes.Call(name) if name not in self.shapes.circle and self.recurs(node):
+                return self.opened(rewriting.written_out(self.shapes, node), scope, as_it_is)
             case nodes.If(event) if not self.recurs(event):
                 return self.conditional(node, scope, lambda branch: self.opened(branch, scope, as_it_is))
             case nodes.And() | nodes.Or():

@@ -40,7 +40,7 @@ def _uses(shapes: Shapes, node: Node, name: str) -> list[Node | None]:
     if isinstance(node, nodes.For):
         first, *later = node.clauses
         again = any(name in shapes.of[part].free for part in (node.body, *later))
-        return [None] if again else _uses(shapes, first, name)
+        return [None] if again or shapes.of[node].plays else _uses(shapes, first, name)
     return [use for child in node.children() for use in _uses(shapes, child, name)]
 
 
@@ -72,6 +72,14 @@ def named_first(shapes: Shapes, root: Expression, part: Expression) -> nodes.Let
     name = shapes.unique("roll")
     body = replaced(root, {part: nodes.Local(name, part.kind, part.at)})
     return nodes.Let((nodes.Binding(name, part, part.at),), body, root.kind, root.at)
+
+
+def written_out(shapes: Shapes, call: nodes.Call) -> nodes.Let:
+    """A call as its body, with a name for each argument."""
+    definition = shapes.definitions[call.name]
+    names = {parameter: shapes.unique(parameter) for parameter in definition.parameters}
+    bindings = tuple([nodes.Binding(name, value, value.at) for name, value in zip(names.values(), call.arguments)])
+    return nodes.Let(bindings, shapes.renamed(definition.body, names), call.kind, call.at)
 
 
 def first_call(node: Node, recurs: Callable[[Node], bool]) -> Expression | None:

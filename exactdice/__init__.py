@@ -20,6 +20,7 @@ __all__ = [
     "distribution",
     "explain",
     "formula",
+    "load",
     "mean",
     "plot",
     "probability",
@@ -47,6 +48,7 @@ _HOMES = {
     "strategy": "design.strategies",
     "formula": "api.formulas",
     "explain": "api.explanations",
+    "load": "rulebook.loading",
     "table": "design.tables",
     "plot": "design.plots",
     "solve": "design.solving",
@@ -67,6 +69,7 @@ if TYPE_CHECKING:
     from exactdice.design.solving import solve
     from exactdice.design.strategies import strategy
     from exactdice.design.tables import table
+    from exactdice.rulebook.loading import load
     from exactdice.verification.functions import assert_matches, verify
 else:
 

@@ -1,6 +1,7 @@
 """The one family of errors that a user can cause."""
 
 from collections.abc import Iterable
+from typing import NamedTuple
 
 
 class DiceError(ValueError):
@@ -67,8 +68,28 @@ class InternalError(RuntimeError):
         return f"internal error: {self.args[0]}; this is a fault in exactdice, so please report it with your question"
 
 
+class Excerpt(NamedTuple):
+    heading: str  # Where it is from.
+    line: str
+    column: int
+
+
+class Located(str):
+    """Text that knows where each of its places came from."""
+
+    def excerpt(self, at: int) -> Excerpt:
+        raise NotImplementedError
+
+    def ends_statement(self, at: int) -> bool:
+        """Whether this place holds a `;` that the user did not write."""
+        raise NotImplementedError
+
+
 def pointing_at(text: str, position: int, problem: str, hint: str = "") -> DiceError:
     """An error that quotes `text` with a caret under `position`."""
+    if isinstance(text, Located):
+        heading, text, position = text.excerpt(position)
+        problem = heading + problem
     start = max(0, position - 50)
     before = "..." if start else ""
     shown = "".join(c if c.isprintable() else " " for c in text[start : position + 25])

@@ -21,6 +21,7 @@ SIGNATURES = {
     "rolls": "pool / depth limit **",
     "formula": "question / depth limit **",
     "strategy": "question / depth limit **",
+    "load": "path / limit",
     "process": "start step limit",
     "table": "questions / style digits show caption method depth limit **",
     "plot": "subject / ax show caption depth limit **",
@@ -30,12 +31,13 @@ SIGNATURES = {
     "verify": "function question / ulps rel abs method depth limit **",
     "assert_matches": "function question / **",
 }
-WRITING = "--set --format --output --limit --full --standalone"
+TRIMMING = "--as --digits --heading --fold --with-mean --skip-certain --show-plot"
+WRITING = "--set --rules --format --output --limit --full --standalone"
 FLAGS = {
-    "": f"{WRITING} --method --depth --plot --at-least --at-most --label --caption",
+    "": f"{WRITING} --method --depth --plot --at-least --at-most --label --caption {TRIMMING}",
     "formula": f"{WRITING} --depth",
     "explain": f"{WRITING} --method --depth",
-    "table": f"{WRITING} --method --depth --rows --cols --as --digits --at-least --at-most --label --caption --plot",
+    "table": f"{WRITING} --method --depth --rows --cols --at-least --at-most --label --caption --plot {TRIMMING}",
     "solve": f"{WRITING} --method --depth --for --at-least --at-most --in",
     "relabel": f"{WRITING} --sides",
     "strategy": f"{WRITING} --depth",
@@ -43,7 +45,10 @@ FLAGS = {
     "approx": f"{WRITING} --depth",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
     "--trials --alpha --ulps --rel --abs",
-    "vectors": "--set --format --output --limit --method --depth --rows --cols",
+    "run": "--set --format --output --limit --full --standalone --depth --as --digits",
+    "fill": "--check --limit",
+    "help": "",
+    "vectors": "--set --rules --format --output --limit --method --depth --rows --cols",
 }
 ASKED = "query reading parameters depth"
 ERRORS = "absolute_error relative_error ulps"

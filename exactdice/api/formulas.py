@@ -65,6 +65,9 @@ class Formula(Mathematical):
             holds += f" It was checked against the exact answer at {points}."
         return [*self._asked.blocks(), self._math, Paragraph(holds.replace("`", ""))]
 
+    def _inline(self, layout: Layout) -> str | None:
+        return f"${self.latex}$" if layout.format != "html" and not self._math.latex[1:] else None
+
     def _data(self) -> Mapping[str, object]:
         return {
             **self._asked.data(),

@@ -15,6 +15,11 @@ from exactdice.errors import DiceError, LimitError
 from exactdice.games.graph import ONE_WAY, Chance, End, Roll, Rule, Total
 from exactdice.games.plays import Play
 from exactdice.games.problems import NeverEndsError
+from exactdice.render import formats
+from exactdice.render.answers import DistributionAnswer
+from exactdice.render.document import Block, Fields, Heading, Paragraph
+from exactdice.render.numbers import with_decimal
+from exactdice.render.shown import Layout
 from exactdice.solver.plans import finite
 
 Step = Callable[[Any], Distribution | None]
@@ -112,6 +117,25 @@ class Process:
                     ahead = min(wanted - done, costs.GAME_STEPS_FORESEEN * done)
                     limits.foresee((limits.spent() - before) * ahead)
         return from_law(now)
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        try:
+            steps = Fields([("mean number of steps", with_decimal(self.mean_steps, layout.whole_numbers))])
+            return [
+                Heading("The final states"),
+                *DistributionAnswer(None, "", self.outcomes._law)._blocks(layout),
+                steps,
+            ]
+        except DiceError as error:
+            return [Heading(repr(self)[1:-1]), Paragraph(f"It has no final states to show: {error}")]
+
+    def _repr_markdown_(self) -> str:
+        with limits.Meter(self._limit):
+            return "".join(formats.markdown(self._blocks(Layout("markdown", screen=True))))
+
+    def _repr_html_(self) -> str:
+        with limits.Meter(self._limit):
+            return "".join(formats.html(self._blocks(Layout("html", screen=True))))
 
     def __repr__(self) -> str:
         return f"<Process that starts at {from_law(self._start)!r}>"

@@ -23,14 +23,15 @@ class Flag(NamedTuple):
 
 
 _SHOW = "--at-least --at-most"
-_COMMON = "--set --format --output --limit"
+_TRIMMING = "--as --digits --heading --fold --with-mean --skip-certain --show-plot"
+_COMMON = "--set --rules --format --output --limit"
 _WRITING = f"{_COMMON} --full --standalone"
 _ASKING = f"{_WRITING} --method --depth"
 COMMANDS = {
     "": Command(
         "Exact answers to dice questions.",
         "QUESTION [QUESTION ...]",
-        f"{_ASKING} --plot {_SHOW} --label --caption",
+        f"{_ASKING} --plot {_SHOW} --label --caption {_TRIMMING}",
         [
             '"kind(5d6) >= 3"',
             "4d6kh3",
@@ -48,7 +49,7 @@ COMMANDS = {
     "table": Command(
         "A table over one or two parameters, or of several questions.",
         "QUESTION [QUESTION ...]",
-        f"{_ASKING} --rows --cols --as --digits {_SHOW} --label --caption --plot",
+        f"{_ASKING} --rows --cols {_SHOW} --label --caption --plot {_TRIMMING}",
         [
             '"kind(n d6) >= k" --rows k=2..10 --cols n=3..10 --as percent --digits 5',
             '"n d6kh3" --cols n=3..6 --at-least -o scores.tex',
@@ -71,6 +72,21 @@ COMMANDS = {
     "approx": Command(
         "The normal approximation of a sum, and its error.", "QUESTION", f"{_WRITING} --depth", ['"100d6 >= 400"']
     ),
+    "run": Command(
+        "Answer every question of a rule file.",
+        "FILE",
+        "--set --format --output --limit --full --standalone --depth --as --digits",
+        ["skirmish.dice", "skirmish.dice --set armour=3 --as percent -o appendix.md"],
+    ),
+    "fill": Command(
+        "Bring the marked figures of Markdown, HTML and LaTeX files up to date.",
+        "FILE [FILE ...]",
+        "--check --limit",
+        ["rulebook.md", "rulebook.md rulebook.tex --check"],
+    ),
+    "help": Command(
+        "Help on a command, or with `notation`, the language on one screen.", "[TOPIC]", "", ["notation", "table"]
+    ),
     "verify": Command(
         "Check a table of figures, or a function, against the exact answer.",
         "QUESTION [FILE]",
@@ -90,6 +106,13 @@ COMMANDS = {
 }
 _FLAGS = {
     "--set": ("NAME=VALUE", "a parameter's value; where there are ranges, also 2..10, 2..10:2 or 4,6,8"),
+    "--rules": ("FILE", "a rule file, whose definitions and values the question may use"),
+    "--check": ("", "write nothing; show each stale figure, and end with status 1 if there is one"),
+    "--heading": ("OLD=NEW", "a name for a heading, such as outcome=Wounds"),
+    "--fold": ("N", "make one row of N and more; with A..B also one of A and less"),
+    "--with-mean": ("", "add a row with the mean"),
+    "--skip-certain": ("", "leave out rows that are 100%% throughout"),
+    "--show-plot": ("", "give the plot as an image in the document, in place of the table"),
     "--method": ("METHOD", ", ".join(METHODS)),
     "--depth": ("N", "allow each die at most N explosions; the answer says so"),
     "--format": ("FORMAT", "text, json, csv, markdown, html or latex, as far as each suits; for a formula also python"),
@@ -104,7 +127,7 @@ _FLAGS = {
     "--caption": ("TEXT", "the caption of the table or plot"),
     "--rows": ("NAME=RANGE", "the parameter down the side (for a file, just NAME)"),
     "--cols": ("NAME=RANGE", "the parameter along the top (for a file, just NAME)"),
-    "--as": ("STYLE", "fraction (the default), ways, percent, decimal, odds or one-in"),
+    "--as": ("STYLE", "fraction, ways, percent, decimal, odds or one-in; on one question, the bare figure"),
     "--digits": ("N", "digits after the point"),
     "--for": ("NAME", "the parameter to find"),
     "--at-least=TARGET": ("TARGET", "the value to reach, such as 50%%, 9/10 or 16"),
@@ -123,7 +146,9 @@ _FLAGS = {
     "--abs": ("X", "an absolute tolerance"),
     "--function": ("MODULE:NAME", "a Python function to call, in place of a file"),
 }
-_REPEATED = ("--set", "--label", "--column")
+_REPEATED = ("--set", "--label", "--column", "--heading")
+# These were once names of parameters like any other, and still are if they are given a value.
+_LATER_COMMANDS = ("strategy", "run", "fill", "help", "serve")
 # Before Python 3.13, argparse drops a value that is just `--`. So each value passes through it behind this guard.
 _GUARD = ":"
 
@@ -165,6 +190,17 @@ def _parser(name: str) -> _Parser:
         parser.add_argument(*names, action=action, type=_unguarded, metavar=value, help=words)
     parser.add_argument("--version", action="version", version=f"exactdice {__version__}")
     return parser
+
+
+def help_on(topic: str) -> str:
+    if topic == "notation":
+        from importlib.resources import files
+
+        return (files("exactdice.cli") / "notation.txt").read_text("utf-8")
+    if topic not in COMMANDS:
+        topics = ["notation", *filter(None, COMMANDS)]
+        raise DiceError(f"there is no help on `{topic}`; {did_you_mean(topic, topics) or 'try ' + ', '.join(topics)}")
+    return _parser(topic).format_help()
 
 
 def _unguarded(value: str) -> str:
@@ -218,16 +254,18 @@ def _check_operands(name: str, operands: Sequence[str]) -> None:
     too_many = "..." not in command.operands and len(operands) > len(command.operands.split())
     if too_many or len(operands) < len(required.split()):
         program = f"exactdice {name}".strip()
-        hint = "; put a question in quotation marks" if too_many else ""
+        hint = f'; put a question in quotation marks: {program} "{" ".join(operands)}"' if too_many else ""
         raise DiceError(f"`{program}` takes {command.operands}, such as {command.examples[0]}{hint}")
 
 
 def parsed(arguments: Sequence[str]) -> tuple[str, list[str], argparse.Namespace]:
     """The command, its operands and its options. A question or a value may begin with a minus sign."""
     name = arguments[0] if arguments and arguments[0] in COMMANDS else ""
+    if name in _LATER_COMMANDS and any(re.match(rf"(--set=)?\s*{name}\s*=", word) for word in arguments[1:]):
+        name = ""
     operands, options = _separated(name, arguments[1:] if name else arguments)
     found = _parser(name).parse_args(options if arguments else ["--help"])
-    if not name and len(operands) > 1:
+    if not name and len(operands) > 1 and operands[0] not in str(found.set):
         _refuse_a_stray_command(operands[0])
     _check_operands(name, operands)
     return name, operands, found

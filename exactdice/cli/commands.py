@@ -3,19 +3,64 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from exactdice import limits
+from exactdice.algebra.rationals import exact
+from exactdice.cli import streams
 from exactdice.errors import DiceError
 from exactdice.render.answers import Asked, DistributionAnswer, ValueAnswer
+from exactdice.render.figures import BareFigure, ShownPlot
 from exactdice.render.shown import Shown
 from exactdice.solver.answer import answer_to
+from exactdice.syntax.parser import parse
+
+_HIGHEST_LIMIT = 10**12
 
 
 class Result(NamedTuple):
     shown: Shown
     status: int = 0
     picture: bytes | None = None
+    errors: Sequence[DiceError] = ()  # Of the parts that have no answer.
+
+
+def limit_of(options: Namespace) -> float | None:
+    return None if options.limit is None else float(min(exact(options.limit, "the limit"), _HIGHEST_LIMIT))
+
+
+def _tell_notes(questions: Iterable[str], options: Namespace) -> None:
+    for text in questions:
+        # A question that cannot be read is reported by the command itself.
+        with suppress(DiceError):
+            for note in parse(text, _assignments(options.set or ())).notes:
+                streams.tell(f"note: {note}\n")
+
+
+def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Result:
+    if name == "run":
+        return run(operands, options)
+    count = 1 if name == "verify" else len(operands)
+    questions = list(operands[:count])
+    if options.rules is not None:
+        from exactdice.rulebook.reading import checked_rules
+        from exactdice.syntax.rule_files import Ruled
+
+        rules = checked_rules(options.rules)
+        questions = [Ruled(question, rules) for question in questions]
+    if name in ("", "table") and questions[1:]:
+        from exactdice.cli.splitting import rejoined
+
+        questions = rejoined(questions, _ranges(options))
+    _tell_notes(questions, options)
+    command: Callable[[Sequence[str], Namespace], Result] = globals()[name or "ask"]
+    result = command([*questions, *operands[count:]], options)
+    if getattr(options, "depth", None) is not None and (
+        options.format == "csv" or isinstance(result.shown, BareFigure)
+    ):
+        streams.tell(f"note: this is cut off at depth {options.depth}\n")
+    return result
 
 
 def _assignments(pairs: Iterable[str | None], flag: str = "--set") -> dict[str, Any]:
@@ -23,9 +68,8 @@ def _assignments(pairs: Iterable[str | None], flag: str = "--set") -> dict[str, 
     for pair in filter(None, pairs):
         name, equals, value = map(str.strip, pair.partition("="))
         if not (name and equals and value):
-            raise DiceError(
-                f"{flag} takes a name and its value, such as n={'5' if flag == '--set' else '2..10'}, not `{pair}`"
-            )
+            example = {"--set": "n=5", "--heading": "outcome=Wounds"}.get(flag, "n=2..10")
+            raise DiceError(f"{flag} takes a name and its value, such as {example}, not `{pair}`")
         if name in found:
             raise DiceError(f"`{name}` is given twice")
         found[name] = value
@@ -52,26 +96,48 @@ def _axis_name(options: Namespace, axis: str) -> str:
 
 def ask(questions: Sequence[str], options: Namespace) -> Result:
     ranged = any(".." in pair or "," in pair for pair in options.set or ())
-    if questions[1:] or ranged or options.at_least or options.at_most or options.label or options.caption:
-        return table(questions, options)
-    picture = table(questions, options).picture if options.plot else None
+    trimmed = options.heading or options.fold or options.with_mean or options.skip_certain or options.show_plot
+    # Without the word `table`, people read percentages more easily.
+    default = "percent" if options.format in ("text", "markdown", "html", "latex") else "fraction"
+    if questions[1:] or ranged or trimmed or options.at_least or options.at_most or options.label or options.caption:
+        return table(questions, options, default)
     answer = answer_to(questions[0], "", _values(options), options.method, options.depth)
+    style = getattr(options, "as")
+    if answer.question.ask == "distribution" and (style or options.digits):
+        return table(questions, options, default)
+    picture = table(questions, options, default).picture if options.plot else None
     asked = Asked(answer.question, answer.values, answer.depth)
     if answer.question.ask == "distribution":
         law = answer.law()
         return Result(DistributionAnswer(asked, answer.method, law), 0, picture)
     value = answer.value()
-    return Result(ValueAnswer(asked, answer.method, value), 0, picture)
+    found = ValueAnswer(asked, answer.method, value)
+    return Result(_bare(found, options) if style or options.digits else found, 0, picture)
 
 
-def table(questions: Sequence[str], options: Namespace) -> Result:
+def _bare(answer: ValueAnswer, options: Namespace) -> BareFigure:
+    from exactdice.design.tables import check_measure, checked_style
+    from exactdice.render.tables import styled
+    from exactdice.solver.batch import ways_in_all
+
+    style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
+    check_measure(answer.asked.question.ask, style)
+    total = ways_in_all(*answer.asked) if style == "ways" else 1
+    is_chance = answer.asked.question.ask == "probability"
+    return BareFigure(answer, styled(answer.value, style, digits, is_chance, total, dash=False))
+
+
+def table(questions: Sequence[str], options: Namespace, default_style: str = "fraction") -> Result:
     from exactdice.design import plots, tables
+    from exactdice.design.trimming import Trimmings
 
     ending = (options.plot or "").rpartition(".")[2].lower()
     if options.plot is not None:
         if ending not in plots.ENDINGS:
             raise DiceError(f"a plot is a .png, .svg or .pdf file, not `{options.plot}`")
         plots.require_matplotlib()
+    elif options.show_plot:
+        raise DiceError("--show-plot needs --plot FILE")
     if options.at_least and options.at_most:
         raise DiceError("give --at-least or --at-most, not both")
     labels = options.label or questions
@@ -83,19 +149,38 @@ def table(questions: Sequence[str], options: Namespace) -> Result:
         show = "at-least"
     elif options.at_most:
         show = "at-most"
-    digits = getattr(options, "digits", None)
-    style, digits = tables.checked_style(getattr(options, "as", None) or "fraction", digits)
+    asked_style = getattr(options, "as")
+    style, digits = tables.checked_style(asked_style or default_style, options.digits)
+    headings = _assignments(options.heading, "--heading") if options.heading else None
+    trimmings = Trimmings(headings, options.fold, options.with_mean, options.skip_certain)
     items = dict(zip(labels, questions))
-    contents = tables.contents_of(items, _ranges(options), show, options.method, options.depth, (rows, cols), style)
+    contents = tables.contents_of(
+        items, _ranges(options), show, options.method, options.depth, (rows, cols), style, trimmings
+    )
     down, across = contents.rows, contents.columns
     if (across.kind == "parameter" and across.name == rows) or (down.kind == "parameter" and down.name == cols):
         contents = contents.transposed()
-    # Without the word `table` there is no --as, and people read percentages more easily.
-    for_people = options.format in ("text", "markdown", "html", "latex")
-    if not hasattr(options, "as") and for_people and contents.measure == "probability":
-        style = "percent"
+    if not asked_style and contents.measure != "probability":
+        style = "fraction" if digits is None else "decimal"
     found = tables.finished(contents, style, digits, options.caption)
-    return Result(found, 0, plots.picture(found, ending) if ending else None)
+    if not ending:
+        return Result(found)
+    picture = plots.picture(found, ending)
+    for note in picture.notes:
+        streams.tell(f"note: {note}\n")
+    return Result(ShownPlot(options.plot, found._title()) if options.show_plot else found, 0, picture.data)
+
+
+def run(operands: Sequence[str], options: Namespace) -> Result:
+    from exactdice.design.tables import checked_style
+    from exactdice.rulebook.reading import read_rules
+    from exactdice.rulebook.running import Appendix, Settings
+
+    style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
+    found = Appendix.of_file(read_rules(operands[0]), Settings(_values(options), options.depth, style, digits))
+    for note in found.notes:
+        streams.tell(f"note: {note}\n")
+    return Result(found, max([error.exit_status for error in found.errors], default=0), None, found.errors)
 
 
 def formula(operands: Sequence[str], options: Namespace) -> Result:

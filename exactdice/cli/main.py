@@ -2,21 +2,18 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Iterable, Sequence
-from contextlib import nullcontext, suppress
+from collections.abc import Sequence
+from contextlib import nullcontext
 
-from exactdice.algebra.rationals import exact
 from exactdice.cli import commands, output, streams
-from exactdice.cli.arguments import parsed
+from exactdice.cli.arguments import help_on, parsed
 from exactdice.cli.progress import progress
 from exactdice.errors import DiceError, InternalError
 from exactdice.limits import Meter
 from exactdice.render.shown import Layout
-from exactdice.syntax.parser import parse
 
 # As a shell reports a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
-_HIGHEST_LIMIT = 10**12
 
 
 def _checked_layout(name: str, path: str | None, options: Namespace) -> Layout:
@@ -29,29 +26,28 @@ def _checked_layout(name: str, path: str | None, options: Namespace) -> Layout:
     for file in (path, getattr(options, "plot", None)):
         if file is not None:
             output.check_folder(file)
+    if name == "run" and path is not None:
+        return layout._replace(standalone=layout.standalone or layout.format == "html", either_way=True)
     return layout
-
-
-def _tell_notes(questions: Iterable[str]) -> None:
-    for text in questions:
-        # A question that cannot be read is reported by the command itself.
-        with suppress(DiceError):
-            for note in parse(text).notes:
-                streams.tell(f"note: {note}\n")
 
 
 def _run(arguments: Sequence[str]) -> int:
     name, operands, options = parsed(arguments)
+    if name == "help":
+        streams.require_output()
+        sys.stdout.write(help_on("".join(operands)))
+        return 0
+    if name == "fill":
+        from exactdice.cli.filling import fill
+
+        with Meter(commands.limit_of(options)) as meter, progress(meter):
+            return fill(operands, options.check)
     path = None if options.output == "-" else options.output
     layout = _checked_layout(name, path, options)
-    limit = None if options.limit is None else float(min(exact(options.limit, "the limit"), _HIGHEST_LIMIT))
-    with Meter(limit) as meter:
-        _tell_notes(operands[:1] if name == "verify" else operands)
+    with Meter(commands.limit_of(options)) as meter:
         with progress(meter):
-            result: commands.Result = getattr(commands, name or "ask")(operands, options)
+            result = commands.carried_out(name, operands, options)
             pieces = result.shown._pieces(layout)
-        if getattr(options, "depth", None) is not None and options.format == "csv":
-            streams.tell(f"note: this is cut off at depth {options.depth}\n")
         # On a terminal, a line of progress would run into the result.
         to_terminal = path is None and sys.stdout.isatty()
         with nullcontext() if to_terminal else progress(meter):
@@ -61,6 +57,8 @@ def _run(arguments: Sequence[str]) -> int:
                 output.replace(options.plot, [result.picture])
             if path is None:
                 sys.stdout.writelines(pieces)
+    for error in result.errors:
+        streams.tell(f"exactdice: {error}\n")
     return result.status
 
 

@@ -3,9 +3,11 @@
 import os
 import stat
 import sys
-from collections.abc import Iterable
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 
+from exactdice.decoding import bytes_of
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.render.shown import FORMATS, Layout
 
@@ -46,26 +48,54 @@ def check_folder(path: str) -> None:
         raise DiceError(f"`{path}` cannot be written: its folder does not exist")
 
 
-def replace(path: str, pieces: Iterable[bytes]) -> None:
+@contextmanager
+def _drafted(path: str, pieces: Iterable[bytes]) -> Iterator[Callable[[], None]]:
+    """Write a draft beside a file, and give the step that puts it in the file's place."""
+    # Through a link, the file that it points to is the one replaced.
+    target = os.path.realpath(path)
+    draft = os.path.join(os.path.dirname(target), f".exactdice-{os.urandom(6).hex()}")
     try:
-        mode = os.stat(path).st_mode if os.path.exists(path) else None
-        if mode is not None and not stat.S_ISREG(mode):
-            with open(path, "wb") as device:
-                device.writelines(pieces)
-            return
-        # Through a link, the file that it points to is the one replaced.
-        target = os.path.realpath(path)
-        draft = os.path.join(os.path.dirname(target), f".exactdice-{os.urandom(6).hex()}")
-        try:
-            with open(draft, "xb") as file:
-                file.writelines(pieces)
-                file.flush()
-                os.fsync(file.fileno())
-            if mode is not None:
-                os.chmod(draft, stat.S_IMODE(mode))
-            os.replace(draft, target)
-        finally:
-            with suppress(FileNotFoundError):
-                os.unlink(draft)
+        with open(draft, "xb") as file:
+            file.writelines(pieces)
+            file.flush()
+            os.fsync(file.fileno())
+        if os.path.exists(target):
+            os.chmod(draft, stat.S_IMODE(os.stat(target).st_mode))
+        yield partial(os.replace, draft, target)
     except OSError as error:
         raise DiceError(f"`{path}` cannot be written: {error.strerror}") from None
+    finally:
+        with suppress(OSError):
+            os.unlink(draft)
+
+
+def replace(path: str, pieces: Iterable[bytes]) -> None:
+    if not os.path.exists(path) or os.path.isfile(path):
+        with _drafted(path, pieces) as put_in_place:
+            put_in_place()
+        return
+    try:
+        with open(path, "wb") as device:
+            device.writelines(pieces)
+    except OSError as error:
+        raise DiceError(f"`{path}` cannot be written: {error.strerror}") from None
+
+
+def replace_all(files: Mapping[str, bytes]) -> None:
+    """All of them, or after an error or Ctrl-C none."""
+    with ExitStack() as drafts:
+        steps, undoing = [], []
+        for path, data in files.items():
+            steps.append(drafts.enter_context(_drafted(path, [data])))
+            if os.path.exists(path):
+                undoing.append(drafts.enter_context(_drafted(path, [bytes_of(path)])))
+            else:
+                undoing.append(partial(os.unlink, path))
+        try:
+            for step in steps:
+                step()
+        except BaseException:
+            for undo in undoing:
+                with suppress(OSError):
+                    undo()
+            raise

@@ -1,5 +1,7 @@
 """Pictures of tables. Every series differs in its line and marker too, so a picture can be printed in grey."""
 
+import re
+import warnings
 from collections.abc import Sequence
 from fractions import Fraction
 from io import BytesIO
@@ -10,13 +12,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactdice import limits
 from exactdice.design.spans import Span
-from exactdice.design.tables import Items, contents_of
+from exactdice.design.tables import Items, contents_of, trimmings_among
+from exactdice.design.trimming import MEAN
 from exactdice.errors import DiceError
 from exactdice.render.document import one_line
 from exactdice.render.numbers import share, significant
 from exactdice.render.outcomes import common_length, member_names, need_structure
 from exactdice.render.pairs import margins
-from exactdice.render.tables import REMAINDER, Axis, Contents, Table
+from exactdice.render.tables import REMAINDER, Axis, Contents, Fixed, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -26,7 +29,10 @@ _COLOURS = ("#08306b", "#d95f02", "#1b9e77", "#000000", "#9e7bb5", "#a6761d", "#
 _DASHES = ("-", "--", "-.", ":")
 _MARKERS = "os^Dv"
 _HATCHES = ("", "///", "...", "xxx", "\\\\\\")
-_NAMED_CURVES = 12  # Up to so many labels or tuples get a curve each, over a parameter.
+_STACKED = 12  # Up to so many labels or tuples are stacked, over a parameter.
+_FEW_CURVES, _LONG_RANGE = 7, 10
+# A user's text is drawn as it is, whatever matplotlib's settings say of dollar signs.
+_AS_IT_IS: dict[str, Any] = {"parse_math": False, "usetex": False}
 _PAIR_CELLS = 250_000
 _SERIES = 40
 _TICKS = 25
@@ -47,8 +53,7 @@ def require_matplotlib() -> None:
 
 
 def _text(label: str, width: int = 80) -> str:
-    """Matplotlib would read what stands between dollar signs as a formula."""
-    return fill(shorten(one_line(label), 3 * width, placeholder=" ...") or label[:width], width).replace("$", r"\$")
+    return fill(shorten(one_line(label), 3 * width, placeholder=" ...") or label[:width], width)
 
 
 def _floats(values: Any) -> list[float]:
@@ -62,7 +67,14 @@ def _label_ticks(ticks: Any, axis: Axis, slanted: bool = False) -> None:
     step = ceil(len(axis.keys) / _TICKS)
     labels = [_text(label, 24) for label in axis.labels[::step]]
     crowded = slanted and sum(map(len, labels)) > 60
-    ticks.set_ticks(range(0, len(axis.keys), step), labels, **({"rotation": 45, "ha": "right"} if crowded else {}))
+    ticks.set_ticks(
+        range(0, len(axis.keys), step), labels, **_AS_IT_IS, **({"rotation": 45, "ha": "right"} if crowded else {})
+    )
+
+
+def _name_axes(ax: "Axes", across: str, up: str) -> None:
+    ax.set_xlabel(_text(across), **_AS_IT_IS)
+    ax.set_ylabel(_text(up), **_AS_IT_IS)
 
 
 def _heat_map(ax: "Axes", contents: Contents) -> None:
@@ -70,10 +82,12 @@ def _heat_map(ax: "Axes", contents: Contents) -> None:
 
     chance, values = contents.measure == "probability", [_floats(row) for row in contents.values]
     image = ax.imshow(values, cmap="Blues", aspect="auto", interpolation="nearest", vmin=0 if chance else None)
-    ax.figure.colorbar(image, ax=ax, label=contents.measure, format=PercentFormatter(1) if chance else None)
+    ax.figure.colorbar(image, ax=ax, format=PercentFormatter(1) if chance else None).set_label(
+        contents.named(contents.measure), **_AS_IT_IS
+    )
     _label_ticks(ax.xaxis, contents.columns)
     _label_ticks(ax.yaxis, contents.rows)
-    ax.set(xlabel=_text(contents.columns.name), ylabel=_text(contents.rows.name))
+    _name_axes(ax, contents.named(contents.columns.name), contents.named(contents.rows.name))
     light, dark = image.get_clim()
     if len(values) > _WRITTEN_ROWS or len(values[0]) > _WRITTEN_COLUMNS:
         return
@@ -132,12 +146,14 @@ def _lines(ax: "Axes", places: Sequence[float], rows: Sequence[_Row], contents: 
         _legend(ax, lines, columns)
 
 
-def _legend(ax: "Axes", series: Sequence[Any], columns: Axis) -> None:
+def _legend(ax: "Axes", series: Sequence[Any], columns: Axis, **place: Any) -> None:
     prefix = f"{columns.name} = " if columns.kind == "parameter" else ""
     # The labels are set afterwards, as matplotlib leaves out any that begins with an underscore.
-    legend = ax.legend(series, ["-"] * len(series), frameon=False, fontsize=9, ncols=ceil(len(series) / _LEGEND_ROWS))
+    legend = ax.legend(
+        series, ["-"] * len(series), frameon=False, fontsize=9, ncols=ceil(len(series) / _LEGEND_ROWS), **place
+    )
     for entry, label in zip(legend.get_texts(), columns.labels):
-        entry.set_text(_text(prefix + label, 40))
+        entry.set(text=_text(prefix + label, 40), **_AS_IT_IS)
 
 
 def _grouped_bars(ax: "Axes", rows: Sequence[_Row], columns: Axis) -> None:
@@ -151,10 +167,27 @@ def _grouped_bars(ax: "Axes", rows: Sequence[_Row], columns: Axis) -> None:
     _legend(ax, groups, columns)
 
 
+def _stacked_bars(ax: "Axes", contents: Contents) -> None:
+    """One bar for each value of the parameter. The first outcome is on top, as it is in the legend."""
+    from matplotlib.ticker import PercentFormatter
+
+    places, floors, layers = range(len(contents.columns.keys)), [0.0] * len(contents.columns.keys), []
+    for values, colour, hatch in reversed(list(zip(contents.values, cycle(_COLOURS), cycle(_HATCHES)))):
+        heights = _floats(values)
+        layers.append(ax.bar(places, heights, 0.8, floors, color=colour, hatch=hatch, edgecolor="white", linewidth=0.6))
+        floors = [floor + height for floor, height in zip(floors, heights)]
+    _legend(ax, layers[::-1], contents.rows, loc="center left", bbox_to_anchor=(1, 0.5))
+    _label_ticks(ax.xaxis, contents.columns)
+    ax.yaxis.set_major_formatter(PercentFormatter(1))
+    ax.set_ylim(0, 1)
+    _name_axes(ax, contents.named(contents.columns.name), contents.named(contents.measure))
+    ax.spines[["top", "right"]].set_visible(False)
+
+
 def _is_named(contents: Contents) -> bool:
     """Whether the rows are outcomes with labels or tuples among them."""
     rows = contents.rows
-    outcomes = [key for key in rows.keys if not (contents.endless and key == REMAINDER)]
+    outcomes = [key for key in rows.keys if type(key) is not Fixed and not (contents.endless and key == REMAINDER)]
     return rows.kind == "outcome" and contents.show == "exactly" and need_structure(outcomes, rows.lists)
 
 
@@ -170,15 +203,6 @@ def _by_members(contents: Contents) -> Contents:
     values = [[chances.get((first, second), Fraction(0)) for second in across] for first in down]
     side, top = member_names(question, 2)
     return contents._replace(rows=Axis(side, down, "parameter"), columns=Axis(top, across, "parameter"), values=values)
-
-
-def _to_suit_outcomes(contents: Contents) -> Contents:
-    rows, columns = contents.rows, contents.columns
-    if len(columns.keys) == 1:
-        return _by_members(contents) if common_length(rows.keys) == 2 and not rows.lists else contents
-    if columns.kind == "parameter" and len(rows.keys) <= _NAMED_CURVES and not contents.endless:
-        return contents.transposed()
-    return contents
 
 
 def _curves(ax: "Axes", contents: Contents) -> None:
@@ -210,12 +234,13 @@ def _curves(ax: "Axes", contents: Contents) -> None:
     if contents.measure == "probability":
         ax.yaxis.set_major_formatter(PercentFormatter(1))
         ax.set_ylim(bottom=0)
-    xlabel, ylabel = _text(along.name), contents.measure
+    xlabel, ylabel = contents.named(along.name), contents.named(contents.measure)
     if contents.endless or len(rows) < len(listed):
         xlabel += " (tails too low to see are left off)"
-    if contents.show != "exactly":
+    if contents.show != "exactly" and contents.measure not in contents.headings:
         ylabel += f" of {contents.show.replace('-', ' ')} the outcome"
-    ax.set(xlabel=xlabel, ylabel=ylabel, axisbelow=True)
+    _name_axes(ax, xlabel, ylabel)
+    ax.set_axisbelow(True)
     ax.grid(axis="y", color="0.88")
     ax.spines[["top", "right"]].set_visible(False)
 
@@ -224,25 +249,61 @@ def _draw(ax: "Axes", table: Table) -> None:
     contents = table._contents
     if contents.columns.kind == "outcome" or contents.rows.kind == "value":
         contents = contents.transposed()
-    if _is_named(contents):
-        contents = _to_suit_outcomes(contents)
-    if contents.rows.kind == contents.columns.kind == "parameter":
-        _heat_map(ax, contents)
-    else:
+    if contents.rows.keys[-1] is MEAN:
+        contents = contents._replace(
+            rows=contents.rows._replace(keys=contents.rows.keys[:-1]), values=contents.values[:-1]
+        )
+    elif contents.amounts:
+        contents = contents._replace(measure="value")
+    rows, columns = contents.rows, contents.columns
+    few, many = sorted([len(rows.keys), len(columns.keys)])
+    if _is_named(contents) and len(columns.keys) == 1 and common_length(rows.keys) == 2 and not rows.lists:
+        pairs = _by_members(contents)
+        (_curves if pairs is contents else _heat_map)(ax, pairs)
+    elif _is_named(contents) and columns.kind == "parameter" and len(rows.keys) <= _STACKED and not contents.endless:
+        _stacked_bars(ax, contents)
+    elif rows.kind != "parameter" or columns.kind != "parameter":
         _curves(ax, contents)
+    elif few <= _FEW_CURVES and many >= max(2 * few, _LONG_RANGE):
+        _curves(ax, contents if len(rows.keys) == many else contents.transposed())
+    else:
+        _heat_map(ax, contents)
     (_, asked), *others = contents.asked
     title = asked.title if asked and table._caption is None and not others else table._title()
-    ax.set_title(_text(title, 70), size=11)
+    ax.set_title(_text(title, 70), size=11, **_AS_IT_IS)
 
 
-def picture(table: Table, ending: str) -> bytes:
+class Picture(NamedTuple):
+    data: bytes
+    notes: list[str]
+
+
+# Nothing in the file may differ from one run to the next.
+_METADATA = {
+    "png": {"Software": None},
+    "svg": {"Date": None, "Creator": None},
+    "pdf": dict.fromkeys(["CreationDate", "Creator", "Producer"]),
+}
+
+
+def picture(table: Table, ending: str) -> Picture:
     """The plot as the contents of a file."""
+    from matplotlib import rc_context
     from matplotlib.figure import Figure
 
-    figure, file = Figure(figsize=(6.5, 4), layout="constrained"), BytesIO()
-    _draw(figure.subplots(), table)
-    figure.savefig(file, format=ending, dpi=200)
-    return file.getvalue()
+    file = BytesIO()
+    with (
+        rc_context({"svg.hashsalt": "exactdice", "text.usetex": False}),
+        warnings.catch_warnings(record=True) as caught,
+    ):
+        warnings.simplefilter("always")
+        figure = Figure(figsize=(6.5, 4), layout="constrained")
+        _draw(figure.subplots(), table)
+        figure.savefig(file, format=ending, dpi=200, metadata=_METADATA[ending])
+    codes = [found[1] for warning in caught if (found := re.match(r"Glyph (\d+) ", str(warning.message)))]
+    missing = "".join([chr(int(code)) for code in dict.fromkeys(codes)])
+    note = f"the plot's font has no glyph for {missing}; name one that has as font.family in a matplotlibrc file"
+    return Picture(file.getvalue(), [note] if missing else [])
 
 
 def plot(
@@ -260,7 +321,10 @@ def plot(
     require_matplotlib()
     with limits.Meter(limit):
         if not isinstance(subject, Table):
-            subject = Table(contents_of(subject, ranges, show, None, depth), "fraction", None, caption)
+            trimmings = trimmings_among(subject, ranges)
+            subject = Table(
+                contents_of(subject, ranges, show, None, depth, trimmings=trimmings), "fraction", None, caption
+            )
         elif ranges or show != "exactly" or depth is not None:
             raise DiceError("a table is plotted as it is; give ranges, `show` and `depth` to `table`")
         elif caption is not None:

@@ -32,7 +32,7 @@ Share = tuple[int, ...]  # How many of each factor a die takes.
 
 def _refusal(question: Question, node: nodes.Node) -> DiceError:
     problem = "only a sum of plain dice with whole faces and whole weights can be relabelled"
-    return pointing_at(question.text, node.at, problem, "such as `2d6`, `d4 + d6` or `2d{1,2,2,3}`")
+    return pointing_at(question.source, node.at, problem, "such as `2d6`, `d4 + d6` or `2d{1,2,2,3}`")
 
 
 def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Faces]:

@@ -12,7 +12,7 @@ from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolu
 from exactdice.render import numbers
 from exactdice.render.answers import Asked, shortening_note
 from exactdice.render.document import Block, Figure, Grid, Paragraph
-from exactdice.render.shown import Layout, Shown
+from exactdice.render.shown import Layout, Shown, in_text
 from exactdice.solver.answer import Answer, SharedGames, checked_depth, parameter_values
 from exactdice.solver.batch import naming
 from exactdice.syntax.parser import parse
@@ -202,6 +202,9 @@ class Solution(Shown):
         caution = " A larger value may fall short again." if self.direction is None else ""
         grid = Grid([self.name, "rounded", "reached", self.asked.question.ask], rows)
         return [*self.asked.blocks(), Paragraph(least + caution), grid, *shortening_note("digits)" in str(rows))]
+
+    def _inline(self, layout: Layout) -> str:
+        return in_text(Figure(self.value), layout)
 
     def _rows(self) -> Iterable[Sequence[str]]:
         rows = ([Figure(v), Figure(written(found)), "yes" if v == self.value else "no"] for v, found in self._sides())

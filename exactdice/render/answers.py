@@ -23,13 +23,14 @@ from exactdice.render.outcomes import (
     outcome_cell,
     structured,
 )
-from exactdice.render.shown import Layout, Shown
+from exactdice.render.shown import Layout, Shown, in_text
 from exactdice.syntax.parser import parse
 from exactdice.syntax.quoting import without_comments
 from exactdice.syntax.reading import reading
 from exactdice.syntax.tree import Question
 
 _ROWS = 60
+_LONGEST_CAPTION = 300
 _BAR = 24  # Characters in the longest bar.
 _UNLIKELY = 2000  # A shortened listing leaves out outcomes this many times rarer than the likeliest.
 _MEASURED_ROWS = 2000  # Up to so many, every row is measured for the widths of the columns.
@@ -47,8 +48,21 @@ class Asked(NamedTuple):
         return reading(self.question, self.values, self.depth)
 
     @property
+    def settings(self) -> Mapping[str, Number]:
+        return {**self.question.settled, **self.values}
+
+    @property
+    def caption(self) -> str:
+        """The sentence, unless it is harder to read than the notation."""
+        sentence = self.sentence
+        if "(1 if " not in sentence and len(sentence) <= _LONGEST_CAPTION:
+            return sentence
+        words = {"probability": "The chance of ", "distribution": "The distribution of "}.get(self.question.ask, "")
+        return words + self.title.replace("  (", " (")
+
+    @property
     def title(self) -> str:
-        settings = [f"{name} = {written(value)}" for name, value in self.values.items()]
+        settings = [f"{name} = {written(value)}" for name, value in self.settings.items()]
         if self.depth is not None:
             settings.append(f"depth {self.depth}")
         # On one line, a comment would seem to swallow the lines after it.
@@ -64,7 +78,7 @@ class Asked(NamedTuple):
         return [Heading(self.title), Paragraph(self.sentence)]
 
     def data(self) -> dict[str, object]:
-        values = {name: written(value) for name, value in self.values.items()}
+        values = {name: written(value) for name, value in self.settings.items()}
         return {"query": self.question.text, "reading": self.reading, "parameters": values, "depth": self.depth}
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -93,7 +107,8 @@ def chance_fields(chance: Fraction, whole: bool) -> list[tuple[str, str]]:
         pairs.append(("odds", f"about {numbers.significant(larger)} to 1 {'on' if 2 * chance > 1 else 'against'}"))
     if chance:
         rounded = numbers.one_in(chance) if chance * 10**12 > 1 else f"1 in {numbers.significant(1 / chance)}"
-        pairs.append(("that is", rounded if chance.numerator == 1 and "e" not in rounded else f"about {rounded}"))
+        is_exact = chance.numerator == 1 and "e" not in rounded
+        pairs.append(("that is", rounded if is_exact or rounded.startswith("all") else f"about {rounded}"))
     return pairs
 
 
@@ -109,6 +124,9 @@ class ValueAnswer(Shown):
             pairs = [(ask, numbers.with_decimal(self.value, whole))]
         _, exact = pairs[0]
         return [*self.asked.blocks(), Fields([*pairs, ("method", self.method)]), *shortening_note("digits)" in exact)]
+
+    def _inline(self, layout: Layout) -> str:
+        return in_text(Figure(written(self.value)), layout)
 
     def _data(self) -> Mapping[str, object]:
         return {**self.asked.data(), "method": self.method, "value": written(self.value)}

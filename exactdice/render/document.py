@@ -21,6 +21,17 @@ class Bar(str):
 IMPOSSIBLE = Figure("--")
 
 
+class Title(NamedTuple):
+    """That of a section."""
+
+    text: str
+
+
+class Image(NamedTuple):
+    path: str  # Of letters, digits and `_-./` only.
+    text: str
+
+
 class Heading(NamedTuple):
     text: str
 
@@ -48,7 +59,7 @@ class Grid(NamedTuple):
     flush_left: tuple[int, ...] = ()  # The columns of words.
 
 
-Block = Heading | Paragraph | Fields | Math | Grid
+Block = Title | Image | Heading | Paragraph | Fields | Math | Grid
 
 
 class Lazy(Generic[Item]):

@@ -12,9 +12,11 @@ from exactdice.render.document import (
     Figure,
     Grid,
     Heading,
+    Image,
     Lazy,
     Math,
     Paragraph,
+    Title,
     Words,
     one_line,
     without_bars,
@@ -58,7 +60,7 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
         return "█" * whole + _EIGHTHS[eighths]
 
     for number, block in enumerate(blocks):
-        if number and not isinstance(blocks[number - 1], Heading):
+        if number and not isinstance(blocks[number - 1], Heading | Title):
             yield "\n"
         if isinstance(block, Fields):
             size = max(len(name) for name, _ in block.pairs) + 2
@@ -73,6 +75,10 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
             for rows in ([block.header], block.rows):
                 for row in rows:
                     yield "  " + "  ".join(map(cell, row, widths if len(row) > 1 else [0])).rstrip() + "\n"
+        elif isinstance(block, Title):
+            yield f"{one_line(block.text)}\n{'-' * min(len(block.text), width or _WIDEST)}\n"
+        elif isinstance(block, Image):
+            yield f"{block.path}\n"
         elif isinstance(block, Heading | Paragraph):
             yield _wrapped(one_line(block.text), width) + "\n"
         else:
@@ -101,6 +107,10 @@ def markdown(blocks: Sequence[Block]) -> Iterator[str]:
         if number:
             yield "\n"
         match block:
+            case Title(words):
+                yield f"## {_markdown_text(words)}\n"
+            case Image(path, words):
+                yield f"![{_markdown_text(words)}]({path})\n"
             case Heading(words):
                 yield f"**{_markdown_text(words)}**\n"
             case Paragraph(words):
@@ -140,6 +150,10 @@ def html(blocks: Sequence[Block], standalone: bool = False) -> Iterator[str]:
         yield "<style>th, td { padding: 0.1em 0.6em }</style>\n</head>\n<body>\n"
     for block in blocks:
         match block:
+            case Title(words):
+                yield tag("h2", words) + "\n"
+            case Image(path, words):
+                yield f'<p><img src="{path}" alt="{escape(one_line(words))}" style="max-width: 100%"></p>\n'
             case Heading(words):
                 yield f"<p>{tag('strong', words)}</p>\n"
             case Paragraph(words):

@@ -5,7 +5,19 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple, assert_never
 
-from exactdice.render.document import Block, Fields, Figure, Grid, Heading, Math, Paragraph, one_line, without_bars
+from exactdice.render.document import (
+    Block,
+    Fields,
+    Figure,
+    Grid,
+    Heading,
+    Image,
+    Math,
+    Paragraph,
+    Title,
+    one_line,
+    without_bars,
+)
 from exactdice.render.numbers import shortened
 
 _LINE = 62  # Digits that fit across an article's page.
@@ -42,7 +54,7 @@ def escaped(text: str) -> str:
     return " ".join(words).replace("$$", "${}$")
 
 
-def _cell(text: str) -> str:
+def cell(text: str) -> str:
     if type(text) is not Figure:
         return escaped(text)
     return text if text == "--" else re.sub(r"^-", "$-$", escaped(text).replace("-{}", "-"))
@@ -51,8 +63,8 @@ def _cell(text: str) -> str:
 def _snug(rows: Sequence[Sequence[str]]) -> str:
     """Smaller type and gaps that keep a wide table in one piece, if any do. It may take half an inch of each margin."""
 
-    def in_digits(cell: str) -> float:
-        return len(cell) + 0.25 * cell.count("%") if type(cell) is Figure else 1.15 * len(cell)
+    def in_digits(text: str) -> float:
+        return len(text) + 0.25 * text.count("%") if type(text) is Figure else 1.15 * len(text)
 
     digits = sum(max(map(in_digits, column)) for column in zip(*rows))
     # In points: the width of a digit, and the room on the page. The gaps of a column take 5.
@@ -76,7 +88,7 @@ class _Column(NamedTuple):
         return "l" if self.flush_left else "r"
 
     def cell_of(self, row: Sequence[str]) -> str:
-        text = _cell(row[self.place])
+        text = cell(row[self.place])
         ragged = "right" if self.flush_left else "left"
         return f"\\ragged{ragged} {text}" if self.wraps else text
 
@@ -142,11 +154,26 @@ def _table(grid: Grid, full: bool) -> Iterator[str]:
         yield from _longtable(grid, part, continued=number > 0)
 
 
-def latex(blocks: Sequence[Block], standalone: bool, full: bool) -> Iterator[str]:
+_PREAMBLE = "\\documentclass{article}\n\\usepackage{amsmath,amssymb,booktabs,longtable}\n\\begin{document}"
+# Inside a document, LaTeX has switched off its check for text in the preamble.
+_UNLESS_INSIDE = (
+    "% This compiles alone, and also with \\input in a document that loads amsmath, amssymb, booktabs and longtable.\n"
+    "\\expandafter\\ifx\\csname @nodocument\\endcsname\\relax\\def\\exactdiceend{}\\else\n"
+    f"\\def\\exactdiceend{{\\end{{document}}}}\n{_PREAMBLE}\n\\fi\n\n"
+)
+
+
+def latex(blocks: Sequence[Block], standalone: bool, full: bool, either_way: bool = False) -> Iterator[str]:
     if standalone:
-        yield "\\documentclass{article}\n\\usepackage{amsmath,amssymb,booktabs,longtable}\n\\begin{document}\n\n"
+        yield f"{_PREAMBLE}\n\n"
+    elif either_way:
+        yield _UNLESS_INSIDE
     for block in blocks:
         match block:
+            case Title(words):
+                yield f"\\subsection*{{{escaped(words)}}}\n"
+            case Image(path):
+                yield f"\\begin{{center}}\\includegraphics[width=\\linewidth]{{{path}}}\\end{{center}}\n"
             case Heading(words):
                 bold = f"\\textbf{{{escaped(words)}}}"
                 yield f"\\medskip{{\\noindent\\raggedright {bold}\\par}}\\nopagebreak\\smallskip\n"
@@ -168,3 +195,5 @@ def latex(blocks: Sequence[Block], standalone: bool, full: bool) -> Iterator[str
         yield "\n"
     if standalone:
         yield "\\end{document}\n"
+    elif either_way:
+        yield "\\exactdiceend\n"

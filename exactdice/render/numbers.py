@@ -125,7 +125,13 @@ def one_in(chance: Number, places: int = 2) -> str:
     if chance.numerator == 1:
         return f"1 in {written(chance.denominator)}"
     text = decimal(1 / ratio(chance), places)
-    return f"1 in <{decimal(1 + ratio(1, 10**places), places)}" if text == decimal(1, places) else f"1 in {text}"
+    if text != decimal(1, places):
+        return f"1 in {text}"
+    # So near to 1, it is what fails that can be told.
+    failing = 1 / (1 - ratio(chance))
+    if failing.denominator == 1 and failing < 10**12:
+        return f"all but 1 in {written(failing)}"
+    return f"all but 1 in about {significant(failing, 3)}"
 
 
 def square_root(value: Number, places: int = 4) -> str:

@@ -123,7 +123,7 @@ def member_names(question: Question | None, length: int) -> list[str]:
     """A heading for each member of a tuple: its own text where that is short, or else its place."""
     names: list[str] = []
     if question and (node := written_tuple(question)):
-        text = quoting.without_comments(question.text)[node.at :]
+        text = quoting.without_comments(question.source)[node.at :]
         masked, _ = quoting.masked(text)
         names = [" ".join(member.split()) for member in members_in(text, masked)]
     if len(set(names)) == len(names) == length and max(map(len, names)) <= _LONGEST_NAME:

@@ -6,7 +6,7 @@ from typing import ClassVar, NamedTuple
 from exactdice import limits
 from exactdice.errors import DiceError
 from exactdice.render import formats
-from exactdice.render.document import Block, Grid
+from exactdice.render.document import Block, Figure, Grid
 
 FORMATS = ("text", "json", "csv", "markdown", "html", "latex")
 
@@ -18,6 +18,7 @@ class Layout(NamedTuple):
     screen: bool = False  # Someone is looking at it now, on a terminal or in a notebook.
     unicode: bool = False
     width: int = 0
+    either_way: bool = False  # LaTeX that compiles alone, and also as a part of another document.
 
     @property
     def whole_tables(self) -> bool:
@@ -26,6 +27,14 @@ class Layout(NamedTuple):
     @property
     def whole_numbers(self) -> bool:
         return self.full or not (self.screen or self.format == "latex")
+
+
+def in_text(figure: Figure, layout: Layout) -> str:
+    if layout.format == "latex":
+        from exactdice.render.latex import cell
+
+        return cell(figure)
+    return figure.replace("<", "&lt;").replace(">", "&gt;") if layout.format in ("html", "markdown") else figure
 
 
 class Shown:
@@ -37,6 +46,10 @@ class Shown:
 
     def _data(self) -> Mapping[str, object]:
         raise NotImplementedError
+
+    def _inline(self, layout: Layout) -> str | None:
+        """The result within a line of text, if it can stand there."""
+        return None
 
     def _rows(self) -> Iterable[Sequence[str]]:
         grid = next(block for block in self._blocks(Layout("csv", full=True)) if isinstance(block, Grid))
@@ -53,7 +66,7 @@ class Shown:
         if layout.format == "latex":
             from exactdice.render.latex import latex
 
-            return latex(blocks, layout.standalone, layout.full)
+            return latex(blocks, layout.standalone, layout.full, layout.either_way)
         if layout.format == "html":
             return formats.html(blocks, layout.standalone)
         if layout.format == "markdown":

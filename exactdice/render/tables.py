@@ -10,7 +10,7 @@ from exactdice import costs, limits
 from exactdice.algebra.rationals import written
 from exactdice.render import numbers
 from exactdice.render.answers import Asked, shortening_note
-from exactdice.render.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
+from exactdice.render.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph, abridged
 from exactdice.render.outcomes import need_structure, outcome_cell, structured
 from exactdice.render.shown import Layout, Shown
 
@@ -18,6 +18,10 @@ SHOWS = ("exactly", "at-least", "at-most")
 REMAINDER = "remainder"
 _DIGITS = {"percent": 2, "decimal": 4, "one-in": 2}
 _ROWS = 200
+
+
+class Fixed(str):
+    """The key of a row that is no outcome, such as `6+` or `mean`."""
 
 
 class Axis(NamedTuple):
@@ -30,13 +34,14 @@ class Axis(NamedTuple):
     def labels(self) -> list[str]:
         if self.kind in ("label", "value"):
             return list(self.keys)
-        return [outcome_cell(key, self.lists) for key in self.keys]
+        return [key if type(key) is Fixed else outcome_cell(key, self.lists) for key in self.keys]
 
     def data(self, endless: bool) -> dict[str, object]:
         if self.kind != "outcome":
             return {"name": self.name, "labels": self.labels}
-        data: dict[str, object] = {"name": self.name, "labels": list(map(numbers.outcome_text, self.keys))}
-        outcomes = [key for key in self.keys if not (endless and key == REMAINDER)]
+        labels = [key if type(key) is Fixed else numbers.outcome_text(key) for key in self.keys]
+        data: dict[str, object] = {"name": self.name, "labels": labels}
+        outcomes = [key for key in self.keys if type(key) is not Fixed and not (endless and key == REMAINDER)]
         if need_structure(outcomes, self.lists):
             data["structured"] = list(map(structured, outcomes))
         return data
@@ -51,18 +56,33 @@ class Contents(NamedTuple):
     show: str = "exactly"
     endless: bool = False
     totals: Sequence[Sequence[int]] | None = None  # The ways in all behind each value, if the style is "ways".
+    amounts: frozenset[Any] = frozenset()  # The keys of the rows or columns that hold means among chances.
+    headings: Mapping[str, str] = {}  # Names in place of those of the axes and columns.
+
+    def is_chance(self, row: Any, column: Any) -> bool:
+        return self.measure == "probability" and row not in self.amounts and column not in self.amounts
+
+    def named(self, heading: str) -> str:
+        return self.headings.get(heading, heading)
+
+    def labels_of(self, axis: Axis) -> list[str]:
+        is_worded = axis.kind in ("label", "value")
+        return [self.named(own) if is_worded or type(key) is Fixed else own for key, own in zip(axis.keys, axis.labels)]
 
     def transposed(self) -> "Contents":
         totals = None if self.totals is None else list(zip(*self.totals))
         return self._replace(rows=self.columns, columns=self.rows, values=list(zip(*self.values)), totals=totals)
 
 
-def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1) -> Figure:
+def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1, dash: bool = True) -> Figure:
+    """With `dash`, the impossible is a dash."""
     places = _DIGITS.get(style, 0) if digits is None else digits
     if not chance:
-        return Figure(numbers.decimal(value, places) if style == "decimal" else written(value))
-    if not value:
-        return IMPOSSIBLE
+        if style in ("fraction", "ways"):
+            return Figure(written(value))
+        return Figure(numbers.decimal(value, _DIGITS.get(style, 2) if digits is None else digits))
+    if not value and (dash or style == "one-in"):
+        return IMPOSSIBLE if dash else Figure("never")
     if style in ("percent", "decimal"):
         return Figure(numbers.share(value.numerator, value.denominator, places, style == "percent"))
     if style == "ways" and total % value.denominator == 0:
@@ -108,16 +128,20 @@ class Table(Mapping[Any, Fraction], Shown):
         products = sum(limits.multiplying(bits, bits) for bits in sizes)
         seconds = len(sizes) * costs.TABLE_CELL_WRITTEN + products * costs.TABLE_CELL_WRITTEN_PRODUCTS
         limits.spend(seconds, sum(sizes) * costs.TABLE_CELL_BYTES_PER_BIT)
-        chance = contents.measure == "probability"
         totals: Iterable[Iterable[int]] = contents.totals or repeat(repeat(1))
         return [
-            [styled(value, style, self._digits, chance, total) for value, total in zip(row, row_totals)]
-            for row, row_totals in zip(contents.values, totals)
+            [
+                styled(value, style, self._digits, contents.is_chance(key, column), total)
+                for column, value, total in zip(contents.columns.keys, row, row_totals)
+            ]
+            for key, row, row_totals in zip(contents.rows.keys, contents.values, totals)
         ]
 
     def _axis_name(self, axis: Axis) -> str:
         show = self._contents.show
-        return show.replace("-", " ") if axis.kind == "outcome" and show != "exactly" else axis.name
+        if axis.kind == "outcome" and show != "exactly" and axis.name not in self._contents.headings:
+            return self._contents.named(show.replace("-", " "))
+        return self._contents.named(axis.name)
 
     def _corner(self, both: bool) -> str:
         """What runs down the side, and with `both` also what runs along the top."""
@@ -141,7 +165,7 @@ class Table(Mapping[Any, Fraction], Shown):
             return self._caption if depth is None else f"{self._caption} (cut off at depth {depth})"
         if len(questions) == 1:
             [(_, only)] = questions
-            return only.sentence
+            return only.caption
         return "; ".join(
             asked.title if label == asked.question.text else f"{label}: {asked.title}" for label, asked in questions
         )
@@ -151,9 +175,10 @@ class Table(Mapping[Any, Fraction], Shown):
         long = not layout.whole_numbers and any(numbers.shortened(c, 30) != c for row in cells for c in row)
         if long:
             cells = [[Figure(numbers.shortened(cell, 30)) for cell in row] for row in cells]
-        rows: list[Sequence[str]] = [[label, *row] for label, row in zip(contents.rows.labels, cells)]
+        rows: list[Sequence[str]] = [[label, *row] for label, row in zip(contents.labels_of(contents.rows), cells)]
         grid = Grid(
-            [self._corner(True), *contents.columns.labels], rows if layout.whole_tables else abridged(rows, _ROWS)
+            [self._corner(True), *contents.labels_of(contents.columns)],
+            rows if layout.whole_tables else abridged(rows, _ROWS),
         )
         notes = shortening_note(long)
         if contents.endless and contents.show != "exactly":
@@ -164,14 +189,15 @@ class Table(Mapping[Any, Fraction], Shown):
         grid = grid._replace(caption=self._caption or "")
         if len(contents.asked) == 1:
             [(_, only)] = questions
-            return [*only.blocks(), grid, *notes]
+            in_words = [Paragraph(only.sentence)] if only.caption == only.sentence else []
+            return [Heading(only.title), *in_words, grid, *notes]
         return [grid, Fields([(label, asked.reading) for label, asked in questions]), *notes]
 
     def _rows(self) -> Iterable[Sequence[str]]:
         contents = self._contents
-        rows = ([label, *row] for label, row in zip(contents.rows.labels, self._cells()))
+        rows = ([label, *row] for label, row in zip(contents.labels_of(contents.rows), self._cells()))
         caption = [[self._title()]] if self._caption else []
-        return [*caption, [self._corner(False), *contents.columns.labels], *rows]
+        return [*caption, [self._corner(False), *contents.labels_of(contents.columns)], *rows]
 
     def _data(self) -> Mapping[str, object]:
         contents, cells = self._contents, self._cells()
@@ -182,6 +208,7 @@ class Table(Mapping[Any, Fraction], Shown):
             "show": contents.show,
             "rows": contents.rows.data(contents.endless),
             "columns": contents.columns.data(contents.endless),
+            **({"headings": dict(contents.headings)} if contents.headings else {}),
             "cells": Lazy(lambda: iter(cells)),
             "values": Lazy(lambda: (list(map(written, row)) for row in contents.values)),
         }

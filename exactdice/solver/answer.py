@@ -45,7 +45,11 @@ def _asking(question: Question, ask: str) -> Question:
 
 
 def _hint_for_missing(question: Question, name: str, given: Mapping[str, object]) -> str:
+    from exactdice.syntax.habits import hint_for
+
     setting = f"use --set {name}=5 (in Python, {name}=5)"
+    if habit := hint_for(question.text):
+        return f"{habit}; for a parameter, {setting}"
     if name in question.labels:
         return f"for the label, write `'{name}'`"
     if nearest := did_you_mean(name, [*question.names, *question.definitions, *given]):
@@ -72,13 +76,17 @@ def parameter_values(question: Question, given: Mapping[str, object], complete: 
 
     A distribution that the question uses is one of its definitions, and has no value here.
     """
+    if question.declared:
+        given = {
+            name: own for name, own in given.items() if name in question.parameters or name not in question.declared
+        }
     if question.definitions:
         supplies = question.supplies
         given = {name: value for name, value in given.items() if name not in supplies}
     for name, at in question.parameters.items():
         if complete and name not in given:
             hint = _hint_for_missing(question, name, given)
-            raise pointing_at(question.text, at, f"the parameter `{name}` has no value", hint)
+            raise pointing_at(question.source, at, f"the parameter `{name}` has no value", hint)
     for name in given:
         if name not in question.parameters:
             known = f"its parameters are {', '.join(question.parameters)}" if question.parameters else "it has none"

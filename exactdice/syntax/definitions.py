@@ -54,6 +54,10 @@ class DefinitionReader:
             if head.name in calling:
                 self.definitions[head.name] = self.definition(head)
         parser.rolling_definitions = self.rolling_through_calls()
+        for head in heads:
+            if head.name in parser.steady and head.name in parser.rolling_definitions:
+                hint = f"to roll it at each use, write `def {head.name} = ...`; or put its question after a `;`"
+                raise parser.error("on its own, `name = ...` gives a value, so it cannot hold dice", hint, head.at)
         parser.at, parser.locals, parser.hidden_rolls, parser.called = 0, {}, (), {}
         parser.choices_met = 0
 

@@ -9,7 +9,7 @@ from exactdice.syntax.supplies import labels_in
 from exactdice.syntax.tree import Question
 
 
-def with_labels(question: Question, written: Iterable[str]) -> Question:
+def with_labels(question: Question, written: Iterable[str], elsewhere: Iterable[str] = ()) -> Question:
     """The question with its labels, and with a note on each that is only ever compared with."""
     outcomes = [outcome for supply in question.supplies.values() for outcome in supply.weights or ()]
     supplied = [label for outcome in outcomes for label in labels_in(outcome)]
@@ -19,10 +19,12 @@ def with_labels(question: Question, written: Iterable[str]) -> Question:
     tested = {*sought, *compared}
     values = {node.text for node in every_node if isinstance(node, nodes.Label) and node not in tested}
     values.update(supplied)
+    # In a rule file, a rule for all its dice may look for a symbol that this question's dice lack.
+    values.update(elsewhere)
     for label in sought:
         if label.text not in values:
             hint = _nearest(label.text, values) or "write it on a face, as in `d{'hit', 'miss'}`"
-            raise pointing_at(question.text, label.at, f"no face or value has the symbol {quoted(label.text)}", hint)
+            raise pointing_at(question.source, label.at, f"no face or value has the symbol {quoted(label.text)}", hint)
     notes = []
     for text in dict.fromkeys(label.text for label in compared if label.text not in values):
         note = f"the label {quoted(text)} is only compared with, and no face or value has it"

@@ -1,8 +1,9 @@
 """The part of the grammar that gives words their meanings: named rolls, names in brackets, definitions, parameters."""
 
 import re
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
+from exactdice.algebra.rationals import Number
 from exactdice.syntax import nodes, outline
 from exactdice.syntax.dice import DIE, WORD, DiceParser
 from exactdice.syntax.nodes import Expression, Literal
@@ -20,6 +21,9 @@ def _unknown_kind(name: str, arguments: tuple[Kind, ...]) -> Kind:
 class NameParser(DiceParser):
     def __init__(self, text: str, known: Container[str]) -> None:
         super().__init__(text)
+        self.defaults: Mapping[str, Number] = {}  # The values of a rule file that nothing overrides.
+        self.settled: dict[str, Number] = {}  # Those of them that are used.
+        self.steady: Container[str] = ()  # The definitions that stand for values, and may hold no dice.
         self.known = known  # The parameters that have values.
         self.names: dict[str, Expression] = {}
         self.rolled_names: set[str] = set()
@@ -35,7 +39,8 @@ class NameParser(DiceParser):
         raise NotImplementedError
 
     def is_familiar(self, word: str) -> bool:
-        return word in self.names or word in self.known or word in self.locals or word in self.signatures
+        is_given = word in self.known or word in self.defaults
+        return is_given or word in self.names or word in self.locals or word in self.signatures
 
     def unglued(self, word: str, at: int) -> str:
         """The name at the start of a word such as `nd6` or `rkh3`."""
@@ -61,6 +66,9 @@ class NameParser(DiceParser):
         if word in self.hidden_rolls:
             hint = f"pass it as an argument, or write `def {word} = ...` to roll it afresh at each use"
             raise self.error(f"`{word}` names a roll, and a definition does not see named rolls", hint, at)
+        if word in self.defaults and word not in self.names:
+            self.settled[word] = self.defaults[word]
+            return Literal(self.defaults[word], at)
         if word not in self.names:
             if at < self.parameters.setdefault(word, at):
                 self.parameters[word] = at

@@ -71,3 +71,12 @@ def _as_text(node: nodes.Expression) -> str:
     if isinstance(node, nodes.Label):
         return quoted(node.text)
     return node.name if isinstance(node, nodes.Parameter | nodes.Name | nodes.Local) else ""
+
+
+def on_d66(text: str) -> list[str]:
+    """Many games mean by it a d6 for each digit."""
+    found = []
+    for sixes in dict.fromkeys(re.findall(r"[dD](666?)(?![0-9.])", text)):
+        digits = " + ".join([f"{10**place}*d6" for place in range(len(sixes) - 1, 0, -1)])
+        found.append(f"`d{sixes}` is one die with {sixes} sides here; for a d6 for each digit, write `{digits} + d6`")
+    return found

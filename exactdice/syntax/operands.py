@@ -107,7 +107,8 @@ class OperandParser(MemberParser):
         self.at = at + len(name)
         if called and name == word and (word not in self.signatures or word in self.locals):
             hint = (
-                did_you_mean(word, [*STATISTICS, *_CALLS, *self.signatures]) or "docs/notation.md lists the functions"
+                did_you_mean(word, [*STATISTICS, *_CALLS, *self.signatures])
+                or "`exactdice help notation` lists the functions"
             )
             raise self.error(f"there is no function `{word}`", hint, at)
         if name in ("d", "D") and not self.is_familiar(name):

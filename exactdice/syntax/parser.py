@@ -8,8 +8,9 @@ operators; operands.py, and the files that it builds on, read what stands betwee
 from __future__ import annotations
 
 import re
-from collections.abc import Container
-from typing import TYPE_CHECKING
+from collections.abc import Collection, Container
+from contextlib import suppress
+from typing import TYPE_CHECKING, cast
 
 from exactdice import limits
 from exactdice.errors import DiceError, LimitError, did_you_mean
@@ -25,6 +26,7 @@ from exactdice.syntax.words import EQUALITIES, KEYWORDS, RELATIONS, Kind, Scalin
 
 if TYPE_CHECKING:
     from exactdice.syntax.definitions import DefinitionReader
+    from exactdice.syntax.rule_files import Ruled, RuleFile
 
 _BINDING = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)(?=[^;]*;)")
 _MOMENT = re.compile(r"\s*(?a:(mean|variance))\s*\(", re.IGNORECASE)
@@ -58,17 +60,45 @@ def parse(text: str, parameters: Container[str] = ()) -> Question:
     if not isinstance(text, str):
         raise DiceError(f"a question is text such as '3d6 >= 10', not {type(text).__name__}")
     try:
-        return _Parser(text, parameters).question()
+        return _parsed(text, parameters)
     except LimitError:
         raise
     except DiceError as error:
-        from exactdice.syntax.habits import with_hint
+        return _as_a_habit(text, parameters, error)
 
-        raise with_hint(error, text) from None
+
+def _parsed(text: str, parameters: Container[str]) -> Question:
+    rules: RuleFile | None = getattr(text, "rules", None)
+    if rules is None:
+        return _Parser(text, parameters).question()
+    limits.check(len(text), limits.QUESTION_LENGTH, "characters in the question")
+    parser = _Parser(rules.source_of(cast("Ruled", text), parameters), parameters)
+    parser.defaults = {name: value for name, value in rules.values.items() if name not in parameters}
+    parser.further_labels, parser.steady = rules.labels, rules.declared
+    return parser.question()._replace(asked=text, settled=parser.settled, declared=rules.declared.keys())
+
+
+def _as_a_habit(text: str, parameters: Container[str], error: DiceError) -> Question:
+    """The question that the text is sure to mean, with a note that says so; or the error, with a hint."""
+    from exactdice.syntax import habits
+
+    ruled = cast("Ruled", text) if hasattr(text, "rules") else None
+    spelt = habits.respelled(text)
+    if spelt and spelt != " ".join(text.split()):
+        with suppress(DiceError):
+            question = _parsed(ruled.respelled(spelt) if ruled else spelt, parameters)
+            # A word that is left over would be taken for a parameter.
+            if all(name in parameters or len(name) == 1 for name in question.parameters):
+                return question._replace(notes=(f"this is read as `{spelt}`", *question.notes))
+    # In a rule file, the line that holds the error is what the habit is looked for in.
+    _, *quoted = str(error).split("\n")
+    line = f"{quoted[0].strip()};" if ruled and quoted and quoted[0].strip() != text.strip() else spelt or text
+    raise habits.with_hint(error, line) from None
 
 
 class _Parser(OperandParser):
     depth = 0
+    further_labels: Collection[str] = ()  # Those of a rule file.
     # The operator after the latest operand, which is looked for once: its level, its text and where it ends.
     level, operator, operator_end = _NO_OPERATOR, "", 0
 
@@ -95,6 +125,8 @@ class _Parser(OperandParser):
             raise self.trailing()
         else:
             ask = "probability" if body.kind is Kind.EVENT else "distribution"
+        if "66" in self.text:
+            self.notes += notes.on_d66(self.text)
         if self.reroll_runs:
             self.notes += sorted(set(map(notes.on_rerolls, self.reroll_runs)))
         definitions = reader.used() if reader else {}
@@ -112,7 +144,7 @@ class _Parser(OperandParser):
             return question
         from exactdice.syntax.labels import with_labels  # Most questions have none.
 
-        return with_labels(question, [label.text for label in self.quoted.values()])
+        return with_labels(question, [label.text for label in self.quoted.values()], self.further_labels)
 
     def read_definitions(self) -> DefinitionReader | None:
         supplied = supplies_in(self.known)

@@ -3,7 +3,7 @@
 import re
 
 from exactdice import limits
-from exactdice.errors import DiceError, pointing_at
+from exactdice.errors import DiceError, Located, pointing_at
 from exactdice.syntax import quoting
 
 # One character for one, so that carets stay in place.
@@ -13,7 +13,7 @@ _BLANKS = re.compile(r"\s*")
 
 class Scanner:
     def __init__(self, text: str) -> None:
-        if len(text) > limits.QUESTION_LENGTH:
+        if len(text) > limits.QUESTION_LENGTH and not isinstance(text, Located):
             limits.check(len(text), limits.QUESTION_LENGTH, "characters in the question")
         self.original = text
         self.quoted: dict[int, quoting.Quoted] = {}  # The labels, by place.
@@ -69,6 +69,8 @@ class Scanner:
         found = re.match(r"\w{1,30}|.", self.original[self.at :], re.DOTALL)
         if not found:
             return self.error(f"expected {wanted}, but the question ends here", hint)
+        if isinstance(self.original, Located) and self.original.ends_statement(self.at):
+            return self.error(f"expected {wanted}, but the statement ends here", hint)
         if self.at in self.quoted:
             return self.error(f"expected {wanted}, but found a label", hint)
         shown = found[0] if found[0].isprintable() else ascii(found[0])[1:-1]

@@ -1,15 +1,16 @@
 """A whole question: its named rolls, its body and what it asks."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import NamedTuple
 
+from exactdice.algebra.rationals import Number
 from exactdice.syntax.nodes import Definition, Expression, Name, Node, Supplied
 from exactdice.syntax.problems import Place
 from exactdice.syntax.supplies import Supply
 
 
 class Question(NamedTuple):
-    text: str
+    source: str  # The text in which its nodes have their places.
     names: dict[str, Expression]
     body: Expression
     given: Expression | None
@@ -20,6 +21,13 @@ class Question(NamedTuple):
     labels: tuple[str, ...]  # Each once, in the order written; those of supplied distributions come last.
     games: frozenset[str] = frozenset()  # The definitions that lead to a choice, or to one that calls itself.
     plays: bool = False  # It uses one of those, or has a choice of its own.
+    asked: str | None = None  # The question alone, if the source also holds the definitions of a rule file.
+    settled: Mapping[str, Number] = {}  # The values that it takes from a rule file.
+    declared: Container[str] = ()  # The parameters of that file, which may be given whether it uses them or not.
+
+    @property
+    def text(self) -> str:
+        return self.source if self.asked is None else self.asked
 
     @property
     def roots(self) -> list[Expression]:
@@ -42,7 +50,7 @@ class Question(NamedTuple):
         return {**dict.fromkeys(self.parameters), **self.supplies}
 
     def place(self, node: Node) -> Place:
-        return Place(self.text, node.at)
+        return Place(self.source, node.at)
 
     def named(self, node: Expression) -> Expression:
         """What a name stands for; any other node stands for itself."""

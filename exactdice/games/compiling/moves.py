@@ -149,7 +149,9 @@ class Moves(Closed):
         for place, option in enumerate(node.options):
             if clause := self._rolled_clause(option):
                 hint = "name them before the choice, as in `(r = 3d6; maximize(... for x in r))`"
-                raise pointing_at(self.top.question.text, clause.at, "these dice decide which options there are", hint)
+                raise pointing_at(
+                    self.top.question.source, clause.at, "these dice decide which options there are", hint
+                )
             if isinstance(option, nodes.For):
                 clauses, inner = self.clauses(option, scope, equal_ones_too=False)
                 values = "".join([f"{own.text}, " for name, own in inner.items() if name not in scope])

@@ -146,13 +146,13 @@ def _text_of(shapes: Shapes, node: Expression) -> str:
     """A name for a value, which a strategy shows."""
     if isinstance(node, nodes.Local):
         return plain_name(node.name)
-    masked, _ = quoting.masked(shapes.question.text)
+    masked, _ = quoting.masked(shapes.question.source)
     depth = 0
     for at in range(node.at, len(masked)):
         depth += (masked[at] in "([{") - (masked[at] in ")]}")
         if depth < 0 or (not depth and masked[at] in " ,;"):
-            return shapes.question.text[node.at : at]
-    return shapes.question.text[node.at :]
+            return shapes.question.source[node.at : at]
+    return shapes.question.source[node.at :]
 
 
 class _Probes:

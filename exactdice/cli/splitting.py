@@ -1,0 +1,38 @@
+"""A question without quotation marks reaches the command as several words."""
+
+import os
+from collections.abc import Container, Sequence
+from contextlib import suppress
+
+from exactdice.cli import streams
+from exactdice.errors import DiceError
+from exactdice.syntax.parser import parse
+
+
+def _can_be_asked(text: str, given: Container[str]) -> bool:
+    with suppress(DiceError):
+        return all(name in given for name in parse(text, given).parameters)
+    return False
+
+
+def rejoined(questions: Sequence[str], given: Container[str]) -> list[str]:
+    """The one question that these words are, unless each is a question of its own."""
+    first, *others = questions
+    if any(" " in question for question in questions):
+        return list(questions)
+    text = " ".join(questions)
+    whole = first.respelled(text) if hasattr(first, "respelled") else text
+    if all(_can_be_asked(question, given) for question in questions):
+        if any(other[0] in "+-" for other in others):
+            streams.tell(f'note: these are {len(questions)} questions; for one, put it in quotation marks: "{text}"\n')
+        return list(questions)
+    if any(map(os.path.exists, others)) and not _can_be_asked(whole, given):
+        raise DiceError(
+            'the shell has put the names of files for a `*`; put the question in quotation marks: "3d6 * 2"'
+        )
+    if all(
+        any(sign.isdigit() for sign in question) and question[0] not in "+-*/<>=" for question in questions
+    ) and not _can_be_asked(whole, given):
+        return list(questions)  # They are several, and one of them has a mistake.
+    streams.tell(f'note: the shell has split the question; put it in quotation marks: "{text}"\n')
+    return [whole]

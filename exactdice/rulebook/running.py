@@ -1,0 +1,150 @@
+"""Every question of a rule file, as one document."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import NamedTuple
+
+from exactdice import limits
+from exactdice.algebra.rationals import written
+from exactdice.design import tables
+from exactdice.design.spans import values_of
+from exactdice.errors import DiceError, did_you_mean
+from exactdice.render.answers import Asked, DistributionAnswer, ValueAnswer
+from exactdice.render.document import Block, Fields, Heading, Lazy, Paragraph, Title
+from exactdice.render.shown import Layout, Shown
+from exactdice.rulebook.reading import faults_of
+from exactdice.solver.answer import answer_to
+from exactdice.syntax.parser import parse
+from exactdice.syntax.quoting import without_comments
+from exactdice.syntax.rule_files import Entry, Ruled, RuleFile, Statement
+
+
+class Settings(NamedTuple):
+    values: Mapping[str, str]
+    depth: int | None = None
+    style: str = "fraction"
+    digits: int | None = None
+
+
+class Result(NamedTuple):
+    title: str | None
+    text: str
+    shown: Shown | DiceError
+
+
+def _range(name: str, statement: Statement, values: Mapping[str, str]) -> list[object]:
+    """Its ends may be values of the file."""
+    text = without_comments(statement.text).strip().removeprefix("[").removesuffix("]")
+    text = re.sub(r"(?<![\w.])[^\W\d]\w*|(?<=\.\.)[^\W\d]\w*", lambda word: values.get(word[0], word[0]), text)
+    try:
+        return list(values_of(name, text))
+    except DiceError as error:
+        raise statement.error(
+            0, str(error), "a table runs over numbers, as in `for n in 1..6` or `[4, 6, 8]`"
+        ) from None
+
+
+def answered(rules: RuleFile, entry: Entry, settings: Settings) -> Shown:
+    question = Ruled(entry.statement.text, rules, entry.statement)
+    names = [name for name, _ in entry.ranges]
+    used = parse(question, {**settings.values, **dict.fromkeys(names)}).parameters
+    values = {name: value for name, value in settings.values.items() if name in used and name not in names}
+    if not entry.ranges:
+        answer = answer_to(question, "", values, None, settings.depth)
+        asked = Asked(answer.question, answer.values, answer.depth)
+        if answer.question.ask == "distribution":
+            law = answer.law()
+            return DistributionAnswer(asked, answer.method, law)
+        value = answer.value()
+        return ValueAnswer(asked, answer.method, value)
+    if len(names) > 2 or len(set(names)) < len(names):
+        raise entry.ranges[-1][1].error(0, "a table has one or two `for`s, each with a name of its own")
+    known = {**{name: written(value) for name, value in rules.values.items()}, **settings.values}
+    ranges = {name: _range(name, statement, known) for name, statement in entry.ranges}
+    contents = tables.contents_of(
+        question, {**ranges, **values}, "exactly", None, settings.depth, names, settings.style
+    )
+    style = settings.style if contents.measure == "probability" or settings.style == "fraction" else "decimal"
+    return tables.finished(contents, style, settings.digits, None)
+
+
+def result_of(rules: RuleFile, entry: Entry | DiceError, settings: Settings) -> Result:
+    if isinstance(entry, DiceError):
+        return Result(None, "", entry)
+    try:
+        # Each question has the limits to itself.
+        with limits.Meter(limits.factor()):
+            return Result(entry.title, entry.statement.text, answered(rules, entry, settings))
+    except DiceError as error:
+        if rules.path not in str(error).partition("\n")[0]:
+            placed = DiceError(f"{entry.statement.excerpt(0).heading}{error}")
+            placed.exit_status, error = error.exit_status, placed
+        return Result(entry.title, entry.statement.text, error)
+
+
+def notes_on(rules: RuleFile, entry: Entry | DiceError) -> list[str]:
+    if isinstance(entry, Entry):
+        with suppress(DiceError):
+            notes = parse(Ruled(entry.statement.text, rules, entry.statement)).notes
+            return [entry.statement.excerpt(0).heading + note for note in notes]
+    return []
+
+
+def _check_names(rules: RuleFile, names: Iterable[str]) -> None:
+    statements = [*rules.definitions.values(), *[own.statement for own in rules.entries if isinstance(own, Entry)]]
+    text = " ".join([*rules.declared, *[statement.masked() for statement in statements]])
+    for name in names:
+        if not re.search(rf"(?<!\w){re.escape(name)}", text):
+            raise DiceError(
+                f"`{rules.path}` has no parameter `{name}`; {did_you_mean(name, rules.declared)}".strip("; ")
+            )
+
+
+class Appendix(Shown):
+    def __init__(self, results: Sequence[Result], faults: Sequence[DiceError] = ()) -> None:
+        self.results = results
+        self.notes: list[str] = []
+        errors = [*[result.shown for result in results if isinstance(result.shown, DiceError)], *faults]
+        self.errors = list({str(error): error for error in errors}.values())
+
+    @staticmethod
+    def of_file(rules: RuleFile, settings: Settings) -> "Appendix":
+        _check_names(rules, settings.values)
+        faults = list(faults_of(rules))
+        if not rules.entries:
+            raise next(iter(faults), DiceError(f"`{rules.path}` has no question; add one, or ask one with --rules"))
+        found = Appendix([result_of(rules, entry, settings) for entry in rules.entries], faults)
+        found.notes = list(dict.fromkeys([note for entry in rules.entries for note in notes_on(rules, entry)]))
+        return found
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        blocks: list[Block] = []
+        for title, text, shown in self.results:
+            blocks.append(Title(title or " ".join(without_comments(text).split()) or "A statement"))
+            if isinstance(shown, DiceError):
+                blocks.append(Paragraph(f"No answer: {str(shown).splitlines()[0]}"))
+                continue
+            for block in shown._blocks(layout):
+                if isinstance(block, Fields):
+                    block = Fields([(name, value) for name, value in block.pairs if name != "method"])
+                # A reader needs the question in words, and the title stands in for its notation.
+                if not isinstance(block, Heading):
+                    blocks.append(block)
+        return blocks
+
+    def _rows(self) -> Iterator[Sequence[str]]:
+        for title, text, shown in self.results:
+            yield [title or text]
+            yield from [["no answer", str(shown)]] if isinstance(shown, DiceError) else shown._rows()
+            yield []
+
+    def _data(self) -> Mapping[str, object]:
+        def record(result: Result) -> dict[str, object]:
+            title, text, shown = result
+            if isinstance(shown, DiceError):
+                return {"title": title, "query": text, "error": str(shown), "status": shown.exit_status}
+            data = {key: list(value) if isinstance(value, Lazy) else value for key, value in shown._data().items()}
+            return {"title": title, **data}
+
+        return {"results": Lazy(lambda: map(record, self.results))}

@@ -85,6 +85,7 @@ def test_a_label_cannot_close_a_mark(run, name, opening, closing):
         ("<!-- exactdice d6 -->", "b.md:2: this mark is not closed"),
         ("<!-- exactdice d6 --> <!-- exactdice d8 --><!-- /exactdice -->", "not closed"),
         ("<!-- /exactdice -->", "none is open"),
+        ("<!-- exactdice d6 --><!-- /exactdic -->\n\nText <!-- exactdic d8 --><!-- /exactdice -->", "not closed"),
         ("<!-- exactdice 1/0 --><!-- /exactdice -->", "b.md:2: division by zero"),
         ("<!-- exactdice d6 -o x.txt --><!-- /exactdice -->", "--output cannot"),
         ("<!-- exactdice verify d6 --function os:getcwd --><!-- /exactdice -->", "runs no code"),

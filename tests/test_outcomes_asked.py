@@ -63,10 +63,11 @@ def test_rolls_of_labels_and_tuples():
     assert json.loads(cards.render("json"))["structured"][0] == [["1", {"label": "c"}], ["1", {"label": "d"}]]
 
 
-def test_a_label_gets_a_curve_over_a_parameter():
+def test_labels_are_stacked_over_a_parameter():
     axes = xd.plot(ACTION, Figure().subplots(), n=[1, 2, 3])
     assert [text.get_text() for text in axes.get_legend().get_texts()] == ["critical", "success", "near miss"]
-    assert list(axes.lines[0].get_ydata()) == [0, 1 / 36, 2 / 27]
+    assert [bar.get_height() for bar in axes.containers[-1]] == pytest.approx([0, 1 / 36, 2 / 27])
+    assert not axes.lines
 
 
 def test_same_tells_a_label_from_a_number(run):

@@ -22,7 +22,7 @@ def test_compared_curves_differ_without_colour(ax):
     xd.plot({"_a": "d4", "$b$": "d6", "c": "2d3"}, ax, show="at-least")
     assert list(ax.lines[0].get_ydata()) == [1, 0.75, 0.5, 0.25, 0, 0]
     assert len({line.get_linestyle() for line in ax.lines}) == len({line.get_marker() for line in ax.lines}) == 3
-    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_a", r"\$b\$", "c"]
+    assert [text.get_text() for text in ax.get_legend().get_texts()] == ["_a", "$b$", "c"]
 
 
 def test_a_curve_over_a_parameter(ax):

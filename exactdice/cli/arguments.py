@@ -210,6 +210,8 @@ def _unguarded(value: str) -> str:
 def _unknown_option(flag: str, name: str) -> DiceError:
     elsewhere = [f"`exactdice {other}`" for other in COMMANDS if other and flag in flags_of(other)]
     hint = f"it belongs to {' and '.join(elsewhere[:2])}" if elsewhere else did_you_mean(flag, flags_of(name))
+    if flag[2:] in ("percent", "decimal", "fraction", "odds") and "--as" in flags_of(name):
+        hint = f"write `--as {flag[2:]}`"
     return DiceError(f"there is no option `{flag}` here; {hint or 'see --help'}")
 
 

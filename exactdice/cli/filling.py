@@ -6,6 +6,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from contextlib import chdir
 from difflib import unified_diff
+from html import unescape
+from itertools import takewhile
 from typing import NamedTuple
 
 from exactdice import limits
@@ -42,13 +44,15 @@ class Stale(NamedTuple):
         return "\n  ".join([f"{self.place}: {self.command}", *(lines or ["only its blank lines differ"])]) + "\n"
 
 
-def _arguments(command: str) -> list[str]:
+def _arguments(command: str, kind: str) -> list[str]:
+    if kind != "latex":
+        command = re.sub("&(?:lt|gt|amp|quot);", lambda entity: unescape(entity[0]), command)
     if '"' not in command:
         command = re.sub("[“”„]", '"', command)  # An editor has curled them.
     lexer = shlex.shlex(command, posix=True)
     lexer.whitespace_split, lexer.commenters, lexer.escape = True, "", ""
     try:
-        words = list(lexer)
+        words = list(takewhile(lambda word: kind != "latex" or not word.startswith("%"), lexer))
     except ValueError:
         raise DiceError("a quotation mark in this command is not closed") from None
     if not words or {"-h", "--help", "--version"}.intersection(words) or words[0] in ("help", "fill", "serve"):
@@ -64,7 +68,8 @@ def _in_place(mark: Mark, text: str, kind: str, result: str) -> str:
     ends = LINE_END.search(text, mark.opening) or LINE_END.search(text)
     end = ends[0] if ends else "\n"
     before = re.split(r"[\r\n]", text[max(mark.opening - 200, 0) : mark.opening])[-1]
-    indent = before if not before.strip(" \t>") else ""
+    is_margin = re.fullmatch(r"(?:[ \t>]|[-*+] |[0-9]+[.)] )*" if kind == "markdown" else r"[ \t]*", before)
+    indent = re.sub(r"[^ \t>]", " ", before) if is_margin else ""
     if kind == "latex":
         # A closing mark that touches its figure keeps a blank from following it.
         touches = "\n" not in result and old.strip() and not re.search(r"[\r\n][ \t]*\Z", old)
@@ -115,7 +120,7 @@ class Filling:
     def _result(self, path: str, place: str, mark: Mark, text: str) -> str:
         folder, kind = os.path.dirname(os.path.abspath(path)), format_of(path)
         try:
-            name, operands, options = parsed(_arguments(mark.command))
+            name, operands, options = parsed(_arguments(mark.command, kind))
             for option, reason in _NOT_IN_MARKS.items():
                 if getattr(options, option, None) not in (None, False):
                     raise DiceError(f"--{option} cannot stand in a mark: {reason}")

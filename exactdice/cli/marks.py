@@ -81,5 +81,8 @@ def marks_in(path: str, text: str) -> Iterator[Mark]:
                 raise DiceError(f"{path}:{line_of(text, token.start())}: this closes a mark, but none is open")
             yield Mark(text[slice(*opened.span("command"))].strip(), opened.start(), opened.end(), *token.span())
             opened = None
+        elif opened and token[0].startswith(("<!--", "%")):
+            # No result holds a comment, so this may be a mark that is misspelt, with the author's text behind it.
+            raise not_closed(opened)
     if opened:
         raise not_closed(opened)

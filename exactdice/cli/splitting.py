@@ -1,6 +1,7 @@
 """A question without quotation marks reaches the command as several words."""
 
 import os
+import re
 from collections.abc import Container, Sequence
 from contextlib import suppress
 
@@ -20,6 +21,9 @@ def rejoined(questions: Sequence[str], given: Container[str]) -> list[str]:
     first, *others = questions
     if any(" " in question for question in questions):
         return list(questions)
+    if settings := [other for other in others if re.fullmatch(r"[^\W\dd]\w*=[-\d./]+", other)]:
+        if not all(_can_be_asked(question, given) for question in questions):
+            raise DiceError(f"to give a parameter its value, write --set {settings[0]}")
     text = " ".join(questions)
     whole = first.respelled(text) if hasattr(first, "respelled") else text
     if all(_can_be_asked(question, given) for question in questions):
@@ -34,5 +38,5 @@ def rejoined(questions: Sequence[str], given: Container[str]) -> list[str]:
         any(sign.isdigit() for sign in question) and question[0] not in "+-*/<>=" for question in questions
     ) and not _can_be_asked(whole, given):
         return list(questions)  # They are several, and one of them has a mistake.
-    streams.tell(f'note: the shell has split the question; put it in quotation marks: "{text}"\n')
+    streams.tell(f'note: this is read as one question; put it in quotation marks: "{text}"\n')
     return [whole]

@@ -29,6 +29,8 @@ def called(function: Callable[..., Any], points: Sequence[Point], style: str) ->
             raise DiceError(f"the function is called with {', '.join(point) or 'nothing'}, by name: {error}") from None
         with naming(point):
             found = function(**values)
+            if isinstance(found, float) and not found.is_integer():
+                raise DiceError(f"the function returned the float {found}, which is not exact; return a Fraction")
             results.append(
                 found if isinstance(found, Distribution) else Fraction(exact(found, "the function's result"))
             )

@@ -143,7 +143,7 @@ def _lines(ax: "Axes", places: Sequence[float], rows: Sequence[_Row], contents: 
         every = len(drawn) // _MARKS + 1
         lines += ax.plot(places[part], heights[part], dash, color=colour, marker=marker, markevery=every, markersize=4)
     if len(lines) > 1:
-        _legend(ax, lines, columns)
+        _legend(ax, lines, columns._replace(name=contents.named(columns.name)))
 
 
 def _legend(ax: "Axes", series: Sequence[Any], columns: Axis, **place: Any) -> None:
@@ -221,7 +221,7 @@ def _curves(ax: "Axes", contents: Contents) -> None:
     if series == 1 and along.kind != "parameter" and contents.show == "exactly":
         _bars(ax, places, rows)
     elif _is_named(contents) and series * len(rows) <= _BARS:
-        _grouped_bars(ax, rows, contents.columns)
+        _grouped_bars(ax, rows, contents.columns._replace(name=contents.named(contents.columns.name)))
     else:
         _lines(ax, places, rows, contents)
 

@@ -52,7 +52,7 @@ def _hint_for_missing(question: Question, name: str, given: Mapping[str, object]
         return f"{habit}; for a parameter, {setting}"
     if name in question.labels:
         return f"for the label, write `'{name}'`"
-    if nearest := did_you_mean(name, [*question.names, *question.definitions, *given]):
+    if nearest := did_you_mean(name, [*question.names, *question.definitions, *question.declared, *given]):
         return nearest
     faces = [
         node.low for root in question.roots for node in root.walk() if isinstance(node, nodes.Face) and node.single
@@ -89,9 +89,10 @@ def parameter_values(question: Question, given: Mapping[str, object], complete: 
             raise pointing_at(question.source, at, f"the parameter `{name}` has no value", hint)
     for name in given:
         if name not in question.parameters:
-            known = f"its parameters are {', '.join(question.parameters)}" if question.parameters else "it has none"
+            names = [*question.parameters, *question.settled]
+            known = f"its parameters are {', '.join(names)}" if names else "it has none"
             raise DiceError(
-                f"the question has no parameter `{name}`; {did_you_mean(name, question.parameters) or known}"
+                f"the question has no parameter `{name}`; {did_you_mean(name, [*names, *question.declared]) or known}"
             )
     return {name: exact(value, f"`{name}`") for name, value in given.items()}
 

@@ -55,8 +55,12 @@ class DefinitionReader:
                 self.definitions[head.name] = self.definition(head)
         parser.rolling_definitions = self.rolling_through_calls()
         for head in heads:
+            if head.name in parser.steady and head.name in self.games():
+                raise parser.error(
+                    f"the value `{head.name}` depends on itself, or on a game", "for a rule, write `def`", head.at
+                )
             if head.name in parser.steady and head.name in parser.rolling_definitions:
-                hint = f"to roll it at each use, write `def {head.name} = ...`; or put its question after a `;`"
+                hint = f"to roll it at each use, write `def {head.name} = ...`; or indent its question after a `;`"
                 raise parser.error("on its own, `name = ...` gives a value, so it cannot hold dice", hint, head.at)
         parser.at, parser.locals, parser.hidden_rolls, parser.called = 0, {}, (), {}
         parser.choices_met = 0

@@ -79,6 +79,13 @@ SPELLINGS = [
 ]
 
 HINTS = [
+    Habit(r"^\s*(\S+\.dice)\s*$", r"to answer a rule file, ask `exactdice run \1`"),
+    Habit(r"^\s*(\S+\.(?:md|html|tex))\s*$", r"to bring a document up to date, ask `exactdice fill \1`"),
+    Habit(r"^\s*(\w+\([\w, ]*\)\s*=[^=].*);$", r"a definition starts with `def`: `def \1`"),
+    Habit(r"^\s*(\w+\s*=\s*\d+),(\d+);$", r"write decimals with a point: `\1.\2`"),
+    Habit(r"^\s*([a-z][\w ]*):\s+(.*);$", r"a title stands in quotation marks: `'\1': \2`"),
+    Habit(rf"{_DICE}\s*==?\s*(\d+)\s+or\s+(\d+)\s*$", r"write `\1 in [\2, \3]`"),
+    Habit(rf"^\s*(\d+)\s+(?:on|with)\s+{_DICE}\s*$", r"for that total, write `\2 == \1`"),
     Habit(rf"{_DICE}\s*-\s*L\b", r"to drop the lowest die, write `\1dl1`"),
     Habit(rf"{_DICE}\s*-\s*H\b", r"to drop the highest die, write `\1dh1`"),
     Habit(rf"{_DICE}(?:h|b)(\d*)\b", r"to keep the highest, write `\1kh\2`"),

@@ -1,7 +1,7 @@
 """The part of the grammar that gives words their meanings: named rolls, names in brackets, definitions, parameters."""
 
 import re
-from collections.abc import Callable, Container, Mapping, Sequence
+from collections.abc import Callable, Collection, Container, Mapping, Sequence
 
 from exactdice.algebra.rationals import Number
 from exactdice.syntax import nodes, outline
@@ -23,6 +23,7 @@ class NameParser(DiceParser):
         super().__init__(text)
         self.defaults: Mapping[str, Number] = {}  # The values of a rule file that nothing overrides.
         self.settled: dict[str, Number] = {}  # Those of them that are used.
+        self.further_names: Collection[str] = ()  # All the definitions of a rule file.
         self.steady: Container[str] = ()  # The definitions that stand for values, and may hold no dice.
         self.known = known  # The parameters that have values.
         self.names: dict[str, Expression] = {}

@@ -107,7 +107,7 @@ class OperandParser(MemberParser):
         self.at = at + len(name)
         if called and name == word and (word not in self.signatures or word in self.locals):
             hint = (
-                did_you_mean(word, [*STATISTICS, *_CALLS, *self.signatures])
+                did_you_mean(word, [*STATISTICS, *_CALLS, *self.signatures, *self.further_names])
                 or "`exactdice help notation` lists the functions"
             )
             raise self.error(f"there is no function `{word}`", hint, at)

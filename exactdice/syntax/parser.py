@@ -75,6 +75,7 @@ def _parsed(text: str, parameters: Container[str]) -> Question:
     parser = _Parser(rules.source_of(cast("Ruled", text), parameters), parameters)
     parser.defaults = {name: value for name, value in rules.values.items() if name not in parameters}
     parser.further_labels, parser.steady = rules.labels, rules.declared
+    parser.further_names = rules.definitions.keys()
     return parser.question()._replace(asked=text, settled=parser.settled, declared=rules.declared.keys())
 
 

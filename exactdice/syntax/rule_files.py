@@ -8,9 +8,11 @@ from typing import NamedTuple, Self
 from exactdice.algebra.rationals import Number, exact
 from exactdice.errors import DiceError, Excerpt, Located, pointing_at
 from exactdice.syntax import outline, quoting
+from exactdice.syntax.dice import DIE
 
 _LINE_END = re.compile(r"\r\n?")
-_CARRIES_ON = re.compile(r"[\s)\]}]|(?ai:then|else)\b")
+_CARRIES_ON = re.compile(r"[\s)\]}]|(?ai:then|else)\b|[-+*/]\s|(?ai:and|or)\s")
+_STRAY = re.compile(r"\n(?=[-+*/]\s|(?ai:and|or)\s)")
 _VALUE = re.compile(rf"\s*({outline.NAME})\s*=(?![=>])")
 _TITLE = re.compile(rf"\s*{quoting.MARK}\0*\s*:")
 _RANGE = re.compile(rf"(?<![^\W\d])(?ai:for)\s+({outline.NAME})\s+(?ai:in)(?![^\W\d])")
@@ -113,8 +115,10 @@ def _statements(path: str, text: str) -> Iterator[Statement]:
         yield Statement(path, lines, start, 0, "\n".join(lines[start:stop]))
 
 
-def _check_brackets(statement: Statement) -> None:
-    """One that is left open would swallow the statements after it."""
+def _check_extent(statement: Statement) -> None:
+    """A bracket that is left open would swallow the statements after it."""
+    if stray := _STRAY.search(statement.masked()):
+        raise statement.error(stray.end(), "this line starts with an operator", "to continue the line above, indent it")
     opened: list[re.Match[str]] = []
     for sign in re.finditer(r"[][(){}]", statement.masked()):
         if sign[0] in _BRACKETS:
@@ -154,7 +158,7 @@ class RuleFile:
         for statement in _statements(path, text):
             head = outline.DEFINITION.match(statement.text) or _VALUE.match(statement.text)
             try:
-                _check_brackets(statement._replace(name=head[1] if head else ""))
+                _check_extent(statement._replace(name=head[1] if head else ""))
                 self._add(statement.part(0))
             except DiceError as error:
                 if head:
@@ -178,6 +182,16 @@ class RuleFile:
         name = statement.name
         if earlier := self.definitions.get(name) or self.declared.get(name):
             raise statement.error(head.start(1), f"`{name}` already has a meaning, from line {earlier.line + 1}")
+        if DIE.match(name):
+            raise statement.error(head.start(1), f"`{name}` cannot be a name", f"to compare, write `{name} == ...`")
+        if (
+            head.re is _VALUE
+            and (second := re.search(rf"\n\s+(?={outline.NAME}\s*=(?!=))", statement.masked()))
+            and ";" not in statement.text
+        ):
+            raise statement.error(
+                second.end(), "an indented line continues the statement above", "start it at the margin"
+            )
         self.labels.update([label.text for label in quoting.masked(statement.text)[1].values()])
         if head.re is not _VALUE:
             self.definitions[name] = statement

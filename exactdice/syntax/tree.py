@@ -1,6 +1,6 @@
 """A whole question: its named rolls, its body and what it asks."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from exactdice.algebra.rationals import Number
@@ -23,7 +23,7 @@ class Question(NamedTuple):
     plays: bool = False  # It uses one of those, or has a choice of its own.
     asked: str | None = None  # The question alone, if the source also holds the definitions of a rule file.
     settled: Mapping[str, Number] = {}  # The values that it takes from a rule file.
-    declared: Container[str] = ()  # The parameters of that file, which may be given whether it uses them or not.
+    declared: Collection[str] = ()  # The parameters of that file, which may be given whether it uses them or not.
 
     @property
     def text(self) -> str:

@@ -492,6 +492,7 @@ FORMULA_COMPARE_ON_SLICE = 2e-3
 FORMULA_GATHER_TERM = 1e-4
 FORMULA_SUBSTITUTE_TERM = 6e-5
 FORMULA_OUTCOME_AND_TERM = 3e-4  # One outcome of a fixed roll, put into one term.
+FORMULA_GAME_STEP = 2e-4
 FORMULA_POLYNOMIAL_TERM = 3e-5
 FORMULA_POWER_SUM = 1e-4  # Times the square of the degree.
 

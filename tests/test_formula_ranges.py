@@ -146,12 +146,12 @@ def test_a_formula_has_a_value_just_where_its_question_has_an_answer(question):
 @pytest.mark.parametrize(
     ("question", "words"),
     [
-        ("mean(count(d{1:p,0:1-p}!0, >=0))", "for every p with p >= 0, 1 - p >= 0 and p != 0."),
+        ("mean(count(d{1:p,0:1-p}!0, >=0))", "for every p with 0 < p <= 1."),
         ("r = (20-n)dF; mean(max(r) - (r)kl2)", "for every whole n with n <= 19."),
         ("mean((n/2)d6)", "with n >= 0 and n/2 whole."),
         ("r = n d3; count(r, <3) >= d3 or max(r) != 2", "for every whole n with n >= 1."),
         ("d6/k >= 1", "for every whole k, except where k = 0."),
-        ("mean(d{1:1, 2:1, 3:p}!)", "with p >= 0 and p != 0."),
+        ("mean(d{1:1, 2:1, 3:p}!)", "with p > 0."),
         ("mean(1/(distinct(n d4) - 3))", "where every roll that can happen gives the question a value."),
     ],
 )
@@ -169,8 +169,8 @@ def spoil(monkeypatch, change):
     formula_for = checking.formula_for
 
     def spoilt(*arguments):
-        domain, pieces = formula_for(*arguments)
-        return domain, change(pieces, *domain.symbols)
+        found = formula_for(*arguments)
+        return found._replace(pieces=change(found.pieces, *found.domain.symbols))
 
     monkeypatch.setattr(checking, "formula_for", spoilt)
 

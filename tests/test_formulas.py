@@ -137,8 +137,7 @@ def test_fixed_parameters_and_awkward_names():
 @pytest.mark.parametrize(
     "question",
     [
-        "n d6",
-        "r = n d6; count(r, 1) > count(r, 6)",
+        "(n d6 + n d8) % 5 == 1",
         "mean(kind(n d6!))",
         "r = 3d6!dl3; kind(rkl1) == 1 or rdl2 in n..6",
     ],

@@ -42,7 +42,7 @@ FLAGS = {
     "relabel": f"{WRITING} --sides",
     "strategy": f"{WRITING} --depth",
     "same": f"{WRITING} --method --depth",
-    "approx": f"{WRITING} --depth",
+    "approx": f"{WRITING} --depth --plot",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
     "--trials --alpha --ulps --rel --abs",
     "run": "--set --format --output --limit --full --standalone --depth --as --digits",
@@ -112,7 +112,7 @@ def test_members():
         "given",
     }
     assert members(xd.process(0, lambda _: None)) == {"outcomes", "mean_steps", "after"}
-    assert members(xd.formula("mean(n d6)")) == {"expr", "latex"}
+    assert members(xd.formula("mean(n d6)")) == {"expr", "latex", "generating_function"}
     assert members(xd.explain("d2")) == {"value"}
     assert members(xd.strategy("maximize(1, 2)")) == {"value", "decisions"}
     assert members(xd.table("d2")) == set()

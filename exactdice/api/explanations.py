@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from fractions import Fraction
+from typing import TYPE_CHECKING
 
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import Value, asked_in, distribution_of
@@ -15,9 +16,12 @@ from exactdice.working.page import Page
 from exactdice.working.rolls import set_out_rolls
 from exactdice.working.steps import set_out
 
+if TYPE_CHECKING:
+    from exactdice.api.formulas import Formula
+
 
 class Explanation(Mathematical):
-    """The steps that led to `.value`, which is a Fraction or a Distribution."""
+    """The steps that led to `.value`, a Fraction, a Distribution or a Formula."""
 
     _formats = ("text", "json", "markdown", "html", "latex")
 
@@ -25,8 +29,9 @@ class Explanation(Mathematical):
         question = parse(text, values)
         answer = Answer(question, parameter_values(question, values), method, depth, explaining=True)
         self._answer, self._asked = answer, asked_in(answer)
+        self._any_method = method is None
         self._result: DistributionAnswer | ValueAnswer
-        self.value: Fraction | Distribution
+        self.value: Fraction | Distribution | Formula
         if answer.question.ask == "distribution":
             self.value = distribution_of(answer)
             self._result = DistributionAnswer(self._asked, answer.method, self.value._law)
@@ -40,7 +45,7 @@ class Explanation(Mathematical):
         if answer.method == "enumerate":
             set_out_rolls(page, answer.question, answer.values, answer.depth)
         else:
-            set_out(page, answer.planner.steps or [])
+            set_out(page, answer.planner.steps or [], self._any_method)
             if answer.question.given:
                 page.say(
                     "The steps begin with the condition. The later ones count a roll that fails it as 0, "
@@ -54,19 +59,29 @@ class Explanation(Mathematical):
         return [*opening, *(self._working(True) if layout.full else self._short), Heading("Answer"), *result]
 
     def _data(self) -> Mapping[str, object]:
-        def item(block: Block) -> dict[str, object]:
-            if isinstance(block, Grid):
-                return {"header": block.header, "rows": list(block.rows)}
-            if isinstance(block, Math):
-                return {"text": "\n".join(block.text), "latex": " \\\\\n".join(block.latex)}
-            assert not isinstance(block, Fields)
-            return {"text": block.text}
-
         blocks = self._working(True)
-        return {**self._result._data(), "steps": Lazy(lambda: map(item, blocks))}
+        return {**self._result._data(), "steps": Lazy(lambda: map(step_as_data, blocks))}
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def step_as_data(block: Block) -> dict[str, object]:
+    if isinstance(block, Grid):
+        return {"header": block.header, "rows": list(block.rows)}
+    if isinstance(block, Math):
+        return {"text": "\n".join(block.text), "latex": " \\\\\n".join(block.latex)}
+    assert not isinstance(block, Fields)
+    return {"text": block.text}
+
+
+def explained(text: str, values: Mapping[str, object], method: str | None, depth: int | None) -> Explanation:
+    """A question with free parameters has a formula, unless a method is named for counting it in numbers."""
+    if method is None and not parse(text, values).parameters.keys() <= values.keys():
+        from exactdice.api.derivations import Derivation
+
+        return Derivation(text, values, depth)
+    return Explanation(text, values, method, depth)
 
 
 def explain(
@@ -84,4 +99,4 @@ def explain(
     Fraction(305, 7776)
     """
     with Meter(limit):
-        return Explanation(question, values, method, depth)
+        return explained(question, values, method, depth)

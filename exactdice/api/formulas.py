@@ -1,20 +1,29 @@
 """An answer as a function of the question's parameters."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+import sympy
+
 from exactdice import limits
 from exactdice.algebra.rationals import exact
 from exactdice.api.questions import Value
-from exactdice.errors import DiceError
-from exactdice.formulas.checking import derive
-from exactdice.formulas.functions import number
+from exactdice.errors import DiceError, LimitError, NoFormulaError
+from exactdice.formulas.checking import derive, name_for_outcome
+from exactdice.formulas.derivation import generating_function
+from exactdice.formulas.functions import Expr, number
+from exactdice.formulas.inequalities import put
+from exactdice.formulas.polishing import limit_of
+from exactdice.formulas.special import Stirling, ordinary
 from exactdice.render.answers import Asked
+from exactdice.render.dialects import NoPythonError
 from exactdice.render.document import Block, Math, Paragraph
-from exactdice.render.formulas import displayed, python_source, range_of
+from exactdice.render.formulas import displayed, expression, python_source, range_of, recurrence, with_left_side
 from exactdice.render.shown import Layout, Mathematical
+from exactdice.render.sides import left_side
 from exactdice.solver.answer import checked_depth, parameter_values
 from exactdice.syntax.parser import parse
 
@@ -63,7 +72,84 @@ class Formula(Mathematical):
         if self._derived.domain.symbols:
             points = "1 point" if self._derived.checked == 1 else f"{self._derived.checked} points"
             holds += f" It was checked against the exact answer at {points}."
-        return [*self._asked.blocks(), self._math, Paragraph(holds.replace("`", ""))]
+        question = self._asked.question
+        # Plain text has the question just above, so only a distribution needs its left side there.
+        is_plain = layout.format == "text" and question.ask != "distribution"
+        math = self._math if is_plain else with_left_side(left_side(question, name_for_outcome(question)), self._math)
+        blocks = [*self._asked.blocks(), math, Paragraph(holds.replace("`", ""))]
+        if any(piece.value.has(Stirling) for piece in self._derived.pieces):
+            blocks.append(
+                Paragraph("S(n, k) is a Stirling number of the second kind: the ways to split n things into k groups.")
+            )
+        return [*blocks, *self._limit_blocks(), *self._function_blocks()]
+
+    def _limit_blocks(self) -> list[Block]:
+        if self._limit is None:
+            return []
+        symbol, limit = self._limit
+        return [Paragraph(f"As {symbol} grows, it tends to:"), expression(limit)]
+
+    def _function_blocks(self) -> list[Block]:
+        if self._function is None:
+            return []
+        x, function = self._function
+        left = Math([f"G({x})"], [f"G({x})"])
+        words = f"Its generating function, the sum of each chance times {x} to that outcome:"
+        blocks: list[Block] = [Paragraph(words), expression(function, left)]
+        if self._recurrence:
+            start, math = self._recurrence
+            first = f"{name_for_outcome(self._asked.question)} = {start}"
+            blocks += [Paragraph(f"Its denominator gives a recurrence for the chances, from {first} on:"), math]
+        return blocks
+
+    @cached_property
+    def _limit(self) -> tuple[Expr, Expr] | None:
+        """As the number of dice grows, or as the only parameter does."""
+        derived = self._derived
+        domain, splitter = derived.domain, derived.splitter
+        counts = (
+            {own for source in splitter.sources.values() for own in source.count.free_symbols} if splitter else set()
+        )
+        growing = [own for own in domain.symbols if own in domain.whole and (own in counts or own.name == "n")]
+        if len(growing) != 1 or self._asked.question.ask == "distribution" or len(domain.whole) > 1:
+            return None
+        (symbol,) = growing
+        far = {symbol: sympy.Integer(10**30)}
+        piece = next(
+            (own for own in derived.pieces if any(put(region, far) is not None for region in own.regions)),
+            derived.pieces[-1],
+        )
+        limit = (
+            limit_of(piece.value, symbol) if put(domain.region, far) is not None and piece.value.has(symbol) else None
+        )
+        return None if limit is None else (symbol, limit)
+
+    @cached_property
+    def _function(self) -> tuple[Expr, Expr] | None:
+        question = self._asked.question
+        if question.ask != "distribution":
+            return None
+        x = sympy.Symbol("z" if "x" in question.parameters else "x")
+        with limits.Meter(), suppress(NoFormulaError, LimitError):
+            return x, generating_function(*self._asked, x)
+        return None
+
+    @cached_property
+    def _recurrence(self) -> tuple[int, Math] | None:
+        assert self._function
+        x, function = self._function
+        return recurrence(ordinary(function), x, name_for_outcome(self._asked.question))
+
+    @property
+    def generating_function(self) -> Any:
+        """For a distribution, the sum of P(X = k) x**k in SymPy. The symbol is z if a parameter is called x."""
+        question = self._asked.question
+        if question.ask != "distribution":
+            raise DiceError("only the formula of a distribution, such as `n d6`, has a generating function")
+        if self._function:
+            return ordinary(self._function[1])
+        x, k = sympy.Symbol("z" if "x" in question.parameters else "x"), sympy.Symbol(name_for_outcome(question))
+        return sympy.Sum(self.expr * x**k, (k, -sympy.oo, sympy.oo))
 
     def _inline(self, layout: Layout) -> str | None:
         return f"${self.latex}$" if layout.format != "html" and not self._math.latex[1:] else None
@@ -74,9 +160,17 @@ class Formula(Mathematical):
             "variables": [symbol.name for symbol in self._derived.domain.symbols],
             "formula": "\n".join(self._math.text),
             "latex": self.latex,
-            "python": self.render("python"),
+            "python": self._python,
             "range": self._range,
+            **({"limit": str(self._limit[1])} if self._limit else {}),
+            **({"generating_function": str(self.generating_function)} if self._function else {}),
         }
+
+    @property
+    def _python(self) -> str | None:
+        with suppress(NoPythonError):
+            return self.render("python")
+        return None
 
     def _pieces(self, layout: Layout) -> Iterator[str]:
         if layout.format == "python":
@@ -88,7 +182,7 @@ class Formula(Mathematical):
 
 
 def formula(question: str, /, *, depth: int | None = None, limit: float | None = None, **fixed: Value) -> Formula:
-    """An event's probability, a mean or a variance, in terms of the parameters that are not fixed.
+    """An event's probability, a mean, a variance, or a distribution's P(X = k), in terms of the free parameters.
 
     >>> formula("count(n d6, 1) >= 2")
     <Formula 1 - (5/6)^n - (n/6)(5/6)^(n-1)>

@@ -70,7 +70,10 @@ COMMANDS = {
     "relabel": Command("Other dice with the same totals.", "DICE", f"{_WRITING} --sides", ["2d6", "2d6 --sides 4,9"]),
     "same": Command("Whether two expressions have the same distribution.", "A B", _ASKING, ['"d6 - d6" "2d6 - 7"']),
     "approx": Command(
-        "The normal approximation of a sum, and its error.", "QUESTION", f"{_WRITING} --depth", ['"100d6 >= 400"']
+        "The normal approximation of a sum, and its error.",
+        "QUESTION",
+        f"{_WRITING} --depth --plot",
+        ['"100d6 >= 400"'],
     ),
     "run": Command(
         "Answer every question of a rule file.",

@@ -131,12 +131,8 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
     from exactdice.design import plots, tables
     from exactdice.design.trimming import Trimmings
 
-    ending = (options.plot or "").rpartition(".")[2].lower()
-    if options.plot is not None:
-        if ending not in plots.ENDINGS:
-            raise DiceError(f"a plot is a .png, .svg or .pdf file, not `{options.plot}`")
-        plots.require_matplotlib()
-    elif options.show_plot:
+    ending = _plot_ending(options.plot)
+    if options.show_plot and not ending:
         raise DiceError("--show-plot needs --plot FILE")
     if options.at_least and options.at_most:
         raise DiceError("give --at-least or --at-most, not both")
@@ -171,6 +167,19 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
     return Result(ShownPlot(options.plot, found._title()) if options.show_plot else found, 0, picture.data)
 
 
+def _plot_ending(path: str | None) -> str:
+    """Empty if no plot is asked for."""
+    if path is None:
+        return ""
+    from exactdice.design import plots
+
+    ending = path.rpartition(".")[2].lower()
+    if ending not in plots.ENDINGS:
+        raise DiceError(f"a plot is a .png, .svg or .pdf file, not `{path}`")
+    plots.require_matplotlib()
+    return ending
+
+
 def run(operands: Sequence[str], options: Namespace) -> Result:
     from exactdice.design.tables import checked_style
     from exactdice.rulebook.reading import read_rules
@@ -190,9 +199,9 @@ def formula(operands: Sequence[str], options: Namespace) -> Result:
 
 
 def explain(operands: Sequence[str], options: Namespace) -> Result:
-    from exactdice.api.explanations import Explanation
+    from exactdice.api.explanations import explained
 
-    return Result(Explanation(operands[0], _values(options), options.method, options.depth))
+    return Result(explained(operands[0], _values(options), options.method, options.depth))
 
 
 def solve(operands: Sequence[str], options: Namespace) -> Result:
@@ -225,7 +234,13 @@ def same(operands: Sequence[str], options: Namespace) -> Result:
 def approx(operands: Sequence[str], options: Namespace) -> Result:
     from exactdice.design.approximation import Approximation
 
-    return Result(Approximation(answer_to(operands[0], "", _values(options), None, options.depth)))
+    ending = _plot_ending(options.plot)
+    found = Approximation(answer_to(operands[0], "", _values(options), None, options.depth))
+    if not ending:
+        return Result(found)
+    from exactdice.design.normal_plot import picture
+
+    return Result(found, 0, picture(found, ending))
 
 
 def vectors(operands: Sequence[str], options: Namespace) -> Result:

@@ -21,9 +21,9 @@ def rejoined(questions: Sequence[str], given: Container[str]) -> list[str]:
     first, *others = questions
     if any(" " in question for question in questions):
         return list(questions)
-    if settings := [other for other in others if re.fullmatch(r"[^\W\dd]\w*=[-\d./]+", other)]:
-        if not all(_can_be_asked(question, given) for question in questions):
-            raise DiceError(f"to give a parameter its value, write --set {settings[0]}")
+    settings = [other for other in others if re.fullmatch(r"[^\W\dd]\w*=[-\d./]+", other)]
+    if settings and not all(_can_be_asked(question, given) for question in questions):
+        raise DiceError(f"to give a parameter its value, write --set {settings[0]}")
     text = " ".join(questions)
     whole = first.respelled(text) if hasattr(first, "respelled") else text
     if all(_can_be_asked(question, given) for question in questions):

@@ -5,9 +5,11 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from math import ceil, floor
 
-from exactdice.algebra import counts, reals
+import mpmath
+
+from exactdice.algebra import counts
 from exactdice.algebra.ranges import Ranges
-from exactdice.algebra.rationals import Number, fraction, magnitude, written
+from exactdice.algebra.rationals import Number, magnitude, written
 from exactdice.algebra.reals import Real
 from exactdice.api.questions import asked_in
 from exactdice.design.summands import NOT_A_SUM, Summands, summands_of
@@ -49,20 +51,30 @@ def _corrected_edges(event: Ranges, parts: Sequence[Summands]) -> list[Number]:
     return edges
 
 
+def _real(value: Number) -> Real:
+    """mpmath's exponents have no bound, so that no chance becomes 0."""
+    return mpmath.mpf(int(value.numerator)) / int(value.denominator)
+
+
+def _exactly(value: Real) -> Fraction:
+    mantissa, exponent = value.man_exp
+    return int(mpmath.sign(value)) * abs(int(mantissa)) * Fraction(2) ** int(exponent)
+
+
 def _normal(event: Ranges, edges: Sequence[Number], mean: Fraction, variance: Fraction) -> Real:
     """The normal chance of the event, with its edges at these places."""
-    scale = reals.sqrt(reals.real(2 * variance))
-    places = [-reals.INFINITY, *(reals.real(edge - mean) / scale for edge in edges), reals.INFINITY]
+    scale = mpmath.sqrt(_real(2 * variance))
+    places = [-mpmath.inf, *(_real(edge - mean) / scale for edge in edges), mpmath.inf]
     # The edges cut the line into stretches, which lie inside and outside by turns.
     stretches = list(itertools.pairwise(places))
     inside = stretches[0::2] if event.below else stretches[1::2]
-    twice_the_chance = reals.real(0)
+    twice_the_chance = mpmath.mpf(0)
     for start, stop in inside:
         # Each stretch is taken from its nearer tail, so that no digits cancel.
         if start > 0:
-            twice_the_chance += reals.erfc(start) - reals.erfc(stop)
+            twice_the_chance += mpmath.erfc(start) - mpmath.erfc(stop)
         else:
-            twice_the_chance += reals.erfc(-stop) - reals.erfc(-start)
+            twice_the_chance += mpmath.erfc(-stop) - mpmath.erfc(-start)
     return twice_the_chance / 2
 
 
@@ -71,7 +83,7 @@ def _berry_esseen(event: Ranges, parts: Sequence[Summands], variance: Fraction) 
     third = sum(part.number * magnitude(part.factor) ** 3 * part.shape.third for part in parts)
     kinds = {(part.factor, part.shape) for part in parts if part.shape.variance}
     constant = _LIKE if len(kinds) == 1 else _UNLIKE
-    return reals.real(len(event.edges) * constant * third) / reals.real(variance) ** 1.5
+    return _real(len(event.edges) * constant * third) / _real(variance) ** 1.5
 
 
 def _rounded_up(bound: Fraction) -> str:
@@ -80,11 +92,9 @@ def _rounded_up(bound: Fraction) -> str:
 
 
 def _digits(value: Real, digits: int) -> str:
-    if not value or abs(reals.binary_exponent(value)) <= _LONGEST_EXPONENT:
-        return numbers.significant(fraction(value), digits)
-    sign = "-" if value < 0 else ""
-    mantissa, exponent, _ = abs(value).digits(10, digits)
-    return f"{sign}{mantissa[0]}.{mantissa[1:]}e{exponent - 1}"
+    if not value or abs(mpmath.mag(value)) <= _LONGEST_EXPONENT:
+        return numbers.significant(_exactly(value), digits)
+    return str(mpmath.nstr(value, digits, strip_zeros=False))
 
 
 def _rounded(chance: Fraction) -> str:
@@ -97,7 +107,7 @@ def _rounded(chance: Fraction) -> str:
 class Approximation(Shown):
     def __init__(self, answer: Answer) -> None:
         self.asked = asked_in(answer)
-        comparison = _comparison(answer)
+        comparison = self.comparison = _comparison(answer)
         event, parts = comparison.ranges, list(summands_of(comparison.item))
         self.mean = Fraction(sum(part.number * part.factor * part.shape.mean for part in parts))
         self.variance = Fraction(sum(part.number * part.factor**2 * part.shape.variance for part in parts))
@@ -111,13 +121,13 @@ class Approximation(Shown):
         edges = {"corrected": _corrected_edges(event, parts), "uncorrected": [value for value, _ in event.edges]}
         self.chances: dict[str, Real] = {}
         self.errors: dict[str, Real] = {}  # Empty if the exact value is past the limits.
-        with reals.precision(_PRECISION):
+        with mpmath.workprec(_PRECISION):
             for name, places in edges.items():
                 self.chances[name] = _normal(event, places, self.mean, self.variance)
                 if self.exact is not None:
-                    self.errors[name] = self.chances[name] - reals.real(self.exact)
+                    self.errors[name] = self.chances[name] - _real(self.exact)
             bound = _berry_esseen(event, parts, self.variance)
-        self.bound = _rounded_up(fraction(bound))
+        self.bound = _rounded_up(_exactly(bound))
 
     def _row(self, name: str, label: str) -> list[str]:
         error = _digits(self.errors[name], _ERROR_DIGITS) if self.errors else "unknown"

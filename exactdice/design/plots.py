@@ -2,7 +2,7 @@
 
 import re
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from io import BytesIO
 from itertools import cycle, pairwise
@@ -287,7 +287,11 @@ _METADATA = {
 
 
 def picture(table: Table, ending: str) -> Picture:
-    """The plot as the contents of a file."""
+    return drawn(lambda ax: _draw(ax, table), ending)
+
+
+def drawn(draw: Callable[["Axes"], None], ending: str) -> Picture:
+    """A plot as the contents of a file."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure
 
@@ -298,7 +302,7 @@ def picture(table: Table, ending: str) -> Picture:
     ):
         warnings.simplefilter("always")
         figure = Figure(figsize=(6.5, 4), layout="constrained")
-        _draw(figure.subplots(), table)
+        draw(figure.subplots())
         figure.savefig(file, format=ending, dpi=200, metadata=_METADATA[ending])
     codes = [found[1] for warning in caught if (found := re.match(r"Glyph (\d+) ", str(warning.message)))]
     missing = "".join([chr(int(code)) for code in dict.fromkeys(codes)])

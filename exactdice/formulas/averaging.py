@@ -1,6 +1,7 @@
 """The expectation of terms over one roll, by whichever means applies to that roll."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial, reduce
 from math import inf
 from typing import Any
@@ -10,14 +11,16 @@ import sympy
 from exactdice import costs, limits
 from exactdice.algebra.laws import Endless
 from exactdice.errors import LimitError, NoFormulaError
-from exactdice.formulas import exponential, sides, single
+from exactdice.formulas import exponential, kept, sides, single
 from exactdice.formulas.clamping import by_clamping, clamped
 from exactdice.formulas.faces import Source
-from exactdice.formulas.functions import Expr, FiniteSum, number
+from exactdice.formulas.functions import Expr, FiniteSum, Power, number
+from exactdice.formulas.functions_of_x import of_law
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.moments import by_moments
 from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered, with_values
+from exactdice.formulas.variables import Generated
 from exactdice.model.functions import pair
 from exactdice.model.graph import independent_groups
 from exactdice.model.statistics import Kind, Total
@@ -26,6 +29,17 @@ from exactdice.solver.moments import moments
 from exactdice.solver.planner import Planner
 
 Means = Callable[[Source, Terms, Region], Terms]
+_BY_CLASSES = (
+    "Sort the faces into classes that the question treats alike. A class with chance $p$ has the series of "
+    "$exp(p x)$, less the terms that the event rules out. The classes multiply, and $n!$ times the coefficient of "
+    "$x^n$ in $x^j exp(q x)$ is $j! C(n, j) q^(n-j)$."
+)
+_IDEAS: dict[Means, str] = {
+    by_moments: "Only a mean or a variance is needed, and each die or face adds its own share.",
+    sides.by_patterns: "List the patterns of equal dice. Each is counted by choosing its different faces.",
+    sides.by_faces: "Add over the faces of each die. The sums are of polynomials, so they have closed forms.",
+    kept.by_mean: "A die is worth the number of faces that it reaches, so add over the faces.",
+}
 
 
 class Averager:
@@ -38,8 +52,15 @@ class Averager:
         for source in self.sources:
             for symbol, measure in source.measures.items():
                 self.bounds[symbol] = exponential.bounds_of(source, measure)
+        self.bounds |= {symbol: (0, inf) for variable in splitter.variables.values() for symbol in variable.symbols}
 
     def expectation(self, terms: Terms) -> Terms:
+        # Dice whose number is rolled come before that roll, which is then among the parameters of the result.
+        for source in reversed(self.sources):
+            if source.is_rolled:
+                terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
+        for variable in self.splitter.variables.values():
+            terms = _where_needed(partial(variable.averaged, known=self.known), set(variable.symbols), terms)
         # Rolls of a free number of dice go last, since they bring in powers that no other means can add up.
         for source in self.sources:
             if source.count.is_Integer:
@@ -48,7 +69,7 @@ class Averager:
         for places in independent_groups(fixed):
             terms = self._over_fixed([fixed[place] for place in places], terms)
         for source in self.sources:
-            if not source.count.is_Integer:
+            if not source.count.is_Integer and not source.is_rolled:
                 terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
         return terms
 
@@ -56,9 +77,50 @@ class Averager:
         items = (item for region in terms for item in region if symbol in item.symbols)
         return any(other not in self.bounds for item in items for other in item.symbols)
 
+    def _meets_another_extreme(self, source: Source, terms: Terms) -> bool:
+        """Whether it is one of just two highest or lowest dice that are compared. One sum over the faces says that."""
+        if len(self.sources) != 2 or self.splitter.fixed or self.splitter.variables:
+            return False
+        if not all(own.fair and not own.count.is_Integer and len(own.measures) == 1 for own in self.sources):
+            return False
+        symbols = {own.only[0] for own in self.sources if own.only[1].extreme}
+        items = [item for region in terms for item in region if item.symbols & symbols]
+        is_first = any(item.symbols == symbols for item in items)
+        is_second = any(power.args[0].has(*symbols) for expr in terms.values() for power in expr.atoms(Power))
+        plain = all(item.symbols <= symbols and all(abs(c) == 1 for _, c in item.terms) for item in items)
+        return len(symbols) == 2 and plain and (is_first or is_second)
+
+    def _part_by_part(self, source: Source, terms: Terms) -> Terms | None:
+        """The mean of a sum of several statistics is the sum of their means."""
+        symbols = list(source.measures)
+        if len(symbols) < 2 or not compared_in(terms).isdisjoint(symbols):
+            return None
+        found: list[tuple[Region, Expr]] = []
+        for region, expr in terms.items():
+            polynomial = coefficients_in(expr, symbols)
+            if polynomial is None or any(sum(exponents) > 1 for exponents in polynomial):
+                return None
+            for exponents, coefficient in polynomial.items():
+                if not any(exponents):
+                    found.append((region, coefficient))
+                    continue
+                symbol = symbols[exponents.index(1)]
+                alone = replace(source, measures={symbol: source.measures[symbol]})
+                found += self._over_source(alone, {region: coefficient * symbol}).items()
+                source.ideas = [*source.ideas, *alone.ideas]
+        return gathered(found)
+
     def _means_for(self, source: Source, by_classes: Means, terms: Terms) -> list[Means]:
         """The means that may apply, the one with the shortest result first."""
+        if any(measure.is_free for measure in source.measures.values()):
+            return [kept.by_mean, single.by_distribution]
+        if any(expr.has(Power) and _in_exponent(source, expr) for expr in terms.values()):
+            return [single.by_distribution]
+        if self._meets_another_extreme(source, terms):
+            return [single.by_distribution]
         if source.count.is_Integer and not source.sides.is_Integer:
+            if compared_in(terms).isdisjoint(source.measures):
+                return [sides.by_patterns, by_classes, by_moments, sides.by_faces, single.by_distribution]
             return [sides.by_patterns, by_classes, by_moments, single.by_distribution, sides.by_faces]
         if len(source.measures) == 1:
             symbol, measure = source.only
@@ -67,7 +129,7 @@ class Averager:
             compares_total = measure.statistic is Total and not measure.selections and symbol in compared_in(terms)
             if compares_total or self._against_parameter(symbol, terms):
                 return [single.by_distribution, by_moments, by_classes]
-        return [by_classes, by_moments, single.by_distribution]
+        return [by_classes, by_moments, single.by_distribution if len(source.measures) == 1 else single.by_multinomial]
 
     def _over_source(self, source: Source, terms: Terms) -> Terms:
         by_classes = partial(by_clamping if source.explosion else exponential.by_classes, bounds=self.bounds)
@@ -81,10 +143,14 @@ class Averager:
                 refusals[means] = refusal
                 continue
             if _has_sums(terms) or not _has_sums(found):
+                if means not in (single.by_distribution, single.by_multinomial):
+                    source.ideas, source.law = [_IDEAS.get(means, _BY_CLASSES)], None
                 return found
             with_sums.append(found)
         if with_sums:
             return with_sums[0]
+        if (in_parts := self._part_by_part(source, terms)) is not None:
+            return in_parts
         for reason in refusals.values():
             if isinstance(reason, LimitError):
                 raise reason
@@ -97,7 +163,7 @@ class Averager:
         """Over fixed statistics that share rolls."""
         if len(group) == 1:
             (term,) = group
-            for means in (self._by_threshold, self._by_engine_moments):
+            for means in (self._by_threshold, self._by_engine_moments, self._by_series):
                 if (found := means(term, terms)) is not None:
                     return found
         return self._by_outcomes(group, terms)
@@ -129,6 +195,18 @@ class Averager:
         mean, variance = moments(Planner(), term, degree == 2)
         raw = [1, number(mean), number(variance + mean * mean)]
         return gathered((region, coefficient * raw[exponent]) for region, coefficient, exponent in monomials)
+
+    def _by_series(self, term: Term, terms: Terms) -> Terms | None:
+        """For an endless roll that is compared with a parameter."""
+        symbol = self.splitter.fixed[term]
+        if not term.endless or not self._against_parameter(symbol, terms):
+            return None
+        law, x = Planner().solve(term), sympy.Dummy("x")
+        if not isinstance(law, Endless) or law.down.top or type(law.unit) is not int:
+            return None
+        variable = Generated(of_law(law, x), x, int(law.low), symbol)
+        self.splitter.generated[term] = variable
+        return variable.averaged(terms, self.known)
 
     def _by_outcomes(self, group: list[Term], terms: Terms) -> Terms:
         symbols = [self.splitter.fixed[term] for term in group]
@@ -169,6 +247,10 @@ def _where_needed(average: Callable[[Terms], Terms], symbols: set[Expr], terms: 
         return terms
     others = [(region, expr) for region, expr in terms.items() if region not in needed]
     return gathered([*others, *average(needed).items()])
+
+
+def _in_exponent(source: Source, expr: Expr) -> bool:
+    return any(not power.args[1].free_symbols.isdisjoint(source.measures) for power in expr.atoms(Power))
 
 
 def _has_sums(terms: Terms) -> bool:

@@ -11,14 +11,18 @@ import sympy
 from exactdice import costs, limits
 from exactdice.algebra.rationals import Number, exact, fraction
 from exactdice.errors import DiceError, InternalError, LimitError, NoExactMethodError, NoFormulaError
-from exactdice.formulas.derivation import formula_for
+from exactdice.formulas.derivation import Found, by_coefficients, formula_for
 from exactdice.formulas.domain import Domain
-from exactdice.formulas.functions import Expr, FiniteSum, number, ordinary, value_at
+from exactdice.formulas.functions import Expr, FiniteSum, number, value_at
 from exactdice.formulas.inequalities import EVERYWHERE, put
 from exactdice.formulas.pieces import Piece, condition
 from exactdice.formulas.points import Point, boundary_points, far_points, small_points
+from exactdice.formulas.special import ordinary
+from exactdice.formulas.splitting import Splitter
 from exactdice.solver.answer import Answer
+from exactdice.syntax import nodes
 from exactdice.syntax.tree import Question
+from exactdice.syntax.words import Kind, Relation
 
 _NEEDED_CHECKS = 3  # These are made however long the formula takes, and the rest only if they are cheap.
 _SMALL_POINTS = 24
@@ -30,10 +34,13 @@ class Derived(NamedTuple):
     domain: Domain
     values: list[Expr]  # Each piece's value with SymPy's own powers, as the user gets it.
     checked: int  # The number of points at which it was held against the engine.
+    splitter: Splitter | None = None
 
     @property
     def expr(self) -> Expr:
         special = [(value, condition(piece.regions)) for piece, value in zip(self.pieces[:-1], self.values)]
+        # If the first condition has one symbol, SymPy's `simplify` takes the others for constants, and fails.
+        special.sort(key=lambda case: -len(case[1].free_symbols))
         return sympy.Piecewise(*special, (self.values[-1], True))
 
     def at(self, point: Point) -> Fraction | None:
@@ -97,18 +104,45 @@ class _Check:
             return None
 
 
+def name_for_outcome(question: Question) -> str:
+    return next(name for name in ("k", "t", "v", *(f"k_{own}" for own in range(99))) if name not in question.parameters)
+
+
+def _of_distribution(question: Question, values: Mapping[str, Number], depth: int | None) -> Derived:
+    """The chance that the outcome is a further parameter."""
+    name, body = name_for_outcome(question), question.body
+    if body.kind in (Kind.LABEL, Kind.TUPLE, Kind.PATTERN):
+        raise NoFormulaError("its outcomes are not numbers, so ask for one of them with `==`")
+    event = nodes.Compare((body, nodes.Parameter(name, body.at)), (Relation.EQUAL,), body.at)
+    chance = question._replace(body=event, ask="probability", parameters={**question.parameters, name: body.at})
+    try:
+        found = formula_for(chance, values, depth)
+    except NoFormulaError as refusal:
+        try:
+            found = by_coefficients(question, values, depth, name)
+        except NoFormulaError:
+            raise refusal from None
+    return _finished(found, chance, values, depth)
+
+
 def derive(question: Question, values: Mapping[str, Number], depth: int | None) -> Derived:
-    if question.ask != "distribution" and question.parameters.keys() <= values.keys():
+    if question.ask == "distribution":
+        return _of_distribution(question, values, depth)
+    if question.parameters.keys() <= values.keys():
         value = number(Answer(question, values, None, depth).value())
         return Derived([Piece([EVERYWHERE], value)], Domain([], set()), [value], 1)
-    domain, pieces = formula_for(question, values, depth)
+    return _finished(formula_for(question, values, depth), question, values, depth)
+
+
+def _finished(unchecked: Found, question: Question, values: Mapping[str, Number], depth: int | None) -> Derived:
+    domain, pieces, splitter = unchecked
     taken = frozenset(symbol.name for symbol in domain.symbols)
     if domain.failure:
         failure = {region: _with_index_names(chance, taken) for region, chance in domain.failure.items()}
         domain = domain._replace(failure=failure)
     pieces = [piece._replace(value=_with_index_names(piece.value, taken)) for piece in pieces]
     limits.spend(sum(len(piece.value.args) for piece in pieces) * costs.FORMULA_FINISH_TERM)
-    found = Derived(pieces, domain, [ordinary(piece.value) for piece in pieces], 0)
+    found = Derived(pieces, domain, [ordinary(piece.value) for piece in pieces], 0, splitter)
     return found._replace(checked=_checked(_Check(found, question, values, depth)))
 
 

@@ -1,52 +1,108 @@
 """A formula for a question: split its terms into branches, find where it has an answer, and average over its rolls."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from itertools import product
+from math import prod
+from typing import NamedTuple
 
 import sympy
 
+from exactdice import limits
+from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number
 from exactdice.errors import LimitError, NoFormulaError
 from exactdice.formulas.averaging import Averager
-from exactdice.formulas.branches import chosen, everywhere
+from exactdice.formulas.branches import Branches, chosen, everywhere, tested
 from exactdice.formulas.domain import Domain, where_given_happens, without_failures
 from exactdice.formulas.failures import Failures
-from exactdice.formulas.functions import Expr, FiniteSum, IsZero, Power
+from exactdice.formulas.functions import Expr, FiniteSum, IsZero, Power, number
+from exactdice.formulas.functions_of_x import of_law, of_term
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
 from exactdice.formulas.measures import edges_of
 from exactdice.formulas.pieces import Piece, pieces
 from exactdice.formulas.sources import is_whole
+from exactdice.formulas.special import SeriesTerm, in_x
 from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import Terms, compared_in, gathered
+from exactdice.formulas.symbolic_games import Entrance, Weighed
 from exactdice.formulas.tidying import tidied
 from exactdice.model.lowering import Lowered, lowered
+from exactdice.solver.answer import Answer
 from exactdice.solver.planner import Planner
 from exactdice.syntax.tree import Question
 
 _SQUARED_OUT = 4  # A mean of more terms than this stays in brackets in a variance.
 
 
-def formula_for(question: Question, values: Mapping[str, Number], depth: int | None) -> tuple[Domain, list[Piece]]:
-    """The range and the pieces of a formula. A question that never has an answer has no pieces."""
-    if question.ask == "distribution":
-        raise NoFormulaError(
-            "a formula is one number, so ask for an event (`... == t`), a `mean(...)` or a `variance(...)`"
-        )
+class Found(NamedTuple):
+    """A question that never has an answer has no pieces."""
+
+    domain: Domain
+    pieces: list[Piece]
+    splitter: Splitter  # It has the rolls, and how each was averaged.
+
+
+def model_of(question: Question, values: Mapping[str, Number], depth: int | None) -> Lowered:
+    games = Entrance(question, values, depth, _weighed) if question.plays else None
+    return lowered(question, values, depth, Planner().solve, games)
+
+
+def _weighed(model: Lowered) -> Weighed:
+    """The chance of each value of a roll in a game, whose weights are free."""
+    splitter = Splitter([model.body], model.written, False)
+    branches = splitter.branches(model.body)
+    sources = list(splitter.sources.values())
+    if not all(source.count.is_Integer and source.sides.is_Integer and not source.explosion for source in sources):
+        raise NoFormulaError("a parameter has another part in its game than the weight of a face")
+    averager = Averager(splitter, EVERYWHERE)
+    ranges = {symbol: range(int(low), int(high) + 1) for symbol, (low, high) in averager.bounds.items()}
+    limits.check(prod(map(len, ranges.values())), limits.FORMULA_CASES, "cases in a formula")
+    points = [dict(zip(ranges, map(sympy.Integer, row))) for row in product(*ranges.values())]
+    results = {value.xreplace(point) for point in points for _, value in branches}
+    if not all(result.is_Integer for result in results):
+        raise NoFormulaError("its game has a roll with free weights whose values are not known whole numbers")
+    chances = {}
+    for result in sorted(results):
+        terms = averager.expectation(gathered(tested(branches, compared("==", int(result)))))
+        if chance := sympy.factor(sympy.expand_func(sympy.Add(*terms.values()))):
+            chances[int(result)] = chance
+    return Weighed(chances, [weight for source in sources for weight in source.written_weights if weight.free_symbols])
+
+
+def formula_for(question: Question, values: Mapping[str, Number], depth: int | None) -> Found:
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
-    if question.plays:
-        raise NoFormulaError("it has a choice, or a definition that calls itself")
-    model = lowered(question, values, depth, Planner().solve)
+    model = model_of(question, values, depth)
     fine = _Derivation(model, question.ask, coarse=False)
     try:
-        return fine.formula(symbols)
+        return Found(*fine.formula(symbols), fine.splitter)
     except (NoFormulaError, LimitError) as refusal:
         # Taking the fixed parts apart gives shorter formulas, but the engine can do more with them whole.
         coarse = _Derivation(model, question.ask, coarse=True)
         if not any(coarse.splitter.is_fixed(term) for term in fine.splitter.taken_apart):
             raise
         try:
-            return coarse.formula(symbols)
+            return Found(*coarse.formula(symbols), coarse.splitter)
         except (NoFormulaError, LimitError):
             raise refusal from None
+
+
+def by_coefficients(question: Question, values: Mapping[str, Number], depth: int | None, name: str) -> Found:
+    """For a distribution, the chance of the value with this name as a coefficient of its generating function."""
+    derivation, x = _Derivation(model_of(question, values, depth), "mean", coarse=False), sympy.Dummy("x")
+    function, domain = derivation.generating_function(question, values, x)
+    index = sympy.Symbol(name)
+    domain = domain._replace(symbols=[*domain.symbols, index], whole={*domain.whole, index})
+    return Found(domain, [Piece([EVERYWHERE], SeriesTerm(in_x(function, x), index))], derivation.splitter)
+
+
+def generating_function(question: Question, values: Mapping[str, Number], depth: int | None, x: Expr) -> Expr:
+    if question.parameters.keys() <= values.keys() and question.given:
+        return of_law(Answer(question, values, None, depth).law(), x)
+    function, _ = _Derivation(model_of(question, values, depth), "mean", coarse=False).generating_function(
+        question, values, x
+    )
+    return function
 
 
 class _Derivation:
@@ -65,6 +121,16 @@ class _Derivation:
             """The body to a power where the `given` holds, and 0 elsewhere."""
             return gathered((narrowed(outer, *own), value**order) for outer in allowed for own, value in branches)
 
+        sizes = [list(source.sizes) for source in splitter.sources.values()]
+        found = self._formula(symbols, event, power)
+        # A means may have found that it holds only for some sizes.
+        narrowed_since = sizes != [source.sizes for source in splitter.sources.values()]
+        return self._formula(symbols, event, power) if narrowed_since else found
+
+    def _formula(
+        self, symbols: list[Expr], event: Branches, power: Callable[[int], Terms]
+    ) -> tuple[Domain, list[Piece]]:
+        splitter, given = self.splitter, self.model.given
         written = self._as_written(symbols, compared_in(power(0)))
         domain = self._with_answers(written)
         if domain is None:
@@ -80,28 +146,48 @@ class _Derivation:
             return domain, pieces([*map(averager.expectation, sums), chance], _conditional, domain.region, domain.whole)
         return domain, pieces([averager.expectation(terms) for terms in sums], _moment, domain.region, domain.whole)
 
-    def _as_written(self, symbols: list[Expr], compared: set[Expr]) -> Domain:
+    def generating_function(self, question: Question, values: Mapping[str, Number], x: Expr) -> tuple[Expr, Domain]:
+        if self.model.given:
+            raise NoFormulaError("it has a `given`")
+        symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
+        with suppress(NoFormulaError):
+            self.splitter.branches(self.model.body)
+        domain = self._with_answers(self._as_written(symbols, set()))
+        if domain is None:
+            raise NoFormulaError("it has no answer at any value of its parameters")
+        splitter = Splitter([self.model.body], self.model.written, False)
+        return of_term(splitter, self.model.body, x, domain.region), domain
+
+    def _as_written(self, symbols: list[Expr], in_comparisons: set[Expr]) -> Domain:
         """The values at which the dice can be set up. A parameter that counts or is compared is whole."""
-        if any(symbol in compared and not term.whole for term, symbol in self.splitter.fixed.items()):
+        if any(symbol in in_comparisons and not term.whole for term, symbol in self.splitter.fixed.items()):
             raise NoFormulaError("it compares a roll whose values are not whole numbers")
         sizes, integers, edges = [], [], []
         weights: list[Expr] = []
         for source in self.splitter.sources.values():
-            sizes += [source.count, source.high - source.low]
-            integers += [source.count, source.low, source.high]
+            counts = source.sizes if source.is_rolled else [source.count, *map(number, source.sizes)]
+            sizes += [*counts, source.high - source.low]
+            integers += [*counts, source.low, source.high]
             weights += source.written_weights
             edges += edges_of([*source.counted, *source.triggers])
+        divisors: list[Expr] = []
+        for variable in self.splitter.variables.values():
+            sizes += variable.sizes
+            integers += variable.sizes
+            weights += variable.weights
+            divisors += variable.divisors
         region: Region | None = where(EVERYWHERE, *sizes)
         if region is None or any(expr.is_Rational and not expr.is_Integer for expr in integers):
             raise NoFormulaError("its number of dice or of sides is impossible")
         if any(weight.is_negative for weight in weights):
             raise NoFormulaError("a face has a negative weight")
-        whole = compared.union(*(expr.free_symbols for expr in (*integers, *edges)))
+        whole = in_comparisons.union(*(expr.free_symbols for expr in (*integers, *edges)))
         return Domain(
             symbols,
             whole.intersection(symbols),
             region,
             weights=tuple(weight for weight in dict.fromkeys(weights) if weight.free_symbols),
+            divisors=tuple(dict.fromkeys(divisors)),
             integers=tuple(expr for expr in dict.fromkeys(integers) if not is_whole(expr)),
         )
 

@@ -15,6 +15,7 @@ from exactdice.formulas.inequalities import (
     extent,
     implies,
     narrowed,
+    ordered,
     possible,
     put,
     where,
@@ -22,6 +23,7 @@ from exactdice.formulas.inequalities import (
 from exactdice.formulas.pieces import specialised, valued
 from exactdice.formulas.summation import Terms
 
+_MOST_HOLES_JOINED = 4
 _LEADING_VALUES = 30  # So many of a parameter's first values are tried, to find where a `given` begins to happen.
 
 
@@ -84,13 +86,24 @@ def without_failures(domain: Domain, failure: Terms) -> Domain | None:
         holes = [essential(hole, region) for hole in holes if possible(hole | region)]
         if EVERYWHERE in holes:
             return None
-        # A hole with one bound lies at an end of the region, and so only moves that end.
-        ends = [item.opposite() for hole in holes if len(hole) == 1 for item in hole]
+        # Holes that fill one side of a bound only move an end of the region.
+        bounds = ordered({item for hole in holes for item in hole})
+        ends = [item.opposite() for item in bounds if possible(region | {item}) and _covered(region | {item}, holes)]
         if not ends:
             region = essential(region, EVERYWHERE)
             return domain._replace(region=region, holes=tuple(holes), divisors=tuple(divisors), failure=unclear or None)
         region = narrowed(region, *ends)
     return None
+
+
+def _covered(region: Region, holes: list[Region]) -> bool:
+    """Whether every point of a region is in one of the holes."""
+    if not possible(region):
+        return True
+    if not holes or len(holes) > _MOST_HOLES_JOINED:
+        return any(all(implies(region, item) for item in hole) for hole in holes)
+    first, *others = holes
+    return all(_covered(region | {item.opposite()}, others) for item in first)
 
 
 def _is_zero_only_without(expr: Expr, tests: list[Expr], known: Region) -> bool:

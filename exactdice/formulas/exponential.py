@@ -33,7 +33,7 @@ def _bound(value: Expr, otherwise: float) -> Bound:
 
 
 def bounds_of(source: Source, measure: Measure) -> tuple[Bound, Bound]:
-    kept = [selection.count for selection in measure.selections if isinstance(selection, Keep)]
+    kept = [selection.count for selection in measure.selections if isinstance(selection, Keep) and not measure.is_free]
     most = inf if source.explosion else min([_bound(source.count, inf), *kept])
     if measure.statistic is Total:
         return min(0, times(most, _bound(source.low, -inf))), max(0, times(most, _bound(source.high, inf)))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -61,6 +61,11 @@ class Source:
     needed_weights: tuple[Expr, ...] = ()  # and none of these may be 0.
     one_die: Term | None = None  # One of its dice as a pool, if that holds no parameter.
     measures: dict[Expr, Measure] = field(default_factory=dict)
+    faces: Sequence[Any] = ()  # Its labels or tuples, if it has such faces. Their places, from 1, stand in for them.
+    sizes: list[Expr] = field(default_factory=list)  # Each must be whole, and at least 0.
+    is_rolled: bool = False  # Another roll decides the count.
+    ideas: list[str] = field(default_factory=list)  # How it was averaged, for the working,
+    law: Any = None  # and the Spread that was used.
 
     @property
     def sides(self) -> Expr:

@@ -1,6 +1,7 @@
 """The few expressions that formulas need beyond SymPy's own."""
 
 from collections.abc import Mapping
+from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -35,6 +36,17 @@ class IsZero(sympy.Function):  # type: ignore[misc]
 
 class FiniteSum(sympy.Sum):  # type: ignore[misc]
     """A Sum that is added up term by term once its limits are numbers, and otherwise left as it is."""
+
+    def _in_python(self, printer: Any) -> str:
+        """For `lambdify`, whose floor may give a float."""
+        write = printer._print
+        loops = [f"for {write(i)} in range(int({write(a)}), int({write(b)}) + 1)" for i, a, b in reversed(self.limits)]
+        return f"builtins.sum({write(self.function)} {' '.join(loops)})"
+
+    _pythoncode = _lambdacode = _numpycode = _scipycode = _mpmathcode = _in_python
+
+    def _eval_simplify(self, **hints: Any) -> Expr:
+        return self
 
     def doit(self, **hints: Any) -> Expr:
         found = self._added(len(self.limits), {})
@@ -87,19 +99,23 @@ class Coefficient(sympy.Function):  # type: ignore[misc]
 
     @classmethod
     def eval(cls, dice: Expr, size: Expr, sides: Expr) -> Expr:
+        if size.is_Integer and size <= 1:
+            return Power(sympy.S.Zero, dice) if size == 1 else sympy.S.Zero
         if dice.is_Integer and size.is_Integer and sides.is_Integer and dice >= 0 and sides > 0:
             return int(matching.ways_below(int(dice), run(1, int(sides)), int(size))) / sympy.factorial(dice)
         return None
+
+    @classmethod
+    def _imp_(cls, *values: Any) -> Any:
+        """For `lambdify`. It is a Fraction, since it is tiny where the factorial beside it is huge."""
+        found = cls(*map(int, values))
+        return Fraction(found.p, found.q)
 
     def _latex(self, printer: Any) -> str:
         dice, size, sides = self.args
         x, i = (name + "'" * any(s.name == name for s in self.free_symbols) for name in "xi")
         series = rf"\sum_{{{i}=0}}^{{{printer._print(size - 1)}}} \frac{{{x}^{{{i}}}}}{{{i}!}}"
         return rf"[{x}^{{{printer._print(dice)}}}] \left({series}\right)^{{{printer._print(sides)}}}"
-
-
-def ordinary(expr: Expr) -> Expr:
-    return expr.replace(Power, sympy.Pow)
 
 
 def value_at(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:

@@ -40,13 +40,13 @@ class End(Enum):
 @dataclass(frozen=True)
 class Keep:
     end: End
-    count: int
+    count: Any  # A whole number, or an expression in the parameters.
 
 
 @dataclass(frozen=True)
 class Drop:
     end: End
-    count: int
+    count: Any
 
 
 class Measure(NamedTuple):
@@ -61,6 +61,11 @@ class Measure(NamedTuple):
     @property
     def additive(self) -> bool:
         return issubclass(self.statistic, Additive)
+
+    @property
+    def is_free(self) -> bool:
+        """Whether a parameter says how many dice it keeps or drops."""
+        return any(not isinstance(selection.count, int) for selection in self.selections)
 
     @property
     def extreme(self) -> End | None:

@@ -19,7 +19,9 @@ from exactdice.formulas.inequalities import (
     ordered,
     possible,
     put,
+    where,
 )
+from exactdice.formulas.polishing import polished, vanishes
 from exactdice.formulas.summation import Terms
 from exactdice.formulas.tidying import tidied, without_floors
 
@@ -77,12 +79,22 @@ def _slices(cell: Region, known: Region) -> list[dict[Expr, Expr]] | None:
     return None
 
 
+def _may_divide_by_zero(expr: Expr, region: Region) -> bool:
+    """A slice may make the numerator 0, and so hide that a sum of other parameters below it is 0 too."""
+    bounded = {symbol for item in region for symbol in item.symbols}
+    divisors = [part.base for part in expr.atoms(sympy.Pow) if part.exp.is_negative and part.base.is_Add]
+    linear = [
+        own for own in divisors if own.free_symbols <= bounded and own.is_polynomial() and sympy.Poly(own).is_linear
+    ]
+    return any((zero := where(region, own, -own)) is not None and possible(zero) for own in linear)
+
+
 def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
     """Whether two expressions are surely the same throughout a region, and `b` never divides by 0 there."""
-    if a == b:
+    if a == b or (a == 0 and vanishes(b, cell | known)):
         return True
     slices = _slices(cell, known)
-    if slices is None:
+    if slices is None or _may_divide_by_zero(b, cell | known):
         return False
     for values in slices:
         limits.spend(costs.FORMULA_COMPARE_ON_SLICE)
@@ -118,6 +130,7 @@ def pieces(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Ex
         others = [region for other, own in groups.items() if other != value for region in own]
         if len(sympy.Add.make_args(value)) > _LONG:
             value = tidied(value, compact=True)
+        value = polished(value, known | (regions[0] if len(regions) == 1 else EVERYWHERE))
         found.append(Piece(_joined([essential(region, known) for region in regions], others, known), value))
     return [*sorted(found[1:], key=place_of), *found[:1]]
 

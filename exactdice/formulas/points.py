@@ -13,7 +13,7 @@ from exactdice.formulas.inequalities import Region, extent, narrowed, ordered, p
 
 Point = dict[Expr, Expr]
 _WHOLE = (3, 2, 5, 1, 4, 0, 7, 6, 9, 13, -1, 21)
-_ANY = (Fraction(1, 3), Fraction(2, 7), 1, 0, 2, Fraction(-3, 2))
+_ANY = (Fraction(1, 3), Fraction(2, 7), 1, 0, 2, Fraction(-3, 2), Fraction(3, 4), Fraction(1, 2), Fraction(9, 10))
 _MIDDLING = 7  # Most of the small whole values lie from 0 to this.
 _SAMPLES = 400  # With three parameters or more, so many combinations of small values are drawn.
 _TYPICAL = (4, 3, 5)  # Large enough for a roll to be interesting, and small enough to be cheap.

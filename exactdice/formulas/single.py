@@ -1,75 +1,76 @@
 """Rolls of which the question takes one statistic whose distribution has a formula."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from math import factorial
-from typing import NamedTuple
 
 import sympy
 
 from exactdice import limits
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.branches import Branches, everywhere, mapped
+from exactdice.formulas import kept
+from exactdice.formulas.branches import Branches, everywhere
 from exactdice.formulas.faces import Source, chance_of
 from exactdice.formulas.functions import Coefficient, Expr, FiniteSum, PatternSum, Power, falling
-from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, stretches, where
+from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, where
 from exactdice.formulas.measures import End, Keep, Measure
+from exactdice.formulas.special import Stirling
+from exactdice.formulas.spreads import Spread, over_spreads
 from exactdice.formulas.summation import UNROLLED, Terms, gathered, total
 from exactdice.model.statistics import Count, Distinct, Kind, Total
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
+_TOTALS = "Share out the total as if no die had a top face, and correct for that by inclusion and exclusion."
+_KINDS = (
+    "A face that shows fewer than k times has the series of $exp(x)$ up to $x^(k-1)$, and the faces multiply. "
+    "A set of more than half the dice can be on one face only."
+)
 _INDICES = 12  # For larger sets the nested sum is too slow to add up, and a coefficient stands in its place.
-
-
-class Spread(NamedTuple):
-    """Chances for the values from low to high, within a region of the parameters. The spreads of a roll add up."""
-
-    region: Region | None
-    low: Expr
-    high: Expr | None
-    at: Callable[[Expr], Expr]
-    reach: Callable[[Expr], Branches] | None = None  # The chance of at least a value above `low`.
-    whole: bool = True  # Whether its chances add up to 1.
 
 
 def by_distribution(source: Source, terms: Terms, known: Region) -> Terms:
     symbol, measure = source.only
-    found = []
-    for spread in _spreads(source, measure, known):
-        for region, expr in terms.items():
-            both = narrowed(spread.region, *region)
-            if both is None:
-                continue
-            for part, first, last in stretches(symbol, spread.low, spread.high, both, known):
-                found += [(narrowed(part, *own), value) for own, value in _over(spread, expr, symbol, first, last)]
+    spreads = list(_spreads(source, measure, known))
+    source.ideas = [spread.idea for spread in spreads if spread.idea]
+    source.law = next((spread for spread in reversed(spreads) if spread.idea), None)
+    return over_spreads(spreads, symbol, terms, known)
+
+
+def by_multinomial(source: Source, terms: Terms, known: Region) -> Terms:
+    """Counts of faces that exclude one another. Each takes its dice from those that the earlier ones have left."""
+    # The innermost sum is over a count that is compared as it is, so that its bounds need no rounding.
+    factors = [pair for region in terms for item in region for pair in item.terms]
+    measures = sorted(
+        source.measures.items(), key=lambda own: -max([abs(c) for atom, c in factors if atom == own[0]], default=0)
+    )
+    if source.explosion or any(own.statistic is not Count or own.selections for _, own in measures):
+        raise NoFormulaError("it takes several statistics of one roll that cannot be followed together")
+    found: list[tuple[Region, Expr]] = []
+    for region, classes in source.classes(False, known):
+        if any(len(faces.meets.intersection(source.counted)) > 1 for faces in classes):
+            raise NoFormulaError("it compares a parameter with counts that one die can add to together")
+        chances = [sympy.factor(chance_of(own.setting, classes)) for _, own in measures]
+        miss = sympy.factor(1 - sum(chances))
+        rest = gathered((narrowed(region, *own), expr) for own, expr in terms.items())
+        for place in reversed(range(len(measures))):
+            left = source.count - sum(symbol for symbol, _ in measures[:place])
+            at = partial(_some_of, left, chances[place], miss if place == len(measures) - 1 else _ONE)
+            rest = over_spreads([Spread(EVERYWHERE, _ZERO, left, at, whole=False)], measures[place][0], rest, known)
+        found += rest.items()
+    source.ideas = ["The dice fall into classes independently, so the counts have a multinomial distribution."]
     return gathered(found)
 
 
-def _over(spread: Spread, expr: Expr, symbol: Expr, first: Expr, last: Expr | None) -> Branches:
-    """The sum of expr times its chance, from first to last."""
-    steady = spread.whole and not expr.has(symbol)  # Then only the chance of the stretch is needed.
-    from_start, to_end = first == spread.low, last == spread.high
-    if steady and from_start and to_end:
-        return everywhere(expr)
-    if steady and spread.reach and first != last:
-        reached = everywhere(1) if from_start else spread.reach(first)
-        passed = [] if to_end or last is None else spread.reach(last + 1)
-        return mapped(reached, lambda chance: expr * chance) + mapped(passed, lambda chance: -expr * chance)
-    if last is None:
-        raise NoFormulaError("it needs more of an endless die than a threshold, its mean or its variance")
-    if steady and to_end and (first - spread.low).is_Integer and not (last - first).is_Integer:
-        # The values left out are a fixed few.
-        return everywhere(expr * (1 - total(spread.at(symbol), symbol, spread.low, first - 1)))
-    if first == last:
-        return everywhere(expr.xreplace({symbol: first}) * spread.at(first))
-    factor, varying = expr.as_independent(symbol, as_Add=False)
-    return everywhere(factor * total(varying * spread.at(symbol), symbol, first, last))
+def _some_of(count: Expr, hit: Expr, miss: Expr, k: Expr) -> Expr:
+    return sympy.binomial(count, k) * Power(hit, k) * Power(miss, count - k)
 
 
 def _spreads(source: Source, measure: Measure, known: Region) -> Iterator[Spread]:
     count, statistic = source.count, measure.statistic
     of_all_dice = not measure.selections
-    if statistic is Count and of_all_dice and not source.explosion:
+    if measure.is_free:
+        yield from kept.spreads(source, measure)
+    elif statistic is Count and of_all_dice and not source.explosion:
         for region, classes in source.classes(False, known):
             yield _binomial(region, count, sympy.factor(chance_of(measure.setting, classes)))
     elif statistic is Total and count == 1 and source.explodes_on_top_face:
@@ -85,7 +86,10 @@ def _spreads(source: Source, measure: Measure, known: Region) -> Iterator[Spread
     elif statistic is Kind and of_all_dice:
         yield _kind(count, source.sides)
     elif statistic is Distinct and of_all_dice:
-        yield Spread(EVERYWHERE, _ZERO, count, partial(_distinct, count, source.sides))
+        idea = "Choose the faces that show, split the dice into so many groups, and give each group a face."
+        yield Spread(EVERYWHERE, _ZERO, count, partial(_distinct, count, source.sides), idea=idea)
+    elif statistic is Total and len(measure.selections) == 1 and not (count - measure.selections[0].count).is_negative:
+        yield from kept.spreads(source, measure)
     else:
         raise NoFormulaError(f"it needs the distribution of this `{statistic.name}` with these parameters free")
 
@@ -108,7 +112,8 @@ def _binomial(region: Region, count: Expr, hit: Expr) -> Spread:
     if hit in (0, 1):
         return Spread(region, count * hit, count * hit, lambda _: _ONE)
     miss = sympy.factor(1 - hit)
-    return Spread(region, _ZERO, count, lambda k: sympy.binomial(count, k) * Power(hit, k) * Power(miss, count - k))
+    idea = "Each die counts or not, independently of the others, so the count is binomial."
+    return Spread(region, _ZERO, count, partial(_some_of, count, hit, miss), idea=idea)
 
 
 def _exploding(sides: Expr) -> Spread:
@@ -117,7 +122,13 @@ def _exploding(sides: Expr) -> Spread:
         needed = sympy.floor((value - 1) / sides)
         return Power(1 / sides, needed) * ((needed + 1) * sides - value + 1) / sides
 
-    return Spread(EVERYWHERE, _ONE, None, lambda x: reach(x) - reach(x + 1), lambda x: everywhere(reach(x)))
+    def at(value: Expr) -> Expr:
+        # The bracket is 0 at a multiple of the sides, where the die cannot stop, and otherwise 1.
+        rolls = -sympy.floor(-value / sides)
+        return Power(1 / sides, rolls) * (rolls - sympy.floor(value / sides))
+
+    idea = "Each value is reached in one way: some explosions, and then one other face."
+    return Spread(EVERYWHERE, _ONE, None, at, lambda value: everywhere(reach(value)), idea=idea)
 
 
 def _ranked(source: Source, rank: Keep, needs: int) -> Iterator[Spread]:
@@ -132,7 +143,14 @@ def _ranked(source: Source, rank: Keep, needs: int) -> Iterator[Spread]:
     def at(face: Expr) -> Expr:
         return reach(face) - reach(face + 1)
 
-    yield Spread(where(EVERYWHERE, count - place), source.low, source.high, at, lambda face: everywhere(reach(face)))
+    yield Spread(
+        where(EVERYWHERE, count - place),
+        source.low,
+        source.high,
+        at,
+        lambda face: everywhere(reach(face)),
+        idea="A ranked die reaches a face when enough of the dice do.",
+    )
     if not needs:
         yield Spread(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
 
@@ -150,7 +168,7 @@ def _totals(source: Source) -> Iterator[Spread]:
             def at(value: Expr, j: int = j, scale: Expr = scale) -> Expr:
                 return scale * falling(value - shift - j * sides - 1, count - 1)
 
-            yield Spread(EVERYWHERE, low + j * sides, high, at, whole=False)
+            yield Spread(EVERYWHERE, low + j * sides, high, at, whole=False, idea="" if j else _TOTALS)
         return
 
     def alternating(top: Expr, bottom: Expr) -> Expr:
@@ -167,6 +185,7 @@ def _totals(source: Source) -> Iterator[Spread]:
         high,
         lambda value: alternating(value - shift - 1, count - 1),
         lambda value: everywhere(1 - alternating(value - shift - 1, count)),
+        idea=_TOTALS,
     )
 
 
@@ -199,10 +218,12 @@ def _kind(count: Expr, sides: Expr) -> Spread:
         cases = [(2 * size - count - 1, sides * total(one_face, j, size, count)), (count - 2 * size, 1 - below(size))]
         return [(region, chance) for gap, chance in cases if (region := where(EVERYWHERE, gap)) is not None]
 
-    return Spread(EVERYWHERE, _ZERO, count, lambda size: below(size + 1) - below(size), reach)
+    return Spread(EVERYWHERE, _ZERO, count, lambda size: below(size + 1) - below(size), reach, idea=_KINDS)
 
 
 def _distinct(count: Expr, sides: Expr, faces: Expr) -> Expr:
+    if not faces.is_Integer:
+        return sympy.binomial(sides, faces) * sympy.factorial(faces) * Stirling(count, faces) * Power(1 / sides, count)
     i = sympy.Dummy("i")
     onto = Power(-1, faces - i) * sympy.binomial(faces, i) * Power(i / sides, count)
     return sympy.binomial(sides, faces) * total(onto, i, _ZERO, faces)

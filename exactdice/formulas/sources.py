@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import assert_never
+from typing import Any, assert_never
 
 import sympy
 
@@ -12,16 +12,22 @@ from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.ranges import Ranges
 from exactdice.errors import NoFormulaError
+from exactdice.formulas.branches import Branches
 from exactdice.formulas.faces import Explosion, Reroll, Source
 from exactdice.formulas.functions import Expr, number
+from exactdice.formulas.inequalities import EVERYWHERE
 from exactdice.formulas.measures import Condition, Span
+from exactdice.formulas.variables import Hand, Residue
 from exactdice.model import settings
 from exactdice.model.deferred import Deferred, deferred
 from exactdice.model.die_arithmetic import as_die
-from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled
+from exactdice.model.items import whole_range
+from exactdice.model.pool_recipes import Copying, Drawing, DrawingFromRoll
+from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
 from exactdice.model.recipes import Repeating, Rolling, RollingSome
+from exactdice.model.statistics import Count
 from exactdice.model.stats import TOTAL, stat
-from exactdice.model.terms import ONE, Term
+from exactdice.model.terms import ONE, Const, Term
 from exactdice.solver.planner import Planner
 
 Expressed = Callable[[Term], Expr]  # A setting in terms of the parameters.
@@ -40,7 +46,11 @@ def source_of(pool: Pool, written: Mapping[int, Rolling], expressed: Expressed) 
             return _repeated(number(pool.count), pool)
         case Deferred(recipe=Repeating() as repeating, held=[waiting]):
             return _repeated(expressed(repeating.count.term), waiting)
-        case Rolled() | Deferred(recipe=RollingSome()):
+        case Rolled() if (bit := pool.bit) in written:
+            return _written(written[bit], expressed)
+        case Deferred(recipe=RollingSome() as some):
+            return _written(some.rolling, expressed)
+        case Rolled():
             raise NoFormulaError("a roll decides the number of dice of another")
     raise NoFormulaError("it draws, cancels, chooses between pools, or rolls dice again after a keep or a name")
 
@@ -48,18 +58,29 @@ def source_of(pool: Pool, written: Mapping[int, Rolling], expressed: Expressed) 
 def _repeated(count: Expr, repeat: Term) -> Source:
     if repeat.free or (isinstance(repeat, Repeat) and repeat.outer):
         raise NoFormulaError("it repeats something with a named roll or a parameter in it")
-    if repeat.sort != NUMBER:
-        raise NoFormulaError("its faces are not whole numbers")
     return _of_die(count, as_die(Planner().solve(repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat))))
 
 
 def _of_die(count: Expr, die: Die | Endless) -> Source:
     if not isinstance(die, Die):
         raise NoFormulaError("it repeats something endless")
+    if isinstance(die.faces[-1], tuple):
+        return _labelled(count, {face: number(ways) for face, ways in die.table().items()})
     if not die.whole:
         raise NoFormulaError("its faces are not whole numbers")
     limits.check(die.sides, limits.FORMULA_FACES, "faces in a formula")
     return _weighted(count, {number(face): number(ways) for face, ways in die.table().items()})
+
+
+def _labelled(count: Expr, weights: Mapping[Any, Expr]) -> Source:
+    places = {sympy.Integer(place): weight for place, weight in enumerate(weights.values(), 1)}
+    return replace(_weighted(count, places), faces=list(weights))
+
+
+def places_of(source: Source, holds: Callable[[Any], object]) -> Condition:
+    """For a die with labels, the condition that some of its faces meet."""
+    places = [sympy.Integer(place) for place, face in enumerate(source.faces, 1) if holds(face)]
+    return tuple(Span(place, place) for place in places)
 
 
 def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> Source:
@@ -95,6 +116,14 @@ def _written(rolling: Rolling, expressed: Expressed) -> Source:
 
 def _listed(count: Expr, listed: settings.Listed, expressed: Expressed) -> Source:
     weights = tuple(expressed(face.weight.term) for face in listed.faces)
+    if listed.sorts != NUMBER:
+        by_label: dict[Any, Expr] = {}
+        for face, weight in zip(listed.faces, weights):
+            if not isinstance(face.first, Const) or face.last:
+                raise NoFormulaError("a die with labels has a range or a parameter for a face")
+            by_label[face.first.value] = by_label.get(face.first.value, 0) + weight
+        needed = (sum(weights),) if _may_all_be_zero(weights) else ()
+        return replace(_labelled(count, by_label), written_weights=weights, needed_weights=needed)
     spans = [(expressed(face.first), expressed(face.last or face.first)) for face in listed.faces]
     (low, high), *others = spans
     if low != high and not others:
@@ -126,6 +155,15 @@ def _may_all_be_zero(weights: Sequence[Expr]) -> bool:
 
 
 def _modified(source: Source, modifier: settings.Modifier, expressed: Expressed) -> Source:
+    if source.faces:
+        condition = modifier.condition
+        known: dict[Term, Any] = {term: term.value for term in settings.terms_of(modifier) if isinstance(term, Const)}
+        if condition is None or len(known) < len(set(condition.terms)) or modifier.word == "!!":
+            raise NoFormulaError("its dice have labels, and are rolled again on faces that are not written out")
+        faces = places_of(source, condition.wanted(known).score)
+        if isinstance(modifier, settings.Reroll):
+            return replace(source, rerolls=(*source.rerolls, Reroll(faces, modifier.once)))
+        return replace(source, explosion=Explosion(faces, False))
     match modifier:
         case settings.Reroll(condition, once):
             return replace(source, rerolls=(*source.rerolls, Reroll(spans_of(condition, expressed), once)))
@@ -189,3 +227,50 @@ def _rounded_down(expr: Expr) -> Expr:
 
 def _rounded_up(expr: Expr) -> Expr:
     return -_rounded_down(-expr)
+
+
+def hand_of(pool: Pool, expressed: Expressed) -> Hand:
+    assert isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll)
+    if isinstance(pool.recipe, Drawing):
+        deck, size = as_pool(*pool.held), expressed(pool.recipe.count.term)
+    else:
+        deck, size = pool.recipe.pool, number(pool.recipe.count)
+    copies: dict[object, Expr] = {}
+    for member in members_of(deck):
+        match member:
+            case Dice(rolls=0):
+                faces, count = [member.face], number(member.count)
+            case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and not face.last:
+                faces, count = [face.first.value], expressed(face.weight.term)
+            case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and isinstance(face.last, Const):
+                faces, count = (
+                    list(whole_range(face.first.value, face.last.value, face.place)),
+                    expressed(face.weight.term),
+                )
+            case _:
+                raise NoFormulaError("it draws from a pool that is rolled, drawn from before, or has a free face")
+        for own in faces:
+            copies[own] = copies.get(own, 0) + count
+    return Hand(size, copies)
+
+
+def residue_of(dividend: Branches, sources: Sequence[Source], modulus: int) -> Residue:
+    """For a whole multiple of a total or a count of like dice, plus a whole number."""
+    problem = NoFormulaError("it takes a remainder of something other than one total or count of like dice")
+    if len(dividend) != 1 or len(sources) != 1:
+        raise problem
+    [(_, value)], (source,) = dividend, sources
+    symbol, measure = source.only
+    factor, offset = value.diff(symbol), value.xreplace({symbol: sympy.S.Zero})
+    cases = list(source.classes(measure.statistic is not Count, EVERYWHERE)) if measure.additive else []
+    is_plain = not (measure.selections or source.explosion or source.is_rolled or source.needed_weights)
+    if not (is_plain and len(cases) == 1 and factor.is_Integer and offset.is_Integer) or cases[0][0]:
+        raise problem
+    chances: dict[int, Expr] = {}
+    [(_, classes)] = cases
+    for faces in classes:
+        score = int(factor) * int(measure.setting in faces.meets if measure.statistic is Count else faces.first)
+        chances[score] = chances.get(score, 0) + faces.moment(0)
+    found = Residue(source.count, chances, modulus, int(offset))
+    found.weights = source.written_weights
+    return found

@@ -4,27 +4,32 @@ A roll is *varying* if a parameter sets it up, or sets up a statistic of it. Its
 to be averaged in symbols. Any other statistic is *fixed*, and the numeric engine knows its distribution.
 """
 
+from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import NamedTuple
 
 import sympy
 
-from exactdice.algebra.outcomes import LABEL, TUPLE
-from exactdice.algebra.ranges import EVERYTHING, compared
+from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
+from exactdice.algebra.ranges import EVERYTHING, compared, spans
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import ABSENT, Branches, added, best, chosen, everywhere, mapped, paired, tested
 from exactdice.formulas.faces import Source
-from exactdice.formulas.functions import Expr
+from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.measures import Drop, End, Keep, Measure
-from exactdice.formulas.sources import source_of, spans_in, spans_of
+from exactdice.formulas.sources import hand_of, places_of, residue_of, source_of, spans_in, spans_of
+from exactdice.formulas.symbolic_games import FreeGame
+from exactdice.formulas.variables import Hand, Variable
 from exactdice.model import pools
 from exactdice.model.deferred import Deferred
-from exactdice.model.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Simple
+from exactdice.model.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Remainder, Simple
 from exactdice.model.graph import parents_in
-from exactdice.model.pools import Dice, Operation, Pool, Union, Value, members_of
-from exactdice.model.recipes import Counting, Keeping, Matching, Ranking, Rolling
-from exactdice.model.statistics import STATISTICS, Count, Pattern, Total
+from exactdice.model.pool_recipes import Drawing, DrawingFromRoll
+from exactdice.model.pools import Dice, Operation, Pool, Rolled, Union, Value, members_of
+from exactdice.model.recipes import Counting, Keeping, Matching, Ranking, Rolling, RollingSome
+from exactdice.model.statistics import STATISTICS, Additive, Count, Kind, Pattern, Sets, Total
 from exactdice.model.stats import Stat, stat
+from exactdice.model.symbol_statistics import SymbolCount
 from exactdice.model.terms import Const, Extreme, Fail, Fresh, If, Linear, Named, Parameter, Term, Test, choice, test
 from exactdice.model.totals import Choosing
 
@@ -68,7 +73,14 @@ def _varying_rolls(roots: Sequence[Term]) -> int:
         if isinstance(term, Operation):
             links.append((term, term.args))
         elif isinstance(term, Deferred) and not isinstance(term.recipe, Choosing):
-            links.append((term, term.deciding))
+            links.append(
+                (
+                    term,
+                    (*term.deciding, *term.held) if isinstance(term.recipe, RollingSome | Drawing) else term.deciding,
+                )
+            )
+        elif isinstance(term, Rolled):
+            links.append((term, term.args))
     before, varying = -1, 0
     while varying != before:
         before = varying
@@ -81,10 +93,14 @@ def _varying_rolls(roots: Sequence[Term]) -> int:
 class Splitter:
     def __init__(self, roots: Sequence[Term], written: Mapping[int, Rolling], coarse: bool) -> None:
         self.written = written
+        self.counts = {rolling.count.term for rolling in written.values()}
         self.coarse = coarse  # Whether arithmetic on fixed statistics is left to the engine too.
         self.varying = _varying_rolls(roots)
         self.sources: dict[Term, Source] = {}
         self.fixed: dict[Term, Expr] = {}
+        self.generated: dict[Term, Variable] = {}  # Fixed rolls that were averaged by their series.
+        self.variables: dict[Term, Variable] = {}
+        self.parents = Counter([arg for root in dict.fromkeys(roots) for term in parents_in(root) for arg in term.args])
         self._done: dict[Term, Branches] = {}
 
     def varies(self, term: Term) -> bool:
@@ -111,6 +127,10 @@ class Splitter:
         return self._done[term]
 
     def _split(self, term: Term) -> Branches:
+        if isinstance(term, Among) and isinstance(term.item, FreeGame):
+            game = self.variables[term.item] = term.item.game
+            places = [game.value_of(outcome) for outcome in game.ends if outcome in term.choices]
+            return tested(everywhere(game.symbols[0]), spans([(place, place) for place in places]))
         if term.sort & (LABEL | TUPLE):
             raise NoFormulaError("it works with labels or tuples that a parameter has a part in")
         if self.is_fixed(term):
@@ -149,9 +169,45 @@ class Splitter:
                 return self._judged(term.item, lambda pattern: int(pattern in choices))
             case Ordered():
                 return self._ordered(term)
+            case FreeGame():
+                self.variables[term] = term.game
+                return everywhere(*term.game.symbols)
+            case Remainder(dividend=dividend, divisor=Const(value=int(modulus))) if modulus > 0:
+                return self._remainder(term, dividend, modulus)
             case Stat():
-                return self._measured(*self._pool_and_measure(term))
+                return self._of_cards_or_symbols(term) or self._measured(*self._pool_and_measure(term))
         raise NoFormulaError("it uses a form of the notation for which no formulas are derived")
+
+    def _remainder(self, term: Term, dividend: Term, modulus: int) -> Branches:
+        if not dividend.rolls:
+            return mapped(self.branches(dividend), lambda value: value - modulus * sympy.floor(value / modulus))
+        inner = Splitter([dividend], self.written, self.coarse)
+        self.variables[term] = residue = residue_of(inner.branches(dividend), list(inner.sources.values()), modulus)
+        if inner.fixed or inner.variables or any(self.parents[own] > 1 for own in parents_in(dividend) if own.rolls):
+            raise NoFormulaError("it takes a remainder of several rolls, or of a roll that it also uses otherwise")
+        return everywhere(*residue.symbols)
+
+    def _of_cards_or_symbols(self, term: Stat) -> Branches | None:
+        """A total or a count of a hand, or of dice with labels: each face has a score."""
+        pool, statistic = term.pool, term.statistic
+        drawn = isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll)
+        if not isinstance(statistic, Additive) or not (drawn or isinstance(statistic, SymbolCount)):
+            return None
+        if not drawn:
+            source = self.source(pool)
+            scores = sorted({statistic.score(face) for face in source.faces} - {0})
+            conditions = [places_of(source, lambda face, own=own: statistic.score(face) == own) for own in scores]  # type: ignore[misc]
+            counts = [source.symbol_for(Measure(Count, condition)) for condition in conditions]
+            return everywhere(sympy.Add(*(score * count for score, count in zip(scores, counts))))
+        if pool not in self.variables:
+            self.variables[pool] = hand_of(pool, self.setting)
+        hand = self.variables[pool]
+        assert isinstance(hand, Hand)
+        if type(statistic) is Total and any(isinstance(face, tuple) for face in hand.copies):
+            raise NoFormulaError("it adds up cards that are not numbers")
+        scores = sorted({statistic.score(face) for face in hand.copies} - {0})
+        groups = [frozenset([face for face in hand.copies if statistic.score(face) == own]) for own in scores]
+        return everywhere(sympy.Add(*(number(score) * hand.counting(faces) for score, faces in zip(scores, groups))))
 
     def _product(self, left: Branches, right: Term) -> Branches:
         return paired(left, self.branches(right), lambda a, b: everywhere(a * b))
@@ -171,8 +227,8 @@ class Splitter:
 
     def setting(self, term: Term) -> Expr:
         """A number that sets up a roll, in terms of the parameters."""
-        if term.rolls:
-            raise NoFormulaError("a roll decides the number of dice, the faces or a condition of another")
+        if term.rolls and term not in self.counts:
+            raise NoFormulaError("a roll decides the faces or a condition of another")
         match self.branches(term):
             case [(_, value)]:
                 return value
@@ -182,10 +238,13 @@ class Splitter:
         """A statistic whose setting is not known yet waits as the total of a deferred pool."""
         match term.pool:
             case Deferred(recipe=Counting() as counting, held=[Pool() as pool]):
-                spans = spans_of(counting.condition, self.setting)
-                return pool, Measure(counting.statistic, spans, met_by=counting.condition.met_by)
+                faces = spans_of(counting.condition, self.setting)
+                return pool, Measure(counting.statistic, faces, met_by=counting.condition.met_by)
             case Deferred(recipe=Matching(size=size)):
                 raise self._unknown(size.term, "the size of a set")
+            case Deferred(recipe=Ranking() as ranking, held=[Pool() as pool]) if not ranking.rank.term.rolls:
+                end, other = (End.HIGHEST, End.LOWEST) if ranking.highest else (End.LOWEST, End.HIGHEST)
+                return pool, Measure(Total, None, (Keep(end, self.setting(ranking.rank.term)), Keep(other, 1)), 1)
             case Deferred(recipe=Ranking(rank=rank)):
                 raise self._unknown(rank.term, "the rank")
         statistic = term.statistic
@@ -211,19 +270,40 @@ class Splitter:
                 measure = measure._replace(needs=measure.needs + pool.number)
             pool = pool.pool
         if isinstance(pool, Deferred) and isinstance(pool.recipe, Keeping):
-            raise self._unknown(pool.recipe.amount.term, "the number of dice to keep or drop")
+            keeping, (held,) = pool.recipe, pool.held
+            if keeping.amount.term.rolls or not isinstance(held, Pool):
+                raise self._unknown(keeping.amount.term, "the number of dice to keep or drop")
+            end = End.HIGHEST if keeping.mode in ("kh", "dh") else End.LOWEST
+            selection = (Drop if keeping.mode in ("dh", "dl") else Keep)(end, self.setting(keeping.amount.term))
+            return self._under_selections(held, measure._replace(selections=(selection, *measure.selections)))
         return pool, measure
 
     def source(self, pool: Pool) -> Source:
         if pool not in self.sources:
-            self.sources[pool] = source_of(pool, self.written, self.setting)
+            source = source_of(pool, self.written, self.setting)
+            source.is_rolled = any(isinstance(symbol, sympy.Dummy) for symbol in source.count.free_symbols)
+            if source.is_rolled and not self._is_count(source.count):
+                raise NoFormulaError("a roll decides the number of dice of another, and may be negative or not whole")
+            self.sources[pool] = source
         return self.sources[pool]
+
+    def _is_count(self, expr: Expr) -> bool:
+        naturals = {symbol for term, symbol in self.fixed.items() if term.whole and term.low >= 0}
+        for source in self.sources.values():
+            is_natural = source.low.is_Integer and source.low >= 0
+            naturals |= {
+                own for own, measure in source.measures.items() if is_natural or measure.statistic is not Total
+            }
+        parts = expr.as_coefficients_dict().items()
+        return all((atom == 1 or atom in naturals) and factor.is_Integer and factor >= 0 for atom, factor in parts)
 
     def lone_source(self, term: Term) -> Source:
         """A fixed statistic as the one measure of a source, for the sake of a formula in a threshold."""
         if not isinstance(term, Stat):
             raise NoFormulaError("it needs more than one statistic of written dice")
         pool, measure = self._under_selections(*self._pool_and_measure(term))
+        if pool.sort != NUMBER or (isinstance(pool, Rolled | Deferred) and pool.rolls != pool.own):
+            raise NoFormulaError("it needs more than a statistic of plain dice")
         source = source_of(pool, self.written, self.setting)
         source.measures[self.fixed[term]] = measure
         return source
@@ -231,8 +311,16 @@ class Splitter:
     def _measured(self, pool: Pool, measure: Measure) -> Branches:
         pool, measure = self._under_selections(pool, measure)
         if isinstance(pool, Union | Value) or (isinstance(pool, Dice) and not pool.rolls):
+            if measure.is_free:
+                raise NoFormulaError("it keeps a free number of dice across unlike parts of a pool")
             return self._of_members(pool, measure)
         source = self.source(pool)
+        if source.faces and (measure.selections or not issubclass(measure.statistic, Kind | Sets | Pattern)):
+            raise NoFormulaError("it ranks or adds up faces that are labels")
+        if measure.is_free:
+            first = measure.selections[0]
+            source.sizes += [first.count - measure.needs, source.count - first.count]
+            return everywhere(source.symbol_for(measure))
         match measure.selections:
             case [Drop(end, count)] if measure.additive:
                 # What is left after a drop is the whole pool, less the dice dropped.

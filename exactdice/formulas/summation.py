@@ -9,11 +9,13 @@ from operator import add
 import sympy
 
 from exactdice import costs, limits
-from exactdice.formulas.functions import Expr, FiniteSum
+from exactdice.formulas.functions import Expr, FiniteSum, Power
 from exactdice.formulas.inequalities import EVERYWHERE, Region, essential, put, stretches
+from exactdice.formulas.known_sums import known_sum
 
 Terms = dict[Region, Expr]
 UNROLLED = 20  # A sum of no more terms than this is written out.
+_FEW_FACES = 3
 Polynomial = dict[tuple[int, ...], Expr]  # The coefficient for each tuple of exponents.
 
 
@@ -84,13 +86,29 @@ def _add_to(polynomial: Polynomial, monomials: list[tuple[tuple[int, ...], Expr]
         polynomial[exponents] = polynomial.get(exponents, 0) + coefficient
 
 
+def _polynomial_in(expr: Expr, symbol: Expr) -> Polynomial | None:
+    """C(j, 2) counts as a polynomial in j."""
+    chosen = [own for own in expr.atoms(sympy.binomial) if own.args[1].is_Integer and own.args[0] == symbol]
+    return coefficients_in(expr.xreplace({own: sympy.expand_func(own) for own in chosen}), [symbol])
+
+
+def _closed(term: Expr, symbol: Expr, first: Expr, last: Expr) -> Expr | None:
+    if _polynomial_in(term, symbol) is None:
+        return known_sum(term, symbol, first, last)
+    return total(term, symbol, first, last)
+
+
 def total(expr: Expr, symbol: Expr, first: Expr, last: Expr) -> Expr:
     """The sum of an expression as a symbol runs from first to last: closed where it is a polynomial or short."""
-    polynomial, length = coefficients_in(expr, [symbol]), sympy.expand(last - first)
-    if length.is_Integer and (length == 0 or (polynomial is None and length < UNROLLED)):
+    polynomial, length = _polynomial_in(expr, symbol), sympy.expand(last - first)
+    # Written out, each face would give several products of powers.
+    exponents = {own.args[1] for own in expr.atoms(Power) if own.args[0].has(symbol)}
+    longest = _FEW_FACES if len(exponents) > 1 and not any(own.has(symbol) for own in exponents) else UNROLLED
+    if length.is_Integer and (length == 0 or (polynomial is None and length < longest)):
         return sympy.Add(*(expr.xreplace({symbol: first + i}) for i in range(length + 1)))
     if polynomial is None:
-        return FiniteSum(expr, (symbol, first, last))
+        known = [_closed(term, symbol, first, last) for term in sympy.Add.make_args(sympy.expand_mul(expr))]
+        return FiniteSum(expr, (symbol, first, last)) if None in known else sympy.Add(*known)
     limits.spend(sum((e + 2) ** 2 for (e,) in polynomial) * costs.FORMULA_POWER_SUM)
     sums = {e: _power_sum(e).as_expr(last + 1) - _power_sum(e).as_expr(first) for (e,) in polynomial}
     return sympy.Add(*(coefficient * sympy.expand(sums[e]) for (e,), coefficient in polynomial.items()))

@@ -6,9 +6,21 @@ import sympy
 
 from exactdice import costs, limits
 from exactdice.formulas.functions import Coefficient, Expr, FiniteSum, IsZero, Power
+from exactdice.formulas.special import ResidueSum, SeriesTerm, Stirling
 from exactdice.formulas.summation import coefficients_in
 
-_KEPT = (IsZero, Power, FiniteSum, Coefficient, sympy.binomial, sympy.factorial, sympy.floor)  # Never multiplied out.
+_KEPT = (
+    SeriesTerm,
+    ResidueSum,
+    Stirling,
+    IsZero,
+    Power,
+    FiniteSum,
+    Coefficient,
+    sympy.binomial,
+    sympy.factorial,
+    sympy.floor,
+)  # Never multiplied out.
 _FACTORED_TERMS = 24  # A longer numerator is left as a sum.
 _LONGEST_PERIOD = 24  # Of roundings that are tried remainder by remainder.
 

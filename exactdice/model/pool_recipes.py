@@ -85,13 +85,13 @@ class Drawing(Recipe):
         if self.unseen and isinstance(pool, Dice) and count <= pool.count:
             # Any few of like dice are like dice.
             return pools.dice(pool.rolls, count, pool.die)
-        return deferred(_DrawingFromRoll(self, count, pool))
+        return deferred(DrawingFromRoll(self, count, pool))
 
 
-class _DrawingFromRoll(Recipe):
+class DrawingFromRoll(Recipe):
     def __init__(self, drawing: Drawing, count: int, pool: Pool) -> None:
         self.drawing, self.count, self.bits, self.sorts = drawing, count, drawing.bits, pool.sort
-        self.settings = (stat(SortedRoll(), pool),)
+        self.pool, self.settings = pool, (stat(SortedRoll(), pool),)
 
     def build(self, known: Known, *held: Term) -> Term:
         (roll,) = known.values()

@@ -14,8 +14,10 @@ import sympy
 from exactdice import costs, limits
 from exactdice.algebra.rationals import written
 from exactdice.formulas.functions import Coefficient, Expr, Power
+from exactdice.formulas.special import ResidueSum, SeriesTerm
 
 SUM, PRODUCT, POWER, ATOM = range(4)
+_LETTERS = {"binomial": "C", "Stirling": "S"}
 
 # The share of a line that a part may take before it gets a letter.
 _PART_SHARE = 0.8
@@ -77,6 +79,8 @@ def _summands(expr: Expr) -> list[_Summand]:
     limits.spend(len(expr.args) * costs.FORMULA_WRITE_TERM)
     found = [_summand(term, alone=not expr.is_Add) for term in sorted(sympy.Add.make_args(expr), key=_order)]
     opening = next((place for place, summand in enumerate(found) if not summand.subtracted), 0)
+    if opening == len(found) - 1 and len(expr.free_symbols) == 1 and not expr.has(sympy.Function):
+        return found[::-1]  # A polynomial that opens with its constant rises from there.
     found.insert(0, found.pop(opening))
     return found
 
@@ -112,10 +116,14 @@ def _factors_of(term: Expr) -> _Factors:
                 found.below.append(sympy.Integer(factor.q))
         elif factor.is_Pow and factor.exp.is_negative:
             found.below.append(1 / factor)
-        elif isinstance(factor, Power | sympy.binomial | sympy.Sum | Coefficient):
+        elif isinstance(factor, Power | sympy.binomial | sympy.Sum | Coefficient | SeriesTerm | ResidueSum):
             found.trailing.append(factor)
         else:
             found.above.append(factor)
+    if any(isinstance(factor, sympy.binomial) for factor in found.below):
+        # Hands over hands are one quotient.
+        found.above.extend(factor for factor in found.trailing if isinstance(factor, sympy.binomial))
+        found.trailing[:] = [factor for factor in found.trailing if factor not in found.above]
     return _Factors(*(sorted(factors, key=_place_in_product) for factors in found))
 
 
@@ -149,7 +157,7 @@ class Writer:
         if right.text[0].isdigit():
             return " * "
         if left.text.isdigit():
-            starts_with_word = re.match(r"[^\W\d]{2}|C\(", right.text)
+            starts_with_word = re.match(r"[^\W\d]{2}|[CS]\(", right.text)
             return " " if starts_with_word else ""
         in_brackets = left.level == ATOM and left.text.startswith("(") and left.text.endswith(")")
         return "" if in_brackets and right.text.startswith("(") else " "
@@ -157,7 +165,7 @@ class Writer:
     def call(self, name: str, *args: Box) -> Box:
         if name == "factorial":
             return boxed(f"{self.tight(args[0], ATOM).text}!", POWER)
-        return boxed(f"{'C' if name == 'binomial' else name}({', '.join(arg.text for arg in args)})")
+        return boxed(f"{_LETTERS.get(name, name)}({', '.join(arg.text for arg in args)})")
 
     def summation(self, term: Expr, ranges: Sequence[Sequence[Expr]]) -> list[Box]:
         signs = [boxed("sum[{} = {}..{}]".format(*(self.box(end).text for end in ends)), SUM) for ends in ranges]
@@ -168,6 +176,26 @@ class Writer:
         inner = self.product(self.summation(Power(x, i) / sympy.factorial(i), [(i, sympy.S.Zero, size - 1)]))
         taken = self.box(Power(x, dice))
         return [Box(f"[{taken.text}]", ATOM, taken.width + 2), self.power(inner, self.box(sides))]
+
+    def series_term(self, function: Expr, index: Expr) -> list[Box]:
+        x = sympy.Symbol("z" if "x" in self.taken else "x")
+        taken = self.box(Power(x, index) if index.free_symbols else x**index)
+        return [Box(f"[{taken.text}]", ATOM, taken.width + 2), self.tight(self.fitted(function(x)), PRODUCT)]
+
+    def residue_sum(self, function: Expr, count: Expr, modulus: Expr, residue: Expr) -> list[Box]:
+        root, j = self.root_of_unity(modulus), sympy.Symbol("i" if "j" in self.taken else "j")
+        term = Power(root, -residue * j) * Power(sympy.together(function(Power(root, j))), count)
+        return [
+            self.leading(self.quotient(boxed("1"), self.box(modulus))),
+            *self.summation(term, [(j, sympy.S.Zero, modulus - 1)]),
+        ]
+
+    def root_of_unity(self, order: Expr) -> Expr:
+        meaning = sympy.Function("exp")(2 * sympy.Symbol("pi") * sympy.Symbol("i") / order)
+        letter = next((own for own, earlier in self.abbreviated if earlier == meaning), None)
+        if letter is None:
+            self.abbreviated.append((letter := self.fresh("wuq"), meaning))
+        return letter
 
     def fresh(self, letters: str) -> Expr:
         names = (f"{letter}_{i}" if i else letter for i in range(10**6) for letter in letters)
@@ -211,6 +239,10 @@ class Writer:
                 boxes += inner if part is parts.trailing[-1] else [self.brackets(self.fitted(part))]
             elif isinstance(part, Coefficient):
                 boxes += self.coefficient(*part.args)
+            elif isinstance(part, SeriesTerm):
+                boxes += self.series_term(*part.args)
+            elif isinstance(part, ResidueSum):
+                boxes += self.residue_sum(*part.args)
             else:
                 boxes.append(self.single(part))
         return boxes or [boxed("1")]
@@ -229,6 +261,10 @@ class Writer:
     def single(self, expr: Expr) -> Box:
         if expr.is_Integer:
             return boxed(written(int(expr)))
+        if expr is sympy.E:
+            return boxed("e")
+        if isinstance(expr, sympy.exp):
+            return self.power(boxed("e"), self.box(*expr.args))
         if expr.is_Symbol:
             return self.name(expr.name)
         if expr.is_Pow or isinstance(expr, Power):

@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 
+from exactdice.errors import DiceError
 from exactdice.formulas.functions import Expr
 from exactdice.render.algebra import ATOM, POWER, PRODUCT, SUM, Box, Writer, boxed
 from exactdice.render.latex import escaped
@@ -15,6 +16,8 @@ class LatexWriter(Writer):
     times = r"\times "
 
     def name(self, name: str) -> Box:
+        if name == "pi":
+            return Box(r"\pi ", ATOM, 1.5)
         if found := re.fullmatch(r"([A-Za-z])(?:_([0-9]+))?", name):
             return Box(f"{found[1]}_{{{found[2]}}}" if found[2] else name, ATOM, 1.5 + len(found[2] or ""))
         return Box(f"\\textit{{{escaped(name)}}}", ATOM, len(name) * (1 if name.isascii() else 8))
@@ -42,6 +45,10 @@ class LatexWriter(Writer):
         first = args[0]
         if name == "binomial":
             return Box(f"\\binom{{{first.text}}}{{{args[1].text}}}", POWER, max(first.width, args[1].width) + 3)
+        if name == "Stirling":
+            return Box(f"S({first.text}, {args[1].text})", ATOM, first.width + args[1].width + 4)
+        if name == "exp":
+            return Box(f"\\exp\\left({first.text}\\right)", ATOM, first.width + 6)
         if name == "factorial":
             first = self.tight(first, ATOM)
             return Box(f"{first.text}!", POWER, first.width + 1)
@@ -66,7 +73,12 @@ class LatexWriter(Writer):
 
 HELPERS = {
     "binomial(": """def binomial(top, bottom):
+    if top < 0 <= bottom:
+        return (-1) ** bottom * comb(bottom - top - 1, bottom)
     return comb(top, bottom) if 0 <= bottom <= top else 0
+""",
+    "Stirling(": """def Stirling(n, k):
+    return sum((-1) ** j * comb(k, j) * (k - j) ** n for j in range(k + 1)) // factorial(k)
 """,
     "coefficient(": '''def coefficient(n, k, s):
     """The coefficient of x**n in (1 + x + ... + x**(k - 1)/(k - 1)!)**s."""
@@ -76,7 +88,26 @@ HELPERS = {
     return found[n]
 ''',
 }
-_RESERVED = ("Fraction", "binomial", "ceil", "coefficient", "comb", "factorial", "floor", "range", "sum", "ValueError")
+_RESERVED = (
+    "Fraction",
+    "Stirling",
+    "binomial",
+    "ceil",
+    "coefficient",
+    "comb",
+    "factorial",
+    "floor",
+    "range",
+    "sum",
+    "ValueError",
+)
+
+
+class NoPythonError(DiceError):
+    def __str__(self) -> str:
+        return (
+            "this formula needs series or roots of unity, so it is not written as plain Python; call it, or use `.expr`"
+        )
 
 
 class PythonWriter(Writer):
@@ -125,6 +156,12 @@ class PythonWriter(Writer):
 
     def coefficient(self, dice: Expr, size: Expr, sides: Expr) -> list[Box]:
         return [self.call("coefficient", *map(self.box, (dice, size, sides)))]
+
+    def series_term(self, function: Expr, index: Expr) -> list[Box]:
+        raise NoPythonError
+
+    def residue_sum(self, function: Expr, count: Expr, modulus: Expr, residue: Expr) -> list[Box]:
+        raise NoPythonError
 
     def continued(self, sign: str, box: Box) -> Box:
         return boxed(sign + box.text)

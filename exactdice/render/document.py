@@ -1,5 +1,6 @@
 """A small document model. Every string in it is plain text, which each format escapes in its own way."""
 
+import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Generic, NamedTuple, TypeVar
 
@@ -16,6 +17,51 @@ class Words(str):
 
 class Bar(str):
     """A bar of a chart, as one `#` an eighth of a character. Only plain text draws it."""
+
+
+class Signs(NamedTuple):
+    """A piece of mathematics."""
+
+    text: str
+    latex: str
+
+    def then(self, other: "Signs") -> "Signs":
+        return Signs(self.text + other.text, self.latex + other.latex)
+
+
+class Typeset(str):
+    """Words with mathematics among them. As a string it is the plain text."""
+
+    pieces: Sequence[str | Signs]
+
+    def __new__(cls, pieces: Sequence[str | Signs]) -> "Typeset":
+        found = super().__new__(cls, "".join(own.text if isinstance(own, Signs) else own for own in pieces))
+        found.pieces = pieces
+        return found
+
+    def written(self, words: Callable[[str], str], mathematics: Callable[[str], str]) -> str:
+        return "".join(mathematics(own.latex) if isinstance(own, Signs) else words(own) for own in self.pieces)
+
+
+_LATEX_FOR = {
+    r"[0-9]+\.\.\.[0-9]+ \([0-9,]+ digits\)": r"\\text{\g<0>}",
+    r"C\(([^,()]+), ([^,()]+)\)": r"\\binom{\1}{\2}",
+    r"\^(?:\(([^()]*)\)|(\w+))": r"^{\1\2}",
+    r"\bexp\b": r"\\exp",
+    r"\*": r"\\cdot ",
+    r"! ": r"!\\,",
+}
+
+
+def with_mathematics(text: str) -> Typeset:
+    """The package's own words, never a user's, with plain-text mathematics between dollar signs."""
+    pieces: list[str | Signs] = []
+    for place, part in enumerate(text.split("$")):
+        latex = part
+        for pattern, replacement in _LATEX_FOR.items():
+            latex = re.sub(pattern, replacement, latex)
+        pieces.append(Signs(part, latex) if place % 2 else part)
+    return Typeset(pieces)
 
 
 IMPOSSIBLE = Figure("--")

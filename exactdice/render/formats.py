@@ -17,10 +17,12 @@ from exactdice.render.document import (
     Math,
     Paragraph,
     Title,
+    Typeset,
     Words,
     one_line,
     without_bars,
 )
+from exactdice.render.mathml import mathml
 
 _WIDEST = 100  # A longer cell is not padded to.
 _EIGHTHS = " ▏▎▍▌▋▊▉"
@@ -88,6 +90,8 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
 def _markdown_text(content: str) -> str:
     if type(content) is Figure:
         return content
+    if isinstance(content, Typeset):
+        return content.written(str, "${}$".format)
     marked = re.sub(r"[\\`*_\[\]|$~&#]|<(?![ =0-9])|^[-+>=]", r"\\\g<0>", one_line(content).strip())
     return re.sub(r"^([0-9]+)([.)])(?= |$)", r"\1\\\2", marked)
 
@@ -132,7 +136,8 @@ def html(blocks: Sequence[Block], standalone: bool = False) -> Iterator[str]:
     from html import escape
 
     def tag(name: str, content: str, attributes: str = "") -> str:
-        return f"<{name}{attributes}>{escape(one_line(content))}</{name}>"
+        inner = content.written(escape, mathml) if isinstance(content, Typeset) else escape(one_line(content))
+        return f"<{name}{attributes}>{inner}</{name}>"
 
     def table(grid: Grid) -> Iterator[str]:
         yield '<table style="text-align: right">\n'
@@ -163,7 +168,7 @@ def html(blocks: Sequence[Block], standalone: bool = False) -> Iterator[str]:
                 yield from (tag("dt", name) + tag("dd", value) + "\n" for name, value in pairs)
                 yield "</dl>\n"
             case Math():
-                yield "<pre>" + escape("\n".join(block.text)) + "</pre>\n"
+                yield from (mathml(line, "block") + "\n" for line in block.latex)
             case Grid():
                 yield from table(without_bars(block))
             case _:

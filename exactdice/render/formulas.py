@@ -8,22 +8,26 @@ import sympy
 from exactdice.formulas.checking import Derived
 from exactdice.formulas.domain import Domain
 from exactdice.formulas.functions import Expr
-from exactdice.formulas.inequalities import EVERYWHERE, Region, ordered
+from exactdice.formulas.inequalities import EVERYWHERE, Inequality, Region, ordered
 from exactdice.formulas.pieces import Piece, place_of
-from exactdice.render.algebra import ATOM, Box, Writer, is_subtracted
+from exactdice.formulas.special import with_ceilings
+from exactdice.render.algebra import ATOM, PRODUCT, Box, Writer, is_subtracted
 from exactdice.render.dialects import HELPERS, LatexWriter, PythonWriter
 from exactdice.render.document import Math
 from exactdice.syntax.reading import in_series
 
 _LATEX_CASES = 11  # More than these go line by line, since a `cases` environment cannot break over pages.
 _SHORT_VALUE = 20
+_ONE_LINE = 70
+_LONGEST_FUNCTION = 200
+_MOST_RECURRENCE_TERMS = 4
 _HELPERS = HELPERS | {"IsZero(": "def IsZero(value):\n    return int(value == 0)\n"}
 
 
 def _clauses(writer: Writer, region: Region, known: Region = EVERYWHERE) -> list[str]:
     """The inequalities, with two bounds on one thing as a chain or an equation."""
     found, done = [], set()
-    for item in ordered(region):
+    for item in sorted(ordered(region), key=lambda own: len(own.terms)):
         if item in done:
             continue
         mirror = next((other for other in (*region, *known) if other.terms == item.opposite().terms), None)
@@ -36,8 +40,19 @@ def _clauses(writer: Writer, region: Region, known: Region = EVERYWHERE) -> list
             assert mirror
             parts = [relation.rhs, "<=", relation.lhs, "<=", mirror.relation().rhs]
             done.add(mirror)
+        elif (upper := _upper_end(relation, region - done - {item})) is not None:
+            parts = [relation.rhs, "<=", relation.lhs, "<=", sympy.expand(upper.expr + relation.lhs)]
+            done.add(upper)
         found.append(" ".join(writer.sign(p) if isinstance(p, str) else writer.box(p).text for p in parts))
     return found
+
+
+def _upper_end(lower: Expr, others: Region) -> Inequality | None:
+    """For `k >= 1`, the one inequality that bounds k from above, as `k <= s` does."""
+    if not (lower.lhs.is_Symbol and lower.rel_op == ">=" and lower.rhs.is_Integer):
+        return None
+    uppers = [item for item in others if dict(item.terms).get(lower.lhs) == -1 and len(item.terms) > 1]
+    return uppers[0] if len(uppers) == 1 else None
 
 
 def _condition(writer: Writer, regions: Sequence[Region], known: Region) -> list[str]:
@@ -48,22 +63,15 @@ def _condition(writer: Writer, regions: Sequence[Region], known: Region) -> list
 
 def _arranged(derived: Derived) -> list[Piece]:
     """No two pieces overlap, so the one with the most alternatives can go last, as `otherwise`."""
-    pieces = [Piece(regions, _with_ceilings(value)) for regions, value in derived.pieces]
-    if len(derived.domain.symbols) == 1:
-        pieces.sort(key=place_of)
+    pieces = [Piece(regions, with_ceilings(value)) for regions, value in derived.pieces]
+    pieces.sort(key=place_of)
     last = max(reversed(range(len(pieces))), key=lambda i: len(pieces[i].regions))
     return [*pieces[:last], *pieces[last + 1 :], pieces[last]]
 
 
-def _with_ceilings(expr: Expr) -> Expr:
-    """With -ceil(x) for each floor(-x)."""
-    negative = [part for part in expr.atoms(sympy.floor) if all(map(is_subtracted, sympy.Add.make_args(*part.args)))]
-    return expr.xreplace({part: -sympy.ceiling(-part.args[0]) for part in negative})
-
-
 def _names(derived: Derived) -> list[str]:
     inside = (symbol for _, value in derived.pieces for symbol in value.atoms(sympy.Symbol))
-    return [symbol.name for symbol in (*derived.domain.symbols, *inside)]
+    return [symbol.name for symbol in (*derived.domain.symbols, *inside) if not symbol.is_Dummy]
 
 
 class _Case(NamedTuple):
@@ -122,10 +130,34 @@ def displayed(derived: Derived) -> Math:
     return Math(_lines(Writer(_names(derived)), derived), _lines(LatexWriter(_names(derived)), derived))
 
 
+def expression(expr: Expr, left: Math | None = None) -> Math:
+    """One expression, with a left side if it has one."""
+    writers = [kind([symbol.name for symbol in expr.free_symbols]) for kind in (Writer, LatexWriter)]
+    text, latex = ([line.text for line in (*own.lines(with_ceilings(expr)), *own.definitions())] for own in writers)
+    return with_left_side(left, Math(text, latex)) if left else Math(text, latex)
+
+
+def with_left_side(left: Math, right: Math) -> Math:
+    """On the same line if both are short, and otherwise on a line of its own."""
+    (text,), (latex,) = left
+    if len(right.text) == 1 and len(text) + len(right.text[0]) < _ONE_LINE:
+        return Math([f"{text} = {right.text[0]}"], [f"{latex} = {right.latex[0]}", *right.latex[1:]])
+    return Math([f"{text} =", *[f"  {line}" for line in right.text]], [f"{latex} = {{}}", *right.latex])
+
+
 def _bounds(writer: Writer, domain: Domain) -> list[str]:
     found = _clauses(writer, domain.region)
-    found += [f"{writer.box(weight).text} >= 0" for weight in domain.weights]
-    for divisor in domain.divisors:
+    weights, divisors = list(domain.weights), list(domain.divisors)
+    for symbol in domain.symbols:
+        if symbol in weights and 1 - symbol in weights:
+            # It is a chance.
+            low, high = ("<" if end in divisors else "<=" for end in (symbol, 1 - symbol))
+            found.append(f"0 {low} {writer.box(symbol).text} {high} 1")
+            weights, divisors = (
+                [own for own in both if own not in (symbol, 1 - symbol)] for both in (weights, divisors)
+            )
+    found += [f"{writer.box(weight).text} {'>' if weight in divisors else '>='} 0" for weight in weights]
+    for divisor in (own for own in divisors if own not in weights):
         constant, rest = divisor.as_coeff_Add()
         found.append(f"{writer.box(rest).text} != {writer.box(-constant).text}")
     return found
@@ -192,3 +224,23 @@ def python_source(derived: Derived, title: str) -> str:
     if needed:
         imports += f"from math import {', '.join(needed)}\n"
     return "\n\n".join([imports, *parts])
+
+
+def recurrence(function: Expr, x: Expr, index: str) -> tuple[int, Math] | None:
+    """For a rational generating function with a short denominator: where its recurrence starts, and the recurrence."""
+    if function.is_rational_function(x) is not True or sympy.count_ops(function) > _LONGEST_FUNCTION:
+        return None
+    above, below = (sympy.Poly(side, x) for side in sympy.fraction(sympy.cancel(function)))
+    if not 1 < len(below.terms()) <= _MOST_RECURRENCE_TERMS or not below.nth(0):
+        return None
+    sides = []
+    for writer in (Writer([]), LatexWriter([])):
+        line = f"P(X = {index}) ="
+        for place, ((back,), coefficient) in enumerate(reversed(below.terms()[:-1])):
+            share = sympy.factor(-coefficient / below.nth(0))
+            sign = "- " if is_subtracted(share) else "+ " * bool(place)
+            size = -share if is_subtracted(share) else share
+            factor = "" if size == 1 else writer.tight(writer.box(size), PRODUCT).text + " "
+            line += f" {sign}{factor}P(X = {index} - {back})"
+        sides.append([line])
+    return above.degree() + 1, Math(*sides)

@@ -15,6 +15,7 @@ from exactdice.render.document import (
     Math,
     Paragraph,
     Title,
+    Typeset,
     one_line,
     without_bars,
 )
@@ -47,6 +48,8 @@ def _character(sign: str) -> str:
 
 def escaped(text: str) -> str:
     """Text that stays text. A very long word, such as a number, may break anywhere."""
+    if isinstance(text, Typeset):
+        return text.written(escaped, "${}$".format)
     words = []
     for word in unicodedata.normalize("NFC", one_line(text)).split(" "):
         pieces = [word[i : i + 5] for i in range(0, len(word), 5)] if len(word) > 24 else [word]

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from exactdice.algebra.die import weight_classes
 from exactdice.algebra.integers import big, power
 from exactdice.counting import binomial
+from exactdice.render.document import with_mathematics
 from exactdice.solver.methods.binomial import BinomialTails, BinomialTerms, Majority, RankedDie
 from exactdice.solver.methods.like_dice import LikeDice
+from exactdice.working import arguments
 from exactdice.working.context import Context, add_up
 from exactdice.working.page import Page
 
@@ -17,7 +19,7 @@ def _list_terms(page: Page, count: int, hit: int, miss: int, spans: Sequence[ran
 
     def cells(k: int) -> list[object]:
         ways = next(binomial.terms(count, hit, miss, k))
-        return [k, f"C({count}, {k}) * {hits}^{k} * {misses}^{count - k}", ways]
+        return [k, with_mathematics(f"$C({count}, {k}) * {hits}^{k} * {misses}^{count - k}$"), ways]
 
     ways = 0
     for span in spans:
@@ -38,6 +40,10 @@ def hits(page: Page, plan: BinomialTerms | BinomialTails, context: Context) -> N
 
 def ranked_die(page: Page, plan: RankedDie, context: Context) -> None:
     dice, rank = plan.dice, plan.dice.stop
+    if rank in (1, dice.count) and dice.cuts and len(plan.cuts) == 1:
+        (face,) = plan.cuts
+        arguments.extreme_die(page, dice.count, rank == 1, face, plan.ways_for_one_die(face), dice.die.total)
+        return
     page.say(f"Die number {rank} from the top reaches a face when at least {rank} of the {dice.count} dice do.")
     page.table(
         ["face", "ways for one die", f"ways for {rank} or more"],

@@ -12,10 +12,11 @@ from exactdice.games.graph import Chance, Choice, End, Known, Node, Sequel, Stat
 from exactdice.games.means import find_means
 from exactdice.games.plays import Play
 from exactdice.model.played import Played
+from exactdice.render.document import Signs
 from exactdice.render.latex import escaped
 from exactdice.solver.methods.games import Playing
 from exactdice.working.context import Context
-from exactdice.working.page import Page, Signs, enclosed, same
+from exactdice.working.page import Page, enclosed, same
 
 _MOST_EQUATIONS = 12
 _MOST_TERMS = 12

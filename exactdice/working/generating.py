@@ -8,13 +8,14 @@ from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.integers import choose, factorial
 from exactdice.algebra.rationals import fraction
 from exactdice.counting import matching, sums, surjections
+from exactdice.render.document import Signs
 from exactdice.render.numbers import outcome_text
 from exactdice.solver.methods import generating as plans
 from exactdice.solver.methods.like_dice import Counting, LikeDice
 from exactdice.solver.plans import finite
-from exactdice.working import binomial
+from exactdice.working import arguments, binomial
 from exactdice.working.context import Context, add_up
-from exactdice.working.page import Page, Signs, enclosed, same
+from exactdice.working.page import Page, enclosed, same
 
 _MOST_TERMS_TO_CHECK = 3000  # A longer polynomial is not multiplied out just to check a few tails.
 _MOST_FACES_LISTED = 10**6
@@ -42,7 +43,8 @@ def _multiplied_out(page: Page, count: int, product: Counts, context: Context) -
     chosen = [(total, ways) for total, ways in terms if context.holds(total)]
     if len(chosen) == 1:
         total, ways = chosen[0]
-        page.say(f"The coefficient of x^{outcome_text(total)} is {page.number(ways)}.")
+        power = outcome_text(total) if total >= 0 and total.denominator == 1 else f"({outcome_text(total)})"
+        page.state(f"The coefficient of $x^{power}$ is {page.number(ways)}.")
     elif chosen:
         page.table(["power of x", "coefficient"], chosen, list)
         add_up(page, sum(ways for _, ways in chosen), product.total)
@@ -59,9 +61,9 @@ def fair_tails(page: Page, plan: plans.FairTails, context: Context) -> None:
     _one_die(page, die)
     if count == 1:
         return
-    page.say(
-        f"With s = {die.sides} faces, P(x) is a power of x times (1 - x^s)/(1 - x). The binomial series then gives "
-        "the coefficients up to r places above the least total, added together, as:"
+    page.state(
+        f"With $s = {die.sides}$ faces, $P(x)$ is a power of $x$ times $(1 - x^s)/(1 - x)$. The binomial series then "
+        "gives the coefficients up to $r$ places above the least total, added together, as:"
     )
     page.math(
         Signs(
@@ -99,7 +101,12 @@ def drop_lowest(page: Page, plan: plans.DropLowest, context: Context) -> None:
 def kinds(page: Page, plan: plans.EveryKind | plans.KindTails, context: Context) -> None:
     dice = plan.dice
     shown = page.ends(dice.cuts or range(2, dice.count + 1), _SIZES_SHOWN)
-    page.say("A face that shows fewer than k times has the series of exp(x) up to x^(k-1), and the faces multiply.")
+    if dice.cuts == (2,) and dice.die.weights is None and 1 < dice.count <= dice.die.sides:
+        arguments.all_different(page, dice.count, dice.die.sides)
+        return
+    page.state(
+        "A face that shows fewer than $k$ times has the series of $exp(x)$ up to $x^(k-1)$, and the faces multiply."
+    )
     for size in (*shown.first, *shown.last):
         if not 0 < size <= dice.count:
             continue
@@ -129,7 +136,7 @@ def _fewer_of_a_kind(page: Page, dice: LikeDice, size: int) -> None:
 
 def faces_shown(page: Page, plan: plans.Surjections, context: Context) -> None:
     count, sides = plan.dice.count, plan.dice.die.sides
-    page.say(f"Exactly j given faces show in {count}! times the coefficient of x^{count} in (exp(x) - 1)^j rolls.")
+    page.state(f"Exactly $j$ given faces show in ${count}! [x^{count}] (exp(x) - 1)^j$ rolls.")
     onto = surjections.surjections(count, sides)
     page.table(["j", "rolls", "choices of j faces"], range(1, len(onto)), lambda j: [j, onto[j], choose(sides, j)])
     page.say("Each choice of faces adds those rolls to its value of the statistic.")
@@ -137,11 +144,11 @@ def faces_shown(page: Page, plan: plans.Surjections, context: Context) -> None:
 
 def straights(page: Page, plan: plans.Straights, context: Context) -> None:
     count, sides = plan.dice.count, plan.dice.die.sides
-    page.say(
-        "A straight of length L begins where L faces show and the face before them does not. Let D(r, f) be the "
-        f"rolls that show each of r given faces and avoid f others: the r-th backward difference of x^{count} at "
-        f"x = {sides} - f. Inclusion and exclusion over i beginnings, with r = i L, gives the rolls with such a "
-        "straight as:"
+    page.state(
+        "A straight of length $L$ begins where $L$ faces show and the face before them does not. Let $D(r, f)$ be the "
+        "rolls that show each of $r$ given faces and avoid $f$ others: the $r$-th backward difference of "
+        f"$x^{count}$ at $x = {sides} - f$. Inclusion and exclusion over $i$ beginnings, with $r = i L$, gives the "
+        "rolls with such a straight as:"
     )
     page.math(
         Signs("sum[i >= 1] (-1)^(i-1)", r"\sum_{i \ge 1} (-1)^{i-1}"),
@@ -158,9 +165,9 @@ def straights(page: Page, plan: plans.Straights, context: Context) -> None:
 
 def distinct_tails(page: Page, plan: plans.DistinctTails, context: Context) -> None:
     count, sides = plan.dice.count, plan.dice.die.sides
-    page.say(
-        f"Any i given faces allow i^{count} rolls. Inclusion and exclusion over the faces allowed gives the rolls with "
-        "fewer than k different faces as:"
+    page.state(
+        f"Any $i$ given faces allow $i^{count}$ rolls. Inclusion and exclusion over the faces allowed gives the rolls "
+        "with fewer than $k$ different faces as:"
     )
     page.math(
         Signs(
@@ -175,7 +182,7 @@ def distinct_tails(page: Page, plan: plans.DistinctTails, context: Context) -> N
 
 def markers(page: Page, plan: Counting, context: Context) -> None:
     count = plan.dice.count
-    page.say(
-        "Each face has the series of exp(x), with a marker on the terms that make a set. The ways are "
-        f"{count}! times the coefficient of x^{count} in the product, for each power of the markers."
+    page.state(
+        "Each face has the series of $exp(x)$, with a marker on the terms that make a set. The ways are "
+        f"${count}!$ times the coefficient of $x^{count}$ in the product, for each power of the markers."
     )

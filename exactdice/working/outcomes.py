@@ -14,10 +14,11 @@ from exactdice.model.graph import parents_in
 from exactdice.model.pools import Tally
 from exactdice.model.terms import Const, If, Term, Test
 from exactdice.render.answers import is_numeric
+from exactdice.render.document import Signs
 from exactdice.render.numbers import outcome_text
 from exactdice.solver.folding.units import demand
 from exactdice.solver.plans import Cuts, Record
-from exactdice.working.page import Page, Signs, enclosed, same
+from exactdice.working.page import Page, enclosed, same
 from exactdice.working.parts import described
 
 
@@ -120,7 +121,7 @@ def _endless_result(page: Page, law: Endless) -> None:
 
 def _series(page: Page, series: Series, variable: str) -> None:
     meaning = "" if variable == "x" else f", with x standing for {variable}"
-    page.say(f"The chances are the coefficients of A(x)/B(x){meaning}:")
+    page.state(f"The chances are the coefficients of $A(x)/B(x)${meaning}:")
     numerator = [(exponent, c) for exponent, c in enumerate(series.top, series.low) if c]
     page.math(same("A(x) ="), *page.polynomial(numerator))
     pieces = []

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from exactdice import costs, limits
 from exactdice.algebra.rationals import Number, fraction, written
-from exactdice.render.document import Block, Figure, Grid, Math, Paragraph, left_out
+from exactdice.render.document import Block, Figure, Grid, Math, Paragraph, Signs, left_out, with_mathematics
 from exactdice.render.numbers import shortened
 
 Item = TypeVar("Item")
@@ -16,16 +16,6 @@ _TERMS = 32
 _DIGITS = 24
 _TEXT_WIDTH = 92
 _LATEX_WIDTH = 72
-
-
-class Signs(NamedTuple):
-    """A piece of mathematics."""
-
-    text: str
-    latex: str
-
-    def then(self, other: "Signs") -> "Signs":
-        return Signs(self.text + other.text, self.latex + other.latex)
 
 
 def same(text: str) -> Signs:
@@ -73,6 +63,10 @@ class Page:
     def say(self, text: str) -> None:
         self.blocks.append(Paragraph(text))
 
+    def state(self, text: str) -> None:
+        """The package's own words, with mathematics between dollar signs."""
+        self.say(with_mathematics(text))
+
     def ends(self, items: Iterable[Any], most: int) -> Ends:
         half = most // 2
         if isinstance(items, Sequence):
@@ -112,6 +106,10 @@ class Page:
         self.blocks.append(Grid(header, rows))
 
     def signs(self, value: Number) -> Signs:
+        if value.denominator != 1:
+            above, below = self.signs(abs(value.numerator)), self.signs(value.denominator)
+            sign = "-" if value < 0 else ""
+            return Signs(f"{sign}{above.text}/{below.text}", f"{sign}\\frac{{{above.latex}}}{{{below.latex}}}")
         text = self.number(value)
         if text.lstrip("-").isdigit():
             return same(text)

@@ -6,6 +6,7 @@ from exactdice.algebra.integers import multinomial
 from exactdice.algebra.rationals import Number
 from exactdice.counting import partitions
 from exactdice.model.statistics import Pattern
+from exactdice.render.document import with_mathematics
 from exactdice.render.numbers import outcome_text
 from exactdice.solver.methods.like_dice import LikeDice
 from exactdice.solver.methods.partitions import ListedPatterns, PartitionedPatterns, PartitionedTotals
@@ -17,12 +18,10 @@ _Roll = tuple[tuple[Number, ...], int]  # The faces from high to low, and their 
 
 
 def _multinomial(count: int, parts: Sequence[int]) -> str:
-    divisors = [f"{part}!" for part in parts if part > 1]
+    divisors = " ".join(f"{part}!" for part in parts if part > 1)
     if not divisors:
-        return f"{count}!"
-    if len(divisors) == 1:
-        return f"{count}!/{divisors[0]}"
-    return f"{count}!/({' '.join(divisors)})"
+        return with_mathematics(f"${count}!$")
+    return with_mathematics(f"${count}!/({divisors})$" if " " in divisors else f"${count}!/{divisors}$")
 
 
 def _as_sum(faces: Sequence[Number]) -> str:
@@ -52,7 +51,12 @@ def totals(page: Page, plan: PartitionedTotals, context: Context) -> None:
 
     def cells(roll: _Roll) -> list[object]:
         faces, ways = roll
-        return [_as_sum(faces), sum(faces), _multinomial(count, partitions.repeats(faces)), ways]
+        return [
+            with_mathematics(f"${_as_sum(faces)}$"),
+            sum(faces),
+            _multinomial(count, partitions.repeats(faces)),
+            ways,
+        ]
 
     page.table(["partition", "total", "orders", "ways"], rolls(), cells)
     add_up(page, ways_listed, plan.dice.rolls(), side.failing)

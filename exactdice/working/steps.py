@@ -9,7 +9,7 @@ from exactdice.render.document import Heading
 from exactdice.solver.joins import Comparison, Constant, Reused
 from exactdice.solver.methods.like_dice import Counting
 from exactdice.solver.plans import Identity, MomentRecord, Part, Plan, Record
-from exactdice.working import games
+from exactdice.working import arguments, games
 from exactdice.working.context import Context
 from exactdice.working.outcomes import state_result
 from exactdice.working.page import Page
@@ -75,7 +75,8 @@ def _stated(identity: Identity) -> str:
 
 
 class _Steps:
-    def __init__(self, page: Page) -> None:
+    def __init__(self, page: Page, any_method: bool) -> None:
+        self.any_method = any_method
         self.page = page
         self.count = 0
         self.missing = 0
@@ -105,6 +106,11 @@ class _Steps:
         return True
 
     def _law(self, record: Record) -> None:
+        if self.any_method and (dice := arguments.two_dice(record.term)):
+            if self._begin(record, None):
+                arguments.grid(self.page, record.term, *dice)
+                state_result(self.page, record)
+            return
         # A count that goes straight into a comparison makes one step with it.
         counted, event = record, None
         if isinstance(record.plan, Comparison) and (part := _only_part(record)) and _unwrapped(part).plan.method:
@@ -123,7 +129,8 @@ class _Steps:
         self.write(record.parts)
         if not self._begin(record, None):
             return
-        page.say(_stated(record.identity))
+        if record.identity != "wald" or not arguments.like_dice(page, record):
+            page.say(_stated(record.identity))
         if isinstance(record.term, Played):
             games.moments(page, record.term, record.variance is not None)
         if record.variance is None:
@@ -132,8 +139,9 @@ class _Steps:
             page.say(f"The mean is {page.number(record.mean)}, and the variance {page.number(record.variance)}.")
 
 
-def set_out(page: Page, records: Sequence[Record | MomentRecord]) -> None:
-    steps = _Steps(page)
+def set_out(page: Page, records: Sequence[Record | MomentRecord], any_method: bool) -> None:
+    """With `any_method`, the user named none, so a shorter argument may stand for the plan's."""
+    steps = _Steps(page, any_method)
     steps.write(records)
     if steps.missing:
         page.say(f"... {steps.missing:,} more steps (--full shows all) ...")

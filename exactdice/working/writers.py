@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+from exactdice.algebra.counts import Counts
+from exactdice.render.answers import is_numeric
 from exactdice.solver import joins, leaves
 from exactdice.solver.conditioning import Cases
 from exactdice.solver.methods import binomial as binomial_plans
@@ -16,7 +18,7 @@ from exactdice.solver.plans import Part, Plan
 from exactdice.working import binomial, games, generating, partitions, recursion, sweep
 from exactdice.working.context import Context
 from exactdice.working.outcomes import list_cases
-from exactdice.working.page import Page
+from exactdice.working.page import Page, same
 
 Writer = Callable[[Page, Any, Context], None]
 
@@ -41,8 +43,21 @@ def _cases(page: Page, plan: Cases, context: Context) -> None:
 
 
 _BY_OUTCOME = _saying("It follows outcome by outcome from {}.")
-_SUM = _saying("The parts are independent ({}), so their generating functions multiply.")
-_RATIO = _saying("Its generating function is a ratio of polynomials, built from that of one die.")
+
+
+def _sum(page: Page, plan: joins.Sum, context: Context) -> None:
+    law = context.record.law
+    page.say(f"The parts are independent ({context.earlier}), so their generating functions multiply.")
+    if isinstance(law, Counts) and not context.record.cuts and is_numeric(law):
+        page.math(same("G(x) ="), *page.polynomial(sorted(law.ways.items())))
+
+
+def _ratio(page: Page, plan: Plan, context: Context) -> None:
+    if isinstance(context.record.law, Counts):
+        page.say("Only finitely many ways to explode stay below the values that are asked about, and those are added.")
+    else:
+        page.say("Its generating function is a ratio of polynomials, built from that of one die.")
+
 
 WRITERS: dict[type[Plan], Writer] = {
     binomial_plans.BinomialTerms: binomial.hits,
@@ -67,20 +82,20 @@ WRITERS: dict[type[Plan], Writer] = {
     generating_plans.Surjections: generating.faces_shown,
     generating_plans.DistinctTails: generating.distinct_tails,
     generating_plans.Straights: generating.straights,
-    endless_plans.EndlessTotal: _RATIO,
-    endless_plans.ExplodedTotal: _RATIO,
-    endless_plans.RolledTotal: _RATIO,
-    endless_plans.ExtraDiceTotal: _RATIO,
-    endless_plans.EndlessRanked: _RATIO,
-    endless_plans.KeptCompounding: _RATIO,
+    endless_plans.EndlessTotal: _ratio,
+    endless_plans.ExplodedTotal: _ratio,
+    endless_plans.RolledTotal: _ratio,
+    endless_plans.ExtraDiceTotal: _ratio,
+    endless_plans.EndlessRanked: _ratio,
+    endless_plans.KeptCompounding: _ratio,
     Playing: games.law,
     Swept: sweep.turns,
     Cases: _cases,
     leaves.Listing: _saying("One die is listed face by face."),
     joins.Comparison: _saying("The ways of the outcomes that meet the comparison are added ({})."),
     joins.Scale: _saying("Each outcome of {} is scaled and shifted."),
-    joins.Sum: _SUM,
-    joins.SumTails: _SUM,
+    joins.Sum: _sum,
+    joins.SumTails: _saying("The parts are independent ({}), so each value of one moves the threshold for the other."),
     joins.Extremum: _extremum,
     joins.Choice: _saying(
         "The condition is independent of the branches ({}), so each branch counts in proportion to its chance."

@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING
 
 from exactdice.games.compiling import rewriting
 from exactdice.games.compiling.code import Code, Draw, Scope, Style, Variable, joined
-from exactdice.games.compiling.leaves import Leaf
 from exactdice.games.compiling.plain import Plain, are_single
 from exactdice.model.lowering import Lowering
 from exactdice.model.scopes import Meaning
@@ -73,7 +72,7 @@ class Closed(Plain):
         def lower_node(lowering: Lowering) -> Meaning:
             return lowering.meaning(node) if as_it_is else Meaning(lowering.value(node))
 
-        leaf = Leaf(self.top, list(keys), lower or lower_node, self.top.question.place(node), self.rules.traces)
+        leaf = self.rules.leaf(self.top, list(keys), lower or lower_node, self.top.question.place(node))
         return f"{self.constant(getattr(leaf, table))}[({''.join([f'{key}, ' for key in keys.values()])})]"
 
     def from_leaf(

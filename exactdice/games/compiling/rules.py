@@ -10,14 +10,17 @@ from exactdice.algebra.rationals import Number
 from exactdice.errors import DiceError, LimitError
 from exactdice.games.compiling import runtime
 from exactdice.games.compiling.code import Namespace, Scope, Style, Variable
+from exactdice.games.compiling.leaves import Leaf
 from exactdice.games.compiling.moves import Moves
 from exactdice.games.compiling.shapes import Shapes, plain_name
 from exactdice.games.graph import Choice, Memo, Minimizing, Node, Roll, Rule, State
 from exactdice.model.lowering import Lowering
 from exactdice.model.played import Entrance
+from exactdice.model.scopes import Meaning
 from exactdice.model.terms import Term
 from exactdice.syntax import nodes
 from exactdice.syntax.nodes import Expression
+from exactdice.syntax.problems import Place
 from exactdice.syntax.tree import Question
 
 # What code that takes a short cut may raise where the notation has another meaning, or a message.
@@ -129,6 +132,9 @@ class Rules:
         found = self.top.within({})
         found.games = self.entrance_for(circle)
         return found
+
+    def leaf(self, top: Lowering, names: Sequence[str], lower: Callable[[Lowering], Meaning], place: Place) -> Leaf:
+        return Leaf(top, names, lower, place, self.traces)
 
     def definition(self, name: str, as_it_is: bool) -> Defined:
         if (name, as_it_is) not in self.definitions:

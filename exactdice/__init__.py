@@ -32,6 +32,7 @@ __all__ = [
     "sweep",
     "table",
     "variance",
+    "vectors",
     "verify",
 ]
 
@@ -53,6 +54,7 @@ _HOMES = {
     "plot": "design.plots",
     "solve": "design.solving",
     "relabel": "design.relabelling",
+    "vectors": "verification.vectors",
     "verify": "verification.functions",
     "assert_matches": "verification.functions",
 }
@@ -71,6 +73,7 @@ if TYPE_CHECKING:
     from exactdice.design.tables import table
     from exactdice.rulebook.loading import load
     from exactdice.verification.functions import assert_matches, verify
+    from exactdice.verification.vectors import vectors
 else:
 
     def __getattr__(name: str) -> object:

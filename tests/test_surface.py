@@ -29,6 +29,7 @@ SIGNATURES = {
     "solve": "question parameter / at_least at_most within method depth limit **",
     "relabel": "dice / sides limit **",
     "verify": "function question / ulps rel abs method depth limit **",
+    "vectors": "question / method depth limit **",
     "assert_matches": "function question / **",
 }
 TRIMMING = "--as --digits --heading --fold --with-mean --skip-certain --show-plot"
@@ -44,7 +45,7 @@ FLAGS = {
     "same": f"{WRITING} --method --depth",
     "approx": f"{WRITING} --depth --plot",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
-    "--trials --alpha --ulps --rel --abs",
+    "--trials --alpha --ulps --rel --abs --table --samples --log --float32 --at-least --at-most",
     "run": "--set --format --output --limit --full --standalone --depth --as --digits",
     "fill": "--check --limit",
     "help": "",
@@ -119,7 +120,7 @@ def test_members():
     assert members(report) == {"ok", "rows", "failures", "worst"}
     assert (
         list(dataclasses.asdict(report.worst))
-        == f"parameters outcome ok exact double figure value {ERRORS} rule remark place p_value".split()
+        == f"parameters outcome ok exact double figure value {ERRORS} rule remark place p_value tail".split()
     )
 
 

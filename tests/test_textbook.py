@@ -74,6 +74,14 @@ def test_a_distribution_has_its_generating_function_and_recurrence():
     assert sympy.expand(xd.formula("count(n d2, 1)").generating_function.subs("n", 2) * 4) == x**2 + 2 * x + 1
 
 
+def test_series_and_roots_work_with_lambdify():
+    n, k, t = sympy.symbols("n k t")
+    assert sympy.lambdify(n, xd.formula("n d6 % 4 == 1").expr)(2) == pytest.approx(8 / 36)
+    assert sympy.lambdify((n, k, t), xd.formula("n d6dl(k) == t").expr)(4, 1, 12) == pytest.approx(167 / 1296)
+    assert xd.formula("max(n d6)").generating_function.subs({"n": 2, "x": 1}).doit() == 1
+    assert xd.formula(f"{WAIT} + wait == k")(k=4) == 3 * F(1, 36) * F(25, 36)
+
+
 def test_a_limit_is_stated():
     assert "tends to:\n\n  1 - e^(-1)" in str(xd.formula("count(n d(n), 1) >= 1"))
 

@@ -3,8 +3,8 @@
 Unlike a float, a real has any precision, and a chance of 1e-100000 does not become 0.
 
 >>> with precision(200):
-...     f"{sqrt(real(2)):.30f}"
-'1.414213562373095048801688724210'
+...     f"{exp(real(1)):.30f}"
+'2.718281828459045235360287471353'
 """
 
 from collections.abc import Callable
@@ -17,13 +17,10 @@ from exactdice.algebra.rationals import Number
 
 Real = Any  # gmpy2's mpfr, which has no published type.
 
-INFINITY: Real = gmpy2.inf()
-sqrt: Callable[[Real], Real] = gmpy2.sqrt
 exp: Callable[[Real], Real] = gmpy2.exp
 log: Callable[[Real], Real] = gmpy2.log
-erfc: Callable[[Real], Real] = gmpy2.erfc
+log_1_plus: Callable[[Real], Real] = gmpy2.log1p
 log_gamma: Callable[[Real], Real] = gmpy2.lngamma
-binary_exponent: Callable[[Real], int] = gmpy2.get_exp
 
 
 def real(value: Number) -> Real:

@@ -14,14 +14,22 @@ from exactdice.api.questions import Value
 from exactdice.errors import DiceError, LimitError, NoFormulaError
 from exactdice.formulas.checking import derive, name_for_outcome
 from exactdice.formulas.derivation import generating_function
-from exactdice.formulas.functions import Expr, number
-from exactdice.formulas.inequalities import put
+from exactdice.formulas.functions import Expr, FiniteSum, number
+from exactdice.formulas.inequalities import extent, put
 from exactdice.formulas.polishing import limit_of
 from exactdice.formulas.special import Stirling, ordinary
 from exactdice.render.answers import Asked
 from exactdice.render.dialects import NoPythonError
 from exactdice.render.document import Block, Math, Paragraph
-from exactdice.render.formulas import displayed, expression, python_source, range_of, recurrence, with_left_side
+from exactdice.render.formulas import (
+    displayed,
+    expression,
+    python_source,
+    range_of,
+    recurrence,
+    with_left_side,
+    with_relations,
+)
 from exactdice.render.shown import Layout, Mathematical
 from exactdice.render.sides import left_side
 from exactdice.solver.answer import checked_depth, parameter_values
@@ -76,7 +84,7 @@ class Formula(Mathematical):
         # Plain text has the question just above, so only a distribution needs its left side there.
         is_plain = layout.format == "text" and question.ask != "distribution"
         math = self._math if is_plain else with_left_side(left_side(question, name_for_outcome(question)), self._math)
-        blocks = [*self._asked.blocks(), math, Paragraph(holds.replace("`", ""))]
+        blocks = [*self._asked.blocks(), math, Paragraph(with_relations(holds.replace("`", "")))]
         if any(piece.value.has(Stirling) for piece in self._derived.pieces):
             blocks.append(
                 Paragraph("S(n, k) is a Stirling number of the second kind: the ways to split n things into k groups.")
@@ -149,7 +157,11 @@ class Formula(Mathematical):
         if self._function:
             return ordinary(self._function[1])
         x, k = sympy.Symbol("z" if "x" in question.parameters else "x"), sympy.Symbol(name_for_outcome(question))
-        return sympy.Sum(self.expr * x**k, (k, -sympy.oo, sympy.oo))
+        known = self._derived.domain.region
+        regions = [region | known for piece in self._derived.pieces if piece.value != 0 for region in piece.regions]
+        lows, highs = zip(*(extent(region, k) for region in regions))
+        ends = -sympy.oo if None in lows else min(lows), sympy.oo if None in highs else max(highs)
+        return FiniteSum(self.expr * x**k, (k, *ends))
 
     def _inline(self, layout: Layout) -> str | None:
         return f"${self.latex}$" if layout.format != "html" and not self._math.latex[1:] else None

@@ -93,7 +93,8 @@ COMMANDS = {
     "verify": Command(
         "Check a table of figures, or a function, against the exact answer.",
         "QUESTION [FILE]",
-        f"{_ASKING} --rows --cols --column --sheet --trials --alpha --ulps --rel --abs --function",
+        f"{_ASKING} --rows --cols --column --sheet --trials --alpha --ulps --rel --abs --function "
+        "--table --samples --log --float32 --at-least --at-most",
         [
             '"count(n d6, 1) >= 2" results.csv',
             '"kind(n d6) >= k" grid.xlsx --rows k --cols n',
@@ -142,7 +143,11 @@ _FLAGS = {
         "the column of figures, by heading or number; or NAME=COLUMN for a parameter, outcome, trials or count",
     ),
     "--sheet": ("NAME", "the sheet of a workbook"),
-    "--trials": ("N", "the figures come from a simulation of N trials a row"),
+    "--table": ("TABLE", "one of several tables in a file, by number or title"),
+    "--samples": ("", "the file holds raw rolls, apart by blanks, commas or lines"),
+    "--log": ("", "the figures are natural logarithms"),
+    "--float32": ("", "the figures were worked out in single precision"),
+    "--trials": ("N", "the figures come from a simulation of N trials a row; or call a roller N times"),
     "--alpha": ("P", "the chance of any false alarm in a simulation; 0.001 by default"),
     "--ulps": ("N", "a tolerance in units in the last place"),
     "--rel": ("X", "a relative tolerance"),

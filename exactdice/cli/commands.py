@@ -287,19 +287,30 @@ def verify(operands: Sequence[str], options: Namespace) -> Result:
 
     from exactdice.verification import functions, judging, sheets
 
-    rules = judging.Rules(options.ulps, options.rel, options.abs, options.alpha)
+    rules = judging.Rules(options.ulps, options.rel, options.abs, options.alpha, options.log)
+    if options.at_least and options.at_most:
+        raise DiceError("give --at-least or --at-most, not both")
+    tail = judging.AT_LEAST if options.at_least else judging.AT_MOST if options.at_most else ""
     if options.function:
-        if operands[1:] or options.column or options.sheet or options.trials or options.alpha:
-            raise DiceError(
-                "--function takes ranges, such as --set n=2..50, and no file, --column, --sheet, --trials or --alpha"
-            )
+        if operands[1:] or options.column or options.sheet or options.table or options.samples or options.float32:
+            raise DiceError("--function takes ranges, such as --set n=2..50, and no file or flag that describes one")
+        task = functions.Task(rules, options.method, options.depth, options.trials, tail)
         with redirect_stdout(sys.stderr):  # What the function prints is no part of the result.
-            function = _imported(options.function)
-            report = functions.verified(function, operands[0], _ranges(options), rules, options.method, options.depth)
+            report = functions.verified(_imported(options.function), operands[0], _ranges(options), task)
     else:
         if not operands[1:] and (not sys.stdin or sys.stdin.isatty()):
             raise DiceError("give a file of figures, or `-` for standard input, or --function module:name")
         data = _contents(operands[1] if operands[1:] else "-")
-        layout = sheets.Arrangement(options.rows, options.cols, options.column or (), options.sheet, options.trials)
+        layout = sheets.Arrangement(
+            options.rows,
+            options.cols,
+            options.column or (),
+            options.sheet,
+            options.trials,
+            options.table,
+            tail,
+            options.samples,
+            options.float32,
+        )
         report = sheets.verified_file(data, operands[0], _values(options), layout, rules, options.method, options.depth)
     return Result(report, int(not report.ok))

@@ -56,6 +56,8 @@ def _run(arguments: Sequence[str]) -> int:
             if result.picture is not None:
                 output.replace(options.plot, [result.picture])
             if path is None:
+                if layout.standalone and layout.format == "html":
+                    streams.write_as_utf8()
                 sys.stdout.writelines(pieces)
     for error in result.errors:
         streams.tell(f"exactdice: {error}\n")

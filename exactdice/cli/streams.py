@@ -19,6 +19,12 @@ def prepare() -> None:
             stream.reconfigure(errors="backslashreplace")
 
 
+def write_as_utf8() -> None:
+    """For a document that states its own encoding."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+
+
 def require_output() -> None:
     if sys.stdout is None:
         raise DiceError("the result cannot be written: standard output is closed; name a file with -o")

@@ -34,6 +34,17 @@ class IsZero(sympy.Function):  # type: ignore[misc]
         return sympy.Integer(int(value == 0)) if value.is_Rational else None
 
 
+class _Chosen(sympy.Function):  # type: ignore[misc]
+    """A binomial coefficient for `lambdify`, whose own has poles where a sum needs 0."""
+
+    def _in_python(self, printer: Any) -> str:
+        top, bottom = map(printer._print, self.args)
+        factors = f"(({top}) - _i) / (_i + 1) for _i in range(int({bottom}))"
+        return f"((({bottom}) >= 0) * {printer._module_format('math.prod')}([{factors}]))"
+
+    _pythoncode = _lambdacode = _numpycode = _scipycode = _mpmathcode = _in_python
+
+
 class FiniteSum(sympy.Sum):  # type: ignore[misc]
     """A Sum that is added up term by term once its limits are numbers, and otherwise left as it is."""
 
@@ -41,7 +52,7 @@ class FiniteSum(sympy.Sum):  # type: ignore[misc]
         """For `lambdify`, whose floor may give a float."""
         write = printer._print
         loops = [f"for {write(i)} in range(int({write(a)}), int({write(b)}) + 1)" for i, a, b in reversed(self.limits)]
-        return f"builtins.sum({write(self.function)} {' '.join(loops)})"
+        return f"builtins.sum({write(self.function.replace(sympy.binomial, _Chosen))} {' '.join(loops)})"
 
     _pythoncode = _lambdacode = _numpycode = _scipycode = _mpmathcode = _in_python
 

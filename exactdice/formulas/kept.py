@@ -41,7 +41,7 @@ def _ranked(source: Source, keep: Keep) -> Spread:
             return FiniteSum(_exactly(source, keep.end, face, j), (j, keep.count, source.count))
         return FiniteSum(_exactly(source, keep.end, face - 1, j), (j, 0, keep.count - 1))
 
-    idea = "The die of rank k reaches a face when at least k of the dice do."
+    idea = "A ranked die reaches a face when enough of the dice do."
     return Spread(
         EVERYWHERE,
         source.low,

@@ -77,6 +77,8 @@ def known_sum(expr: Expr, j: Expr, first: Expr, last: Expr) -> Expr | None:
         return None
     ratio = sympy.cancel(sympy.Mul(*(own.args[0] ** own.args[1].diff(j) for own in term.powers)))
     if not term.chosen:
+        if ratio == 1 and all(own.args[0].is_Rational for own in term.powers):
+            return term.steady * (last - first + 1) * _at(term.powers, j, first)
         if not ratio.is_Rational or ratio in (0, 1):
             return None
         return term.steady * (_at(term.powers, j, first) - ratio * _at(term.powers, j, last)) / (1 - ratio)

@@ -27,6 +27,14 @@ class _OfFunction(sympy.Function):  # type: ignore[misc]
         """For `lambdify`, which hands over a Python function and perhaps floats."""
         return float(cls(in_x(sympy.nsimplify(function(X), rational=True), X), *map(sympy.nsimplify, values)))
 
+    def _in_python(self, printer: Any) -> str:
+        function, *others = self.args
+        x = sympy.Symbol("_x")
+        arguments = [f"lambda _x: {printer._print(function(x))}", *map(printer._print, others)]
+        return f"{type(self).__name__}({', '.join(arguments)})"
+
+    _pythoncode = _lambdacode = _numpycode = _scipycode = _mpmathcode = _in_python
+
     def doit(self, **hints: Any) -> Expr:
         function, *others = self.args
         return self.func(function, *(other.doit() for other in others))

@@ -101,8 +101,8 @@ class Residue(Variable):
         self.one = sympy.Add(*(chance * self.x ** (score % modulus) for score, chance in chances.items()))
         self.symbols, self.sizes = [sympy.Dummy("roll")], [count]
         self.ideas = [
-            f"Put each root of $x^{modulus} = 1$ into the generating function. In the mean of the results, "
-            "only the terms with one remainder are left."
+            f"Let $G$ be the generating function. In the mean of $w^(-r) G(w)$ over the roots of $w^{modulus} = 1$, "
+            "only the terms with the remainder $r$ are left."
         ]
 
     def _chance(self, residue: int) -> Expr:

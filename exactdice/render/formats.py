@@ -91,7 +91,7 @@ def _markdown_text(content: str) -> str:
     if type(content) is Figure:
         return content
     if isinstance(content, Typeset):
-        return content.written(str, "${}$".format)
+        return content.written(lambda words: re.sub(r"[\\`*_\[\]|$~&#]", r"\\\g<0>", words), "${}$".format)
     marked = re.sub(r"[\\`*_\[\]|$~&#]|<(?![ =0-9])|^[-+>=]", r"\\\g<0>", one_line(content).strip())
     return re.sub(r"^([0-9]+)([.)])(?= |$)", r"\1\\\2", marked)
 
@@ -177,18 +177,25 @@ def html(blocks: Sequence[Block], standalone: bool = False) -> Iterator[str]:
         yield "</body>\n</html>\n"
 
 
-def csv(rows: Iterable[Sequence[str]]) -> Iterator[str]:
-    def field(cell: str) -> str:
-        if type(cell) is Figure and "," not in cell:
-            return cell
-        # A leading apostrophe keeps a spreadsheet from running text as a formula, or from making a date of 7-9.
-        like_formula = type(cell) is not Figure and (cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in ("\t", "\r"))
-        like_value = type(cell) is Words and re.fullmatch(r"[$.]?[0-9][-0-9.,:/% ]*", cell)
-        if like_formula or like_value:
-            cell = "'" + cell
-        return '"' + cell.replace('"', '""') + '"' if re.search(r'[",;\t\r\n]', cell) else cell
+def _inert(cell: str) -> str:
+    """A leading apostrophe keeps a spreadsheet from running text as a formula, or from making a date of 7-9."""
+    if type(cell) is Figure:
+        return cell
+    like_formula = cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in ("\t", "\r")
+    like_value = type(cell) is Words and re.fullmatch(r"[$.]?[0-9][-0-9.,:/% ]*", cell)
+    return "'" + cell if like_formula or like_value else cell
 
-    return (",".join(map(field, row)) + "\n" for row in rows)
+
+def csv(rows: Iterable[Sequence[str]]) -> Iterator[str]:
+    from csv import QUOTE_ALL, QUOTE_MINIMAL, writer
+    from io import StringIO
+
+    for row in rows:
+        # Some spreadsheets split at semicolons and tabs too, unless those stand in quotation marks.
+        splits = any(type(cell) is not Figure and re.search(r"[;\t\r]", cell) for cell in row)
+        line = StringIO()
+        writer(line, lineterminator="\n", quoting=QUOTE_ALL if splits else QUOTE_MINIMAL).writerow(map(_inert, row))
+        yield line.getvalue()
 
 
 def json(data: Mapping[str, object]) -> Iterator[str]:

@@ -1,5 +1,6 @@
 """A formula with its cases and the range in which it holds."""
 
+import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from exactdice.formulas.pieces import Piece, place_of
 from exactdice.formulas.special import with_ceilings
 from exactdice.render.algebra import ATOM, PRODUCT, Box, Writer, is_subtracted
 from exactdice.render.dialects import HELPERS, LatexWriter, PythonWriter
-from exactdice.render.document import Math
+from exactdice.render.document import Math, Signs, Typeset
 from exactdice.syntax.reading import in_series
 
 _LATEX_CASES = 11  # More than these go line by line, since a `cases` environment cannot break over pages.
@@ -183,6 +184,12 @@ def range_of(domain: Domain) -> str:
     if domain.given is not None:
         words += ", where the `given` can happen"
     return words
+
+
+def with_relations(words: str) -> Typeset:
+    """The signs of a range, set as mathematics."""
+    signs = {">=": r"\ge", "<=": r"\le", "!=": r"\ne"}
+    return Typeset([Signs(own, signs[own]) if own in signs else own for own in re.split("([<>!]=)", words)])
 
 
 def _python_conditions(writer: Writer, domain: Domain) -> list[str]:

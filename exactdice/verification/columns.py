@@ -8,6 +8,8 @@ from exactdice.verification.figures import is_count, read
 
 # These stand beside the parameters' names, and no parameter can have a blank in its name.
 OUTCOME, TRIALS, FIGURE = "the outcome", "the trials", "the figures"
+OUT_OF = "the ways in all"
+WAYS = re.compile(r"(?:(?:#|no\.?|number)(?: of)? )?(?:ways|combinations|combos|permutations)\b.*", re.IGNORECASE)
 _LISTED = 12  # The columns that a message names.
 _NUMBER_OF = r"((n|num|number|no|total)( of)? ?)?"
 _HEADINGS = {
@@ -76,6 +78,8 @@ class Columns:
         for name in sorted(named, key=lambda name: name not in self.headings):
             self.take(name, self.headed(name, self.free))
         self.take(TRIALS, [i for i in self.free if re.fullmatch(_HEADINGS[TRIALS], self.words[i])])
+        if any(map(WAYS.fullmatch, self.headings)):
+            self.take(OUT_OF, [i for i in self.free if re.fullmatch(r"(out )?of|total ways|all ways", self.words[i])])
         missing = [name for name in self.names if name not in self.found]
         wanted = 1 if FIGURE in self.found else 2
         if len(missing) == 1 and len(self.free) == wanted:
@@ -109,6 +113,8 @@ class Columns:
         rivals = [i for i in self.free if any(read(cell).value is not None for cell in self.cells[i])] or self.free
         rivals = [i for i in rivals if self.headings[i]] or rivals
         counted = [i for i in rivals if self.resembles(i, FIGURE)]
+        stored = [i for i in rivals if not all(cell.startswith("=") for cell in self.cells[i] if cell)]
+        rivals = stored or rivals
         self.take(FIGURE, counted if len(counted) == 1 and (simulated or TRIALS in self.found) else rivals)
         if FIGURE not in self.found:
             raise DiceError(f"the file has no column of figures beside {self.listed(self.usable)}")

@@ -112,9 +112,24 @@ def _printed_decimal(shown: str, bound: str, digits: str) -> Stated:
     return Stated(shown, value, "tolerance" if is_double else "digits", value - half, value + half)
 
 
+def figures_in(text: str) -> list[str]:
+    """The two figures of a cell such as `1/6 (16.67%)`, or else the cell."""
+    both = re.fullmatch(r"([^(]+?) ?\((.+)\)|([^=≈~]*[0-9%]) ?[=≈~] ?(.+)", text)
+    parts = list(filter(None, both.groups())) if both else []
+    return parts if parts and all(_read_one(part, True).value is not None for part in parts) else [text]
+
+
 def read(original: str, decimal_commas: bool = False) -> Stated:
+    """The figure of a cell; of two, the first."""
+    return _read_one(figures_in(original)[0], decimal_commas)
+
+
+def _read_one(original: str, decimal_commas: bool) -> Stated:
     shown = cleaned(original)
     text = re.sub(r"^(about|ca\.|~|≈) ?", "", shown.lower().removeprefix("'").removesuffix(SHARE))
+    text = text.replace(" in about ", " in ")
+    if text.startswith("all but ") and (rest := _read_one(text.removeprefix("all but "), decimal_commas)).value:
+        return Stated(shown, 1 - rest.value, rest.rule, 1 - Fraction(min(rest.high, 1)), 1 - rest.low)
     if text in _WORDS:
         return Stated(shown, Fraction(_WORDS[text]), "exact")
     if found := _HEX.fullmatch(text):

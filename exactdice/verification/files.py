@@ -1,6 +1,5 @@
 """A file as people save it, as rows of text cells."""
 
-import codecs
 import csv
 import io
 import json
@@ -13,8 +12,10 @@ from math import inf
 from typing import Any, NamedTuple
 
 from exactdice import costs, limits
+from exactdice.decoding import decoded
 from exactdice.errors import DiceError
-from exactdice.verification.figures import SHARE, cleaned, read
+from exactdice.verification.cell_formats import figure_in
+from exactdice.verification.figures import cleaned, read
 
 
 class Line(NamedTuple):
@@ -31,27 +32,18 @@ class Sheet(NamedTuple):
 
 IsOutcome = Callable[[str], bool]  # Whether a cell spells one of the question's labels or tuples.
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-}
+VECTOR_COLUMNS = ["numerator", "denominator", "double", "hex"]
+UNSTORED = "="  # Opens the text of a workbook's cell whose formula has no stored value.
 
 
-def _decoded(data: bytes) -> str:
-    """A table of digits is too little text for a statistical detector, which takes short UTF-8 for Windows-1252."""
-    named = [encoding for mark, encoding in _MARKS.items() if data.startswith(mark)]
-    if not named and data[:400].count(0) > len(data[:400]) / 4:
-        named = ["utf-16-le" if data[1:400:2].count(0) > data[:400:2].count(0) else "utf-16-be"]
-    for encoding in named[:1] or ["utf-8", "cp1252", "latin-1"]:
-        try:
-            text = data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-        if "\0" not in text:
-            return text.lstrip("\ufeff").rstrip("\x1a").replace("\r\n", "\n").replace("\r", "\n")
-    raise DiceError("the file is not text in any common encoding; give CSV, TSV, Markdown, JSON, JSON Lines or xlsx")
+def text_of(data: bytes) -> str | None:
+    """None for a workbook. The kind of file is told from its contents, so that standard input works too."""
+    limits.check(len(data), limits.FILE_BYTES, "bytes in the file")
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise DiceError("this is an old or encrypted Excel file; save it as xlsx or CSV")
+    if data.startswith(b"PK\x03\x04"):
+        return None
+    return re.sub(r"\r\n?", "\n", decoded(data, "the file").lstrip("\ufeff").rstrip("\x1a"))
 
 
 def _unmarked(cell: str) -> str:
@@ -181,20 +173,22 @@ def _from_json(text: str, is_outcome: IsOutcome) -> Sheet:
     return Sheet([Line(f"row {number}", row) for number, row in enumerate(rows, first)], notes=tuple(notes))
 
 
-def _stored(cell: Any) -> str:
-    """A workbook's value. A number shows at least the decimals of its format, as its trailing zeros are not stored."""
+def _stored(cell: Any, source: Any, sheet: str) -> str:
     value = cell.value
+    if value is None and source.data_type == "f" and cell.data_type not in ("s", "str"):
+        return f"{UNSTORED}{source.coordinate} of sheet `{sheet}`"
     if isinstance(value, bool) or not isinstance(value, int | float):
         return "" if value is None else str(value)
-    text, shape = repr(value), re.fullmatch(r"[#,]*0(?:\.(0+))?( ?%)?", cell.number_format or "")
-    if not shape:
-        return text
-    zeros, percent = shape.groups(default="")
-    places = len(zeros) + 2 if percent else len(zeros)
-    if places and "e" not in text:
-        whole, _, decimals = text.partition(".")
-        text = f"{whole}.{decimals.ljust(places, '0')}"
-    return text + SHARE if percent else text
+    return figure_in(value, cell.number_format or "")
+
+
+def check_stored(text: str) -> None:
+    """Such a formula matters only in a cell that is judged."""
+    if re.fullmatch(rf"{UNSTORED}[A-Z]+[0-9]+ of sheet `.*`", text):
+        raise DiceError(
+            f"the formula in cell {text[1:]} has no stored value; "
+            "open the workbook in a spreadsheet program and save it, so that its formulas are worked out"
+        )
 
 
 def _workbook_lines(values: Any, formulas: Any) -> Iterator[Line]:
@@ -202,13 +196,7 @@ def _workbook_lines(values: Any, formulas: Any) -> Iterator[Line]:
     for number, (row, written) in enumerate(zip(values.iter_rows(), formulas.iter_rows()), 1):
         seen += len(row) + 1
         limits.check(seen, 10 * limits.CELLS, "cells in the file")
-        for cell, source in zip(row, written):
-            if cell.value is None and source.data_type == "f" and cell.data_type not in ("s", "str"):
-                raise DiceError(
-                    f"the formula in cell {source.coordinate} of sheet `{values.title}` has no stored value; "
-                    "open the workbook in a spreadsheet program and save it, so that its formulas are worked out"
-                )
-        yield Line(f"row {number}", list(map(_stored, row)))
+        yield Line(f"row {number}", [_stored(cell, source, values.title) for cell, source in zip(row, written)])
 
 
 def _from_workbook(data: bytes, wanted: str | None) -> Sheet:
@@ -247,18 +235,23 @@ def _figures(cells: Iterable[str]) -> int:
     return sum(read(cell).value is not None for cell in cells)
 
 
-def sheet_of(data: bytes, sheet: str | None, is_outcome: IsOutcome) -> Sheet:
-    """The kind of file is told from its contents, so that standard input and a wrong ending work too."""
-    limits.check(len(data), limits.FILE_BYTES, "bytes in the file")
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise DiceError("this is an old or encrypted Excel file; save it as xlsx or CSV")
-    if data.startswith(b"PK\x03\x04"):
+def _without_long_fractions(text: str) -> str:
+    """The numerators and denominators of our own test vectors may be longer than a figure can be."""
+    if ",".join(VECTOR_COLUMNS) not in text.partition("\n")[0]:
+        return text
+    return re.sub(rf"(?<![0-9])[0-9]{{{limits.NUMBER_DIGITS // 2},}}", "long", text)
+
+
+def sheet_of(data: bytes, text: str | None, sheet: str | None, is_outcome: IsOutcome) -> Sheet:
+    """`text` is that of `text_of`."""
+    if text is None:
         found = _from_workbook(data, sheet)
     elif sheet is not None:
         raise DiceError("--sheet applies only to an xlsx workbook")
     else:
         # Lines of a Markdown fence, and comments above JSON, become blank so that the others keep their numbers.
-        text = re.sub(r"(?m)^(```\w*|//.*)[ \t]*$", "", _decoded(data))
+        text = re.sub(r"(?m)^(```\w*|//.*)[ \t]*$", "", text)
+        text = _without_long_fractions(text)
         limits.check(text.count("\n"), 10 * limits.CELLS, "lines in the file")
         limits.check(sum(map(text.count, ",;\t|")), 20 * limits.CELLS, "cells in the file")
         is_json = re.match(r"\s*(\{|\[\s*([\[{\"\]]|[-0-9][^\n\]]*\]\s*(\n|$)))", text)

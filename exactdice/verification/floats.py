@@ -33,6 +33,7 @@ class Precision(NamedTuple):
 
 
 DOUBLE = Precision("double", 53, -1022)
+SINGLE = Precision("float32", 24, -126)
 
 
 def nearest_double(value: Fraction) -> float:

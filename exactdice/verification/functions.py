@@ -1,140 +1,183 @@
 """A function held against the exact answer at every combination of its parameters."""
 
-import inspect
 import numbers
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from typing import Any
+from functools import partial
+from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.rationals import Number, exact, plain
-from exactdice.algebra.symbols import Symbols
+from exactdice.algebra.rationals import Number, exact, plain, whole
 from exactdice.api.distributions import Distribution
-from exactdice.design.spans import Span, is_span, points_of, values_of, without_supplies
+from exactdice.design.spans import is_span, without_supplies
 from exactdice.errors import DiceError
 from exactdice.render.answers import Asked
 from exactdice.solver.answer import checked_depth, parameter_values
 from exactdice.solver.batch import Point
 from exactdice.syntax.parser import parse
+from exactdice.verification import samples
+from exactdice.verification.calling import Caller
 from exactdice.verification.figures import Stated, returned
 from exactdice.verification.floats import rational_in
-from exactdice.verification.judging import TOTAL, Claim, Rules, Tolerance
+from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Rules, Tolerance
+from exactdice.verification.points import depends, points_in
 from exactdice.verification.report import Report
+from exactdice.verification.results import outcome_of, pairs_in, settled, unlisted
 from exactdice.verification.truths import Truths
 
 MISSING = Stated("", Fraction(0), problem="missing outcome")
+_OPTIONS = ("trials", "alpha", "log", "show")
 
 
-def unlisted(truth: Distribution, listed: Iterable[Any]) -> list[Any]:
-    """The possible outcomes that a list lacks; of endless ones, those between its ends."""
-    known, law = set(listed), truth._law
-    if isinstance(law, Counts):
-        return [outcome for outcome in truth if outcome not in known]
-    ends = [outcome for outcome in known if isinstance(outcome, int | Fraction)] or [0]
-    low, high = (own if isinstance(end, float) else end for own, end in ((min(ends), law.low), (max(ends), law.high)))
-    return [outcome for outcome, _ in law.window(low, high) if outcome not in known]
+class Task(NamedTuple):
+    rules: Rules
+    method: str | None
+    depth: int | None
+    trials: object = None  # With this, the function is a roller.
+    tail: str = ""  # The figures of a distribution are running totals.
 
 
-def _outcome(key: Any, labels: Collection[str]) -> Any:
-    """A string is a label if the question has that label, and else a number if it reads as one."""
-    if isinstance(key, tuple | list):
-        return tuple(_outcome(member, labels) for member in key)
-    if isinstance(key, Symbols) or (isinstance(key, str) and key in labels):
-        return key
-    with suppress(ValueError):
-        return plain(rational_in(key)[0])
-    return str(key)
+def _total(point: Point, claims: list[Claim], truth: Distribution, rules: Rules) -> Claim:
+    """It may be off by what all its entries may. An endless distribution has only the mass that is listed."""
+    precision = claims[0].stated.precision if claims else MISSING.precision
+    total = sum((claim.stated.value or 0 for claim in claims), Fraction(0))
+    slack = sum((rules.allowed(claim.stated, truth[claim.outcome]) for claim in claims), Fraction(0))
+    mass = 1 if isinstance(truth._law, Counts) else sum(truth[own] for own in {claim.outcome for claim in claims})
+    stated = Stated(repr(float(min(total, 10**300))), Fraction(total), precision=precision)
+    return Claim(point, stated, TOTAL, mass=Fraction(mass), slack=slack)
 
 
-def _of_distribution(result: Any, point: Point, truth: Distribution, labels: Collection[str]) -> Iterator[Claim]:
-    """A mapping from outcome to probability, pairs of them, or a list whose places are the outcomes from 0."""
-    try:
-        items = list(result.items() if hasattr(result, "items") else result)
-        paired = hasattr(result, "items") or all(isinstance(item, tuple | list) for item in items)
-        pairs = [(_outcome(key, labels), returned(value)) for key, value in (items if paired else enumerate(items))]
-    except (TypeError, ValueError) as error:
-        if isinstance(error, DiceError):
-            raise
-        yield Claim(point, Stated(repr(result)[:40], None, problem="not a distribution"), TOTAL)
-        return
-    yield from (Claim(point, stated, outcome) for outcome, stated in pairs)
-    precision = min((stated.precision for _, stated in pairs), key=lambda own: own.bits, default=MISSING.precision)
-    yield from (Claim(point, MISSING._replace(precision=precision), o) for o in unlisted(truth, (o for o, _ in pairs)))
-    total = sum((stated.value or 0 for _, stated in pairs), Fraction(0))
-    yield Claim(point, returned(total)._replace(text=repr(float(min(total, 10**300))), precision=precision), TOTAL)
+class _Run:
+    def __init__(self, subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> None:
+        self.subject, self.task, self.notes = subject, task, list[str]()
+        question = parse(text, ranges)
+        self.ranges = ranges = without_supplies(ranges, [question])
+        fixed = [name for name, own in ranges.items() if not is_span(own) and not depends(own, ranges)]
+        is_function = callable(subject) and not hasattr(subject, "pmf")
+        self.caller = Caller(subject if is_function else lambda **_: subject, ranges, fixed)
+        parameter_values(question, dict.fromkeys(ranges, 0))
+        self.floats: dict[tuple[str, Number], Any] = {}
+        self.points = points_in(ranges, self._read)
+        if not is_function and len(self.points) > 1:
+            raise DiceError("only a function can be verified over a range; give each parameter one value")
+        self.truths = Truths(question, task.method, checked_depth(task.depth))
+        self.asked = Asked(question, {name: self.points[0][name] for name in fixed}, self.truths.depth)
 
-
-def _check_callable(function: object) -> None:
-    if not callable(function):
-        raise DiceError(f"`verify` takes a function first and the question second, not {type(function).__name__}")
-
-
-def _accepted(function: Callable[..., Any], names: Iterable[str], fixed: Iterable[str]) -> list[str]:
-    """The parameters to pass: all of them, less the fixed ones that the function does not take."""
-    try:
-        signature = inspect.signature(function)
-    except (TypeError, ValueError):
-        return list(names)
-    takes_any = any(p.kind is p.VAR_KEYWORD for p in signature.parameters.values())
-    passed = [name for name in names if takes_any or name in signature.parameters or name not in fixed]
-    try:
-        signature.bind(**dict.fromkeys(passed))
-    except TypeError as error:
-        raise DiceError(
-            f"the function is called with {', '.join(passed) or 'no arguments'} by name, but: {error}"
-        ) from None
-    return passed
-
-
-def verified(
-    function: Callable[..., Any],
-    text: str,
-    ranges: Mapping[str, Span],
-    rules: Rules,
-    method: str | None,
-    depth: int | None,
-) -> Report:
-    floats: dict[tuple[str, Number], Any] = {}
-
-    def read(value: Any, what: str) -> Number:
+    def _read(self, value: Any, what: str) -> Number:
         # The function gets the very float, so the exact answer is the one for that float's own value.
         if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
             with suppress(ValueError):
-                floats[what, number := plain(rational_in(value)[0])] = value
+                self.floats[what, number := plain(rational_in(value)[0])] = value
                 return number
         return exact(value, what)
 
-    _check_callable(function)
-    question = parse(text, ranges)
-    ranges = without_supplies(ranges, [question])
-    fixed = [name for name, given in ranges.items() if not is_span(given)]
-    passed = _accepted(function, ranges, fixed)
-    parameter_values(question, dict.fromkeys(ranges, 0))
-    points = points_of({name: values_of(name, given, read) for name, given in ranges.items()})
-    truths = Truths(question, method, checked_depth(depth))
-    claims: list[Claim] = []
-    whole_distribution, meter = question.ask == "distribution", limits.current()
-    for meter.done, (point, truth) in enumerate(zip(points, truths.at(points))):
-        meter.steps = len(points)
+    def _arguments(self, point: Point) -> dict[str, Any]:
+        return {name: self.floats.get((f"`{name}`", value), value) for name, value in point.items()}
+
+    def _of_distribution(self, result: Any, point: Point, truth: Distribution) -> list[Claim]:
+        labels, (rules, *_, tail) = self.asked.question.labels, self.task
+        is_plain = not (tail or rules.log)
         try:
-            result = function(**{name: floats.get((f"`{name}`", point[name]), point[name]) for name in passed})
-            result = list(result) if isinstance(result, Iterator) and whole_distribution else result
-        except (Exception, SystemExit) as error:
-            failure = Stated("", None, problem=f"raised {type(error).__name__}: {error}"[:200])
-            claims.append(Claim(point, failure, TOTAL if whole_distribution else None))
-        else:
+            pairs = pairs_in(result, truth, is_plain, self.notes)
+            claims = [Claim(point, returned(value), outcome_of(key, labels), tail=tail) for key, value in pairs]
+        except (TypeError, ValueError) as error:
+            if isinstance(error, DiceError):
+                raise
+            hint = "; for a roller, give trials" if isinstance(result, numbers.Integral) else ""
+            return [Claim(point, Stated(repr(result)[:40], None, problem=f"not a distribution{hint}"), TOTAL)]
+        if tail and claims:
+            return claims
+        precision = min((own.stated.precision for own in claims), key=lambda own: own.bits, default=MISSING.precision)
+        zero = MISSING._replace(precision=precision, value=None if rules.log else MISSING.value)
+        claims += [Claim(point, zero, outcome) for outcome in unlisted(truth, (own.outcome for own in claims))]
+        return [*claims, _total(point, claims, truth, rules)] if is_plain else claims
+
+    def of_figures(self) -> Report:
+        claims: list[Claim] = []
+        whole_distribution, meter, task = self.asked.question.ask == "distribution", limits.current(), self.task
+        task.rules.check_ask(self.asked.question.ask, task.tail)
+        if task.rules.alpha_chosen:
+            raise DiceError("alpha applies to a roller; give its number of trials")
+        for meter.done, (point, truth) in enumerate(zip(self.points, self.truths.at(self.points))):
+            meter.steps = len(self.points)
+            finish = partial(settled, truth=truth, tail=task.tail, log=task.rules.log)
+            try:
+                result = self.caller(self._arguments(point), finish if whole_distribution else lambda own: own)
+            except (Exception, SystemExit) as error:
+                failure = Stated("", None, problem=f"raised {type(error).__name__}: {error}"[:200])
+                claims.append(Claim(point, failure, TOTAL if whole_distribution else None))
+                continue
             if whole_distribution:
-                claims += _of_distribution(result, point, truth, question.labels)
+                claims += self._of_distribution(result, point, truth)
             else:
                 claims.append(Claim(point, returned(result)))
-        limits.check(len(claims), 2 * limits.CELLS, "figures")
-    return Report(Asked(question, {name: points[0][name] for name in fixed}, truths.depth), truths, rules, claims, [])
+            limits.check(len(claims), 2 * limits.CELLS, "figures")
+        return Report(self.asked, self.truths, task.rules, claims, [*dict.fromkeys(self.notes), *self.caller.notes])
+
+    def _rolls(self, point: Point, trials: int) -> Iterator[Any]:
+        """An exception is an outcome that cannot happen."""
+        arguments = self._arguments(point)
+        for _ in range(trials):
+            try:
+                yield self.caller.as_given(arguments)
+            except (Exception, SystemExit) as error:
+                yield f"raised {type(error).__name__}: {error}"[:200]
+
+    def _tally(self, rolls: Iterable[Any], truth: Distribution) -> samples.Tally:
+        tally: Counter[Any] = Counter()
+        for roll in rolls:
+            outcome = roll if type(roll) is int else outcome_of(roll, self.asked.question.labels)
+            tally[outcome] += 1
+            if tally[outcome] == 1 and not truth[outcome]:
+                self.notes.append(f"Roll {tally.total():,} cannot happen, so the trials ended there.")
+                break
+        return tally
+
+    def _counted(self) -> samples.Tally:
+        tally: Counter[Any] = Counter()
+        for key, count in self.subject.items():
+            tally[outcome_of(key, self.asked.question.labels)] += whole(count, "a count of rolls", 0)
+        return +tally
+
+    def of_rolls(self) -> Report:
+        samples.check_ask(self.truths, self.task.rules)
+        trials = None if self.task.trials is None else whole(self.task.trials, "the number of trials", 1)
+        limits.check((trials or 0) * len(self.points), limits.TRIALS, "trials")
+        tallies = []
+        for point, truth in zip(self.points, self.truths.at(self.points)):
+            if hasattr(self.subject, "items"):
+                tally, made = self._counted(), sum(self.subject.values())
+            else:
+                rolls = self._rolls(point, trials or 0) if callable(self.subject) else list(self.subject)
+                made = len(rolls) if isinstance(rolls, list) else trials
+                tally = self._tally(rolls, samples.as_distribution(truth))
+            if trials not in (None, made):
+                raise DiceError(f"there are {made:,} rolls, but trials is {trials:,}")
+            tallies.append((point, tally))
+        return samples.report_on(self.asked, self.truths, self.task.rules, tallies, self.notes)
+
+
+def verified(subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> Report:
+    is_data = isinstance(subject, Iterable) and not isinstance(subject, str | bytes)
+    if not (callable(subject) or is_data or hasattr(subject, "pmf")):
+        raise DiceError(f"`verify` takes a function first and the question second, not {type(subject).__name__}")
+    run = _Run(subject, text, ranges, task)
+    is_tally = isinstance(subject, Counter) and all(isinstance(own, numbers.Integral) for own in subject.values())
+    return run.of_rolls() if is_tally or task.trials is not None else run.of_figures()
+
+
+def _tail(show: object) -> str:
+    words = str(show).replace("-", " ").replace("_", " ")
+    if words not in ("exactly", AT_LEAST, AT_MOST):
+        raise DiceError(f"`show` is exactly, at-least or at-most, not {show!r}")
+    return "" if words == "exactly" else words
 
 
 def verify(
-    function: Callable[..., Any],
+    function: Callable[..., Any] | Any,
     question: str,
     /,
     *,
@@ -144,20 +187,27 @@ def verify(
     method: str | None = None,
     depth: int | None = None,
     limit: float | None = None,
-    **ranges: Span,
+    **ranges: Any,
 ) -> Report:
     """Call the function with each combination of the parameters, by name, and compare with the exact answer.
 
-    A value passes if it meets any tolerance that is given; with none, a relative 1e-12.
+    A value passes if it meets any tolerance that is given; with none, a relative 1e-12. With `trials=N` the function
+    is a roller, and `alpha` its chance of a false alarm. `log=True` is for logarithms, and `show` for running totals.
 
     >>> verify(lambda n: 1 - (5 / 6) ** n, "count(n d6, 6) >= 1", n=range(1, 50)).ok
     True
     """
     with limits.Meter(limit):
-        return verified(function, question, ranges, Rules(ulps, rel, abs), method, depth)
+        # A question's own parameter keeps its name, even if that is an option's.
+        named = [name for name in _OPTIONS if name in ranges]
+        taken = parse(question, ranges).parameters if named else {}
+        options = {name: ranges.pop(name) for name in named if name not in taken}
+        rules = Rules(ulps, rel, abs, options.get("alpha"), bool(options.get("log")))
+        task = Task(rules, method, depth, options.get("trials"), _tail(options.get("show", "exactly")))
+        return verified(function, question, ranges, task)
 
 
-def assert_matches(function: Callable[..., Any], question: str, /, **options: Any) -> None:
+def assert_matches(function: Callable[..., Any] | Any, question: str, /, **options: Any) -> None:
     """`verify` for a test: an AssertionError shows the worst points."""
     __tracebackhide__ = True
     report = verify(function, question, **options)

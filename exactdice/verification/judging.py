@@ -8,6 +8,7 @@ from math import ceil, floor
 from typing import Any, NamedTuple
 
 from exactdice import costs, limits
+from exactdice.algebra import reals
 from exactdice.algebra.integers import ratio
 from exactdice.algebra.rationals import Number, exact, fraction
 from exactdice.errors import DiceError
@@ -18,6 +19,8 @@ from exactdice.verification.simulation import p_value
 
 Tolerance = Fraction | int | float | str
 ALPHA = Fraction(1, 1000)
+AT_LEAST, AT_MOST = "at least", "at most"
+_LOG_BITS = 400
 
 
 class _Total(str):
@@ -36,6 +39,9 @@ class Claim(NamedTuple):
     outcome: Any = None
     place: str = ""  # Where it stands in a file.
     trials: int | None = None
+    tail: str = ""  # AT_LEAST or AT_MOST, if it is for more than its one outcome.
+    mass: Fraction = Fraction(1)  # For a total: what the outcomes that are listed add up to,
+    slack: Fraction = Fraction(0)  # and the errors that they may have together.
 
 
 @dataclass(frozen=True)
@@ -56,6 +62,7 @@ class Row:
     remark: str
     place: str
     p_value: float | None
+    tail: str = ""
 
 
 def _tolerance(value: Tolerance | None, name: str) -> Number | None:
@@ -72,8 +79,14 @@ def brief(value: Number, digits: int = 2) -> str:
 
 class Rules:
     def __init__(
-        self, ulps: Tolerance | None, rel: Tolerance | None, absolute: Tolerance | None, alpha: Tolerance | None = None
+        self,
+        ulps: Tolerance | None,
+        rel: Tolerance | None,
+        absolute: Tolerance | None,
+        alpha: Tolerance | None = None,
+        log: bool = False,
     ) -> None:
+        self.log = log
         self.ulps, self.rel, self.abs = _tolerance(ulps, "ulps"), _tolerance(rel, "rel"), _tolerance(absolute, "abs")
         self.chosen = (ulps, rel, absolute) != (None, None, None)
         self.alpha_chosen = alpha is not None
@@ -81,6 +94,33 @@ class Rules:
         if not 0 < self.alpha < 1:
             raise DiceError("alpha is the chance of a false alarm, so it lies between 0 and 1, such as 0.01")
         self.tests = 1  # The number of simulated rows, among which alpha is shared.
+
+    def check_ask(self, ask: str, tail: str) -> None:
+        if self.log and ask not in ("probability", "distribution"):
+            raise DiceError(f"log applies to probabilities, and not to a {ask}")
+        if tail and ask != "distribution":
+            raise DiceError(f"`{tail}` applies to a distribution; put the comparison into the question instead")
+
+    def target(self, truth: Fraction) -> Fraction | None:
+        """What a figure is held against; None for the logarithm of 0. A logarithm is good to 120 digits."""
+        if not self.log:
+            return truth
+        if truth <= 0:
+            return None
+        with reals.precision(_LOG_BITS):
+            return fraction(reals.log_1_plus(reals.real(truth - 1)) if 2 * truth > 1 else reals.log(reals.real(truth)))
+
+    def allowed(self, stated: Stated, target: Fraction) -> Fraction:
+        """The largest error that the tolerances allow."""
+        precision = stated.precision
+        # Below the smallest normal float the spacing stays the same, and so does the error of honest arithmetic.
+        # An absolute error of a logarithm is a relative one of the chance.
+        size = max(abs(target), Fraction(1) if self.log else precision.smallest_normal if target else 0)
+        rel = self.rel if self.chosen else precision.tolerance
+        bounds = [self.abs, rel and rel * size, self.ulps and self.ulps * precision.spacing(target)]
+        if 0 < abs(target) < precision.smallest_normal and self.ulps is None:
+            bounds.append(precision.spacing(target) * Fraction(2**60 - 1, 2**60))
+        return Fraction(max(bound or 0 for bound in bounds))
 
     def rule(self, claim: Claim) -> str:
         if claim.trials:
@@ -94,6 +134,8 @@ class Rules:
                 f"a simulated figure passes a two-sided binomial test; shared among {self.tests} rows (Bonferroni), "
                 f"the chance of any false alarm is at most {brief(self.alpha, 6)}"
             )
+        if self.log and rule == "tolerance" and not self.chosen:
+            return f"a logarithm is off by at most {brief(claim.stated.precision.tolerance)} times its size, or times 1"
         if rule == "digits":
             return "a printed figure is the exact value rounded to the digits that it shows"
         if rule == "exact":
@@ -117,35 +159,32 @@ class Rules:
         return p_value(hits, trials, truth)
 
     def passes(self, claim: Claim, truth: Fraction) -> bool:
-        stated, rule = claim.stated, self.rule(claim)
+        stated, rule, target = claim.stated, self.rule(claim), self.target(truth)
+        if target is None:
+            return stated.problem == "infinity" and stated.text.startswith("-")
         if stated.value is None:
             return False
         if rule == "simulation":
             return bool(self.chance_of(claim, truth) * self.tests > ratio(self.alpha))
-        if stated.value == truth:
+        if stated.value == target:
             return True
-        if not self.chosen and stated.low < stated.high and stated.low <= truth <= stated.high:
+        if not self.chosen and stated.low < stated.high and stated.low <= target <= stated.high:
             return rule != "exact"
         if rule != "tolerance" and not stated.or_tolerance:
             return False
-        precision, error, size = stated.precision, abs(ratio(stated.value) - ratio(truth)), abs(ratio(truth))
-        # Below the smallest normal float no relative tolerance can be met, so the nearest floats are right.
-        if 0 < size < precision.smallest_normal and self.ulps is None and error < precision.spacing(truth):
-            return True
-        rel = self.rel if self.chosen else precision.tolerance
-        bounds = [self.abs, rel and rel * size, self.ulps and self.ulps * precision.spacing(truth)]
-        return any(bound is not None and error <= bound for bound in bounds)
+        error = abs(ratio(stated.value) - ratio(target))
+        return bool(error <= ratio(max(self.allowed(stated, target), claim.slack)))
 
     def judged(self, claim: Claim, truth: Fraction) -> Row:
         stated, ok, rule = claim.stated, self.passes(claim, truth), self.rule(claim)
         reducing = limits.reducing(truth.denominator.bit_length())
         limits.spend(costs.FIGURE_JUDGED + costs.FIGURE_JUDGED_REDUCTIONS * reducing)
         absolute = relative = ulps = None
-        if stated.value is not None:
-            error = abs(ratio(stated.value) - ratio(truth))
+        if stated.value is not None and (target := self.target(truth)) is not None:
+            error = abs(ratio(stated.value) - ratio(target))
             absolute = fraction(error)
-            relative = fraction(error, abs(truth)) if truth else None
-            ulps = fraction(error, stated.precision.spacing(truth))
+            relative = fraction(error, abs(target)) if target else None
+            ulps = fraction(error, stated.precision.spacing(target))
         return Row(
             parameters=dict(claim.point),
             outcome=claim.outcome,
@@ -158,7 +197,8 @@ class Rules:
             relative_error=relative,
             ulps=ulps,
             rule=rule,
-            remark=_remark(claim, truth, rule, ok),
+            remark=("" if ok else stated.problem) if self.log else _remark(claim, truth, rule, ok),
+            tail=claim.tail,
             place=claim.place,
             p_value=float(self.chance_of(claim, truth)) if rule == "simulation" else None,
         )
@@ -166,15 +206,19 @@ class Rules:
 
 def _remark(claim: Claim, truth: Fraction, rule: str, ok: bool) -> str:
     stated, precision = claim.stated, claim.stated.precision
-    if claim.outcome is TOTAL and not ok:
-        return "the total is not 1"
+    if claim.outcome is TOTAL and not ok and "for a roller" not in stated.problem:
+        return "the total is not 1" if claim.mass == 1 else "the total is not that of the outcomes listed"
     if stated.problem or stated.value is None:
         return stated.problem
+    if rule == "simulation" and not ok and truth:
+        return "too often" if stated.value > truth else "too seldom"
     if rule == "tolerance" and 0 < abs(truth) < precision.smallest_normal:
         kind = "" if 2 * abs(truth) <= precision.spacing(truth) else "normal "
         return f"underflow: the exact value is below the smallest {kind}{precision.name}"
     if ok:
         return ""
+    if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", stated.text) and abs(1000 * stated.value - truth) <= 1:
+        return "right if the mark stands between thousands; write it without"
     if truth == 0:
         return "the exact value is 0" if claim.outcome is None else "impossible outcome"
     if rule == "tolerance" and stated.value == 0:

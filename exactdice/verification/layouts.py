@@ -7,12 +7,18 @@ from typing import Any, NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.rationals import Number, plain, written
 from exactdice.errors import DiceError
-from exactdice.verification.columns import FIGURE, OUTCOME, TRIALS, Columns, name_of
+from exactdice.verification.columns import FIGURE, OUT_OF, OUTCOME, TRIALS, Columns, name_of
 from exactdice.verification.figures import read, whole_number
-from exactdice.verification.files import Line, Sheet
+from exactdice.verification.files import VECTOR_COLUMNS, Line, Sheet, check_stored
+from exactdice.verification.judging import AT_LEAST, AT_MOST
 from exactdice.verification.spellings import Spellings
 
-_SUMMARY = re.compile(r"(totals?|sum|mean|average|variance|std|standard dev\w*|remainder)\b.*", re.IGNORECASE)
+SUMMARY = re.compile(r"(totals?|sum|mean|average|variance|std|standard dev\w*|remainder)\b.*", re.IGNORECASE)
+_TAILS = {
+    AT_LEAST: r"(?:≥|>=|at least) ?(-?[0-9]+)|(-?[0-9]+) ?(?:\+|or more|or higher|or better)",
+    AT_MOST: r"(?:≤|<=|at most) ?(-?[0-9]+)|(-?[0-9]+) (?:or less|or fewer|or lower)",
+}
+_THOUSAND = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _PATTERN = re.compile(r"[\[(]([0-9]{1,9}(, ?[0-9]{1,9})*),?[\])]")
 
 
@@ -24,6 +30,16 @@ class Entry(NamedTuple):
     text: str
     heading: str = ""
     trials: int | None = None
+    tail: str = ""
+    out_of: int | None = None  # For a number of ways.
+
+
+def _bounded(text: str) -> tuple[str, str]:
+    """`1+` or `≤1` as the number and its tail."""
+    for tail, pattern in _TAILS.items():
+        if found := re.fullmatch(pattern, text, re.IGNORECASE):
+            return found[1] or found[2], tail
+    return text, ""
 
 
 def _filled(line: Line) -> list[str]:
@@ -57,17 +73,31 @@ class Reader:
             return spelt
         if name == OUTCOME and (sizes := _PATTERN.fullmatch(text)):
             return tuple(map(int, sizes[1].split(",")))
+        text, _ = _bounded(text)
         labelled = re.fullmatch(rf"(?:{re.escape(name)} ?[=:] ?|d)(.+)|([0-9]+) ?(?:dice|die|d[0-9]*)", text, re.I)
         stated = read(labelled[1] or labelled[2] if labelled else text, self.sheet.decimal_commas)
         return None if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>" else plain(stated.value)
 
     def needed(self, line: Line, column: int, name: str) -> Any:
         text = line.cells[column]
+        check_stored(text)
         if (found := self.key(text, name)) is None:
             what = f"`{text[:40]}` is not" if text else "an empty cell stands for"
             wanted = "an outcome" if name == OUTCOME else f"a value of `{name}`"
             raise DiceError(f"{line.place}: {what} {wanted}")
         return found
+
+    def check_thousands(self, lines: Sequence[Line], column: int) -> None:
+        """Among whole numbers, `1.000` may be one or a thousand."""
+        dotted = [line for line in lines if re.search(r"[0-9][.,][0-9]", line.cells[column])]
+        doubtful = dotted and all(_THOUSAND.fullmatch(line.cells[column]) for line in dotted)
+        if doubtful and (len(dotted) < len(lines) or self.sheet.decimal_commas):
+            text = dotted[0].cells[column]
+            raise DiceError(f"{dotted[0].place}: `{text}` may be a decimal, or may mark thousands; write it plainly")
+
+    def tail_of(self, cell: str, name: str) -> str:
+        """Only an outcome has one. Over a parameter, `3+` repeats the question's own comparison."""
+        return _bounded(cell)[1] if name == OUTCOME and not self.spellings.is_outcome(cell) else ""
 
     def is_figure(self, cell: str) -> bool:
         return self.key(cell) is not None or read(cell).value is not None
@@ -84,7 +114,7 @@ class Reader:
                 # A row of units belongs to the header.
                 header.cells[:] = [f"{name} %" if "%" in unit else name for name, unit in zip(header.cells, line.cells)]
                 self.skipped.append(line)
-            elif prose or (header and line.cells == header.cells) or _SUMMARY.fullmatch(filled[0]):
+            elif prose or (header and line.cells == header.cells) or SUMMARY.fullmatch(filled[0]):
                 self.skipped.append(line)
             else:
                 yield line
@@ -126,7 +156,10 @@ class Reader:
             title, later = self.lines[start], self.lines[start + 1]
             if heads(later) and not self.is_figure(later.cells[0]) and len(_filled(later)) > len(_filled(title)):
                 start += 1
-        header, cornerless = self.lines[start], self.key(self.lines[start].cells[0], across) is not None
+        header = self.lines[start]
+        cornerless = self.key(header.cells[0], across) is not None and not (
+            down and re.search("[a-z]", header.cells[0])
+        )
         if down and cornerless:
             raise DiceError(f"{header.place} should head the grid with values of `{across}`, but starts with a number")
         corner = re.split(r" ?[\\/] ?", header.cells[0].casefold())[0]
@@ -141,8 +174,24 @@ class Reader:
             for column, cell in enumerate(line.cells):
                 if (column or cornerless) and (cell or header.cells[column]):
                     own = {**keys, across: self.needed(header, column, across)}
-                    found.append(Entry(f"{line.place}, column {column + 1}", own, cell))
+                    tail = self.tail_of(header.cells[column], across) or self.tail_of(line.cells[0], down)
+                    heading = "%" * ("%" in header.cells[0])
+                    found.append(Entry(f"{line.place}, column {column + 1}", own, cell, heading, tail=tail))
         return found
+
+    def _only_heads(self, place: int) -> bool:
+        """Whether cells that read as values are headings, as in `2d6, chance` or `total, 2d6, 3d6`."""
+        cells, below = self.lines[place].cells, self.lines[place + 1 : place + 2]
+        if not below or any(read(cell).value is not None or self.spellings.is_outcome(cell) for cell in cells):
+            return False
+        return re.sub("[0-9]+", "0", cells[0]) != re.sub("[0-9]+", "0", below[0].cells[0])
+
+    def _may_be_data(self, place: int, wide: Sequence[int]) -> bool:
+        """A row with a figure is no header, though its first cell cannot be read."""
+        first, *others = self.lines[place].cells
+        figures = [cell for cell in others if re.search("[0-9]", cell) and read(cell).value is not None]
+        is_title = place == wide[0] and not re.search("[0-9]", first[:1]) and all(map(str.isdigit, figures))
+        return bool(figures) and not is_title
 
     def header_and_body(self) -> tuple[Line | None, list[Line]]:
         """The header is the last row of several cells above the first figures."""
@@ -150,9 +199,11 @@ class Reader:
         above = None
         for place in wide:
             numbers = list(map(self.is_figure, _filled(self.lines[place])))
-            if numbers[0] or sum(numbers) > 1:
+            if (numbers[0] or sum(numbers) > 1) and not self._only_heads(place):
                 break
             above = place
+        while above is not None and self._may_be_data(above, wide):
+            above = next((place for place in reversed(wide) if place < above), None)
         if above is None:
             return None, list(self.body(self.lines, None))
         self.skipped += self.lines[:above]
@@ -169,6 +220,8 @@ class Reader:
             down, across = sorted(words, key=lambda word: word.casefold() != first[0][: len(word)].casefold())
             raise DiceError(f"this file looks like a grid; say which way it runs, as in --rows {down} --cols {across}")
         columns = Columns(header.cells if header else [""] * len(first), [line.cells for line in lines], self.names)
+        if not chosen and header and header.cells[-len(VECTOR_COLUMNS) :] == VECTOR_COLUMNS:
+            chosen = ["hex"]
         for choice in chosen:
             columns.choose(choice)
         columns.match_names(list(self.fixed), lambda cell, name: isinstance(self.key(cell, name), int | tuple | str))
@@ -178,6 +231,9 @@ class Reader:
                 f"The figures are in {columns.titles[columns.found[FIGURE]]}; not checked: {columns.listed(unread)}."
             )
         self.counts, figure, trials = columns.counts, columns.found.pop(FIGURE), columns.found.pop(TRIALS, None)
+        out_of, outcomes = columns.found.pop(OUT_OF, None), columns.found.get(OUTCOME)
+        for column in columns.found.values():
+            self.check_thousands(lines, column)
         found = []
         for line in lines:
             keys = {name: self.needed(line, column, name) for name, column in columns.found.items()}
@@ -189,5 +245,7 @@ class Reader:
                     raise DiceError(
                         f"{line.place} has {name} = {written(keys[name])}, but --set gives {written(value)}"
                     )
-            found.append(Entry(line.place, keys, line.cells[figure], columns.headings[figure], count))
+            tail = "" if outcomes is None else self.tail_of(line.cells[outcomes], OUTCOME)
+            total = None if out_of is None else whole_number(line.cells[out_of])
+            found.append(Entry(line.place, keys, line.cells[figure], columns.headings[figure], count, tail, total))
         return found

@@ -47,13 +47,19 @@ def _where(row: Row, asked: Asked) -> str:
     if row.outcome is TOTAL:
         parts.append("total")
     elif row.outcome is not None:
-        parts.append(f"outcome {outcome_cell(row.outcome, gives_lists(asked.question))}")
+        parts.append(f"{row.tail or 'outcome'} {outcome_cell(row.outcome, gives_lists(asked.question))}")
     words = ", ".join(filter(None, parts))
     return f"{words} ({row.place})" if row.place else words
 
 
 def _error(value: Fraction | None) -> str | None:
     return None if value is None else significant(value, 6)
+
+
+def _too_coarse(claims: Sequence[Claim], rows: Sequence[Row]) -> bool:
+    """Whether every printed figure is a 0 that stands for something else, so that any small values would pass."""
+    printed = [(claim.stated, row) for claim, row in zip(claims, rows) if not claim.stated.problem and row.exact]
+    return bool(printed) and all(row.rule == "digits" and stated.value == 0 for stated, row in printed)
 
 
 class Report(Shown):
@@ -66,7 +72,9 @@ class Report(Shown):
         limits.foresee(len(claims) * costs.FIGURE_JUDGED)
         self.rows = tuple(map(rules.judged, claims, truths.of(claims)))
         self.failures = tuple(row for row in self.rows if not row.ok)
-        self.ok = not self.failures
+        self._too_coarse = not self.failures and not rules.chosen and _too_coarse(claims, self.rows)
+        self.ok = not self.failures and not self._too_coarse
+        self._target = rules.target
         self._badness = partial(_badness, rules)
         self.worst = max(self.rows, key=self._badness)
         self._asked, self._notes = asked, list(notes)
@@ -88,6 +96,11 @@ class Report(Shown):
     def __bool__(self) -> bool:
         return self.ok
 
+    def _exact(self, row: Row) -> Figure:
+        target = self._target(row.exact)
+        digits = 17 if row.rule == "tolerance" else 8 + len(row.figure[:20]) // 2
+        return Figure("-inf" if target is None else significant(target, digits))
+
     def _grid(self, rows: Sequence[Row]) -> Grid:
         def errors(values: Iterable[Fraction | None]) -> list[str]:
             return [Figure("" if error is None else brief(error)) for error in values]
@@ -95,10 +108,7 @@ class Report(Shown):
         columns: dict[str, list[str]] = {
             "at": [_where(row, self._asked) for row in rows],
             "figure": [shortened(row.figure, 30) for row in rows],
-            "exact": [
-                Figure(significant(row.exact, 17 if row.rule == "tolerance" else 8 + len(row.figure[:20]) // 2))
-                for row in rows
-            ],
+            "exact": [self._exact(row) for row in rows],
             "error": errors(row.absolute_error for row in rows),
             "relative": errors(row.relative_error for row in rows),
             "ULP": errors(row.ulps if row.rule == "tolerance" else None for row in rows),
@@ -110,6 +120,8 @@ class Report(Shown):
 
     def _verdict(self) -> str:
         count, wrong = len(self.rows), len(self.failures)
+        if self._too_coarse:
+            return "NOT SHOWN: every figure is rounded to 0, too coarse to tell right from wrong. Give more digits."
         if not wrong:
             return f"OK: all {count:,} figures are right." if count > 1 else "OK: the figure is right."
         if wrong == 1:
@@ -158,6 +170,8 @@ class Report(Shown):
         yield [*self.worst.parameters, *keys]
         for row in self.rows:
             record = {**self._record(row), "ok": str(row.ok).lower()}
+            if row.tail:
+                record["outcome"] = f"{row.tail} {record['outcome']}"
             cells = ("" if record[key] is None else str(record[key]) for key in keys)
             own = (cell if key in ("figure", "outcome", "remark") else Figure(cell) for key, cell in zip(keys, cells))
             yield [*(Figure(written(row.parameters[name])) for name in self.worst.parameters), *own]
@@ -165,7 +179,8 @@ class Report(Shown):
     def _full_record(self, row: Row) -> dict[str, object]:
         if row.outcome is TOTAL:
             return self._record(row)
-        return self._record(row) | structure_of(row.outcome, gives_lists(self._asked.question))
+        tail = {"tail": row.tail} if row.tail else {}
+        return self._record(row) | tail | structure_of(row.outcome, gives_lists(self._asked.question))
 
     def _data(self) -> Mapping[str, object]:
         summary = {"ok": self.ok, "rules": self._rules, "hint": self._hint, "notes": self._notes}

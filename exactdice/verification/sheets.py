@@ -1,9 +1,8 @@
 """A file of figures held against the exact answer."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.laws import Endless
@@ -12,13 +11,17 @@ from exactdice.errors import DiceError
 from exactdice.render.answers import Asked
 from exactdice.solver.answer import checked_depth, parameter_values
 from exactdice.syntax.parser import parse
+from exactdice.verification import samples
+from exactdice.verification.claims import as_ways, claims_of, in_float32, tail_in, with_each_figure
 from exactdice.verification.columns import OUTCOME, name_of
-from exactdice.verification.figures import Stated, is_count, read, whole_number, without_noise
-from exactdice.verification.files import sheet_of
-from exactdice.verification.functions import MISSING, unlisted
+from exactdice.verification.figures import Stated, whole_number
+from exactdice.verification.files import sheet_of, text_of
+from exactdice.verification.functions import MISSING
 from exactdice.verification.judging import Claim, Rules
-from exactdice.verification.layouts import Entry, Reader
+from exactdice.verification.layouts import Reader
 from exactdice.verification.report import Report
+from exactdice.verification.results import unlisted
+from exactdice.verification.several import chosen_table
 from exactdice.verification.spellings import Spellings
 from exactdice.verification.truths import Truths
 
@@ -33,89 +36,10 @@ class Arrangement(NamedTuple):
     columns: Sequence[str] = ()
     sheet: str | None = None
     trials: str | None = None
-
-
-def _printed(entries: Sequence[Entry], reader: Reader, chances: bool) -> list[Stated]:
-    """Each figure, read in the light of the others."""
-    found = [read(entry.text, reader.sheet.decimal_commas or (chances and "in" not in entry.text)) for entry in entries]
-    found = _with_doubles_settled(found, reader.sheet.decimal_commas)
-    if chances and re.search(r"%|per ?cent|pct", entries[0].heading, re.IGNORECASE):
-        bare = [bool(re.fullmatch(r"[<>]?[-+0-9.,eE]*[0-9]", entry.text)) for entry in entries]
-        found = [stated.scaled(Fraction(1, 100)) if own else stated for stated, own in zip(found, bare)]
-        if any(bare):
-            reader.notes.append(f"The figures under `{entries[0].heading}` are read as percentages.")
-    elif chances:
-        # Every probability rounds to 0 or 1, so those alone claim as many decimals as the other figures show.
-        units = [s.high - s.low for s in found if s.rule != "exact" and s.value is not None and 0 < s.high - s.low < 1]
-        half = Fraction(max(units, default=0)) / 2
-        ends = [s.value if s.rule == "digits" and s.text in ("0", "1") else None for s in found]
-        found = [s if end is None else s._replace(low=end - half, high=end + half) for s, end in zip(found, ends)]
-    return found
-
-
-def _with_doubles_settled(figures: list[Stated], decimal_commas: bool) -> list[Stated]:
-    """Tell a file of doubles, in which some happen to be short, from one of rounded figures with binary noise."""
-    quiet = [
-        read(without_noise(stated.text), decimal_commas) if stated.rule == "tolerance" else stated for stated in figures
-    ]
-    rules = [stated.rule for stated in quiet if stated.value is not None]
-    rounded, doubles = rules.count("digits"), rules.count("tolerance")
-    if rounded > 1 and rounded > 2 * doubles:
-        return [stated._replace(text=own.text) for stated, own in zip(quiet, figures)]
-    if not any(stated.rule == "tolerance" and stated.value is not None for stated in figures):
-        return figures
-    return list(map(_among_doubles, figures))
-
-
-def _among_doubles(stated: Stated) -> Stated:
-    """0.0, 0.5 or 1.0 is a double printed in full. Any other short decimal may be one too, or may be rounded."""
-    if stated.value is None or not re.fullmatch(r"-?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]+)?", stated.text, re.IGNORECASE):
-        return stated
-    padded = re.search("[0-9]0$", stated.text)
-    whole = stated.value.denominator.bit_count() == 1 and not padded
-    return Stated(stated.text, stated.value) if whole else stated._replace(or_tolerance=True)
-
-
-def _counted(entry: Entry, trials: int) -> Stated:
-    hits = whole_number(entry.text)
-    if hits is None or hits > trials:
-        return Stated(entry.text, None, problem="not a count" if hits is None else "more hits than trials")
-    return Stated(entry.text, Fraction(hits, trials), "exact")
-
-
-def _claims(entries: Sequence[Entry], reader: Reader, ask: str, trials: int | None) -> Iterator[Claim]:
-    def point(entry: Entry) -> dict[str, Any]:
-        return {**reader.fixed, **{name: value for name, value in entry.keys.items() if name != OUTCOME}}
-
-    if trials and entries[0].trials:
-        raise DiceError("the file has a column of trials, so leave out --trials")
-    simulated = bool(trials or entries[0].trials)
-    filled = [entry.text for entry in entries if entry.text]
-    counts = reader.counts or (
-        simulated
-        and all(map(is_count, filled))
-        and any(text not in "01" for text in filled)
-        and "%" not in entries[0].heading
-    )
-    if (simulated or counts) and ask in ("mean", "variance"):
-        raise DiceError(f"the binomial test applies to probabilities; for a simulated {ask}, give --rel or --abs")
-    if counts and not simulated and ask != "distribution":
-        raise DiceError(
-            f"`{entries[0].heading}` holds counts; say out of how many with --trials N, or in a column `trials`"
-        )
-    totals: dict[str, int] = {}
-    for entry in entries if counts and not simulated else ():
-        totals[str(point(entry))] = totals.get(str(point(entry)), 0) + (whole_number(entry.text) or 0)
-    if counts:
-        reader.notes.append(
-            "The figures are read as counts" + ("." if simulated else ", and their sum as the number of trials.")
-        )
-    for entry, stated in zip(entries, _printed(entries, reader, ask in ("probability", "distribution"))):
-        own = trials or entry.trials or totals.get(str(point(entry)))
-        if own == 0:
-            raise DiceError(f"{entry.place}: the counts add up to 0, so there were no trials")
-        stated = _counted(entry, own) if counts and own and entry.text else stated
-        yield Claim(point(entry), stated, entry.keys.get(OUTCOME), entry.place, own)
+    table: str | None = None
+    tail: str = ""
+    samples: bool = False
+    float32: bool = False
 
 
 def _left_out(claims: Sequence[Claim], truths: Truths, notes: list[str]) -> Iterator[Claim]:
@@ -124,6 +48,8 @@ def _left_out(claims: Sequence[Claim], truths: Truths, notes: list[str]) -> Iter
     for claim in claims:
         groups.setdefault(str(claim.point), []).append(claim)
     for group, truth in zip(groups.values(), truths.at([group[0].point for group in groups.values()])):
+        if any(claim.tail for claim in group):
+            continue  # Running totals may be given for any outcomes.
         printed = [c.stated for c in group if c.stated.rule == "digits" and c.stated.text[0] not in "<>"]
         half = min((stated.high - stated.low for stated in printed), default=0) / Fraction(2)
         zero = MISSING._replace(rule="digits", high=half) if half and not group[0].trials else MISSING
@@ -150,7 +76,22 @@ def verified_file(
         trials = whole(whole_number(layout.trials) or layout.trials, "the number of trials", 1)
     names, outcomes = [name for name in question.parameters if name not in fixed], question.ask == "distribution"
     spellings = Spellings(question)
-    sheet = sheet_of(data, layout.sheet, spellings.is_outcome)
+    truths = Truths(question, method, checked_depth(depth))
+    asked, contents = Asked(question, fixed, truths.depth), text_of(data)
+    rules.check_ask(question.ask, layout.tail)
+    if layout.samples or (contents and not names and not rules.chosen and samples.is_raw(contents, spellings)):
+        if contents is None:
+            raise DiceError("--samples reads text, and not a workbook")
+        parameter_values(question, given)
+        notes: list[str] = []
+        tally = samples.tally_in(contents, spellings, notes)
+        if trials not in (None, sum(tally.values())):
+            raise DiceError(f"there are {sum(tally.values()):,} rolls, but --trials is {trials:,}")
+        return samples.report_on(asked, truths, rules, [(fixed, tally)], notes)
+    sheet = sheet_of(data, contents, layout.sheet, spellings.is_outcome)
+    # A grid of pairs is followed by tables of its margins, and says itself which lines it reads.
+    if layout.table or not spellings.heads_a_grid(sheet):
+        sheet = chosen_table(sheet, layout.table, spellings.is_outcome)
     if not layout.cols:
         sheet = spellings.with_whole_tuples(sheet, list(question.parameters))
     reader = Reader(sheet, [*names, OUTCOME] if outcomes else names, fixed, spellings)
@@ -164,7 +105,16 @@ def verified_file(
     if not any(entry.text for entry in entries):
         raise DiceError("the file has no rows of figures, so there is nothing to verify")
     limits.check(len(entries), limits.CELLS, "figures")
-    claims = list(_claims(entries, reader, question.ask, trials))
+    tail = layout.tail or (tail_in(entries[0].heading) if outcomes else "")
+    if tail:
+        reader.notes.append(f"Each figure is read as the chance of {tail} its outcome.")
+    entries = [entry._replace(tail=entry.tail or tail) for entry in with_each_figure(entries)]
+    if not trials and not entries[0].trials:
+        entries = as_ways(entries, reader, question.ask)
+    claims = list(claims_of(entries, reader, question.ask, trials, rules.log))
+    if rules.log and claims[0].trials:
+        raise DiceError("--log does not apply to a simulation")
+    claims = in_float32(claims, layout.float32, reader.notes)
     if all(claim.stated.problem in ("not a number", "no figure") for claim in claims):
         raise DiceError(
             f"none of the figures can be read as a number; the first is `{entries[0].text[:40]}`, on {entries[0].place}"
@@ -173,12 +123,11 @@ def verified_file(
         raise DiceError("a simulation is judged by --alpha, and not by --ulps, --rel or --abs")
     if rules.alpha_chosen and not claims[0].trials:
         raise DiceError("--alpha applies to a simulation; give its size with --trials N")
-    truths = Truths(question, method, checked_depth(depth))
-    if grid:
+    if grid and not rules.log:
         blank = Stated("", Fraction(0), "exact", problem="empty cell, read as 0")
         claims = [claim if claim.stated.text else claim._replace(stated=blank) for claim in claims]
     notes = reader.all_notes()
-    if outcomes:
+    if outcomes and not rules.log:
         claims += list(_left_out(claims, truths, notes))
     limits.check(len(claims), 2 * limits.CELLS, "figures")
-    return Report(Asked(question, fixed, truths.depth), truths, rules, claims, notes)
+    return Report(asked, truths, rules, claims, notes)

@@ -10,6 +10,7 @@ from exactdice.render.numbers import label_text
 from exactdice.render.outcomes import members_in, written_tuple
 from exactdice.syntax import nodes
 from exactdice.syntax.tree import Question
+from exactdice.syntax.words import Kind
 from exactdice.verification.figures import cleaned, read
 from exactdice.verification.files import Line, Sheet
 
@@ -26,6 +27,7 @@ class Spellings:
         roots = [*question.names.values(), question.body, *question.definitions.values()]
         makers = (isinstance(node, nodes.TupleOf | nodes.Pairs) for root in roots for node in root.walk())
         self.has_tuples = question.ask == "distribution" and any(makers)
+        self.patterns = question.body.kind is Kind.PATTERN
         result = written_tuple(question)
         self.length = len(result.members) if result else 0
         self._exactly: dict[str, str] = {}
@@ -95,6 +97,9 @@ class Spellings:
             if self.length == 2 and self._heads_grid(line):
                 return self._grid_as_rows(sheet, place)
         return self._members_joined(sheet, parameters)
+
+    def heads_a_grid(self, sheet: Sheet) -> bool:
+        return self.length == 2 and any(map(self._heads_grid, sheet.lines[:_HEAD_LINES]))
 
     def _are_members(self, cells: Sequence[str]) -> bool:
         return all(self._member(cell) is not None for cell in cells)

@@ -14,7 +14,7 @@ from exactdice.errors import DiceError
 from exactdice.solver.batch import Point, laws_at, values_at
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question
-from exactdice.verification.judging import TOTAL, Claim, Row, Rules
+from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Row, Rules
 
 Lookup = Callable[[Distribution, Any], Fraction]
 _COMPARISON = re.compile(r"([<>=!]=|[<>≥≤≠]|(?<=[\s)])=(?![^;]*;))(\s*)([0-9]{1,9}(?![0-9.]|\s*d))?", re.IGNORECASE)
@@ -43,7 +43,8 @@ class Truths:
         found = self.at([claim.point for claim in claims])
         if self.question.ask != "distribution":
             return found
-        return [Fraction(1) if c.outcome is TOTAL else lookup(own, c.outcome) for c, own in zip(claims, found)]
+        tails: dict[str, Lookup] = {"": lookup, AT_LEAST: Distribution.at_least, AT_MOST: Distribution.at_most}
+        return [c.mass if c.outcome is TOTAL else tails[c.tail](own, c.outcome) for c, own in zip(claims, found)]
 
 
 def _reworded(question: Question) -> Iterator[str]:
@@ -110,7 +111,7 @@ def near_question(truths: Truths, rules: Rules, claims: Sequence[Claim], rows: S
         if c.stated.value is not None and c.outcome is not TOTAL and not c.stated.problem
     ]
     wrong = [claim for claim, row in pairs if not row.ok]
-    if not wrong:
+    if not wrong or any(claim.stated.problem == "impossible outcome" for claim in claims):
         return None
     readable = [claim for claim, _ in pairs]
     with limits.within(2 * limits.spent() + costs.NEAR_QUESTIONS_ALLOWANCE):

@@ -26,6 +26,8 @@ def _signs(expr: Expr) -> Signs:
 def _subject(measure: Measure) -> str:
     if measure.extreme:
         return f"the {measure.extreme.name.lower()} die"
+    if measure.needs:
+        return "the die of that rank"
     return f"the {measure.statistic.name}" + (" of the kept dice" if measure.selections else "")
 
 
@@ -50,6 +52,8 @@ def _law(source: Source, derived: Derived) -> Iterator[Block]:
         return
     value = sympy.Symbol(next(name for name in ("v", "u", "y", "v_1") if name not in taken))
     chance = law.at(value)
+    if len(chance.atoms(sympy.Sum)) > 1:
+        return  # So long a law would hide the argument.
     if chance.atoms(sympy.Dummy):
         chance = chance.xreplace(
             {own: sympy.Symbol(f"j_{place}") for place, own in enumerate(sorted(chance.atoms(sympy.Dummy), key=str), 1)}
@@ -79,6 +83,8 @@ def steps_to(derived: Derived) -> list[Block]:
         steps.append((described(term), [Paragraph(with_mathematics(reason))]))
     for source in splitter.sources.values():
         ideas = source.ideas or ["The dice are independent, so their generating functions multiply."]
+        if source.count == 1 and source.fair:
+            ideas = ["Its faces are equally likely, so average over them."]
         reasons = [Paragraph(with_mathematics(idea)) for idea in dict.fromkeys(ideas)]
         steps.append((_heading(source), [*reasons, *_classes(source, derived), *_law(source, derived)]))
     for variable in splitter.variables.values():

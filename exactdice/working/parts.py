@@ -232,6 +232,9 @@ def _exploding(count: int, explosion: pools.Explosion) -> str:
     only_highest_face = explosion.exploding.sides == 1 and type(sides) is int and stopping == str(sides - 1)
     if only_highest_face and explosion.chance * sides == 1:
         return f"{count}d{sides}!"
+    faces, first = explosion.exploding, explosion.exploding.faces[0]
+    if faces.is_run and stopping == str(first - 1) and explosion.chance * sides == faces.sides:
+        return f"{count}d{sides}!>={first}"
     chance = written(explosion.chance)
     return f"({count} dice that explode on a d{exploding} with chance {chance}, or stop on a d{stopping})"
 

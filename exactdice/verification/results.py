@@ -1,0 +1,89 @@
+"""A distribution in any of the shapes that programs give one, as pairs of an outcome and a figure."""
+
+from collections.abc import Collection, Iterable, Iterator, Sized
+from contextlib import suppress
+from fractions import Fraction
+from typing import Any
+
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.quantiles import listing
+from exactdice.algebra.rationals import plain
+from exactdice.algebra.symbols import Symbols
+from exactdice.api.distributions import Distribution
+from exactdice.render.answers import is_numeric
+from exactdice.verification.floats import rational_in
+from exactdice.verification.judging import AT_LEAST, AT_MOST
+
+
+def unlisted(truth: Distribution, listed: Iterable[Any]) -> list[Any]:
+    """The possible outcomes that a list lacks; of endless ones, those between its ends."""
+    known, law = set(listed), truth._law
+    if isinstance(law, Counts):
+        return [outcome for outcome in truth if outcome not in known]
+    ends = [outcome for outcome in known if isinstance(outcome, int | Fraction)] or [0]
+    low, high = (own if isinstance(end, float) else end for own, end in ((min(ends), law.low), (max(ends), law.high)))
+    return [outcome for outcome, _ in law.window(low, high) if outcome not in known]
+
+
+def outcome_of(key: Any, labels: Collection[str]) -> Any:
+    """A string is a label if the question has that label, and else a number if it reads as one."""
+    if isinstance(key, tuple | list):
+        return tuple(outcome_of(member, labels) for member in key)
+    if isinstance(key, Symbols) or (isinstance(key, str) and key in labels):
+        return key
+    with suppress(ValueError):
+        return plain(rational_in(key)[0])
+    return str(key)
+
+
+def _of_scipy(frozen: Any, truth: Distribution, tail: str, log: bool) -> dict[Any, Any]:
+    """It is asked for every outcome that it should have; the total shows whether it has others."""
+    name = {"": "pmf", AT_MOST: "cdf", AT_LEAST: "sf"}[tail]
+    function = getattr(frozen, f"log{name}" if log else name)
+    outcomes = list((truth._law if isinstance(truth._law, Counts) else listing(truth._law)).ways)
+    # Its `sf` is the chance of more than a value.
+    return dict(zip(outcomes, function([float(own) - (tail == AT_LEAST) for own in outcomes])))
+
+
+def settled(result: Any, truth: Distribution, tail: str, log: bool) -> Any:
+    """A result with nothing left to run."""
+    if hasattr(result, "pmf") and hasattr(result, "cdf"):
+        return _of_scipy(result, truth, tail, log)
+    return list(result) if isinstance(result, Iterator) else result
+
+
+def _is_row(item: Any) -> bool:
+    return isinstance(item, Sized) and not isinstance(item, str) and getattr(item, "ndim", 1) == 1
+
+
+def _are_columns(items: list[Any], truth: Distribution) -> bool:
+    """Whether two sequences are the values and their probabilities. Two of length 2 may be pairs as well."""
+    if len(items) != 2 or len(items[0]) != len(items[1]):
+        return False
+    return len(items[0]) != 2 or not all(truth[outcome_of(row[0], ())] for row in items if not isinstance(row[0], str))
+
+
+def _first_outcome(items: list[Any], truth: Distribution, is_plain: bool) -> int:
+    """A list counts from outcome 0, unless it cannot: then it starts at the lowest outcome."""
+    law = truth._law
+    if not is_numeric(law):
+        return 0
+    low, high = (min(law.ways), max(law.ways)) if isinstance(law, Counts) else (law.low, law.high)
+    if type(low) is not int or not items:
+        return 0
+    if isinstance(high, float):
+        return low if low < 0 or (is_plain and items[0] != 0) else 0
+    return low if low < 0 or len(items) == high - low + 1 else 0
+
+
+def pairs_in(result: Any, truth: Distribution, is_plain: bool, notes: list[str]) -> Iterable[tuple[Any, Any]]:
+    """`is_plain` says that the figures are the chances themselves. A TypeError or ValueError means no distribution."""
+    if hasattr(result, "items"):
+        return list(result.items())
+    items = list(result)
+    if all(map(_is_row, items)):
+        return zip(*items) if _are_columns(items, truth) else [(key, value) for key, value in items]
+    first = _first_outcome(items, truth, is_plain)
+    if first:
+        notes.append("The list is read as starting at the lowest outcome.")
+    return enumerate(items, first)

@@ -29,11 +29,13 @@ SIGNATURES = {
     "solve": "question parameter / at_least at_most within method depth limit **",
     "relabel": "dice / sides limit **",
     "verify": "function question / ulps rel abs method depth limit **",
+    "translate": "text dialect /",
+    "anydice": "text / limit",
     "vectors": "question / method depth limit **",
     "assert_matches": "function question / **",
 }
 TRIMMING = "--as --digits --heading --fold --with-mean --skip-certain --show-plot"
-WRITING = "--set --rules --format --output --limit --full --standalone"
+WRITING = "--set --rules --dialect --format --output --limit --full --standalone"
 FLAGS = {
     "": f"{WRITING} --method --depth --plot --at-least --at-most --label --caption {TRIMMING}",
     "formula": f"{WRITING} --depth",
@@ -46,7 +48,7 @@ FLAGS = {
     "approx": f"{WRITING} --depth --plot",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
     "--trials --alpha --ulps --rel --abs --table --samples --log --float32 --at-least --at-most",
-    "run": "--set --format --output --limit --full --standalone --depth --as --digits",
+    "run": "--set --format --output --limit --full --standalone --depth --as --digits --dialect --plot --at-least --at-most",
     "fill": "--check --limit",
     "help": "",
     "vectors": "--set --rules --format --output --limit --method --depth --rows --cols",

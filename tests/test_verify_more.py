@@ -54,6 +54,8 @@ def rows(pairs):
         ("d6", "roll\n" + "1\n2\n3\n4\n5\n6\n" * 50, "", 0, "With 300 trials"),
         ("d6", "1 2 3 4 5 6 " * 50 + "0", "--samples", 1, "impossible outcome"),
         ("d6", "1\n2\n3\n4\n5\n6\n" * 50 + "x\n", "", 2, "line 301"),
+        ("d6", "undefined\n" + "1\n2\n3\n4\n5\n6\n" * 50, "", 2, "line 1"),
+        (SIX, "n,p\n1,16.7%\n2,30.6%,3,99%\n", "", 2, "line 3"),
         ("d6 > 3", "true\nfalse\n" * 50, "", 0, "the event"),
     ],
 )

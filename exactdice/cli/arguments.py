@@ -24,7 +24,7 @@ class Flag(NamedTuple):
 
 _SHOW = "--at-least --at-most"
 _TRIMMING = "--as --digits --heading --fold --with-mean --skip-certain --show-plot"
-_COMMON = "--set --rules --format --output --limit"
+_COMMON = "--set --rules --dialect --format --output --limit"
 _WRITING = f"{_COMMON} --full --standalone"
 _ASKING = f"{_WRITING} --method --depth"
 COMMANDS = {
@@ -76,9 +76,9 @@ COMMANDS = {
         ['"100d6 >= 400"'],
     ),
     "run": Command(
-        "Answer every question of a rule file.",
+        "Answer every question of a rule file, or run an AnyDice program.",
         "FILE",
-        "--set --format --output --limit --full --standalone --depth --as --digits",
+        f"--set --format --output --limit --full --standalone --depth --as --digits --dialect --plot {_SHOW}",
         ["skirmish.dice", "skirmish.dice --set armour=3 --as percent -o appendix.md"],
     ),
     "fill": Command(
@@ -111,6 +111,7 @@ COMMANDS = {
 _FLAGS = {
     "--set": ("NAME=VALUE", "a parameter's value; where there are ranges, also 2..10, 2..10:2 or 4,6,8"),
     "--rules": ("FILE", "a rule file, whose definitions and values the question may use"),
+    "--dialect": ("TOOL", "read the notation of roll20, foundry, avrae or rpg-dice-roller; or a program of anydice"),
     "--check": ("", "write nothing; show each stale figure, and end with status 1 if there is one"),
     "--heading": ("OLD=NEW", "a name for a heading, such as outcome=Wounds"),
     "--fold": ("N", "make one row of N and more; with A..B also one of A and less"),

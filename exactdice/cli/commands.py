@@ -39,17 +39,23 @@ def _tell_notes(questions: Iterable[str], options: Namespace) -> None:
 
 
 def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Result:
+    if (options.dialect or "").lower() == "anydice":
+        return _anydice(name, operands, options)
     if name == "run":
         return run(operands, options)
     count = 1 if name == "verify" else len(operands)
     questions = list(operands[:count])
+    if options.dialect is not None:
+        from exactdice.cli.dialects import translated
+
+        questions = [translated(question, options.dialect) for question in questions]
     if options.rules is not None:
         from exactdice.rulebook.reading import checked_rules
         from exactdice.syntax.rule_files import Ruled
 
         rules = checked_rules(options.rules)
         questions = [Ruled(question, rules) for question in questions]
-    if name in ("", "table") and questions[1:]:
+    if name in ("", "table") and questions[1:] and not options.dialect:
         from exactdice.cli.splitting import rejoined
 
         questions = rejoined(questions, _ranges(options))
@@ -61,6 +67,17 @@ def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Resul
     ):
         streams.tell(f"note: this is cut off at depth {options.depth}\n")
     return result
+
+
+def _anydice(name: str, operands: Sequence[str], options: Namespace) -> Result:
+    from exactdice.cli.dialects import program
+    from exactdice.decoding import decoded
+
+    if name not in ("", "table", "run"):
+        raise DiceError(f"`{name}` takes our notation; an AnyDice program goes to `exactdice run FILE`")
+    texts = [decoded(_contents(operands[0]), "the program")] if name == "run" else operands
+    shown, picture = program(texts, options, _plot_ending(options.plot))
+    return Result(shown, 0, picture)
 
 
 def _assignments(pairs: Iterable[str | None], flag: str = "--set") -> dict[str, Any]:
@@ -185,6 +202,10 @@ def run(operands: Sequence[str], options: Namespace) -> Result:
     from exactdice.rulebook.reading import read_rules
     from exactdice.rulebook.running import Appendix, Settings
 
+    if options.dialect:
+        raise DiceError("a rule file is in our notation; `run` takes only the dialect anydice")
+    if options.plot or options.at_least or options.at_most:
+        raise DiceError("with `run`, --plot, --at-least and --at-most are for AnyDice programs")
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
     found = Appendix.of_file(read_rules(operands[0]), Settings(_values(options), options.depth, style, digits))
     for note in found.notes:

@@ -26,6 +26,7 @@ from exactdice.model.pools import (
     members_of,
     parts_of,
     shown,
+    union,
     window,
 )
 from exactdice.model.statistics import Additive, Count, Distinct, Kind, Statistic, Total
@@ -212,9 +213,11 @@ def _past_enough(statistic: Statistic, pool: Pool) -> Term | None:
 
 
 def _with_parts(pool: Pool, changes: dict[Term, Term]) -> Term:
-    if isinstance(pool, Keep | Union):
-        return pool.rebuilt([_with_parts(as_pool(arg), changes) for arg in pool.args])
-    return changes.get(pool, pool)
+    if not isinstance(pool, Keep | Union):
+        return changes.get(pool, pool)
+    parts = [_with_parts(as_pool(arg), changes) for arg in pool.args]
+    # A union with fewer copies has fewer dice, so what was known of their number no longer holds.
+    return union(parts) if isinstance(pool, Union) else pool.rebuilt(parts)
 
 
 def scored(statistic: Additive, die: Die | Endless) -> Die | Endless:

@@ -183,6 +183,8 @@ class DiceParser(Scanner):
             if word == "r":
                 face = self.next_face(self.at)
                 hint = f"write `rr{face}` to reroll until it is gone, or `ro{face}` to reroll once"
+                if face[:1] in ("<", ">") and face[1:2] != "=":
+                    hint += f"; Roll20's `r{face}` includes the number, and is `rr{face[0]}={face[1:]}`"
                 raise self.error("dice tools disagree on whether `r` rerolls once or repeatedly", hint, at)
             if word == "cs":
                 return nodes.Statistic("count", pool, self.condition(self.tight), Kind.NUMBER, pool.at)

@@ -15,7 +15,10 @@ def on_total(dice: str, comparison: str) -> list[str]:
     is_one_die = re.fullmatch(r"1?[dD][\d%]+", dice)
     if is_one_die or not is_simple:
         return []
-    return [f"`{dice}{comparison}` compares the total; to count dice, write `count({dice}, {comparison})`"]
+    note = f"`{dice}{comparison}` compares the total; to count dice, write `count({dice}, {comparison})`"
+    if strict := re.fullmatch(r"([<>])\s*([^=]+)", comparison):
+        note += f", or for Roll20's meaning `count({dice}, {strict[1]}={strict[2]})` or --dialect roll20"
+    return [note]
 
 
 def on_repeat(repeat: nodes.Repeat) -> list[str]:

@@ -82,8 +82,10 @@ def _parsed(text: str, parameters: Container[str]) -> Question:
 def _as_a_habit(text: str, parameters: Container[str], error: DiceError) -> Question:
     """The question that the text is sure to mean, with a note that says so; or the error, with a hint."""
     from exactdice.syntax import habits
+    from exactdice.syntax.other_tools import with_dialect
 
     ruled = cast("Ruled", text) if hasattr(text, "rules") else None
+    error = with_dialect(error, text)
     spelt = habits.respelled(text)
     if spelt and spelt != " ".join(text.split()):
         with suppress(DiceError):

@@ -42,4 +42,5 @@ def figure_in(value: float, code: str) -> str:
     if "e" in repr(value) and Decimal(1).scaleb(last) > abs(number) / 10:
         return repr(value) + unit
     shown = max(-last, -int(number.as_tuple().exponent), 0)
-    return f"{number:.{shown}f}{unit}"
+    opening = "1 in " * bool(re.match(r'"1 in ?"', section))
+    return f"{opening}{number:.{shown}f}{unit}"

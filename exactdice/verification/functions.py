@@ -162,6 +162,8 @@ class _Run:
 
 def verified(subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> Report:
     is_data = isinstance(subject, Iterable) and not isinstance(subject, str | bytes)
+    if hasattr(subject, "pdf"):
+        raise DiceError("this distribution is continuous, and dice have a discrete one")
     if not (callable(subject) or is_data or hasattr(subject, "pmf")):
         raise DiceError(f"`verify` takes a function first and the question second, not {type(subject).__name__}")
     run = _Run(subject, text, ranges, task)

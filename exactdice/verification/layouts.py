@@ -73,7 +73,7 @@ class Reader:
             return spelt
         if name == OUTCOME and (sizes := _PATTERN.fullmatch(text)):
             return tuple(map(int, sizes[1].split(",")))
-        text, _ = _bounded(text)
+        text, _ = _bounded(text.removesuffix(":"))
         labelled = re.fullmatch(rf"(?:{re.escape(name)} ?[=:] ?|d)(.+)|([0-9]+) ?(?:dice|die|d[0-9]*)", text, re.I)
         stated = read(labelled[1] or labelled[2] if labelled else text, self.sheet.decimal_commas)
         return None if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>" else plain(stated.value)
@@ -215,6 +215,10 @@ class Reader:
         if not lines:
             return []
         first = lines[0].cells
+        named = max(place for place, cell in enumerate(header.cells, 1) if cell) if header else len(first)
+        longer = [line for line in lines if sum(map(self.is_figure, filter(None, line.cells[named:]))) > 1]
+        if longer and 2 * len(longer) <= len(lines):
+            raise DiceError(f"{longer[0].place} has more figures than the header has columns; is a line break lost?")
         if len(self.names) == 2 and not header and not self.is_figure(first[0]) and all(map(self.is_figure, first[1:])):
             words = [name.removeprefix("the ") for name in self.names]
             down, across = sorted(words, key=lambda word: word.casefold() != first[0][: len(word)].casefold())

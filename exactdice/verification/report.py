@@ -47,7 +47,9 @@ def _where(row: Row, asked: Asked) -> str:
     if row.outcome is TOTAL:
         parts.append("total")
     elif row.outcome is not None:
-        parts.append(f"{row.tail or 'outcome'} {outcome_cell(row.outcome, gives_lists(asked.question))}")
+        parts.append(
+            f"outcome {row.tail + ' ' if row.tail else ''}{outcome_cell(row.outcome, gives_lists(asked.question))}"
+        )
     words = ", ".join(filter(None, parts))
     return f"{words} ({row.place})" if row.place else words
 

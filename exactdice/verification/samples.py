@@ -33,6 +33,7 @@ _TAILS = 12  # The running totals show a drift that no single outcome does.
 _FEW_OUTCOMES = 8
 _POWER = 0.9
 _FEWEST_LINES = 20  # A shorter column is taken for figures, unless --samples says otherwise.
+_BROKEN = re.compile(r"^(undefined|null|none|nil|nan|inf|infinity|error)$|[0-9]$", re.IGNORECASE)  # No heading.
 _TRUTH_WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 
 
@@ -131,7 +132,14 @@ def tally_in(text: str, spellings: Spellings, notes: list[str]) -> Tally:
         whole = cleaned(line).strip('"')
         words = [whole] if outcome(whole) is not None else list(filter(None, re.split(r'[\s,;\[\]"]+', whole)))
         unread = [word for word in words if outcome(word) is None]
-        if unread and line == first and times == 1 and len(words) == 1 and not spellings.labels:
+        if (
+            unread
+            and line == first
+            and times == 1
+            and len(words) == 1
+            and not spellings.labels
+            and not _BROKEN.search(whole)
+        ):
             notes.append(f"The first line, `{whole[:40]}`, was read as a heading.")
         elif unread:
             raise DiceError(f"line {lines.index(line) + 1}: `{unread[0][:40]}` is not an outcome of this question")

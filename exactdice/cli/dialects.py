@@ -1,0 +1,50 @@
+"""What --dialect does to a command."""
+
+import re
+from argparse import Namespace
+from collections.abc import Sequence
+
+from exactdice.cli import streams
+from exactdice.dialects.translation import translation
+from exactdice.errors import DiceError
+from exactdice.render.shown import Shown
+
+
+def translated(text: str, dialect: str) -> str:
+    """`mean(...)`, `variance(...)` and a last comparison after a blank are ours, and ask about the roll inside."""
+    if found := re.fullmatch(r"\s*(mean|variance)\((.*)\)\s*", text, re.DOTALL):
+        return f"{found[1]}({translated(found[2], dialect)})"
+    asked = re.fullmatch(r"([^#]*\S)\s+(==|!=|<=|>=|<|>)\s+(-?[0-9]+|[a-ce-z])\s*", text)
+    roll = asked[1] if asked else text
+    question, notes = translation(roll, dialect)
+    question = f"{question} {asked[2]} {asked[3]}" if asked else question
+    for note in (f"`{' '.join(text.split())}` in {dialect} is `{question}` here", *notes):
+        streams.tell(f"note: {note}\n")
+    return question
+
+
+def program(texts: Sequence[str], options: Namespace, ending: str) -> tuple[Shown, bytes | None]:
+    """An AnyDice program's outputs, one by one or, with a flag of tables, side by side; and their plot."""
+    from exactdice.anydice_programs.running import Printout, outputs_of
+    from exactdice.design import plots, tables
+
+    if options.set or options.depth is not None or getattr(options, "rules", None):
+        raise DiceError(
+            "an AnyDice program has its own variables and depths, so --set, --depth and --rules do not apply"
+        )
+    outputs = outputs_of("\n".join(text if "output" in text else f"output {text}" for text in texts))
+    printout, style = Printout(outputs), getattr(options, "as")
+    for note in outputs.notes:
+        streams.tell(f"note: {note}\n")
+    if not (ending or style or options.digits or options.at_least or options.at_most):
+        return printout, None
+    names = [name for name, _ in outputs]
+    if empty := [name for name, law in outputs if not len(law)]:
+        raise DiceError(f"`{empty[0]}` is the empty die, which no table or plot can show")
+    laws = {
+        name if names.count(name) == 1 else f"{name} ({place})": law for place, (name, law) in enumerate(outputs, 1)
+    }
+    show = "at-least" if options.at_least else "at-most" if options.at_most else "exactly"
+    style, digits = tables.checked_style(style or "percent", options.digits)
+    table = tables.finished(tables.contents_of(laws, {}, show, None, None, (), style), style, digits, None)
+    return table, plots.picture(table, ending).data if ending else None

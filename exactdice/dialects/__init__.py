@@ -1,0 +1,1 @@
+"""Expressions of other tools, translated into our notation."""

@@ -1,0 +1,327 @@
+"""The arithmetic, brackets and dice terms that the tools share. A dialect adds its modifiers."""
+
+import re
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import ClassVar, NamedTuple
+
+from exactdice import limits
+from exactdice.dialects.pools import Die, Point, Pool, UnsayableError
+from exactdice.errors import DiceError, pointing_at
+from exactdice.syntax.parser import parse
+
+SUM, PRODUCT, SIGNED, ATOM = range(4)
+_NUMBER = r"[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
+_TYPOGRAPHY = str.maketrans("−–×\u00a0", "--* ")
+
+
+class Value(NamedTuple):
+    text: str
+    level: int = ATOM
+    pool: Pool | None = None  # If it is one term of dice.
+    summands: "tuple[tuple[str, Value], ...]" = ()  # With their signs, if it is a sum.
+    rolls: bool = False
+    whole: bool = True
+
+    def at(self, level: int) -> str:
+        return self.text if self.level >= level else f"({self.text})"
+
+    @property
+    def as_number(self) -> str:
+        """For an argument, where our notation would look into a pool."""
+        return f"sum({self.text})" if self.pool else self.text
+
+    @property
+    def as_setting(self) -> str:
+        return self.text if self.text.isdigit() else f"({self.text})"
+
+    @property
+    def parts(self) -> "tuple[tuple[str, Value], ...]":
+        return self.summands or (("+", self),)
+
+
+def joined(text: str, level: int, *values: Value) -> Value:
+    return Value(text, level, rolls=any(own.rolls for own in values), whole=all(own.whole for own in values))
+
+
+class Reader:
+    name: ClassVar[str]
+    prefix: ClassVar[str] = "(?!)"
+    label: ClassVar[str] = r"\[(?!\[)[^\[\]]*\]"
+    comment: ClassVar[str] = "(?!)"  # What may follow the roll.
+    attribute: ClassVar[str] = "(?!)"
+    products: ClassVar[str] = r"\*(?!\*)|/|%"
+    powers: ClassVar[str] = "(?!)"
+    braces: ClassVar[bool] = True
+    inline: ClassVar[bool] = True
+    computed_dice: ClassVar[bool] = True
+    flags: ClassVar[int] = re.IGNORECASE
+    functions: ClassVar[Mapping[str, str]] = {}
+
+    def __init__(self, source: str) -> None:
+        self.source, self.at, self.depth = source.translate(_TYPOGRAPHY), 0, 0
+        self.notes: list[str] = []
+        self.parameters: dict[str, str] = {}
+        self.names = self._names()
+
+    def _names(self) -> Iterator[str]:
+        taken = set(re.findall(r"\w+", self.source))
+        return (name for number in count() for letter in "xyzuvw" if (name := letter + "_" * number) not in taken)
+
+    def error(self, problem: str, hint: str = "", at: int | None = None) -> DiceError:
+        return pointing_at(self.source, self.at if at is None else at, problem, hint)
+
+    def unconfirmed(self, what: str, hint: str = "") -> DiceError:
+        return self.error(f"{what} has no confirmed meaning in {self.name}", hint, max(self.at - 1, 0))
+
+    def take(self, pattern: str) -> re.Match[str] | None:
+        """Just here, with no blank before it."""
+        found = re.compile(pattern, self.flags | re.DOTALL).match(self.source, self.at)
+        self.at = found.end() if found else self.at
+        return found
+
+    def next(self, pattern: str) -> re.Match[str] | None:
+        """After any blanks and labels."""
+        start = self.at
+        self.take(rf"(?:\s|{self.label})*+")
+        if not (found := self.take(pattern)):
+            self.at = start
+        return found
+
+    def expect(self, text: str) -> None:
+        if not self.next(re.escape(text)):
+            self.next("")
+            raise self.error(f"`{text}` is expected here, in {self.name}'s notation")
+
+    def translated(self) -> str:
+        try:
+            self.take(rf"\s*(?:{self.prefix})")
+            value = self._whole_roll()
+        except UnsayableError as error:
+            raise self.error(f"this cannot be translated: {error}", at=max(self.at - 1, 0)) from None
+        return self.finished(value)
+
+    def _whole_roll(self) -> Value:
+        if self.inline and not self.at and (words := self.take(r"\s*+(?!d[0-9f%(])(?![a-z]+\()[^\W\d][^\[]*(?=\[\[)")):
+            # One inline roll in a sentence.
+            value = self.atom()
+            if "[[" in self.source[self.at :]:
+                raise self.error("this text has several inline rolls; give one at a time")
+            self.notes.append(
+                f"only the inline roll is read, and not the words around it, from `{words[0].strip()}` on"
+            )
+            return value
+        value = self.expression()
+        if (words := self.take(rf"(?:\s*{self.label})*+(?:{self.comment})")) and "[[" not in words[0]:
+            self.on_comment(words[0].strip())
+        elif words or not self.next(r"\Z"):
+            self.at = words.start() if words else self.at
+            self.next("")
+            raise self.error(f"{self.name} has no notation for this")
+        return value
+
+    def on_comment(self, words: str) -> None:
+        self.notes.append(f"`{words}` is a comment in {self.name}")
+
+    def finished(self, value: Value) -> str:
+        return value.text
+
+    def expression(self) -> Value:
+        self.depth += 1
+        limits.check_nesting(self.depth, "the expression")
+        summands = [("+", self.product())]
+        while sign := self.next("[-+]"):
+            summands.append((sign[0], self.product()))
+        self.depth -= 1
+        (_, first), *others = summands
+        if not others:
+            return first
+        text = " ".join([first.at(SUM), *(f"{sign} {own.at(PRODUCT)}" for sign, own in others)])
+        return joined(text, SUM, *(own for _, own in summands))._replace(summands=tuple(summands))
+
+    def product(self) -> Value:
+        left = self.power()
+        while sign := self.next(self.products):
+            left = self.multiplied(left, sign[0], self.power())
+        return left
+
+    def multiplied(self, left: Value, sign: str, right: Value) -> Value:
+        value = joined(f"{left.at(PRODUCT)} {sign} {right.at(SIGNED)}", PRODUCT, left, right)
+        return value._replace(whole=value.whole and sign != "/")
+
+    def remainder_with_sign(self, left: Value, right: Value) -> Value:
+        """JavaScript's remainder has the sign of what is divided."""
+        if re.fullmatch(r"[0-9d+* ()]+", left.text + right.text):
+            return Reader.multiplied(self, left, "%", right)
+        a, b = next(self.names), next(self.names)
+        body = f"if {a} < 0 then -(-{a} % {b}) else {a} % {b}"
+        return joined(f"({a} = {left.text}; {b} = abs({right.text}); {body})", ATOM, left, right)
+
+    def power(self) -> Value:
+        signs = self.next(r"[-+][-+\s]*")
+        value = self.term()
+        if self.next(self.powers):
+            if signs:
+                raise self.unconfirmed("a sign before a power", "put the power or its base in brackets")
+            exponent = self.term()
+            if self.next(self.powers):
+                raise self.unconfirmed("a power of a power", "use brackets")
+            return joined(f"{value.at(ATOM)} ^ {exponent.at(ATOM)}", SIGNED, value, exponent)._replace(
+                whole=value.whole and exponent.text.isdigit()
+            )
+        return joined(f"-{value.at(ATOM)}", SIGNED, value) if signs and signs[0].count("-") % 2 else value
+
+    def term(self) -> Value:
+        self.next("")
+        start = self.at
+        number = None if re.compile("d(?![a-z]{2})", self.flags).match(self.source, self.at) else self.atom()
+        if not self.take(r"d(?=[0-9%fFcC(\[@?])"):
+            if number is None:
+                raise self.error(f"a number of sides is expected, in {self.name}'s notation", at=self.at + 1)
+            return number
+        if number and (number.rolls or not number.whole or number.text[0] == "(") and not self.computed_dice:
+            raise self.error(f"{self.name} has no rolled number of dice", at=start)
+        how_many = self.dice_count(number).as_setting if number else "1"
+        if how_many.isdigit():
+            self.check_count(int(how_many), start)
+        die = self.die()
+        pool = Pool(how_many + die.text, self.names, die, how_many)
+        return self.modified(pool)
+
+    def check_count(self, number: int, at: int) -> None:
+        """Some tools limit the dice of a term."""
+
+    def dice_count(self, number: Value) -> Value:
+        if not number.whole:
+            raise self.unconfirmed("a number of dice that is not whole", "round it")
+        return number
+
+    def die(self) -> Die:
+        if sides := self.take("[0-9]+"):
+            return Die(f"d{int(sides[0])}", range(1, int(sides[0]) + 1)) if int(sides[0]) else self._no_sides()
+        if special := self.special_die():
+            return special
+        if not self.computed_dice and not self.source.startswith("(", self.at):
+            raise self.error(f"{self.name} has no such die")
+        computed = self.dice_count(self.atom())
+        if computed.rolls:
+            # Rerolls and explosions must see the same sides, so those are refused; a plain term rolls them once.
+            if re.match(r"[!rxe]", self.source[self.at :], self.flags):
+                raise UnsayableError("a die with rolled sides is neither rerolled nor exploded")
+        elif computed.text.isdigit():
+            return Die(f"d{computed.text}", range(1, int(computed.text) + 1))
+        return Die(f"d({computed.text})", None)
+
+    def _no_sides(self) -> Die:
+        raise self.unconfirmed("a die with no sides")
+
+    def special_die(self) -> Die | None:
+        raise NotImplementedError
+
+    def modified(self, pool: Pool) -> Value:
+        """A term with the modifiers that follow it."""
+        raise NotImplementedError
+
+    def grouped(self, parts: list[Value]) -> Value:
+        raise NotImplementedError
+
+    def of_pool(self, pool: Pool) -> Value:
+        return Value(pool.total or pool.text, pool=pool, rolls=True)
+
+    def group_of(self, parts: list[Value]) -> Pool:
+        return Pool(f"{{{', '.join(part.text for part in parts)}}}", self.names)
+
+    def single_dice(self, part: Value) -> tuple[Pool, str]:
+        """The dice of a sum as one pool, and its constants."""
+        dice = [(sign, own) for sign, own in part.parts if own.rolls]
+        if not dice or any(sign == "-" or not own.pool for sign, own in dice):
+            raise self.unconfirmed("a group of one part that is no plain sum of dice")
+        texts = [own.pool.text for _, own in dice if own.pool]
+        constants = "".join(f" {sign} {own.at(PRODUCT)}" for sign, own in part.parts if not own.rolls)
+        return Pool(f"pool({', '.join(texts)})" if texts[1:] else texts[0], self.names), constants
+
+    def listed(self, closing: str) -> list[Value]:
+        parts = [self.expression()]
+        while self.next(","):
+            parts.append(self.expression())
+        self.expect(closing)
+        return parts
+
+    def bracketed(self) -> Value:
+        value = self.expression()
+        self.expect(")")
+        return value._replace(text=value.at(ATOM), level=ATOM)
+
+    def atom(self) -> Value:
+        if number := self.next(_NUMBER):
+            whole = number[0].isdigit()
+            return Value(str(int(number[0])) if whole else "0" * number[0].startswith(".") + number[0], whole=whole)
+        if self.inline and self.next(r"\[\["):
+            self.take(rf"\s*(?:{self.prefix})")
+            value = self.expression()
+            self.expect("]]")
+            return value._replace(text=value.at(ATOM), level=ATOM)
+        if self.next(r"\("):
+            return self.bracketed()
+        if self.braces and self.next(r"\{"):
+            return self.grouped(self.listed("}"))
+        if attribute := self.next(self.attribute):
+            return Value(self._parameter(attribute[0], next(filter(None, attribute.groups()))))
+        if (call := self.next(r"(?:Math\.)?([a-z0-9]+)\(")) and call[1].lower() in self.functions:
+            return self.called(call[1].lower(), self.listed(")"))
+        if call:
+            raise self.error(f"`{call[1]}` is no function of {self.name} that has an exact value", at=call.start())
+        self.next("")
+        raise self.error(f"a number or a die is expected here, in {self.name}'s notation")
+
+    def called(self, name: str, arguments: list[Value]) -> Value:
+        form = self.functions[name]
+        if "{all}" not in form and len(arguments) != form.count("{}"):
+            raise self.error(f"`{name}` takes {form.count('{}')} argument(s)", at=self.at - 1)
+        numbers = [own.as_number if "{all}" in form else own.at(ATOM if "^" in form else SUM) for own in arguments]
+        value = joined(form.format(*numbers, all=", ".join(numbers), x=next(self.names)), ATOM, *arguments)
+        return value._replace(whole=value.whole or name in ("floor", "ceil", "round", "trunc", "sign"))
+
+    def _parameter(self, written: str, path: str) -> str:
+        if written not in self.parameters:
+            name = re.sub(r"\W+", "_", path).strip("_")
+            try:
+                is_free = list(parse(name).parameters) == [name]
+            except DiceError:
+                is_free = False
+            name = name if is_free else f"sheet_{name}_"
+            if name in self.parameters.values():
+                raise self.error(f"two attributes would both be the parameter `{name}`", at=self.at - 1)
+            self.parameters[written] = name
+        return self.parameters[written]
+
+    def setting(self) -> str | None:
+        """The number of a modifier: written out, or where the tool allows it a sheet's or an inline roll's."""
+        if number := self.take(r"-?[0-9]+(?![0-9]*\.[0-9])"):
+            return str(int(number[0]))
+        if not re.compile(rf"{self.attribute}|\[\[" if self.inline else "(?!)").match(self.source, self.at):
+            return None
+        value = self.atom()
+        if value.rolls:
+            raise UnsayableError("a roll decides the number of a modifier")
+        return value.as_setting
+
+    def point(self, signs: Mapping[str, str]) -> Point | None:
+        """`signs` has ours for each of the tool's, and "" if a bare number is allowed."""
+        start = self.at
+        sign = self.take("|".join(map(re.escape, sorted(signs, key=len, reverse=True))))
+        if sign and not (sign[0] == "" and self.source.startswith("-", self.at)) and (value := self.setting()):
+            return Point(signs[sign[0]], value)
+        self.at = start
+        return None
+
+
+STRICT = {"=": "==", "<": "<", ">": ">", "<=": "<=", ">=": ">="}
+ROUNDING = {"floor": "floor({})", "ceil": "ceil({})", "abs": "abs({})", "round": "floor({} + 1/2)"}
+MATH = {
+    "min": "min({all})",
+    "max": "max({all})",
+    "pow": "({} ^ {})",
+    "sign": "({x} = {}; ({x} > 0) - ({x} < 0))",
+}
+TOWARD_ZERO = "({x} = {}; if {x} < 0 then ceil({x}) else floor({x}))"

@@ -79,6 +79,7 @@ def test_values_of_exploding_dice_are_kept_as_the_dice_are(selection):
     [
         ("roll20", "d6r1!", "no confirmed meaning"),
         ("roll20", "2d20k", "no confirmed meaning"),
+        ("roll20", "/r 4d6 k3", "looks like part"),
         ("foundry", "d6/2", "no confirmed meaning"),
         ("foundry", "6d10x5=10", "caps"),
         ("avrae", "2d20kh", "no notation"),
@@ -112,6 +113,7 @@ PROGRAMS = [
         (4, 4, 4, 3),
     ),
     ("function: f N:n { if N = 1 { result: d{} } result: N } output [f d4]", lambda a: a + 1, (3,)),
+    ("function: g { result: X } function: f { result: [g] } X: 1 Y: [f] X: 2 output Y + [f]", lambda a: 3, (1,)),
     ("function: f { result: 1 + [f] } output [f]", lambda a: 10, (1,)),
     ("function: g { result: X } function: f X:n { result: [g] } output [f d4]", lambda a: a, (4,)),
 ]
@@ -121,6 +123,12 @@ PROGRAMS = [
 def test_a_program(program, rule, sides):
     [(name, found)] = xd.anydice(program)
     assert (name, dict(found)) == ("output 1", law(rule, *sides))
+
+
+@pytest.mark.parametrize("program", ["output d20 –d4", "output 3d6 \\ oops\noutput d4"])
+def test_nothing_that_matters_is_passed_over(program):
+    with pytest.raises(xd.DiceError, match="line 1"):
+        xd.anydice(program)
 
 
 def test_large_pools_names_notes_and_the_empty_die():

@@ -48,10 +48,12 @@ FLAGS = {
     "approx": f"{WRITING} --depth --plot",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
     "--trials --alpha --ulps --rel --abs --table --samples --log --float32 --at-least --at-most",
-    "run": "--set --format --output --limit --full --standalone --depth --as --digits --dialect --plot --at-least --at-most",
+    "run": "--set --format --output --limit --full --standalone --depth --as --digits "
+    "--dialect --plot --at-least --at-most",
+    "serve": "--port --no-browser",
     "fill": "--check --limit",
     "help": "",
-    "vectors": "--set --rules --format --output --limit --method --depth --rows --cols",
+    "vectors": "--set --rules --dialect --format --output --limit --method --depth --rows --cols",
 }
 ASKED = "query reading parameters depth"
 ERRORS = "absolute_error relative_error ulps"

@@ -1,7 +1,7 @@
 """Runs a program. Each part becomes a closure once, since a function's body runs for every sorted roll."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple, assert_never
@@ -27,6 +27,7 @@ Scope = dict[str, Value]
 Evaluate = Callable[[Scope], Value]
 Execute = Callable[[Scope], Value | None]  # It gives a function's result, once that is reached.
 _STEP = 3e-7  # Seconds for each part of a statement.
+_MOST_REMEMBERED = 50_000
 _MOST_OUTPUTS = 5000
 _LONGEST_SEQUENCE = 5_000_000
 
@@ -36,11 +37,14 @@ class _Function(NamedTuple):
     kinds: str
     body: Execute
     seconds: float
+    remembers: bool  # It makes calls and assigns nothing, so a case's result depends only on what it can read.
 
 
-def _size(part: object) -> int:
-    """The number of nodes, by which a run through them is priced."""
-    return 1 + sum(map(_size, part)) if isinstance(part, tuple | list) else 0
+def _nodes(part: object) -> Iterator[object]:
+    if isinstance(part, tuple | list):
+        yield part
+        for inner in part:
+            yield from _nodes(inner)
 
 
 def _fitted(kind: str, value: Value) -> Value:
@@ -57,6 +61,8 @@ class Interpreter:
     def __init__(self, text: str) -> None:
         self.text, self.settings, self.depth = text, Settings(), 0
         self.functions: dict[tree.Signature, _Function] = {}
+        self.outer_names: set[str] = set()  # Those that some function reads from its callers.
+        self.known: dict[tuple[object, ...], Value] = {}
         self.outputs: list[tuple[str, Counts]] = []
 
     def error(self, at: int, problem: object) -> DiceError:
@@ -169,9 +175,19 @@ class Interpreter:
                 return Dice(NOTHING)
             return result
 
+        def remembered(case: Sequence[Value]) -> Value:
+            key = (setting, *case)
+            if key not in self.known:
+                if len(self.known) > _MOST_REMEMBERED:
+                    self.known.clear()
+                self.known[key] = run(case)
+            return self.known[key]
+
+        if function.remembers:
+            setting = (body, self.depth, *(scope.get(name) for name in self.outer_names if name not in names))
         self.depth += 1
         try:
-            return self._expanded(function.kinds, given, run, function.seconds)
+            return self._expanded(function.kinds, given, remembered if function.remembers else run, function.seconds)
         finally:
             self.depth -= 1
 
@@ -220,15 +236,27 @@ class Interpreter:
                 return self._if(node)
             case tree.Loop():
                 return self._loop(node)
-            case tree.Definition(signature, names, kinds, body):
-                # Only some of a body's branches run in any one case.
-                function = _Function(names, kinds, self.block(body), _STEP * (5 + _size(body) / 6))
-                return lambda scope: self.functions.__setitem__(signature, function)
+            case tree.Definition():
+                return self._definition(node)
             case tree.Output():
                 return self._output(node)
             case tree.Setting():
                 return self._setting(node)
         assert_never(node)
+
+    def _definition(self, node: tree.Definition) -> Execute:
+        parts = list(_nodes(node.body))
+        kinds = set(map(type, parts))
+        remembers = tree.Call in kinds and kinds.isdisjoint({tree.Assignment, tree.Loop})
+        self.outer_names |= {part.name for part in parts if isinstance(part, tree.Variable)} - set(node.names)
+        # Only some of a body's branches run in any one case.
+        function = _Function(node.names, node.kinds, self.block(node.body), _STEP * (5 + len(parts) / 6), remembers)
+
+        def run(scope: Scope) -> None:
+            self.functions[node.signature] = function
+            self.known.clear()
+
+        return run
 
     def _if(self, node: tree.If) -> Execute:
         condition, yes, no = self.expression(node.condition), self.block(node.yes), self.block(node.no)
@@ -244,7 +272,11 @@ class Interpreter:
         return run
 
     def _loop(self, node: tree.Loop) -> Execute:
-        over, body, seconds = self.expression(node.over), self.block(node.body), _STEP * _size(node.body) / 3
+        over, body, seconds = (
+            self.expression(node.over),
+            self.block(node.body),
+            _STEP * len(list(_nodes(node.body))) / 3,
+        )
 
         def run(scope: Scope) -> Value | None:
             members = over(scope)
@@ -276,6 +308,7 @@ class Interpreter:
         evaluate = (lambda scope: written) if isinstance(written, str) else self.expression(written)
 
         def run(scope: Scope) -> None:
+            self.known.clear()
             match node.name, evaluate(scope):
                 case "position order", ("highest first" | "lowest first") as order:
                     self.settings.highest_first = order == "highest first"

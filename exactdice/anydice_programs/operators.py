@@ -2,11 +2,13 @@
 
 import operator
 from collections.abc import Callable
+from itertools import repeat
 
 from exactdice import limits
 from exactdice.algebra import counts
 from exactdice.anydice_programs.dice import NOTHING, Dice, ProgramError, Value, as_law, as_number, die_of
 
+_SHORT_SEQUENCE = 20
 _LONG_BITS = 2000  # Arithmetic on shorter numbers costs no more than any step.
 
 
@@ -75,19 +77,23 @@ def applied(sign: str, left: Value, right: Value) -> Value:
     if isinstance(left, Dice) or isinstance(right, Dice):
         return Dice(_on_dice(sign, as_law(left), as_law(right)))
     rule = ON_NUMBERS[sign]
-    limits.spend(sum(len(own) for own in (left, right) if isinstance(own, tuple)) * 1e-7)
+    for side in (left, right):
+        if isinstance(side, tuple) and len(side) > _SHORT_SEQUENCE:
+            limits.spend(len(side) * 1e-7)
     if sign not in RELATIONS:
         return rule(as_number(left), as_number(right))
     # A sequence against a number counts the members that pass.
     if isinstance(left, tuple) and isinstance(right, int):
-        return sum([rule(member, right) for member in left])
+        return sum(map(RELATIONS[sign], left, repeat(right)))
     if isinstance(left, int) and isinstance(right, tuple):
-        return sum([rule(left, member) for member in right])
+        return sum(map(RELATIONS[sign], repeat(left), right))
     return int(RELATIONS[sign](left, right))
 
 
 def selected(positions: Value, value: Value, highest_first: bool) -> Value:
     """`@`. A position that does not exist is 0."""
+    if type(positions) is int and type(value) is tuple:
+        return value[positions - 1] if 1 <= positions <= len(value) else 0
     if isinstance(positions, Dice):
         raise ProgramError("a position is a number or a sequence, and not a die")
     places = (positions,) if isinstance(positions, int) else positions

@@ -25,6 +25,13 @@ class Parser:
         blanks = _BLANKS.match(self.text, self.at)
         assert blanks
         self.strays |= dict.fromkeys(re.sub(r"\\[^\\]*\\?|[\s\ufeff]", "", blanks[0]))
+        if dash := re.search("[−–—×÷≤≥≠]", re.sub(r"\\[^\\]*\\?", lambda own: " " * len(own[0]), blanks[0])):
+            problem = f"`{dash[0]}` is no sign of AnyDice, and passing over it would change the meaning"
+            raise pointing_at(
+                self.text, self.at + dash.start(), problem, "write it in plain characters, such as - or *"
+            )
+        if blanks[0].count("\\") % 2 and "output" in blanks[0].rpartition("\\")[2]:
+            raise pointing_at(self.text, self.at + blanks[0].rindex("\\"), "this comment is not closed by a backslash")
         self.at = blanks.end()
 
     def take(self, pattern: str) -> str:
@@ -74,7 +81,7 @@ class Parser:
     def _statement(self) -> Statement:
         at = self.at
         if name := self.take(_VARIABLE):
-            self.expect(":")
+            self.expect(":", "`:` (a variable is capitals with no digits, and a die a small `d`)")
             return tree.Assignment(name, self.expression())
         word = self.expect("output|result|function|loop|set|if", "a statement, such as `output 3d6`,")
         if word in (("output", "set", "function") if self.in_function else ("result",)):

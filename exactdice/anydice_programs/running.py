@@ -9,7 +9,8 @@ from exactdice.algebra.counts import Counts
 from exactdice.anydice_programs.interpreter import Interpreter
 from exactdice.anydice_programs.parser import Parser
 from exactdice.api.distributions import Distribution, from_law
-from exactdice.errors import DiceError, LimitError
+from exactdice.errors import DiceError, Excerpt, LimitError, Located
+from exactdice.render.answers import DistributionAnswer
 from exactdice.render.document import Block, Lazy, Paragraph, Title
 from exactdice.render.shown import Layout, Shown
 
@@ -29,6 +30,12 @@ def _deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(before)
 
 
+class _Source(Located):
+    def excerpt(self, at: int) -> Excerpt:
+        start, line = self.rfind("\n", 0, at) + 1, self.count("\n", 0, at) + 1
+        return Excerpt(f"line {line}, column {at - start + 1}: ", self[start:].partition("\n")[0], at - start)
+
+
 class Outputs(list[tuple[str, Distribution]]):
     """Pairs of a name and a distribution. `.notes` says where a depth limit cut something off."""
 
@@ -39,7 +46,7 @@ def outputs_of(text: str) -> Outputs:
     if not isinstance(text, str):
         raise DiceError(f"a program is text such as 'output 3d6', not {type(text).__name__}")
     limits.check(len(text), _LONGEST_PROGRAM, "characters in the program")
-    parser, interpreter = Parser(text), Interpreter(text)
+    parser, interpreter = Parser(_Source(text)), Interpreter(_Source(text))
     with _deep_stack():
         interpreter.block(parser.program())({})
     found = Outputs(
@@ -61,6 +68,10 @@ def anydice(text: str, /, *, limit: float | None = None) -> Outputs:
         return outputs_of(text)
 
 
+def _answer(law: Distribution) -> DistributionAnswer:
+    return DistributionAnswer(None, "", law._law)
+
+
 class Printout(Shown):
     def __init__(self, outputs: Outputs) -> None:
         if not outputs:
@@ -70,17 +81,17 @@ class Printout(Shown):
     def _blocks(self, layout: Layout) -> list[Block]:
         blocks: list[Block] = []
         for name, law in self.outputs:
-            blocks += [Title(name), *(law._blocks(layout) if len(law) else [Paragraph("The empty die.")])]
+            blocks += [Title(name), *(_answer(law)._blocks(layout) if len(law) else [Paragraph("The empty die.")])]
         return [*blocks, *(Paragraph(f"Note: {note}.") for note in self.outputs.notes if layout.format != "text")]
 
     def _rows(self) -> Iterator[Sequence[str]]:
         for name, law in self.outputs:
-            yield from ([name], *(law._rows() if len(law) else []), [])
+            yield from ([name], *(_answer(law)._rows() if len(law) else []), [])
 
     def _data(self) -> Mapping[str, object]:
         def record(output: tuple[str, Distribution]) -> dict[str, object]:
             name, law = output
-            data = law._data() if len(law) else {"kind": "distribution", "outcomes": []}
+            data = _answer(law)._data() if len(law) else {"kind": "distribution", "outcomes": []}
             return {"title": name, **{key: list(own) if isinstance(own, Lazy) else own for key, own in data.items()}}
 
         return {"results": Lazy(lambda: map(record, self.outputs)), "notes": self.outputs.notes}

@@ -189,6 +189,10 @@ class Formula(Mathematical):
             return iter([python_source(self._derived, self._asked.title)])
         return super()._pieces(layout)
 
+    def __getstate__(self) -> dict[str, Any]:
+        """The record of the derivation holds closures. Only the limit needs it, so that is settled first."""
+        return {**self.__dict__, "_limit": self._limit, "_derived": self._derived._replace(splitter=None)}
+
     def __repr__(self) -> str:
         return f"<Formula {'; '.join(' '.join(line.split()) for line in self._math.text)}>"
 

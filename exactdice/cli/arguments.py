@@ -87,6 +87,12 @@ COMMANDS = {
         "--check --limit",
         ["rulebook.md", "rulebook.md rulebook.tex --check"],
     ),
+    "serve": Command(
+        "A page on this machine, whose results follow as you type.",
+        "[FILE]",
+        "--port --no-browser",
+        ["skirmish.dice", "--port 9000 --no-browser"],
+    ),
     "help": Command(
         "Help on a command, or with `notation`, the language on one screen.", "[TOPIC]", "", ["notation", "table"]
     ),
@@ -112,6 +118,8 @@ _FLAGS = {
     "--set": ("NAME=VALUE", "a parameter's value; where there are ranges, also 2..10, 2..10:2 or 4,6,8"),
     "--rules": ("FILE", "a rule file, whose definitions and values the question may use"),
     "--dialect": ("TOOL", "read the notation of roll20, foundry, avrae or rpg-dice-roller; or a program of anydice"),
+    "--port": ("N", "the port of the page; 8642 by default, and 0 for any that is free"),
+    "--no-browser": ("", "only print the address"),
     "--check": ("", "write nothing; show each stale figure, and end with status 1 if there is one"),
     "--heading": ("OLD=NEW", "a name for a heading, such as outcome=Wounds"),
     "--fold": ("N", "make one row of N and more; with A..B also one of A and less"),

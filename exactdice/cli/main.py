@@ -37,6 +37,10 @@ def _run(arguments: Sequence[str]) -> int:
         streams.require_output()
         sys.stdout.write(help_on("".join(operands)))
         return 0
+    if name == "serve":
+        from exactdice.cli.serving import serve
+
+        return serve(operands, options)
     if name == "fill":
         from exactdice.cli.filling import fill
 

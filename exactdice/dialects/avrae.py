@@ -18,6 +18,7 @@ class Avrae(Reader):
     name = "Avrae"
     prefix = r"!(?:r|roll)\s+|!rr\s+[0-9]+\s+"
     comment = r"\s+[^\s\d+\-*/%<>=(){}!].*"
+    attribute = r"\{([A-Za-z]\w*)\}"
     products = r"\*|//|/|%"
     braces = computed_dice = False
     flags = 0

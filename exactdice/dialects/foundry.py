@@ -38,7 +38,7 @@ class _Term:
 class Foundry(Reader):
     name = "Foundry"
     prefix = r"/(?:r|roll|pr|publicroll|gmr|gmroll|br|broll|blindroll|sr|selfroll)\s+"
-    comment = r"\s*#.*"
+    comment = r"\s*#.*|(?<=\]\])\{[^{}]*\}\s*\Z"
     attribute = r"@([a-zA-Z_]\w*(?:\.\w+)*)"
     functions = ROUNDING | MATH | {"trunc": TOWARD_ZERO}
 

@@ -121,6 +121,13 @@ class Reader:
         return value
 
     def on_comment(self, words: str) -> None:
+        if (
+            re.search(r"(?i)\b[0-9]*d[0-9]|^(?:[kd][hl]?|ro?)[<>]?[0-9]+$", re.sub(self.label, "", words))
+            and words[0] != "#"
+        ):
+            raise self.error(
+                f"`{words}` would be a comment in {self.name}, but looks like part of the roll", at=self.at - len(words)
+            )
         self.notes.append(f"`{words}` is a comment in {self.name}")
 
     def finished(self, value: Value) -> str:
@@ -213,6 +220,8 @@ class Reader:
         return Die(f"d({computed.text})", None)
 
     def _no_sides(self) -> Die:
+        if re.search(r"(?<![0-9])0d0+$", self.source[: self.at], self.flags):
+            return Die("d1", range(1, 2))  # None is rolled, so its sides do not matter.
         raise self.unconfirmed("a die with no sides")
 
     def special_die(self) -> Die | None:

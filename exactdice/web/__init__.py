@@ -1,0 +1,1 @@
+"""A page to design on. `api` knows nothing of HTTP, and `server` nothing of dice."""

@@ -1,0 +1,80 @@
+"""One result as the page shows it: a table in HTML, and the series of a chart."""
+
+from fractions import Fraction
+from math import ceil
+from typing import Any, NamedTuple
+
+from exactdice.algebra.quantiles import any_label
+from exactdice.algebra.rationals import written
+from exactdice.api.distributions import Distribution
+from exactdice.design import tables
+from exactdice.render import formats
+from exactdice.render.answers import ValueAnswer, is_numeric
+from exactdice.render.document import Grid
+from exactdice.render.numbers import shortened
+from exactdice.render.shown import Layout, Shown
+from exactdice.render.tables import REMAINDER, Table, styled
+
+_MOST_POINTS = 400
+_MOST_SERIES = 8
+_LARGEST_DRAWN = 10**300
+
+
+class View(NamedTuple):
+    show: str
+    style: str
+
+
+def as_table(title: str, law: Distribution, view: View) -> Table:
+    """Labels have no order, so they have no running totals."""
+    is_ordered = is_numeric(law._law) or not any_label(dict.fromkeys(law, 1))
+    contents = tables.contents_of({title: law}, {}, view.show if is_ordered else "exactly", None, None, (), view.style)
+    heading = contents.show.replace("-", " ")
+    return tables.finished(
+        contents._replace(headings=dict.fromkeys(contents.columns.labels, heading)), view.style, None, None
+    )
+
+
+def _point(value: Fraction) -> dict[str, Any]:
+    """The height is only for drawing."""
+    return {
+        "height": float(value) if -_LARGEST_DRAWN < value < _LARGEST_DRAWN else 0.0,
+        "exact": shortened(written(value)),
+    }
+
+
+def chart_of(table: Table) -> dict[str, Any]:
+    contents = table._contents
+    rows = [place for place, key in enumerate(contents.rows.keys) if not (contents.endless and key == REMAINDER)]
+    step = ceil(len(rows) / _MOST_POINTS)
+    drawn = contents.rows._replace(keys=[contents.rows.keys[place] for place in rows[::step]])
+    is_scale = all(isinstance(key, int | Fraction) and -_LARGEST_DRAWN < key < _LARGEST_DRAWN for key in drawn.keys)
+    names = contents.columns.labels
+    prefix = f"{contents.columns.name} = " if contents.columns.kind == "parameter" else ""
+    left_out = [f"One in {step} of {len(rows):,} rows is drawn."] * (step > 1)
+    left_out += [f"The first {_MOST_SERIES} columns are drawn."] * (len(names) > _MOST_SERIES)
+    return {
+        "axis": drawn.name,
+        "bars": drawn.kind == "outcome",
+        "chance": contents.measure == "probability",
+        "labels": drawn.labels,
+        "places": list(map(float, drawn.keys)) if is_scale else None,
+        "series": [
+            {"name": prefix + name, "points": [_point(contents.values[place][column]) for place in rows[::step]]}
+            for column, name in enumerate(names[:_MOST_SERIES])
+        ],
+        "note": " ".join(left_out),
+    }
+
+
+def html_of(shown: Shown) -> str:
+    """Only its tables, since the page has the title and the reading."""
+    blocks = shown._blocks(Layout("html", screen=True))
+    return "".join(formats.html([block._replace(caption="") for block in blocks if isinstance(block, Grid)]))
+
+
+def of_value(answer: ValueAnswer, view: View) -> dict[str, Any]:
+    is_chance = answer.asked.question.ask == "probability"
+    style = view.style if is_chance or view.style == "fraction" else "decimal"
+    figure = styled(answer.value, style, None, is_chance, dash=False)
+    return {"figure": shortened(figure), "chance": is_chance, **_point(answer.value)}

@@ -1,0 +1,26 @@
+// The address holds the whole state, and the browser keeps the latest for a visit without one.
+
+const KEY = "exactdice";
+const FIELDS = ["text", "dialect", "show", "style"];
+
+function decoded(query) {
+  const found = new URLSearchParams(query);
+  if (!found.has("text")) return null;
+  const state = { values: {} };
+  for (const [key, value] of found) {
+    if (FIELDS.includes(key)) state[key] = value;
+    else if (key.startsWith("set.")) state.values[key.slice(4)] = value;
+  }
+  return state;
+}
+
+export const fromAddress = () => decoded(location.hash.slice(1));
+export const fromLastVisit = () => decoded(localStorage.getItem(KEY) ?? "");
+
+// With `asNewPage`, the Back button returns to what stood there before.
+export function keep(state, asNewPage = false) {
+  const values = Object.entries(state.values).map(([name, value]) => [`set.${name}`, value]);
+  const query = new URLSearchParams([...FIELDS.map((key) => [key, state[key]]), ...values]).toString();
+  localStorage.setItem(KEY, query);
+  history[asNewPage ? "pushState" : "replaceState"](null, "", `#${query}`);
+}

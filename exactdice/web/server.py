@@ -1,0 +1,77 @@
+"""The page over HTTP, for this machine alone."""
+
+import json
+import socket
+import webbrowser
+from collections.abc import Callable
+from importlib.resources import files
+
+import uvicorn
+from starlette.applications import Starlette
+from starlette.requests import Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response, StreamingResponse
+from starlette.routing import Route
+
+from exactdice.errors import DiceError
+from exactdice.web.jobs import lines_for
+
+_LOOPBACK = "127.0.0.1"
+_MOST_BYTES = 2_000_000
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
+    "frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Cache-Control": "no-store",
+}
+
+
+async def _answer(request: Request) -> Response:
+    body = b""
+    async for chunk in request.stream():
+        body += chunk
+        if len(body) > _MOST_BYTES:
+            return PlainTextResponse(f"a request has at most {_MOST_BYTES:,} bytes", 413)
+    try:
+        asked = json.loads(body)
+    except (ValueError, RecursionError):
+        return PlainTextResponse("a request is JSON", 400)
+    return StreamingResponse(lines_for(asked), media_type="application/x-ndjson", headers=_HEADERS)
+
+
+def application(port: int, named: dict[str, str] | None) -> Starlette:
+    """`named` has the name and the text of the one file, which was read at the start."""
+    hosts = {f"{name}:{port}" for name in (_LOOPBACK, "localhost")}
+    page = {own.name: own.read_bytes() for own in files("exactdice.web").joinpath("page").iterdir() if own.is_file()}
+
+    async def reply(request: Request) -> Response:
+        # Another site may aim a browser here, by a form or by a name of its own that points at this machine.
+        host = request.headers.get("host")
+        if host not in hosts or request.headers.get("origin", f"http://{host}") != f"http://{host}":
+            return PlainTextResponse("this server answers only its own page", 403)
+        name = request.path_params["name"] or "index.html"
+        if request.method == "POST" and name == "api":
+            return await _answer(request)
+        if name == "file":
+            return JSONResponse(named, headers=_HEADERS)
+        if name not in page:
+            return PlainTextResponse("there is no such page", 404)
+        return Response(page[name], media_type=_TYPES[name.rpartition(".")[2]], headers=_HEADERS)
+
+    return Starlette(routes=[Route("/{name:path}", reply, methods=["GET", "POST"])])
+
+
+def serve(port: int, named: dict[str, str] | None, browser: bool, announce: Callable[[str], None]) -> None:
+    try:
+        listener = socket.create_server((_LOOPBACK, port))
+    except OSError as error:
+        reason = str(error.strerror).partition(" (")[0].lower()
+        raise DiceError(f"port {port} cannot be used: {reason}; choose another with --port") from None
+    with listener:
+        port = listener.getsockname()[1]
+        address = f"http://{_LOOPBACK}:{port}/"
+        config = uvicorn.Config(application(port, named), log_level="warning", timeout_graceful_shutdown=1)
+        announce(address)
+        if browser:
+            webbrowser.open(address)
+        uvicorn.Server(config).run([listener])

@@ -141,6 +141,16 @@ def test_the_server_answers_only_its_own_page(address, path, headers, body, stat
     connection.close()
 
 
+def test_one_bad_expression_leaves_the_others():
+    answer = respond({"text": "d%\n1d4", "dialect": "roll20"})
+    assert ([bool(result) for result in answer["results"]], answer["problems"][0]["line"]) == ([False, True], 1)
+
+
+def test_a_table_of_distributions_has_running_totals():
+    [result] = respond({"text": "n d2 for n in 1..2", "show": "at-least"})["results"]
+    assert [point["exact"] for point in result["chart"]["series"][1]["points"]] == ["1", "1", "3/4", "1/4"]
+
+
 def test_a_port_in_use(run, address):
     done = run("serve", "--port", str(urlsplit(address).port), "--no-browser")
     assert (done.status, "--port" in done.err) == (2, True)

@@ -56,6 +56,9 @@ def rows(pairs):
         ("d6", "1\n2\n3\n4\n5\n6\n" * 50 + "x\n", "", 2, "line 301"),
         ("d6", "undefined\n" + "1\n2\n3\n4\n5\n6\n" * 50, "", 2, "line 1"),
         (SIX, "n,p\n1,16.7%\n2,30.6%,3,99%\n", "", 2, "line 3"),
+        (SIX, "n,p\n#DIV/0!,0.9\n3,0.4213\n", "", 2, "line 2"),
+        ("2d4", "sum,ways\nNaN,1\n3,2\n", "", 2, "line 2"),
+        ("2d6 >= t", "2d6,chance,remarks\n11,8.33%,rare\n", "", 0, "OK"),
         ("d6 > 3", "true\nfalse\n" * 50, "", 0, "the event"),
     ],
 )

@@ -32,7 +32,9 @@ def program(texts: Sequence[str], options: Namespace, ending: str) -> tuple[Show
         raise DiceError(
             "an AnyDice program has its own variables and depths, so --set, --depth and --rules do not apply"
         )
-    outputs = outputs_of("\n".join(text if "output" in text else f"output {text}" for text in texts))
+    outputs = outputs_of(
+        "\n".join(text if "output" in text or not text.strip() else f"output {text}" for text in texts)
+    )
     printout, style = Printout(outputs), getattr(options, "as")
     for note in outputs.notes:
         streams.tell(f"note: {note}\n")

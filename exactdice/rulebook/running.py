@@ -25,6 +25,7 @@ class Settings(NamedTuple):
     depth: int | None = None
     style: str = "fraction"
     digits: int | None = None
+    show: str = "exactly"  # For tables of distributions.
 
 
 class Result(NamedTuple):
@@ -48,7 +49,8 @@ def _range(name: str, statement: Statement, values: Mapping[str, str]) -> list[o
 def answered(rules: RuleFile, entry: Entry, settings: Settings) -> Shown:
     question = Ruled(entry.statement.text, rules, entry.statement)
     names = [name for name, _ in entry.ranges]
-    used = parse(question, {**settings.values, **dict.fromkeys(names)}).parameters
+    parsed = parse(question, {**settings.values, **dict.fromkeys(names)})
+    used = parsed.parameters
     values = {name: value for name, value in settings.values.items() if name in used and name not in names}
     if not entry.ranges:
         answer = answer_to(question, "", values, None, settings.depth)
@@ -62,9 +64,8 @@ def answered(rules: RuleFile, entry: Entry, settings: Settings) -> Shown:
         raise entry.ranges[-1][1].error(0, "a table has one or two `for`s, each with a name of its own")
     known = {**{name: written(value) for name, value in rules.values.items()}, **settings.values}
     ranges = {name: _range(name, statement, known) for name, statement in entry.ranges}
-    contents = tables.contents_of(
-        question, {**ranges, **values}, "exactly", None, settings.depth, names, settings.style
-    )
+    show = settings.show if parsed.ask == "distribution" and not parsed.labels else "exactly"
+    contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, names, settings.style)
     style = settings.style if contents.measure == "probability" or settings.style == "fraction" else "decimal"
     return tables.finished(contents, style, settings.digits, None)
 

@@ -82,9 +82,12 @@ class Columns:
             self.take(OUT_OF, [i for i in self.free if re.fullmatch(r"(out )?of|total ways|all ways", self.words[i])])
         missing = [name for name in self.names if name not in self.found]
         wanted = 1 if FIGURE in self.found else 2
-        if len(missing) == 1 and len(self.free) == wanted:
+        remarks = [i for i in self.free if not any(re.search("[0-9]", cell) for cell in self.cells[i])]
+        if len(missing) == 1 and len(self.free) in (wanted, wanted + len(remarks)):
             # With one name and two columns, the first that holds only whole numbers is the name's.
             wholes = [i for i in self.free if all(is_whole(cell, missing[0]) for cell in self.cells[i])]
+            # Ways are whole too, but are never the name's.
+            wholes = [i for i in wholes if not WAYS.fullmatch(self.headings[i])]
             named_so = [i for i in wholes if self.resembles(i, missing[0])]
             self.take(missing[0], (named_so or wholes or self.free)[:1])
         for name in missing:

@@ -55,7 +55,9 @@ class Reader:
         self.skipped: list[Line] = []
         lines: list[Line] = []
         for line in sheet.lines:
-            comment = line.cells[0].startswith("#") and not re.fullmatch(r"#( ?(of )?\w+)?", line.cells[0])
+            comment = line.cells[0].startswith("#") and not re.fullmatch(
+                r"#( ?(of )?\w+|[A-Z/0]+[!?]?|#+)?", line.cells[0]
+            )
             (self.skipped if comment and not spellings.is_outcome(line.cells[0]) else lines).append(line)
         width = max((len(line.cells) for line in lines), default=0)
         limits.check(width, limits.CELLS // 10, "columns in the file")
@@ -158,7 +160,7 @@ class Reader:
                 start += 1
         header = self.lines[start]
         cornerless = self.key(header.cells[0], across) is not None and not (
-            down and re.search("[a-z]", header.cells[0])
+            down and re.search("[a-zA-Z]", header.cells[0])
         )
         if down and cornerless:
             raise DiceError(f"{header.place} should head the grid with values of `{across}`, but starts with a number")

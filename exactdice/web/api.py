@@ -68,15 +68,17 @@ def _problem(error: DiceError) -> Json:
     return {"message": str(error)[found.end() if found else 0 :], "line": line, "column": column}
 
 
-def _translated_rules(request: _Request) -> str:
+def _translated_rules(request: _Request, faults: dict[int, DiceError]) -> str:
     """An expression a line. Its attributes become values of the file, after the last line."""
     lines, names = [], dict[str, None]()
-    for number, line in enumerate(request.text.split("\n"), 1):
+    for number, line in enumerate(request.text.split("\n")):
         try:
-            lines.append(translation(line, request.dialect).text if line.strip() else "")
-            names |= dict.fromkeys(parse(lines[-1] or "0").parameters)
+            text = translation(line, request.dialect).text if line.strip() else ""
+            names |= dict.fromkeys(parse(text or "0").parameters)
         except DiceError as error:
-            raise DiceError(f"rules:{number}:1: {error}") from None
+            # A stand-in keeps the line's place among the results.
+            text, faults[number] = "0", DiceError(f"rules:{number + 1}:1: {error}")
+        lines.append(text)
     return "\n".join([*lines, *(f"{name} = 0" for name in names)])
 
 
@@ -93,7 +95,10 @@ class _Sheet:
     def __init__(self, request: _Request) -> None:
         self.request, self.notes = request, list[str]()
         self.is_program = request.dialect == "anydice"
-        self.text = "" if self.is_program else _translated_rules(request) if request.dialect else request.text
+        self.faults: dict[int, DiceError] = {}  # By line, those that cannot be translated.
+        self.text = "" if self.is_program else request.text
+        if request.dialect and not self.is_program:
+            self.text = _translated_rules(request, self.faults)
         self.rules = RuleFile("rules", self.text)
         self.values = {name: own for name, own in request.values.items() if name in self.rules.values}
 
@@ -101,12 +106,14 @@ class _Sheet:
         entry = self.rules.entries[index] if 0 <= index < len(self.rules.entries) else DiceError("no such question")
         if isinstance(entry, DiceError):
             raise entry
+        if entry.statement.line in self.faults:
+            raise self.faults[entry.statement.line]
         return entry
 
     def answered(self, index: int) -> _Item:
         entry = self.entry(index)
         title, text, shown = running.result_of(
-            self.rules, entry, running.Settings(self.values, style=self.request.style)
+            self.rules, entry, running.Settings(self.values, style=self.request.style, show=self.request.show)
         )
         if isinstance(shown, DiceError):
             raise shown

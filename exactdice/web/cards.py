@@ -4,7 +4,6 @@ from fractions import Fraction
 from math import ceil
 from typing import Any, NamedTuple
 
-from exactdice.algebra.quantiles import any_label
 from exactdice.algebra.rationals import written
 from exactdice.api.distributions import Distribution
 from exactdice.design import tables
@@ -26,12 +25,12 @@ class View(NamedTuple):
 
 
 def as_table(title: str, law: Distribution, view: View) -> Table:
-    """Labels have no order, so they have no running totals."""
-    is_ordered = is_numeric(law._law) or not any_label(dict.fromkeys(law, 1))
+    """Only numbers have running totals."""
+    is_ordered = is_numeric(law._law)
     contents = tables.contents_of({title: law}, {}, view.show if is_ordered else "exactly", None, None, (), view.style)
     heading = contents.show.replace("-", " ")
     return tables.finished(
-        contents._replace(headings=dict.fromkeys(contents.columns.labels, heading)), view.style, None, None
+        contents._replace(headings=dict.fromkeys(contents.columns.labels, heading)), view.style, None, title
     )
 
 
@@ -70,7 +69,8 @@ def chart_of(table: Table) -> dict[str, Any]:
 def html_of(shown: Shown) -> str:
     """Only its tables, since the page has the title and the reading."""
     blocks = shown._blocks(Layout("html", screen=True))
-    return "".join(formats.html([block._replace(caption="") for block in blocks if isinstance(block, Grid)]))
+    grids = [block for block in blocks if isinstance(block, Grid)]
+    return "".join(formats.html(grids if grids[1:] else [own._replace(caption="") for own in grids]))
 
 
 def of_value(answer: ValueAnswer, view: View) -> dict[str, Any]:

@@ -5,7 +5,7 @@ import { byId, download, element, showDialog } from "./dom.js";
 import { area, number, showProblems } from "./editor.js";
 import { Lane, namedFile } from "./engine.js";
 import { forgetResults, showResults } from "./results.js";
-import { fromAddress, fromLastVisit, keep } from "./storage.js";
+import { fromAddress, fromBeforeReload, fromLastVisit, keep } from "./storage.js";
 
 const PAUSE_MS = 60; // After the last key.
 const PATIENCE_MS = 300; // Shorter work shows no progress.
@@ -122,7 +122,7 @@ function recipeButton({ title, text }) {
 
 const [start, named] = await Promise.all([new Lane().ask({ action: "start" }), namedFile()]);
 fileName = named?.name ?? fileName;
-load(fromAddress() ?? (named && { text: named.text }) ?? fromLastVisit() ?? { text: start.example });
+load(fromBeforeReload() ?? fromAddress() ?? (named && { text: named.text }) ?? fromLastVisit() ?? { text: start.example });
 
 area.oninput = () => {
   state.text = area.value;

@@ -18,6 +18,9 @@ function saver(figure, title) {
 function showOverlay() {
   const chosen = shown.filter((result, index) => result?.chart && compared.has(index));
   if (chosen.length < 2) return byId("overlay").replaceChildren();
+  if (new Set(chosen.map(({ chart }) => chart.chance)).size > 1) {
+    return byId("overlay").replaceChildren(element("p", { className: "note" }, "Chances and means cannot share a chart."));
+  }
   const figure = figureOf(overlaid(chosen), "Compared");
   const footer = element("footer", {}, saver(figure, "compared"));
   byId("overlay").replaceChildren(element("article", {}, element("h2", {}, "Compared"), figure, footer));

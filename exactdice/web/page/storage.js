@@ -15,6 +15,9 @@ function decoded(query) {
 }
 
 export const fromAddress = () => decoded(location.hash.slice(1));
+// A reload can come before the browser has taken in the newest address.
+const isReload = () => performance.getEntriesByType("navigation")[0]?.type === "reload";
+export const fromBeforeReload = () => (isReload() ? decoded(sessionStorage.getItem(KEY) ?? "") : null);
 export const fromLastVisit = () => decoded(localStorage.getItem(KEY) ?? "");
 
 // With `asNewPage`, the Back button returns to what stood there before.
@@ -22,5 +25,6 @@ export function keep(state, asNewPage = false) {
   const values = Object.entries(state.values).map(([name, value]) => [`set.${name}`, value]);
   const query = new URLSearchParams([...FIELDS.map((key) => [key, state[key]]), ...values]).toString();
   localStorage.setItem(KEY, query);
+  sessionStorage.setItem(KEY, query);
   history[asNewPage ? "pushState" : "replaceState"](null, "", `#${query}`);
 }

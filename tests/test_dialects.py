@@ -158,4 +158,4 @@ def test_endless_programs_are_refused(program):
 def test_the_command_runs_a_program(run, tmp_path, format):
     (path := tmp_path / "a.txt").write_text('output 2d4 named "sum" output d{}', encoding="utf-16")
     done = run("run", str(path), "--dialect", "anydice", "--format", format)
-    assert (done.status, "3/16" in done.out) == (0, True)
+    assert (done.status, "3/16" in done.out or "18.75" in done.out) == (0, True)

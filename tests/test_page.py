@@ -53,11 +53,11 @@ def test_views_controls_and_a_reload(page):
     ask(page, "n = 2\nn d6", "2.78%")
     page.get_by_text("Fraction", exact=True).click()
     page.get_by_text("At least", exact=True).click()
-    expect(page.locator("table")).to_contain_text("35/36")
+    expect(page.locator("#results")).to_contain_text("35/36")
     page.get_by_label("n", exact=True).last.fill("3")
-    expect(page.locator("table")).to_contain_text("215/216")
+    expect(page.locator("#results")).to_contain_text("215/216")
     page.reload()
-    expect(page.locator("table")).to_contain_text("215/216")
+    expect(page.locator("#results")).to_contain_text("215/216")
     page.locator("svg").press("ArrowRight")
     page.locator("svg").press("ArrowRight")
     expect(page.locator("figcaption")).to_contain_text("outcome 4: 215/216")
@@ -65,7 +65,7 @@ def test_views_controls_and_a_reload(page):
 
 def test_a_stored_address_opens(page, address):
     page.goto(address + "#text=n+%3D+1%0An+d4&dialect=&show=at-most&style=fraction&set.n=2")
-    expect(page.locator("table")).to_contain_text("15/16")
+    expect(page.locator("#results")).to_contain_text("15/16")
 
 
 def test_an_error_is_marked_and_the_last_result_stays(page):
@@ -99,7 +99,7 @@ def test_details_copies_and_files(page):
     expect(page.locator("dialog")).to_contain_text("7/2")
     page.keyboard.press("Escape")
     page.set_input_files("#chooser", {"name": "a.dice", "mimeType": "text/plain", "buffer": "d8".encode("utf-16")})
-    expect(page.locator("table")).to_contain_text("12.50%")
+    expect(page.locator("#results")).to_contain_text("12.50%")
 
 
 def test_dialects_and_the_gallery(page):

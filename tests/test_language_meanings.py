@@ -227,7 +227,7 @@ def test_a_distribution_is_a_definition(method):
 )
 def test_too_long_a_list_is_refused(question):
     with pytest.raises(xd.LimitError):
-        xd.distribution(question, method="enumerate")
+        xd.distribution(question, method="enumerate", limit=0.02)
 
 
 @METHODS

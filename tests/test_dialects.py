@@ -131,6 +131,10 @@ def test_nothing_that_matters_is_passed_over(program):
         xd.anydice(program)
 
 
+def test_both_ends_of_equal_dice_have_a_note(run):
+    assert "one die for both ends" in run("4d6kh1kl1", "--dialect", "avrae").err
+
+
 def test_large_pools_names_notes_and_the_empty_die():
     outputs = xd.anydice(
         'N: 50 output [highest N of 100d20] named "top [N]" output 1000d6 output d{} output [explode d6]'

@@ -90,6 +90,8 @@ class Avrae(Reader):
         for name, points in operations:
             if any(map(_is_ranked, points)):
                 _by_rank(pool, name, points)
+                if {"h", "l"} <= {point.sign for point in points}:
+                    self.notes.append("among equal dice, Avrae may pick one die for both ends; here they are two")
             else:
                 _by_face(pool, name, points)
         return self.of_pool(pool)

@@ -76,7 +76,7 @@ def _anydice(name: str, operands: Sequence[str], options: Namespace) -> Result:
     if name not in ("", "table", "run"):
         raise DiceError(f"`{name}` takes our notation; an AnyDice program goes to `exactdice run FILE`")
     texts = [decoded(_contents(operands[0]), "the program")] if name == "run" else operands
-    shown, picture = program(texts, options, _plot_ending(options.plot))
+    shown, picture = program(texts, options, _show(options), _plot_ending(options.plot))
     return Result(shown, 0, picture)
 
 
@@ -151,17 +151,11 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
     ending = _plot_ending(options.plot)
     if options.show_plot and not ending:
         raise DiceError("--show-plot needs --plot FILE")
-    if options.at_least and options.at_most:
-        raise DiceError("give --at-least or --at-most, not both")
+    show = _show(options)
     labels = options.label or questions
     if len(labels) != len(questions) or len(set(labels)) < len(labels):
         raise DiceError("give each question its own --label, in the order of the questions")
     rows, cols = _axis_name(options, "rows"), _axis_name(options, "cols")
-    show = "exactly"
-    if options.at_least:
-        show = "at-least"
-    elif options.at_most:
-        show = "at-most"
     asked_style = getattr(options, "as")
     style, digits = tables.checked_style(asked_style or default_style, options.digits)
     headings = _assignments(options.heading, "--heading") if options.heading else None
@@ -182,6 +176,14 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
     for note in picture.notes:
         streams.tell(f"note: {note}\n")
     return Result(ShownPlot(options.plot, found._title()) if options.show_plot else found, 0, picture.data)
+
+
+def _show(options: Namespace) -> str:
+    if options.at_least and options.at_most:
+        raise DiceError("give --at-least or --at-most, not both")
+    if options.at_least:
+        return "at-least"
+    return "at-most" if options.at_most else "exactly"
 
 
 def _plot_ending(path: str | None) -> str:
@@ -309,9 +311,7 @@ def verify(operands: Sequence[str], options: Namespace) -> Result:
     from exactdice.verification import functions, judging, sheets
 
     rules = judging.Rules(options.ulps, options.rel, options.abs, options.alpha, options.log)
-    if options.at_least and options.at_most:
-        raise DiceError("give --at-least or --at-most, not both")
-    tail = judging.AT_LEAST if options.at_least else judging.AT_MOST if options.at_most else ""
+    tail = functions.tail_for(_show(options))
     if options.function:
         if operands[1:] or options.column or options.sheet or options.table or options.samples or options.float32:
             raise DiceError("--function takes ranges, such as --set n=2..50, and no file or flag that describes one")

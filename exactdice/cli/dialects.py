@@ -23,7 +23,7 @@ def translated(text: str, dialect: str) -> str:
     return question
 
 
-def program(texts: Sequence[str], options: Namespace, ending: str) -> tuple[Shown, bytes | None]:
+def program(texts: Sequence[str], options: Namespace, show: str, ending: str) -> tuple[Shown, bytes | None]:
     """An AnyDice program's outputs, one by one or, with a flag of tables, side by side; and their plot."""
     from exactdice.anydice_programs.running import Printout, outputs_of
     from exactdice.design import plots, tables
@@ -38,7 +38,7 @@ def program(texts: Sequence[str], options: Namespace, ending: str) -> tuple[Show
     printout, style = Printout(outputs), getattr(options, "as")
     for note in outputs.notes:
         streams.tell(f"note: {note}\n")
-    if not (ending or style or options.digits or options.at_least or options.at_most):
+    if not (ending or style or options.digits or show != "exactly"):
         return printout, None
     names = [name for name, _ in outputs]
     if empty := [name for name, law in outputs if not len(law)]:
@@ -46,7 +46,6 @@ def program(texts: Sequence[str], options: Namespace, ending: str) -> tuple[Show
     laws = {
         name if names.count(name) == 1 else f"{name} ({place})": law for place, (name, law) in enumerate(outputs, 1)
     }
-    show = "at-least" if options.at_least else "at-most" if options.at_most else "exactly"
     style, digits = tables.checked_style(style or "percent", options.digits)
     table = tables.finished(tables.contents_of(laws, {}, show, None, None, (), style), style, digits, None)
     return table, plots.picture(table, ending).data if ending else None

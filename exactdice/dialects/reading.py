@@ -287,7 +287,8 @@ class Reader:
         form = self.functions[name]
         if "{all}" not in form and len(arguments) != form.count("{}"):
             raise self.error(f"`{name}` takes {form.count('{}')} argument(s)", at=self.at - 1)
-        numbers = [own.as_number if "{all}" in form else own.at(ATOM if "^" in form else SUM) for own in arguments]
+        level = ATOM if "^" in form else SUM
+        numbers = [own.as_number if "{all}" in form else own.at(level) for own in arguments]
         value = joined(form.format(*numbers, all=", ".join(numbers), x=next(self.names)), ATOM, *arguments)
         return value._replace(whole=value.whole or name in ("floor", "ceil", "round", "trunc", "sign"))
 

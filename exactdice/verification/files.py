@@ -22,6 +22,10 @@ class Line(NamedTuple):
     place: str
     cells: list[str]
 
+    @property
+    def filled(self) -> list[str]:
+        return list(filter(None, self.cells))
+
 
 class Sheet(NamedTuple):
     lines: list[Line]

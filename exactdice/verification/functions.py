@@ -171,7 +171,7 @@ def verified(subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> 
     return run.of_rolls() if is_tally or task.trials is not None else run.of_figures()
 
 
-def _tail(show: object) -> str:
+def tail_for(show: object) -> str:
     words = str(show).replace("-", " ").replace("_", " ")
     if words not in ("exactly", AT_LEAST, AT_MOST):
         raise DiceError(f"`show` is exactly, at-least or at-most, not {show!r}")
@@ -205,7 +205,7 @@ def verify(
         taken = parse(question, ranges).parameters if named else {}
         options = {name: ranges.pop(name) for name in named if name not in taken}
         rules = Rules(ulps, rel, abs, options.get("alpha"), bool(options.get("log")))
-        task = Task(rules, method, depth, options.get("trials"), _tail(options.get("show", "exactly")))
+        task = Task(rules, method, depth, options.get("trials"), tail_for(options.get("show", "exactly")))
         return verified(function, question, ranges, task)
 
 

@@ -42,10 +42,6 @@ def _bounded(text: str) -> tuple[str, str]:
     return text, ""
 
 
-def _filled(line: Line) -> list[str]:
-    return list(filter(None, line.cells))
-
-
 class Reader:
     def __init__(self, sheet: Sheet, names: Sequence[str], fixed: Mapping[str, Number], spellings: Spellings) -> None:
         """`names` are the parameters that have no value yet, with OUTCOME for a distribution."""
@@ -107,7 +103,7 @@ class Reader:
     def body(self, lines: Sequence[Line], header: Line | None) -> Iterator[Line]:
         """The rows of figures, without lines of text, sums, and the header where it is repeated."""
         for line in lines:
-            filled = _filled(line)
+            filled = line.filled
             wordy = not re.match(r"[-+.<>\[(]?[0-9]", filled[0]) or (self.sheet.prose and not self.is_figure(filled[0]))
             prose = wordy and len(line.cells) > 1 and (len(filled) == 1 or not any(map(self.is_figure, filled)))
             if self.spellings.is_outcome(filled[0]) and not (header and line.cells == header.cells):
@@ -122,7 +118,7 @@ class Reader:
                 yield line
 
     def all_notes(self) -> list[str]:
-        shown = [f"{line.place} (`{' '.join(_filled(line))[:40]}`)" for line in self.skipped]
+        shown = [f"{line.place} (`{' '.join(line.filled)[:40]}`)" for line in self.skipped]
         if not shown:
             return list(self.notes)
         return [*self.notes, f"Not read as figures: {'; '.join(shown)}."]
@@ -156,7 +152,7 @@ class Reader:
         if down and start + 1 < len(self.lines):
             # A title such as `Table 3,2024` looks like a head too.
             title, later = self.lines[start], self.lines[start + 1]
-            if heads(later) and not self.is_figure(later.cells[0]) and len(_filled(later)) > len(_filled(title)):
+            if heads(later) and not self.is_figure(later.cells[0]) and len(later.filled) > len(title.filled):
                 start += 1
         header = self.lines[start]
         cornerless = self.key(header.cells[0], across) is not None and not (
@@ -197,10 +193,10 @@ class Reader:
 
     def header_and_body(self) -> tuple[Line | None, list[Line]]:
         """The header is the last row of several cells above the first figures."""
-        wide = [i for i, line in enumerate(self.lines) if len(_filled(line)) >= min(2, len(line.cells))]
+        wide = [i for i, line in enumerate(self.lines) if len(line.filled) >= min(2, len(line.cells))]
         above = None
         for place in wide:
-            numbers = list(map(self.is_figure, _filled(self.lines[place])))
+            numbers = list(map(self.is_figure, self.lines[place].filled))
             if (numbers[0] or sum(numbers) > 1) and not self._only_heads(place):
                 break
             above = place

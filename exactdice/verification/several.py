@@ -17,10 +17,6 @@ class _Table(NamedTuple):
     header: Line
 
 
-def _filled(line: Line) -> list[str]:
-    return list(filter(None, line.cells))
-
-
 def _follows(line: Line, earlier: Line) -> bool:
     """Whether no blank line stands between the two."""
     return int(line.place.split()[-1]) - int(earlier.place.split()[-1]) == 1
@@ -28,15 +24,15 @@ def _follows(line: Line, earlier: Line) -> bool:
 
 def _tables(sheet: Sheet, is_outcome: IsOutcome) -> list[_Table]:
     def has_figures(line: Line) -> bool:
-        return any(read(cell, True).value is not None for cell in _filled(line)[1:])
+        return any(read(cell, True).value is not None for cell in line.filled[1:])
 
     def is_data(line: Line) -> bool:
-        first = _filled(line)[0]
+        first = line.filled[0]
         return has_figures(line) and (is_outcome(first) or bool(re.match(r"[-+.<>≤≥\[(d]?[0-9]", first)))
 
     lines, found, last_data = sheet.lines, list[_Table](), -1
     for place, line in enumerate(lines[:-1]):
-        filled, following = _filled(line), lines[place + 1]
+        filled, following = line.filled, lines[place + 1]
         repeats = bool(found) and line.cells == found[-1].header.cells
         if is_data(line) and not repeats and not (sheet.prose and not _follows(following, line)):
             last_data = place
@@ -48,9 +44,9 @@ def _tables(sheet: Sheet, is_outcome: IsOutcome) -> list[_Table]:
         is_row = has_figures(line) or read(filled[0]).value is not None or is_outcome(filled[0])
         if (found or last_data >= 0) and (is_row or repeats) and not apart:
             continue
-        titles = [i for i in range(last_data + 1, place) if len(_filled(lines[i])) == 1]
-        marked = [i for i in titles if _filled(lines[i])[0].startswith("#")] or titles
-        title = _filled(lines[marked[-1]])[0].strip("#*_: ") if marked else ""
+        titles = [i for i in range(last_data + 1, place) if len(lines[i].filled) == 1]
+        marked = [i for i in titles if lines[i].filled[0].startswith("#")] or titles
+        title = lines[marked[-1]].filled[0].strip("#*_: ") if marked else ""
         found.append(_Table(title, marked[-1] if marked else place, line))
     return found
 

@@ -3,7 +3,7 @@
 from exactdice import limits
 from exactdice.errors import DiceError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_ENCODINGS = ["ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 
 
 def bytes_of(path: str) -> bytes:
@@ -17,10 +17,18 @@ def bytes_of(path: str) -> bytes:
 
 
 def decoded(data: bytes, what: str) -> str:
-    from charset_normalizer import from_bytes
+    """The text, without a byte-order mark and with its line ends as they are."""
+    import chardet
 
-    # Notation and figures are far from prose, so no text is too odd to count as text.
-    found = from_bytes(data, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    if found is None or "\0" in str(found):
-        raise DiceError(f"{what} is not text in UTF-8, UTF-16 or Windows-1252")
-    return str(found)
+    # All of the bytes count, since the only sign beyond ASCII may be the last one.
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=len(data) + 1)["encoding"]
+    refusal = DiceError(f"{what} is not text in UTF-8, UTF-16 or Windows-1252")
+    if encoding is None:
+        raise refusal
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError:
+        raise refusal from None
+    if "\0" in text:
+        raise refusal
+    return text

@@ -25,17 +25,16 @@ class ImpossibleGivenError(DiceError):
 
 
 class NoExactMethodError(DiceError):
-    """A question about endless dice that only a depth can answer."""
+    """A question about endlessly many outcomes that has an answer only once they are bounded."""
 
-    def __init__(self, subject: str) -> None:
-        self.subject = subject
-        super().__init__(subject)
+    def __init__(
+        self, subject: str, advice: str = "to allow each die at most N explosions, use --depth N (in Python, depth=N)"
+    ) -> None:
+        self.subject, self.advice = subject, advice
+        super().__init__(subject, advice)
 
     def __str__(self) -> str:
-        return (
-            f"there is no exact method for {self.subject}; "
-            "to allow each die at most N explosions, use --depth N (in Python, depth=N)"
-        )
+        return f"there is no exact method for {self.subject}; {self.advice}"
 
 
 class EndlessRollError(DiceError):

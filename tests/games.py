@@ -111,8 +111,8 @@ def value_by_every_policy(game):
 class Bodies:
     """Random definitions of `g(n, a, p)` with a number `a` and a pool `p`. They count n down, so they can be listed."""
 
-    def __init__(self, lot):
-        self.lot, self.names = lot, 0
+    def __init__(self, lot, failing=True):
+        self.lot, self.names, self.failing = lot, 0, failing
 
     def pick(self, templates, **parts):
         template = self.lot.choice(templates)
@@ -135,7 +135,8 @@ class Bodies:
         templates += ["kind($p)", "count($p, $n)", "count($p, >=$n)", "count($p, [1, 3..4])", "straight($p)", "$e"]
         templates += ["max(pool($p, 0))", "distinct($p)", "sets($p, 2)", "(if $e then $n else $n)", "twice($n)"]
         templates += ["sum(x * $n for x in $p if x > 1)", "sum(kind(s) for s in subsets($p, 2))", "spread($p)"]
-        templates += ["(u, v = ($n, $n); u - v)", "max(0, size(s) for s in runs($p))", "(6 / $n)", "lowest($p, 2)"]
+        templates += ["(u, v = ($n, $n); u - v)", "max(0, size(s) for s in runs($p))", "above($p, $n)"]
+        templates += ["(6 / $n)", "lowest($p, 2)"] * self.failing
         return self.pick(templates + ["hit($n)"] * rolls, **self.parts(numbers, pools, depth, rolls))
 
     def pool(self, numbers, pools, depth, rolls=True):
@@ -155,7 +156,8 @@ class Bodies:
     def move(self, numbers, pools, depth):
         parts = self.parts(numbers, pools, self.lot.choice([1, 2, 2]))
         if depth <= 0:
-            return self.pick(["g(n - 1, $n, $p)", "g(n - 1, $n, p)", "g(n - 1, a, $p)", "$n"], **parts)
+            calls = ["g(n - 1, $n, $p)", "g(n - 1, $n, p)", "g(n - 1, a, $p)", "g(n - 1, a, p)", "h(n)"]
+            return self.pick([*calls, "$n"], **parts)
         self.names += 1
         name = f"z{self.names}"
         parts["m"] = lambda: self.move(numbers, pools, depth - 1)
@@ -166,11 +168,33 @@ class Bodies:
         templates += [f"({name} = $n; $N)", f"({name} = $p; $P)", f"({name} = $p; $P)", f"({name} = $m; $N)"]
         templates += [f"minimize($P for {name} in subsets($k))", f"maximize(0, $N for {name} in 1..2)", "max($m, $n)"]
         templates += [f"sum($N for {name} in $k)", f"max(0, $N for {name} in 1..2)", "sum(repeat(d2, $m))"]
+        templates += ["sum(repeat(d2 - 1, $m))", "sum((d3 - 1) h(n))", "sum((d2 - 1) g(n - 1, a, p))", "($m + $m)"]
+        templates += ["max($m, $m)", "minimize($m, $n)", "($m > $n)", "($m / 2)", "(1 - $m)", "twice($m)", "hit($m)"]
+        templates += [f"sum($N for {name} in d2)", "(if $m > 1 then $m else $n)", "($m > 1 and $m < 3)"]
+        # A call that is multiplied by 0 is not played, so it cannot fail either.
+        templates += ["($e * $m)", "((d3 - 2) * $m)", "($m * (d2 - 1))", "($m * $m)"] * (not self.failing)
         return self.pick(templates, **parts)
 
+    def definitions(self):
+        text = "def twice(x) = 2 * x; def spread(q) = max(pool(q, 1)) - size(q); def hit(x) = max(0, x - d2);"
+        text += "def tag(x) = if x < 2 then 'low' else 'high'; def above(q, top) = sum(x > top for x in q);"
+        inner = self.lot.choice(["max(d3, h(t - 1))", "d2 + h(t - 1)", "(d3 > 1) * h(t - 1)", "maximize(h(t - 1), d3)"])
+        last, move = self.number(["a"], ["p"], 1), self.move(["a", "n"], ["p"], self.lot.choice([0, 1, 1, 2]))
+        return f"{text} def h(t) = if t == 0 then d2 else {inner}; def g(n, a, p) = if n == 0 then {last} else {move};"
+
     def question(self):
-        helpers = "def twice(x) = 2 * x; def spread(q) = max(pool(q, 1)) - size(q); def hit(x) = max(0, x - d2);"
-        helpers += "def tag(x) = if x < 2 then 'low' else 'high';"
-        last, move = self.number(["a"], ["p"], 1), self.move(["a", "n"], ["p"], self.lot.choice([0, 1, 2]))
-        start = self.lot.choice(["g(2, 1, {1, 3})", "g(1, d2, 2d2)", "g(2, 2, {}) >= 3"])
-        return f"{helpers} def g(n, a, p) = if n == 0 then {last} else {move}; {start}"
+        """Its definitions and named rolls, a number, and a `given` or nothing."""
+        first = self.lot.choice(["g(2, 1, {1, 3})", "g(1, d2, 2d2)", "g(2, 2, {})", "g(d2, 1, {2})", "g(1, r, {r})"])
+        uses = ["$g", "$g", "$g", "$g + h(2)", "(d2 - 1) * $g", "sum((d2) $g)", "max($g, r)", "maximize($g, r)"]
+        uses += ["sum($g for i in 1..d2)", "$g - $g", "(x = $g; x * x + r)", "(x = $g; minimize(x, h(1)))"]
+        given = self.lot.choice(["", "", "", " given d4 == 1", " given r == 2", " given h(1) > 1 or r == 1"])
+        return Asked(f"{self.definitions()} r = d2;", self.pick(uses, g=lambda: first), given)
+
+
+class Asked(NamedTuple):
+    start: str
+    number: str
+    given: str
+
+    def text(self, comparison=""):
+        return f"{self.start} ({self.number}){comparison}{self.given}"

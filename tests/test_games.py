@@ -7,11 +7,14 @@ from math import comb
 import pytest
 
 import exactdice as xd
+from exactdice.errors import InternalError
 
 WAIT = "def wait(run) = if run == 2 then 0 else 1 + wait(if d6 == 6 then run + 1 else 0);"
 PIG = "def turn(t) = if t >= 100 then t else maximize(t, (r = d6; if r == 1 then 0 else turn(t + r)));"
 WALK = "def walk(x) = if x == 0 then 0 else 1 + walk(x + d{-1, 1});"
 CELL = "def cell = if d3 == 1 then 1 + cell + cell else 1;"
+SURVIVES = "def f(n) = if n == 0 then 1 else (d6 > 1) * f(n - 1);"
+TOSSES = "def tosses = if d2 == 1 then 1 else 1 + tosses;"
 RISK = """def wins(a, b) = if a == 0 or b == 0 then b == 0 else (
     w = sum(x > y for x, y in pairs(min(a, 3)d6, min(b, 2)d6)); wins(a - min(a, b, 2) + w, b - w));"""
 
@@ -66,6 +69,12 @@ def risk(a, b):
         (xd.mean, "def last(n) = if n == 0 then 0 else max(1, last(n - 1)); last(3000)", 1),
         (xd.mean, "def g(p) = (top = max(p); if size(p) == 0 then 0 else top + g(p without {top})); g({1, 5})", 6),
         (xd.mean, "1 + minimise(d4, d6)", Fraction(7, 2)),
+        (xd.probability, SURVIVES + "f(3) == 1", Fraction(5, 6) ** 3),
+        (xd.variance, SURVIVES + "f(d2) given d4 == 1", Fraction(55, 72) * Fraction(17, 72)),
+        (xd.probability, "def f(n) = if n == 0 then 1 else (d2 - 1) f(n - 1); f(3) == 1", "1/8"),
+        (xd.probability, TOSSES + "x = tosses; maximize(x, 2) < 4", "7/8"),
+        (xd.mean, TOSSES + "x = tosses; maximize(x, d6)", Fraction(7, 8) * Fraction(7, 2) + Fraction(1, 8) * 5),
+        (xd.probability, "x = d6!; minimize(x, 3 + d2, x + d3 - 1) == 5", Fraction(1, 3) / 2),
     ],
 )
 def test_values(ask, question, value):
@@ -127,6 +136,7 @@ def test_two_players_with_one_definition():
         ("def f(n) = if n == 0 then 6 / n else f(n - 1); f(2)", "division by zero"),
         ("def f(n) = if n < 'a' + n then 1 else f(n); f(2)", "needs a number"),
         ("def f = if d2 == 1 then 1 else max(f, f); f", "no exact method for f"),
+        (TOSSES + "x = tosses; maximize(x * d2, 2) < 4", r"no exact method.* game.*min\(game, 20\)"),
         ("maximize(3d6)", "several options"),
         ("maximize(x for x in {})", "no option"),
         ("maximize(x for x in 1..3 if d2 == 1)", "name them before the choice"),
@@ -135,6 +145,21 @@ def test_two_players_with_one_definition():
 def test_refusals(question, words):
     with pytest.raises(xd.DiceError, match=words):
         xd.mean(question, limit=0.1)
+
+
+def test_a_definition_without_dice_does_not_take_its_arguments_for_rolls_of_its_own():
+    rolls = list(product(range(1, 4), repeat=4))
+    wins = sum(sum(x > max(r[2:]) for x in r[:2]) > sum(x > max(r[:2]) for x in r[2:]) for r in rolls)
+    hits = "def hits(p, top) = sum(x > top for x in p); a = 2d3; b = 2d3;"
+    assert xd.probability(hits + "hits(a, max(b)) > hits(b, max(a))") == Fraction(wins, len(rolls))
+    halves = "def halves(p) = {x // 2 for x in p}; r = 4d3; halves(r) == r - 4"
+    assert xd.probability(halves) == Fraction(sum(sum(x // 2 for x in r) == sum(r) - 4 for r in rolls), len(rolls))
+
+
+def test_ways_that_were_lost_are_an_internal_error(monkeypatch):
+    monkeypatch.setattr("exactdice.algebra.counts.gather", dict)  # Equal outcomes now overwrite each other.
+    with pytest.raises(InternalError, match="do not add up"):
+        xd.distribution("d6 // 2")
 
 
 def test_no_whole_distribution_says_what_is_exact():

@@ -1,3 +1,5 @@
+import os
+import re
 from random import Random
 
 import games
@@ -37,6 +39,31 @@ def test_running_totals_agree_with_following_every_path(sign):
         assert xd.probability(f"{text} {sign} * g(0) < 14") == sum(expected)
 
 
+HALF_THE_TIME = [
+    "(d2 - 1) * g({})",
+    "g({}) * (d4 > 2)",
+    "sum((d2 - 1) g({}))",
+    "sum(g({}) for i in 2..d2)",
+    "sum(repeat(d2 - 1, g({})))",
+    "(if d2 == 1 then 0 else g({}))",
+]
+
+
+def test_loops_whose_calls_may_not_be_played():
+    lot = Random(5)
+    for _ in range(30):
+        game = games.random_game(lot, 1, gains=range(1, 4), leaks=True)
+        game = game._replace(options=[[[f._replace(gain=f.gain or 1) for f in faces]] for (faces,) in game.options])
+        text = re.sub(r"g\((\d)\)", lambda call: lot.choice(HALF_THE_TIME).format(call[1]), game.text)
+        dice = [[*faces, *[face._replace(state=None) for face in faces]] for (faces,) in game.options]
+        mean, square = games.moments_under(dice)
+        assert (xd.mean(text + "g(0)"), xd.variance(text + "g(0)")) == (mean, square - mean**2), text
+        expected = [games.chance_of(dice, total) for total in range(8)]
+        assert xd.probability(text + "g(0) < 8") == sum(expected), text
+        found = xd.distribution(text + "g(0)")
+        assert [found[total] for total in range(8)] == expected, text
+
+
 @pytest.mark.parametrize("players", [(True,), (False,), (True, False)])
 def test_best_play_agrees_with_trying_every_policy(players):
     lot = Random(3)
@@ -66,17 +93,31 @@ def outcome(question, **options):
         return None
 
 
-@pytest.mark.parametrize("seed", range(2))
-def test_compiled_rules_agree_with_the_enumerator(seed):
-    bodies, varied = games.Bodies(Random(seed)), 0
-    for _ in range(120):
-        question = bodies.question()
-        try:
-            expected = outcome(question, method="enumerate", limit=0.01)
-        except xd.LimitError:
-            continue
-        # A game works out every argument, and the enumerator only those that are used.
-        found = outcome(question)
-        assert found == expected or (found is None and ("(6 /" in question or "lowest(" in question)), question
-        varied += len(found or ()) > 1
-    assert varied > 40
+def hold_to_the_enumerator(asked, lot):
+    """Ask for the distribution, a threshold, the mean and the variance. Gives the number of outcomes."""
+    question = asked.text()
+    try:
+        expected = outcome(question, method="enumerate", limit=0.01)
+    except xd.LimitError:
+        return 0
+    found = outcome(question)
+    # A game works out every argument, and the enumerator only those that are used.
+    assert found == expected or (found is None and ("(6 /" in question or "lowest(" in question)), question
+    if found is None:
+        return 0
+    mean = sum(value * chance for value, chance in expected.items())
+    variance = sum((value - mean) ** 2 * chance for value, chance in expected.items())
+    threshold = lot.choice(list(expected))
+    reaching = sum(chance for value, chance in expected.items() if value >= threshold)
+    assert xd.probability(asked.text(f" >= {threshold}")) == reaching, (question, threshold)
+    assert xd.mean(question) == mean, question
+    assert xd.variance(question) == variance, question
+    return len(expected)
+
+
+@pytest.mark.parametrize("seed", range(4 * int(os.environ.get("EXACTDICE_FUZZ", "1"))))
+def test_rules_with_calls_agree_with_the_enumerator(seed):
+    lot = Random(seed)
+    bodies = games.Bodies(lot, failing=seed % 2 == 0)
+    sizes = [hold_to_the_enumerator(bodies.question(), lot) for _ in range(60)]
+    assert sum(size > 1 for size in sizes) > 20

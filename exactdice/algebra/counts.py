@@ -9,6 +9,7 @@ from typing import Any
 from exactdice import costs, limits
 from exactdice.algebra import integers, polynomial
 from exactdice.algebra.rationals import Number, fraction, from_gmp, plain
+from exactdice.errors import InternalError
 
 Outcome = Any  # A number, a tuple, or any hashable that a caller maps to.
 
@@ -104,6 +105,24 @@ def from_weights(weights: Mapping[Outcome, Number]) -> Counts:
     scale = integers.lcm(*{weight.denominator for weight in weights.values()})
     ways = {outcome: w.numerator * (scale // w.denominator) for outcome, w in weights.items() if w}
     return Counts(ways, sum(ways.values()))
+
+
+def from_chances(chances: Mapping[Outcome, Number]) -> Counts:
+    """The counts of chances that must add up to 1.
+
+    >>> print(*from_chances({"hit": Fraction(1, 3), "miss": Fraction(2, 3)}).ways.values())
+    1 2
+    """
+    total = integers.lcm(*{chance.denominator for chance in chances.values()})
+    ways = {outcome: chance.numerator * (total // chance.denominator) for outcome, chance in chances.items() if chance}
+    return complete(Counts(ways, total))
+
+
+def complete(law: Counts) -> Counts:
+    """The law, which must account for every way that was rolled. To rescale it instead would hide a fault."""
+    if sum(law.ways.values()) != law.total:
+        raise InternalError("the ways of a distribution do not add up to the ways that were rolled")
+    return law
 
 
 def from_coefficients(coefficients: polynomial.Polynomial, low: Number, step: Number, total: int) -> Counts:

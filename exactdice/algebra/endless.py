@@ -144,7 +144,7 @@ def remainder(law: Endless, divisor: Number) -> Law:
         for start in range(side.low, side.low + period) if side.top else ():
             value = plain(sign * start * unit % divisor)
             chances[value] = chances.get(value, 0) + every_nth(side, start, period).mass()
-    return counts.from_weights(chances)
+    return counts.from_chances(chances)
 
 
 def ranked(dice: list[tuple[int, Law]], rank: int) -> Law:

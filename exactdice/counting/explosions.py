@@ -88,7 +88,7 @@ def capped_extras(dice: int, chance: Fraction, die: Die, cap: int) -> Counts:
                 after = (*state[:face], state[face] + 1, *state[face + 1 :])
                 reached[after] = reached.get(after, 0) + share * weights[face]
         reached = stopped
-    return counts.from_weights(reached)
+    return counts.from_chances(reached)
 
 
 def chain_total(chance: Fraction, exploding: Counts, stopping: Counts, depth: int) -> Counts:

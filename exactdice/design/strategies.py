@@ -179,6 +179,8 @@ class Strategy(Shown):
         for made in every:
             if made.reached:
                 parts.setdefault((made.node.at, made.names), []).append(made)
+        if not parts and answer.games.endless_choice:
+            raise answer.games.endless_choice.endless_in_game()
         if not parts:
             raise _no_choice()
         self._parts = []

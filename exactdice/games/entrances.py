@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
+from math import inf
 from typing import Any
 
 from exactdice import costs
@@ -22,7 +23,8 @@ from exactdice.games.plays import Play
 from exactdice.games.rounds import by_rounds, clock_of
 from exactdice.model import pools
 from exactdice.model.calls import as_settled
-from exactdice.model.deferred import Known, Recipe, deferred
+from exactdice.model.choices import by_comparing
+from exactdice.model.deferred import Deferred, Known, Recipe, deferred
 from exactdice.model.lowering import Lowering
 from exactdice.model.played import Played
 from exactdice.model.scopes import Meaning
@@ -30,6 +32,7 @@ from exactdice.model.stats import TOTAL, stat
 from exactdice.model.terms import Fresh, Term, named
 from exactdice.model.totals import total_of
 from exactdice.syntax import nodes
+from exactdice.syntax.problems import Place
 from exactdice.syntax.tree import Question
 from exactdice.syntax.words import Kind
 
@@ -71,6 +74,14 @@ class _Entering(Recipe):
         return Fresh(self.bits, Played(play, None))
 
 
+def _has_no_bound(term: Term) -> bool:
+    if not term.endless or isinstance(term, Deferred):
+        return False
+    if isinstance(term, pools.Pool) and term.most == inf:
+        return True
+    return term.high - term.low == inf or not term.whole
+
+
 class _Entrance:
     """For the leaves of one circle, or with None for the question itself."""
 
@@ -94,6 +105,11 @@ class _Entrance:
         else:
             rule = self._around(node)
             meanings = [lowering.scope.get(name) or lowering.names[name] for name in rule.names]
+            if any(_has_no_bound(meaning.term) for meaning in meanings):
+                self.games.endless_choice = lowering.question.place(node)
+                leads_back = self.circle in self.games.rules.shapes.of[rule.body].circles
+                if not leads_back and (taken := by_comparing(lowering, node)):
+                    return taken
         for place, name in enumerate(rule.names):
             if name not in rule.pools:
                 meanings[place] = Meaning(named(lowering.total(meanings[place].term, node)))
@@ -114,6 +130,7 @@ class Games:
     ) -> None:
         self.rules = Rules(question, values, depth, law_of, partial(_Entrance, self))
         self.explaining = explaining  # The working shows the graph, so no short cut may leave it out.
+        self.endless_choice: Place | None = None  # A choice whose player sees one of endlessly many values.
         self.clocks = Memo(clock_of)
         self.plays: dict[State, Play | UndefinedError] = {}  # Each state that a term has asked for.
 

@@ -81,4 +81,4 @@ def solve(members: Loop, outer_law: Callable[[Node], Law] = law_of) -> None:
     for (node, outcome), chance in zip(unknowns.pairs, equations.fixed_point(unknowns.rows, unknowns.constants)):
         chances[node][outcome] = chance
     for member, own in chances.items():
-        member.law = counts.from_weights(own)
+        member.law = counts.from_chances(own)

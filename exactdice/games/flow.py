@@ -18,9 +18,14 @@ from exactdice.games.graph import Chance, End, Known, Node, Total
 from exactdice.games.ordering import Loop, Order, product_of
 
 
-def mixed(ways: Mapping[Node, int]) -> Law:
-    """The ends, each in proportion to its ways."""
-    values = {end.value: count for end, count in ways.items() if type(end) is End}
+def law_of_ends(ways: Mapping[Node, int], total: int) -> Law:
+    """The law of a game's result, from the ways of reaching each end. Several ends may have one value.
+
+    >>> law_of_ends({End(0): 1, End(1): 2, End(0): 3}, 6).ways
+    {0: 4, 1: 2}
+    """
+    counts.complete(Counts(dict(ways), total))
+    values = counts.gather([(end.value, count) for end, count in ways.items() if type(end) is End])
     branches = [(count, end.law) for end, count in ways.items() if type(end) is not End and end.law]
     if not values:
         return endless.mixture(branches)
@@ -38,7 +43,7 @@ def _without_loops(root: Node, order: Order) -> Law:
         share = ways.pop(node) // node.total
         for target, count in zip(node.targets, node.ways):
             ways[target] = ways[target] + share * count if target in ways else share * count
-    return mixed(ways)
+    return law_of_ends(ways, order.ways_in_all)
 
 
 def _visits(members: Loop, entering: dict[Node, Any]) -> list[Any]:
@@ -64,8 +69,8 @@ def _through_loops(root: Node, order: Order) -> Law:
             for target, ways in zip(member.targets, member.ways):
                 if target not in inside:
                     visits[target] = visits.get(target, 0) + share * ways
-    whole, _ = whole_multiple(visits.values())
-    return mixed(dict(zip(visits, whole)))
+    whole, total = whole_multiple(visits.values())
+    return law_of_ends(dict(zip(visits, whole)), total)
 
 
 class _Addition(NamedTuple):
@@ -133,12 +138,14 @@ class _Running:
             share = ways // node.total
             for target, count in zip(node.targets, node.ways):
                 self.pour(target, share * count, low)
-        branches = []
+        branches, reaching = [], {}
         for end, (ways, low) in self.packed.items():
             slots = unpack(ways, self.width)
             so_far = counts.from_coefficients(slots, plain(low * self.unit), self.unit, sum(slots))
             assert end.law
             branches.append((so_far.total, endless.convolve(so_far, end.law)))
+            reaching[end] = so_far.total
+        counts.complete(Counts(reaching, self.ways_in_all))
         return endless.mixture(branches)
 
 

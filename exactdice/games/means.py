@@ -147,7 +147,8 @@ def _spread_of(node: Node) -> Any:
 
 def find_variances(root: Node) -> None:
     """The means must be known."""
-    order = Order([root], lambda node: node.variance is not None)
+    # The nodes behind one whose law is known may have no mean, since that law gave its own.
+    order = Order([root], lambda node: node.variance is not None or node.law is not None)
     for end in order.ends:
         if end.variance is None:
             _, end.variance = moments_of_law(end)

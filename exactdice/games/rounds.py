@@ -16,7 +16,7 @@ from exactdice.games.compiling.code import Style, Variable
 from exactdice.games.compiling.moves import Moves
 from exactdice.games.compiling.rewriting import replaced
 from exactdice.games.compiling.rules import Compiled, Defined
-from exactdice.games.flow import mixed
+from exactdice.games.flow import law_of_ends
 from exactdice.games.graph import Memo, Node, State
 from exactdice.syntax import nodes
 from exactdice.syntax.nodes import Expression
@@ -124,7 +124,7 @@ class Clock:
             memory = limits.storing(len(following) + 2 * len(ended), bits) + len(self.states) * costs.GAME_STATE_BYTES
             limits.spend(costs.GAME_STEP + seconds, memory)
             if not following:
-                return mixed({end: ways * (total // own) for end, (ways, own) in ended.items()})
+                return law_of_ends({end: ways * (total // own) for end, (ways, own) in ended.items()}, total)
             now, time = following, time + self.step
         return None
 

@@ -75,7 +75,7 @@ class Capped(Rule):
         if isinstance(law, Counts):
             return law
         chances = {value: fraction(chance) for value, chance in law.window(law.low, bound) if value < bound}  # type: ignore[arg-type]
-        return counts.from_weights({**chances, bound: law.beyond(bound, False)})
+        return counts.from_chances({**chances, bound: law.beyond(bound, False)})
 
     def _move(self, so_far: Number, parts: tuple[Part, ...]) -> Roll:
         (factor, node), *others = parts

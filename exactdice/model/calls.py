@@ -133,7 +133,10 @@ class Calls:
         """A body whose own rolls, if it has any, meet no others."""
         key = name, *[(argument.term, argument.die and argument.die.signature) for argument in arguments]
         if key not in self.bodies:
-            self.bodies[key] = self._written_out(self.top.within({}, Bits()), name, arguments)
+            # Lowering tells the rolls that a part makes from those that it is handed by their bits, which are higher.
+            handed = rolls_of([argument.term for argument in arguments])
+            bits = Bits(1 << handed.bit_length())
+            self.bodies[key] = self._written_out(self.top.within({}, bits), name, arguments)
         return self.bodies[key]
 
     def _fresh(self, call: nodes.Call, bit: int, arguments: Sequence[Meaning]) -> Term:

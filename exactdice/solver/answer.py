@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from exactdice import limits
 from exactdice.algebra import endless
-from exactdice.algebra.counts import Counts, certain, from_weights
+from exactdice.algebra.counts import Counts, certain, complete, from_chances
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, exported_ways
 from exactdice.algebra.rationals import Number, exact, fraction, whole
@@ -174,7 +174,7 @@ class Answer:
     def _enumerated(self) -> Counts:
         from exactdice.reference.enumerator import Enumerator  # No other method needs it at start-up.
 
-        return from_weights(Enumerator(self.question, self.values, self.depth).outcomes())
+        return from_chances(Enumerator(self.question, self.values, self.depth).outcomes())
 
     def law(self) -> Law:
         if self.planner.method == "enumerate":
@@ -182,9 +182,11 @@ class Answer:
         body, given = self.terms()
         chance = self._chance_of(given) if given else Fraction(1)
         law = _without_excluded(self._law_of(body), chance)
-        if isinstance(law, Counts) and body.sort != NUMBER:
-            return Counts(exported_ways(law.ways), law.total)
-        return law
+        if not isinstance(law, Counts):
+            return law
+        if body.sort != NUMBER:
+            law = Counts(exported_ways(law.ways), law.total)
+        return complete(law)
 
     def _law_of(self, body: Term) -> Law:
         self.planner.lists_fractions = not body.whole and body.sort == NUMBER
@@ -241,7 +243,8 @@ def _without_excluded(law: Law, chance: Fraction) -> Law:
     excluded = fraction(law.total) * (1 - chance)
     ways = {value: count * excluded.denominator for value, count in law.ways.items()}
     ways[0] -= excluded.numerator
-    return Counts({value: count for value, count in ways.items() if count}, sum(ways.values()))
+    allowed = law.total * excluded.denominator - excluded.numerator
+    return Counts({value: count for value, count in ways.items() if count}, allowed)
 
 
 def answer_to(text: str, ask: str, given: Mapping[str, object], method: str | None, depth: int | None) -> Answer:

@@ -17,10 +17,11 @@ from exactdice.model.deferred import Deferred
 from exactdice.model.die_arithmetic import as_die
 from exactdice.model.graph import each_roll, parents_in, rolls_of, substituted
 from exactdice.model.hands import Hand
+from exactdice.model.played import Played
 from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled, Tally, Value
 from exactdice.model.statistics import SortedRoll
 from exactdice.model.stats import Stat
-from exactdice.model.terms import Const, Fail, Term
+from exactdice.model.terms import Const, Fail, Fresh, Term
 from exactdice.solver import horizon, rewrites
 from exactdice.solver.folding.survey import Listed
 from exactdice.solver.folding.units import Blocked, Foldable, Paths, demand, probes_around, widest_parts
@@ -86,6 +87,9 @@ class Conditioning:
                 return found
         if changed := horizon.with_one_difference(self.solver, self.root, self.nodes):
             return self.solver.solve(changed, self.cuts)
+        if any(isinstance(node, Fresh) and isinstance(node.body, Played) and node.endless for node in self.nodes):
+            advice = "bound that result where the question stops telling its values apart, as in `min(game, 20)`"
+            raise NoExactMethodError("this use of a game whose result has endlessly many values", advice)
         raise NoExactMethodError("this use of endless dice")
 
     def law_of(self, term: Term, cuts: Cuts = None) -> Law | Fail:
@@ -135,6 +139,8 @@ class Conditioning:
         if tallies := [node for node in holders if isinstance(node, Tally)]:
             return self.on_tallies(tallies)
         owners = [node for node in holders if isinstance(node, Pool) and node.own & bit]
+        if not owners:
+            return None  # It is the endless result of a definition or a game.
         owner = next(pool for pool in owners if not any(arg in owners for arg in pool.args))
         if not owner.sweepable:
             return self.clear(owner, tried | bit)

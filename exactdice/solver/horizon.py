@@ -97,7 +97,7 @@ def split(root: Term, target: Term, law: Endless) -> list[tuple[int, Term]] | No
     for tail in (compared(">=", upper), compared("<=", lower)):
         if chance := law.chance(tail):
             chances[drawn(target, endless.restricted(law, tail))] = chance
-    return [(ways, case) for case, ways in counts.from_weights(chances).ways.items()]
+    return [(ways, case) for case, ways in counts.from_chances(chances).ways.items()]
 
 
 def with_one_difference(solver: Solver, root: Term, nodes: Sequence[Term]) -> Term | None:
@@ -194,4 +194,4 @@ def _stopped(part: Dice | Value, cap: int) -> Term:
         face: fraction(chance) for face, chance in part.die.window(part.low, cap) if face < cap
     }
     chances[cap] = part.die.beyond(cap, False)
-    return Dice(part.rolls, part.count, as_die(counts.from_weights(chances)))
+    return Dice(part.rolls, part.count, as_die(counts.from_chances(chances)))

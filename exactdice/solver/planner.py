@@ -33,7 +33,7 @@ class Planner:
         self.cases: list[Case] = []
         self.lists_fractions = False
         self.definitions: dict[Term, dict[Cuts, joins.Reused]] = {}  # The plans for each body of a definition.
-        self.hopeless: dict[tuple[Term, Cuts], str] = {}
+        self.hopeless: dict[tuple[Term, Cuts], tuple[str, str]] = {}
 
     def use(self, method: str) -> None:
         """Note that a method is about to run, and refuse it if the user named another."""
@@ -45,13 +45,13 @@ class Planner:
     def solve(self, term: Term, cuts: Cuts = None) -> Law:
         # Each roll of a nested term leads back to the same parts, so one without a method is tried only once.
         if (term, cuts) in self.hopeless:
-            raise NoExactMethodError(self.hopeless[term, cuts])
+            raise NoExactMethodError(*self.hopeless[term, cuts])
         part = self.plan(term, cuts)
         limits.foresee(part.seconds, part.memory)
         try:
             return self.run(part)
         except NoExactMethodError as error:
-            self.hopeless[term, cuts] = error.subject
+            self.hopeless[term, cuts] = error.subject, error.advice
             raise
 
     def plan(self, term: Term, cuts: Cuts) -> Part:

@@ -1,4 +1,4 @@
-"""The cookbook's examples as rule files. `cookbook.md` here is a link to the manual's page."""
+"""The cookbook's examples as rule files. `cookbook.md` here is a copy of the manual's page, held to it by a test."""
 
 import ast
 import doctest

@@ -1,10 +1,14 @@
 """The page, in headless Chromium against a server of its own."""
 
 import http.client
+import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
+from typing import NamedTuple
 from urllib.parse import urlsplit
+from urllib.request import url2pathname
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -141,6 +145,68 @@ def test_the_server_answers_only_its_own_page(address, path, headers, body, stat
     connection.close()
 
 
+PRIVATE = "'unpublished': d7"
+
+
+class Served(NamedTuple):
+    printed: str
+    bare: str
+    key: str
+    given_to_browser: str
+
+
+@pytest.fixture(scope="module")
+def served(tmp_path_factory):
+    """A server of a file, with a browser that only prints its arguments."""
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "private.dice").write_text(PRIVATE)
+    command = [sys.executable, "-m", "exactdice", "serve", folder / "private.dice", "--port", "0"]
+    environment = {**os.environ, "BROWSER": "echo", "TMPDIR": str(folder)}
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as server:
+        printed = server.stdout.readline().split()[1]
+        yield Served(printed, *printed.split("#key="), server.stdout.readline().strip())
+        server.terminate()
+
+
+@pytest.mark.parametrize("method", ["GET", "POST"])
+@pytest.mark.parametrize("offered", [None, "", "Bearer ", "Bearer wrong", "Bearer é"])
+def test_the_file_needs_its_key(served, method, offered):
+    connection = http.client.HTTPConnection(urlsplit(served.bare).netloc)
+    connection.request(method, "/file", headers={} if offered is None else {"Authorization": offered})
+    response = connection.getresponse()
+    assert (response.status, b"unpublished" in response.read()) == (403, False)
+    connection.close()
+
+
+def test_the_opened_page_gets_the_file_and_shows_no_key(page, served):
+    assert served.key not in served.given_to_browser
+    assert Path(url2pathname(urlsplit(served.given_to_browser).path)).parent.stat().st_mode & 0o077 == 0
+    page.goto(served.given_to_browser)
+    expect(page.locator("#rules")).to_have_value(PRIVATE)
+    assert served.key not in page.url
+    ask(page, "d8", "12.50%")
+    page.reload()
+    expect(page.locator("#rules")).to_have_value("d8")
+    with page.expect_download() as saved:
+        page.click("#save")
+    assert saved.value.suggested_filename == "private.dice"
+    page.goto(served.bare)
+    expect(page.locator("#rules")).to_have_value(PRIVATE)
+
+
+def test_a_page_without_the_key_opens_bookmarks_and_takes_the_key_later(page, served):
+    page.goto(served.bare)
+    expect(page.locator("#notes")).to_contain_text("not the served file")
+    assert "unpublished" not in page.input_value("#rules")
+    bookmark = page.context.new_page()
+    bookmark.goto(served.bare + "#text=d8&style=fraction")
+    expect(bookmark.locator("#results")).to_contain_text("1/8")
+    expect(bookmark.locator("#notes")).to_be_empty()
+    page.goto(served.printed)
+    expect(page.locator("#rules")).to_have_value(PRIVATE)
+    assert served.key not in page.url
+
+
 def test_one_bad_expression_leaves_the_others():
     answer = respond({"text": "d%\n1d4", "dialect": "roll20"})
     assert ([bool(result) for result in answer["results"]], answer["problems"][0]["line"]) == ([False, True], 1)
@@ -154,6 +220,16 @@ def test_a_table_of_distributions_has_running_totals():
 def test_a_port_in_use(run, address):
     done = run("serve", "--port", str(urlsplit(address).port), "--no-browser")
     assert (done.status, "--port" in done.err) == (2, True)
+
+
+def test_the_gallery_has_the_manuals_cookbook():
+    root = Path(__file__).parent.parent
+    manual, packaged = root / "docs/cookbook.md", root / "exactdice/web/cookbook.md"
+    assert packaged.read_text("utf-8") == manual.read_text("utf-8"), f"cp {manual} {packaged}"
+    # A checkout on Windows turns a link into a file that holds only its target's name.
+    assert [
+        path for folder in ("docs", "exactdice", "tests") for path in (root / folder).rglob("*") if path.is_symlink()
+    ] == []
 
 
 def test_every_recipe_of_the_gallery_is_a_rule_file():

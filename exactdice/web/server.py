@@ -1,10 +1,14 @@
 """The page over HTTP, for this machine alone."""
 
 import json
+import secrets
 import socket
 import webbrowser
 from collections.abc import Callable
+from contextlib import ExitStack
 from importlib.resources import files
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import uvicorn
 from starlette.applications import Starlette
@@ -39,8 +43,16 @@ async def _answer(request: Request) -> Response:
     return StreamingResponse(lines_for(asked), media_type="application/x-ndjson", headers=_HEADERS)
 
 
-def application(port: int, named: dict[str, str] | None) -> Starlette:
-    """`named` has the name and the text of the one file, which was read at the start."""
+def _file(request: Request, named: dict[str, str] | None, key: str) -> Response:
+    """Every user of this machine can reach the port, so the file is only for a page that has the key."""
+    offered = request.headers.get("authorization", "")
+    if named and not secrets.compare_digest(offered.encode(), f"Bearer {key}".encode()):
+        return PlainTextResponse("the file is only for the address that `exactdice serve` printed", 403)
+    return JSONResponse(named, headers=_HEADERS)
+
+
+def application(port: int, named: dict[str, str] | None, key: str) -> Starlette:
+    """`named` has the name and the text of the one file, which was read at the start. `key` unlocks it."""
     hosts = {f"{name}:{port}" for name in (_LOOPBACK, "localhost")}
     page = {own.name: own.read_bytes() for own in files("exactdice.web").joinpath("page").iterdir() if own.is_file()}
 
@@ -53,12 +65,19 @@ def application(port: int, named: dict[str, str] | None) -> Starlette:
         if request.method == "POST" and name == "api":
             return await _answer(request)
         if name == "file":
-            return JSONResponse(named, headers=_HEADERS)
+            return _file(request, named, key)
         if name not in page:
             return PlainTextResponse("there is no such page", 404)
         return Response(page[name], media_type=_TYPES[name.rpartition(".")[2]], headers=_HEADERS)
 
     return Starlette(routes=[Route("/{name:path}", reply, methods=["GET", "POST"])])
+
+
+def _forwarding_page(address: str, folder: str) -> str:
+    """The address of a local file that leads on to `address`."""
+    page = Path(folder, "exactdice.html")
+    page.write_text(f'<!doctype html><meta http-equiv="refresh" content="0;url={address}">', encoding="utf-8")
+    return page.as_uri()
 
 
 def serve(port: int, named: dict[str, str] | None, browser: bool, announce: Callable[[str], None]) -> None:
@@ -67,11 +86,18 @@ def serve(port: int, named: dict[str, str] | None, browser: bool, announce: Call
     except OSError as error:
         reason = str(error.strerror).partition(" (")[0].lower()
         raise DiceError(f"port {port} cannot be used: {reason}; choose another with --port") from None
-    with listener:
+    with listener, ExitStack() as cleanup:
         port = listener.getsockname()[1]
         address = f"http://{_LOOPBACK}:{port}/"
-        config = uvicorn.Config(application(port, named), log_level="warning", timeout_graceful_shutdown=1)
+        key = secrets.token_urlsafe()
+        if named:
+            address += f"#key={key}"
+        config = uvicorn.Config(application(port, named, key), log_level="warning", timeout_graceful_shutdown=1)
         announce(address)
-        if browser:
+        if browser and named:
+            # Anyone can list the browser's arguments, but only this user can read the folder.
+            folder = cleanup.enter_context(TemporaryDirectory(prefix="exactdice-"))
+            webbrowser.open(_forwarding_page(address, folder))
+        elif browser:
             webbrowser.open(address)
         uvicorn.Server(config).run([listener])

@@ -34,4 +34,8 @@ export class Lane {
   }
 }
 
-export const namedFile = async () => (await fetch("file")).json();
+// The name and text of the file after `serve`, `{ locked: true }` if the key is not its key, or null if there is none.
+export async function namedFile(key) {
+  const response = await fetch("file", { headers: { Authorization: `Bearer ${encodeURIComponent(key)}` } });
+  return response.ok ? response.json() : { locked: true };
+}

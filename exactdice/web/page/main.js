@@ -5,15 +5,17 @@ import { byId, download, element, showDialog } from "./dom.js";
 import { area, number, showProblems } from "./editor.js";
 import { Lane, namedFile } from "./engine.js";
 import { forgetResults, showResults } from "./results.js";
-import { fromAddress, fromBeforeReload, fromLastVisit, keep } from "./storage.js";
+import { fileKey, fromAddress, fromBeforeReload, fromLastVisit, keep, takeFileKey } from "./storage.js";
 
 const PAUSE_MS = 60; // After the last key.
 const PATIENCE_MS = 300; // Shorter work shows no progress.
 const DEFAULTS = { text: "", dialect: "", show: "exactly", style: "percent" };
+const LOCKED = "This is not the served file. To see that, open the whole address that `exactdice serve` printed";
 const [runs, details] = [new Lane(), new Lane()];
 let state, waiting, ticking;
 let fileName = "rules.dice";
 let inFile = null; // The file's own values, at the last run.
+let lockedOut = false; // Other rules stand in for a served file that this page has no key to.
 
 const note = (text) => element("p", { className: "note" }, text);
 const refusal = (answer) => element("pre", { className: "problem" }, answer.problems[0].message);
@@ -78,7 +80,8 @@ async function run() {
   }
   showProblems(answer.problems);
   showResults(answer.results, actions);
-  byId("notes").replaceChildren(...(answer.notes ?? []).map((text) => note(`Note: ${text}.`)));
+  const notes = [...(lockedOut ? [LOCKED] : []), ...(answer.notes ?? [])];
+  byId("notes").replaceChildren(...notes.map((text) => note(`Note: ${text}.`)));
 }
 
 function changed() {
@@ -92,6 +95,7 @@ function load(next, asNewPage = false) {
   state = { ...DEFAULTS, values: {}, ...next };
   if (asNewPage) keep(state, true);
   inFile = null;
+  lockedOut = false;
   area.value = state.text;
   byId("dialect").value = state.dialect;
   for (const radio of document.querySelectorAll("#bar input")) radio.checked = state[radio.name] === radio.value;
@@ -120,9 +124,17 @@ function recipeButton({ title, text }) {
   return element("button", { onclick }, title);
 }
 
-const [start, named] = await Promise.all([new Lane().ask({ action: "start" }), namedFile()]);
-fileName = named?.name ?? fileName;
-load(fromBeforeReload() ?? fromAddress() ?? (named && { text: named.text }) ?? fromLastVisit() ?? { text: start.example });
+// `stored` is the state that a bookmark or a reload brings, which wins over the served file.
+function begin(stored, named) {
+  fileName = named?.name ?? fileName;
+  const served = named?.name ? { text: named.text } : null;
+  load(stored ?? served ?? fromLastVisit() ?? { text: start.example });
+  lockedOut = !stored && Boolean(named?.locked);
+}
+
+takeFileKey();
+const [start, named] = await Promise.all([new Lane().ask({ action: "start" }), namedFile(fileKey())]);
+begin(fromBeforeReload() ?? fromAddress(), named);
 
 area.oninput = () => {
   state.text = area.value;
@@ -154,4 +166,8 @@ byId("gallery").onclick = () =>
     element("div", { className: "gallery" }, ...start.gallery.map(recipeButton)),
   );
 byId("dialog").onclose = () => details.stop();
-window.onpopstate = () => fromAddress() && load(fromAddress());
+window.onpopstate = async () => {
+  // The printed address, pasted into an open page, changes only the part after `#`.
+  if (takeFileKey()) begin(fromAddress(), await namedFile(fileKey()));
+  else if (fromAddress()) load(fromAddress());
+};

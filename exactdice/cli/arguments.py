@@ -129,7 +129,7 @@ _FLAGS = {
     "--method": ("METHOD", ", ".join(METHODS)),
     "--depth": ("N", "allow each die at most N explosions; the answer says so"),
     "--format": ("FORMAT", "text, json, csv, markdown, html or latex, as far as each suits; for a formula also python"),
-    "--output": ("FILE", "write to a file, in the format of its ending"),
+    "--output": ("FILE", "write to a file, in the format of its ending; .xlsx where there is CSV"),
     "--full": ("", "shorten nothing"),
     "--standalone": ("", "a whole LaTeX or HTML document"),
     "--limit": ("N", "multiply the limits on work, memory and size by N"),

@@ -30,6 +30,20 @@ def limit_of(options: Namespace) -> float | None:
     return None if options.limit is None else float(min(exact(options.limit, "the limit"), _HIGHEST_LIMIT))
 
 
+def files_read(name: str, operands: Sequence[str], options: Namespace) -> list[str]:
+    """The paths of a command's inputs, as the user wrote them."""
+    paths = list({"run": operands, "verify": operands[1:]}.get(name, ()))
+    if getattr(options, "rules", None) is not None:
+        paths.append(options.rules)
+    return paths
+
+
+def reads_standard_input(name: str, operands: Sequence[str], options: Namespace) -> bool:
+    if name == "verify":
+        return not options.function and list(operands[1:]) in ([], ["-"])
+    return name == "run" and operands[0] == "-"
+
+
 def _tell_notes(questions: Iterable[str], options: Namespace) -> None:
     for text in questions:
         # A question that cannot be read is reported by the command itself.
@@ -63,7 +77,7 @@ def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Resul
     command: Callable[[Sequence[str], Namespace], Result] = globals()[name or "ask"]
     result = command([*questions, *operands[count:]], options)
     if getattr(options, "depth", None) is not None and (
-        options.format == "csv" or isinstance(result.shown, BareFigure)
+        options.format in ("csv", "xlsx") or isinstance(result.shown, BareFigure)
     ):
         streams.tell(f"note: this is cut off at depth {options.depth}\n")
     return result

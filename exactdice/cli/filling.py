@@ -4,20 +4,23 @@ import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from contextlib import chdir
+from contextlib import chdir, contextmanager
 from difflib import unified_diff
 from html import unescape
 from itertools import takewhile
 from typing import NamedTuple
 
 from exactdice import limits
-from exactdice.cli import commands, output, streams
+from exactdice.cli import commands, mark_files, output, streams
 from exactdice.cli.arguments import parsed
-from exactdice.cli.marks import LINE_END, Mark, format_of, line_of, marks_in
+from exactdice.cli.marks import Mark, Scan, closing_of, format_of, line_of
+from exactdice.cli.old_results import is_replaceable
+from exactdice.cli.placing import Room, in_place, room_at, shares_a_line
 from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError
-from exactdice.render.figures import BareFigure
-from exactdice.render.shown import Layout
+from exactdice.render.figures import BareFigure, ShownPlot
+from exactdice.render.shown import Layout, Shown
+from exactdice.render.tables import Table
 
 _NOT_IN_MARKS = {
     "output": "a mark writes only between its two ends",
@@ -44,6 +47,22 @@ class Stale(NamedTuple):
         return "\n  ".join([f"{self.place}: {self.command}", *(lines or ["only its blank lines differ"])]) + "\n"
 
 
+class Plot(NamedTuple):
+    place: str
+    path: str
+    picture: bytes
+
+
+@contextmanager
+def _blaming(place: str) -> Iterator[None]:
+    try:
+        yield
+    except DiceError as error:
+        placed = DiceError(f"{place}: {error}")
+        placed.exit_status = error.exit_status
+        raise placed from None
+
+
 def _arguments(command: str, kind: str) -> list[str]:
     if kind != "latex":
         command = re.sub("&(?:lt|gt|amp|quot);", lambda entity: unescape(entity[0]), command)
@@ -57,110 +76,109 @@ def _arguments(command: str, kind: str) -> list[str]:
         raise DiceError("a quotation mark in this command is not closed") from None
     if not words or {"-h", "--help", "--version"}.intersection(words) or words[0] in ("help", "fill", "serve"):
         raise DiceError('a mark holds a question or a command that gives figures, such as `"3d6 >= 10" --as percent`')
-    if "-" in words or (words[0] == "verify" and len(parsed(words)[1]) < 2 and "--function" not in command):
-        raise DiceError("a mark cannot read standard input; name a file")
     return words
 
 
-def _in_place(mark: Mark, text: str, kind: str, result: str) -> str:
-    """The result as it stands between the marks, with the line ends and indentation of the document."""
-    old = text[mark.start : mark.stop]
-    ends = LINE_END.search(text, mark.opening) or LINE_END.search(text)
-    end = ends[0] if ends else "\n"
-    before = re.split(r"[\r\n]", text[max(mark.opening - 200, 0) : mark.opening])[-1]
-    is_margin = re.fullmatch(r"(?:[ \t>]|[-*+] |[0-9]+[.)] )*" if kind == "markdown" else r"[ \t]*", before)
-    indent = re.sub(r"[^ \t>]", " ", before) if is_margin else ""
-    if kind == "latex":
-        # A closing mark that touches its figure keeps a blank from following it.
-        touches = "\n" not in result and old.strip() and not re.search(r"[\r\n][ \t]*\Z", old)
-        return indent + result.rstrip("\n").replace("\n", end) + ("" if touches else end + indent)
-    if kind == "markdown":
-        result = result.replace("\\<!--", "&lt;!--").replace("<!--", "&lt;!--")
-    if "\n" not in result:
-        return f"{end}{indent}{result}{end}{indent}" if LINE_END.search(old) else result
-    lines = result.rstrip("\n").split("\n")
-    if kind == "markdown":
-        lines = ["", *lines, ""]  # A table must not touch the marks.
-    return "".join([end + (indent + line if line else indent.rstrip()) for line in lines]) + end + indent
+def _written(shown: Shown, scan: Scan, mark: Mark, full: bool) -> str:
+    """A bare figure where there is one and the mark stands among words; otherwise whatever has room."""
+    layout, room = Layout(scan.kind, full), room_at(scan, mark)
+    prefers_figure = room is not Room.REPORT or shares_a_line(scan, mark) or isinstance(shown, BareFigure)
+    if prefers_figure and (figure := shown._inline(layout)):
+        return figure
+    if room is Room.FIGURE or (room is Room.TABLE and not isinstance(shown, Table | ShownPlot)):
+        raise DiceError(
+            "this result is no single figure, so it cannot stand in a sentence, a heading or a table cell; "
+            "give the mark a paragraph of its own, or ask for one chance or mean"
+        )
+    return "".join(shown._pieces(layout))
+
+
+def _spelling(path: str, data: bytes, text: str) -> tuple[str, str]:
+    """The byte-order mark, if any, and the codec that give the document's own bytes again."""
+    for codec in _CODECS:
+        for order_mark in ("", "\ufeff"):
+            if (order_mark + text).encode(codec, "replace") == data:
+                return order_mark, codec
+    raise DiceError(f"`{path}` cannot be written again in its own encoding; save it as UTF-8")
 
 
 class Filling:
     def __init__(self, paths: Sequence[str]) -> None:
-        self.files: dict[str, bytes] = {}  # The new contents of those that change.
-        self.plots: dict[str, bytes] = {}
+        self.changes: dict[str, output.Change] = {}
         self.stale: list[Stale] = []
         self.marks = 0
+        self.skipped: list[str] = []  # The places of the marks that stand in code.
+        self._plots: dict[str, Plot] = {}  # By their real paths.
+        self._inputs = list(paths)
         for path in {os.path.realpath(path): path for path in paths}.values():
             self._document(path)
+        for plot in self._plots.values():
+            with _blaming(plot.place):
+                output.check_apart(plot.path, self._inputs)
 
     def _document(self, path: str) -> None:
         kind, data = format_of(path), bytes_of(path)
         text = decoded(data, f"`{path}`")
-        spellings = [(mark, codec) for codec in _CODECS for mark in ("", "\ufeff")]
-        mark_of_order, codec = next(own for own in spellings if (own[0] + text).encode(own[1], "replace") == data)
-        marks = list(marks_in(path, text))
-        if not marks:
+        order_mark, codec = _spelling(path, data, text)
+        scan = Scan(path, text)
+        if not scan.marks:
             streams.tell(f"note: `{path}` has no mark\n")
-        pieces, done = [mark_of_order], 0
-        for mark in marks:
-            place = f"{path}:{line_of(text, mark.opening)}"
-            new = _in_place(mark, text, kind, self._result(path, place, mark, text))
+        pieces, done = [], 0
+        for mark in scan.marks:
+            place, old = f"{path}:{line_of(text, mark.opening)}", text[mark.start : mark.stop]
+            with _blaming(place):
+                new = in_place(scan, mark, self._result(scan, mark, place))
             new = new.encode(codec, "xmlcharrefreplace").decode(codec)
-            if new != text[mark.start : mark.stop]:
-                self.stale.append(Stale(place, mark.command, text[mark.start : mark.stop], new))
+            if not is_replaceable(old, new, kind):
+                raise DiceError(
+                    f"{place}: the text from this mark to the closing in line {line_of(text, mark.stop)} "
+                    f"is not one that `fill` writes; if the mark is not closed, put `{closing_of(kind)}` "
+                    "after its result, and if the text is to be replaced, delete it"
+                )
+            if new != old:
+                self.stale.append(Stale(place, mark.command, old, new))
             pieces += [text[done : mark.start], new]
             done = mark.stop
-        self.marks += len(marks)
+        self.marks += len(scan.marks)
+        self.skipped += [f"{path}:{line}" for line in scan.skipped_lines()]
         filled = "".join([*pieces, text[done:]])
-        if [mark.command for mark in marks_in(path, filled[len(mark_of_order) :])] != [mark.command for mark in marks]:
+        if filled == text:
+            return
+        if [mark.command for mark in Scan(path, filled).marks] != [mark.command for mark in scan.marks]:
             raise DiceError(f"{path}: the results would hide a mark; give each table lines of its own")
-        if filled.encode(codec) != data:
-            self.files[path] = filled.encode(codec)
+        self.changes[path] = output.Change(data, (order_mark + filled).encode(codec))
 
-    def _result(self, path: str, place: str, mark: Mark, text: str) -> str:
-        folder, kind = os.path.dirname(os.path.abspath(path)), format_of(path)
-        try:
-            name, operands, options = parsed(_arguments(mark.command, kind))
-            for option, reason in _NOT_IN_MARKS.items():
-                if getattr(options, option, None) not in (None, False):
-                    raise DiceError(f"--{option} cannot stand in a mark: {reason}")
-            options.format = kind
-            with chdir(folder), limits.Meter(commands.limit_of(options) or limits.factor()):
-                plot = self._plot_path(getattr(options, "plot", None))
-                result = commands.carried_out(name, operands, options)
-                for error in result.errors:
-                    raise error
-                layout = Layout(kind, getattr(options, "full", False))
-                is_inline = _is_inline(mark, text, kind) or isinstance(result.shown, BareFigure)
-                inline = result.shown._inline(layout) if is_inline else None
-                written = inline or "".join(result.shown._pieces(layout))
-        except DiceError as error:
-            placed = DiceError(f"{place}: {error}")
-            placed.exit_status = error.exit_status
-            raise placed from None
+    def _result(self, scan: Scan, mark: Mark, place: str) -> str:
+        name, operands, options = parsed(_arguments(mark.command, scan.kind))
+        for option, reason in _NOT_IN_MARKS.items():
+            if getattr(options, option, None) not in (None, False):
+                raise DiceError(f"--{option} cannot stand in a mark: {reason}")
+        if commands.reads_standard_input(name, operands, options):
+            raise DiceError("a mark cannot read standard input; name a file")
+        options.format = scan.kind
+        folder, plot = os.path.dirname(scan.path), getattr(options, "plot", None)
+        with chdir(folder or "."), limits.Meter(commands.limit_of(options) or limits.factor()):
+            mark_files.check_reading(name, operands, options)
+            if plot is not None:
+                mark_files.check_plot(plot)
+            result = commands.carried_out(name, operands, options)
+            for error in result.errors:
+                raise error
+            written = _written(result.shown, scan, mark, getattr(options, "full", False))
+        self._inputs += [os.path.join(folder, path) for path in commands.files_read(name, operands, options)]
         if plot and result.picture is not None:
-            self._plotted(place, mark, plot, result.picture)
+            self._plotted(Plot(place, os.path.join(folder, plot), result.picture), mark.command)
         return written
 
-    def _plot_path(self, path: str | None) -> str | None:
-        if path is None:
-            return None
-        target, folder = os.path.realpath(path), os.path.realpath(".")
-        if os.path.commonpath([target, folder]) != folder:
-            raise DiceError(f"a mark writes a plot only below the document's folder, and `{path}` is not")
-        output.check_folder(path)
-        return target
-
-    def _plotted(self, place: str, mark: Mark, path: str, picture: bytes) -> None:
-        if self.plots.setdefault(path, picture) != picture:
-            raise DiceError(f"{place}: another mark draws a different plot into `{os.path.relpath(path)}`")
-        exists = os.path.exists(path)
-        if not exists or bytes_of(path) != picture:
-            self.files[path] = picture
-            name = os.path.relpath(path)
-            self.stale.append(
-                Stale(place, mark.command, f"another plot in {name}" if exists else "", f"the plot {name}")
-            )
+    def _plotted(self, plot: Plot, command: str) -> None:
+        first = self._plots.setdefault(os.path.realpath(plot.path), plot)
+        if first.picture != plot.picture:
+            raise DiceError(f"another mark draws a different plot into `{plot.path}`")
+        old = output.contents_if_any(first.path)
+        if old != plot.picture:
+            self.changes[first.path] = output.Change(old, plot.picture)
+            before = "" if old is None else f"another plot in {plot.path}"
+            self.stale.append(Stale(plot.place, command, before, f"the plot {plot.path}"))
 
     def report(self, checking: bool) -> Iterator[str]:
         if checking:
@@ -169,24 +187,17 @@ class Filling:
         if not self.stale:
             yield f"Up to date: {marks}.\n"
         elif checking:
-            count = len({(own.place, own.command) for own in self.stale})
+            count = len({(stale.place, stale.command) for stale in self.stale})
             yield f"Stale: {count} of {marks}. Run without --check to fill them.\n"
         else:
-            yield f"Filled {marks}; changed {', '.join(map(os.path.relpath, self.files))}.\n"
-
-
-def _is_inline(mark: Mark, text: str, kind: str) -> bool:
-    """Whether it stands within a line of text."""
-    before = re.split(r"[\r\n]", text[max(mark.opening - 200, 0) : mark.opening])[-1]
-    after = re.split(r"[\r\n]", text[mark.end : mark.end + 200])[0]
-    if kind == "latex":
-        return bool(before.strip())
-    return bool(before.strip(" \t>") or after.strip()) and not LINE_END.search(text, mark.start, mark.stop)
+            yield f"Filled {marks}; changed {', '.join(self.changes)}.\n"
+        if self.skipped:
+            yield f"Skipped as code: {', '.join(self.skipped)}.\n"
 
 
 def fill(paths: Sequence[str], checking: bool) -> int:
     filling = Filling(paths)
     if not checking:
-        output.replace_all(filling.files)
+        output.replace_all(filling.changes)
     print("".join(filling.report(checking)), end="")
     return int(checking and bool(filling.stale))

@@ -2,15 +2,15 @@
 
 import sys
 from argparse import Namespace
-from collections.abc import Sequence
-from contextlib import nullcontext
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext, suppress
 
 from exactdice.cli import commands, output, streams
 from exactdice.cli.arguments import help_on, parsed
 from exactdice.cli.progress import progress
 from exactdice.errors import DiceError, InternalError
 from exactdice.limits import Meter
-from exactdice.render.shown import Layout
+from exactdice.render.shown import Layout, Shown
 
 # As a shell reports a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -23,12 +23,39 @@ def _checked_layout(name: str, path: str | None, options: Namespace) -> Layout:
     options.format = output.format_for(options.format, path, "json" if name == "vectors" else "text")
     full, standalone = getattr(options, "full", False), getattr(options, "standalone", False)
     layout = output.layout_for(options.format, full, standalone, to_file=path is not None)
-    for file in (path, getattr(options, "plot", None)):
-        if file is not None:
-            output.check_folder(file)
     if name == "run" and path is not None:
         return layout._replace(standalone=layout.standalone or layout.format == "html", either_way=True)
     return layout
+
+
+def _inputs(name: str, operands: Sequence[str], options: Namespace) -> Iterator[str | int]:
+    yield from commands.files_read(name, operands, options)
+    if commands.reads_standard_input(name, operands, options) and sys.stdin is not None:
+        with suppress(OSError):  # It may be no file of the system's.
+            yield sys.stdin.fileno()
+
+
+def _check_outputs(path: str | None, plot: str | None, inputs: Sequence[str | int]) -> None:
+    for file in (path, plot):
+        if file is not None:
+            output.check_folder(file)
+            output.check_apart(file, inputs)
+    if path is not None and plot is not None and output.is_same_file(path, plot):
+        raise DiceError(f"-o and --plot both name `{plot}`; give each a file of its own")
+
+
+def _loaded_modules() -> list[str]:
+    """The files of the function that --function names, and of all that it has imported, are among these."""
+    files = [getattr(module, "__file__", None) for module in list(sys.modules.values())]
+    return [file for file in files if isinstance(file, str)]
+
+
+def _encoded(shown: Shown, layout: Layout) -> Iterable[bytes]:
+    if layout.format == "xlsx":
+        from exactdice.render.workbooks import workbook
+
+        return [workbook(shown)]
+    return (piece.encode("utf-8", "backslashreplace") for piece in shown._pieces(layout))
 
 
 def _run(arguments: Sequence[str]) -> int:
@@ -48,15 +75,18 @@ def _run(arguments: Sequence[str]) -> int:
             return fill(operands, options.check)
     path = None if options.output == "-" else options.output
     layout = _checked_layout(name, path, options)
+    _check_outputs(path, getattr(options, "plot", None), list(_inputs(name, operands, options)))
     with Meter(commands.limit_of(options)) as meter:
         with progress(meter):
             result = commands.carried_out(name, operands, options)
-            pieces = result.shown._pieces(layout)
+            pieces = result.shown._pieces(layout) if path is None else iter(())
         # On a terminal, a line of progress would run into the result.
         to_terminal = path is None and sys.stdout.isatty()
         with nullcontext() if to_terminal else progress(meter):
             if path is not None:
-                output.replace(path, (piece.encode("utf-8", "backslashreplace") for piece in pieces))
+                if getattr(options, "function", None):
+                    output.check_apart(path, _loaded_modules())
+                output.replace(path, _encoded(result.shown, layout))
             if result.picture is not None:
                 output.replace(options.plot, [result.picture])
             if path is None:

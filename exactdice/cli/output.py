@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
+from typing import NamedTuple
 
 from exactdice.decoding import bytes_of
 from exactdice.errors import DiceError, did_you_mean
@@ -14,8 +15,13 @@ from exactdice.render.shown import FORMATS, Layout
 _ENDINGS = {"txt": "text", "md": "markdown", "htm": "html", "tex": "latex", "py": "python"}
 
 
+class Change(NamedTuple):
+    old: bytes | None  # What the file held when it was read; None if there was none.
+    new: bytes
+
+
 def format_for(asked: str | None, path: str | None, default: str) -> str:
-    known = {**{name: name for name in (*FORMATS, "python")}, **_ENDINGS}
+    known = {**{name: name for name in (*FORMATS, "python", "xlsx")}, **_ENDINGS}
     if asked is not None:
         if asked.lower() not in known:
             raise DiceError(
@@ -32,6 +38,12 @@ def format_for(asked: str | None, path: str | None, default: str) -> str:
 def layout_for(format: str, full: bool, standalone: bool, to_file: bool) -> Layout:
     if standalone and format not in ("latex", "html"):
         raise DiceError("--standalone gives a whole LaTeX or HTML document; add --format latex or --format html")
+    if format == "xlsx":
+        from exactdice.render.workbooks import require_openpyxl
+
+        if not to_file:
+            raise DiceError("a workbook needs a file; name one with -o")
+        require_openpyxl()
     if to_file or format != "text" or not sys.stdout.isatty():
         return Layout(format, full, standalone)
     width = 80
@@ -48,11 +60,35 @@ def check_folder(path: str) -> None:
         raise DiceError(f"`{path}` cannot be written: its folder does not exist")
 
 
+def is_same_file(path: str, other: str | int) -> bool:
+    """Under any spelling and through any link. `other` may be the number of an open file."""
+    try:
+        status = os.stat(path)
+        # A terminal is both read and written, and loses nothing.
+        return stat.S_ISREG(status.st_mode) and os.path.samestat(status, os.stat(other))
+    except OSError:
+        # One of them is yet to be made.
+        return isinstance(other, str) and len({os.path.normcase(os.path.realpath(name)) for name in (path, other)}) == 1
+
+
+def check_apart(path: str, inputs: Iterable[str | int]) -> None:
+    if any(is_same_file(path, source) for source in inputs):
+        raise DiceError(f"`{path}` is an input of this command, and would be overwritten; name another file")
+
+
+def _is_read_only(path: str) -> bool:
+    """A draft could take such a file's place, and root may write to any file, so its mode is asked too."""
+    writing = stat.S_IWUSR | stat.S_IWGRP | stat.S_IWOTH
+    return os.path.exists(path) and not (os.stat(path).st_mode & writing and os.access(path, os.W_OK))
+
+
 @contextmanager
 def _drafted(path: str, pieces: Iterable[bytes]) -> Iterator[Callable[[], None]]:
     """Write a draft beside a file, and give the step that puts it in the file's place."""
     # Through a link, the file that it points to is the one replaced.
     target = os.path.realpath(path)
+    if _is_read_only(target):
+        raise DiceError(f"`{path}` cannot be written: it is read-only")
     draft = os.path.join(os.path.dirname(target), f".exactdice-{os.urandom(6).hex()}")
     try:
         with open(draft, "xb") as file:
@@ -81,21 +117,30 @@ def replace(path: str, pieces: Iterable[bytes]) -> None:
         raise DiceError(f"`{path}` cannot be written: {error.strerror}") from None
 
 
-def replace_all(files: Mapping[str, bytes]) -> None:
+def contents_if_any(path: str) -> bytes | None:
+    return bytes_of(path) if os.path.exists(path) else None
+
+
+def replace_all(changes: Mapping[str, Change]) -> None:
     """All of them, or after an error or Ctrl-C none."""
     with ExitStack() as drafts:
-        steps, undoing = [], []
-        for path, data in files.items():
-            steps.append(drafts.enter_context(_drafted(path, [data])))
-            if os.path.exists(path):
-                undoing.append(drafts.enter_context(_drafted(path, [bytes_of(path)])))
-            else:
-                undoing.append(partial(os.unlink, path))
+        steps = []
+        for path, (old, new) in changes.items():
+            put_in_place = drafts.enter_context(_drafted(path, [new]))
+            undo: Callable[[], None] = partial(os.unlink, os.path.realpath(path))
+            if old is not None:
+                undo = drafts.enter_context(_drafted(path, [old]))
+            steps.append((path, put_in_place, undo))
+        begun = []
         try:
-            for step in steps:
-                step()
+            for path, put_in_place, undo in steps:
+                # At the last moment, so that an edit which was saved during the work is seen.
+                if contents_if_any(path) != changes[path].old:
+                    raise DiceError(f"`{path}` was changed during the work, so nothing is written; run this again")
+                begun.append(undo)
+                put_in_place()
         except BaseException:
-            for undo in undoing:
+            for undo in begun:
                 with suppress(OSError):
                     undo()
             raise

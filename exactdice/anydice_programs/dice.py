@@ -29,8 +29,6 @@ class Dice:
     def total(self) -> Counts:
         if self.count == 1 or not self.one.ways:
             return self.one
-        if self.count == 0:
-            return Counts({0: 1}, 1)
         limits.spend(*sums.total_cost(self.count, self.die))
         return sums.total(self.count, self.die)
 
@@ -148,6 +146,8 @@ def rolled(count: Value, sides: Value) -> Dice:
             mixture.add(rolled(number, dice), ways)
         return mixture.dice()
     number = as_number(count)
+    if number == 0 and dice.one.ways:
+        return die_of(0)  # It is one die that shows 0, and no empty pool.
     if abs(number) != 1:
         dice = Dice(dice.total, abs(number))
     return dice.negated() if number < 0 else dice

@@ -1,14 +1,14 @@
 """Runs a program. Each part becomes a closure once, since a function's body runs for every sorted roll."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import Any, NamedTuple, assert_never
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts
-from exactdice.anydice_programs import operators, tree
+from exactdice.anydice_programs import faults, operators, tree
 from exactdice.anydice_programs.dice import (
     NOTHING,
     Dice,
@@ -38,6 +38,7 @@ class _Function(NamedTuple):
     body: Execute
     seconds: float
     remembers: bool  # It makes calls and assigns nothing, so a case's result depends only on what it can read.
+    assigned: list[int]  # The places of the parameters that it assigns to.
 
 
 def _nodes(part: object) -> Iterator[object]:
@@ -68,9 +69,17 @@ class Interpreter:
     def error(self, at: int, problem: object) -> DiceError:
         return pointing_at(self.text, at, str(problem))
 
+    def note(self, text: str) -> None:
+        self.settings.notes[text] = None
+
+    def _check_size(self, numbers: Iterable[int]) -> None:
+        if faults.is_large(numbers):
+            self.note(faults.OVERFLOW)
+
     def expression(self, node: tree.Expression) -> Evaluate:
         match node:
             case tree.Number(value):
+                self._check_size([value])
                 return lambda scope: value
             case tree.Variable():
                 return self._variable(node)
@@ -98,20 +107,28 @@ class Interpreter:
 
     def _binary(self, node: tree.Binary) -> Evaluate:
         sign, left, right = node.sign, self.expression(node.left), self.expression(node.right)
-        if sign == "d":
-            return lambda scope: rolled(left(scope), right(scope))
         on_numbers, settings = operators.ON_NUMBERS.get(sign), self.settings
+        largest = faults.LARGEST_SAFE
 
         def value(scope: Scope) -> Value:
             a, b = left(scope), right(scope)
             try:
-                if on_numbers is None:
+                if sign == "@":
                     return operators.selected(a, b, settings.highest_first)
-                if type(a) is int and type(b) is int:
-                    return on_numbers(a, b)
-                return operators.applied(sign, a, b)
+                if on_numbers is None:
+                    result: Value = rolled(a, b)
+                elif type(a) is int and type(b) is int:
+                    result = on_numbers(a, b)
+                    # This is the innermost step of most programs, and small numbers meet a fault only in a power.
+                    if sign != "^" and type(result) is int and -largest <= result <= largest:
+                        return result
+                else:
+                    result = operators.applied(sign, a, b)
             except ProgramError as error:
                 raise self.error(node.at, error) from None
+            if fault := faults.of_operation(sign, a, b, result):
+                self.note(fault)
+            return result
 
         return value
 
@@ -160,18 +177,26 @@ class Interpreter:
 
     def _called(self, function: _Function, given: list[Value], scope: Scope) -> Value:
         if self.depth >= (most := self.settings.function_depth):
-            self.settings.notes[f'calls were cut off at "maximum function depth" {most}, as in AnyDice'] = None
+            self.note(f'calls were cut off at "maximum function depth" {most}, as in AnyDice')
             return Dice(NOTHING)
         # A function sees its caller's variables. What it assigns lasts from case to case, and no longer.
         own, names, body = dict(scope), function.names, function.body
 
+        last_case: Sequence[Value] = ()
+        if faults.are_weighted_wrongly(function.kinds, given):
+            self.note(faults.UNEVEN_DICE)
+
         def run(case: Sequence[Value]) -> Value:
+            nonlocal last_case
+            for place in function.assigned:
+                # AnyDice sets a parameter afresh only when its argument moves on to another outcome.
+                if last_case and last_case[place] == case[place] != own[names[place]]:
+                    self.note(faults.leak_of(names[place]))
+            last_case = case
             own.update(zip(names, case))
             result = body(own)
             if result is None:
-                self.settings.notes[
-                    "a function ended with no result; such cases are dropped, and the rest rescaled"
-                ] = None
+                self.note(faults.NO_RESULT)
                 return Dice(NOTHING)
             return result
 
@@ -250,7 +275,12 @@ class Interpreter:
         remembers = tree.Call in kinds and kinds.isdisjoint({tree.Assignment, tree.Loop})
         self.outer_names |= {part.name for part in parts if isinstance(part, tree.Variable)} - set(node.names)
         # Only some of a body's branches run in any one case.
-        function = _Function(node.names, node.kinds, self.block(node.body), _STEP * (5 + len(parts) / 6), remembers)
+        seconds = _STEP * (5 + len(parts) / 6)
+        targets = {part.name for part in parts if isinstance(part, tree.Assignment | tree.Loop)}
+        # Of two parameters with one name, AnyDice reads the first.
+        names = [name if name not in node.names[:place] else "" for place, name in enumerate(node.names)]
+        assigned = [place for place, name in enumerate(names) if name in targets]
+        function = _Function(names, node.kinds, self.block(node.body), seconds, remembers, assigned)
 
         def run(scope: Scope) -> None:
             self.functions[node.signature] = function
@@ -298,6 +328,7 @@ class Interpreter:
             law = die_of(found).total if isinstance(found, tuple) else as_law(found)
             name = f"output {len(self.outputs) + 1}" if node.name is None else node.name
             name = re.sub(r"\[([A-Z_]+)\]", lambda own: _shown(scope[own[1]]) if own[1] in scope else own[0], name)
+            self._check_size(law.ways)
             self.outputs.append((name, law))
             limits.check(len(self.outputs), _MOST_OUTPUTS, "outputs")
 

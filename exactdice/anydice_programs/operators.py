@@ -30,7 +30,7 @@ def _raised(a: int, b: int) -> int:
         limits.check((abs(a).bit_length() - 1) * b, 3 * limits.NUMBER_DIGITS, "bits in a number")
         return int(a**b)
     if not a:
-        raise ProgramError("0 has no negative power")
+        raise ProgramError("0 has no negative power; in a die, AnyDice would give about -2^63 for it")
     return int(a ** (b % 2)) if abs(a) == 1 else 0
 
 

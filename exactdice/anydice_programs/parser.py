@@ -7,8 +7,11 @@ from exactdice.anydice_programs import tree
 from exactdice.anydice_programs.tree import Expression, Statement
 from exactdice.errors import DiceError, pointing_at
 
-# Comments, and whatever is no sign of the language, count as blanks.
-_BLANKS = re.compile(r'(?:\\[^\\]*(?:\\|\Z)|[^a-zA-Z_0-9"{}()\[\],:.|&!=<>+\-*/^@#?\\]|\.(?!\s*\.))*+')
+# Comments count as blanks, and so do the marks of no width that editors leave.
+_BLANKS = re.compile(r"(?:\\[^\\]*\\|[\s\ufeff\u200b]|\x1a\Z)*+")
+_FOREIGN_SIGN = re.compile(r'[^a-zA-Z_0-9"{}()\[\],:;.|&!=<>+\-*/^@#?]')
+_PLAIN_SIGNS = {**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("×·", "*"), **dict.fromkeys("“”„", '"')}
+_PLAIN_SIGNS |= {"÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
 _LEVELS = [r"[|&]", r"!=|<=|>=|[<>=]", r"[-+]", r"[*/]", r"\^", "@"]
 _VARIABLE = "[A-Z_]+"
 _DEEPEST = 60
@@ -18,21 +21,19 @@ class Parser:
     def __init__(self, text: str) -> None:
         self.text, self.at, self.depth = text, 0, 0
         self.in_call = self.in_function = False
-        self.strays: dict[str, None] = {}
         self._skip()
 
     def _skip(self) -> None:
         blanks = _BLANKS.match(self.text, self.at)
         assert blanks
-        self.strays |= dict.fromkeys(re.sub(r"\\[^\\]*\\?|[\s\ufeff]", "", blanks[0]))
-        if dash := re.search("[−–—×÷≤≥≠]", re.sub(r"\\[^\\]*\\?", lambda own: " " * len(own[0]), blanks[0])):
-            problem = f"`{dash[0]}` is no sign of AnyDice, and passing over it would change the meaning"
-            raise pointing_at(
-                self.text, self.at + dash.start(), problem, "write it in plain characters, such as - or *"
-            )
-        if blanks[0].count("\\") % 2 and "output" in blanks[0].rpartition("\\")[2]:
-            raise pointing_at(self.text, self.at + blanks[0].rindex("\\"), "this comment is not closed by a backslash")
         self.at = blanks.end()
+        if self.text.startswith("\\", self.at):
+            raise self.error("this comment is not closed by a backslash")
+        if foreign := _FOREIGN_SIGN.match(self.text, self.at):
+            sign = foreign[0]
+            shown = f"`{sign}`" if sign.isprintable() else f"U+{ord(sign):04X}"
+            hint = f"write `{_PLAIN_SIGNS[sign]}`" if sign in _PLAIN_SIGNS else "a comment stands between backslashes"
+            raise pointing_at(self.text, self.at, f"{shown} is no sign of AnyDice", hint)
 
     def take(self, pattern: str) -> str:
         found = re.compile(pattern).match(self.text, self.at)
@@ -53,10 +54,6 @@ class Parser:
     def _deeper(self) -> None:
         self.depth += 1
         limits.check(self.depth, _DEEPEST, "levels of nesting in the program")
-
-    def _stray_commas(self) -> None:
-        while self.take(","):
-            self.strays[","] = None
 
     def program(self) -> list[Statement]:
         found = []
@@ -79,6 +76,11 @@ class Parser:
         return self.expect(r'"[^"]*"', "a text in quotation marks")[1:-1]
 
     def _statement(self) -> Statement:
+        statement = self._bare_statement()
+        self.take(";")  # AnyDice has no such sign, but here it can only mean the statement's end.
+        return statement
+
+    def _bare_statement(self) -> Statement:
         at = self.at
         if name := self.take(_VARIABLE):
             self.expect(":", "`:` (a variable is capitals with no digits, and a die a small `d`)")
@@ -124,7 +126,7 @@ class Parser:
                 kinds += self.expect("[nds?]", "a type, n, d or s,") if self.take(":") else "?"
             else:
                 words.append(self.expect("[a-z]+", "a word, a parameter or `{`"))
-            self._stray_commas()
+            self.take(",")
         self.in_function = True
         body = self._block()
         self.in_function = False
@@ -184,5 +186,5 @@ class Parser:
             else:
                 words.append("?")
                 arguments.append(self.expression())
-            self._stray_commas()
+            self.take(",")  # It parts two arguments.
         return tree.Call(tuple(words), arguments, at)

@@ -37,7 +37,7 @@ class _Source(Located):
 
 
 class Outputs(list[tuple[str, Distribution]]):
-    """Pairs of a name and a distribution. `.notes` says where a depth limit cut something off."""
+    """Pairs of a name and a distribution. `.notes` says where a depth limit cut something off, or AnyDice differs."""
 
     notes: list[str]
 
@@ -53,8 +53,6 @@ def outputs_of(text: str) -> Outputs:
         (name, from_law(Counts(dict(sorted(law.ways.items())), law.total))) for name, law in interpreter.outputs
     )
     found.notes = list(interpreter.settings.notes)
-    if parser.strays:
-        found.notes.append(f"these characters mean nothing in AnyDice, and were passed over: {' '.join(parser.strays)}")
     return found
 
 

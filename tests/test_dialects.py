@@ -42,6 +42,44 @@ FINITE = [
     (RPG, "4d4kh3dl2", lambda *r: sum(sorted(r)[2:]), (4,) * 4),
     (RPG, "d6 / 3 // thirds", lambda a: F(round(100 * a / 3), 100), (6,)),
     (RPG, "{2d6}>7", lambda *r: int(sum(r) > 7), (6, 6)),
+    ("avrae", "(2d6)kh1", max, (6, 6)),
+    ("avrae", "((3d4kh2 [fire]))kl1", lambda *r: sorted(r)[1], (4, 4, 4)),
+    ("avrae", "((d4, d6, 3)kh2)kl1", lambda a, b: sorted([a, b, 3])[1], (4, 6)),
+    ("avrae", "(+2d6)kh1 + (2d4,)kh1", lambda *r: sum(r), (6, 6, 4, 4)),
+    ("avrae", "!r 3d4 kh2", lambda *r: sum(r), (4, 4, 4)),
+    ("avrae", "!r 1d20 adv + 5", lambda *r: max(r) + 5, (20, 20)),
+    ("avrae", "!r dis -d20 sneak adv", lambda *r: -min(r), (20, 20)),
+    ("avrae", "1d20ro1 + 5 dis", lambda a, b, c: (c if min(a, b) == 1 else min(a, b)) + 5, (20, 20, 20)),
+    ("avrae", "1 + 1d20 adv", lambda a: 1 + a, (20,)),
+    ("roll20", "/r {[[2d6]]}>7", lambda *r: int(sum(r) >= 7), (6, 6)),
+    ("roll20", "{[[2d4]] + 1}k1", lambda *r: sum(r) + 1, (4, 4)),
+    ("roll20", "/r {2d6 - [[d4]]}>2", lambda a, b, c: (a - c >= 2) + (b - c >= 2), (6, 6, 4)),
+    ("roll20", "[[d20]] + 5", lambda a: a, (20,)),
+    ("roll20", "/r [[d20]] + 5", lambda a: a + 5, (20,)),
+    ("roll20", "d[[d2]]", lambda sides, a: min(a, sides), (2, 2)),
+    ("foundry", "/r max([[2d4]], 5)", lambda *r: max(sum(r), 5), (4, 4)),
+    ("foundry", "3d4rkh2", lambda *r: max(b if a == 1 else a for a, b in zip(r[:3], r[3:])), (4,) * 6),
+    ("foundry", "{2d4, d6}min5", lambda *r: sum(r), (4, 4, 6)),
+    ("foundry", "{2d4 + d6}kh1", lambda *r: sum(r), (4, 4, 6)),
+    ("foundry", "{2d6}cs>7", lambda *r: int(sum(r) > 7), (6, 6)),
+    ("foundry", "2dfx + 2dfcs>0 + 1dcr0", lambda *r: sum(r) - 9, (3, 3, 3, 3, 2)),
+    ("foundry", "d6 / 2", lambda a: F(a, 2), (6,)),
+    ("foundry", "3d6cs>3df", lambda *r: sum(1 if x > 3 else -1 for x in r), (6, 6, 6)),
+    ("foundry", "2d6cf<3df=6", lambda *r: -sum(x < 3 or x == 6 for x in r), (6, 6)),
+    ("foundry", "2d6cs>4ms1", lambda *r: sum(x > 4 for x in r) - 1, (6, 6)),
+    ("foundry", "2d6kh-1*2", lambda *r: max(r) - 2, (6, 6)),
+    ("foundry", "2d6dl2", lambda *r: sum(r), (6, 6)),
+    ("foundry", "(d2)d4dl", lambda n, a, b: a if n == 1 else max(a, b), (2, 4, 4)),
+    (RPG, "2d6kh3", max, (6, 6)),
+    (RPG, "2d6kh4 + 2d4kl3", lambda *r: sum(r), (6, 6, 4, 4)),
+    (RPG, "3d4dh4", lambda *r: sum(r) - max(r), (4, 4, 4)),
+    (RPG, "{d4, d6}kh3", max, (4, 6)),
+    (RPG, "{4d4dl1}dl1", lambda *r: sum(r) - min(r), (4,) * 4),
+    (RPG, "{4d4kh3 + 1}dl2", lambda *r: sum(sorted(r)[2:]) + 1, (4,) * 4),
+    (RPG, "2dF^2", lambda a, b: (a + b - 4) * abs(a + b - 4), (3, 3)),
+    (RPG, "{d4 - 3}^2", lambda a: (a - 3) * abs(a - 3), (4,)),
+    (RPG, "(2dF)^2", lambda a, b: (a + b - 4) ** 2, (3, 3)),
+    (RPG, "pow(3, d2 - 2)", lambda a: F(33, 100) if a == 1 else 1, (2,)),
 ]
 
 
@@ -56,6 +94,12 @@ def test_an_expression_means_what_its_tool_says(dialect, text, rule, sides):
         ("roll20", "3d6!>5", 3 * F(7, 2) / F(2, 3)),
         ("roll20", "2d6!p", 2 * (F(7, 2) + F(1, 6) * 3)),
         ("foundry", "d6rr1x", 4 + F(1, 5) * F(21, 5)),
+        # The second pass rerolls a 4, and can end on a 1.
+        ("foundry", "d6rr1rr4", F(2 + 3 + 5 + 6, 5) + F(1, 5) * F(1 + 2 + 3 + 5 + 6, 5)),
+        # One die is kept: the highest of four, since only a 6 brings more.
+        ("foundry", "4d6xkh3", 6 - sum(F(face, 6) ** 4 for face in range(1, 6))),
+        # A lone 1 is kept. Of 2, 1 only the 2 is; then 2, 2, 1; then three 2s.
+        (RPG, "1d2!kh3", F(1, 2) + F(2, 4) + F(5, 8) + F(6, 8)),
         # Each chain has 1/5 of a six, and ends on a face from 2 to 6 with weights 6, 6, 6, 6 and 1.
         (RPG, "2d6rdl1!", 2 * (F(6, 5) + F(90, 25)) - 2 - F(19**2 + 13**2 + 7**2 + 1, 625)),
     ],
@@ -80,7 +124,17 @@ def test_values_of_exploding_dice_are_kept_as_the_dice_are(selection):
         ("roll20", "d6r1!", "no confirmed meaning"),
         ("roll20", "2d20k", "no confirmed meaning"),
         ("roll20", "/r 4d6 k3", "looks like part"),
-        ("foundry", "d6/2", "no confirmed meaning"),
+        ("roll20", "2d20k-1", "no confirmed meaning"),
+        ("roll20", "5 + [[d20]]", r"write `/r 5 \+ \[\[d20\]\]`"),
+        ("roll20", "[[d6]] + [[d6]]", "several inline rolls"),
+        ("foundry", "4d6xcs>4", "4d6x6kh3"),
+        ("foundry", "2d20kh1r1", "put the keep or drop last"),
+        ("foundry", "4dfr=-1", "no notation"),
+        ("foundry", "@a-@b", "blank before the minus"),
+        ("avrae", "(2d6)e6", "no notation"),
+        (RPG, "{4d6dl1 + d8}dl1", "not in both"),
+        (RPG, "7 % 4dF", r"write `% \(4dF\)`"),
+        (RPG, "dF.1!p", "equally likely"),
         ("foundry", "6d10x5=10", "caps"),
         ("avrae", "2d20kh", "no notation"),
         (RPG, "2d6ro1", "no notation"),
@@ -101,6 +155,8 @@ def test_another_tools_text_names_the_flag(text):
 PROGRAMS = [
     ("X: d2 output X-X", lambda a, b: a - b, (2, 2)),
     ("output 2^3^2 + -2^2 + (1|0&0) + -7/2 + 5/0 + 2@357", lambda a: 64 + 4 - 3 + 5, (1,)),
+    ("output #(0d6)", lambda a: 1, (1,)),
+    ("function: f X:n and X:n { result: X } output [f d4 and 9]", lambda a: a, (4,)),
     ("output #20d6", lambda a, b: a + b, (6, 6)),
     ("output {2,2,4}@5d3", lambda *r: 2 * sorted(r)[3] + sorted(r)[1], (3,) * 5),
     ('set "position order" to "lowest first" output 1@3d4', min, (4,) * 3),
@@ -131,8 +187,112 @@ def test_nothing_that_matters_is_passed_over(program):
         xd.anydice(program)
 
 
-def test_both_ends_of_equal_dice_have_a_note(run):
-    assert "one die for both ends" in run("4d6kh1kl1", "--dialect", "avrae").err
+@pytest.mark.parametrize(("dice", "high", "low"), [(1, 1, 1), (2, 1, 1), (3, 2, 1), (4, 1, 2), (4, 2, 2), (3, 3, 2)])
+def test_avrae_takes_the_first_of_equal_dice_for_both_ends(dice, high, low):
+    def selected(*roll):
+        highest = sorted(range(dice), key=lambda place: -roll[place])[:high]
+        lowest = sorted(range(dice), key=lambda place: roll[place])[:low]
+        return sum(roll[place] for place in {*highest, *lowest})
+
+    kept, dropped = (xd.translate(f"{dice}d4{mark}h{high}{mark}l{low}", "avrae") for mark in "kp")
+    assert dict(xd.distribution(kept)) == law(selected, *[4] * dice)
+    assert dict(xd.distribution(dropped)) == law(lambda *roll: sum(roll) - selected(*roll), *[4] * dice)
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text", "words"),
+    [
+        ("avrae", "4d6 kh3", "`kh3` is a comment"),
+        ("avrae", "2d20 adv", "`adv` does nothing"),
+        ("roll20", "[[d20]] + 5", "`/r [[d20]] + 5`"),
+        ("foundry", "4d6xkh3", "loses its number"),
+        ("foundry", "4dfx", "`x` does nothing"),
+        (RPG, "2d20kh3", "only the difference"),
+    ],
+)
+def test_a_surprise_has_a_note(run, dialect, text, words):
+    done = run(f"mean({text})", "--dialect", dialect)
+    assert (done.status, words in done.err) == (0, True)
+
+
+def test_a_hyphen_is_part_of_a_foundry_attribute():
+    assert xd.mean(xd.translate("d4 + @scale.rage-damage", "foundry"), scale_rage_damage=2) == F(9, 2)
+    assert xd.mean(xd.translate("@mod-1 + @mod - 1", "foundry"), mod_1=10, mod=3) == 12
+
+
+@pytest.mark.parametrize(
+    ("text", "values", "mean"),
+    [
+        ("1d20+?{Bonus|5}", {}, F(31, 2)),
+        ("1d20+?{Bonus|5}", {"Bonus": 0}, F(21, 2)),
+        ("?{How many?|2}d6 + ?{Mod|-1.5}", {}, F(11, 2)),
+        ("?{B|+2} * ?{B} + ?{B|9}", {}, 6),
+        ("@{str} + ?{B|2}", {"str": 1}, 3),
+    ],
+)
+def test_a_prompt_takes_its_default(run, text, values, mean):
+    assert xd.mean(xd.translate(text, "roll20"), **values) == mean
+    settings = [word for name, value in values.items() for word in ("--set", f"{name}={value}")]
+    assert run(f"mean({text})", "--dialect", "roll20", "--as", "fraction", *settings).out.strip() == str(mean)
+
+
+def test_a_default_holds_in_a_comparison_and_a_table(run):
+    question = ("d20 + ?{B|5} >= t", "--dialect", "roll20", "--format", "csv")
+    assert "16,1/2" in run("table", *question, "--rows", "t=15..16").out
+    assert "1,3/10" in run("table", *question, "--rows", "B=0..1", "--set", "t=16").out
+
+
+@pytest.mark.parametrize("source", ["@{B}", "?{B}", "?{B|}", "?{B|1|2}", "?{B|Low,0|High,2}", "?{B|1d6}"])
+def test_nothing_stands_in_for_a_missing_value(run, source):
+    done = run(f"d20 + {source}", "--dialect", "roll20")
+    assert (done.status, "`B` has no value" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize(
+    ("program", "outcomes", "words"),
+    [
+        ("function: f N:n and B:n { B: B + 1 result: N + B } output [f d2 and 10]", [12, 13], "parameter `B`"),
+        ("function: f A:n and B:n { B: B * 2 result: B } output [f d2 and d2]", [2, 4], "parameter `B`"),
+        ("function: f N:n { if N > 1 { result: N } } output [f d3]", [2, 3], "100%"),
+        ("output d4 <= {1, 1}", [0, 1], "die <= sequence"),
+        ("output d{} + {1, 2}", [3], "empty die"),
+        ("output d{} - 2d1", [-2], "empty die"),
+        ("output d2d(d{}) + 2", [2], "empty die"),
+        ("output 2d2 | d{}", [1], "empty die"),
+        ("output 2^64 / 2^63", [2], "2^53"),
+        ("output (d2 * 10^15 * 10) / 10^15", [10, 20], "2^53"),
+        ("output 2^-1", [0], "negative power"),
+        ("function: f A:n and B:n { result: A > B } output [f 2d2 and d{1, 1, 3}]", [0, 1], "wrong weights"),
+    ],
+)
+def test_a_fault_of_anydice_is_named_and_not_copied(program, outcomes, words):
+    outputs = xd.anydice(program)
+    [note] = outputs.notes
+    assert (list(outputs[0][1]), words in note, "differ" in note) == (outcomes, True, True)
+
+
+@pytest.mark.parametrize(
+    "program",
+    [
+        "function: f N:n { N: N + 1 result: N } output [f d6]",
+        "function: f N:n and B:n { B: B + 1 result: B } output [f 1 and 2]",
+        "function: f A:n and B:n { result: A > B } output [f 2d6 and d6]",
+        "output d4 < {1, 1} output {1, 1} <= d4 output d{} + 1 output d{} - {1} output 2^53 output {2}^-1",
+    ],
+)
+def test_a_program_that_meets_no_fault_has_no_note(program):
+    assert xd.anydice(program).notes == []
+
+
+@pytest.mark.parametrize("sign", [*"−–‐－﹣±×÷≤%~$'.;\\²√½é\0", "âˆ’"])
+def test_a_sign_that_anydice_lacks_is_refused(sign):
+    with pytest.raises(xd.DiceError, match="line 1, column 14"):
+        xd.anydice(f"output d20 + {sign}2")
+
+
+def test_any_sign_can_stand_in_a_comment_or_a_name():
+    [(name, outcomes)] = xd.anydice('\ufeff\\ − ≥ \\ output\u00a0d2 named "é − 2"')
+    assert (name, list(outcomes)) == ("é − 2", [1, 2])
 
 
 def test_large_pools_names_notes_and_the_empty_die():

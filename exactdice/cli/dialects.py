@@ -5,22 +5,26 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from exactdice.cli import streams
-from exactdice.dialects.translation import translation
+from exactdice.dialects.translation import Translation, translation
 from exactdice.errors import DiceError
 from exactdice.render.shown import Shown
 
 
 def translated(text: str, dialect: str) -> str:
+    return _translation(text, dialect).question
+
+
+def _translation(text: str, dialect: str) -> Translation:
     """`mean(...)`, `variance(...)` and a last comparison after a blank are ours, and ask about the roll inside."""
-    if found := re.fullmatch(r"\s*(mean|variance)\((.*)\)\s*", text, re.DOTALL):
-        return f"{found[1]}({translated(found[2], dialect)})"
+    if moment := re.fullmatch(r"\s*(mean|variance)\((.*)\)\s*", text, re.DOTALL):
+        roll = _translation(moment[2], dialect)
+        return roll._replace(text=f"{moment[1]}({roll.text})")
     asked = re.fullmatch(r"([^#]*\S)\s+(==|!=|<=|>=|<|>)\s+(-?[0-9]+|[a-ce-z])\s*", text)
-    roll = asked[1] if asked else text
-    question, notes = translation(roll, dialect)
-    question = f"{question} {asked[2]} {asked[3]}" if asked else question
-    for note in (f"`{' '.join(text.split())}` in {dialect} is `{question}` here", *notes):
+    roll = translation(asked[1] if asked else text, dialect)
+    question = f"{roll.text} {asked[2]} {asked[3]}" if asked else roll.text
+    for note in (f"`{' '.join(text.split())}` in {dialect} is `{question}` here", *roll.notes):
         streams.tell(f"note: {note}\n")
-    return question
+    return roll._replace(text=question)
 
 
 def program(texts: Sequence[str], options: Namespace, show: str, ending: str) -> tuple[Shown, bytes | None]:

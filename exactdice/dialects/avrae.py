@@ -6,7 +6,9 @@ from exactdice.dialects.pools import Die, Point, Pool, UnsayableError
 from exactdice.dialects.reading import ATOM, SUM, TOWARD_ZERO, Reader, Value, joined
 
 _SIGNS = {"": "==", "<": "<", ">": ">", "h": "h", "l": "l"}
-_OPERATOR = r"\s*(rr|ro|ra|mi|ma|e|k|p)\s*(?=[<>hl]?\s*[0-9])"
+_OPERATOR = r"(rr|ro|ra|mi|ma|e|k|p)([<>hl]?)([0-9]+)"
+_SET_OPERATOR = r"([kp])([<>hl]?)([0-9]+)"
+_ADVANTAGE = {"adv": "kh", "dis": "kl"}
 _MOST_DICE = 1000
 
 
@@ -25,12 +27,22 @@ class Avrae(Reader):
 
     def __init__(self, source: str) -> None:
         super().__init__(source)
-        words = set(re.sub(self.label, " ", source).split()) & {"adv", "dis"}
-        # Each cancels the other. It applies to a first term of 1d20.
-        self.advantage = {"adv": "kh", "dis": "kl"}[words.pop()] if len(words) == 1 else ""
+        # The bot takes the first of these words out of the line before it reads the roll.
+        word = re.search(r"(?<!\S)(?:adv|dis)(?!\S)", self.source)
+        self.advantage = word[0] if word else ""  # Until a d20 has taken it.
+        if word:
+            self.source = self.source[: word.start()] + " " * len(word[0]) + self.source[word.end() :]
         self.is_first = True
 
+    def on_comment(self, words: str) -> None:
+        note = f"`{words}` is a comment in Avrae"
+        if re.match(_OPERATOR, words):
+            note += "; an operator follows its dice with no blank"
+        self.notes.append(note)
+
     def finished(self, value: Value) -> str:
+        if self.advantage:
+            self.notes.append(f"`{self.advantage}` does nothing here: in Avrae it acts only on a first term of 1d20")
         return value.text if value.whole else TOWARD_ZERO.format(value.text, x=next(self.names))
 
     def multiplied(self, left: Value, sign: str, right: Value) -> Value:
@@ -44,6 +56,12 @@ class Avrae(Reader):
             # Comparisons chain from the left, each giving 1 or 0.
             left = joined(f"({left.at(SUM)} {sign[0]} {right.at(SUM)})", ATOM, left, right)._replace(whole=True)
         return left
+
+    def power(self) -> Value:
+        is_signed = self.next("(?=[-+])")
+        value = super().power()
+        # Any sign makes one value of a pool, so `(+2d20)kh1` keeps the total.
+        return value._replace(pool=None) if is_signed else value
 
     def term(self) -> Value:
         value = super().term()
@@ -65,23 +83,25 @@ class Avrae(Reader):
             is_set = True
             parts += [] if self.next(r"(?=\))") else [self.expression()]
         self.expect(")")
-        if not is_set and not re.compile(_OPERATOR).match(self.source, self.at):
+        # Brackets round one term of dice or one set leave its members open to operators.
+        inner = None if is_set else parts[0].pool
+        if not is_set and not inner and not re.compile(_SET_OPERATOR).match(self.source, self.at):
             return joined(parts[0].at(ATOM), ATOM, *parts)
-        return self._operated(self.group_of(parts))._replace(whole=all(own.whole for own in parts))
+        value = self._operated(inner or self.group_of(parts), _SET_OPERATOR)
+        return value._replace(whole=all(part.whole for part in parts))
 
     def modified(self, pool: Pool) -> Value:
         if self.advantage and self.is_first and pool.text == "1d20":
-            if re.compile(_OPERATOR).match(self.source, self.at):
-                raise self.unconfirmed("`adv` or `dis` on a d20 with operators", "write 2d20 and kh1 or kl1")
-            return Value(f"2d20{self.advantage}1", rolls=True)
-        return self._operated(pool)
+            # The keep comes before the die's own operators: `1d20ro1 adv` is `2d20kh1ro1`.
+            pool = Pool("2d20", self.names, pool.die, "2")
+            pool.keep(_ADVANTAGE[self.advantage], "1")
+            self.advantage = ""
+        return self._operated(pool, _OPERATOR)
 
-    def _operated(self, pool: Pool) -> Value:
+    def _operated(self, pool: Pool, operator: str) -> Value:
         operations: list[tuple[str, list[Point]]] = []
-        while mark := self.take(_OPERATOR):
-            selector = self.take(r"([<>hl]?)\s*([0-9]+)")
-            assert selector
-            point = Point(_SIGNS[selector[1]], str(int(selector[2])))
+        while mark := self.take(operator):
+            point = Point(_SIGNS[mark[2]], str(int(mark[3])))
             # The same operator twice is one, with both selectors.
             if operations and operations[-1][0] == mark[1] and mark[1] not in ("mi", "ma"):
                 operations[-1][1].append(point)
@@ -90,8 +110,6 @@ class Avrae(Reader):
         for name, points in operations:
             if any(map(_is_ranked, points)):
                 _by_rank(pool, name, points)
-                if {"h", "l"} <= {point.sign for point in points}:
-                    self.notes.append("among equal dice, Avrae may pick one die for both ends; here they are two")
             else:
                 _by_face(pool, name, points)
         return self.of_pool(pool)
@@ -118,11 +136,11 @@ def _by_rank(pool: Pool, name: str, points: list[Point]) -> None:
     if not all(map(_is_ranked, points)):
         raise UnsayableError("one operator selects dice both by rank and by face")
     ends = {end: str(max(int(own.value) for own in points if own.sign == end)) for end, _ in points}
-    if name == "k" and len(ends) == 2:
-        pool.keep_both_ends(ends["h"], ends["l"])
+    if name in ("k", "p") and len(ends) == 2:
+        pool.select_both_ends(ends["h"], ends["l"], wanted=name == "k")
     elif name in ("k", "p"):
-        for end, number in ends.items():
-            pool.keep(("k" if name == "k" else "d") + end, number)
+        [(end, number)] = ends.items()
+        pool.keep(("k" if name == "k" else "d") + end, number)
     elif name in ("ro", "ra") and len(ends) == 1:
         [(end, number)] = ends.items()
         pool.reroll_ranked(end, str(min(int(number), 1)) if name == "ra" else number, keeping=name == "ra")

@@ -38,6 +38,7 @@ def holds(condition: Condition, name: str) -> str:
 class Die(NamedTuple):
     text: str
     faces: range | None  # None if a roll or a parameter decides them.
+    is_fair: bool = True
 
     def meeting(self, condition: Condition) -> list[int]:
         if self.faces is None or len(self.faces) > _MOST_FACES_LISTED or not all(map(_is_known, condition)):
@@ -61,6 +62,8 @@ class Die(NamedTuple):
         """`mark` is ! or !!, and each roll counts `less` less."""
         if not less:
             return self.text + mark + ("" if condition is None else self.after_modifier(condition))
+        if not self.is_fair:
+            raise UnsayableError("only a die whose faces are equally likely can penetrate")
         faces = [face - less for face in self.meeting(condition or self.top())]
         assert self.faces
         lower = f"d{{{self.faces[0] - less}..{self.faces[-1] - less}}}"
@@ -71,17 +74,27 @@ def _is_known(point: Point) -> bool:
     return point.value.lstrip("-").isdigit()
 
 
+class Size(NamedTuple):
+    """What is known of the number of dice before they are rolled."""
+
+    least: int
+    is_exact: bool
+
+
+_ANY_SIZE = Size(0, is_exact=False)
+
+
 class Pool:
     """A term of dice, or a group. It changes as its modifiers are applied."""
 
     def __init__(self, text: str, names: Iterator[str], die: Die | None = None, count: str = "") -> None:
         self.text, self.names, self.die, self.count = text, names, die, count
+        self.size = Size(int(count), is_exact=True) if count.isdigit() else _ANY_SIZE
         self.is_plain = die is not None  # No modifier has been applied.
-        self.takes_modifiers = True  # Otherwise it needs brackets first.
         self.total: str | None = None  # A way to say its total that is easier to work out.
 
-    def _become(self, text: str, takes_modifiers: bool = True) -> None:
-        self.text, self.is_plain, self.takes_modifiers, self.total = text, False, takes_modifiers, None
+    def _become(self, text: str) -> None:
+        self.text, self.is_plain, self.total = text, False, None
 
     def _own_die(self) -> Die:
         if self.die is None:
@@ -96,16 +109,35 @@ class Pool:
         x = next(self.names)
         test = holds(condition, x) if wanted else f"not ({holds(condition, x)})"
         self._become(f"{{{x} for {x} in {self.text} if {test}}}")
+        self.size = _ANY_SIZE
 
     def clamp(self, function: str, bound: str) -> None:
         self.each(lambda x: f"{function}({x}, {bound})")
 
     def keep(self, mode: str, number: str) -> None:
-        self._become(f"{self.text if self.takes_modifiers else f'({self.text})'}{mode}{number}")
+        """`mode` is kh, kl, dh or dl."""
+        self._become(f"{self.text}{mode}{number}")
+        if not number.isdigit():
+            self.size = _ANY_SIZE
+        elif mode[0] == "k":
+            self.size = self.size._replace(least=min(self.size.least, int(number)))
+        else:
+            self.size = self.size._replace(least=max(self.size.least - int(number), 0))
 
-    def keep_both_ends(self, highest: str, lowest: str) -> None:
+    def keep_by_size(self, selections: Callable[[str], str]) -> None:
+        """Keeps and drops whose numbers depend on how many dice there are. `selections` writes them, given that."""
         r = next(self.names)
-        self._become(f"({r} = {self.text}; pool(({r})kh{highest}, ({r})dh{highest}kl{lowest}))")
+        self._become(f"({r} = {self.text}; ({r}){selections(f'size({r})')})")
+        self.size = _ANY_SIZE
+
+    def select_both_ends(self, highest: str, lowest: str, wanted: bool) -> None:
+        """Among equal dice, both ends take the same ones first. So of 2, 2, 5 the top two hold the lowest one."""
+        r = next(self.names)
+        top = f"({r})kh{highest}"
+        rest_of_bottom = f"(({r})kl{lowest} without {top})"
+        chosen = f"pool({top}, {rest_of_bottom})" if wanted else f"({r})dh{highest} without {rest_of_bottom}"
+        self._become(f"({r} = {self.text}; {chosen})")
+        self.size = _ANY_SIZE
 
     def reroll(self, condition: Condition, once: bool) -> None:
         """The new die is a plain one. Ours would have the modifiers so far, so only the first is written as ours."""
@@ -121,6 +153,7 @@ class Pool:
         r, die = next(self.names), self._own_die()
         rest = r if keeping else f"({r})d{end}{number}"
         self._become(f"({r} = {self.text}; pool({rest}, (min({number}, size({r}))){die.text}))")
+        self.size = self.size._replace(is_exact=False)
 
     def counted(self, condition: Condition, pool: str = "") -> str:
         pool = pool or self.text
@@ -134,6 +167,7 @@ class Pool:
         r = next(self.names)
         number = f"min(1, {self.counted(condition, r)})" if at_most_one else self.counted(condition, r)
         self._become(f"({r} = {self.text}; pool({r}, ({number}){extra}))")
+        self.size = self.size._replace(is_exact=False)
 
     def explode(self, condition: Condition | None, compound: bool = False, penetrate: bool = False) -> None:
         die, mark, was_plain = self._own_die(), "!!" if compound else "!", self.is_plain
@@ -144,6 +178,8 @@ class Pool:
             self.each(lambda x: f"if {holds(condition or die.top(), x)} then {x} + {extra} else {x}")
         else:
             self.add_dice(condition or die.top(), extra)
+        if not compound:
+            self.size = self.size._replace(is_exact=False)
         if was_plain and penetrate and self.count.isdigit():
             # Every roll counts one less, and each first roll gets that back.
             self.total = f"({self.count}{extra} + {self.count})"

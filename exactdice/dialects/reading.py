@@ -6,12 +6,15 @@ from itertools import count
 from typing import ClassVar, NamedTuple
 
 from exactdice import limits
-from exactdice.dialects.pools import Die, Point, Pool, UnsayableError
+from exactdice.dialects.parameters import Parameters
+from exactdice.dialects.pools import Die, Point, Pool, Size, UnsayableError
 from exactdice.errors import DiceError, pointing_at
-from exactdice.syntax.parser import parse
 
 SUM, PRODUCT, SIGNED, ATOM = range(4)
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
+_DIE_SIGN = r"d(?=[0-9%fFcC(\[@?])"
+# Nothing, or words that start neither a die nor a function.
+_BEFORE_INLINE_ROLL = r"\s*+(?:(?!d[0-9f%(\[@?])(?![a-z]+\()[^\W\d][^\[]*)?(?=\[\[)"
 _TYPOGRAPHY = str.maketrans("−–×\u00a0", "--* ")
 
 
@@ -22,6 +25,11 @@ class Value(NamedTuple):
     summands: "tuple[tuple[str, Value], ...]" = ()  # With their signs, if it is a sum.
     rolls: bool = False
     whole: bool = True
+    is_inline: bool = False  # All its dice are in inline rolls, so the roll around it sees only a number.
+
+    @property
+    def has_dice(self) -> bool:
+        return self.rolls and not self.is_inline
 
     def at(self, level: int) -> str:
         return self.text if self.level >= level else f"({self.text})"
@@ -41,7 +49,13 @@ class Value(NamedTuple):
 
 
 def joined(text: str, level: int, *values: Value) -> Value:
-    return Value(text, level, rolls=any(own.rolls for own in values), whole=all(own.whole for own in values))
+    return Value(
+        text,
+        level,
+        rolls=any(value.rolls for value in values),
+        whole=all(value.whole for value in values),
+        is_inline=not any(value.has_dice for value in values),
+    )
 
 
 class Reader:
@@ -52,6 +66,7 @@ class Reader:
     attribute: ClassVar[str] = "(?!)"
     products: ClassVar[str] = r"\*(?!\*)|/|%"
     powers: ClassVar[str] = "(?!)"
+    modifier_number: ClassVar[str] = "-?[0-9]+"
     braces: ClassVar[bool] = True
     inline: ClassVar[bool] = True
     computed_dice: ClassVar[bool] = True
@@ -61,11 +76,11 @@ class Reader:
     def __init__(self, source: str) -> None:
         self.source, self.at, self.depth = source.translate(_TYPOGRAPHY), 0, 0
         self.notes: list[str] = []
-        self.parameters: dict[str, str] = {}
+        self.parameters = Parameters()
         self.names = self._names()
 
     def _names(self) -> Iterator[str]:
-        taken = set(re.findall(r"\w+", self.source))
+        taken = {*re.findall(r"\w+", self.source), *re.findall(r"[^\W_]+", self.source)}
         return (name for number in count() for letter in "xyzuvw" if (name := letter + "_" * number) not in taken)
 
     def error(self, problem: str, hint: str = "", at: int | None = None) -> DiceError:
@@ -95,22 +110,43 @@ class Reader:
 
     def translated(self) -> str:
         try:
-            self.take(rf"\s*(?:{self.prefix})")
-            value = self._whole_roll()
+            is_command = self.take(rf"\s*(?:{self.prefix})")
+            could_be_chat = self.inline and not is_command and "[[" in self.source
+            value = self._message() if could_be_chat else self._whole_roll()
         except UnsayableError as error:
             raise self.error(f"this cannot be translated: {error}", at=max(self.at - 1, 0)) from None
         return self.finished(value)
 
-    def _whole_roll(self) -> Value:
-        if self.inline and not self.at and (words := self.take(r"\s*+(?!d[0-9f%(])(?![a-z]+\()[^\W\d][^\[]*(?=\[\[)")):
-            # One inline roll in a sentence.
+    def _message(self) -> Value:
+        """Without a command such as /r, the chat rolls only what is inside an inline roll. The rest is text."""
+        start = self.take(_BEFORE_INLINE_ROLL)
+        if start:
             value = self.atom()
-            if "[[" in self.source[self.at :]:
-                raise self.error("this text has several inline rolls; give one at a time")
-            self.notes.append(
-                f"only the inline roll is read, and not the words around it, from `{words[0].strip()}` on"
-            )
-            return value
+            before, after = start[0].strip(), self.source[self.at :]
+            # `[[1d4]]d6` is dice, and is read as any roll without its command is.
+            if before or not re.match(_DIE_SIGN, after, self.flags):
+                return self._only_roll(value, before, after.strip())
+            self.at = 0
+        value = self._whole_roll()
+        if any(part.rolls and part.is_inline for _, part in value.parts):
+            problem = f"in {self.name}'s chat, the text outside an inline roll is not added to it"
+            raise self.error(problem, self._as_command(), self.source.index("[["))
+        return value
+
+    def _only_roll(self, value: Value, before: str, after: str) -> Value:
+        if "[[" in after:
+            raise self.error("this text has several inline rolls; give one at a time", self._as_command())
+        if not before and re.match("[-+*/%<>=]", after):
+            self.notes.append(f"`{after}` is outside the inline roll, so it is only text; {self._as_command()}")
+        elif before or after:
+            self.notes.append(f"only the inline roll is read, and not the words around it, from `{before or after}` on")
+        return value
+
+    def _as_command(self) -> str:
+        is_sentence = re.match(r"\s*[^\W\d]{2,}\b(?!\()", self.source)
+        return "" if is_sentence else f"for one roll of it all, write `/r {self.source.strip()}`"
+
+    def _whole_roll(self) -> Value:
         value = self.expression()
         if (words := self.take(rf"(?:\s*{self.label})*+(?:{self.comment})")) and "[[" not in words[0]:
             self.on_comment(words[0].strip())
@@ -126,7 +162,9 @@ class Reader:
             and words[0] != "#"
         ):
             raise self.error(
-                f"`{words}` would be a comment in {self.name}, but looks like part of the roll", at=self.at - len(words)
+                f"`{words}` would be a comment in {self.name}, but looks like part of the roll",
+                "join it to the roll, or leave it out",
+                self.at - len(words),
             )
         self.notes.append(f"`{words}` is a comment in {self.name}")
 
@@ -167,22 +205,24 @@ class Reader:
     def power(self) -> Value:
         signs = self.next(r"[-+][-+\s]*")
         value = self.term()
+        is_bracketed = self.source.endswith(")", 0, self.at)
         if self.next(self.powers):
             if signs:
                 raise self.unconfirmed("a sign before a power", "put the power or its base in brackets")
             exponent = self.term()
             if self.next(self.powers):
                 raise self.unconfirmed("a power of a power", "use brackets")
-            return joined(f"{value.at(ATOM)} ^ {exponent.at(ATOM)}", SIGNED, value, exponent)._replace(
-                whole=value.whole and exponent.text.isdigit()
-            )
+            return self.raised(value, exponent, is_bracketed)._replace(whole=value.whole and exponent.text.isdigit())
         return joined(f"-{value.at(ATOM)}", SIGNED, value) if signs and signs[0].count("-") % 2 else value
+
+    def raised(self, base: Value, exponent: Value, is_bracketed: bool) -> Value:
+        return joined(f"{base.at(ATOM)} ^ {exponent.at(ATOM)}", SIGNED, base, exponent)
 
     def term(self) -> Value:
         self.next("")
         start = self.at
         number = None if re.compile("d(?![a-z]{2})", self.flags).match(self.source, self.at) else self.atom()
-        if not self.take(r"d(?=[0-9%fFcC(\[@?])"):
+        if not self.take(_DIE_SIGN):
             if number is None:
                 raise self.error(f"a number of sides is expected, in {self.name}'s notation", at=self.at + 1)
             return number
@@ -238,16 +278,22 @@ class Reader:
         return Value(pool.total or pool.text, pool=pool, rolls=True)
 
     def group_of(self, parts: list[Value]) -> Pool:
-        return Pool(f"{{{', '.join(part.text for part in parts)}}}", self.names)
+        return Pool(f"{{{', '.join(part.text for part in parts)}}}", self.names, count=str(len(parts)))
 
-    def single_dice(self, part: Value) -> tuple[Pool, str]:
-        """The dice of a sum as one pool, and its constants."""
-        dice = [(sign, own) for sign, own in part.parts if own.rolls]
-        if not dice or any(sign == "-" or not own.pool for sign, own in dice):
+    def single_dice(self, part: Value) -> tuple[Pool, Value | None]:
+        """The dice of a sum as one pool, and the sum of its other terms, as text that starts with a sign."""
+        dice = [(sign, term) for sign, term in part.parts if term.has_dice]
+        pools = [term.pool for sign, term in dice if term.pool and sign == "+"]
+        if not dice or len(pools) < len(dice):
             raise self.unconfirmed("a group of one part that is no plain sum of dice")
-        texts = [own.pool.text for _, own in dice if own.pool]
-        constants = "".join(f" {sign} {own.at(PRODUCT)}" for sign, own in part.parts if not own.rolls)
-        return Pool(f"pool({', '.join(texts)})" if texts[1:] else texts[0], self.names), constants
+        texts = [pool.text for pool in pools]
+        together = Pool(f"pool({', '.join(texts)})" if texts[1:] else texts[0], self.names)
+        together.size = Size(sum(pool.size.least for pool in pools), all(pool.size.is_exact for pool in pools))
+        others = [(sign, term) for sign, term in part.parts if not term.has_dice]
+        if not others:
+            return together, None
+        text = " ".join(f"{sign} {term.at(PRODUCT)}" for sign, term in others)
+        return together, joined(text, SUM, *(term for _, term in others))
 
     def listed(self, closing: str) -> list[Value]:
         parts = [self.expression()]
@@ -269,13 +315,14 @@ class Reader:
             self.take(rf"\s*(?:{self.prefix})")
             value = self.expression()
             self.expect("]]")
-            return value._replace(text=value.at(ATOM), level=ATOM)
+            total = value.as_number if value.pool else value.at(ATOM)
+            return Value(total, rolls=value.rolls, whole=value.whole, is_inline=True)
         if self.next(r"\("):
             return self.bracketed()
         if self.braces and self.next(r"\{"):
             return self.grouped(self.listed("}"))
         if attribute := self.next(self.attribute):
-            return Value(self._parameter(attribute[0], next(filter(None, attribute.groups()))))
+            return Value(self.parameter(attribute))
         if (call := self.next(r"(?:Math\.)?([a-z0-9]+)\(")) and call[1].lower() in self.functions:
             return self.called(call[1].lower(), self.listed(")"))
         if call:
@@ -290,24 +337,16 @@ class Reader:
         level = ATOM if "^" in form else SUM
         numbers = [own.as_number if "{all}" in form else own.at(level) for own in arguments]
         value = joined(form.format(*numbers, all=", ".join(numbers), x=next(self.names)), ATOM, *arguments)
+        if name == "pow" and not arguments[1].text.isdigit():
+            return value._replace(whole=False)
         return value._replace(whole=value.whole or name in ("floor", "ceil", "round", "trunc", "sign"))
 
-    def _parameter(self, written: str, path: str) -> str:
-        if written not in self.parameters:
-            name = re.sub(r"\W+", "_", path).strip("_")
-            try:
-                is_free = list(parse(name).parameters) == [name]
-            except DiceError:
-                is_free = False
-            name = name if is_free else f"sheet_{name}_"
-            if name in self.parameters.values():
-                raise self.error(f"two attributes would both be the parameter `{name}`", at=self.at - 1)
-            self.parameters[written] = name
-        return self.parameters[written]
+    def parameter(self, attribute: re.Match[str]) -> str:
+        return self.parameters.name_for(next(filter(None, attribute.groups())))
 
     def setting(self) -> str | None:
         """The number of a modifier: written out, or where the tool allows it a sheet's or an inline roll's."""
-        if number := self.take(r"-?[0-9]+(?![0-9]*\.[0-9])"):
+        if number := self.take(self.modifier_number + r"(?![0-9]*\.[0-9])"):
             return str(int(number[0]))
         if not re.compile(rf"{self.attribute}|\[\[" if self.inline else "(?!)").match(self.source, self.at):
             return None

@@ -1,5 +1,6 @@
 """Roll20: `<` and `>` include their number, and modifiers apply in a fixed order."""
 
+import re
 from dataclasses import dataclass, field
 
 from exactdice.dialects.pools import Condition, Die, Point, Pool, holds
@@ -8,6 +9,7 @@ from exactdice.dialects.reading import ATOM, ROUNDING, Reader, Value, joined
 _SIGNS = {"=": "==", "<": "<=", ">": ">="}
 _OR_BARE = _SIGNS | {"": "=="}
 _MODES = {"k": "kh", "d": "dl"}
+_DEFAULT = r"[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"
 
 
 @dataclass
@@ -24,12 +26,23 @@ class Roll20(Reader):
     name = "Roll20"
     prefix = r"/(?:roll|r|gmroll|gr)\s+"
     comment = r"\s+[^\s\d+\-*/%<>=(){}!].*"
-    attribute = r"@\{([^{}]+)\}|\?\{([^{}|]+)(?:\|[^{}]*)?\}|@(\w+)"
+    attribute = r"@\{([^{}]+)\}|\?\{(?P<prompt>[^{}|]+)(?:\|(?P<offer>[^{}]*))?\}|@(\w+)"
     powers = r"\*\*"
     functions = ROUNDING
 
     def multiplied(self, left: Value, sign: str, right: Value) -> Value:
         return self.remainder_with_sign(left, right) if sign == "%" else super().multiplied(left, sign, right)
+
+    def parameter(self, attribute: re.Match[str]) -> str:
+        """`?{Bonus|5}` has a default. `?{Bonus|0|5}` is a list of choices, and has none."""
+        if attribute["prompt"] is None:
+            return super().parameter(attribute)
+        offer = (attribute["offer"] or "").strip()
+        default = offer.removeprefix("+") if re.fullmatch(_DEFAULT, offer) else None
+        name = self.parameters.name_for(attribute["prompt"].strip(), is_prompt=True, default=default)
+        if offer and default is None:
+            self.notes.append(f"`{offer}` is not one number, so `{name}` has no default")
+        return name
 
     def dice_count(self, number: Value) -> Value:
         return number if number.whole else self.called("round", [number])
@@ -53,7 +66,7 @@ class Roll20(Reader):
             marks.rerolls.setdefault(mark[0].lower(), []).append(self.point(_OR_BARE) or Point("==", "1"))
         elif mark := self.take("[kd][hl]?"):
             self._once(marks.keep, "keep or drop")
-            if (number := self.setting()) is None:
+            if (number := self.setting()) is None or number.startswith("-"):
                 raise self.unconfirmed("a keep or drop with no number", f"write `{mark[0]}1`")
             marks.keep = _MODES.get(mark[0].lower(), mark[0].lower()), number
         elif self.take("c[sf]"):
@@ -108,7 +121,8 @@ class Roll20(Reader):
         marks = self._marks()
         if marks.rerolls or marks.explosion:
             raise self.error("in Roll20 a group is neither rerolled nor exploded", at=self.at - 1)
-        if parts[1:]:
+        # An inline roll is only a total, so a part with no other dice is one value.
+        if parts[1:] or not parts[0].has_dice:
             return self._tallied(self.group_of(parts), marks)._replace(whole=all(own.whole for own in parts))
         [part] = parts
         if not (marks.keep or marks.success or marks.matches):
@@ -116,8 +130,13 @@ class Roll20(Reader):
         pool, constants = self.single_dice(part)
         if constants and not marks.success:
             raise self.unconfirmed("a keep in a group of one part with constants", "add them outside the group")
+        if constants and constants.rolls:
+            # An inline roll is rolled once, and every die gets that same total.
+            bonus = next(self.names)
+            pool.each(lambda x: f"{x} + {bonus}")
+            return Value(f"({bonus} = 0 {constants.text}; {self._tallied(pool, marks).text})", rolls=True)
         if constants:
-            pool.each(lambda x: x + constants)
+            pool.each(lambda x: f"{x} {constants.text}")
         return self._tallied(pool, marks)
 
 

@@ -9,6 +9,7 @@ from exactdice.dialects.reading import Reader
 from exactdice.dialects.roll20 import Roll20
 from exactdice.dialects.rpg_dice_roller import RpgDiceRoller
 from exactdice.errors import DiceError, did_you_mean
+from exactdice.syntax.rule_files import Ruled, RuleFile
 
 READERS: dict[str, type[Reader]] = {
     "roll20": Roll20,
@@ -21,6 +22,15 @@ READERS: dict[str, type[Reader]] = {
 class Translation(NamedTuple):
     text: str
     notes: list[str]
+    defaults: dict[str, str]  # Of the parameters that stand for prompts.
+
+    @property
+    def question(self) -> str:
+        """The text, with its defaults as the values of a rule file: a value that the caller gives overrides those."""
+        if not self.defaults:
+            return self.text
+        values = "\n".join(f"{name} = {default}" for name, default in self.defaults.items())
+        return Ruled(self.text, RuleFile("the prompts", values))
 
 
 def translation(text: str, dialect: str) -> Translation:
@@ -33,13 +43,15 @@ def translation(text: str, dialect: str) -> Translation:
         raise DiceError(f"there is no dialect `{dialect}`; {hint}")
     limits.check(len(text), limits.QUESTION_LENGTH, "characters in the question")
     reader = READERS[dialect.lower()](text)
-    return Translation(reader.translated(), reader.notes)
+    return Translation(reader.translated(), reader.notes, reader.parameters.defaults)
 
 
 def translate(text: str, dialect: str, /) -> str:
     """An expression of roll20, foundry, avrae or rpg-dice-roller, in our notation.
 
+    The result keeps the defaults of Roll20's prompts, for any function that it is passed to.
+
     >>> translate("3d6!>5", "roll20")
     '3d6!>=5'
     """
-    return translation(text, dialect).text
+    return translation(text, dialect).question

@@ -14,7 +14,6 @@ from exactdice.api.distributions import Distribution, from_law
 from exactdice.api.explanations import explained
 from exactdice.api.formulas import Formula
 from exactdice.design.strategies import Strategy
-from exactdice.dialects.translation import translation
 from exactdice.errors import DiceError
 from exactdice.render.answers import DistributionAnswer, ValueAnswer, is_numeric
 from exactdice.render.shown import Layout, Shown
@@ -25,6 +24,7 @@ from exactdice.solver.answer import answer_to
 from exactdice.syntax.parser import parse
 from exactdice.syntax.rule_files import Entry, Ruled, RuleFile
 from exactdice.web import cards
+from exactdice.web.expressions import Expressions
 from exactdice.web.gallery import recipes
 
 Json = dict[str, Any]
@@ -68,20 +68,6 @@ def _problem(error: DiceError) -> Json:
     return {"message": str(error)[found.end() if found else 0 :], "line": line, "column": column}
 
 
-def _translated_rules(request: _Request, faults: dict[int, DiceError]) -> str:
-    """An expression a line. Its attributes become values of the file, after the last line."""
-    lines, names = [], dict[str, None]()
-    for number, line in enumerate(request.text.split("\n")):
-        try:
-            text = translation(line, request.dialect).text if line.strip() else ""
-            names |= dict.fromkeys(parse(text or "0").parameters)
-        except DiceError as error:
-            # A stand-in keeps the line's place among the results.
-            text, faults[number] = "0", DiceError(f"rules:{number + 1}:1: {error}")
-        lines.append(text)
-    return "\n".join([*lines, *(f"{name} = 0" for name in names)])
-
-
 class _Item(NamedTuple):
     title: str
     shown: Shown
@@ -95,26 +81,34 @@ class _Sheet:
     def __init__(self, request: _Request) -> None:
         self.request, self.notes = request, list[str]()
         self.is_program = request.dialect == "anydice"
-        self.faults: dict[int, DiceError] = {}  # By line, those that cannot be translated.
         self.text = "" if self.is_program else request.text
+        self.expressions: Expressions | None = None
         if request.dialect and not self.is_program:
-            self.text = _translated_rules(request, self.faults)
+            self.expressions = Expressions(request.text, request.dialect)
+            self.text = self.expressions.text
         self.rules = RuleFile("rules", self.text)
-        self.values = {name: own for name, own in request.values.items() if name in self.rules.values}
+        self.controls = {name: written(value) for name, value in self.rules.values.items()}
+        if self.expressions:
+            self.controls = self.expressions.controls
+
+    def values_for(self, entry: Entry) -> dict[str, str]:
+        typed = {name: text for name, text in self.request.values.items() if name in self.controls}
+        return self.expressions.values_for(entry.statement.line, typed) if self.expressions else typed
 
     def entry(self, index: int) -> Entry:
         entry = self.rules.entries[index] if 0 <= index < len(self.rules.entries) else DiceError("no such question")
         if isinstance(entry, DiceError):
             raise entry
-        if entry.statement.line in self.faults:
-            raise self.faults[entry.statement.line]
+        if self.expressions and entry.statement.line in self.expressions.faults:
+            raise self.expressions.faults[entry.statement.line]
         return entry
 
     def answered(self, index: int) -> _Item:
         entry = self.entry(index)
-        title, text, shown = running.result_of(
-            self.rules, entry, running.Settings(self.values, style=self.request.style, show=self.request.show)
-        )
+        if self.expressions:
+            self.notes += self.expressions.lines[entry.statement.line].notes
+        settings = running.Settings(self.values_for(entry), style=self.request.style, show=self.request.show)
+        title, text, shown = running.result_of(self.rules, entry, settings)
         if isinstance(shown, DiceError):
             raise shown
         self.notes += [_PLACE.sub("", note) for note in running.notes_on(self.rules, entry)]
@@ -186,8 +180,9 @@ class _Sheet:
     def question(self, index: int) -> tuple[Ruled, Mapping[str, str]]:
         entry = self.entry(index)
         question = Ruled(entry.statement.text, self.rules, entry.statement)
-        used = parse(question, self.values).parameters
-        return question, {name: own for name, own in self.values.items() if name in used}
+        values = self.values_for(entry)
+        used = parse(question, values).parameters
+        return question, {name: value for name, value in values.items() if name in used}
 
 
 def _run(sheet: _Sheet, progress: Progress) -> Json:
@@ -196,7 +191,7 @@ def _run(sheet: _Sheet, progress: Progress) -> Json:
     return {
         "results": results,
         "problems": list(map(_problem, {str(own): own for own in problems}.values())),
-        "parameters": {name: written(value) for name, value in sheet.rules.values.items()},
+        "parameters": sheet.controls,
         "notes": list(dict.fromkeys(sheet.notes)),
     }
 

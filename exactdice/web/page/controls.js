@@ -1,11 +1,11 @@
-// A slider and a field for each value of the file.
+// A slider and a field for each value of the file. An attribute with no value has only an empty field.
 
 import { byId, element } from "./dom.js";
 
 let shownFor = "";
 
 function control(name, inFile, current, onChange) {
-  const field = element("input", { value: current, size: 5, ariaLabel: name });
+  const field = element("input", { value: current, placeholder: inFile, size: 5, ariaLabel: name });
   field.oninput = () => onChange(name, field.value);
   const whole = /^-?\d{1,9}$/.test(inFile) ? Number(inFile) : null;
   if (whole === null) return element("label", {}, element("code", {}, name), element("span"), field);

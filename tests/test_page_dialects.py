@@ -1,0 +1,59 @@
+"""Other tools' attributes and prompts on the page."""
+
+import pytest
+from playwright.sync_api import expect
+from test_page import address, ask, browser, page  # noqa: F401
+
+from exactdice.web.api import respond
+
+
+def means(answer):
+    return [result and result["mean"] for result in answer["results"]]
+
+
+@pytest.mark.parametrize(("values", "mean"), [({}, "15.50"), ({"Bonus": "0"}, "10.50"), ({"Bonus": " "}, "15.50")])
+def test_a_control_overrides_a_default(values, mean):
+    answer = respond({"text": "1d20+?{Bonus|5}", "dialect": "roll20", "values": values})
+    assert (means(answer), answer["parameters"]) == ([mean], {"Bonus": "5"})
+
+
+def test_each_line_has_its_own_default():
+    request = {"text": "d4+?{B|1}\nd4+?{B|2}\nd4+@{B}", "dialect": "roll20"}
+    answer = respond(request)
+    assert (means(answer), answer["parameters"]) == (["3.50", "4.50", None], {"B": ""})
+    assert means(respond(request | {"values": {"B": "3"}})) == ["5.50"] * 3
+
+
+@pytest.mark.parametrize(
+    ("dialect", "text"), [("roll20", "d4+@{B}"), ("roll20", "d4+?{B|1|2}"), ("foundry", "d4+@B"), ("avrae", "d4+{B}")]
+)
+def test_a_missing_value_is_asked_for(dialect, text):
+    request = {"text": f"d4\n{text}", "dialect": dialect}
+    answer = respond(request)
+    [problem] = answer["problems"]
+    assert (means(answer), problem["line"], "`B` has no value" in problem["message"]) == (["2.50", None], 2, True)
+    for action in ("copy", "working"):
+        assert "`B` has no value" in respond(request | {"action": action, "index": 1})["problems"][0]["message"]
+
+
+def test_a_copy_and_the_working_take_the_default():
+    request = {"text": "d2+?{B|70}", "dialect": "roll20"}
+    assert "71," in respond(request | {"action": "copy", "format": "csv"})["text"]
+    assert "70" in respond(request | {"action": "working"})["html"]
+
+
+def test_the_notes_of_a_translation_are_shown():
+    assert "`kh3` is a comment" in respond({"text": "4d6 kh3", "dialect": "avrae"})["notes"][0]
+
+
+def test_the_fields_of_a_macro(page):  # noqa: F811
+    page.select_option("#dialect", "roll20")
+    ask(page, "1d20+?{Bonus|5}", "15.50")
+    expect(page.get_by_label("Bonus", exact=True)).to_have_value("5")
+    page.fill("#rules", "1d20+?{Bonus|5}+@{luck}")
+    expect(page.locator("#problems")).to_contain_text("`luck` has no value")
+    expect(page.get_by_label("luck", exact=True)).to_have_value("")
+    page.get_by_label("luck", exact=True).fill("2")
+    expect(page.locator("#results")).to_contain_text("17.50")
+    page.get_by_label("Bonus", exact=True).fill("1")
+    expect(page.locator("#results")).to_contain_text("13.50")

@@ -122,7 +122,7 @@ def test_among_full_doubles_a_short_one_is_a_double_too(verify):
     report = verify(
         joined([*rows, ["1", "0.0"], ["7", "0.33"], ["3", "0.07407407407408"], ["40", "1.0"], ["2", "0.0"]])
     )
-    assert verdicts(report) == [True] * 10 + [False] * 2 and "relative 1e-12" in report["rules"][0]
+    assert verdicts(report) == [True] * 8 + [False, True, False, False] and "relative 1e-12" in report["rules"][0]
 
 
 def test_forms_may_be_mixed_in_one_file(verify):

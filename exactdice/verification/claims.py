@@ -8,11 +8,12 @@ from typing import Any
 
 from exactdice.errors import DiceError
 from exactdice.verification.columns import OUTCOME, WAYS
-from exactdice.verification.figures import Stated, figures_in, is_count, read, whole_number, without_noise
+from exactdice.verification.figures import Stated, figures_in, is_count, read, whole_number
 from exactdice.verification.files import check_stored
 from exactdice.verification.floats import SINGLE
 from exactdice.verification.judging import AT_LEAST, AT_MOST, Claim
 from exactdice.verification.layouts import Entry, Reader
+from exactdice.verification.rounding import with_precision_settled
 
 _PAST_ROUNDING = Fraction(101, 100)
 
@@ -78,7 +79,7 @@ def in_float32(claims: list[Claim], asked: bool, notes: list[str]) -> list[Claim
 def _printed(entries: Sequence[Entry], reader: Reader, chances: bool) -> list[Stated]:
     """Each figure, read in the light of the others."""
     found = [read(entry.text, reader.sheet.decimal_commas or (chances and "in" not in entry.text)) for entry in entries]
-    found = _with_doubles_settled(found, reader.sheet.decimal_commas)
+    found = with_precision_settled(found, reader.sheet.decimal_commas)
     bare = [bool(re.fullmatch(r"[<>]?[-+0-9.,eE]*[0-9]", entry.text)) for entry in entries]
     marked = re.search(r"%|per ?cent|pct", entries[0].heading, re.IGNORECASE)
     if chances and (marked or (not reader.counts and _only_as_percentages(found, bare))):
@@ -93,29 +94,6 @@ def _printed(entries: Sequence[Entry], reader: Reader, chances: bool) -> list[St
         ends = [s.value if s.rule == "digits" and s.text in ("0", "1") else None for s in found]
         found = [s if end is None else s._replace(low=end - half, high=end + half) for s, end in zip(found, ends)]
     return found
-
-
-def _with_doubles_settled(figures: list[Stated], decimal_commas: bool) -> list[Stated]:
-    """Tell a file of doubles, in which some happen to be short, from one of rounded figures with binary noise."""
-    quiet = [
-        read(without_noise(stated.text), decimal_commas) if stated.rule == "tolerance" else stated for stated in figures
-    ]
-    rules = [stated.rule for stated in quiet if stated.value is not None]
-    rounded, doubles = rules.count("digits"), rules.count("tolerance")
-    if rounded > 1 and rounded > 2 * doubles:
-        return [stated._replace(text=own.text) for stated, own in zip(quiet, figures)]
-    if not any(stated.rule == "tolerance" and stated.value is not None for stated in figures):
-        return figures
-    return list(map(_among_doubles, figures))
-
-
-def _among_doubles(stated: Stated) -> Stated:
-    """0.0, 0.5 or 1.0 is a double printed in full. Any other short decimal may be one too, or may be rounded."""
-    if stated.value is None or not re.fullmatch(r"-?[0-9]+([.,][0-9]+)?(e[-+]?[0-9]+)?", stated.text, re.IGNORECASE):
-        return stated
-    padded = re.search("[0-9]0$", stated.text)
-    whole = stated.value.denominator.bit_count() == 1 and not padded
-    return Stated(stated.text, stated.value) if whole else stated._replace(or_tolerance=True)
 
 
 def _counted(entry: Entry, trials: int) -> Stated:

@@ -11,9 +11,13 @@ from exactdice.algebra.rationals import DECIMAL, Number, fraction, from_decimal
 from exactdice.verification.floats import DOUBLE, Precision, nearest_double, rational_in
 
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([,. '_])[0-9]{3})(?:\1[0-9]{3})*")
+_GROUPING_BLANK = re.compile(r"(?<=[0-9]) (?=[0-9]{3}(?![0-9]))|(?<=[-+]) ")
 _PLAIN = re.compile(rf"([<>]?)=? ?({DECIMAL}) ?(%|‰)?")
 _RATIO = re.compile(r"(.+?) ?(/|\bin\b|\bout of\b|\bto\b|:) ?(<?)(.+?)( against| on)?")
 _HEX = re.compile(r"([-+]?)0x([0-9a-f]+)\.?([0-9a-f]*)p([-+]?[0-9]{1,5})")
+_MIXED = re.compile(r"([-+]?)([0-9]+) ([0-9]{1,2})/([1-9][0-9]?) ?(%|‰)?")
+_RAISED = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁺⁻₀-₉])")
+_VULGAR = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
 _WORDS = {"impossible": 0, "certain": 1} | dict.fromkeys(("-", "--", "---"), 0)
 _UNITS = {None: Fraction(1), "%": Fraction(1, 100), "‰": Fraction(1, 1000)}
 _TYPOGRAPHY = str.maketrans("−–—‑⁄’", "----/'", "\u200b\ufeff")
@@ -30,7 +34,7 @@ class Stated(NamedTuple):
     high: Number | float = 0
     precision: Precision = DOUBLE
     problem: str = ""
-    or_tolerance: bool = False  # A printed figure that may also be a double in full.
+    among_full: bool = False  # A short figure beside figures in full, which only lacks its final zeros.
 
     def scaled(self, factor: Number) -> "Stated":
         if self.value is None:
@@ -51,6 +55,8 @@ def returned(value: Any) -> Stated:
 def cleaned(text: str) -> str:
     """Without typography and stray blanks."""
     if not text.isascii():
+        # Plain digits for these signs would run into the number before them: 1½ is not 11/2, and 2¹ is not 21.
+        text = _VULGAR.sub(" ", _RAISED.sub("^", text))
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     return " ".join(text.split())
 
@@ -140,6 +146,10 @@ def _read_one(original: str, decimal_commas: bool) -> Stated:
     if found := _PLAIN.fullmatch(_pointed(re.sub(r" ?[x×*·] ?10\^", "e", text), decimal_commas)):
         bound, digits, unit = found.groups()
         return _printed_decimal(shown, bound, digits).scaled(_UNITS[unit])
+    if mixed := _MIXED.fullmatch(text):
+        sign, units, above, below, unit = mixed.groups()
+        size = from_decimal(units) + Fraction(int(above), int(below))
+        return Stated(shown, -size if sign == "-" else size, "exact").scaled(_UNITS[unit])
     if (found := _RATIO.fullmatch(text)) and (quotient := _ratio(shown, found, decimal_commas)):
         return quotient
     special = {"nan": "NaN", "inf": "infinity", "infinity": "infinity", "": "no figure"}
@@ -149,7 +159,7 @@ def _read_one(original: str, decimal_commas: bool) -> Stated:
 def _ratio(shown: str, found: re.Match[str], decimal_commas: bool) -> Stated | None:
     """23/108, 1 in 4.7, or odds such as 85 to 23 against."""
     left, word, under, right, side = found.groups()
-    numbers = [_pointed(text, decimal_commas).replace(" ", "") for text in (left, right)]
+    numbers = [_GROUPING_BLANK.sub("", _pointed(text, decimal_commas)).strip() for text in (left, right)]
     if not all(re.fullmatch(DECIMAL, number) for number in numbers):
         return None
     (above, above_half, _), (below, half, _) = map(_decimal, numbers)

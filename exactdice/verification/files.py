@@ -16,6 +16,7 @@ from exactdice.decoding import decoded
 from exactdice.errors import DiceError
 from exactdice.verification.cell_formats import figure_in
 from exactdice.verification.figures import cleaned, read
+from exactdice.verification.labels import dice_in
 
 
 class Line(NamedTuple):
@@ -32,11 +33,13 @@ class Sheet(NamedTuple):
     decimal_commas: bool = False
     notes: tuple[str, ...] = ()
     prose: bool = False  # Lines of text may stand around the table.
+    headers: frozenset[str] = frozenset()  # The places of the lines that Markdown marks as the header of a table.
 
 
 IsOutcome = Callable[[str], bool]  # Whether a cell spells one of the question's labels or tuples.
 
 VECTOR_COLUMNS = ["numerator", "denominator", "double", "hex"]
+_DOS_END = b"\x1a"
 UNSTORED = "="  # Opens the text of a workbook's cell whose formula has no stored value.
 
 
@@ -47,7 +50,8 @@ def text_of(data: bytes) -> str | None:
         raise DiceError("this is an old or encrypted Excel file; save it as xlsx or CSV")
     if data.startswith(b"PK\x03\x04"):
         return None
-    return re.sub(r"\r\n?", "\n", decoded(data, "the file").lstrip("\ufeff").rstrip("\x1a"))
+    text = decoded(data.removesuffix(_DOS_END), "the file")
+    return re.sub(r"\r\n?", "\n", text.lstrip("\ufeff").rstrip(_DOS_END.decode()))
 
 
 def _unmarked(cell: str) -> str:
@@ -82,16 +86,27 @@ def _split(text: str, delimiter: str) -> Iterator[Line]:
         raise DiceError(f"line {reader.line_num} of the file cannot be read: {error}") from None
 
 
+def _ruled_headers(text: str) -> Iterator[str]:
+    """A Markdown table opens with its header, over a rule such as `|---|--:|`."""
+    lines = ["", *text.split("\n")]
+    for number, (before, line, after) in enumerate(zip(lines, lines[1:], lines[2:]), 1):
+        if "|" not in before and "|" in line and "-" in after and re.fullmatch(r"[-:|\s]*", after):
+            yield f"line {number}"
+
+
 def _delimited(text: str, is_outcome: IsOutcome) -> Sheet:
     """The delimiter is the one that leaves the most cells readable."""
     sample = "\n".join(line[:2000] for line in text.split("\n", 300)[:300])
+
+    def is_readable(cell: str) -> bool:
+        return read(cell, True).value is not None or is_outcome(cell) or dice_in(cleaned(cell)) is not None
 
     def score(delimiter: str) -> float:
         try:
             rows = [cells for line in _split(sample, delimiter) if len(cells := list(filter(cleaned, line.cells))) > 1]
         except DiceError:
             return -0.5
-        readable = [[read(cell, True).value is not None or is_outcome(cell) for cell in cells] for cells in rows]
+        readable = [list(map(is_readable, cells)) for cells in rows]
         return sum(sum(row) - 0.9 * (len(row) - sum(row)) for row in readable if any(row))
 
     declared = re.match(r"sep=([,;\t|])\n", text)
@@ -105,7 +120,7 @@ def _delimited(text: str, is_outcome: IsOutcome) -> Sheet:
     commas = any(
         re.search(r"(?<![0-9])0,[0-9]|,([0-9]{1,2}|[0-9]{4,})(?![0-9])", c) for line in found for c in line.cells
     )
-    return Sheet(found, commas or delimiter == ";", prose=delimiter == "|")
+    return Sheet(found, commas or delimiter == ";", prose=delimiter == "|", headers=frozenset(_ruled_headers(text)))
 
 
 class _Object(list[tuple[str, Any]]):

@@ -114,8 +114,10 @@ class Rules:
         """The largest error that the tolerances allow."""
         precision = stated.precision
         # Below the smallest normal float the spacing stays the same, and so does the error of honest arithmetic.
-        # An absolute error of a logarithm is a relative one of the chance.
-        size = max(abs(target), Fraction(1) if self.log else precision.smallest_normal if target else 0)
+        size = max(abs(target), precision.smallest_normal) if target else Fraction(0)
+        if self.log and not self.chosen:
+            # An absolute error of a logarithm is a relative one of the chance. A user's `rel` means what it says.
+            size = max(size, Fraction(1))
         rel = self.rel if self.chosen else precision.tolerance
         bounds = [self.abs, rel and rel * size, self.ulps and self.ulps * precision.spacing(target)]
         if 0 < abs(target) < precision.smallest_normal and self.ulps is None:
@@ -170,7 +172,7 @@ class Rules:
             return True
         if not self.chosen and stated.low < stated.high and stated.low <= target <= stated.high:
             return rule != "exact"
-        if rule != "tolerance" and not stated.or_tolerance:
+        if rule != "tolerance":
             return False
         error = abs(ratio(stated.value) - ratio(target))
         return bool(error <= ratio(max(self.allowed(stated, target), claim.slack)))
@@ -223,4 +225,6 @@ def _remark(claim: Claim, truth: Fraction, rule: str, ok: bool) -> str:
         return "the exact value is 0" if claim.outcome is None else "impossible outcome"
     if rule == "tolerance" and stated.value == 0:
         return "0 where the exact value is not: underflow or cancellation on the way"
+    if stated.among_full:
+        return "beside figures in full, a short one is not taken as rounded"
     return ""

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactdice import costs, limits
@@ -11,6 +12,7 @@ from exactdice.verification.columns import FIGURE, OUT_OF, OUTCOME, TRIALS, Colu
 from exactdice.verification.figures import read, whole_number
 from exactdice.verification.files import VECTOR_COLUMNS, Line, Sheet, check_stored
 from exactdice.verification.judging import AT_LEAST, AT_MOST
+from exactdice.verification.labels import DiceLabel, Uses, dice_in, is_one_number, is_share
 from exactdice.verification.spellings import Spellings
 
 SUMMARY = re.compile(r"(totals?|sum|mean|average|variance|std|standard dev\w*|remainder)\b.*", re.IGNORECASE)
@@ -18,6 +20,7 @@ _TAILS = {
     AT_LEAST: r"(?:≥|>=|at least) ?(-?[0-9]+)|(-?[0-9]+) ?(?:\+|or more|or higher|or better)",
     AT_MOST: r"(?:≤|<=|at most) ?(-?[0-9]+)|(-?[0-9]+) (?:or less|or fewer|or lower)",
 }
+_LISTED = 4  # The labels that a message names.
 _THOUSAND = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _PATTERN = re.compile(r"[\[(]([0-9]{1,9}(, ?[0-9]{1,9})*),?[\])]")
 
@@ -42,11 +45,17 @@ def _bounded(text: str) -> tuple[str, str]:
     return text, ""
 
 
+def _a_value_of(name: str) -> str:
+    return "an outcome" if name == OUTCOME else f"a value of `{name}`"
+
+
 class Reader:
-    def __init__(self, sheet: Sheet, names: Sequence[str], fixed: Mapping[str, Number], spellings: Spellings) -> None:
+    def __init__(
+        self, sheet: Sheet, names: Sequence[str], fixed: Mapping[str, Number], spellings: Spellings, uses: Uses
+    ) -> None:
         """`names` are the parameters that have no value yet, with OUTCOME for a distribution."""
         self.sheet, self.names, self.fixed, self.notes = sheet, names, fixed, list(sheet.notes)
-        self.spellings = spellings
+        self.spellings, self.uses = spellings, uses
         self.counts = False
         self.skipped: list[Line] = []
         lines: list[Line] = []
@@ -64,7 +73,7 @@ class Reader:
         self.lines = [Line(line.place, [row[i] for i in used]) for line, row in zip(lines, rows)]
 
     def key(self, text: str, name: str = OUTCOME) -> Any:
-        """A parameter's value or an outcome: `5`, and also `n = 5`, `5 dice`, `5d6` or `d8`. Else None."""
+        """A parameter's value or an outcome: `5` or `n = 5`, or else the dice of `5d6`, `5 dice` or `d8`. Else None."""
         if text.isascii() and text.isdigit() and len(text) < 19:
             return int(text)
         if name == OUTCOME and (spelt := self.spellings.outcome(text)) is not None:
@@ -72,18 +81,44 @@ class Reader:
         if name == OUTCOME and (sizes := _PATTERN.fullmatch(text)):
             return tuple(map(int, sizes[1].split(",")))
         text, _ = _bounded(text.removesuffix(":"))
-        labelled = re.fullmatch(rf"(?:{re.escape(name)} ?[=:] ?|d)(.+)|([0-9]+) ?(?:dice|die|d[0-9]*)", text, re.I)
-        stated = read(labelled[1] or labelled[2] if labelled else text, self.sheet.decimal_commas)
+        if dice := dice_in(text):
+            return dice
+        labelled = re.fullmatch(rf"{re.escape(name)} ?[=:] ?(.+)", text, re.IGNORECASE)
+        stated = read(labelled[1] if labelled else text, self.sheet.decimal_commas)
         return None if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>" else plain(stated.value)
 
-    def needed(self, line: Line, column: int, name: str) -> Any:
-        text = line.cells[column]
+    def _checked_key(self, place: str, text: str, name: str, takes_shares: bool) -> Any:
         check_stored(text)
-        if (found := self.key(text, name)) is None:
+        key = self.key(text, name)
+        is_number = isinstance(key, int | Fraction) and not text.isdigit()
+        if key is None or (is_number and not is_one_number(text, self.sheet.decimal_commas)):
             what = f"`{text[:40]}` is not" if text else "an empty cell stands for"
-            wanted = "an outcome" if name == OUTCOME else f"a value of `{name}`"
-            raise DiceError(f"{line.place}: {what} {wanted}")
-        return found
+            raise DiceError(f"{place}: {what} {_a_value_of(name)}")
+        if is_number and is_share(text) and not takes_shares:
+            raise DiceError(
+                f"{place}: `{text[:40]}` is written as a chance, which is unclear as {_a_value_of(name)}; "
+                "write the number alone"
+            )
+        return key
+
+    def keys(self, labels: Sequence[tuple[str, str]], name: str) -> list[Any]:
+        """What the labels along one side of a table mean. Each comes as its place and its text."""
+        takes_shares = self.uses.may_be_share(name)
+        keys = [self._checked_key(place, text, name, takes_shares) for place, text in labels]
+        dice = {key: label for key, label in zip(keys, labels) if isinstance(key, DiceLabel)}
+        if not dice:
+            return keys
+        values = self.uses.values_of(list(dice), name)
+        if not values:
+            places, texts = zip(*dice.values())
+            listed = ", ".join(f"`{text}`" for text in texts[:_LISTED]) + ", ..." * (len(texts) > _LISTED)
+            raise DiceError(
+                f"{places[0]}: the dice {listed} do not give {_a_value_of(name)} in this question; "
+                "write the number alone"
+            )
+        last, (_, text) = dice.popitem()
+        self.notes.append(f"`{text}` is read as {name.removeprefix('the ')} = {values[last]}.")
+        return [values[key] if isinstance(key, DiceLabel) else key for key in keys]
 
     def check_thousands(self, lines: Sequence[Line], column: int) -> None:
         """Among whole numbers, `1.000` may be one or a thousand."""
@@ -166,16 +201,24 @@ class Reader:
                 f"the grid's corner `{header.cells[0]}` puts `{across}` down the side; swap --rows and --cols"
             )
         self.skipped += self.lines[:start]
-        found = []
-        for line in self.body(self.lines[start + 1 :], header):
-            keys = {down: self.needed(line, 0, down)} if down else {}
-            for column, cell in enumerate(line.cells):
-                if (column or cornerless) and (cell or header.cells[column]):
-                    own = {**keys, across: self.needed(header, column, across)}
-                    tail = self.tail_of(header.cells[column], across) or self.tail_of(line.cells[0], down)
-                    heading = "%" * ("%" in header.cells[0])
-                    found.append(Entry(f"{line.place}, column {column + 1}", own, cell, heading, tail=tail))
-        return found
+        lines = list(self.body(self.lines[start + 1 :], header))
+        columns = [
+            column
+            for column in range(0 if cornerless else 1, len(header.cells))
+            if any(line.cells[column] for line in [header, *lines])
+        ]
+        tops = self.keys([(header.place, header.cells[column]) for column in columns], across)
+        sides: list[dict[str, Any]] = [{}] * len(lines)
+        if down:
+            sides = [{down: key} for key in self.keys([(line.place, line.cells[0]) for line in lines], down)]
+        heading = "%" * ("%" in header.cells[0])
+        entries = []
+        for line, side in zip(lines, sides):
+            for column, top in zip(columns, tops):
+                place = f"{line.place}, column {column + 1}"
+                tail = self.tail_of(header.cells[column], across) or self.tail_of(line.cells[0], down)
+                entries.append(Entry(place, {**side, across: top}, line.cells[column], heading, tail=tail))
+        return entries
 
     def _only_heads(self, place: int) -> bool:
         """Whether cells that read as values are headings, as in `2d6, chance` or `total, 2d6, 3d6`."""
@@ -237,8 +280,12 @@ class Reader:
         for column in columns.found.values():
             self.check_thousands(lines, column)
         found = []
-        for line in lines:
-            keys = {name: self.needed(line, column, name) for name, column in columns.found.items()}
+        keys_by_name = {
+            name: self.keys([(line.place, line.cells[column]) for line in lines], name)
+            for name, column in columns.found.items()
+        }
+        for row, line in enumerate(lines):
+            keys = {name: column[row] for name, column in keys_by_name.items()}
             count = None if trials is None else whole_number(line.cells[trials])
             if trials is not None and not count:
                 raise DiceError(f"{line.place}: `{line.cells[trials][:40]}` is not a number of trials")

@@ -18,6 +18,7 @@ from exactdice.verification.figures import Stated, whole_number
 from exactdice.verification.files import sheet_of, text_of
 from exactdice.verification.functions import MISSING
 from exactdice.verification.judging import Claim, Rules
+from exactdice.verification.labels import Uses
 from exactdice.verification.layouts import Reader
 from exactdice.verification.report import Report
 from exactdice.verification.results import unlisted
@@ -94,7 +95,7 @@ def verified_file(
         sheet = chosen_table(sheet, layout.table, spellings.is_outcome)
     if not layout.cols:
         sheet = spellings.with_whole_tuples(sheet, list(question.parameters))
-    reader = Reader(sheet, [*names, OUTCOME] if outcomes else names, fixed, spellings)
+    reader = Reader(sheet, [*names, OUTCOME] if outcomes else names, fixed, spellings, Uses(question, fixed))
     grid = bool(layout.cols or (layout.rows and len(reader.names) > 1))
     if grid and layout.columns:
         raise DiceError("--column picks a column of a file with a row a point; a grid needs only --rows and --cols")

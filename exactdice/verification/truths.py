@@ -5,18 +5,21 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from fractions import Fraction
 from functools import partial
+from itertools import chain, islice
 from typing import Any
 
 from exactdice import costs, limits
-from exactdice.algebra.rationals import Number
+from exactdice.algebra.rationals import Number, plain, written
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.errors import DiceError
 from exactdice.solver.batch import Point, laws_at, values_at
 from exactdice.syntax.parser import parse
 from exactdice.syntax.tree import Question
+from exactdice.verification.floats import DOUBLE, SINGLE, Precision
 from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Row, Rules
 
 Lookup = Callable[[Distribution, Any], Fraction]
+_Alternative = tuple[str, Callable[[Sequence[Claim]], list[Fraction]]]  # Its name, and its exact values for claims.
 _COMPARISON = re.compile(r"([<>=!]=|[<>≥≤≠]|(?<=[\s)])=(?![^;]*;))(\s*)([0-9]{1,9}(?![0-9.]|\s*d))?", re.IGNORECASE)
 _SIGNS = ("==", ">=", "<=", ">", "<")
 _REWORDED = 4  # So many comparisons are tried, from the end of the question.
@@ -63,8 +66,33 @@ def _reworded(question: Question) -> Iterator[str]:
             yield text[: found.start()] + change + text[found.end() :]
 
 
-def _alternatives(truths: Truths) -> Iterator[tuple[str, Callable[[Sequence[Claim]], list[Fraction]]]]:
-    """Each with the words that name it, and its exact values for some claims."""
+def _as_float(value: Number, precision: Precision) -> Number:
+    """The nearest float, which is what a program holds when it prints this value. Whole numbers stay."""
+    if value.denominator == 1:
+        return value
+    spacing = precision.spacing(Fraction(value))
+    return plain(round(value / spacing) * spacing)
+
+
+def _at_floats(truths: Truths, wrong: Sequence[Claim]) -> Iterator[_Alternative]:
+    """The same question, with each parameter that no float can hold taken as the nearest one."""
+
+    def values(precision: Precision, claims: Sequence[Claim]) -> list[Fraction]:
+        points = [{name: _as_float(value, precision) for name, value in claim.point.items()} for claim in claims]
+        return truths.of([claim._replace(point=point) for claim, point in zip(claims, points)])
+
+    for precision in (DOUBLE, SINGLE):
+        inexact = (pair for claim in wrong for pair in claim.point.items() if _as_float(pair[1], precision) != pair[1])
+        for name, value in islice(inexact, 1):
+            words = (
+                f"this question with each parameter as the nearest {precision.name}. {name} was read as exactly "
+                f"{written(value)}; for that {precision.name}, write it in hexadecimal, as C's %a does: "
+                f"{float(_as_float(value, precision)).hex()}"
+            )
+            yield words, partial(values, precision)
+
+
+def _alternatives(truths: Truths) -> Iterator[_Alternative]:
     question = truths.question
 
     def changed(change: Callable[[Fraction], Fraction], claims: Sequence[Claim]) -> list[Fraction]:
@@ -115,7 +143,7 @@ def near_question(truths: Truths, rules: Rules, claims: Sequence[Claim], rows: S
         return None
     readable = [claim for claim, _ in pairs]
     with limits.within(2 * limits.spent() + costs.NEAR_QUESTIONS_ALLOWANCE):
-        for words, values in _alternatives(truths):
+        for words, values in chain(_at_floats(truths, wrong), _alternatives(truths)):
             with suppress(DiceError, TypeError):
                 if all(all(map(rules.passes, some, values(some))) for some in (wrong[:2], readable)):
                     return f"Every figure fits {words}."

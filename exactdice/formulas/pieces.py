@@ -80,9 +80,9 @@ def _slices(cell: Region, known: Region) -> list[dict[Expr, Expr]] | None:
 
 
 def _may_divide_by_zero(expr: Expr, region: Region) -> bool:
-    """A slice may make the numerator 0, and so hide that a sum of other parameters below it is 0 too."""
+    """A slice may make the numerator 0, and so hide that what stands below it is 0 too."""
     bounded = {symbol for item in region for symbol in item.symbols}
-    divisors = [part.base for part in expr.atoms(sympy.Pow) if part.exp.is_negative and part.base.is_Add]
+    divisors = [part.base for part in expr.atoms(sympy.Pow) if part.exp.is_negative]
     linear = [
         own for own in divisors if own.free_symbols <= bounded and own.is_polynomial() and sympy.Poly(own).is_linear
     ]
@@ -91,12 +91,15 @@ def _may_divide_by_zero(expr: Expr, region: Region) -> bool:
 
 def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
     """Whether two expressions are surely the same throughout a region, and `b` never divides by 0 there."""
-    if a == b or (a == 0 and vanishes(b, cell | known)):
+    if a == b:
         return True
     slices = _slices(cell, known)
-    if slices is None or _may_divide_by_zero(b, cell | known):
+    both_zero = a == 0 and vanishes(b, cell | known)
+    if (slices is None and not both_zero) or _may_divide_by_zero(b, cell | known):
         return False
-    for values in slices:
+    if both_zero:
+        return True
+    for values in slices or ():
         limits.spend(costs.FORMULA_COMPARE_ON_SLICE)
         rest = put(cell | known, values) or EVERYWHERE
         for base, exponent in (power.args for power in b.atoms(Power)):

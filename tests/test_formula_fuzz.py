@@ -5,6 +5,7 @@ from fractions import Fraction
 from random import Random
 
 import pytest
+from lambdified import Lambdified
 
 import exactdice as xd
 
@@ -97,8 +98,11 @@ def test_random_formulas_equal_the_numeric_answers(seed):
             pairs = [(value_of(formula, point), answer(question, point)) for point in points]
         except xd.DiceError:
             continue
+        lambdified = Lambdified(formula, values)
         for point, (derived, expected) in zip(points, pairs):
             assert derived == expected, (question, point)
+            if expected is not None:
+                lambdified.hold(point, expected)
         if len({expected for _, expected in pairs} - {None}) > 1:
             held += 1
         if held == QUESTIONS:

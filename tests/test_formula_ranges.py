@@ -6,6 +6,7 @@ from math import comb
 from statistics import mean
 
 import pytest
+from lambdified import Lambdified
 
 import exactdice as xd
 from exactdice.errors import InternalError
@@ -130,6 +131,7 @@ def test_a_formula_has_a_value_just_where_its_question_has_an_answer(question):
     truth, ranges = CASES[question]
     formula, module = xd.formula(question), {}
     exec(formula.render("python"), module)
+    lambdified = Lambdified(formula, ranges)
     for point in (dict(zip(ranges, values)) for values in product(*ranges.values())):
         try:
             expected = truth(**point)
@@ -141,6 +143,7 @@ def test_a_formula_has_a_value_just_where_its_question_has_an_answer(question):
                     module["formula"](**point)
         else:
             assert formula(**point) == module["formula"](**point) == expected, point
+            lambdified.hold(point, expected)
 
 
 @pytest.mark.parametrize(

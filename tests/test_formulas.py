@@ -8,6 +8,7 @@ from random import Random
 
 import pytest
 import sympy
+from lambdified import Lambdified
 from sympy import Rational
 from sympy.abc import n, s
 
@@ -19,15 +20,17 @@ def at(formula, point):
 
 
 def hold(question, **ranges):
-    """The SymPy expression, the call and the Python source all give the engine's value wherever it has one."""
+    """The SymPy expression, lambdified too, the call and the Python source all give the engine's value, if any."""
     formula, module, compared = xd.formula(question, limit=0.2), {}, 0
     exec(formula.render("python"), module)
+    lambdified = Lambdified(formula, ranges)
     for point in (dict(zip(ranges, values)) for values in product(*ranges.values())):
         try:
             expected = next(iter(xd.table(question, **point).values()))
         except xd.DiceError:
             continue
         assert at(formula, point) == formula(**point) == module["formula"](**point) == expected, (question, point)
+        lambdified.hold(point, expected)
         compared += 1
     assert compared, question
     return formula
@@ -66,6 +69,9 @@ CLOSED = {
     "d6! >= k": {"k": range(-1, 20)},
     "count(n d10!, >=8) >= 3": {"n": N},
     "n d6!!kh2 >= 9": {"n": N},
+    "mean(count(draw(n, {1:K, 0:N-K}), 1))": {"n": range(4), "K": range(4), "N": range(4)},
+    "variance(count(draw(n, {1:K, 0:N-K}), 1))": {"n": range(4), "K": range(4), "N": range(5)},
+    "variance(draw(K, {1:K, 2:J, 0:N-K-J}))": {"K": range(3), "J": range(3), "N": range(5)},
 }
 SUMS = {
     "n d(s) == t": {"n": range(4), "s": range(1, 5), "t": range(-1, 9)},

@@ -9,6 +9,7 @@ from xml.etree import ElementTree
 
 import pytest
 import sympy
+from lambdified import Lambdified
 
 import exactdice as xd
 from exactdice.cli.main import main
@@ -51,6 +52,7 @@ def test_a_formula_is_the_textbooks(question, printed, textbook, point):
     assert formula(**point) == textbook(**point)
     function = sympy.lambdify(sympy.symbols(list(point)), formula.expr, "mpmath")
     assert float(function(*map(sympy.N, point.values()))) == pytest.approx(float(textbook(**point)))
+    Lambdified(formula, point).hold_in_every_way(point, textbook(**point))
 
 
 def test_a_free_number_kept_equals_the_rolls():
@@ -110,6 +112,7 @@ def test_random_formulas_hold_far_from_their_checks(seed):
         point = {"n": shift + random.randint(24, 29), "s": random.randint(23, 31), "k": random.randint(8, 12)}
         point = {name: value for name, value in point.items() if re.search(rf"\b{name}\b", question)}
         assert [formula(**point)] == list(xd.table(question, **point).values()), (question, point)
+    Lambdified(formula, point).hold(point, formula(**point))
 
 
 @pytest.mark.parametrize(

@@ -9,6 +9,7 @@ from exactdice.api.questions import Value, asked_in, distribution_of
 from exactdice.limits import Meter
 from exactdice.render.answers import DistributionAnswer, ValueAnswer, shortening_note
 from exactdice.render.document import Block, Fields, Grid, Heading, Lazy, Math
+from exactdice.render.latex import mathematics
 from exactdice.render.shown import Layout, Mathematical
 from exactdice.solver.answer import Answer, parameter_values
 from exactdice.syntax.parser import parse
@@ -70,7 +71,7 @@ def step_as_data(block: Block) -> dict[str, object]:
     if isinstance(block, Grid):
         return {"header": block.header, "rows": list(block.rows)}
     if isinstance(block, Math):
-        return {"text": "\n".join(block.text), "latex": " \\\\\n".join(block.latex)}
+        return {"text": "\n".join(block.text), "latex": mathematics(" \\\\\n".join(block.latex))}
     assert not isinstance(block, Fields)
     return {"text": block.text}
 

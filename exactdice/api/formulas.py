@@ -16,11 +16,12 @@ from exactdice.formulas.checking import derive, name_for_outcome
 from exactdice.formulas.derivation import generating_function
 from exactdice.formulas.functions import Expr, FiniteSum, number
 from exactdice.formulas.inequalities import extent, put
+from exactdice.formulas.lambdifying import for_lambdify
 from exactdice.formulas.polishing import limit_of
 from exactdice.formulas.special import Stirling, ordinary
 from exactdice.render.answers import Asked
 from exactdice.render.dialects import NoPythonError
-from exactdice.render.document import Block, Math, Paragraph
+from exactdice.render.document import Block, Math, Paragraph, aligned
 from exactdice.render.formulas import (
     displayed,
     expression,
@@ -30,6 +31,8 @@ from exactdice.render.formulas import (
     with_left_side,
     with_relations,
 )
+from exactdice.render.latex import inline_formula, mathematics
+from exactdice.render.markdown_math import inline_math
 from exactdice.render.shown import Layout, Mathematical
 from exactdice.render.sides import left_side
 from exactdice.solver.answer import checked_depth, parameter_values
@@ -50,7 +53,7 @@ class Formula(Mathematical):
     @cached_property
     def expr(self) -> Any:
         """The SymPy expression, in plain symbols named as the parameters are."""
-        return self._derived.expr
+        return for_lambdify(self._derived.expr)
 
     @cached_property
     def _math(self) -> Math:
@@ -60,9 +63,7 @@ class Formula(Mathematical):
     @property
     def latex(self) -> str:
         """The formula alone, for math mode."""
-        lines = self._math.latex
-        rows = " \\\\\n".join(f"&{line}" for line in lines)
-        return f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}" if lines[1:] else lines[0]
+        return mathematics(aligned(self._math.latex))
 
     def __call__(self, /, **values: Value) -> Fraction:
         symbols = {symbol.name: symbol for symbol in self._derived.domain.symbols}
@@ -155,7 +156,7 @@ class Formula(Mathematical):
         if question.ask != "distribution":
             raise DiceError("only the formula of a distribution, such as `n d6`, has a generating function")
         if self._function:
-            return ordinary(self._function[1])
+            return for_lambdify(ordinary(self._function[1]))
         x, k = sympy.Symbol("z" if "x" in question.parameters else "x"), sympy.Symbol(name_for_outcome(question))
         known = self._derived.domain.region
         regions = [region | known for piece in self._derived.pieces if piece.value != 0 for region in piece.regions]
@@ -164,7 +165,10 @@ class Formula(Mathematical):
         return FiniteSum(self.expr * x**k, (k, *ends))
 
     def _inline(self, layout: Layout) -> str | None:
-        return f"${self.latex}$" if layout.format != "html" and not self._math.latex[1:] else None
+        if layout.format == "html" or len(self._math.latex) > 1:
+            return None
+        (line,) = self._math.latex
+        return inline_math(line) if layout.format == "markdown" else inline_formula(line)
 
     def _data(self) -> Mapping[str, object]:
         return {

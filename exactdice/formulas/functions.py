@@ -1,7 +1,6 @@
 """The few expressions that formulas need beyond SymPy's own."""
 
 from collections.abc import Mapping
-from fractions import Fraction
 from typing import Any
 
 import sympy
@@ -9,6 +8,7 @@ import sympy
 from exactdice import costs, limits
 from exactdice.algebra.die import run
 from exactdice.counting import matching
+from exactdice.formulas.lambdifying import RoundedOnce
 
 Expr = Any  # SymPy has no types.
 _OUT_OF_REACH = 10**30  # Any larger exponent is refused all the same, and might overflow a float.
@@ -34,27 +34,8 @@ class IsZero(sympy.Function):  # type: ignore[misc]
         return sympy.Integer(int(value == 0)) if value.is_Rational else None
 
 
-class _Chosen(sympy.Function):  # type: ignore[misc]
-    """A binomial coefficient for `lambdify`, whose own has poles where a sum needs 0."""
-
-    def _in_python(self, printer: Any) -> str:
-        top, bottom = map(printer._print, self.args)
-        factors = f"(({top}) - _i) / (_i + 1) for _i in range(int({bottom}))"
-        return f"((({bottom}) >= 0) * {printer._module_format('math.prod')}([{factors}]))"
-
-    _pythoncode = _lambdacode = _numpycode = _scipycode = _mpmathcode = _in_python
-
-
-class FiniteSum(sympy.Sum):  # type: ignore[misc]
+class FiniteSum(RoundedOnce, sympy.Sum):  # type: ignore[misc]
     """A Sum that is added up term by term once its limits are numbers, and otherwise left as it is."""
-
-    def _in_python(self, printer: Any) -> str:
-        """For `lambdify`, whose floor may give a float."""
-        write = printer._print
-        loops = [f"for {write(i)} in range(int({write(a)}), int({write(b)}) + 1)" for i, a, b in reversed(self.limits)]
-        return f"builtins.sum({write(self.function.replace(sympy.binomial, _Chosen))} {' '.join(loops)})"
-
-    _pythoncode = _lambdacode = _numpycode = _scipycode = _mpmathcode = _in_python
 
     def _eval_simplify(self, **hints: Any) -> Expr:
         return self
@@ -105,7 +86,7 @@ class PatternSum(FiniteSum):
         return super().doit(**hints)
 
 
-class Coefficient(sympy.Function):  # type: ignore[misc]
+class Coefficient(RoundedOnce, sympy.Function):  # type: ignore[misc]
     """Coefficient(n, k, s) is the coefficient of x**n in (1 + x + ... + x**(k - 1)/(k - 1)!)**s."""
 
     @classmethod
@@ -115,12 +96,6 @@ class Coefficient(sympy.Function):  # type: ignore[misc]
         if dice.is_Integer and size.is_Integer and sides.is_Integer and dice >= 0 and sides > 0:
             return int(matching.ways_below(int(dice), run(1, int(sides)), int(size))) / sympy.factorial(dice)
         return None
-
-    @classmethod
-    def _imp_(cls, *values: Any) -> Any:
-        """For `lambdify`. It is a Fraction, since it is tiny where the factorial beside it is huge."""
-        found = cls(*map(int, values))
-        return Fraction(found.p, found.q)
 
     def _latex(self, printer: Any) -> str:
         dice, size, sides = self.args

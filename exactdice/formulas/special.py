@@ -9,8 +9,8 @@ from exactdice.algebra.integers import whole_multiple
 from exactdice.algebra.rationals import fraction
 from exactdice.algebra.series import Series
 from exactdice.formulas.functions import Expr, FiniteSum, Power, number
+from exactdice.formulas.lambdifying import RoundedOnce
 
-X = sympy.Symbol("x")
 _LONGEST_POWER = 20_000
 
 
@@ -19,21 +19,8 @@ def in_x(expr: Expr, x: Expr) -> Expr:
     return sympy.Lambda(x, expr)
 
 
-class _OfFunction(sympy.Function):  # type: ignore[misc]
+class _OfFunction(RoundedOnce, sympy.Function):  # type: ignore[misc]
     """Its first argument is a function of x."""
-
-    @classmethod
-    def _imp_(cls, function: Any, *values: Any) -> float:
-        """For `lambdify`, which hands over a Python function and perhaps floats."""
-        return float(cls(in_x(sympy.nsimplify(function(X), rational=True), X), *map(sympy.nsimplify, values)))
-
-    def _in_python(self, printer: Any) -> str:
-        function, *others = self.args
-        x = sympy.Symbol("_x")
-        arguments = [f"lambda _x: {printer._print(function(x))}", *map(printer._print, others)]
-        return f"{type(self).__name__}({', '.join(arguments)})"
-
-    _pythoncode = _lambdacode = _numpycode = _scipycode = _mpmathcode = _in_python
 
     def doit(self, **hints: Any) -> Expr:
         function, *others = self.args

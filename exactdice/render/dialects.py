@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from exactdice.errors import DiceError
 from exactdice.formulas.functions import Expr
 from exactdice.render.algebra import ATOM, POWER, PRODUCT, SUM, Box, Writer, boxed
-from exactdice.render.latex import escaped
+from exactdice.render.document import verbatim
+from exactdice.render.latex import length_of
 
 
 class LatexWriter(Writer):
@@ -20,7 +21,7 @@ class LatexWriter(Writer):
             return Box(r"\pi ", ATOM, 1.5)
         if found := re.fullmatch(r"([A-Za-z])(?:_([0-9]+))?", name):
             return Box(f"{found[1]}_{{{found[2]}}}" if found[2] else name, ATOM, 1.5 + len(found[2] or ""))
-        return Box(f"\\textit{{{escaped(name)}}}", ATOM, len(name) * (1 if name.isascii() else 8))
+        return Box(verbatim(name, "textit"), ATOM, length_of(name))
 
     def brackets(self, box: Box) -> Box:
         tall = re.search(r"\\(frac|binom|sum)", box.text)

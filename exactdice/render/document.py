@@ -20,13 +20,37 @@ class Bar(str):
 
 
 class Signs(NamedTuple):
-    """A piece of mathematics."""
+    """A piece of mathematics. A user's text in its LaTeX is `verbatim`."""
 
     text: str
     latex: str
 
     def then(self, other: "Signs") -> "Signs":
         return Signs(self.text + other.text, self.latex + other.latex)
+
+
+VERBATIM = re.compile("\ue000([0-9a-f]*)\ue001")
+
+
+def verbatim(text: str, command: str = "text") -> str:
+    """A user's text as a piece of LaTeX mathematics.
+
+    Each format escapes text in its own way, so it stays in hexadecimal, between two private-use characters, until
+    `with_verbatim` writes it out. Nothing that is done to the LaTeX before then can take it for a command.
+    """
+    return f"\\{command}{{\ue000{text.encode(errors='surrogatepass').hex()}\ue001}}"
+
+
+def with_verbatim(source: str, escape: Callable[[str], str]) -> str:
+    return VERBATIM.sub(lambda match: escape(bytes.fromhex(match[1]).decode(errors="surrogatepass")), source)
+
+
+def aligned(lines: Sequence[str]) -> str:
+    """The lines of a formula as one piece of LaTeX."""
+    if len(lines) == 1:
+        return lines[0]
+    rows = " \\\\\n".join(f"&{line}" for line in lines)
+    return f"\\begin{{aligned}}\n{rows}\n\\end{{aligned}}"
 
 
 class Typeset(str):
@@ -91,7 +115,7 @@ class Fields(NamedTuple):
 
 
 class Math(NamedTuple):
-    """A displayed formula, line by line."""
+    """A displayed formula, line by line. A user's text in its LaTeX is `verbatim`."""
 
     text: Sequence[str]
     latex: Sequence[str]

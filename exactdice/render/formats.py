@@ -22,6 +22,7 @@ from exactdice.render.document import (
     one_line,
     without_bars,
 )
+from exactdice.render.markdown_math import displayed_math, inline_math
 from exactdice.render.mathml import mathml
 
 _WIDEST = 100  # A longer cell is not padded to.
@@ -87,12 +88,16 @@ def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iter
             assert_never(block)
 
 
+def _markdown_words(words: str) -> str:
+    return re.sub(r"[\\`*_\[\]|$~&#]|<(?![ =0-9])", r"\\\g<0>", one_line(words))
+
+
 def _markdown_text(content: str) -> str:
     if type(content) is Figure:
         return content
     if isinstance(content, Typeset):
-        return content.written(lambda words: re.sub(r"[\\`*_\[\]|$~&#]", r"\\\g<0>", words), "${}$".format)
-    marked = re.sub(r"[\\`*_\[\]|$~&#]|<(?![ =0-9])|^[-+>=]", r"\\\g<0>", one_line(content).strip())
+        return content.written(_markdown_words, inline_math)
+    marked = re.sub(r"^[-+>=]", r"\\\g<0>", _markdown_words(content).strip())
     return re.sub(r"^([0-9]+)([.)])(?= |$)", r"\1\\\2", marked)
 
 
@@ -121,11 +126,8 @@ def markdown(blocks: Sequence[Block]) -> Iterator[str]:
                 yield f"{_markdown_text(words)}\n"
             case Fields(pairs):
                 yield from (f"- {_markdown_text(name)}: {_markdown_text(value)}\n" for name, value in pairs)
-            case Math() if len(block.latex) == 1:
-                yield f"$$\n{block.latex[0]}\n$$\n"
             case Math():
-                lines = " \\\\\n".join(f"&{line}" for line in block.latex)
-                yield f"$$\n\\begin{{aligned}}\n{lines}\n\\end{{aligned}}\n$$\n"
+                yield displayed_math(block.latex)
             case Grid():
                 yield from _markdown_table(without_bars(block))
             case _:

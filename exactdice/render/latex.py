@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, assert_never
 
 from exactdice.render.document import (
@@ -17,6 +17,7 @@ from exactdice.render.document import (
     Title,
     Typeset,
     one_line,
+    with_verbatim,
     without_bars,
 )
 from exactdice.render.numbers import shortened
@@ -34,6 +35,8 @@ _TEXT |= {"~": r"\~{}", "^": r"\^{}", "`": r"\`{}", '"': r'\texttt{"}', "[": "{[
 _TEXT |= {"–": "--", "—": "---", "‘": "`", "’": "'", "“": "``", "”": "''", "…": r"\dots{}", "ß": r"\ss{}"}
 _TEXT |= {c: f"\\{name}{{}}" for c, name in zip("æÆœŒøØłŁ", ("ae", "AE", "oe", "OE", "o", "O", "l", "L"))}
 _ACCENTS = dict(zip("\u0300\u0301\u0302\u0303\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327", "`'^~=u.\"rHvc"))
+_STAND_IN = re.compile(r"\{\[U\+([0-9A-F]+)\]\}")  # No text is escaped to this, since its brackets get braces.
+_MOST_NAMED = 8  # Characters in the note on stand-ins.
 
 
 def _character(sign: str) -> str:
@@ -43,18 +46,45 @@ def _character(sign: str) -> str:
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     # pdflatex has no glyph for it, so its code point stands in its place.
-    return f"{{[}}U+{ord(sign):04X}{{]}}"
+    return f"{{[U+{ord(sign):04X}]}}"
 
 
 def escaped(text: str) -> str:
     """Text that stays text. A very long word, such as a number, may break anywhere."""
     if isinstance(text, Typeset):
-        return text.written(escaped, "${}$".format)
+        return text.written(escaped, lambda source: f"${mathematics(source)}$")
     words = []
     for word in unicodedata.normalize("NFC", one_line(text)).split(" "):
         pieces = [word[i : i + 5] for i in range(0, len(word), 5)] if len(word) > 24 else [word]
         words.append(r"\allowbreak{}".join("".join(map(_character, piece)) for piece in pieces))
     return " ".join(words).replace("$$", "${}$")
+
+
+def mathematics(source: str) -> str:
+    """For math mode, with a user's text escaped."""
+    return with_verbatim(source, escaped)
+
+
+def length_of(text: str) -> int:
+    """In letters as pdflatex sets it, where a code point takes eight."""
+    return len(text) + 7 * len(_STAND_IN.findall(escaped(text)))
+
+
+def _stand_ins_note(code_points: Iterable[str]) -> str:
+    """Which characters are written as code points; nothing if none is."""
+    names = [f"U+{point} {unicodedata.name(chr(int(point, 16)), '')}".strip() for point in dict.fromkeys(code_points)]
+    if not names:
+        return ""
+    if len(names) > _MOST_NAMED:
+        names[_MOST_NAMED:] = [f"and {len(names) - _MOST_NAMED:,} more"]
+    return f"Note: a character that pdflatex cannot set is written as its code point: {', '.join(names)}."
+
+
+def inline_formula(source: str) -> str:
+    """A formula within a line of text."""
+    formula = f"${mathematics(source)}$"
+    note = _stand_ins_note(_STAND_IN.findall(formula))
+    return f"{formula} ({escaped(note)})" if note else formula
 
 
 def cell(text: str) -> str:
@@ -166,36 +196,45 @@ _UNLESS_INSIDE = (
 )
 
 
+def _block(block: Block, full: bool) -> Iterator[str]:
+    match block:
+        case Title(words):
+            yield f"\\subsection*{{{escaped(words)}}}\n"
+        case Image(path):
+            yield f"\\begin{{center}}\\includegraphics[width=\\linewidth]{{{path}}}\\end{{center}}\n"
+        case Heading(words):
+            bold = f"\\textbf{{{escaped(words)}}}"
+            yield f"\\medskip{{\\noindent\\raggedright {bold}\\par}}\\nopagebreak\\smallskip\n"
+        case Paragraph(words):
+            yield f"{{\\noindent\\raggedright {escaped(words)}\\par}}\\smallskip\n"
+        case Fields(pairs):
+            yield "\\begin{description}\\raggedright\\setlength{\\itemsep}{0pt}\n"
+            yield from (f"\\item[{escaped(name)}] {escaped(value)}\n" for name, value in pairs)
+            yield "\\end{description}\n"
+        case Math() if len(block.latex) == 1:
+            yield f"\\[\n{mathematics(block.latex[0])}\n\\]\n"
+        case Math():
+            lines = " \\\\\n".join(f"&{mathematics(line)}" for line in block.latex)
+            yield f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{lines}\n\\end{{align*}}}}\n"
+        case Grid():
+            yield from _table(without_bars(block), full)
+        case _:
+            assert_never(block)
+    yield "\n"
+
+
 def latex(blocks: Sequence[Block], standalone: bool, full: bool, either_way: bool = False) -> Iterator[str]:
     if standalone:
         yield f"{_PREAMBLE}\n\n"
     elif either_way:
         yield _UNLESS_INSIDE
+    code_points: dict[str, None] = {}
     for block in blocks:
-        match block:
-            case Title(words):
-                yield f"\\subsection*{{{escaped(words)}}}\n"
-            case Image(path):
-                yield f"\\begin{{center}}\\includegraphics[width=\\linewidth]{{{path}}}\\end{{center}}\n"
-            case Heading(words):
-                bold = f"\\textbf{{{escaped(words)}}}"
-                yield f"\\medskip{{\\noindent\\raggedright {bold}\\par}}\\nopagebreak\\smallskip\n"
-            case Paragraph(words):
-                yield f"{{\\noindent\\raggedright {escaped(words)}\\par}}\\smallskip\n"
-            case Fields(pairs):
-                yield "\\begin{description}\\raggedright\\setlength{\\itemsep}{0pt}\n"
-                yield from (f"\\item[{escaped(name)}] {escaped(value)}\n" for name, value in pairs)
-                yield "\\end{description}\n"
-            case Math() if len(block.latex) == 1:
-                yield f"\\[\n{block.latex[0]}\n\\]\n"
-            case Math():
-                lines = " \\\\\n".join(f"&{line}" for line in block.latex)
-                yield f"{{\\allowdisplaybreaks\n\\begin{{align*}}\n{lines}\n\\end{{align*}}}}\n"
-            case Grid():
-                yield from _table(without_bars(block), full)
-            case _:
-                assert_never(block)
-        yield "\n"
+        for piece in _block(block, full):
+            code_points |= dict.fromkeys(_STAND_IN.findall(piece))
+            yield piece
+    if note := _stand_ins_note(code_points):
+        yield from _block(Paragraph(note), full)
     if standalone:
         yield "\\end{document}\n"
     elif either_way:

@@ -12,8 +12,7 @@ from exactdice.games.graph import Chance, Choice, End, Known, Node, Sequel, Stat
 from exactdice.games.means import find_means
 from exactdice.games.plays import Play
 from exactdice.model.played import Played
-from exactdice.render.document import Signs
-from exactdice.render.latex import escaped
+from exactdice.render.document import Signs, verbatim
 from exactdice.solver.methods.games import Playing
 from exactdice.working.context import Context
 from exactdice.working.page import Page, enclosed, same
@@ -79,13 +78,13 @@ class _Writer(NamedTuple):
         return same("-").then(above) if value < 0 else above
 
     def of(self, text: str) -> Signs:
-        return Signs(f"{self.letter}[{text}]", f"{self.letter}[\\text{{{escaped(text)}}}]")
+        return Signs(f"{self.letter}[{text}]", f"{self.letter}[{verbatim(text)}]")
 
     def value(self, value: Any) -> Signs:
         if self.letter == "E":
             return self.number(value)
         if self.letter == "P":
-            return Signs(f"[{as_written(value)}]", f"[\\text{{{escaped(as_written(value))}}}]")
+            return Signs(f"[{as_written(value)}]", f"[{verbatim(as_written(value))}]")
         exponent = self.number(value)
         if value in (0, 1):
             return same("x" if value else "1")

@@ -236,6 +236,14 @@ def test_a_prompt_takes_its_default(run, text, values, mean):
     assert run(f"mean({text})", "--dialect", "roll20", "--as", "fraction", *settings).out.strip() == str(mean)
 
 
+def test_a_default_holds_beside_a_rule_file_unless_the_file_has_a_value(run, tmp_path):
+    question = ("mean(d20 + ?{B|5})", "--dialect", "roll20", "--rules", "game.dice", "--as", "fraction")
+    (tmp_path / "game.dice").write_text("armour = 1")
+    assert run(*question).out.strip() == "31/2"
+    (tmp_path / "game.dice").write_text("B = 1")
+    assert run(*question).out.strip() == "23/2"
+
+
 def test_a_default_holds_in_a_comparison_and_a_table(run):
     question = ("d20 + ?{B|5} >= t", "--dialect", "roll20", "--format", "csv")
     assert "16,1/2" in run("table", *question, "--rows", "t=15..16").out

@@ -110,12 +110,12 @@ def test_dialects_and_the_gallery(page):
     page.select_option("#dialect", "anydice")
     ask(page, 'output [highest 1 of 2d4] named "best"', "43.75%")
     page.select_option("#dialect", "roll20")
-    ask(page, "/r 2d6>5 + @{luck}", "44.44%")
+    ask(page, "/r 2d6>5 + ?{luck|0}", "44.44%")
     page.click("#gallery")
     page.get_by_role("button", name="Yahtzee", exact=True).click()
     expect(page.locator("#results")).to_contain_text("1/1296")
     page.go_back()
-    expect(page.locator("#rules")).to_have_value("/r 2d6>5 + @{luck}")
+    expect(page.locator("#rules")).to_have_value("/r 2d6>5 + ?{luck|0}")
 
 
 def test_long_work_can_be_stopped(page):

@@ -65,10 +65,9 @@ def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Resul
         questions = [translated(question, options.dialect) for question in questions]
     if options.rules is not None:
         from exactdice.rulebook.reading import checked_rules
-        from exactdice.syntax.rule_files import Ruled
 
         rules = checked_rules(options.rules)
-        questions = [Ruled(question, rules) for question in questions]
+        questions = [rules.question(question) for question in questions]
     if name in ("", "table") and questions[1:] and not options.dialect:
         from exactdice.cli.splitting import rejoined
 

@@ -11,7 +11,7 @@ from exactdice.api.distributions import Distribution
 from exactdice.design import plots, solving, strategies, tables
 from exactdice.errors import DiceError
 from exactdice.rulebook.reading import checked_rules
-from exactdice.syntax.rule_files import Ruled, RuleFile
+from exactdice.syntax.rule_files import RuleFile
 from exactdice.verification import functions
 
 
@@ -23,7 +23,7 @@ class Rules:
 
     def _ruled(self, asked: Any) -> Any:
         if isinstance(asked, str):
-            return Ruled(asked, self._rules)
+            return self._rules.question(asked)
         if isinstance(asked, dict):
             return {label: self._ruled(item) for label, item in asked.items()}
         is_listing = isinstance(asked, Iterable) and not isinstance(asked, Mapping)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Container, Iterator
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple, Self
 
 from exactdice.algebra.rationals import Number, exact
@@ -217,6 +218,15 @@ class RuleFile:
                         needed.append(unused.pop(name))
                         waiting.append(needed[-1].masked())
         return sorted(needed, key=lambda statement: (statement.line, statement.column))
+
+    def question(self, text: str) -> Ruled:
+        """A question that may use this file. Defaults that it brings, as a macro's prompt does, yield to the file's."""
+        rules = self
+        if isinstance(text, Ruled):
+            rules = copy(self)
+            rules.values = text.rules.values | self.values
+            rules.declared = text.rules.declared | self.declared
+        return Ruled(text, rules)
 
     def source_of(self, question: Ruled, given: Container[str]) -> Source:
         """The definitions that a question needs, and then the question. A value that is no number is a definition."""

@@ -49,7 +49,7 @@ def measure(tool, place, size):
 
 
 def race(group):
-    """Print one group's table, and give its faults."""
+    """Print one group's table, and give its gains at each size and its faults."""
     gains, faults = ([], []), []
     print_header("rule", "sizes", "exactdice", "icepool", "times faster")
     for place, rule in enumerate(RULES):
@@ -71,13 +71,16 @@ def race(group):
         print(f"{group}, {size}: geometric mean {geometric_mean(own):.1f}, least {min(own):.1f}")
         if geometric_mean(own) < mean_floor or min(own) < least_floor:
             faults.append(f"{group}, {size}: below its floor")
-    return faults
+    return gains, faults
 
 
 def main(groups):
     compile_package()
-    faults = [fault for group in groups or dict.fromkeys(rule.group for rule in RULES) for fault in race(group)]
-    return "\n".join(faults) or 0
+    races = [race(group) for group in groups or dict.fromkeys(rule.group for rule in RULES)]
+    for place, size in enumerate(SIZES):
+        every_gain = [gain for gains, _ in races for gain in gains[place]]
+        print(f"all {len(every_gain)} rules, {size}: geometric mean {geometric_mean(every_gain):.1f}")
+    return "\n".join(fault for _, faults in races for fault in faults) or 0
 
 
 if __name__ == "__main__":

@@ -56,15 +56,14 @@ _HOMES = {
     "plot": "design.plots",
     "solve": "design.solving",
     "relabel": "design.relabelling",
-    "translate": "dialects.translation",
-    "anydice": "anydice_programs.running",
+    "translate": "importers.dialects.translation",
+    "anydice": "importers.anydice.running",
     "vectors": "verification.vectors",
     "verify": "verification.functions",
     "assert_matches": "verification.functions",
 }
 
 if TYPE_CHECKING:
-    from exactdice.anydice_programs.running import anydice
     from exactdice.api.distributions import Distribution
     from exactdice.api.explanations import explain
     from exactdice.api.formulas import formula
@@ -76,7 +75,8 @@ if TYPE_CHECKING:
     from exactdice.design.solving import solve
     from exactdice.design.strategies import strategy
     from exactdice.design.tables import table
-    from exactdice.dialects.translation import translate
+    from exactdice.importers.anydice.running import anydice
+    from exactdice.importers.dialects.translation import translate
     from exactdice.rulebook.loading import load
     from exactdice.verification.functions import assert_matches, verify
     from exactdice.verification.vectors import vectors

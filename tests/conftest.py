@@ -11,7 +11,7 @@ from hypothesis import settings
 
 from exactdice import costs
 from exactdice.cli.main import main
-from exactdice.solver.folding import arranging
+from exactdice.engine.planning.folding import arranging
 
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)

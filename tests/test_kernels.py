@@ -9,7 +9,7 @@ import pytest
 
 import exactdice as xd
 from exactdice.algebra.die import Die, run
-from exactdice.counting import matching, order, partitions, recursion, sums, surjections
+from exactdice.engine.counting import matching, order, partitions, recursion, sums, surjections
 from exactdice.limits import Meter
 
 SIZES = list(product(range(1, 10), range(1, 8)))

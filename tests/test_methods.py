@@ -10,7 +10,7 @@ from oracles import brute, kind, tower
 
 import exactdice as xd
 from exactdice.algebra.die import weighted
-from exactdice.counting import order
+from exactdice.engine.counting import order
 
 dice = st.one_of(
     st.integers(1, 7).map("d{}".format),

@@ -8,13 +8,13 @@ from math import comb
 import pytest
 
 import exactdice as xd
+from exactdice.engine.planning import joins
+from exactdice.engine.planning.answer import Answer
+from exactdice.engine.planning.methods import generating, like_dice
+from exactdice.engine.planning.plans import Plan
+from exactdice.language.syntax.parser import parse
 from exactdice.limits import Meter
-from exactdice.solver import joins
-from exactdice.solver.answer import Answer
-from exactdice.solver.methods import generating, like_dice
-from exactdice.solver.plans import Plan
-from exactdice.syntax.parser import parse
-from exactdice.working.writers import WRITERS
+from exactdice.output.working.writers import WRITERS
 
 
 def plans_that_ran(question, method=None):

@@ -6,9 +6,9 @@ import pytest
 from oracles import brute
 
 import exactdice as xd
-from exactdice.model import statistics
+from exactdice.engine.terms import statistics
+from exactdice.language import words
 from exactdice.reference.statistics import DEFINITIONS
-from exactdice.syntax import words
 
 
 def longest_run(roll):

@@ -12,8 +12,8 @@ from rules import Rules
 
 import exactdice as xd
 from exactdice import limits
-from exactdice.model.statistics import STATISTICS, Statistic
-from exactdice.syntax import words
+from exactdice.engine.terms.statistics import STATISTICS, Statistic
+from exactdice.language import words
 
 ROUNDS = range(6 * int(os.environ.get("EXACTDICE_FUZZ", "1")))
 

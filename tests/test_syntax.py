@@ -7,9 +7,9 @@ import pytest
 from oracles import brute
 
 import exactdice as xd
-from exactdice.syntax import nodes
-from exactdice.syntax.parser import parse
-from exactdice.syntax.words import End, Relation
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.parser import parse
+from exactdice.language.words import End, Relation
 
 
 def reading_of(run, question):

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from exactdice.api.explanations import Explanation, step_as_data
 from exactdice.api.formulas import Formula
-from exactdice.render.document import Block, Heading, Lazy, Paragraph
-from exactdice.render.shown import Layout
-from exactdice.working.derivations import steps_to
+from exactdice.output.document import Block, Heading, Lazy, Paragraph
+from exactdice.output.shown import Layout
+from exactdice.output.working.derivations import steps_to
 
 _LAST_STEP = {
     "probability": "Add the chances of the values at which the event holds, and gather like terms:",

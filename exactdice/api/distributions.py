@@ -11,18 +11,18 @@ from exactdice.algebra import counts, endless, quantiles
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import exact, fraction, magnitude, plain
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms import functions, terms
+from exactdice.engine.terms.die_arithmetic import as_die
+from exactdice.engine.terms.pools import Dice
+from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.terms import Term
 from exactdice.errors import DiceError
-from exactdice.model import functions, terms
-from exactdice.model.die_arithmetic import as_die
-from exactdice.model.pools import Dice
-from exactdice.model.stats import TOTAL, stat
-from exactdice.model.terms import Term
-from exactdice.render.answers import Asked, DistributionAnswer, is_numeric, moments_within_limits
-from exactdice.render.numbers import outcome_text, shortened
-from exactdice.render.outcomes import gives_lists
-from exactdice.render.shown import Layout, Shown
-from exactdice.solver.planner import Planner
-from exactdice.syntax.supplies import Supplier, Supply
+from exactdice.language.supplies import Supplier, Supply
+from exactdice.output.answers import Asked, DistributionAnswer, is_numeric, moments_within_limits
+from exactdice.output.numbers import outcome_text, shortened
+from exactdice.output.outcomes import gives_lists
+from exactdice.output.shown import Layout, Shown
 
 
 class Origin(NamedTuple):

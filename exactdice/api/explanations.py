@@ -6,16 +6,16 @@ from typing import TYPE_CHECKING
 
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import Value, asked_in, distribution_of
+from exactdice.engine.planning.answer import Answer, parameter_values
+from exactdice.language.syntax.parser import parse
 from exactdice.limits import Meter
-from exactdice.render.answers import DistributionAnswer, ValueAnswer, shortening_note
-from exactdice.render.document import Block, Fields, Grid, Heading, Lazy, Math
-from exactdice.render.latex import mathematics
-from exactdice.render.shown import Layout, Mathematical
-from exactdice.solver.answer import Answer, parameter_values
-from exactdice.syntax.parser import parse
-from exactdice.working.page import Page
-from exactdice.working.rolls import set_out_rolls
-from exactdice.working.steps import set_out
+from exactdice.output.answers import DistributionAnswer, ValueAnswer, shortening_note
+from exactdice.output.document import Block, Fields, Grid, Heading, Lazy, Math
+from exactdice.output.latex import mathematics
+from exactdice.output.shown import Layout, Mathematical
+from exactdice.output.working.page import Page
+from exactdice.output.working.rolls import set_out_rolls
+from exactdice.output.working.steps import set_out
 
 if TYPE_CHECKING:
     from exactdice.api.formulas import Formula

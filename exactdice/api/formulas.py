@@ -11,6 +11,7 @@ import sympy
 from exactdice import limits
 from exactdice.algebra.rationals import exact
 from exactdice.api.questions import Value
+from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.errors import DiceError, LimitError, NoFormulaError
 from exactdice.formulas.checking import derive, name_for_outcome
 from exactdice.formulas.derivation import generating_function
@@ -19,10 +20,11 @@ from exactdice.formulas.inequalities import extent, put
 from exactdice.formulas.lambdifying import for_lambdify
 from exactdice.formulas.polishing import limit_of
 from exactdice.formulas.special import Stirling, ordinary
-from exactdice.render.answers import Asked
-from exactdice.render.dialects import NoPythonError
-from exactdice.render.document import Block, Math, Paragraph, aligned
-from exactdice.render.formulas import (
+from exactdice.language.syntax.parser import parse
+from exactdice.output.answers import Asked
+from exactdice.output.dialects import NoPythonError
+from exactdice.output.document import Block, Math, Paragraph, aligned
+from exactdice.output.formulas import (
     displayed,
     expression,
     python_source,
@@ -31,12 +33,10 @@ from exactdice.render.formulas import (
     with_left_side,
     with_relations,
 )
-from exactdice.render.latex import inline_formula, mathematics
-from exactdice.render.markdown_math import inline_math
-from exactdice.render.shown import Layout, Mathematical
-from exactdice.render.sides import left_side
-from exactdice.solver.answer import checked_depth, parameter_values
-from exactdice.syntax.parser import parse
+from exactdice.output.latex import inline_formula, mathematics
+from exactdice.output.markdown_math import inline_math
+from exactdice.output.shown import Layout, Mathematical
+from exactdice.output.sides import left_side
 
 
 class Formula(Mathematical):

@@ -11,16 +11,16 @@ from exactdice.algebra import counts
 from exactdice.algebra.counts import Counts, certain
 from exactdice.algebra.rationals import whole
 from exactdice.api.distributions import Distribution, from_law
+from exactdice.engine.games.graph import ONE_WAY, Chance, End, Roll, Rule, Total
+from exactdice.engine.games.plays import Play
+from exactdice.engine.games.problems import NeverEndsError
+from exactdice.engine.planning.plans import finite
 from exactdice.errors import DiceError, LimitError
-from exactdice.games.graph import ONE_WAY, Chance, End, Roll, Rule, Total
-from exactdice.games.plays import Play
-from exactdice.games.problems import NeverEndsError
-from exactdice.render import formats
-from exactdice.render.answers import DistributionAnswer
-from exactdice.render.document import Block, Fields, Heading, Paragraph
-from exactdice.render.numbers import with_decimal
-from exactdice.render.shown import Layout
-from exactdice.solver.plans import finite
+from exactdice.output import formats
+from exactdice.output.answers import DistributionAnswer
+from exactdice.output.document import Block, Fields, Heading, Paragraph
+from exactdice.output.numbers import with_decimal
+from exactdice.output.shown import Layout
 
 Step = Callable[[Any], Distribution | None]
 

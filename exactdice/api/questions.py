@@ -7,10 +7,10 @@ Each function takes the question, the values of its parameters by name, and thre
 from fractions import Fraction
 
 from exactdice.api.distributions import Distribution, from_law
+from exactdice.engine.planning import on_demand
+from exactdice.engine.planning.answer import Answer, answer_to
 from exactdice.limits import Meter
-from exactdice.render.answers import Asked
-from exactdice.solver import on_demand
-from exactdice.solver.answer import Answer, answer_to
+from exactdice.output.answers import Asked
 
 on_demand.load_all()
 

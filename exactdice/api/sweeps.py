@@ -6,20 +6,20 @@ from typing import Any
 from exactdice.algebra.counts import Counts
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.api.questions import Value
+from exactdice.engine.planning.answer import checked_depth, parameter_values
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.planning.plans import finite
+from exactdice.engine.terms.lowering import Lowering
+from exactdice.engine.terms.pools import Pool
+from exactdice.engine.terms.scopes import Bits
+from exactdice.engine.terms.statistics import SortedRoll
+from exactdice.engine.terms.stats import stat
+from exactdice.engine.terms.stepping import Stepping, side_by_side
+from exactdice.engine.terms.terms import Fail, Term
+from exactdice.engine.terms.totals import possible_faces
 from exactdice.errors import DiceError, NoExactMethodError, UndefinedError
+from exactdice.language.syntax.parser import parse
 from exactdice.limits import Meter
-from exactdice.model.lowering import Lowering
-from exactdice.model.pools import Pool
-from exactdice.model.scopes import Bits
-from exactdice.model.statistics import SortedRoll
-from exactdice.model.stats import stat
-from exactdice.model.stepping import Stepping, side_by_side
-from exactdice.model.terms import Fail, Term
-from exactdice.model.totals import possible_faces
-from exactdice.solver.answer import checked_depth, parameter_values
-from exactdice.solver.planner import Planner
-from exactdice.solver.plans import finite
-from exactdice.syntax.parser import parse
 
 
 def _pools(texts: Sequence[str], given: Mapping[str, object], depth: int | None, planner: Planner) -> list[Term]:

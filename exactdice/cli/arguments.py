@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import NamedTuple, NoReturn
 
 from exactdice import __version__
+from exactdice.engine.planning.plans import METHODS
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.solver.plans import METHODS
 
 
 class Command(NamedTuple):

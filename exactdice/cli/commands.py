@@ -9,12 +9,12 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import exact
 from exactdice.cli import streams
+from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError
-from exactdice.render.answers import Asked, DistributionAnswer, ValueAnswer
-from exactdice.render.figures import BareFigure, ShownPlot
-from exactdice.render.shown import Shown
-from exactdice.solver.answer import answer_to
-from exactdice.syntax.parser import parse
+from exactdice.language.syntax.parser import parse
+from exactdice.output.answers import Asked, DistributionAnswer, ValueAnswer
+from exactdice.output.figures import BareFigure, ShownPlot
+from exactdice.output.shown import Shown
 
 _HIGHEST_LIMIT = 10**12
 
@@ -147,8 +147,8 @@ def ask(questions: Sequence[str], options: Namespace) -> Result:
 
 def _bare(answer: ValueAnswer, options: Namespace) -> BareFigure:
     from exactdice.design.tables import check_measure, checked_style
-    from exactdice.render.tables import styled
-    from exactdice.solver.batch import ways_in_all
+    from exactdice.engine.planning.batch import ways_in_all
+    from exactdice.output.tables import styled
 
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
     check_measure(answer.asked.question.ask, style)

@@ -5,9 +5,9 @@ from argparse import Namespace
 from collections.abc import Sequence
 
 from exactdice.cli import streams
-from exactdice.dialects.translation import Translation, translation
 from exactdice.errors import DiceError
-from exactdice.render.shown import Shown
+from exactdice.importers.dialects.translation import Translation, translation
+from exactdice.output.shown import Shown
 
 
 def translated(text: str, dialect: str) -> str:
@@ -29,8 +29,8 @@ def _translation(text: str, dialect: str) -> Translation:
 
 def program(texts: Sequence[str], options: Namespace, show: str, ending: str) -> tuple[Shown, bytes | None]:
     """An AnyDice program's outputs, one by one or, with a flag of tables, side by side; and their plot."""
-    from exactdice.anydice_programs.running import Printout, outputs_of
     from exactdice.design import plots, tables
+    from exactdice.importers.anydice.running import Printout, outputs_of
 
     if options.set or options.depth is not None or getattr(options, "rules", None):
         raise DiceError(

@@ -18,9 +18,9 @@ from exactdice.cli.old_results import is_replaceable
 from exactdice.cli.placing import Room, in_place, room_at, shares_a_line
 from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError
-from exactdice.render.figures import BareFigure, ShownPlot
-from exactdice.render.shown import Layout, Shown
-from exactdice.render.tables import Table
+from exactdice.output.figures import BareFigure, ShownPlot
+from exactdice.output.shown import Layout, Shown
+from exactdice.output.tables import Table
 
 _NOT_IN_MARKS = {
     "output": "a mark writes only between its two ends",

@@ -10,7 +10,7 @@ from exactdice.cli.arguments import help_on, parsed
 from exactdice.cli.progress import progress
 from exactdice.errors import DiceError, InternalError
 from exactdice.limits import Meter
-from exactdice.render.shown import Layout, Shown
+from exactdice.output.shown import Layout, Shown
 
 # As a shell reports a program that SIGINT or SIGPIPE has ended.
 _INTERRUPTED, _PIPE_CLOSED = 130, 141
@@ -52,7 +52,7 @@ def _loaded_modules() -> list[str]:
 
 def _encoded(shown: Shown, layout: Layout) -> Iterable[bytes]:
     if layout.format == "xlsx":
-        from exactdice.render.workbooks import workbook
+        from exactdice.output.workbooks import workbook
 
         return [workbook(shown)]
     return (piece.encode("utf-8", "backslashreplace") for piece in shown._pieces(layout))

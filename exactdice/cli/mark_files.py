@@ -11,9 +11,9 @@ from pathlib import Path
 from exactdice.cli import output
 from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError, LimitError
+from exactdice.language.rule_files import Ruled
+from exactdice.language.syntax.parser import parse
 from exactdice.rulebook.reading import faults_of, read_rules
-from exactdice.syntax.parser import parse
-from exactdice.syntax.rule_files import Ruled
 
 
 def _is_below(path: str) -> bool:
@@ -35,7 +35,7 @@ def _is_rule_file(path: str, with_questions: bool) -> bool:
 
 
 def _is_anydice_program(path: str) -> bool:
-    from exactdice.anydice_programs.running import outputs_of
+    from exactdice.importers.anydice.running import outputs_of
 
     text = decoded(bytes_of(path), f"`{path}`")
     return "output" in text and len(outputs_of(text)) > 0

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from exactdice.decoding import bytes_of
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.render.shown import FORMATS, Layout
+from exactdice.output.shown import FORMATS, Layout
 
 _ENDINGS = {"txt": "text", "md": "markdown", "htm": "html", "tex": "latex", "py": "python"}
 
@@ -39,7 +39,7 @@ def layout_for(format: str, full: bool, standalone: bool, to_file: bool) -> Layo
     if standalone and format not in ("latex", "html"):
         raise DiceError("--standalone gives a whole LaTeX or HTML document; add --format latex or --format html")
     if format == "xlsx":
-        from exactdice.render.workbooks import require_openpyxl
+        from exactdice.output.workbooks import require_openpyxl
 
         if not to_file:
             raise DiceError("a workbook needs a file; name one with -o")

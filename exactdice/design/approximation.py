@@ -13,12 +13,12 @@ from exactdice.algebra.rationals import Number, magnitude, written
 from exactdice.algebra.reals import Real
 from exactdice.api.questions import asked_in
 from exactdice.design.summands import NOT_A_SUM, Summands, summands_of
+from exactdice.engine.planning.answer import Answer
+from exactdice.engine.terms.terms import Const, Test
 from exactdice.errors import DiceError, LimitError
-from exactdice.model.terms import Const, Test
-from exactdice.render import numbers
-from exactdice.render.document import Block, Fields, Figure, Grid, Paragraph
-from exactdice.render.shown import Layout, Shown
-from exactdice.solver.answer import Answer
+from exactdice.output import numbers
+from exactdice.output.document import Block, Fields, Figure, Grid, Paragraph
+from exactdice.output.shown import Layout, Shown
 
 # Shevtsova's constants for the Berry-Esseen theorem: for like summands (2011), and for any (2010).
 _LIKE, _UNLIKE = Fraction(4748, 10000), Fraction(56, 100)

@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import exact
 from exactdice.api.distributions import Distribution
+from exactdice.engine.planning.batch import Point, naming
 from exactdice.errors import DiceError
-from exactdice.solver.batch import Point, naming
 
 
 class Called(NamedTuple):

@@ -9,10 +9,10 @@ from collections.abc import Mapping
 from typing import NamedTuple, assert_never
 
 from exactdice.algebra.rationals import Number
-from exactdice.syntax import nodes
-from exactdice.syntax.nodes import Expression
-from exactdice.syntax.tree import Question
-from exactdice.syntax.words import End, FunctionName, Kind, Relation, Scaling, Sign
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.nodes import Expression
+from exactdice.language.words import End, FunctionName, Kind, Relation, Scaling, Sign
 
 Direction = int | None
 

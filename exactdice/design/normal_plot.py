@@ -11,8 +11,8 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import listing
 from exactdice.design.approximation import Approximation
 from exactdice.design.plots import drawn
-from exactdice.render.document import one_line
-from exactdice.solver.planner import Planner
+from exactdice.engine.planning.planner import Planner
+from exactdice.output.document import one_line
 
 _DEVIATIONS = 4.5
 _POINTS = 400

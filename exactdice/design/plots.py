@@ -15,11 +15,11 @@ from exactdice.design.spans import Span
 from exactdice.design.tables import Items, contents_of, trimmings_among
 from exactdice.design.trimming import MEAN
 from exactdice.errors import DiceError
-from exactdice.render.document import one_line
-from exactdice.render.numbers import share, significant
-from exactdice.render.outcomes import common_length, member_names, need_structure
-from exactdice.render.pairs import margins
-from exactdice.render.tables import REMAINDER, Axis, Contents, Fixed, Table
+from exactdice.output.document import one_line
+from exactdice.output.numbers import share, significant
+from exactdice.output.outcomes import common_length, member_names, need_structure
+from exactdice.output.pairs import margins
+from exactdice.output.tables import REMAINDER, Axis, Contents, Fixed, Table
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -12,18 +12,18 @@ from exactdice import limits
 from exactdice.algebra.integers import big, pack, unpack
 from exactdice.algebra.rationals import Number, whole
 from exactdice.api.questions import Value
+from exactdice.engine.planning.answer import parameter_values
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.lowering import Lowering
+from exactdice.engine.terms.terms import Const, Fail
 from exactdice.errors import DiceError, UndefinedError, pointing_at
-from exactdice.model.lowering import Lowering
-from exactdice.model.terms import Const, Fail
-from exactdice.render.answers import Asked
-from exactdice.render.document import Block, Grid, Lazy, Paragraph, abridged
-from exactdice.render.shown import Layout, Shown
-from exactdice.solver.answer import parameter_values
-from exactdice.solver.planner import Planner
-from exactdice.syntax import nodes
-from exactdice.syntax.parser import parse
-from exactdice.syntax.tree import Question
-from exactdice.syntax.words import Sign
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.parser import parse
+from exactdice.language.words import Sign
+from exactdice.output.answers import Asked
+from exactdice.output.document import Block, Grid, Lazy, Paragraph, abridged
+from exactdice.output.shown import Layout, Shown
 
 Faces = tuple[int, ...]
 Factor = tuple[int, ...]  # Coefficients, from the constant up.

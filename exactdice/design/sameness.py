@@ -11,13 +11,13 @@ from exactdice.algebra.rationals import written
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import asked_in, distribution_of
 from exactdice.design.spans import without_supplies
+from exactdice.engine.planning.answer import Answer, parameter_values
 from exactdice.errors import DiceError
-from exactdice.render import numbers
-from exactdice.render.document import Block, Fields, Heading, Paragraph
-from exactdice.render.outcomes import outcome_cell, structure_of
-from exactdice.render.shown import Layout, Shown
-from exactdice.solver.answer import Answer, parameter_values
-from exactdice.syntax.parser import parse
+from exactdice.language.syntax.parser import parse
+from exactdice.output import numbers
+from exactdice.output.document import Block, Fields, Heading, Paragraph
+from exactdice.output.outcomes import outcome_cell, structure_of
+from exactdice.output.shown import Layout, Shown
 
 
 def _widest_gap(first: Distribution, second: Distribution) -> Any:

@@ -8,14 +8,14 @@ from exactdice.algebra.rationals import exact, written
 from exactdice.api.questions import Value
 from exactdice.design.monotony import direction
 from exactdice.design.spans import stretch
+from exactdice.engine.planning.answer import Answer, SharedGames, checked_depth, parameter_values
+from exactdice.engine.planning.batch import naming
 from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolutionError, UndefinedError
-from exactdice.render import numbers
-from exactdice.render.answers import Asked, shortening_note
-from exactdice.render.document import Block, Figure, Grid, Paragraph
-from exactdice.render.shown import Layout, Shown, in_text
-from exactdice.solver.answer import Answer, SharedGames, checked_depth, parameter_values
-from exactdice.solver.batch import naming
-from exactdice.syntax.parser import parse
+from exactdice.language.syntax.parser import parse
+from exactdice.output import numbers
+from exactdice.output.answers import Asked, shortening_note
+from exactdice.output.document import Block, Figure, Grid, Paragraph
+from exactdice.output.shown import Layout, Shown, in_text
 
 Target = Fraction | int | float | str
 Within = range | tuple[int, int] | str

@@ -9,7 +9,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.rationals import Number, exact, plain
 from exactdice.errors import DiceError
-from exactdice.syntax.tree import Question
+from exactdice.language.question import Question
 
 Span = int | str | Iterable[Any] | Any
 _STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.DOTALL)

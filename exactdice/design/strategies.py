@@ -9,16 +9,16 @@ from exactdice import costs, limits
 from exactdice.algebra.outcomes import exported
 from exactdice.algebra.rationals import written
 from exactdice.api.questions import Value, asked_in
+from exactdice.engine.games.compiling.runtime import Lying, shown
+from exactdice.engine.games.decisions import Made, decisions
+from exactdice.engine.planning.answer import Answer, answer_to
 from exactdice.errors import DiceError
-from exactdice.games.compiling.runtime import Lying, shown
-from exactdice.games.decisions import Made, decisions
-from exactdice.render import numbers
-from exactdice.render.answers import is_numeric, shortening_note
-from exactdice.render.document import Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
-from exactdice.render.outcomes import structured
-from exactdice.render.shown import Layout, Shown
-from exactdice.solver.answer import Answer, answer_to
-from exactdice.syntax.words import Kind
+from exactdice.language.words import Kind
+from exactdice.output import numbers
+from exactdice.output.answers import is_numeric, shortening_note
+from exactdice.output.document import Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
+from exactdice.output.outcomes import structured
+from exactdice.output.shown import Layout, Shown
 
 _ROWS = 60
 _DIGITS = 24

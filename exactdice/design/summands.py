@@ -11,15 +11,15 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number, fraction
+from exactdice.engine.planning import rewrites
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.graph import shared_rolls
+from exactdice.engine.terms.pools import Dice, Exploding, Repeat
+from exactdice.engine.terms.statistics import Additive
+from exactdice.engine.terms.stats import Stat, scored, stat
+from exactdice.engine.terms.terms import Const, Fresh, Linear, Named, Term
 from exactdice.errors import DiceError
-from exactdice.model.graph import shared_rolls
-from exactdice.model.pools import Dice, Exploding, Repeat
-from exactdice.model.statistics import Additive
-from exactdice.model.stats import Stat, scored, stat
-from exactdice.model.terms import Const, Fresh, Linear, Named, Term
-from exactdice.render.answers import is_numeric
-from exactdice.solver import rewrites
-from exactdice.solver.planner import Planner
+from exactdice.output.answers import is_numeric
 
 NOT_A_SUM = (
     "the normal approximation needs a total or a count of independent dice in a comparison, such as `100d6 >= 400`"

@@ -15,15 +15,15 @@ from exactdice.api.distributions import Distribution, from_law, ordered
 from exactdice.design.called import Called, called
 from exactdice.design.spans import Span, is_span, points_of, values_of, without_supplies
 from exactdice.design.trimming import Fold, Trimmings, fold_of, tail_keys, with_headings, with_means, without_certain
+from exactdice.engine.planning.answer import checked_depth, parameter_values
+from exactdice.engine.planning.batch import Point, laws_at, point_text, values_at, ways_in_all
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.render.answers import Asked, is_numeric
-from exactdice.render.numbers import STYLES
-from exactdice.render.outcomes import gives_lists
-from exactdice.render.tables import REMAINDER, SHOWS, Axis, Contents, Table
-from exactdice.solver.answer import checked_depth, parameter_values
-from exactdice.solver.batch import Point, laws_at, point_text, values_at, ways_in_all
-from exactdice.syntax.parser import parse
-from exactdice.syntax.tree import Question
+from exactdice.language.question import Question
+from exactdice.language.syntax.parser import parse
+from exactdice.output.answers import Asked, is_numeric
+from exactdice.output.numbers import STYLES
+from exactdice.output.outcomes import gives_lists
+from exactdice.output.tables import REMAINDER, SHOWS, Axis, Contents, Table
 
 Item = str | Distribution | Callable[..., Any]
 Items = Item | Mapping[str, Item] | Iterable[Item]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number, exact, written
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.render.tables import Contents, Fixed
+from exactdice.output.tables import Contents, Fixed
 
 MEAN = Fixed("mean")
 

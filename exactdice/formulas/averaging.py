@@ -10,6 +10,12 @@ import sympy
 
 from exactdice import costs, limits
 from exactdice.algebra.laws import Endless
+from exactdice.engine.planning.moments import moments
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.functions import pair
+from exactdice.engine.terms.graph import independent_groups
+from exactdice.engine.terms.statistics import Kind, Total
+from exactdice.engine.terms.terms import Term
 from exactdice.errors import LimitError, NoFormulaError
 from exactdice.formulas import exponential, kept, sides, single
 from exactdice.formulas.clamping import by_clamping, clamped
@@ -21,12 +27,6 @@ from exactdice.formulas.moments import by_moments
 from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered, with_values
 from exactdice.formulas.variables import Generated
-from exactdice.model.functions import pair
-from exactdice.model.graph import independent_groups
-from exactdice.model.statistics import Kind, Total
-from exactdice.model.terms import Term
-from exactdice.solver.moments import moments
-from exactdice.solver.planner import Planner
 
 Means = Callable[[Source, Terms, Region], Terms]
 _BY_CLASSES = (

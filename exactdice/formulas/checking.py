@@ -10,6 +10,7 @@ import sympy
 
 from exactdice import costs, limits
 from exactdice.algebra.rationals import Number, exact, fraction
+from exactdice.engine.planning.answer import Answer
 from exactdice.errors import DiceError, InternalError, LimitError, NoExactMethodError, NoFormulaError
 from exactdice.formulas.derivation import Found, by_coefficients, formula_for
 from exactdice.formulas.domain import Domain
@@ -19,10 +20,9 @@ from exactdice.formulas.pieces import Piece, condition
 from exactdice.formulas.points import Point, boundary_points, far_points, small_points
 from exactdice.formulas.special import ordinary
 from exactdice.formulas.splitting import Splitter
-from exactdice.solver.answer import Answer
-from exactdice.syntax import nodes
-from exactdice.syntax.tree import Question
-from exactdice.syntax.words import Kind, Relation
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.words import Kind, Relation
 
 _NEEDED_CHECKS = 3  # These are made however long the formula takes, and the rest only if they are cheap.
 _SMALL_POINTS = 24

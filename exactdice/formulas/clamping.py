@@ -4,6 +4,11 @@ from exactdice import limits
 from exactdice.algebra.counts import Counts, from_weights
 from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import spans
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.pools import keep
+from exactdice.engine.terms.statistics import Count, Total
+from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.exponential import Bounds, by_classes, cap_of
 from exactdice.formulas.faces import Source
@@ -11,11 +16,6 @@ from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.measures import End, Measure, edges_of
 from exactdice.formulas.summation import Terms
-from exactdice.model.pools import keep
-from exactdice.model.statistics import Count, Total
-from exactdice.model.stats import TOTAL, stat
-from exactdice.model.terms import Term
-from exactdice.solver.planner import Planner
 
 
 def clamped(law: Law, cap: int) -> Counts:

@@ -11,6 +11,9 @@ import sympy
 from exactdice import limits
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number
+from exactdice.engine.planning.answer import Answer
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.lowering import Lowered, lowered
 from exactdice.errors import LimitError, NoFormulaError
 from exactdice.formulas.averaging import Averager
 from exactdice.formulas.branches import Branches, chosen, everywhere, tested
@@ -27,10 +30,7 @@ from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import Terms, compared_in, gathered
 from exactdice.formulas.symbolic_games import Entrance, Weighed
 from exactdice.formulas.tidying import tidied
-from exactdice.model.lowering import Lowered, lowered
-from exactdice.solver.answer import Answer
-from exactdice.solver.planner import Planner
-from exactdice.syntax.tree import Question
+from exactdice.language.question import Question
 
 _SQUARED_OUT = 4  # A mean of more terms than this stays in brackets in a variance.
 

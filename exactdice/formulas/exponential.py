@@ -13,6 +13,7 @@ import sympy
 
 from exactdice import costs, limits
 from exactdice.algebra.ranges import Bound, times
+from exactdice.engine.terms.statistics import Count, Kind, Pattern, Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.faces import Faces, Source
 from exactdice.formulas.functions import Expr, number
@@ -21,7 +22,6 @@ from exactdice.formulas.inequalities import Region, narrowed
 from exactdice.formulas.measures import Keep, Measure
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered, with_values
 from exactdice.formulas.watches import Watch, watch_for
-from exactdice.model.statistics import Count, Kind, Pattern, Total
 
 Bounds = Mapping[Expr, tuple[Bound, Bound]]
 State = tuple[Any, ...]  # One state for each watch.

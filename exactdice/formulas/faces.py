@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import sympy
 
 from exactdice import costs, limits
+from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import Branches
 from exactdice.formulas.functions import Expr
 from exactdice.formulas.inequalities import EVERYWHERE, Region, possible, where
 from exactdice.formulas.measures import Condition, Measure, Span, edges_of
 from exactdice.formulas.summation import total
-from exactdice.model.terms import Term
 
 
 class Faces(NamedTuple):

@@ -5,12 +5,12 @@ from collections.abc import Set
 import sympy
 
 from exactdice.algebra.ranges import compared
+from exactdice.engine.terms.functions import Reciprocal
+from exactdice.engine.terms.terms import Fail, If, Term
 from exactdice.formulas.branches import Branches, chosen, everywhere, tested
 from exactdice.formulas.functions import Expr, IsZero
 from exactdice.formulas.inequalities import where
 from exactdice.formulas.splitting import Splitter, rank_in, with_choice_outside
-from exactdice.model.functions import Reciprocal
-from exactdice.model.terms import Fail, If, Term
 
 
 class Failures:

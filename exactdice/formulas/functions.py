@@ -7,7 +7,7 @@ import sympy
 
 from exactdice import costs, limits
 from exactdice.algebra.die import run
-from exactdice.counting import matching
+from exactdice.engine.counting import matching
 from exactdice.formulas.lambdifying import RoundedOnce
 
 Expr = Any  # SymPy has no types.

@@ -9,6 +9,10 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.series import Series
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.graph import independent_groups
+from exactdice.engine.terms.statistics import Count
+from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.faces import Faces, Source
 from exactdice.formulas.functions import Expr, Power, number
@@ -17,10 +21,6 @@ from exactdice.formulas.measures import Measure
 from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import coefficients_in
 from exactdice.formulas.symbolic_games import SolvedGame
-from exactdice.model.graph import independent_groups
-from exactdice.model.statistics import Count
-from exactdice.model.terms import Term
-from exactdice.solver.planner import Planner
 
 _WRITTEN_OUT = 8  # A longer run of faces is written as a geometric series.
 _FACTORED = 60

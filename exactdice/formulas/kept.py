@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import sympy
 
+from exactdice.engine.terms.statistics import Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import everywhere
 from exactdice.formulas.faces import Source
@@ -12,7 +13,6 @@ from exactdice.formulas.inequalities import EVERYWHERE, Region, where
 from exactdice.formulas.measures import Drop, End, Keep, Measure
 from exactdice.formulas.spreads import Spread
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered
-from exactdice.model.statistics import Total
 
 _ZERO = sympy.S.Zero
 

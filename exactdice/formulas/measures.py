@@ -5,9 +5,9 @@ from dataclasses import dataclass
 from enum import Enum
 from typing import Any, NamedTuple, assert_never
 
+from exactdice.engine.terms.statistics import Additive, Pattern, Statistic, Total
+from exactdice.engine.terms.terms import Term
 from exactdice.formulas.functions import Expr
-from exactdice.model.statistics import Additive, Pattern, Statistic, Total
-from exactdice.model.terms import Term
 
 
 class Span(NamedTuple):

@@ -7,6 +7,7 @@ from math import factorial
 import sympy
 from sympy.functions.combinatorial.numbers import stirling
 
+from exactdice.engine.terms.statistics import Count, Sets
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import Branches, everywhere
 from exactdice.formulas.faces import Faces, Source, chance_of
@@ -15,7 +16,6 @@ from exactdice.formulas.generating import Function, extracted, multiplied
 from exactdice.formulas.inequalities import Region, narrowed
 from exactdice.formulas.measures import Measure
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered
-from exactdice.model.statistics import Count, Sets
 
 
 def by_moments(source: Source, terms: Terms, known: Region) -> Terms:

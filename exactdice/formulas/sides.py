@@ -9,14 +9,14 @@ import sympy
 
 from exactdice import costs, limits
 from exactdice.algebra.integers import multinomial
-from exactdice.counting.partitions import how_many, partitions, repeats
+from exactdice.engine.counting.partitions import how_many, partitions, repeats
+from exactdice.engine.terms.statistics import Count, Kind, Pattern, Sets, Straight
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.faces import Source
 from exactdice.formulas.functions import Expr, falling, number
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
 from exactdice.formulas.measures import Condition, Measure, edges_of
 from exactdice.formulas.summation import Terms, gathered, summed, with_values
-from exactdice.model.statistics import Count, Kind, Pattern, Sets, Straight
 
 
 def by_patterns(source: Source, terms: Terms, known: Region) -> Terms:

@@ -7,6 +7,7 @@ from math import factorial
 import sympy
 
 from exactdice import limits
+from exactdice.engine.terms.statistics import Count, Distinct, Kind, Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas import kept
 from exactdice.formulas.branches import Branches, everywhere
@@ -17,7 +18,6 @@ from exactdice.formulas.measures import End, Keep, Measure
 from exactdice.formulas.special import Stirling
 from exactdice.formulas.spreads import Spread, over_spreads
 from exactdice.formulas.summation import UNROLLED, Terms, gathered, total
-from exactdice.model.statistics import Count, Distinct, Kind, Total
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 _TOTALS = "Share out the total as if no die had a top face, and correct for that by inclusion and exclusion."

@@ -11,6 +11,17 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.ranges import Ranges
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms import settings
+from exactdice.engine.terms.deferred import Deferred, deferred
+from exactdice.engine.terms.die_arithmetic import as_die
+from exactdice.engine.terms.items import whole_range
+from exactdice.engine.terms.pool_recipes import Copying, Drawing, DrawingFromRoll
+from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
+from exactdice.engine.terms.recipes import Repeating, Rolling, RollingSome
+from exactdice.engine.terms.statistics import Count
+from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.terms import ONE, Const, Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import Branches
 from exactdice.formulas.faces import Explosion, Reroll, Source
@@ -18,17 +29,6 @@ from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.inequalities import EVERYWHERE
 from exactdice.formulas.measures import Condition, Span
 from exactdice.formulas.variables import Hand, Residue
-from exactdice.model import settings
-from exactdice.model.deferred import Deferred, deferred
-from exactdice.model.die_arithmetic import as_die
-from exactdice.model.items import whole_range
-from exactdice.model.pool_recipes import Copying, Drawing, DrawingFromRoll
-from exactdice.model.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
-from exactdice.model.recipes import Repeating, Rolling, RollingSome
-from exactdice.model.statistics import Count
-from exactdice.model.stats import TOTAL, stat
-from exactdice.model.terms import ONE, Const, Term
-from exactdice.solver.planner import Planner
 
 Expressed = Callable[[Term], Expr]  # A setting in terms of the parameters.
 

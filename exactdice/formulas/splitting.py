@@ -12,6 +12,31 @@ import sympy
 
 from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
 from exactdice.algebra.ranges import EVERYTHING, compared, spans
+from exactdice.engine.terms import pools
+from exactdice.engine.terms.deferred import Deferred
+from exactdice.engine.terms.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Remainder, Simple
+from exactdice.engine.terms.graph import parents_in
+from exactdice.engine.terms.pool_recipes import Drawing, DrawingFromRoll
+from exactdice.engine.terms.pools import Dice, Operation, Pool, Rolled, Union, Value, members_of
+from exactdice.engine.terms.recipes import Counting, Keeping, Matching, Ranking, Rolling, RollingSome
+from exactdice.engine.terms.statistics import STATISTICS, Additive, Count, Kind, Pattern, Sets, Total
+from exactdice.engine.terms.stats import Stat, stat
+from exactdice.engine.terms.symbol_statistics import SymbolCount
+from exactdice.engine.terms.terms import (
+    Const,
+    Extreme,
+    Fail,
+    Fresh,
+    If,
+    Linear,
+    Named,
+    Parameter,
+    Term,
+    Test,
+    choice,
+    test,
+)
+from exactdice.engine.terms.totals import Choosing
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.branches import ABSENT, Branches, added, best, chosen, everywhere, mapped, paired, tested
 from exactdice.formulas.faces import Source
@@ -20,18 +45,6 @@ from exactdice.formulas.measures import Drop, End, Keep, Measure
 from exactdice.formulas.sources import hand_of, places_of, residue_of, source_of, spans_in, spans_of
 from exactdice.formulas.symbolic_games import FreeGame
 from exactdice.formulas.variables import Hand, Variable
-from exactdice.model import pools
-from exactdice.model.deferred import Deferred
-from exactdice.model.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Remainder, Simple
-from exactdice.model.graph import parents_in
-from exactdice.model.pool_recipes import Drawing, DrawingFromRoll
-from exactdice.model.pools import Dice, Operation, Pool, Rolled, Union, Value, members_of
-from exactdice.model.recipes import Counting, Keeping, Matching, Ranking, Rolling, RollingSome
-from exactdice.model.statistics import STATISTICS, Additive, Count, Kind, Pattern, Sets, Total
-from exactdice.model.stats import Stat, stat
-from exactdice.model.symbol_statistics import SymbolCount
-from exactdice.model.terms import Const, Extreme, Fail, Fresh, If, Linear, Named, Parameter, Term, Test, choice, test
-from exactdice.model.totals import Choosing
 
 _TRUE = compared(">=", 1)
 

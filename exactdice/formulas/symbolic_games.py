@@ -9,24 +9,24 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.outcomes import NUMBER, sorts_among
 from exactdice.algebra.rationals import Number
+from exactdice.engine.games.compiling.code import Style
+from exactdice.engine.games.compiling.leaves import Leaf, Values, meaning_of
+from exactdice.engine.games.compiling.rules import Rules
+from exactdice.engine.games.endings import ways_out
+from exactdice.engine.games.entrances import Games
+from exactdice.engine.games.graph import Chance, End, Known, Node, Roll, State, Total
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.lowering import Lowered, Lowering
+from exactdice.engine.terms.pools import Pool
+from exactdice.engine.terms.scopes import Bits
+from exactdice.engine.terms.terms import Const, Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered, with_values
 from exactdice.formulas.variables import Generated, Variable
-from exactdice.games.compiling.code import Style
-from exactdice.games.compiling.leaves import Leaf, Values, meaning_of
-from exactdice.games.compiling.rules import Rules
-from exactdice.games.endings import ways_out
-from exactdice.games.entrances import Games
-from exactdice.games.graph import Chance, End, Known, Node, Roll, State, Total
-from exactdice.model.lowering import Lowered, Lowering
-from exactdice.model.pools import Pool
-from exactdice.model.scopes import Bits
-from exactdice.model.terms import Const, Term
-from exactdice.solver.planner import Planner
-from exactdice.syntax import nodes
-from exactdice.syntax.tree import Question
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
 
 
 class Weighed(NamedTuple):

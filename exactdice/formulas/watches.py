@@ -4,9 +4,9 @@ from math import ceil, inf
 from typing import Any, Protocol
 
 from exactdice.algebra.ranges import Bound
+from exactdice.engine.terms.statistics import Pattern, Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.measures import End, Keep, Measure
-from exactdice.model.statistics import Pattern, Total
 
 
 class Watch(Protocol):

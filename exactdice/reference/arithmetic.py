@@ -9,9 +9,9 @@ from typing import Any, assert_never
 
 from exactdice import limits
 from exactdice.algebra.rationals import Number, magnitude, plain
+from exactdice.language.places import Place
+from exactdice.language.words import FunctionName, Relation, Scaling, Sign
 from exactdice.reference.values import Marks, Members, Roll, Value, needed_number, shown
-from exactdice.syntax.problems import Place
-from exactdice.syntax.words import FunctionName, Relation, Scaling, Sign
 
 
 def _rounded(value: Number) -> int:

@@ -2,13 +2,13 @@
 
 from typing import Any, NamedTuple, assert_never
 
+from exactdice.language.places import Place
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.words import Relation
 from exactdice.reference.arithmetic import related
 from exactdice.reference.settings import Known
 from exactdice.reference.values import Marks, Members, Value, needed_number
-from exactdice.syntax import nodes
-from exactdice.syntax.problems import Place
-from exactdice.syntax.tree import Question
-from exactdice.syntax.words import Relation
 
 
 class Bound(NamedTuple):

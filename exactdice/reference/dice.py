@@ -7,13 +7,14 @@ from typing import Any, NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.rationals import plain
 from exactdice.errors import NoExactMethodError
+from exactdice.language import places as problems
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.nodes import Expression, RollAgain
 from exactdice.reference.chances import Chances, mapped, pooled, sure, then
 from exactdice.reference.conditions import face_test
 from exactdice.reference.settings import Known
 from exactdice.reference.values import Marks, Value, needed_number
-from exactdice.syntax import nodes, problems
-from exactdice.syntax.nodes import Expression, RollAgain
-from exactdice.syntax.tree import Question
 
 Change = Callable[[Value], Chances]  # The dice that a modifier leaves in the place of one face.
 Meets = Callable[[Value], bool]

@@ -9,6 +9,9 @@ from functools import partial
 from typing import Any, assert_never
 
 from exactdice.errors import UndefinedError
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.nodes import Expression
+from exactdice.language.words import Kind, Relation
 from exactdice.reference import arithmetic, pools, statistics
 from exactdice.reference.chances import (
     Chances,
@@ -28,9 +31,6 @@ from exactdice.reference.rolling import Roller, untraced
 from exactdice.reference.scopes import Held
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
 from exactdice.reference.values import Marks, Members, Pattern, Roll, Value, for_users, label, needed_number
-from exactdice.syntax import nodes
-from exactdice.syntax.nodes import Expression
-from exactdice.syntax.words import Kind, Relation
 
 World = tuple[tuple[str, Held], ...]  # One way for the named rolls to fall: the items of a Known.
 

@@ -6,13 +6,13 @@ from functools import partial
 from typing import Any
 
 from exactdice import limits
+from exactdice.language.syntax import nodes
 from exactdice.reference import pools
 from exactdice.reference.arithmetic import taken_apart, total
 from exactdice.reference.chances import Chances, mapped, then
 from exactdice.reference.scopes import Held, Scopes, Traced
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
 from exactdice.reference.values import is_roll
-from exactdice.syntax import nodes
 
 Join = Callable[[Iterator[Chances]], Chances]  # Makes one pool of independent parts, or of none.
 Items = Mapping[Any, int]  # The values that a loop runs over, and how often each occurs.

@@ -5,10 +5,10 @@ from fractions import Fraction
 from itertools import accumulate
 from math import comb
 
+from exactdice.language.places import Place
 from exactdice.reference.chances import Chances
 from exactdice.reference.settings import charge_for_listing
 from exactdice.reference.values import Marks, Members, Roll, needed_number, shown
-from exactdice.syntax.problems import Place
 
 
 def ranked(place: Place, user: str, roll: Roll) -> Roll:

@@ -5,6 +5,9 @@ from fractions import Fraction
 from functools import partial
 
 from exactdice.errors import NoExactMethodError
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.nodes import Expression, RollAgain
+from exactdice.language.words import Kind
 from exactdice.reference import statistics
 from exactdice.reference.chances import Chances, Failure, copies, folded, joined, mapped, sure, then
 from exactdice.reference.dice import Changed, Die, DieMaker, Modified, changed, plain_die, taken_apart
@@ -12,9 +15,6 @@ from exactdice.reference.loops import looped
 from exactdice.reference.scopes import Scopes, Traced
 from exactdice.reference.settings import Known, face_settings, faces_of, whole
 from exactdice.reference.values import Value, from_users, is_roll
-from exactdice.syntax import nodes
-from exactdice.syntax.nodes import Expression, RollAgain
-from exactdice.syntax.words import Kind
 
 
 class Roller(Scopes):

@@ -8,15 +8,15 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number
 from exactdice.errors import DiceError
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.nodes import Expression
+from exactdice.language.words import Kind
 from exactdice.reference.arithmetic import total, truth
 from exactdice.reference.chances import Chances, Failure, attempted, mapped, side_by_side, sure, then
 from exactdice.reference.dice import Die
 from exactdice.reference.settings import Known
 from exactdice.reference.values import Roll, is_roll
-from exactdice.syntax import nodes
-from exactdice.syntax.nodes import Expression
-from exactdice.syntax.tree import Question
-from exactdice.syntax.words import Kind
 
 
 class Traced(NamedTuple):

@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from exactdice import costs, limits
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.nodes import Expression
 from exactdice.reference.chances import COUNTLESS, Chances
 from exactdice.reference.values import Value, needed_number
-from exactdice.syntax import nodes
-from exactdice.syntax.nodes import Expression
-from exactdice.syntax.tree import Question
 
 # What has been rolled so far: what each name holds, and under its node, the value of each setting.
 Known = Mapping[str | nodes.Node, Any]

@@ -4,16 +4,16 @@ from collections import Counter
 from collections.abc import Callable
 from typing import Any, assert_never
 
+from exactdice.language.places import Place
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.nodes import Expression
+from exactdice.language.words import End
 from exactdice.reference.arithmetic import total
 from exactdice.reference.conditions import FaceTest, face_test
 from exactdice.reference.pools import ranked, runs
 from exactdice.reference.settings import Known, whole
 from exactdice.reference.values import Pattern, Roll
-from exactdice.syntax import nodes
-from exactdice.syntax.nodes import Expression
-from exactdice.syntax.problems import Place
-from exactdice.syntax.tree import Question
-from exactdice.syntax.words import End
 
 OfPool = nodes.Keep | nodes.Drop | nodes.Rank | nodes.Statistic
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number, written
 from exactdice.algebra.symbols import Symbols
-from exactdice.syntax.problems import Place
+from exactdice.language.places import Place
 
 _NUMBERS, _LABELS, _TUPLES = range(3)  # The order in which outcomes are listed.
 _LONGEST_SHOWN = 60

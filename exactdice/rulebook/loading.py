@@ -10,8 +10,8 @@ from exactdice.api import explanations, questions, sweeps
 from exactdice.api.distributions import Distribution
 from exactdice.design import plots, solving, strategies, tables
 from exactdice.errors import DiceError
+from exactdice.language.rule_files import RuleFile
 from exactdice.rulebook.reading import checked_rules
-from exactdice.syntax.rule_files import RuleFile
 from exactdice.verification import functions
 
 

@@ -9,15 +9,15 @@ from exactdice import limits
 from exactdice.algebra.rationals import written
 from exactdice.design import tables
 from exactdice.design.spans import values_of
+from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.render.answers import Asked, DistributionAnswer, ValueAnswer
-from exactdice.render.document import Block, Fields, Heading, Lazy, Paragraph, Title
-from exactdice.render.shown import Layout, Shown
+from exactdice.language.rule_files import Entry, Ruled, RuleFile, Statement
+from exactdice.language.syntax.parser import parse
+from exactdice.language.syntax.quoting import without_comments
+from exactdice.output.answers import Asked, DistributionAnswer, ValueAnswer
+from exactdice.output.document import Block, Fields, Heading, Lazy, Paragraph, Title
+from exactdice.output.shown import Layout, Shown
 from exactdice.rulebook.reading import faults_of
-from exactdice.solver.answer import answer_to
-from exactdice.syntax.parser import parse
-from exactdice.syntax.quoting import without_comments
-from exactdice.syntax.rule_files import Entry, Ruled, RuleFile, Statement
 
 
 class Settings(NamedTuple):

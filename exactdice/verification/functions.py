@@ -13,11 +13,11 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.rationals import Number, exact, plain, whole
 from exactdice.api.distributions import Distribution
 from exactdice.design.spans import is_span, without_supplies
+from exactdice.engine.planning.answer import checked_depth, parameter_values
+from exactdice.engine.planning.batch import Point
 from exactdice.errors import DiceError
-from exactdice.render.answers import Asked
-from exactdice.solver.answer import checked_depth, parameter_values
-from exactdice.solver.batch import Point
-from exactdice.syntax.parser import parse
+from exactdice.language.syntax.parser import parse
+from exactdice.output.answers import Asked
 from exactdice.verification import samples
 from exactdice.verification.calling import Caller
 from exactdice.verification.figures import Stated, returned

@@ -12,7 +12,7 @@ from exactdice.algebra import reals
 from exactdice.algebra.integers import ratio
 from exactdice.algebra.rationals import Number, exact, fraction
 from exactdice.errors import DiceError
-from exactdice.render.numbers import significant
+from exactdice.output.numbers import significant
 from exactdice.verification.figures import Stated
 from exactdice.verification.floats import nearest_double
 from exactdice.verification.simulation import p_value

@@ -5,8 +5,8 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from exactdice.algebra.rationals import Number
-from exactdice.syntax import nodes
-from exactdice.syntax.tree import Question
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
 from exactdice.verification.columns import OUTCOME
 from exactdice.verification.figures import figures_in, read
 

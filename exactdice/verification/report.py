@@ -7,12 +7,12 @@ from math import isfinite
 
 from exactdice import costs, limits
 from exactdice.algebra.rationals import written
-from exactdice.render.answers import Asked
-from exactdice.render.document import Block, Figure, Grid, Lazy, Paragraph, left_out
-from exactdice.render.numbers import outcome_text, shortened, significant
-from exactdice.render.outcomes import gives_lists, outcome_cell, structure_of
-from exactdice.render.shown import Layout, Shown
-from exactdice.solver.batch import point_text
+from exactdice.engine.planning.batch import point_text
+from exactdice.output.answers import Asked
+from exactdice.output.document import Block, Figure, Grid, Lazy, Paragraph, left_out
+from exactdice.output.numbers import outcome_text, shortened, significant
+from exactdice.output.outcomes import gives_lists, outcome_cell, structure_of
+from exactdice.output.shown import Layout, Shown
 from exactdice.verification.judging import TOTAL, Claim, Row, Rules, brief
 from exactdice.verification.truths import Truths, near_question
 

@@ -10,7 +10,7 @@ from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import plain
 from exactdice.algebra.symbols import Symbols
 from exactdice.api.distributions import Distribution
-from exactdice.render.answers import is_numeric
+from exactdice.output.answers import is_numeric
 from exactdice.verification.floats import rational_in
 from exactdice.verification.judging import AT_LEAST, AT_MOST
 

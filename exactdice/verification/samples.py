@@ -17,10 +17,10 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import plain
 from exactdice.api.distributions import Distribution
+from exactdice.engine.planning.batch import Point
 from exactdice.errors import DiceError
-from exactdice.render.answers import Asked, is_numeric
-from exactdice.render.numbers import outcome_text
-from exactdice.solver.batch import Point
+from exactdice.output.answers import Asked, is_numeric
+from exactdice.output.numbers import outcome_text
 from exactdice.verification.figures import Stated, cleaned, read
 from exactdice.verification.judging import AT_MOST, Claim, Rules, brief
 from exactdice.verification.report import Report

@@ -6,11 +6,11 @@ from typing import Any
 
 from exactdice.algebra.rationals import plain
 from exactdice.algebra.symbols import Symbols
-from exactdice.render.numbers import label_text
-from exactdice.render.outcomes import members_in, written_tuple
-from exactdice.syntax import nodes
-from exactdice.syntax.tree import Question
-from exactdice.syntax.words import Kind
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.words import Kind
+from exactdice.output.numbers import label_text
+from exactdice.output.outcomes import members_in, written_tuple
 from exactdice.verification.figures import cleaned, read
 from exactdice.verification.files import Line, Sheet
 

@@ -11,10 +11,10 @@ from typing import Any
 from exactdice import costs, limits
 from exactdice.algebra.rationals import Number, plain, written
 from exactdice.api.distributions import Distribution, from_law
+from exactdice.engine.planning.batch import Point, laws_at, values_at
 from exactdice.errors import DiceError
-from exactdice.solver.batch import Point, laws_at, values_at
-from exactdice.syntax.parser import parse
-from exactdice.syntax.tree import Question
+from exactdice.language.question import Question
+from exactdice.language.syntax.parser import parse
 from exactdice.verification.floats import DOUBLE, SINGLE, Precision
 from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Row, Rules
 

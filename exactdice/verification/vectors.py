@@ -9,16 +9,16 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import fraction, written
 from exactdice.design.spans import Span
+from exactdice.engine.planning.answer import checked_depth, parameter_values
+from exactdice.engine.planning.batch import Point, laws_at, values_at
 from exactdice.errors import DiceError
-from exactdice.render.answers import Asked
-from exactdice.render.document import Figure, Lazy
-from exactdice.render.numbers import outcome_text
-from exactdice.render.outcomes import gives_lists, outcome_cell, structure_of
-from exactdice.render.shown import Shown
-from exactdice.render.tables import REMAINDER
-from exactdice.solver.answer import checked_depth, parameter_values
-from exactdice.solver.batch import Point, laws_at, values_at
-from exactdice.syntax.parser import parse
+from exactdice.language.syntax.parser import parse
+from exactdice.output.answers import Asked
+from exactdice.output.document import Figure, Lazy
+from exactdice.output.numbers import outcome_text
+from exactdice.output.outcomes import gives_lists, outcome_cell, structure_of
+from exactdice.output.shown import Shown
+from exactdice.output.tables import REMAINDER
 from exactdice.verification.floats import nearest_double
 from exactdice.verification.points import points_in
 

@@ -9,20 +9,20 @@ from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.rationals import written
-from exactdice.anydice_programs.running import outputs_of
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.api.explanations import explained
 from exactdice.api.formulas import Formula
 from exactdice.design.strategies import Strategy
+from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError
-from exactdice.render.answers import DistributionAnswer, ValueAnswer, is_numeric
-from exactdice.render.shown import Layout, Shown
-from exactdice.render.tables import SHOWS, Table, styled
+from exactdice.importers.anydice.running import outputs_of
+from exactdice.language.rule_files import Entry, Ruled, RuleFile
+from exactdice.language.syntax.parser import parse
+from exactdice.output.answers import DistributionAnswer, ValueAnswer, is_numeric
+from exactdice.output.shown import Layout, Shown
+from exactdice.output.tables import SHOWS, Table, styled
 from exactdice.rulebook import running
 from exactdice.rulebook.reading import faults_of
-from exactdice.solver.answer import answer_to
-from exactdice.syntax.parser import parse
-from exactdice.syntax.rule_files import Entry, Ruled, RuleFile
 from exactdice.web import cards
 from exactdice.web.expressions import Expressions
 from exactdice.web.gallery import recipes

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from exactdice.algebra.rationals import written
 from exactdice.api.distributions import Distribution
 from exactdice.design import tables
-from exactdice.render import formats
-from exactdice.render.answers import ValueAnswer, is_numeric
-from exactdice.render.document import Grid
-from exactdice.render.numbers import shortened
-from exactdice.render.shown import Layout, Shown
-from exactdice.render.tables import REMAINDER, Table, styled
+from exactdice.output import formats
+from exactdice.output.answers import ValueAnswer, is_numeric
+from exactdice.output.document import Grid
+from exactdice.output.numbers import shortened
+from exactdice.output.shown import Layout, Shown
+from exactdice.output.tables import REMAINDER, Table, styled
 
 _MOST_POINTS = 400
 _MOST_SERIES = 8

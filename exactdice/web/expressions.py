@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from exactdice.dialects.translation import Translation, translation
 from exactdice.errors import DiceError
-from exactdice.syntax.parser import parse
+from exactdice.importers.dialects.translation import Translation, translation
+from exactdice.language.syntax.parser import parse
 
 
 class Expressions:

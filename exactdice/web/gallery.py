@@ -8,7 +8,7 @@ from importlib.resources import files
 from textwrap import dedent
 from typing import NamedTuple
 
-from exactdice.syntax import outline, quoting
+from exactdice.language.syntax import outline, quoting
 
 _ASKING = ("probability", "distribution", "mean", "strategy", "table")
 

@@ -29,8 +29,8 @@ KERNELS = [
 
 
 def work(question, size, method):
+    from exactdice.engine.planning.answer import answer_to
     from exactdice.limits import Meter
-    from exactdice.solver.answer import answer_to
 
     with Meter(10) as meter:
         start = time.perf_counter()

@@ -1,0 +1,153 @@
+"""The total of the highest m of n like dice.
+
+Condition on the m-th highest face t, and on the number j < m of dice above it. Those j dice give a polynomial
+power, and the other kept dice all show t. Where few dice are dropped, it is cheaper to condition on those.
+"""
+
+from collections import defaultdict
+from itertools import accumulate
+from math import comb, log2
+
+from exactdice import costs, limits
+from exactdice.algebra.counts import Counts, from_coefficients, lattice, pairs_cost
+from exactdice.algebra.die import Die, weighted
+from exactdice.algebra.integers import big, choose, power, unpack
+from exactdice.algebra.rationals import Number, plain
+from exactdice.engine.counting import sums
+from exactdice.engine.counting.arithmetic import integer_for
+
+
+def cost(dice: int, die: Die, kept: int) -> costs.Price:
+    if die.is_run:
+        return costs.keep_highest_of_run(dice, die.total, kept)
+    steps = (die.faces[-1] - die.faces[0]) // lattice(die.table())
+    return costs.keep_highest_packed(dice, die.sides, kept, die.bits, steps)
+
+
+def keep_highest(dice: int, die: Die, kept: int) -> Counts:
+    """The distribution of the total of the highest `kept` dice, for 0 < kept <= dice.
+
+    >>> {total: int(ways) for total, ways in keep_highest(3, Die(range(1, 3), None, 2), 2).ways.items()}
+    {2: 1, 3: 3, 4: 4}
+    """
+    limits.spend(*cost(dice, die, kept))
+    every_roll = power(integer_for(dice * die.bits)(die.total), dice)
+    low = plain(kept * die.faces[0])
+    if die.is_run:
+        return from_coefficients(_by_running_sums(dice, die.total, kept), low, 1, every_roll)
+    step = lattice(die.table())
+    return from_coefficients(_by_packing(dice, die, kept, step, every_roll.bit_length()), low, step, every_roll)
+
+
+def _binomials(dice: int, kept: int) -> list[tuple[int, int]]:
+    """For j = m - 1 down to 0: the choices of the n - m dropped dice among n - j - 1, and of j dice among all."""
+    return [(comb(dice - j - 1, kept - j - 1), comb(dice, j)) for j in reversed(range(kept))]
+
+
+def _ways_by_dice_above(dropped: int, weight: int, below: int, binomials: list[tuple[int, int]]) -> list[int]:
+    """For j = 0, ..., m - 1: the ways to pick j dice to lie above t and to roll the rest so that t is the m-th highest.
+
+    The face t has this weight, and the faces under it weigh `below`, whose kind of integer the results take.
+    Of the rest, at most n - m may lie below t. One more die breaks that only if exactly n - m already do.
+    """
+    at_or_below = weight + below
+    ways = power(at_or_below, dropped)
+    breaking = power(below, dropped + 1)
+    found = []
+    for choices_below, choices_above in binomials:
+        ways = ways * at_or_below - choices_below * breaking
+        if weight > 1:
+            breaking *= weight
+        found.append(ways * choices_above)
+    return found[::-1]
+
+
+def _by_packing(dice: int, die: Die, kept: int, step: Number, width: int) -> list[int]:
+    """Any die. Each polynomial is one integer with `width` bits to a coefficient, and the sum over j is by Horner."""
+    binomials = _binomials(dice, kept)
+    found = big(0)
+    faces_above = big(0)  # Their polynomial, in steps above the present face.
+    below, previous = die.total, die.faces[-1]
+    for face, weight in reversed(die.table().items()):
+        below -= weight
+        faces_above <<= (previous - face) // step * width
+        horner = big(0)
+        for ways in reversed(_ways_by_dice_above(dice - kept, weight, big(below), binomials)):
+            horner = horner * faces_above + ways
+        found += horner << ((face - die.faces[0]) // step * kept * width)
+        faces_above += weight
+        previous = face
+    return unpack(found, width)
+
+
+def _by_running_sums(dice: int, sides: int, kept: int) -> list[int]:
+    """A fair run. With a faces above t, a die above it gives x (1 - x**a) / (1 - x).
+
+    The numerator's powers are sparse, and the denominator is the same for every t. So one Horner pass over j serves
+    all faces, and each of its steps, a division by 1 - x, is a running sum.
+    """
+    integer = integer_for(dice * log2(sides))
+    binomials = _binomials(dice, kept)
+    by_face = [_ways_by_dice_above(dice - kept, 1, integer(below), binomials) for below in range(sides)]
+    found = [integer(0)] * (kept * sides)  # The numerators reach past the highest total, and cancel there.
+    for j in range(kept - 1, 0, -1):
+        # The coefficients of (1 - x**a)**j are the same from both ends, but for their sign if j is odd.
+        odd = j % 2
+        coefficients = [integer((-1) ** i * comb(j, i)) for i in range(j // 2 + 1)]
+        middle = 0 if odd else coefficients.pop()
+        for below in range(sides - 1):
+            ways, above = by_face[below][j], sides - 1 - below
+            low = below * kept + j
+            high = low + j * above
+            for coefficient in coefficients:
+                term = ways * coefficient
+                found[low] += term
+                if odd:
+                    found[high] -= term
+                else:
+                    found[high] += term
+                low += above
+                high -= above
+            if middle:
+                found[low] += ways * middle
+        found = list(accumulate(found))
+    for below, ways_by_dice_above in enumerate(by_face):
+        found[below * kept] += ways_by_dice_above[0]
+    return found[: kept * (sides - 1) + 1]
+
+
+def dropping_cost(dice: int, die: Die, dropped: int) -> costs.Price:
+    return costs.drop_lowest(dice, die.sides, dropped, die.total, sums.total_cost(dice, die))
+
+
+def drop_lowest(dice: int, die: Die, dropped: int) -> Counts:
+    """The distribution of the total without the lowest d dice, for 0 < d < dice.
+
+    The last die to be dropped shows t when fewer than d dice lie below t, but not fewer than d lie at or below it.
+    With j dice below, the others give a power of the polynomial of the faces from t up, less d - j times t.
+
+    >>> {total: int(ways) for total, ways in drop_lowest(3, Die(range(1, 3), None, 2), 1).ways.items()}
+    {2: 1, 3: 3, 4: 4}
+    """
+    limits.foresee(*dropping_cost(dice, die, dropped))
+    table = die.table()
+    below = 0
+    found: dict[Number, int] = defaultdict(int)
+    for place, face in enumerate(die.faces):
+        from_here = weighted({own: table[own] for own in die.faces[place:]})
+        common_weight = (die.total - below) // from_here.total  # That die has its weights in lowest terms.
+        most_below = dropped - 1 if below else 0
+        for j in range(most_below + 1):
+            others = sums.total(dice - j, from_here)
+            factor = choose(dice, j) * power(big(below), j) * power(big(common_weight), dice - j)
+            limits.spend(pairs_cost(len(others.ways), others.bits, factor.bit_length()))
+            # These rolls count for this face, and are taken away from those of the face below.
+            dropped_here = (dropped - j) * face
+            dropped_below = (dropped - j) * die.faces[place - 1]
+            for total, ways in others.ways.items():
+                rolls = ways * factor
+                found[total - dropped_here] += rolls
+                if below:
+                    found[total - dropped_below] -= rolls
+        below += table[face]
+    return Counts({plain(total): ways for total, ways in found.items() if ways}, power(big(die.total), dice))

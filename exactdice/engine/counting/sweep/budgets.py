@@ -1,0 +1,110 @@
+"""Forgetting what the items left can no longer change.
+
+With two cards to come, a suit that has two will never make a flush, and is as good as a suit that has none. A gate's
+fixed window cannot know that, since it takes each later turn to be free. Here bounds and windows are found for each
+budget: the number of one source's items that the later turns may still use between them.
+"""
+
+from collections.abc import Mapping, Sequence
+from math import inf
+from typing import NamedTuple
+
+from exactdice.engine.counting.sweep.gates import ANYTHING, Column, Gate, Input, Interval
+
+_UNWANTED: Interval = (inf, -inf)
+ByBudget = list[Interval]
+
+
+class _Spending(NamedTuple):
+    """One way to share a gate's budget: so much for some arguments, and the rest for the others."""
+
+    spenders: list[bool]  # For each argument.
+    amounts: list[int]  # Those at which the spenders' bounds change.
+
+
+class Budgets:
+    """For the gates still to come: bounds if their own inputs use at most so many items, and windows if others do."""
+
+    def __init__(self, extents: Mapping[Gate, Interval], later: Sequence[Gate], inputs: set[Gate], most: int) -> None:
+        self.later, self.budgets = later, range(most + 1)
+        self.bounds: dict[Gate, ByBudget] = {gate: [extent] * (most + 1) for gate, extent in extents.items()}
+        self.inputs_of: dict[Gate, int] = dict.fromkeys(extents, 0)  # A bit for each turn that spends on it.
+        for gate in later:
+            self.inputs_of[gate] = 1 << gate.turn if gate in inputs else 0
+            for arg in gate.args:
+                self.inputs_of[gate] |= self.inputs_of[arg]
+            self.bounds[gate] = self._bounds(gate)
+
+    def _bounds(self, gate: Gate) -> ByBudget:
+        if not gate.safe:
+            return [ANYTHING] * len(self.budgets)
+        if type(gate) is Input and self.inputs_of[gate]:
+            return [(0, min(gate.high, budget)) for budget in self.budgets]
+        if not gate.args:
+            return [gate.interval()] * len(self.budgets)
+        columns = [self.bounds[arg] for arg in gate.args]
+        spenders, amounts = self._spending(gate, 0)
+        found = []
+        for budget in self.budgets:
+            options = [
+                gate.interval(*[own[amount if spends else budget - amount] for own, spends in zip(columns, spenders)])
+                for amount in amounts
+                if amount <= budget
+            ]
+            lows, highs = zip(*options)
+            found.append((min(lows), max(highs)))
+        return found
+
+    def _spending(self, gate: Gate, place: int) -> _Spending:
+        """The arguments that share no input with the one at this place, and so must pay for themselves."""
+        masks = [self.inputs_of[arg] for arg in gate.args]
+        joined = masks[place]
+        for mask in masks * 2:
+            if mask & joined:
+                joined |= mask
+        spenders = [bool(mask) and not mask & joined for mask in masks]
+        rows = list(zip(*[self.bounds[arg] for arg, spends in zip(gate.args, spenders) if spends]))
+        return _Spending(spenders, [0, *[amount for amount in range(1, len(rows)) if rows[amount] != rows[amount - 1]]])
+
+    def windows(self, wanted: Mapping[Gate, Interval]) -> dict[Gate, ByBudget]:
+        """The windows that follow from those of some gates. A gate that is missing never matters."""
+        found = {gate: [window] * len(self.budgets) for gate, window in wanted.items()}
+        for gate in reversed(self.later):
+            if gate in found:
+                for place, arg in enumerate(gate.args):
+                    known = found.get(arg) or [_UNWANTED] * len(self.budgets)
+                    found[arg] = self._widened(known, gate, found[gate], place)
+        return found
+
+    def _widened(self, known: ByBudget, gate: Gate, own: ByBudget, place: int) -> ByBudget:
+        """An argument's windows, with what this gate must tell apart."""
+        spenders, amounts = self._spending(gate, place)
+        found = list(known)
+        for amount in amounts:
+            bounds = [self.bounds[arg][amount if spends else -1] for arg, spends in zip(gate.args, spenders)]
+            low, high = gate.interval(*bounds) if gate.safe else ANYTHING
+            if low == high or (gate.safe and gate.args[place] not in gate.deciding(*bounds)):
+                continue
+            for budget in self.budgets[amount:]:
+                floor, ceiling = own[budget - amount]
+                if low < ceiling and high > floor:
+                    least, most = gate.windows(floor, ceiling, *bounds)[place]
+                    before, after = found[budget]
+                    found[budget] = min(least, before), max(most, after)
+        return found
+
+
+def within(column: Column, left: Sequence[int], windows: ByBudget | None, extent: Interval) -> Column:
+    """A register with each value moved into its window, for the items that its state has left."""
+    low, high = extent
+    if windows is None:
+        return [column[0]] * len(column)
+    if extent is ANYTHING:
+        return [column[0] if windows[budget] == _UNWANTED else value for value, budget in zip(column, left)]
+    # A value must stay within the extent, on which the bounds rest.
+    ends = [(min(max(floor, low), high), max(min(ceiling, high), low)) for floor, ceiling in windows]
+    moved = {}
+    for value, budget in set(zip(column, left)):
+        least, most = ends[budget]
+        moved[value, budget] = min(max(value, least), most)
+    return list(map(moved.__getitem__, zip(column, left)))

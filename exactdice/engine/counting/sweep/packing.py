@@ -1,0 +1,113 @@
+"""The dice still to come, kept out of the state: each state's ways are a vector, packed into one integer.
+
+The vector has an axis for each source. Its entry at r holds the ways with r dice left, times r!. Then "k of them show
+this face" is the same for every r: the entry moves to r - k, and is multiplied by w**k / k!, because
+C(r, k) (r - k)! = r! / k!. That is a shift, a mask and an exact division of the whole integer.
+"""
+
+from collections.abc import Iterable, Sequence
+from itertools import accumulate, compress, repeat
+from math import lgamma, log, log2, prod
+from operator import and_, floordiv, mul, rshift
+
+from exactdice.algebra.integers import big, powers, unpack
+from exactdice.engine.counting.sweep.sources import DiceSource, DiceTurn, Source
+
+
+def entry_bits(source: DiceSource) -> float:
+    """With u of n dice used, an entry is at most W**u n! / u!, which is greatest at u = W."""
+    used = min(source.count, source.weight)
+    return used * log2(source.weight) + (lgamma(source.count + 1) - lgamma(used + 1)) / log(2) + 1
+
+
+def vector_bits(sources: Sequence[DiceSource], other_bits: float) -> float:
+    return (other_bits + sum(map(entry_bits, sources))) * prod([source.count + 1.0 for source in sources])
+
+
+def axes_for(sources: Sequence[DiceSource], other_bits: float) -> dict[Source, "Axis"]:
+    """`other_bits` is the size of the ways of all that is not packed."""
+    stride = int(other_bits + sum(map(entry_bits, sources))) + 2
+    length = stride * prod([source.count + 1 for source in sources])
+    axes: dict[Source, Axis] = {}
+    # The source that ends first is the outermost, so that the integers then shrink.
+    for source in sorted(sources, key=lambda source: -source.turns[-1].input.turn):
+        axes[source] = Axis(source.count, stride, length)
+        stride *= source.count + 1
+    return axes
+
+
+def _ones(bits: int) -> int:
+    return (big(1) << bits) - 1
+
+
+class Axis:
+    def __init__(self, count: int, stride: int, length: int) -> None:
+        self.count, self.stride, self.length = count, stride, length
+        period = stride * (count + 1)
+        self.outermost = period == length
+        self.halves: list[tuple[int, int]] = []  # The steps that fold the axes outside this one onto each other.
+        self.each_period = big(1)  # A 1 at the start of each period.
+        periods = length // period
+        for doubling in range((periods - 1).bit_length()):
+            self.each_period |= self.each_period << (period << doubling)
+            self.halves.insert(0, (period << doubling, _ones(period << doubling)))
+        self.each_period &= _ones(length)
+        # The mask of the entries that stay when so many dice show a face, once they have moved.
+        self.masks = _Masks(self)
+        self.shifts = list(range(0, period, stride))
+        self.orders = list(accumulate(range(1, count + 1), mul, initial=big(1)))
+
+    def at(self, turn: DiceTurn) -> "Mover":
+        return Mover(self, turn)
+
+
+class _Masks(dict[int, int]):
+    def __init__(self, axis: Axis) -> None:
+        self.each_period, self.stride, self.count = axis.each_period, axis.stride, axis.count
+
+    def __missing__(self, shown: int) -> int:
+        found = self[shown] = (self.each_period << (self.count - shown + 1) * self.stride) - self.each_period
+        return found
+
+
+class Mover:
+    """What one turn does to vectors."""
+
+    def __init__(self, axis: Axis, turn: DiceTurn) -> None:
+        self.axis, self.turn = axis, turn
+
+    def joined(self, vectors: Sequence[int]) -> Sequence[int]:
+        """The vectors with the turn's new dice among those left."""
+        return list(map(self._joined, vectors)) if self.turn.faces.joining else vectors
+
+    def _joined(self, vector: int) -> int:
+        axis, joining = self.axis, self.turn.faces.joining
+        found, none_left = big(0), axis.masks[axis.count]
+        arrangements = axis.orders[joining]  # (r + joining)! / r!
+        for left in range(self.turn.present - joining + 1):
+            entries = (vector >> axis.shifts[left]) & none_left
+            found += (entries * arrangements) << axis.shifts[left + joining]
+            arrangements = arrangements * (left + joining + 1) // (left + 1)
+        return found
+
+    def possible(self, vectors: Sequence[int]) -> list[Sequence[int]]:
+        """For each vector, the numbers of dice that can show the face. At the last face, all that are left must."""
+        stride = self.axis.stride
+        for shift, mask in self.axis.halves:
+            vectors = [(vector >> shift) | (vector & mask) for vector in vectors]
+        if self.turn.rest:
+            return [range((vector.bit_length() - 1) // stride + 1) for vector in vectors]
+        return [list(compress(self.turn.values, unpack(vector, stride))) for vector in vectors]
+
+    def moved(self, vectors: Iterable[int], shown: Sequence[int]) -> Iterable[int]:
+        """Each vector after its number of dice have shown the turn's faces."""
+        axis, turn = self.axis, self.turn
+        vectors = map(rshift, vectors, map(axis.shifts.__getitem__, shown))
+        if not turn.rest:
+            vectors = map(and_, vectors, repeat(axis.masks[axis.count]))
+        elif not axis.outermost:
+            vectors = map(and_, vectors, map(axis.masks.__getitem__, shown))
+        vectors = map(floordiv, vectors, map(axis.orders.__getitem__, shown))
+        if turn.weight == 1:
+            return vectors
+        return map(mul, vectors, map(powers(turn.weight, turn.present).__getitem__, shown))

@@ -1,0 +1,254 @@
+"""One question from text to its exact answer. Everything above the planner asks through here."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from fractions import Fraction
+from typing import TYPE_CHECKING
+
+from exactdice import limits
+from exactdice.algebra import endless
+from exactdice.algebra.counts import Counts, certain, complete, from_chances
+from exactdice.algebra.laws import Law
+from exactdice.algebra.outcomes import NUMBER, exported_ways
+from exactdice.algebra.rationals import Number, exact, fraction, whole
+from exactdice.engine.planning import leaves
+from exactdice.engine.planning.moments import Moments, moments
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.planning.plans import GAME, GENERATING, METHODS, finite
+from exactdice.engine.terms.deferred import Deferred
+from exactdice.engine.terms.graph import parents_in
+from exactdice.engine.terms.lowering import lowered
+from exactdice.engine.terms.terms import ZERO, Term, choice
+from exactdice.errors import DiceError, EndlessRollError, did_you_mean, pointing_at
+from exactdice.language.question import Question
+from exactdice.language.syntax import nodes
+from exactdice.language.syntax.parser import parse
+from exactdice.language.words import Kind
+
+if TYPE_CHECKING:
+    from exactdice.engine.games.entrances import Games
+
+SharedGames = dict[tuple[Number, ...], "Games"]
+
+
+def _asking(question: Question, ask: str) -> Question:
+    """The question as a call of `probability`, `mean` and so on means it."""
+    if question.ask in ("mean", "variance"):
+        raise DiceError(f"this question asks for a {question.ask}, so call `{question.ask}` and not `{ask}`")
+    if ask == "probability":
+        raise DiceError(f"a probability needs an event; compare it, as in `{question.text.strip()[:60]} >= 10`")
+    if ask == "rolls" and not nodes.may_be_pool(question.body.kind):
+        raise DiceError("`rolls` needs a pool of dice, such as `5d6` or `pool(2d6, d8)`")
+    if ask != "distribution" and question.body.kind in (Kind.PATTERN, Kind.LABEL, Kind.TUPLE):
+        raise DiceError(f"a {ask} needs a number, and a {question.body.kind} is not a number")
+    return question._replace(ask=ask)
+
+
+def _hint_for_missing(question: Question, name: str, given: Mapping[str, object]) -> str:
+    from exactdice.language.hints.habits import hint_for
+
+    setting = f"use --set {name}=5 (in Python, {name}=5)"
+    if habit := hint_for(question.text):
+        return f"{habit}; for a parameter, {setting}"
+    if name in question.labels:
+        return f"for the label, write `'{name}'`"
+    if nearest := did_you_mean(name, [*question.names, *question.definitions, *question.declared, *given]):
+        return nearest
+    faces = [
+        node.low for root in question.roots for node in root.walk() if isinstance(node, nodes.Face) and node.single
+    ]
+    if any(isinstance(face, nodes.Parameter) and face.name == name for face in faces):
+        return f"a label needs quotation marks, as in `'{name}'`; for a number, {setting}"
+    branches = [
+        side
+        for root in question.roots
+        for node in root.walk()
+        if isinstance(node, nodes.If)
+        for side in (node.yes, node.no)
+    ]
+    if len(name) > 2 and any(isinstance(side, nodes.Parameter) and side.name == name for side in branches):
+        return f"{setting}; for a label, write `'{name}'`"
+    return setting
+
+
+def parameter_values(question: Question, given: Mapping[str, object], complete: bool = True) -> dict[str, Number]:
+    """Exact values for a question's parameters: for no others, and if `complete`, for all of them.
+
+    A distribution that the question uses is one of its definitions, and has no value here.
+    """
+    if question.declared:
+        given = {
+            name: own for name, own in given.items() if name in question.parameters or name not in question.declared
+        }
+    if question.definitions:
+        supplies = question.supplies
+        given = {name: value for name, value in given.items() if name not in supplies}
+    for name, at in question.parameters.items():
+        if complete and name not in given:
+            hint = _hint_for_missing(question, name, given)
+            raise pointing_at(question.source, at, f"the parameter `{name}` has no value", hint)
+    for name in given:
+        if name not in question.parameters:
+            names = [*question.parameters, *question.settled]
+            known = f"its parameters are {', '.join(names)}" if names else "it has none"
+            raise DiceError(
+                f"the question has no parameter `{name}`; {did_you_mean(name, [*names, *question.declared]) or known}"
+            )
+    return {name: exact(value, f"`{name}`") for name, value in given.items()}
+
+
+def checked_depth(depth: object) -> int | None:
+    return None if depth is None else whole(depth, "the depth")
+
+
+def _games_for(
+    question: Question, values: Mapping[str, Number], depth: int | None, shared: SharedGames, explaining: bool
+) -> "Games":
+    """Points that differ only in parameters which no definition or choice sees can share their states."""
+    from exactdice.engine.games.entrances import Games  # Few questions need it at start-up.
+
+    seen = list(question.definitions.values())
+    every_node = [node for root in question.roots for node in root.walk()]
+    choices = [node for node in every_node if isinstance(node, nodes.Choice)]
+    names = {node.name for root in (*seen, *choices) for node in root.walk() if isinstance(node, nodes.Parameter)}
+    key = tuple([values[name] for name in sorted(names)])
+    if key not in shared:
+        shared.clear()  # The states of one game at a time are enough to hold.
+        shared[key] = Games(question, values, depth, Planner().solve, explaining)
+    return shared[key]
+
+
+class Answer:
+    """A question with all its values, and what has been worked out about it."""
+
+    def __init__(
+        self,
+        question: Question,
+        values: Mapping[str, Number],
+        method: str | None = None,
+        depth: int | None = None,
+        explaining: bool = False,
+        games: SharedGames | None = None,
+    ) -> None:
+        if method is not None and method not in METHODS:
+            hint = did_you_mean(str(method), METHODS) or f"the methods are {', '.join(METHODS)}"
+            raise DiceError(f"there is no method `{method}`; {hint}")
+        self.question, self.values = question, values
+        self.depth = checked_depth(depth)
+        self.planner = Planner(method, explaining)
+        self.games: Games | None = None
+        if question.plays and method != "enumerate":
+            if method:
+                raise DiceError(
+                    f"the {method} method does not apply to a game or a choice, which is solved by its states"
+                )
+            self.games = _games_for(question, values, self.depth, {} if games is None else games, explaining)
+
+    @property
+    def method(self) -> str:
+        """The most general method that was used."""
+        if self.games:
+            return GAME
+        return self.planner.method or max(self.planner.used, key=METHODS.index, default=GENERATING)
+
+    def terms(self) -> tuple[Term, Term | None]:
+        """The body, which is 0 wherever the `given` fails, and the `given`."""
+        entrance = self.games.entrance() if self.games else None
+        body, given, _ = lowered(self.question, self.values, self.depth, self.planner.solve, entrance)
+        if given is None:
+            return body, None
+        return choice(given, body, ZERO), given
+
+    def _chance_of(self, event: Term) -> Fraction:
+        law = finite(self.planner.solve(event))
+        if 1 not in law.ways:
+            assert self.question.given
+            raise self.question.place(self.question.given).impossible_given()
+        return fraction(law.ways[1], law.total)
+
+    def _check_method(self, body: Term) -> None:
+        method = self.planner.method
+        if method and body.rolls and not self.planner.used:
+            raise leaves.inapplicable(method, "this question")
+
+    def _enumerated(self) -> Counts:
+        from exactdice.reference.enumerator import Enumerator  # No other method needs it at start-up.
+
+        return from_chances(Enumerator(self.question, self.values, self.depth).outcomes())
+
+    def law(self) -> Law:
+        if self.planner.method == "enumerate":
+            return self._enumerated()
+        body, given = self.terms()
+        chance = self._chance_of(given) if given else Fraction(1)
+        law = _without_excluded(self._law_of(body), chance)
+        if not isinstance(law, Counts):
+            return law
+        if body.sort != NUMBER:
+            law = Counts(exported_ways(law.ways), law.total)
+        return complete(law)
+
+    def _law_of(self, body: Term) -> Law:
+        self.planner.lists_fractions = not body.whole and body.sort == NUMBER
+        law = self.planner.solve(body)
+        self._check_method(body)
+        return law
+
+    def as_one_game(self) -> Term | None:
+        """The body with its named rolls, if they can be part of a game, and its outcomes are numbers."""
+        assert self.games
+        with suppress(EndlessRollError):
+            whole = self.games.whole(self.values)
+            return whole if whole.sort == NUMBER else None
+        return None
+
+    def _moments(self, spread: bool) -> Moments:
+        if self.planner.method == "enumerate":
+            return Moments(*self._enumerated().moments())
+        body, given = self.terms()
+        chance = self._chance_of(given) if given else 1
+        if self.games and any(isinstance(term, Deferred) for term in parents_in(body)):
+            # Case by case, each start of the game would need its whole law.
+            body = self.as_one_game() or body
+        found = moments(self.planner, body, spread)
+        self._check_method(body)
+        if chance == 1:
+            return found
+        # The rolls that the `given` rules out were counted as 0, and so added nothing to X or to its square.
+        mean = found.mean / chance
+        if not spread:
+            return Moments(mean)
+        return Moments(mean, found.mean_square / chance - mean**2)
+
+    def value(self) -> Fraction:
+        """The probability, mean or variance."""
+        if self.question.ask == "probability":
+            law = finite(self.law())
+            limits.spend(limits.reducing(law.bits))
+            return fraction(law.ways.get(1, 0), law.total)
+        if self.question.ask == "variance":
+            return self._moments(spread=True).variance
+        return self.mean()
+
+    def mean(self) -> Fraction:
+        return self._moments(spread=False).mean
+
+
+def _without_excluded(law: Law, chance: Fraction) -> Law:
+    """The law under a `given` of this chance, from one that counts as 0 each roll which the `given` rules out."""
+    if chance == 1:
+        return law
+    if not isinstance(law, Counts):
+        return endless.blend([(1 / chance, law), (1 - 1 / chance, certain(0))])
+    excluded = fraction(law.total) * (1 - chance)
+    ways = {value: count * excluded.denominator for value, count in law.ways.items()}
+    ways[0] -= excluded.numerator
+    allowed = law.total * excluded.denominator - excluded.numerator
+    return Counts({value: count for value, count in ways.items() if count}, allowed)
+
+
+def answer_to(text: str, ask: str, given: Mapping[str, object], method: str | None, depth: int | None) -> Answer:
+    question = parse(text, given)
+    if ask and ask != question.ask:
+        question = _asking(question, ask)
+    return Answer(question, parameter_values(question, given), method, depth)

@@ -1,0 +1,252 @@
+"""Terms whose parts share a roll. The whole rule is folded into one sweep if it can be.
+
+Otherwise one roll is settled, as coarsely as the question allows, and each case is solved.
+"""
+
+from collections.abc import Sequence
+from operator import itemgetter
+
+from exactdice import costs, limits
+from exactdice.algebra import endless
+from exactdice.algebra.counts import Counts, gather, pairs_cost
+from exactdice.algebra.laws import Endless, Law
+from exactdice.engine.counting import explosions
+from exactdice.engine.planning import horizon, rewrites
+from exactdice.engine.planning.folding.survey import Listed
+from exactdice.engine.planning.folding.units import Blocked, Foldable, Paths, demand, probes_around, widest_parts
+from exactdice.engine.planning.folding.whole import folded_whole
+from exactdice.engine.planning.methods.sweep import Swept
+from exactdice.engine.planning.plans import GENERATING, Cuts, Plan, Solver, finite
+from exactdice.engine.terms import pools
+from exactdice.engine.terms.deferred import Deferred
+from exactdice.engine.terms.die_arithmetic import as_die
+from exactdice.engine.terms.graph import each_roll, parents_in, rolls_of, substituted
+from exactdice.engine.terms.hands import Hand
+from exactdice.engine.terms.played import Played
+from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, Tally, Value
+from exactdice.engine.terms.statistics import SortedRoll
+from exactdice.engine.terms.stats import Stat
+from exactdice.engine.terms.terms import Const, Fail, Fresh, Term
+from exactdice.errors import NoExactMethodError, UndefinedError
+
+
+class Cases(Plan):
+    """A term whose parts share these rolls."""
+
+    has_cases = True
+
+    def __init__(self, term: Term, cuts: Cuts, rolls: int) -> None:
+        super().__init__()
+        self.term = term
+        self.cuts = cuts
+        self.rolls = rolls
+        self.swept: Swept | None = None  # Once it has run: the sweep that took the whole rule, if one did.
+
+    def run(self, solver: Solver) -> Law:
+        conditioning = Conditioning(solver, self.term, self.cuts)
+        if changed := conditioning.as_dice():
+            return solver.solve(changed, self.cuts)
+        if solver.method in (None, "sweep") and (changed := conditioning.with_followers()):
+            return solver.solve(changed, self.cuts)
+        whole = folded_whole(solver, self.term, self.cuts, conditioning.paths)
+        # A small table of cases teaches more than a folded rule does.
+        if whole and (solver.steps is None or not conditioning.has_few_cases()):
+            self.swept = whole
+            return whole.run(solver)
+        return conditioning.run(self.rolls)
+
+
+def _deciders(pool: Pool) -> int:
+    """The rolls that must be settled before this pool's dice are known."""
+    if isinstance(pool, Repeat):
+        return pool.outer
+    return rolls_of(pool.deciding if isinstance(pool, Deferred) else pool.args)
+
+
+class Conditioning:
+    def __init__(self, solver: Solver, root: Term, cuts: Cuts) -> None:
+        self.solver, self.root, self.cuts = solver, root, cuts
+        self.parents = parents_in(root)
+        self.paths = Paths(root, self.parents)
+        # Nodes with a repeat's private rolls differ from one repeat to the next, and cannot be settled.
+        self.nodes = [node for node in self.parents if node.rolls and not node.rolls & ~root.rolls]
+
+    def has_few_cases(self) -> bool:
+        """Whether the values of all statistics and all dice taken alone make only a small table."""
+        rows = 1.0
+        for node in self.nodes:
+            if isinstance(node, Stat):
+                cuts = demand(node, self.parents)
+                rows *= len(cuts) + 1 if cuts else float(min(node.high - node.low + 1, costs.MOST_CASES_SHOWN**0.5))
+        return rows <= costs.MOST_CASES_SHOWN
+
+    def run(self, rolls: int) -> Law:
+        """The law of the root, by settling one of these rolls; finite ones come first."""
+        for bit in [*each_roll(rolls & ~self.root.endless), *each_roll(rolls & self.root.endless)]:
+            if found := self.settle(bit, 0):
+                return found
+        if changed := horizon.with_one_difference(self.solver, self.root, self.nodes):
+            return self.solver.solve(changed, self.cuts)
+        if any(isinstance(node, Fresh) and isinstance(node.body, Played) and node.endless for node in self.nodes):
+            advice = "bound that result where the question stops telling its values apart, as in `min(game, 20)`"
+            raise NoExactMethodError("this use of a game whose result has endlessly many values", advice)
+        raise NoExactMethodError("this use of endless dice")
+
+    def law_of(self, term: Term, cuts: Cuts = None) -> Law | Fail:
+        """An independent part that can fail makes the root fail wherever the root reaches it."""
+        try:
+            return self.solver.solve(term, cuts)
+        except UndefinedError as error:
+            return Fail(str(error))
+
+    def as_dice(self) -> Term | None:
+        """The root with the independent values in its pools turned into dice with those values' distributions."""
+        changes: dict[Term, Term] = {}
+        taken = 0
+        for node in self.nodes:
+            if node.rolls & taken:
+                continue
+            if isinstance(node, Repeat) and not node.outer:
+                count, body = node.count, node.body
+            elif isinstance(node, Value) and len(self.parents[node.inner]) == 1 and self.paths.is_module(node.inner):
+                count, body = 1, node.inner
+            else:
+                continue
+            try:
+                law = self.law_of(body)
+            except NoExactMethodError:
+                if isinstance(node, Repeat):
+                    raise
+                continue
+            changes[node] = law if isinstance(law, Fail) else Dice(node.rolls & -node.rolls, count, as_die(law))
+            taken |= node.rolls
+        return substituted(self.root, changes) if changes else None
+
+    def with_followers(self) -> Term | None:
+        """Where the number of dice is all that they take from a roll, its cases are fewer than the pairs."""
+        tangled = [node for node in self.nodes if isinstance(node, Rolled) and not self.paths.is_module(node.number)]
+        return rewrites.with_followers(self.root, tangled)
+
+    def settle(self, bit: int, tried: int) -> Law | None:
+        """Condition on a roll, or first on what stands in its way. None if it is endless and has no horizon."""
+        holders = [node for node in self.nodes if node.rolls & bit]
+        for node in holders:
+            if node is not self.root and not isinstance(node, Pool) and self.paths.is_module(node):
+                if found := self.on_value(node):
+                    return found
+                if len(self.parents[node]) > 1 or isinstance(node, Tally):
+                    return None
+        if tallies := [node for node in holders if isinstance(node, Tally)]:
+            return self.on_tallies(tallies)
+        owners = [node for node in holders if isinstance(node, Pool) and node.own & bit]
+        if not owners:
+            return None  # It is the endless result of a definition or a game.
+        owner = next(pool for pool in owners if not any(arg in owners for arg in pool.args))
+        if not owner.sweepable:
+            return self.clear(owner, tried | bit)
+        probes = probes_around(self.root, bit)
+        if not isinstance(probes, Blocked):
+            return self.on_probes(probes)
+        obstacle = probes.obstacle
+        if isinstance(obstacle, Pool) and not obstacle.rolls & ~self.root.rolls:
+            found = self.clear(obstacle, tried | bit)
+            if found or not _deciders(obstacle) & (tried | bit):
+                return found
+        # The roll decides something about itself, as in `r kh(min(r))`, so all of it must be known.
+        if isinstance(owner, Hand) and owner.earlier:
+            owner = owner.earlier[0]
+        rolls = finite(self.solver.solve(Stat(SortedRoll(), owner)))
+        return self.cases([({owner: pools.rolled_as(roll)}, ways) for roll, ways in rolls.ways.items()])
+
+    def clear(self, pool: Pool, tried: int) -> Law | None:
+        """Settle what keeps a pool from being plain dice."""
+        if isinstance(pool, Exploding):
+            return self.solver.solve(substituted(self.root, {pool: pool.expanded()}), self.cuts)
+        for bit in each_roll(_deciders(pool) & ~tried):
+            if found := self.settle(bit, tried):
+                return found
+            tried |= bit
+        return None
+
+    def on_probes(self, probes: list[Term]) -> Law:
+        parts = probes if self.solver.steps is not None else widest_parts(self.root, probes)
+        cuts = [self.cuts if part is self.root else demand(part, self.parents) for part in parts]
+        self.solver.use("sweep")
+        key = (*parts, *cuts)
+        if key not in self.solver.known:
+            self.solver.known[key] = Swept(parts, cuts).run(self.solver)
+        return self.on_rows(Listed(parts, self.solver.known[key]))
+
+    def on_value(self, module: Term) -> Law | None:
+        try:
+            law = self.law_of(module, demand(module, self.parents))
+        except NoExactMethodError:
+            return None
+        if isinstance(law, Fail):
+            return self.solver.solve(substituted(self.root, {module: law}), self.cuts)
+        if not isinstance(law, Endless):
+            return self.on_rows(Listed([module], law))
+        cases = horizon.split(horizon.clamped(self.root, self.cuts), module, law)
+        return self.cases([({module: case}, ways) for ways, case in cases], clamp=True) if cases else None
+
+    def on_tallies(self, tallies: list[Tally]) -> Law | None:
+        source = tallies[0].source
+        chance, _, exploding, depth = source.explosion
+        self.solver.use(GENERATING)
+        if depth is not None:
+            sizes = explosions.chain_sizes(source.count, chance, depth)
+        else:
+            root = horizon.clamped(self.root, self.cuts)
+            caps = [horizon.horizon(root, tally, 1, 0, vanishing=True) for tally in tallies]
+            if None in caps:
+                return None
+            sizes = explosions.capped_extras(source.count, chance, exploding, max(filter(None, caps), default=0))
+        return self.on_rows(Listed(tallies, sizes.mapped(itemgetter(*[tally.index for tally in tallies]))))
+
+    def on_rows(self, listed: Listed) -> Law:
+        if self.solver.steps is None and Foldable(listed.terms)[self.root]:
+            return Swept([self.root], [self.cuts], [listed]).run(self.solver)
+        cases = []
+        for outcome, ways in listed.law.ways.items():
+            values = outcome if len(listed.terms) > 1 else [outcome]
+            cases.append((dict[Term, Term](zip(listed.terms, map(Const, values))), ways))
+        return self.cases(cases)
+
+    def cases(self, cases: Sequence[tuple[dict[Term, Term], int]], clamp: bool = False) -> Law:
+        """Put each case into the root, and solve each different term that is left once."""
+        solver = self.solver
+        root = horizon.clamped(self.root, self.cuts) if clamp else self.root
+        limits.foresee(len(cases) * len(self.parents) * costs.CASE_NODE)
+        left = [substituted(root, changes) for changes, _ in cases]
+        rests = gather(zip(left, (ways for _, ways in cases)))
+        steps, solver.steps = solver.steps, None
+        laws: dict[Term, Law] | None = None if steps is None else {}
+        try:
+            found = self._mixed(rests, laws)
+        finally:
+            solver.steps = steps
+        if laws is not None:
+            solver.cases = [(dict(changes), ways, laws[rest]) for (changes, ways), rest in zip(cases, left)]
+        return found
+
+    def _mixed(self, rests: dict[Term, int], laws: dict[Term, Law] | None) -> Law:
+        """The mixture of some terms by their ways. Their own laws are left in `laws`, if that is given."""
+        limits.spend(len(rests) * costs.CASE_PLAN)
+        plans = {rest: self.solver.plan(rest, self.cuts) for rest in rests}
+        mixing = sum(pairs_cost(plan.size, plan.bits, plan.bits / 2) for plan in plans.values())
+        limits.foresee(sum(plan.seconds for plan in plans.values()) / 2 + mixing)
+        start, held = limits.spent(), 0.0
+        mixed: list[tuple[int, Law]] = []
+        for done, (rest, plan) in enumerate(plans.items(), 1):
+            law = plan.run(self.solver)
+            mixed.append((rests[rest], law))
+            if isinstance(law, Counts):
+                held += limits.storing(len(law.ways), law.bits)
+            if laws is not None:
+                laws[rest] = law
+                limits.foresee(0, held)
+            elif held > costs.CASES_HELD_BYTES:
+                mixed, held = [(sum(ways for ways, _ in mixed), endless.mixture(mixed))], 0
+            if limits.spent() - start > costs.CASES_FORESIGHT_FROM:
+                limits.foresee((limits.spent() - start) / done * (len(plans) - done) / 2)
+        return endless.mixture(mixed)

@@ -1,0 +1,74 @@
+"""A whole rule in one sweep: its pools face by face, and then its independent parts value by value."""
+
+from math import prod
+
+from exactdice import costs
+from exactdice.algebra.counts import Counts, certain
+from exactdice.engine.counting.sweep.gates import Failure
+from exactdice.engine.planning.folding.survey import Listed
+from exactdice.engine.planning.folding.units import Paths, demand, units_of, widest_parts
+from exactdice.engine.planning.methods.sweep import Swept
+from exactdice.engine.planning.plans import Cuts, Solver
+from exactdice.engine.terms.graph import independent_groups
+from exactdice.engine.terms.terms import Term
+from exactdice.errors import NoExactMethodError, UndefinedError
+
+
+def folded_whole(solver: Solver, root: Term, cuts: Cuts, paths: Paths) -> Swept | None:
+    """None where that cannot be done, or where settling one roll and solving each case promises to be quicker."""
+    units = units_of(root, paths)
+    if units is None or (units.probes and solver.method not in (None, "sweep")):
+        return None
+    used_once = [module for module in units.modules if paths.to(module) == 1]
+    if any(module.endless and not demand(module, paths.parents) for module in units.modules):
+        return None
+    if used_once and not _are_small(solver, used_once, paths):
+        return None
+    try:
+        listed = [Listed([module], _law_of(solver, module, demand(module, paths.parents))) for module in units.modules]
+    except NoExactMethodError:
+        return None
+    plan = Swept([root], [cuts], listed)
+    if plan.expected > costs.SEPARATE_FROM:
+        plan = _pool_by_pool(solver, root, cuts, units.probes, listed, paths, plan.expected) or plan
+    # With many shared values the cases multiply, and only the sweep merges them again.
+    few_cases = 0 < len(units.modules) < len(used_once) + 3
+    return None if few_cases and plan.expected > costs.FOLDED_AT_ONCE else plan
+
+
+def _are_small(solver: Solver, modules: list[Term], paths: Paths) -> bool:
+    outcomes, seconds = [], 0.0
+    for module in modules:
+        cuts = demand(module, paths.parents)
+        plan = solver.plan(module, cuts)
+        seconds += plan.seconds
+        if cuts:
+            outcomes.append(len(cuts) + 1.0)
+        else:
+            outcomes.append(float(min(module.high - module.low + 1 if module.whole else plan.size * 4, 10**9)))
+    return seconds < costs.CHEAP_PART and prod(outcomes) <= costs.MOST_FOLDED_OUTCOMES
+
+
+def _law_of(solver: Solver, module: Term, cuts: Cuts) -> Counts:
+    """A part that can fail does so with some chance wherever the rule reaches it, as it is independent of the rest."""
+    try:
+        law = solver.solve(module, cuts)
+    except UndefinedError as error:
+        return certain(Failure(str(error)))
+    assert isinstance(law, Counts)
+    return law
+
+
+def _pool_by_pool(
+    solver: Solver, root: Term, cuts: Cuts, probes: list[Term], listed: list[Listed], paths: Paths, to_beat: float
+) -> Swept | None:
+    """Sweep each pool alone and join the results, if that is cheaper than sweeping them side by side."""
+    groups = independent_groups(probes)
+    if len(groups) < 2:
+        return None
+    outputs = [widest_parts(root, [probes[place] for place in group]) for group in groups]
+    plans = [Swept(terms, [demand(term, paths.parents) for term in terms]) for terms in outputs]
+    rows = [plan.schedule.stages[-1].states for plan in plans] + [len(own.law.ways) for own in listed]
+    if sum([plan.expected for plan in plans]) + prod(rows) * costs.JOINED_ROW > to_beat:
+        return None
+    return Swept([root], [cuts], [*(Listed(terms, plan.run(solver)) for terms, plan in zip(outputs, plans)), *listed])

@@ -1,0 +1,93 @@
+"""Choosing the method for one statistic of a known number of finite dice."""
+
+from collections.abc import Iterable
+
+from exactdice import costs
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.die import Die
+from exactdice.engine.planning import on_demand
+from exactdice.engine.planning.methods import binomial, generating, partitions
+from exactdice.engine.planning.methods.like_dice import LikeDice
+from exactdice.engine.planning.plans import GENERATING, Cuts, Plan, Solver
+from exactdice.engine.terms.pools import Dice, window
+from exactdice.engine.terms.statistics import Kind, Statistic
+from exactdice.engine.terms.stats import Stat
+from exactdice.errors import DiceError
+
+_SCOPES = {
+    "binomial": "it counts dice that meet a condition, ranked dice, and k of a kind for k above half the dice",
+    "partitions": "it covers totals with whole faces, counts and matching sets, of like dice that are all kept",
+    "recursion": "it covers totals, counts and matching sets of like dice that are all kept",
+    GENERATING: "it covers one total, count, kept total, straight or matching set of like dice at a time",
+    "sweep": "it covers pools of finitely many dice",
+}
+_OFFERS = {"binomial": binomial.offers, GENERATING: generating.offers, "partitions": partitions.offers}
+
+
+class Listing(Plan):
+    """A statistic of one die, face by face. Any method may do this."""
+
+    def __init__(self, statistic: Statistic, die: Die) -> None:
+        super().__init__(size=die.sides)
+        self.statistic = statistic
+        self.die = die
+
+    def run(self, solver: Solver) -> Counts:
+        return self.die.counts().mapped(lambda face: self.statistic.of([face]))
+
+
+def inapplicable(method: str, subject: str) -> DiceError:
+    return DiceError(f"the {method} method does not apply to {subject}: {_SCOPES[method]}")
+
+
+def like_dice(term: Stat, cuts: Cuts) -> LikeDice | None:
+    """The statistic as the methods take it, if its dice are all alike."""
+    base, skip, stop = window(term.pool)
+    if isinstance(base, Dice) and isinstance(base.die, Die):
+        return LikeDice(term.statistic, base.count, base.die, skip, stop, cuts)
+    return None
+
+
+def _offers(dice: LikeDice, method: str | None) -> Iterable[Plan]:
+    if method is None:
+        return [*binomial.offers(dice, False), *generating.offers(dice, False), *partitions.offers(dice, False)]
+    if method == "recursion":
+        from exactdice.engine.planning.methods import recursion  # No other question needs it at start-up.
+
+        return recursion.offers(dice)
+    return _OFFERS[method](dice, True)
+
+
+def _price(plan: Plan) -> float:
+    return plan.seconds + plan.memory * costs.SECONDS_PER_BYTE
+
+
+def _or_swept(best: Plan, term: Stat, dice: LikeDice) -> Plan:
+    """Pricing a sweep takes some work for each face, so it is priced only against a plan that costs far more."""
+    pricing = dice.die.sides * costs.SWEEP_PRICING_FACE
+    if best.seconds < pricing * costs.SWEEP_PRICING_WORTH or pricing > costs.SWEEP_PRICING_MOST:
+        return best
+    swept = on_demand.swept([term], [dice.cuts])
+    return swept if swept.expected + swept.schedule.memory * costs.SECONDS_PER_BYTE < _price(best) else best
+
+
+def cheapest(term: Stat, cuts: Cuts, method: str | None) -> Plan:
+    """The cheapest plan of the named method, or of any."""
+    if method == "sweep":
+        return on_demand.swept([term], [cuts])
+    dice = like_dice(term, cuts)
+    if dice:
+        best = min(_offers(dice, method), key=_price, default=None)
+        if best:
+            return best if method else _or_swept(best, term, dice)
+        if not best and dice.count == 1:
+            return Listing(dice.statistic, dice.die)
+    if method is None:
+        return on_demand.swept([term], [cuts])
+    base, _, _ = window(term.pool)
+    if method == "binomial" and isinstance(term.statistic, Kind) and base is term.pool:
+        raise DiceError(
+            f"the binomial method needs k of a kind with k above half the {base.fewest} dice: for smaller k two sets "
+            "can show at once, and it would count two pairs twice; use partitions or generating-function"
+        )
+    raise inapplicable(method, f"this `{term.statistic.name}`")

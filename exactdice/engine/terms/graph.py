@@ -1,0 +1,81 @@
+"""Walks over the graph of a term."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+
+from exactdice import costs, limits
+from exactdice.engine.terms.terms import Term
+
+
+def substituted(root: Term, changes: Mapping[Term, Term]) -> Term:
+    """The term with some of its rolled nodes or parameters replaced, and folded again."""
+    touched = 0
+    for old in changes:
+        touched |= old.rolls
+    any_free = any(old.free for old in changes)
+    done = dict(changes)
+
+    def visit(term: Term) -> Term:
+        found = done.get(term)
+        if found is not None:
+            return found
+        if not term.rolls & touched and not (any_free and term.free):
+            return term
+        args = tuple([visit(arg) for arg in term.args])
+        found = done[term] = term if args == term.args else term.rebuilt(args)
+        return found
+
+    result = visit(root)
+    limits.spend(len(done) * costs.TERM_REBUILT)
+    return result
+
+
+def parents_in(root: Term) -> dict[Term, list[Term]]:
+    """Every node of the graph, from the root outwards, with the nodes that use it."""
+    parents: dict[Term, list[Term]] = {root: []}
+    order = [root]
+    for term in order:
+        for arg in term.args:
+            if arg not in parents:
+                parents[arg] = []
+                order.append(arg)
+            parents[arg].append(term)
+    limits.spend(len(order) * costs.TERM_VISITED)
+    return parents
+
+
+def independent_groups(terms: Sequence[Term]) -> list[list[int]]:
+    """The places of the terms, grouped so that no two groups share a roll."""
+    groups: list[tuple[int, list[int]]] = []
+    seen = 0
+    for place, term in enumerate(terms):
+        rolls, members = term.rolls, [place]
+        if rolls & seen:
+            for others, places in [(others, places) for others, places in groups if others & term.rolls]:
+                groups.remove((others, places))
+                rolls, members = rolls | others, places + members
+        groups.append((rolls, members))
+        seen |= rolls
+    return [members for _, members in groups]
+
+
+def rolls_of(terms: Iterable[Term]) -> int:
+    rolls = 0
+    for term in terms:
+        rolls |= term.rolls
+    return rolls
+
+
+def shared_rolls(terms: Iterable[Term]) -> int:
+    """The rolls on which at least two of the terms depend."""
+    seen = shared = 0
+    for term in terms:
+        shared |= seen & term.rolls
+        seen |= term.rolls
+    return shared
+
+
+def each_roll(rolls: int) -> Iterator[int]:
+    """The bits, from the lowest."""
+    while rolls:
+        yield rolls & -rolls
+        rolls &= rolls - 1

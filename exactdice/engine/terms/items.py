@@ -1,0 +1,223 @@
+"""What a `for` can go over, as items: each a value, with the number of times that it occurs."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from copy import copy
+from itertools import combinations_with_replacement, product
+from math import comb, inf, prod
+from typing import Any, NamedTuple, Self
+
+from exactdice import costs, limits
+from exactdice.algebra.outcomes import NUMBER
+from exactdice.algebra.ranges import Bound, compared, spans
+from exactdice.engine.terms import functions, pools
+from exactdice.engine.terms.deferred import Deferred
+from exactdice.engine.terms.hands import Cards, known_cards
+from exactdice.engine.terms.operations import Different
+from exactdice.engine.terms.pools import Pool, as_pool, copies_in, members_of, rolled_as, union
+from exactdice.engine.terms.statistics import Count
+from exactdice.engine.terms.stats import stat
+from exactdice.engine.terms.symbol_statistics import Wanted
+from exactdice.engine.terms.terms import ONE, ZERO, Const, Term, choice, linear, test
+from exactdice.engine.terms.totals import count_of, possible_faces
+from exactdice.language.places import Place
+
+_SOME = compared(">=", 1)
+
+
+class Item(NamedTuple):
+    count: Term  # type: ignore[assignment]
+    value: Term
+
+
+class Faces(NamedTuple):
+    """Each die of a pool, by its face. The pool is `unseen` if nothing else looks at it."""
+
+    pool: Pool
+    faces: list[Any]
+    unseen: bool
+
+
+class Switch(NamedTuple):
+    """At most one item: the option that the key picks, if it picks any."""
+
+    key: Term
+    options: dict[int, Term]
+
+
+def weight_of(group: Item | Faces | Switch) -> int:
+    """How often a `for` is lowered for these."""
+    if isinstance(group, Item):
+        return 1
+    return len(group.faces) if isinstance(group, Faces) else len(group.options)
+
+
+def showing(pool: Pool, face: Any) -> Term:
+    """The number of dice that show a face."""
+    if isinstance(pool, Different):
+        return test(showing(pool.pool, face), _SOME)
+    if pool.sort == NUMBER:
+        return stat(Count(compared("==", face)), pool)
+    return count_of(pool, Wanted(frozenset(), spans([(face, face)])))
+
+
+def _refuse_too_many(count: float, seconds_each: float = costs.LOOP_ITEM) -> None:
+    limits.foresee(count * seconds_each)
+    limits.check(int(count), limits.TERMS, "values of a `for`")
+
+
+def whole_range(low: Any, high: Any, place: Place, seconds_each: float = costs.LOOP_ITEM) -> range:
+    if type(low) is not int or type(high) is not int:
+        raise place.bad_loop_range()
+    _refuse_too_many(min(high - low + 1, 10**30), seconds_each)
+    return range(low, high + 1)
+
+
+class Source:
+    def __init__(self, terms: Sequence[Term], place: Place) -> None:
+        self.terms, self.place = terms, place
+
+    def on(self, terms: Sequence[Term]) -> Self:
+        """The same source, with more known of its terms."""
+        found = copy(self)
+        found.terms = terms
+        return found
+
+    @property
+    def size(self) -> tuple[int, Bound]:
+        """Bounds on the number of items."""
+        return 0, inf
+
+    def items(self) -> Sequence[Item | Faces | Switch] | None:
+        """None until more is known."""
+        raise NotImplementedError
+
+
+class Listing(Source):
+    """Single values and ranges. The terms are the two ends of each."""
+
+    def __init__(self, terms: Sequence[Term], place: Place, singles: Sequence[bool]) -> None:
+        super().__init__(terms, place)
+        self.singles = singles
+
+    def items(self) -> Sequence[Item] | None:
+        found = []
+        for single, low, high in zip(self.singles, self.terms[::2], self.terms[1::2]):
+            if single:
+                found.append(Item(ONE, low))
+            elif isinstance(low, Const) and isinstance(high, Const):
+                found += [Item(ONE, Const(value)) for value in whole_range(low.value, high.value, self.place)]
+            else:
+                return None
+        return found
+
+
+class EachDie(Source):
+    def __init__(self, terms: Sequence[Term], place: Place, unseen: bool) -> None:
+        super().__init__(terms, place)
+        self.unseen = unseen
+
+    @property
+    def size(self) -> tuple[int, Bound]:
+        pool = as_pool(*self.terms)
+        return pool.fewest, pool.most
+
+    def items(self) -> Sequence[Item | Faces] | None:
+        found: list[Item | Faces] = []
+        rolled = []
+        for member in members_of(as_pool(*self.terms)):
+            if copies := copies_in(member):
+                found.append(Item(*copies))
+            else:
+                rolled.append(member)
+        if rolled:
+            pool = as_pool(union(rolled))
+            faces = None if isinstance(pool, Deferred) else possible_faces(pool)
+            if faces is None:
+                return None
+            found.append(Faces(pool, faces, self.unseen))
+        return found
+
+
+class Runs(Source):
+    def items(self) -> Sequence[Switch] | None:
+        """For each face, the run that starts on it, by its length. The sweep meets the top of a run first."""
+        pool = as_pool(*self.terms)
+        faces = possible_faces(pool)
+        if faces is None:
+            return None
+        _refuse_too_many(len(faces) * min(len(faces), pool.most) / 2)
+        shows = {face: test(showing(pool, face), _SOME) for face in faces}
+        lengths: dict[Any, Term] = {}
+        found = []
+        for face in reversed(faces):
+            length = lengths[face] = choice(shows[face], linear([(1, lengths.get(face + 1, ZERO))], 1), ZERO)
+            key = choice(shows.get(face - 1, ZERO), ZERO, length)
+            possible = range(max(int(key.low), 1), int(min(key.high, pool.most)) + 1)
+            found.append(Switch(key, {size: rolled_as([face + up for up in range(size)]) for size in possible}))
+        return found[::-1]
+
+
+class Subsets(Source):
+    """The terms are the pool, and the size if there is one."""
+
+    def items(self) -> Sequence[Item] | None:
+        pool, *sizes = self.terms
+        if not all(isinstance(size, Const) for size in sizes):
+            return None
+        wanted = [self.place.whole(size.value, "the size of a subset") for size in sizes if isinstance(size, Const)]
+        cards = known_cards(pool)
+        if cards is not None:
+            return list(_known_subsets(cards, *wanted))
+        return _rolled_subsets(as_pool(pool), *wanted) if wanted else None
+
+
+def _known_subsets(cards: Cards, size: int | None = None) -> Iterator[Item]:
+    """Equal choices are one item."""
+    faces = [face for face, _ in cards]
+    for taken in known_choices([copies for _, copies in cards], size):
+        ways = prod([comb(copies, own) for (_, copies), own in zip(cards, taken)])
+        yield Item(Const(ways), union([pools.showing(face, own) for face, own in zip(faces, taken) if own]))
+
+
+def known_choices(
+    copies: Sequence[int], size: int | None, seconds_each: float = costs.LOOP_ITEM
+) -> list[tuple[int, ...]]:
+    """The ways to take so many in all, and no more of each than its copies. Without a size, the fewest come first."""
+    if size is None:
+        _refuse_too_many(min(prod([own + 1 for own in copies]), 10**30), seconds_each)
+        return sorted(product(*[range(own + 1) for own in copies]), key=sum)
+    ways = [1] + [0] * min(size, sum(copies))
+    limits.spend(len(copies) * len(ways) * min(max(copies, default=0) + 1, len(ways)) * costs.FACE_LISTED)
+    for own in copies:
+        ways = [sum(ways[max(taken - own, 0) : taken + 1]) for taken in range(len(ways))]
+    if size >= len(ways):
+        return []
+    _refuse_too_many(min(ways[size], 10**30), seconds_each)
+    found: list[tuple[tuple[int, ...], int]] = [((), size)]
+    later = sum(copies)
+    for own in copies:
+        later -= own
+        found = [
+            ((*taken, more), left - more)
+            for taken, left in found
+            for more in range(max(left - later, 0), min(own, left) + 1)
+        ]
+    return [taken for taken, _ in found]
+
+
+def _rolled_subsets(pool: Pool, size: int) -> list[Item] | None:
+    """Each choice of faces, as often as the dice can make it; None if listing the rolls is no more work."""
+    faces = possible_faces(pool)
+    if (
+        faces is None
+        or pool.endless
+        or 2 * size > pool.most
+        or comb(len(faces) + size - 1, size) > costs.MOST_SUBSETS_SPELLED
+    ):
+        return None
+    found = []
+    for chosen in combinations_with_replacement(faces, size):
+        ways = [functions.chosen(showing(pool, face), own) for face, own in Counter(chosen).items()]
+        found.append(Item(functions.product(ways or [ONE]), rolled_as(chosen)))
+    return found

@@ -1,0 +1,112 @@
+"""Totals and counts of pools whose faces may be of any sort, and the checks that a pool's faces have an order."""
+
+from typing import Any
+
+from exactdice import costs
+from exactdice.algebra.die import Die
+from exactdice.algebra.outcomes import LABEL, NUMBER, NUMBERS, TUPLE, Labels, as_written, sort_of
+from exactdice.algebra.ranges import compared, spans
+from exactdice.engine.terms.deferred import Known, Recipe, deferred
+from exactdice.engine.terms.hands import Hand
+from exactdice.engine.terms.operations import filtered
+from exactdice.engine.terms.pools import Dice, Exploding, Operation, Pool, Rolled, Value, as_pool
+from exactdice.engine.terms.statistics import Count
+from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.symbol_statistics import Heap, SortCount, SymbolCount, Wanted, most_scored
+from exactdice.engine.terms.terms import Fail, Term, test
+from exactdice.engine.terms.values import Gathered
+from exactdice.errors import UndefinedError
+from exactdice.language.places import Place
+
+
+def possible_faces(pool: Pool) -> list[Any] | None:
+    """The rising faces that a pool may show, and perhaps more; None if they are too many or not known."""
+    if isinstance(pool, Dice | Rolled) and isinstance(pool.die, Die):
+        return list(pool.die.faces) if pool.die.sides <= costs.MOST_FACES_LISTED else None
+    if isinstance(pool, Exploding):
+        dice = pool.explosion.stopping, pool.explosion.exploding
+        return (
+            None
+            if any(die.sides > costs.MOST_FACES_LISTED for die in dice)
+            else sorted([*dice[0].faces, *dice[1].faces])
+        )
+    if isinstance(pool, Hand):
+        return [face for face, _ in pool.cards]
+    if isinstance(pool, Operation):
+        parts = [faces for arg in pool.args if (faces := possible_faces(as_pool(arg))) is not None]
+        if len(parts) == len(pool.args):
+            return pool.faces_from(*parts) if parts else []
+    if pool.whole and pool.high - pool.low < costs.MOST_FACES_GUESSED:
+        return list(range(int(pool.low), int(pool.high) + 1))
+    return None
+
+
+def total_of(pool: Term, place: Place) -> Term:
+    """What a pool stands for where a single value is needed."""
+    if not isinstance(pool, Pool):
+        return pool
+    if pool.sort == NUMBER:
+        return stat(TOTAL, pool)
+    if isinstance(pool, Value):
+        return pool.inner
+    faces = possible_faces(pool) if pool.rolls and pool.most > 1 else None
+    if faces is None or any(face != 0 and type(face) is not Labels for face in faces):
+        return stat(Heap(place), pool)
+    symbols = sorted({symbol for face in faces if face for symbol in face.counts})
+    counts = [count_of(pool, Wanted(frozenset([symbol]), spans([]))) for symbol in symbols]
+    return Gathered(tuple(symbols), *counts).folded() if counts else stat(Heap(place), pool)
+
+
+def count_of(pool: Pool, wanted: Wanted) -> Term:
+    return stat(SymbolCount((wanted, most_scored(wanted, possible_faces(pool)))), pool)
+
+
+class Choosing(Recipe):
+    """One of two pools, by an event."""
+
+    def __init__(self, event: Term) -> None:
+        self.event, self.settings = event, (event,)
+
+    def build(self, known: Known, *held: Term) -> Term:
+        yes, no = held
+        return yes if known[self.event] else no
+
+
+def _example(pool: Pool, sorts: int) -> str:
+    odd = [face for face in possible_faces(pool) or [] if sort_of(face) & sorts]
+    return as_written(odd[0]) if odd else "that this pool can show"
+
+
+def _unless_it_shows(pool: Pool, sorts: int, error: UndefinedError) -> Term:
+    shows = test(stat(SortCount(sorts), pool), compared(">=", 1))
+    return deferred(Choosing(shows), Fail(str(error)), pool)
+
+
+def with_order(pool: Term, place: Place, user: str) -> Term:
+    """A pool whose dice are about to be ranked."""
+    if not isinstance(pool, Pool) or not pool.sort & LABEL:
+        return pool
+    return _unless_it_shows(pool, LABEL, place.no_order(_example(pool, LABEL), user))
+
+
+def of_numbers(pool: Term, place: Place, user: str) -> Term:
+    """A pool whose faces must be numbers."""
+    if not isinstance(pool, Pool) or pool.sort == NUMBER:
+        return pool
+    error = place.not_a_number(_example(pool, LABEL | TUPLE).replace("that this pool can show", "a label"), user)
+    return filtered(_unless_it_shows(pool, LABEL | TUPLE, error), NUMBERS)
+
+
+def each_event(pool: Term, place: Place, user: str) -> Term:
+    """A pool whose faces must be 1 or 0."""
+    if not isinstance(pool, Pool) or (pool.whole and pool.low >= 0 and pool.high <= 1):
+        return pool
+    events = spans([(0, 0), (1, 1)])
+    odd = [face for face in possible_faces(pool) or [] if not events.holds(face)]
+    error = place.not_an_event(as_written(odd[-1]) if odd else "something else", user)
+    others = (
+        count_of(pool, Wanted(frozenset(), events.complement()))
+        if pool.sort != NUMBER
+        else stat(Count(events.complement()), pool)
+    )
+    return filtered(deferred(Choosing(test(others, compared(">=", 1))), Fail(str(error)), pool), NUMBERS)

@@ -1,0 +1,1 @@
+"""Questions in the notation of other tools: their dialects, and AnyDice programs."""

@@ -1,0 +1,1 @@
+"""Notes and advice for a question that may not say what its writer meant."""

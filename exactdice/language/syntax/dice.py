@@ -1,0 +1,274 @@
+"""The part of the grammar where blanks matter: dice, their modifiers, and conditions on faces."""
+
+import re
+from collections.abc import Callable
+from typing import TypeVar
+
+from exactdice.algebra.rationals import from_decimal
+from exactdice.errors import DiceError
+from exactdice.language.syntax import nodes, quoting
+from exactdice.language.syntax.nodes import Expression, Literal
+from exactdice.language.syntax.outline import WORD as WORD
+from exactdice.language.syntax.scanner import Scanner
+from exactdice.language.words import EQUALITIES, RELATIONS, End, Kind
+
+Item = TypeVar("Item")
+
+DIE = re.compile(r"\s*d\s*(?=[0-9%({]|f\b|f[kdrc])", re.IGNORECASE)
+_BARE_DIE = re.compile(r"\s*[dD](?![^\W\d]{2})")
+_NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?|(\.[0-9]+)([eE][-+]?[0-9]+)?")
+_MODIFIER = re.compile(r"(\s*)([kd][hl]|k|d(?=\s*[0-9(])|r[or]?|(?a:cs)|!!?)", re.IGNORECASE)
+_RELATION = re.compile(r"[<>=!]=|[<>=]|≥|≤|≠")
+_LONG_NUMBER = 100  # Digits, past which a number is held to the limits.
+# Neither dice nor a modifier can start with one of these, or at the end of the text.
+_ENDS_OPERAND = frozenset(["", *",;:)]}+-*/%^<>="])
+_SELECTIONS: dict[str, tuple[type[nodes.Keep | nodes.Drop], End]] = {
+    "k": (nodes.Keep, End.HIGHEST),
+    "kh": (nodes.Keep, End.HIGHEST),
+    "kl": (nodes.Keep, End.LOWEST),
+    "d": (nodes.Drop, End.LOWEST),
+    "dh": (nodes.Drop, End.HIGHEST),
+    "dl": (nodes.Drop, End.LOWEST),
+}
+# Looking a member up in its enum is slow, and these are needed for every operand.
+_POOL, _PATTERN, _LABEL, _TUPLE = Kind.POOL, Kind.PATTERN, Kind.LABEL, Kind.TUPLE
+_MAYBE_EVENTS = (Kind.EVENT, Kind.VALUE, Kind.ANY)
+
+
+class DiceParser(Scanner):
+    def __init__(self, text: str) -> None:
+        super().__init__(text)
+        self.dice_end = -1  # Where the latest written dice and their modifiers end.
+        self.count_end = -1  # Where the latest operand ends that could be a count of dice.
+        self.rolls_met = 0  # How many written dice and named rolls have been read.
+        self.reroll_runs: set[nodes.Reroll] = set()  # The last of each run of two or more `ro`.
+        self.signatures: dict[str, tuple[str, ...]] = {}  # The arguments of each definition.
+
+    def bracketed(self) -> Expression:
+        raise NotImplementedError
+
+    def arithmetic(self) -> Expression:
+        raise NotImplementedError
+
+    def reference(self, word: str, at: int) -> Expression:
+        raise NotImplementedError
+
+    def defined_die(self) -> nodes.Defined | None:
+        """Pass the use of a definition, if one comes next."""
+        raise NotImplementedError
+
+    def as_value(self, node: Expression) -> Expression:
+        if node.kind is _PATTERN:
+            raise self.error("a pattern is not a number", "compare it, as in `pattern(5d6) == [3,2]`", node.at)
+        return node
+
+    def as_number(self, node: Expression, user: str) -> Expression:
+        """Refuse what is surely no number. Evaluation checks the rest."""
+        if node.kind is _LABEL or node.kind is _TUPLE:
+            raise self.not_a_number(node, user)
+        return self.as_value(node)
+
+    def not_a_number(self, node: Expression, user: str) -> DiceError:
+        what = f"the label {quoting.quoted(node.text)}" if isinstance(node, nodes.Label) else f"a {node.kind}"
+        if node.kind is _TUPLE:
+            hint = "take it apart first, as in `a, b = t; a + b`"
+        else:
+            hint = "labels have `==`, `!=` and `in`, and `count(p, 'hit')` counts them"
+        return self.error(f"{user} needs a number, and this is {what}", hint, node.at)
+
+    def as_pool(self, node: Expression, user: str) -> Expression:
+        if not nodes.may_be_pool(node.kind):
+            hint = "join dice with `pool(2d6, d8)`, or values with `{2d6 + 1, d8}`"
+            raise self.error(f"`{user}` needs a pool of dice, and this is a single {node.kind}", hint, node.at)
+        return node
+
+    def as_event(self, node: Expression, user: str) -> Expression:
+        if node.kind not in _MAYBE_EVENTS:
+            raise self.error(f"`{user}` needs an event, and this is a {node.kind}", "compare it: `... >= 1`", node.at)
+        return node
+
+    def label(self) -> nodes.Label:
+        at = self.at
+        text, self.at = self.quoted[at]
+        return nodes.Label(text, at)
+
+    def separated(self, item: Callable[[], Item]) -> list[Item]:
+        items = [item()]
+        while self.peek() == ",":
+            self.at += 1
+            items.append(item())
+        return items
+
+    def listed(self, item: Callable[[], Item], closer: str) -> tuple[Item, ...]:
+        items = self.separated(item)
+        self.expect(closer, "or `,`")
+        return tuple(items)
+
+    def literal(self) -> Literal | None:
+        at = self.at
+        found = _NUMBER.match(self.text, at)
+        if not found:
+            return None
+        self.at = found.end()
+        has_point_or_exponent = found.lastindex
+        if has_point_or_exponent or self.at - at > _LONG_NUMBER:
+            return Literal(from_decimal(found[0]), at)
+        return Literal(int(found[0]), at)
+
+    def dice_after(self, atom: Expression) -> Expression:
+        """The dice that `atom` counts, if any follow; then any modifiers."""
+        if self.text[self.at : self.at + 1] in _ENDS_OPERAND:
+            return atom
+        sides: Expression | nodes.Faces | nodes.Defined | None = self.defined_die() if self.signatures else None
+        if not sides and self.take(DIE):
+            sides = self.sides()
+        if sides:
+            self.rolls_met += 1
+            node = self.modified(nodes.Dice(self.as_number(atom, "a count of dice"), sides, atom.at), written=True)
+            self.dice_end = self.at if node.kind is _POOL else -1
+            return node
+        if isinstance(atom, Literal) and self.take(_BARE_DIE):
+            raise self.no_sides()
+        self.count_end = self.at
+        return self.modified(atom) if nodes.may_be_pool(atom.kind) else atom
+
+    def no_sides(self) -> DiceError:
+        return self.unexpected("the number of sides after `d`", "for a parameter, write `d(s)`")
+
+    def sides(self) -> Expression | nodes.Faces:
+        if number := self.literal():
+            return number
+        at, first = self.at, self.text[self.at]
+        if first == "(":
+            return self.as_number(self.bracketed(), "a count of sides")
+        self.at += 1
+        if first == "%":
+            return Literal(100, at)
+        if first in "fF":
+            return nodes.Faces((nodes.Face(Literal(-1, at), Literal(1, at), Literal(1, at), at),), True, at)
+        if self.peek() == "}":
+            raise self.error("a die needs at least one face", "list them, as in `d{1,2,2,3}`")
+        return nodes.Faces(self.listed(self.face, "}"), False, at)
+
+    def face(self) -> nodes.Face:
+        return self.face_from(self.arithmetic())
+
+    def face_from(self, low: Expression) -> nodes.Face:
+        high = low
+        if self.accept(".."):
+            self.as_number(low, "a range")
+            high = self.range_end()
+        weight = self.as_number(self.arithmetic(), "`:`") if self.accept(":") else Literal(1, low.at)
+        return nodes.Face(low, high, weight, low.at)
+
+    def range_end(self) -> Expression:
+        return self.as_number(self.arithmetic(), "a range")
+
+    def modified(self, pool: Expression, written: bool = False) -> Expression:
+        """A pool with the modifiers that follow it. It is `written` if it is dice, and not a name or a bracket."""
+        while self.text[self.at : self.at + 1] not in _ENDS_OPERAND and (found := _MODIFIER.match(self.text, self.at)):
+            blanks, word, at = found[1], found[2].lower(), found.start(2)
+            if blanks and self.signatures and (name := WORD.match(self.text, at)) and name[0] in self.signatures:
+                break  # In `d4 red`, the `r` is no reroll.
+            if blanks and word == "r" and self.text[found.end() : found.end() + 1].isalpha():
+                break  # Nor is it one if `red` has no definition.
+            if word in ("!", "!!") and self.text.startswith("=", found.end()):
+                if word == "!" and (blanks or not written):
+                    break  # This is the `!=` of a comparison.
+                dice, face = self.original[pool.at : at], self.next_face(found.end())
+                unequal = f"{dice}{word.removeprefix('!')} != {face}"
+                hint = f"write `{dice}{word}{face}` to explode on {face}, or `{unequal}` to compare"
+                raise self.error(f"`{word}=` could mean explode on {face}, or not equal to {face}", hint, at)
+            self.at = found.end()
+            if word == "r":
+                face = self.next_face(self.at)
+                hint = f"write `rr{face}` to reroll until it is gone, or `ro{face}` to reroll once"
+                if face[:1] in ("<", ">") and face[1:2] != "=":
+                    hint += f"; Roll20's `r{face}` includes the number, and is `rr{face[0]}={face[1:]}`"
+                raise self.error("dice tools disagree on whether `r` rerolls once or repeatedly", hint, at)
+            if word == "cs":
+                return nodes.Statistic("count", pool, self.condition(self.tight), Kind.NUMBER, pool.at)
+            pool = self.modifier(pool, word)
+        return pool
+
+    def next_face(self, at: int) -> str:
+        """The face to show in a hint."""
+        found = re.match(r"[=\s]*([<>]?=?-?[0-9]+)", self.text[at:])
+        return found[1] if found else "1"
+
+    def modifier(self, pool: Expression, word: str) -> nodes.Modifier:
+        if word in ("ro", "rr"):
+            return self.reroll(pool, once=word == "ro")
+        if word in ("!", "!!"):
+            return nodes.Explode(pool, self.exploding_faces(), word == "!!", pool.at)
+        selection, end = _SELECTIONS[word]
+        return selection(pool, end, self.amount(), pool.at)
+
+    def reroll(self, pool: Expression, once: bool) -> nodes.Reroll:
+        node = nodes.Reroll(pool, self.condition(self.tight), once, pool.at)
+        if once and isinstance(pool, nodes.Reroll) and pool.once:
+            self.reroll_runs.discard(pool)
+            self.reroll_runs.add(node)
+        return node
+
+    def amount(self) -> Expression:
+        """How many dice to keep or drop."""
+        start = self.at
+        if self.peek() == "(":
+            return self.as_number(self.bracketed(), "a keep or a drop")
+        if number := self.literal():
+            return number
+        self.at = start
+        return Literal(1, start)
+
+    def exploding_faces(self) -> nodes.Condition | None:
+        """The condition that touches a `!`, if there is one."""
+        relation = _RELATION.match(self.text, self.at)
+        if not relation:
+            touches = self.text.startswith((*"0123456789([", quoting.MARK), self.at)
+            return self.condition(self.tight) if touches else None
+        if relation[0] == "≠" or DIE.match(self.text, relation.end()):
+            return None
+        if re.match(r"\s*[0-9]+[dD][0-9]", self.text[relation.end() :]):
+            hint = "to compare totals, put a blank after `!`; to explode and then drop dice, write `dl`"
+            raise self.error("this could be a comparison, or the faces that explode", hint)
+        return self.condition(self.tight)
+
+    def tight(self) -> Expression:
+        """A bound inside a modifier, where `+ 5` would belong to the total."""
+        first, at = self.peek(), self.at
+        if first == "(":
+            return self.as_value(self.bracketed())
+        if first == quoting.MARK:
+            return self.label()
+        if number := self.literal():
+            return number
+        if first == "-" and (found := _NUMBER.match(self.text, at + 1)):
+            self.at = found.end()
+            return Literal(-from_decimal(found[0]), at)
+        if not DIE.match(self.text, at) and (name := self.take(WORD)):
+            return self.as_value(self.reference(name[0], at))
+        raise self.unexpected("a face", "a condition looks like `1`, `>=5`, `1..2` or `[1,5]`")
+
+    def condition(self, bound: Callable[[], Expression]) -> nodes.Condition:
+        first, at = self.peek(), self.at
+        if first in "<>=!≥≤≠" and (relation := self.take(_RELATION)):
+            threshold = nodes.Threshold(RELATIONS[relation[0]], bound(), at)
+            if threshold.relation not in EQUALITIES and threshold.bound.kind is _LABEL:
+                raise self.not_a_number(threshold.bound, f"`{relation[0]}`")
+            return threshold
+        if first == "[":
+            return self.listed_spans(at)
+        return nodes.Spans((self.span(bound),), at)
+
+    def listed_spans(self, at: int) -> nodes.Spans:
+        self.at += 1
+        return nodes.Spans(self.listed(lambda: self.span(self.arithmetic), "]"), at)
+
+    def span(self, bound: Callable[[], Expression]) -> nodes.Span:
+        low = bound()
+        end = self.at
+        if self.peek() == "." and self.accept(".."):
+            return nodes.Span(self.as_number(low, "a range"), self.as_number(bound(), "a range"), low.at)
+        self.at = end  # A blank may matter to what follows.
+        return nodes.Span(low, low, low.at)

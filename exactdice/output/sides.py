@@ -1,0 +1,60 @@
+"""The left side of a formula: the question, set as mathematics where that is short enough."""
+
+import re
+from collections.abc import Iterable
+
+from exactdice.language.question import Question
+from exactdice.language.syntax import quoting
+from exactdice.language.syntax.outline import statement_starts
+from exactdice.output.document import Math, verbatim
+
+_LONGEST = 44
+_LETTERS = {"probability": "P", "distribution": "P", "mean": "E", "variance": "Var"}
+_SIGNS = {
+    ">=": r"\ge",
+    "<=": r"\le",
+    "==": "=",
+    "!=": r"\ne",
+    "*": r"\cdot",
+    "%": r"\bmod",
+    "|": r"\mid",
+    "..": r"\mathbin{..}",
+}
+_LABEL = re.compile(f"{quoting.MARK}\0*")  # As it stands in masked text.
+_TOKEN = re.compile(_LABEL.pattern + r"|\d*d(?:\d+|%)[\w!]*|[^\W\d]\w*|\d+|[<>=!]=|\.\.|\S")
+
+
+def _token(text: str) -> str:
+    if text in _SIGNS:
+        return _SIGNS[text]
+    if re.fullmatch(r"[-+/<>=(),:\[\]]|\d+|[a-ce-zA-Z]", text) or _LABEL.fullmatch(text):
+        return text
+    if text in ("and", "or", "not", "in", "if", "then", "else", "for", "without"):
+        return f"\\text{{ {text} }}"
+    return ("\\," if text[0] == "d" else "") + verbatim(text)
+
+
+def left_side(question: Question, outcome: str) -> Math:
+    """`outcome` is the name of the value that a distribution takes."""
+    # Labels stay masked until the end, so that nothing in one is taken for notation.
+    masked, quoted = quoting.masked(question.text)
+    start = list(statement_starts(masked))[-1]
+    labels = [question.text[at : label.end] for at, label in quoted.items() if at >= start]
+    text = " ".join(masked[start:].split())
+    text = re.sub(r"(?i)^(?:mean|variance)\s*\((.*)\)$", r"\1", text).replace(" given ", " | ")
+    if question.ask == "distribution":
+        text = f"X == {outcome}"
+    elif len(text) > _LONGEST and question.ask == "probability":
+        return Math(["P(the event)"], [r"P(\text{the event})"])
+    elif len(text) > _LONGEST:
+        text = "X"
+    letter = _LETTERS[question.ask]
+    name = r"\operatorname{Var}" if letter == "Var" else letter
+    plain = _unmasked(text.replace("==", "="), labels)
+    latex = _unmasked(" ".join(map(_token, _TOKEN.findall(text))), map(verbatim, labels))
+    return Math([f"{letter}({plain})"], [f"{name}({latex})"])
+
+
+def _unmasked(text: str, labels: Iterable[str]) -> str:
+    remaining = iter(labels)
+    return _LABEL.sub(lambda _: next(remaining), text)

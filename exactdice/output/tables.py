@@ -1,0 +1,217 @@
+"""A table of exact values, and its cells in the style that was asked for."""
+
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
+from fractions import Fraction
+from functools import cached_property
+from itertools import repeat
+from typing import Any, NamedTuple
+
+from exactdice import costs, limits
+from exactdice.algebra.rationals import written
+from exactdice.output import numbers
+from exactdice.output.answers import Asked, shortening_note
+from exactdice.output.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph, abridged
+from exactdice.output.outcomes import need_structure, outcome_cell, structured
+from exactdice.output.shown import Layout, Shown
+
+SHOWS = ("exactly", "at-least", "at-most")
+REMAINDER = "remainder"
+_DIGITS = {"percent": 2, "decimal": 4, "one-in": 2}
+_ROWS = 200
+
+
+class Fixed(str):
+    """The key of a row that is no outcome, such as `6+` or `mean`."""
+
+
+class Axis(NamedTuple):
+    name: str
+    keys: Sequence[Any]
+    kind: str  # "parameter", "outcome", "label", or "value" for the one column of a plain list.
+    lists: bool = False  # Its outcomes are patterns or rolls.
+
+    @property
+    def labels(self) -> list[str]:
+        if self.kind in ("label", "value"):
+            return list(self.keys)
+        return [key if type(key) is Fixed else outcome_cell(key, self.lists) for key in self.keys]
+
+    def data(self, endless: bool) -> dict[str, object]:
+        if self.kind != "outcome":
+            return {"name": self.name, "labels": self.labels}
+        labels = [key if type(key) is Fixed else numbers.outcome_text(key) for key in self.keys]
+        data: dict[str, object] = {"name": self.name, "labels": labels}
+        outcomes = [key for key in self.keys if type(key) is not Fixed and not (endless and key == REMAINDER)]
+        if need_structure(outcomes, self.lists):
+            data["structured"] = list(map(structured, outcomes))
+        return data
+
+
+class Contents(NamedTuple):
+    asked: Sequence[tuple[str, Asked | None]]  # Each question with its label.
+    rows: Axis
+    columns: Axis
+    values: Sequence[Sequence[Fraction]]
+    measure: str  # "probability", "mean", "variance" or "value".
+    show: str = "exactly"
+    endless: bool = False
+    totals: Sequence[Sequence[int]] | None = None  # The ways in all behind each value, if the style is "ways".
+    amounts: frozenset[Any] = frozenset()  # The keys of the rows or columns that hold means among chances.
+    headings: Mapping[str, str] = {}  # Names in place of those of the axes and columns.
+
+    def is_chance(self, row: Any, column: Any) -> bool:
+        return self.measure == "probability" and row not in self.amounts and column not in self.amounts
+
+    def named(self, heading: str) -> str:
+        return self.headings.get(heading, heading)
+
+    def labels_of(self, axis: Axis) -> list[str]:
+        is_worded = axis.kind in ("label", "value")
+        return [self.named(own) if is_worded or type(key) is Fixed else own for key, own in zip(axis.keys, axis.labels)]
+
+    def transposed(self) -> "Contents":
+        totals = None if self.totals is None else list(zip(*self.totals))
+        return self._replace(rows=self.columns, columns=self.rows, values=list(zip(*self.values)), totals=totals)
+
+
+def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1, dash: bool = True) -> Figure:
+    """With `dash`, the impossible is a dash."""
+    places = _DIGITS.get(style, 0) if digits is None else digits
+    if not chance:
+        if style in ("fraction", "ways"):
+            return Figure(written(value))
+        return Figure(numbers.decimal(value, _DIGITS.get(style, 2) if digits is None else digits))
+    if not value and (dash or style == "one-in"):
+        return IMPOSSIBLE if dash else Figure("never")
+    if style in ("percent", "decimal"):
+        return Figure(numbers.share(value.numerator, value.denominator, places, style == "percent"))
+    if style == "ways" and total % value.denominator == 0:
+        return Figure(f"{written(value * total)}/{written(total)}")
+    if style == "odds":
+        return Figure(numbers.odds(value, digits))
+    return Figure(numbers.one_in(value, places) if style == "one-in" else written(value))
+
+
+class Table(Mapping[Any, Fraction], Shown):
+    """Exact values by (row, column), or by row where there is one column. `render` writes it out."""
+
+    def __init__(self, contents: Contents, style: str, digits: int | None, caption: str | None) -> None:
+        self._contents, self._style, self._digits, self._caption = contents, style, digits, caption
+
+    @cached_property
+    def _by_key(self) -> dict[Hashable, Fraction]:
+        rows, columns = self._contents.rows, self._contents.columns
+
+        def key(row: Hashable, column: Hashable) -> Hashable:
+            if columns.kind == "value":
+                return row
+            return column if rows.kind == "value" else (row, column)
+
+        return {
+            key(row, column): value
+            for row, values in zip(rows.keys, self._contents.values)
+            for column, value in zip(columns.keys, values)
+        }
+
+    def __getitem__(self, key: Any) -> Fraction:
+        return self._by_key[key]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._by_key)
+
+    def __len__(self) -> int:
+        return len(self._by_key)
+
+    def _cells(self) -> list[list[Figure]]:
+        contents, style = self._contents, self._style
+        sizes = [value.denominator.bit_length() + 4 * (self._digits or 0) for row in contents.values for value in row]
+        products = sum(limits.multiplying(bits, bits) for bits in sizes)
+        seconds = len(sizes) * costs.TABLE_CELL_WRITTEN + products * costs.TABLE_CELL_WRITTEN_PRODUCTS
+        limits.spend(seconds, sum(sizes) * costs.TABLE_CELL_BYTES_PER_BIT)
+        totals: Iterable[Iterable[int]] = contents.totals or repeat(repeat(1))
+        return [
+            [
+                styled(value, style, self._digits, contents.is_chance(key, column), total)
+                for column, value, total in zip(contents.columns.keys, row, row_totals)
+            ]
+            for key, row, row_totals in zip(contents.rows.keys, contents.values, totals)
+        ]
+
+    def _axis_name(self, axis: Axis) -> str:
+        show = self._contents.show
+        if axis.kind == "outcome" and show != "exactly" and axis.name not in self._contents.headings:
+            return self._contents.named(show.replace("-", " "))
+        return self._contents.named(axis.name)
+
+    def _corner(self, both: bool) -> str:
+        """What runs down the side, and with `both` also what runs along the top."""
+        rows, columns = self._contents.rows, self._contents.columns
+        down = self._axis_name(rows)
+        across = self._axis_name(columns) if columns.kind in ("parameter", "outcome") else ""
+        if both and down and across:
+            return f"{down} \\ {across}"
+        return down or across
+
+    @property
+    def _questions(self) -> list[tuple[str, Asked]]:
+        """Each with its label. A Distribution that was made from weights has no question."""
+        return [(label, asked) for label, asked in self._contents.asked if asked]
+
+    def _title(self) -> str:
+        """The caller's caption, or the question in words. A depth is always stated."""
+        questions = self._questions
+        depth = next((asked.depth for _, asked in questions), None)
+        if self._caption is not None:
+            return self._caption if depth is None else f"{self._caption} (cut off at depth {depth})"
+        if len(questions) == 1:
+            [(_, only)] = questions
+            return only.caption
+        return "; ".join(
+            asked.title if label == asked.question.text else f"{label}: {asked.title}" for label, asked in questions
+        )
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        contents, cells = self._contents, self._cells()
+        long = not layout.whole_numbers and any(numbers.shortened(c, 30) != c for row in cells for c in row)
+        if long:
+            cells = [[Figure(numbers.shortened(cell, 30)) for cell in row] for row in cells]
+        rows: list[Sequence[str]] = [[label, *row] for label, row in zip(contents.labels_of(contents.rows), cells)]
+        grid = Grid(
+            [self._corner(True), *contents.labels_of(contents.columns)],
+            rows if layout.whole_tables else abridged(rows, _ROWS),
+        )
+        notes = shortening_note(long)
+        if contents.endless and contents.show != "exactly":
+            notes.insert(0, Paragraph("The outcomes go on without end; each figure counts all of them."))
+        questions = self._questions
+        if layout.format != "text" or not questions:
+            return [grid._replace(caption=self._title()), *notes]
+        grid = grid._replace(caption=self._caption or "")
+        if len(contents.asked) == 1:
+            [(_, only)] = questions
+            in_words = [Paragraph(only.sentence)] if only.caption == only.sentence else []
+            return [Heading(only.title), *in_words, grid, *notes]
+        return [grid, Fields([(label, asked.reading) for label, asked in questions]), *notes]
+
+    def _rows(self) -> Iterable[Sequence[str]]:
+        contents = self._contents
+        rows = ([label, *row] for label, row in zip(contents.labels_of(contents.rows), self._cells()))
+        caption = [[self._title()]] if self._caption else []
+        return [*caption, [self._corner(False), *contents.labels_of(contents.columns)], *rows]
+
+    def _data(self) -> Mapping[str, object]:
+        contents, cells = self._contents, self._cells()
+        return {
+            "questions": [{"label": label, **(asked.data() if asked else {})} for label, asked in contents.asked],
+            "caption": self._title(),
+            "style": self._style,
+            "show": contents.show,
+            "rows": contents.rows.data(contents.endless),
+            "columns": contents.columns.data(contents.endless),
+            **({"headings": dict(contents.headings)} if contents.headings else {}),
+            "cells": Lazy(lambda: iter(cells)),
+            "values": Lazy(lambda: (list(map(written, row)) for row in contents.values)),
+        }
+
+    def __repr__(self) -> str:
+        return str(self)

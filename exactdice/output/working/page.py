@@ -1,0 +1,175 @@
+"""The page on which working is set out. It shortens long listings and long numbers, and says where it did."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
+from typing import Any, NamedTuple, TypeVar
+
+from exactdice import costs, limits
+from exactdice.algebra.rationals import Number, fraction, written
+from exactdice.output.document import Block, Figure, Grid, Math, Paragraph, Signs, left_out, with_mathematics
+from exactdice.output.numbers import shortened
+
+Item = TypeVar("Item")
+_ROWS = 40
+_TERMS = 32
+_DIGITS = 24
+_TEXT_WIDTH = 92
+_LATEX_WIDTH = 72
+
+
+def same(text: str) -> Signs:
+    return Signs(text, text)
+
+
+def enclosed(opening: Signs, pieces: Sequence[Signs], closing: Signs) -> list[Signs]:
+    """The pieces in brackets, which stay on the line of their neighbours."""
+    inside = list(pieces)
+    inside[0] = opening.then(inside[0])
+    inside[-1] = inside[-1].then(closing)
+    return inside
+
+
+class Ends(NamedTuple):
+    """A listing with its middle left out."""
+
+    first: list[Any]
+    missing: int
+    last: list[Any]
+
+
+class Page:
+    def __init__(self, full: bool) -> None:
+        self.full = full
+        self.shortened = False
+        self.blocks: list[Block] = []
+
+    def number(self, value: Number) -> Figure:
+        bits = value.numerator.bit_length() + value.denominator.bit_length()
+        limits.spend(costs.WORKING_NUMBER + costs.PRODUCTS_PER_WRITTEN_NUMBER * limits.multiplying(bits, bits))
+        text = written(value)
+        shown = text if self.full else shortened(text, _DIGITS)
+        self.shortened |= shown != text
+        return Figure(shown)
+
+    def chance(self, ways: int, total: int) -> str:
+        limits.spend(limits.reducing(total.bit_length()))
+        exact = fraction(ways, total)
+        counted = f"{self.number(ways)}/{self.number(total)}"
+        if exact.denominator == total:
+            return counted
+        return f"{counted} = {self.number(exact)}"
+
+    def say(self, text: str) -> None:
+        self.blocks.append(Paragraph(text))
+
+    def state(self, text: str) -> None:
+        """The package's own words, with mathematics between dollar signs."""
+        self.say(with_mathematics(text))
+
+    def ends(self, items: Iterable[Any], most: int) -> Ends:
+        half = most // 2
+        if isinstance(items, Sequence):
+            if self.full or len(items) <= most:
+                limits.foresee(len(items) * costs.WORKING_ROW, len(items) * costs.WORKING_ROW_BYTES)
+                return Ends(list(items), 0, [])
+            return Ends(list(items[:half]), len(items) - most, list(items[-half:]))
+        if self.full:
+            return Ends(list(items), 0, [])
+        rest = iter(items)
+        first = list(islice(rest, half))
+        last: deque[Any] = deque(maxlen=half)
+        later = 0
+        for item in rest:
+            last.append(item)
+            later += 1
+        return Ends(first, later - len(last), list(last))
+
+    def table(self, header: Sequence[str], items: Iterable[Item], row: Callable[[Item], Sequence[Any]]) -> None:
+        """Only the rows that are shown are worked out."""
+
+        def cells(item: Item) -> list[str]:
+            return [cell if isinstance(cell, str) else self.number(cell) for cell in row(item)]
+
+        first, missing, last = self.ends(items, _ROWS)
+        if not first:
+            return
+        if len(first) > _ROWS:
+            # The row in the middle foretells the work on all.
+            start = limits.spent()
+            cells(first[len(first) // 2])
+            limits.foresee((limits.spent() - start) * len(first))
+        rows: list[Sequence[str]] = list(map(cells, first))
+        if missing:
+            rows.append(left_out(missing))
+        rows += map(cells, last)
+        self.blocks.append(Grid(header, rows))
+
+    def signs(self, value: Number) -> Signs:
+        if value.denominator != 1:
+            above, below = self.signs(abs(value.numerator)), self.signs(value.denominator)
+            sign = "-" if value < 0 else ""
+            return Signs(f"{sign}{above.text}/{below.text}", f"{sign}\\frac{{{above.latex}}}{{{below.latex}}}")
+        text = self.number(value)
+        if text.lstrip("-").isdigit():
+            return same(text)
+        return Signs(text, f"\\text{{{text}}}")
+
+    def _term(self, exponent: Number, coefficient: Number) -> Signs:
+        """One term of a polynomial, after the sign that joins it on."""
+        numerator = self.signs(abs(coefficient.numerator))
+        if not exponent:
+            term = numerator
+        elif numerator.text == "1":
+            term = _power_of_x(exponent)
+        else:
+            term = numerator.then(_power_of_x(exponent))
+        if coefficient.denominator != 1:
+            denominator = self.signs(coefficient.denominator)
+            term = Signs(f"{term.text}/{denominator.text}", f"\\frac{{{term.latex}}}{{{denominator.latex}}}")
+        return same("- " if coefficient < 0 else "+ ").then(term)
+
+    def polynomial(self, pairs: Iterable[tuple[Number, Number]]) -> list[Signs]:
+        """The terms of a polynomial in x, from pairs of an exponent and a coefficient."""
+        first, missing, last = self.ends(pairs, _TERMS)
+        if not first:
+            return [same("0")]
+        terms = [self._term(*pair) for pair in first]
+        if missing:
+            self.shortened = True
+            gap = f"{missing:,} more terms"
+            terms.append(Signs(f"+ ... {gap} ...", f"+ \\cdots\\ \\text{{{gap}}}\\ \\cdots"))
+        terms += [self._term(*pair) for pair in last]
+        leading = terms[0]
+        terms[0] = Signs(leading.text.removeprefix("+ "), leading.latex.removeprefix("+ "))
+        return terms
+
+    def math(self, *pieces: Signs) -> None:
+        """A displayed formula, broken between its pieces."""
+        text = ["  " + " ".join(piece.text for piece in line) for line in _lines(pieces, _TEXT_WIDTH)]
+        latex = ["\\quad {}" + " ".join(piece.latex for piece in line) for line in _lines(pieces, _LATEX_WIDTH)]
+        # Only the lines that carry on are indented.
+        text[0] = text[0].removeprefix("  ")
+        latex[0] = latex[0].removeprefix("\\quad {}")
+        self.blocks.append(Math(text, latex))
+
+
+def _power_of_x(exponent: Number) -> Signs:
+    if exponent == 1:
+        return same("x")
+    digits = written(exponent)
+    text = f"x^{digits}" if digits.isdigit() else f"x^({digits})"
+    return Signs(text, f"x^{{{digits}}}")
+
+
+def _lines(pieces: Sequence[Signs], width: int) -> list[list[Signs]]:
+    """The pieces in lines. Their text stands for the room that they take, in LaTeX too."""
+    lines: list[list[Signs]] = []
+    used = 0
+    for piece in pieces:
+        used += len(piece.text) + 1
+        if not lines or used > width:
+            lines.append([])
+            used = len(piece.text) + 4
+        lines[-1].append(piece)
+    return lines

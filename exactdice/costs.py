@@ -554,43 +554,8 @@ CANDIDATE_TRIED = 2e-4
 SEARCH_SAMPLE = 2  # After this much work, a scan foresees the rest from what it has done.
 
 # Games.
-GAME_STATE = 3e-6
-GAME_STATE_NODE = 5e-8  # For each node of its definition's text.
-GAME_STATE_BYTES = 800
-GAME_MOVE = 4e-7
-GAME_MOVE_BYTES = 50
-GAME_VALUE = 3e-7  # One turn of a `for`, or one outcome of a roll, within a state.
-GAME_LEAF = 4e-5
-GAME_OPTION_LISTED = 2e-5
-GAME_READINGS_REMEMBERED = 16
-GAME_SUBSET = 3e-6
-GAME_COMPILED_NODE = 3e-5
-GAME_STATES_SAMPLED = 4  # Of each batch, to see whether the arguments grow.
-GAME_STATES_PER_TASK = 4  # A task that waits holds as much memory as so many states.
-GAME_FIRST_LOOK = 0.1  # After this much work on growing states, it is tried whether a threshold needs them all.
-GAME_NODE_ORDERED = 1e-6
-GAME_MOVE_ORDERED = 2e-7
-GAME_NODE_IN_LOOPS = 4e-6
-GAME_MOVE_WEIGHED = 3e-7
-GAME_MOVE_POURED = 1e-6
-GAME_MOVE_IN_SERIES = 3e-5
-GAME_NODE_LAW = 1e-5
-GAME_UNKNOWN = 8e-6
-GAME_CAPPED_STATE = 1e-5
-GAME_WHOLE_MEANS_BITS = 2e9  # Means are held as whole numbers at one scale, up to so many bits in all.
-GAME_WIDE_GAP_BITS = 1e6
-GAME_SLOTS_PER_VALUE = 50
-GAME_SMALL_LOOPS = 40  # With up to so many nodes in its loops, a game's generating function is found at once.
-GAME_MOST_CAPPED_STATES = 500_000
-GAME_FEW_OUTCOMES = 12  # With no more, it pays to remember the law of every state for the next point of a table.
 
 # Processes in Python.
-GAME_STATE_EXPLORED = 2e-5
-GAME_STATE_COPIES = 8  # Memory for a state, as a multiple of its own size.
-GAME_STEP = 5e-6
-GAME_STATE_STEPPED = 2e-6
-GAME_SAMPLE = 0.5  # After this much work, `after` foresees its further steps from the last one.
-GAME_STEPS_FORESEEN = 1000  # At most so many for each step taken, since the game may end early.
 
 # Verification.
 WORKBOOK_BYTE_READ = 3e-7

@@ -14,7 +14,7 @@ import pytest
 
 import exactdice as xd
 from exactdice import limits
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 
 ROOT = Path(__file__).parent.parent
 EXAMPLE = ROOT / "docs/skirmish"

@@ -13,8 +13,8 @@ from urllib.request import url2pathname
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from exactdice.language.parsing import parse
 from exactdice.language.rule_files import Entry, Ruled, RuleFile
-from exactdice.language.syntax.parser import parse
 from exactdice.web.api import respond
 
 

@@ -12,7 +12,7 @@ from exactdice.engine.planning import joins
 from exactdice.engine.planning.answer import Answer
 from exactdice.engine.planning.methods import generating, like_dice
 from exactdice.engine.planning.plans import Plan
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.limits import Meter
 from exactdice.output.working.writers import WRITERS
 

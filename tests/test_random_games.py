@@ -101,8 +101,7 @@ def hold_to_the_enumerator(asked, lot):
     except xd.LimitError:
         return 0
     found = outcome(question)
-    # A game works out every argument, and the enumerator only those that are used.
-    assert found == expected or (found is None and ("(6 /" in question or "lowest(" in question)), question
+    assert found == expected, question
     if found is None:
         return 0
     mean = sum(value * chance for value, chance in expected.items())

@@ -10,7 +10,7 @@ from questions import Questions
 
 import exactdice as xd
 from exactdice.design.monotony import direction
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 
 
 def test_known_answers():

@@ -7,8 +7,8 @@ import pytest
 from oracles import brute
 
 import exactdice as xd
+from exactdice.language.parsing import parse
 from exactdice.language.syntax import nodes
-from exactdice.language.syntax.parser import parse
 from exactdice.language.words import End, Relation
 
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import Value, asked_in, distribution_of
 from exactdice.engine.planning.answer import Answer, parameter_values
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.limits import Meter
 from exactdice.output.answers import DistributionAnswer, ValueAnswer, shortening_note
 from exactdice.output.document import Block, Fields, Grid, Heading, Lazy, Math

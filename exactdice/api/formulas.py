@@ -20,7 +20,7 @@ from exactdice.formulas.inequalities import extent, put
 from exactdice.formulas.lambdifying import for_lambdify
 from exactdice.formulas.polishing import limit_of
 from exactdice.formulas.special import Stirling, ordinary
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
 from exactdice.output.dialects import NoPythonError
 from exactdice.output.document import Block, Math, Paragraph, aligned

@@ -6,12 +6,12 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import counts
 from exactdice.algebra.counts import Counts, certain
 from exactdice.algebra.rationals import whole
 from exactdice.api.distributions import Distribution, from_law
-from exactdice.engine.games.graph import ONE_WAY, Chance, End, Roll, Rule, Total
+from exactdice.engine.games.graph import SUM, Graph, Rule, State
 from exactdice.engine.games.plays import Play
 from exactdice.engine.games.problems import NeverEndsError
 from exactdice.engine.planning.plans import finite
@@ -22,42 +22,53 @@ from exactdice.output.document import Block, Fields, Heading, Paragraph
 from exactdice.output.numbers import with_decimal
 from exactdice.output.shown import Layout
 
+_STATE_EXPLORED_SECONDS = 2e-5
+_STATE_COPIES = 8  # Memory for a state, as a multiple of its own size.
+_STEP_SECONDS = 5e-6
+_STATE_STEPPED_SECONDS = 2e-6
+_SAMPLE_SECONDS = 0.5  # After this much work, `after` foresees its further steps from the last one.
+_STEPS_FORESEEN = 1000  # At most so many for each step taken, since the game may end early.
+
 Step = Callable[[Any], Distribution | None]
 
 
 class _States(Rule):
     """The game whose result is the number of its final state, or if `counting`, the number of its steps."""
 
-    grows = False
+    is_named, can_grow = True, False
 
     def __init__(self, following: Callable[[Hashable], Counts | None], counting: bool) -> None:
-        super().__init__(self._move)
+        super().__init__(Graph())
         self.following, self.counting = following, counting
-        self.numbers: dict[Hashable, int] = {}  # A state can be anything, so the solver gets its number.
-        self.originals: list[Hashable] = []
         self.memory = 0
 
-    def roll_of(self, step: Counts) -> Roll:
-        for state in step.ways:
-            if state not in self.numbers:
-                self.numbers[state] = len(self.numbers)
-                self.originals.append(state)
-                self.memory += costs.GAME_STATE_COPIES * sys.getsizeof(state)
-        limits.check(len(self.numbers), limits.STATES, "states")
-        limits.spend(costs.GAME_STATE_EXPLORED, self.memory)
-        return [self.states[self.numbers[state],] for state in step.ways], list(step.ways.values()), step.total
+    def roll(self, node: int, step: Counts) -> None:
+        """Let a node lead to some states."""
+        self.memory += _STATE_COPIES * sum([sys.getsizeof(state) for state in step.ways if (state,) not in self])
+        self.graph.set_chance(node, {self[state,]: ways for state, ways in step.ways.items()}, step.total)
+        limits.check(len(self), limits.STATES, "states")
+        limits.spend(_STATE_EXPLORED_SECONDS, self.memory)
 
-    def _move(self, number: int) -> Roll:
-        step = self.following(self.originals[number])
-        if step is None:
-            return [End(0 if self.counting else number)], ONE_WAY, 1
-        if not self.counting:
-            return self.roll_of(step)
-        return [Total(None, 1, ONE_WAY, [Chance(self.roll_of(step))])], ONE_WAY, 1
+    def new_roll(self, step: Counts) -> int:
+        (node,) = self.graph.new_nodes(1)
+        self.roll(node, step)
+        return node
 
-    def described(self, arguments: tuple[Any, ...]) -> str:
-        (number,) = arguments
-        return _brief(self.originals[number])
+    def expand(self, nodes: list[int]) -> None:
+        graph = self.graph
+        for node in nodes:
+            step = self.following(*graph.states[node])
+            if step is None:
+                # A state can be anything, so the solver gets the number of its node.
+                graph.set_chance(node, {graph.new_value(0 if self.counting else node): 1}, 1)
+            elif self.counting:
+                graph.set_moves(SUM, [node], [1], [self.new_roll(step)], [1], [1])
+                graph.offsets[node] = 1
+            else:
+                self.roll(node, step)
+
+    def described(self, state: State) -> str:
+        return _brief(*state)
 
 
 class Process:
@@ -80,7 +91,7 @@ class Process:
 
     def _played(self, rule: _States) -> Play:
         try:
-            return Play(Chance(rule.roll_of(self._start)))
+            return Play(rule.graph, rule.new_roll(self._start))
         except LimitError as error:
             raise LimitError(f"the states of this game may have no end (`after` needs no end); {error}") from None
         except NeverEndsError as error:
@@ -91,8 +102,9 @@ class Process:
         """The distribution of the final state."""
         with limits.Meter(self._limit):
             rule = _States(self._following, counting=False)
-            law, states = finite(self._played(rule).law()), rule.originals
-            return from_law(Counts({states[number]: law.ways[number] for number in sorted(law.ways)}, law.total))
+            law = finite(self._played(rule).law())
+            ways = {state: law.ways[node] for (state,), node in rule.items() if node in law.ways}
+            return from_law(Counts(ways, law.total))
 
     @cached_property
     def mean_steps(self) -> Fraction:
@@ -111,10 +123,10 @@ class Process:
                 if not any(following.values()):
                     break
                 before = limits.spent()
-                limits.spend(costs.GAME_STEP + len(following) * costs.GAME_STATE_STEPPED)
+                limits.spend(_STEP_SECONDS + len(following) * _STATE_STEPPED_SECONDS)
                 now = counts.mixture([(now.ways[s], step or certain(s)) for s, step in following.items()])
-                if limits.spent() > costs.GAME_SAMPLE:
-                    ahead = min(wanted - done, costs.GAME_STEPS_FORESEEN * done)
+                if limits.spent() > _SAMPLE_SECONDS:
+                    ahead = min(wanted - done, _STEPS_FORESEEN * done)
                     limits.foresee((limits.spent() - before) * ahead)
         return from_law(now)
 

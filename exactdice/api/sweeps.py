@@ -6,19 +6,20 @@ from typing import Any
 from exactdice.algebra.counts import Counts
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.api.questions import Value
+from exactdice.engine.lowering.context import Bits
+from exactdice.engine.lowering.expressions import Lowering
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import finite
-from exactdice.engine.terms.lowering import Lowering
 from exactdice.engine.terms.pools import Pool
-from exactdice.engine.terms.scopes import Bits
 from exactdice.engine.terms.statistics import SortedRoll
 from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.stepping import Stepping, side_by_side
 from exactdice.engine.terms.terms import Fail, Term
 from exactdice.engine.terms.totals import possible_faces
 from exactdice.errors import DiceError, NoExactMethodError, UndefinedError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.core.translation import translated
+from exactdice.language.parsing import parse
 from exactdice.limits import Meter
 
 
@@ -33,8 +34,8 @@ def _pools(texts: Sequence[str], given: Mapping[str, object], depth: int | None,
         if question.given or question.ask != "distribution":
             raise DiceError(f"`sweep` needs plain pools of dice, such as `5d6`, and not `{question.text.strip()[:60]}`")
         values = parameter_values(question, {name: given[name] for name in question.parameters if name in given})
-        lowering = Lowering(question._replace(labels=labels), values, depth, planner.solve, bits)
-        found.append(lowering.pool(question.body, "sweep").term)
+        program = translated(question._replace(labels=labels, ask="sweep"))
+        found.append(Lowering(program, values, depth, planner.solve, bits=bits).with_named_rolls().term(program.body))
     return found
 
 

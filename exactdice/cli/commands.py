@@ -11,7 +11,7 @@ from exactdice.algebra.rationals import exact
 from exactdice.cli import streams
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked, DistributionAnswer, ValueAnswer
 from exactdice.output.figures import BareFigure, ShownPlot
 from exactdice.output.shown import Shown

@@ -11,8 +11,8 @@ from pathlib import Path
 from exactdice.cli import output
 from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError, LimitError
+from exactdice.language.parsing import parse
 from exactdice.language.rule_files import Ruled
-from exactdice.language.syntax.parser import parse
 from exactdice.rulebook.reading import faults_of, read_rules
 
 

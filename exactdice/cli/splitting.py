@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from exactdice.cli import streams
 from exactdice.errors import DiceError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 
 
 def _can_be_asked(text: str, given: Container[str]) -> bool:

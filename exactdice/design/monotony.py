@@ -12,7 +12,7 @@ from exactdice.algebra.rationals import Number
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression
-from exactdice.language.words import End, FunctionName, Kind, Relation, Scaling, Sign
+from exactdice.language.words import End, Kind, Relation, Scaling, Sign
 
 Direction = int | None
 
@@ -184,9 +184,10 @@ class _Coupling:
             case nodes.Rank(pool, end, place):
                 more, higher, _ = self.pool(pool)
                 return _joint(_times(more, _ENDS[end]), higher, _times(self.number(place), -_ENDS[end]))
-            case nodes.Function(function, argument):
-                rounds = function in (FunctionName.FLOOR, FunctionName.CEIL, FunctionName.ROUND)
-                return self.number(argument) if rounds else self.steady(argument)
+            case nodes.Function("floor" | "ceil" | "round", (argument,)):
+                return self.number(argument)
+            case nodes.Function(_, arguments):
+                return self.steady(*arguments)
             case nodes.Sum(terms, signs):
                 return _joint(*(_times(self.number(term), _SIGNS[sign]) for sign, term in zip(signs, terms)))
             case nodes.Product():

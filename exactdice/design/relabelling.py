@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import combinations
 from math import comb, prod
+from typing import NamedTuple
 
 import sympy
 
@@ -12,14 +13,15 @@ from exactdice import limits
 from exactdice.algebra.integers import big, pack, unpack
 from exactdice.algebra.rationals import Number, whole
 from exactdice.api.questions import Value
+from exactdice.engine.lowering.expressions import lowered
 from exactdice.engine.planning.answer import parameter_values
 from exactdice.engine.planning.planner import Planner
-from exactdice.engine.terms.lowering import Lowering
-from exactdice.engine.terms.terms import Const, Fail
+from exactdice.engine.terms.terms import Const, Fail, Term
 from exactdice.errors import DiceError, UndefinedError, pointing_at
+from exactdice.language.core.translation import translated
+from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
-from exactdice.language.syntax.parser import parse
 from exactdice.language.words import Sign
 from exactdice.output.answers import Asked
 from exactdice.output.document import Block, Grid, Lazy, Paragraph, abridged
@@ -35,9 +37,18 @@ def _refusal(question: Question, node: nodes.Node) -> DiceError:
     return pointing_at(question.source, node.at, problem, "such as `2d6`, `d4 + d6` or `2d{1,2,2,3}`")
 
 
+class _Parts(NamedTuple):
+    question: Question
+    values: Mapping[str, Number]
+
+    def term(self, node: nodes.Expression) -> Term:
+        """The value of one part of the question."""
+        return lowered(translated(self.question._replace(body=node)), self.values, None, Planner().solve).body
+
+
 def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Faces]:
     """The faces of each die in a sum of dice."""
-    lowering = Lowering(question, values, None, Planner().solve)
+    parts = _Parts(question, values)
     if question.ask != "distribution" or question.given:
         raise _refusal(question, question.given or question.body)
     found: list[Faces] = []
@@ -45,13 +56,13 @@ def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Face
     for node in waiting:
         match node:
             case nodes.Dice(count, nodes.Defined(call)):
-                dice = _constant(count, lowering)
+                dice = _constant(count, parts)
                 limits.check(len(waiting) + dice, limits.CELLS, "faces")
                 waiting += [call] * question.place(count).whole(dice, "the number of dice", 1)
             case nodes.Call(name, ()) if len(waiting) < limits.CELLS:
                 waiting.append(question.definitions[name].body)
             case nodes.Dice():
-                found += _faces_of_each(node, lowering)
+                found += _faces_of_each(node, parts)
             case nodes.PoolOf(members):
                 waiting += members
             case nodes.Sum(terms, signs) if Sign.MINUS not in signs:
@@ -63,23 +74,23 @@ def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Face
     return found
 
 
-def _constant(node: nodes.Expression, lowering: Lowering) -> int:
-    term = lowering.value(node)
+def _constant(node: nodes.Expression, parts: _Parts) -> int:
+    term = parts.term(node)
     if not isinstance(term, Const) or type(term.value) is not int:
-        raise _refusal(lowering.question, node)
+        raise _refusal(parts.question, node)
     return term.value
 
 
-def _faces_of_each(dice: nodes.Dice, lowering: Lowering) -> list[Faces]:
+def _faces_of_each(dice: nodes.Dice, parts: _Parts) -> list[Faces]:
     """A face is listed as many times as its weight."""
     assert not isinstance(dice.sides, nodes.Defined)
-    constant = partial(_constant, lowering=lowering)
-    count = lowering.question.place(dice.count).whole(constant(dice.count), "the number of dice", 1)
+    constant = partial(_constant, parts=parts)
+    count = parts.question.place(dice.count).whole(constant(dice.count), "the number of dice", 1)
     if isinstance(dice.sides, nodes.Faces):
         spans = [(constant(face.low), constant(face.high), constant(face.weight)) for face in dice.sides.faces]
     else:
         spans = [(1, constant(dice.sides), 1)]
-    if isinstance(pool := lowering.meaning(dice).term, Fail):
+    if isinstance(pool := parts.term(dice), Fail):
         raise UndefinedError(pool.message)
     limits.check(count * sum((high - low + 1) * weight for low, high, weight in spans), limits.CELLS, "faces")
     faces = [face for low, high, weight in spans for _ in range(weight) for face in range(low, high + 1)]

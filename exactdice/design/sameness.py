@@ -13,7 +13,7 @@ from exactdice.api.questions import asked_in, distribution_of
 from exactdice.design.spans import without_supplies
 from exactdice.engine.planning.answer import Answer, parameter_values
 from exactdice.errors import DiceError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.output import numbers
 from exactdice.output.document import Block, Fields, Heading, Paragraph
 from exactdice.output.outcomes import outcome_cell, structure_of

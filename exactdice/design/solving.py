@@ -11,7 +11,7 @@ from exactdice.design.spans import stretch
 from exactdice.engine.planning.answer import Answer, SharedGames, checked_depth, parameter_values
 from exactdice.engine.planning.batch import naming
 from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolutionError, UndefinedError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.output import numbers
 from exactdice.output.answers import Asked, shortening_note
 from exactdice.output.document import Block, Figure, Grid, Paragraph

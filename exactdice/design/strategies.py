@@ -5,21 +5,22 @@ from fractions import Fraction
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.outcomes import exported
 from exactdice.algebra.rationals import written
 from exactdice.api.questions import Value, asked_in
-from exactdice.engine.games.compiling.runtime import Lying, shown
 from exactdice.engine.games.decisions import Made, decisions
+from exactdice.engine.games.evaluation.rules import shown
 from exactdice.engine.planning.answer import Answer, answer_to
+from exactdice.engine.terms.known_pools import KnownPool
 from exactdice.errors import DiceError
-from exactdice.language.words import Kind
 from exactdice.output import numbers
 from exactdice.output.answers import is_numeric, shortening_note
 from exactdice.output.document import Block, Fields, Figure, Grid, Lazy, Paragraph, abridged
 from exactdice.output.outcomes import structured
 from exactdice.output.shown import Layout, Shown
 
+_STRETCH_SECONDS = 2e-7  # To see whether a stretch holds a state.
 _ROWS = 60
 _DIGITS = 24
 
@@ -35,7 +36,7 @@ class Decision(NamedTuple):
 
 
 def _for_users(value: Any) -> Any:
-    return tuple(map(exported, value)) if isinstance(value, Lying) else exported(value)
+    return tuple(map(exported, value)) if isinstance(value, KnownPool) else exported(value)
 
 
 def _ties(made: Made) -> list[str]:
@@ -48,7 +49,10 @@ def _advice(made: Made) -> str:
 
 
 def _sorting_key(made: Made) -> list[Any]:
-    return [(isinstance(value, Lying), len(value) if isinstance(value, Lying) else 0, value) for value in made.values]
+    return [
+        (isinstance(value, KnownPool), len(value) if isinstance(value, KnownPool) else 0, value)
+        for value in made.values
+    ]
 
 
 class _Stretch(NamedTuple):
@@ -91,7 +95,7 @@ def _stretches(states: Sequence[Made], neighbours: Sequence[Made]) -> list[_Stre
     """
     advice = {made.values: _advice(made) for made in states}
     for made in neighbours:
-        advice.setdefault(made.values, _advice(made) if made.node.at == states[0].node.at else "")
+        advice.setdefault(made.values, _advice(made) if made.choice.at == states[0].choice.at else "")
     every = list(advice)
     single = [_Stretch(tuple([(value, value) for value in values]), advice[values]) for values in every]
     axes, candidates = range(len(states[0].names)), [single]
@@ -107,7 +111,7 @@ def _around_reached(stretches: Sequence[_Stretch], states: Sequence[Made]) -> li
     """Those that hold a state which best play reaches, each drawn in to such states."""
     singles = {tuple([low for low, _ in own.ends]): own for own in stretches if all(a == b for a, b in own.ends)}
     wide = [own for own in stretches if any(low != high for low, high in own.ends)]
-    limits.spend(len(states) * len(wide) * costs.GAME_MOVE_ORDERED)
+    limits.spend(len(states) * len(wide) * _STRETCH_SECONDS)
     inside: dict[_Stretch, list[tuple[Any, ...]]] = {}
     for made in states:
         holding = (
@@ -134,12 +138,12 @@ class _Part:
         self.neighbours, self.home = neighbours, home
         self.states = sorted({made.values: made for made in states}.values(), key=_sorting_key)
         first = self.states[0]
-        self.names, self.node = first.names, first.node
-        self.is_event = self.node.kind is Kind.EVENT
+        self.names, self.choice = first.names, first.choice
+        self.is_event = self.choice.is_event
 
     @property
     def title(self) -> str:
-        aim = f"{'highest' if self.node.highest else 'lowest'} {'chance' if self.is_event else 'mean'}"
+        aim = f"{'highest' if self.choice.highest else 'lowest'} {'chance' if self.is_event else 'mean'}"
         return f"The choice in {self.home}, for the {aim}"
 
     def summary(self) -> Grid:
@@ -175,10 +179,10 @@ class Strategy(Shown):
         self._asked = asked_in(answer)
         self.value: Fraction | None = _value_of(answer)
         parts: dict[tuple[Any, ...], list[Made]] = {}
-        every = decisions(answer.games.starts)
+        every = decisions(answer.games.graph, answer.games.starts)
         for made in every:
             if made.reached:
-                parts.setdefault((made.node.at, made.names), []).append(made)
+                parts.setdefault((made.choice.at, made.names), []).append(made)
         if not parts and answer.games.endless_choice:
             raise answer.games.endless_choice.endless_in_game()
         if not parts:
@@ -187,7 +191,7 @@ class Strategy(Shown):
         for (at, names), states in sorted(parts.items()):
             home = states[0].home
             alike = [made for made in every if (made.home, made.names) == (home, names)]
-            places = sorted({made.node.at for made in every if made.home == home})
+            places = sorted({made.choice.at for made in every if made.home == home})
             self._parts.append(_Part(states, alike, f"{home}, number {places.index(at) + 1}" if places[1:] else home))
         self._measure = "mean" if question.ask == "distribution" else question.ask
 

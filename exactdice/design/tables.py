@@ -18,8 +18,8 @@ from exactdice.design.trimming import Fold, Trimmings, fold_of, tail_keys, with_
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.batch import Point, laws_at, point_text, values_at, ways_in_all
 from exactdice.errors import DiceError, did_you_mean
+from exactdice.language.parsing import parse
 from exactdice.language.question import Question
-from exactdice.language.syntax.parser import parse
 from exactdice.output.answers import Asked, is_numeric
 from exactdice.output.numbers import STYLES
 from exactdice.output.outcomes import gives_lists

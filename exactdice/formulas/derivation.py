@@ -11,9 +11,9 @@ import sympy
 from exactdice import limits
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number
+from exactdice.engine.lowering.expressions import Lowered, lowered
 from exactdice.engine.planning.answer import Answer
 from exactdice.engine.planning.planner import Planner
-from exactdice.engine.terms.lowering import Lowered, lowered
 from exactdice.errors import LimitError, NoFormulaError
 from exactdice.formulas.averaging import Averager
 from exactdice.formulas.branches import Branches, chosen, everywhere, tested
@@ -30,6 +30,7 @@ from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.summation import Terms, compared_in, gathered
 from exactdice.formulas.symbolic_games import Entrance, Weighed
 from exactdice.formulas.tidying import tidied
+from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
 
 _SQUARED_OUT = 4  # A mean of more terms than this stays in brackets in a variance.
@@ -44,8 +45,9 @@ class Found(NamedTuple):
 
 
 def model_of(question: Question, values: Mapping[str, Number], depth: int | None) -> Lowered:
-    games = Entrance(question, values, depth, _weighed) if question.plays else None
-    return lowered(question, values, depth, Planner().solve, games)
+    program = translated(question)
+    games = Entrance(program, values, depth, _weighed) if question.plays else None
+    return lowered(program, values, depth, Planner().solve, games)
 
 
 def _weighed(model: Lowered) -> Weighed:

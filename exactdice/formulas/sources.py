@@ -6,7 +6,7 @@ from typing import Any, assert_never
 
 import sympy
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import NUMBER
@@ -15,7 +15,7 @@ from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms import settings
 from exactdice.engine.terms.deferred import Deferred, deferred
 from exactdice.engine.terms.die_arithmetic import as_die
-from exactdice.engine.terms.items import whole_range
+from exactdice.engine.terms.known_pools import whole_range
 from exactdice.engine.terms.pool_recipes import Copying, Drawing, DrawingFromRoll
 from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
 from exactdice.engine.terms.recipes import Repeating, Rolling, RollingSome
@@ -244,7 +244,7 @@ def hand_of(pool: Pool, expressed: Expressed) -> Hand:
                 faces, count = [face.first.value], expressed(face.weight.term)
             case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and isinstance(face.last, Const):
                 faces, count = (
-                    list(whole_range(face.first.value, face.last.value, face.place)),
+                    list(whole_range(face.first.value, face.last.value, face.place, costs.LOOP_ITEM)),
                     expressed(face.weight.term),
                 )
             case _:

@@ -9,24 +9,25 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.outcomes import NUMBER, sorts_among
 from exactdice.algebra.rationals import Number
-from exactdice.engine.games.compiling.code import Style
-from exactdice.engine.games.compiling.leaves import Leaf, Values, meaning_of
-from exactdice.engine.games.compiling.rules import Rules
-from exactdice.engine.games.endings import ways_out
 from exactdice.engine.games.entrances import Games
-from exactdice.engine.games.graph import Chance, End, Known, Node, Roll, State, Total
+from exactdice.engine.games.evaluation.rules import Rules
+from exactdice.engine.games.graph import CHOICE, END, FAILED, SUM, Graph
+from exactdice.engine.games.solving import loops
+from exactdice.engine.games.solving.generating import equations_of
+from exactdice.engine.lowering.context import Context
+from exactdice.engine.lowering.expressions import Lowered, Lowering
 from exactdice.engine.planning.planner import Planner
-from exactdice.engine.terms.lowering import Lowered, Lowering
+from exactdice.engine.terms.played import explored
 from exactdice.engine.terms.pools import Pool
-from exactdice.engine.terms.scopes import Bits
+from exactdice.engine.terms.recipes import Rolling
 from exactdice.engine.terms.terms import Const, Term
-from exactdice.errors import NoFormulaError
+from exactdice.errors import NoFormulaError, UndefinedError
 from exactdice.formulas.functions import Expr, number
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.summation import Terms, coefficients_in, compared_in, gathered, with_values
 from exactdice.formulas.variables import Generated, Variable
-from exactdice.language.question import Question
-from exactdice.language.syntax import nodes
+from exactdice.language.core import building, forms
+from exactdice.language.core.forms import Program
 
 
 class Weighed(NamedTuple):
@@ -49,27 +50,43 @@ class FreeGame(Term):
         self.whole = self.sort == NUMBER
 
 
+class _Expressions:
+    """Generating functions as expressions in x and the free weights."""
+
+    zero, one = sympy.Integer(0), sympy.Integer(1)
+
+    def __init__(self, game: "SolvedGame", x: Expr) -> None:
+        self.game, self.x = game, x
+
+    def known(self, node: int) -> Expr:
+        graph, x = self.game.graph, self.x
+        if graph.kinds[node] == END:
+            chances = _chances(graph, node)
+            return sympy.Add(*[chance * x ** self.game.value_of(value) for value, chance in chances.items()])
+        ends = [target for target in graph.targets_of(node) if graph.kinds[target] == END]
+        return x ** graph.offsets[node] * sympy.Mul(*map(self.known, ends))
+
+    def share(self, weight: Expr, ways: Any, total: Any) -> Expr:
+        return weight * _expression(ways) / _expression(total)
+
+
 class SolvedGame(Variable):
     """If its outcomes are not numbers, its symbol stands for their place among the `ends`."""
 
-    def __init__(self, root: State, weights: list[Expr]) -> None:
-        self.root, self.symbols = root, [sympy.Dummy("roll")]
-        self.nodes = _explored(root)
-        self.states = [node for node in self.nodes if isinstance(node, State)]
+    def __init__(self, graph: Graph, root: int, weights: list[Expr]) -> None:
+        self.graph, self.root, self.symbols = graph, root, [sympy.Dummy("roll")]
+        nodes = _explored(graph, root)
+        self.inside = [node for node in nodes if graph.kinds[node] != END]
         # Where a weight is 0 the game has other states, and may not end.
         self.weights = self.divisors = list(dict.fromkeys(weights))
-        values = [
-            [node.value] if isinstance(node, End) else list(_chances(node)) for node in self.nodes if not node.targets
-        ]
-        self.ends = list(dict.fromkeys([value for own in values for value in own]))
-        self.adds = any(isinstance(node, Total) for node in self.nodes)
-        offsets = [node.offset for node in self.nodes if isinstance(node, Total)]
-        self.is_counted = all(type(own) is int and own >= 0 for own in (*self.ends, *offsets))
-        if len(ways_out([node for node in self.nodes if node.targets])) < sum(
-            bool(node.targets) for node in self.nodes
-        ):
+        outcomes = [outcome for node in nodes if graph.kinds[node] == END for outcome in _chances(graph, node)]
+        self.ends = list(dict.fromkeys(outcomes))
+        offsets = [graph.offsets[node] for node in loops.sums_in(graph, self.inside)]
+        self.adds = bool(offsets)
+        self.is_counted = all(type(value) is int and value >= 0 for value in (*self.ends, *offsets))
+        if len(loops.ways_out(graph, self.inside)) < len(self.inside):
             raise NoFormulaError("its game may never end")
-        if not self.is_counted and (self.adds or any(not isinstance(own, int | tuple) for own in self.ends)):
+        if not self.is_counted and (self.adds or any(not isinstance(end, int | tuple) for end in self.ends)):
             raise NoFormulaError("its game has free weights, and results that are negative or not whole")
         self.ideas = ["Each state has one linear equation, and they are solved together with the weights as symbols."]
 
@@ -77,28 +94,17 @@ class SolvedGame(Variable):
         return outcome if sorts_among(self.ends) == NUMBER else self.ends.index(outcome)
 
     def generating_function(self, x: Expr) -> Expr:
-        unknowns = {state: sympy.Dummy() for state in self.states}
-
-        def of(node: Node, is_own: bool = False) -> Expr:
-            if isinstance(node, State) and not is_own:
-                return unknowns[node]
-            if isinstance(node, End):
-                return x ** self.value_of(node.value)
-            if isinstance(node, Total):
-                return x**node.offset * sympy.Mul(*map(of, node.targets))
-            if isinstance(node, Chance):
-                return sympy.Add(*(ways * of(target) for ways, target in zip(node.ways, node.targets))) / node.total
-            return sympy.Add(*(chance * x ** self.value_of(value) for value, chance in _chances(node).items()))
-
-        limits.spend(len(unknowns) ** 3 * costs.FORMULA_GAME_STEP)
-        equations = [sympy.expand(unknown - of(state, True)) for state, unknown in unknowns.items()]
-        try:
-            matrix, right = sympy.linear_eq_to_matrix(equations, list(unknowns.values()))
-        except ValueError:
-            raise NoFormulaError("its game has free weights, and adds up several calls") from None
-        system = matrix.row_join(right).to_DM(field=True)
-        solved, _ = system.rref()
-        return sympy.factor(solved.to_Matrix()[self.states.index(self.root), -1])
+        graph = self.graph
+        if loops.branches(graph, self.inside):
+            raise NoFormulaError("its game has free weights, and adds up several calls")
+        states = [node for node in self.inside if graph.is_named(node)]
+        limits.spend(len(states) ** 3 * costs.FORMULA_GAME_STEP)
+        rows = []
+        for place, (row, constant) in enumerate(equations_of(graph, states, set(self.inside), _Expressions(self, x))):
+            coefficients = [int(used == place) - row.get(used, 0) for used in range(len(states))]
+            rows.append([sympy.expand(entry) for entry in (*coefficients, constant)])
+        solved, _ = sympy.Matrix(rows).to_DM(field=True).rref()
+        return sympy.factor(solved.to_Matrix()[states.index(self.root), -1])
 
     def averaged(self, terms: Terms, known: Region) -> Terms:
         (symbol,), x = self.symbols, sympy.Dummy("x")
@@ -124,91 +130,61 @@ class SolvedGame(Variable):
         return gathered(found)
 
 
-def _chances(node: Node) -> dict[Any, Expr]:
-    assert isinstance(node, Known)
-    if not isinstance(node.law, Counts):
+def _expression(ways: Any) -> Expr:
+    return ways if isinstance(ways, sympy.Expr) else number(ways)
+
+
+def _chances(graph: Graph, end: int) -> dict[Any, Expr]:
+    law = graph.laws[end]
+    if not isinstance(law, Counts):
         raise NoFormulaError("its game has free weights and an endless roll")
-    return {value: number(ways) / number(node.law.total) for value, ways in node.law.ways.items()}
+    return {value: _expression(ways) / _expression(law.total) for value, ways in law.ways.items()}
 
 
-def _explored(root: State) -> list[Node]:
-    found: list[Node] = [root]
-    for node in found:
-        if node.undecided:
+def _explored(graph: Graph, root: int) -> list[int]:
+    nodes = [root]
+    for node in nodes:
+        graph.expand(node)
+        if graph.kinds[node] == FAILED:
+            raise UndefinedError(graph.failures[node].message)
+        if graph.kinds[node] >= CHOICE:
             raise NoFormulaError("its game has free weights, and a choice or a call that it does more with than add")
-        if isinstance(node, Total) and set(node.factors) != {1}:
+        if graph.kinds[node] == SUM and any(factor != 1 for _, factor in graph.moves_of(node)):
             raise NoFormulaError("its game has free weights, and subtracts or multiplies a result")
-        if isinstance(node, State) and node.pending:
-            try:
-                node.expand()
-            except KeyError:
-                raise NoFormulaError(_NOT_A_WEIGHT) from None
-        found += [target for target in dict.fromkeys(node.targets) if target not in found]
-        if sum([isinstance(own, State) for own in found]) > limits.FORMULA_STATES * limits.factor():
+        nodes += [target for target in dict.fromkeys(graph.targets_of(node)) if target not in nodes]
+        if sum(map(graph.is_named, nodes)) > limits.FORMULA_STATES * limits.factor():
             raise NoFormulaError(f"its game has free weights and more than {limits.FORMULA_STATES} states")
-    return found
-
-
-class _Rules(Rules):
-    """Its leaves have expressions for their ways."""
-
-    weigh: Weigh
-    weights: list[Expr]
-
-    def leaf(self, *arguments: Any) -> Leaf:
-        found = super().leaf(*arguments)
-        plainly = found.found.make
-        found.found.make = lambda values: self._weighed(found, values) or plainly(values)
-        found.rolls.make = lambda values: _as_roll(found.nodes[values])
-        return found
-
-    def _weighed(self, leaf: Leaf, values: Values) -> Counts | None:
-        lowering = leaf.top.within(dict(zip(leaf.names, map(meaning_of, values))), Bits())
-        term, _ = leaf.lower(lowering)
-        if not term.free:
-            return None
-        if isinstance(term, Pool):
-            raise NoFormulaError("its game has free weights, and names a pool of such dice")
-        chances, weights = self.weigh(Lowered(term, None, lowering.written))
-        self.weights += weights
-        return Counts(chances, 1)
-
-
-def _as_roll(node: Known) -> Roll:
-    chances = _chances(node)
-    return list(chances), list(chances.values()), 1
+    return nodes
 
 
 class Entrance:
-    """A game that no free parameter touches is left to the engine."""
+    """A game that no free parameter touches is left to the engine. In any other, the ways of a roll are expressions."""
 
-    def __init__(self, question: Question, values: Mapping[str, Number], depth: int | None, weigh: Weigh) -> None:
-        self.question, self.values = question, values
-        self.games = Games(question, values, depth, Planner().solve, False)
-        self.rules = _Rules(question, values, depth, Planner().solve, lambda _: self)
-        self.rules.styles, self.rules.weigh, self.rules.weights = [Style.DIRECT], weigh, []
+    def __init__(self, program: Program, values: Mapping[str, Number], depth: int | None, weigh: Weigh) -> None:
+        self.values, self.weigh = values, weigh
+        self.weights: list[Expr] = []
+        self.games = Games(program, values, depth, Planner().solve)
+        self.rules = Rules(Lowering(program, values, depth, Planner().solve), lambda *_: self, self._law_of)
 
-    def _is_free(self, root: nodes.Node) -> bool:
-        roots = [root]
-        for own in roots:
-            for node in own.walk():
-                if isinstance(node, nodes.Parameter) and node.name not in self.values:
-                    return True
-                if isinstance(node, nodes.Call) and self.question.definitions[node.name] not in roots:
-                    roots.append(self.question.definitions[node.name])
-        return False
+    def _law_of(self, term: Term, written: Mapping[int, Rolling]) -> Counts:
+        if not term.rolls:
+            raise NoFormulaError(_NOT_A_WEIGHT)
+        if isinstance(term, Pool):
+            raise NoFormulaError("its game has free weights, and names a pool of such dice")
+        chances, weights = self.weigh(Lowered(term, None, written))
+        self.weights += weights
+        return Counts(chances, 1)
 
-    def entered(self, lowering: Lowering, node: nodes.Call | nodes.Choice, as_value: bool) -> Term:
-        if not self._is_free(node):
-            return self.games.entrance().entered(lowering, node, as_value)
-        if isinstance(node, nodes.Choice):
+    def entered(self, lowering: Context, game: forms.Call | forms.Choice) -> Term:
+        if game.parameters <= self.values.keys():
+            return explored(self.games.entrance.entered(lowering, game))
+        if isinstance(game, forms.Choice):
             raise NoFormulaError("a parameter has a part in a choice")
-        arguments = [lowering.value(argument) for argument in node.arguments]
+        arguments = [lowering.term(building.total(argument)) for argument in game.arguments]
         if any(argument.free for argument in arguments):
             raise NoFormulaError(_NOT_A_WEIGHT)
         known = [argument.value for argument in arguments if isinstance(argument, Const)]
-        if len(known) < len(arguments):
+        if len(known) < len(arguments) or game.is_pool:
             raise NoFormulaError("its game has free weights and starts from a roll; put the roll into a definition")
-        root = self.rules.definition(node.name, False).states[tuple(known)]
-        _explored(root)
-        return FreeGame(lowering.bits.take(1), SolvedGame(root, self.rules.weights))
+        root = self.rules.of_definition(game.definition)[tuple(known)]
+        return FreeGame(lowering.bits.take(1), SolvedGame(self.rules.graph, root, self.weights))

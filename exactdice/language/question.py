@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from exactdice.algebra.rationals import Number
 from exactdice.language.places import Place
+from exactdice.language.recursion import Traits
 from exactdice.language.supplies import Supply
 from exactdice.language.syntax.nodes import Definition, Expression, Name, Node, Supplied
+from exactdice.language.words import Kind
 
 
 class Question(NamedTuple):
@@ -14,13 +16,14 @@ class Question(NamedTuple):
     names: dict[str, Expression]
     body: Expression
     given: Expression | None
-    ask: str  # "probability", "distribution", "mean", "variance" or "rolls".
+    ask: str  # "probability", "distribution", "mean", "variance"; or "rolls" or "sweep", which need a pool.
     parameters: dict[str, int]  # Each with the place where it first stands.
     notes: tuple[str, ...]
     definitions: Mapping[str, Definition]
     labels: tuple[str, ...]  # Each once, in the order written; those of supplied distributions come last.
-    games: frozenset[str] = frozenset()  # The definitions that lead to a choice, or to one that calls itself.
-    plays: bool = False  # It uses one of those, or has a choice of its own.
+    traits: Mapping[str, Traits] = {}  # Of each definition.
+    plays: bool = False  # It calls a game, or has a choice of its own.
+    kinds: Collection[Kind] = ()  # Those that stand anywhere in it.
     asked: str | None = None  # The question alone, if the source also holds the definitions of a rule file.
     settled: Mapping[str, Number] = {}  # The values that it takes from a rule file.
     declared: Collection[str] = ()  # The parameters of that file, which may be given whether it uses them or not.

@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
 
 from exactdice.algebra.rationals import Number, written
+from exactdice.language.core.vocabulary import FUNCTIONS
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression
 from exactdice.language.syntax.quoting import quoted
-from exactdice.language.words import COMPARISONS, STATISTICS, FunctionName, Kind, Relation, Scaling, Sign
+from exactdice.language.words import COMPARISONS, STATISTICS, Kind, Relation, Scaling, Sign
 
 _COUNTS = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _ORDINALS = ("", "", "second ", "third ", "fourth ", "fifth ", "sixth ", "seventh ", "eighth ", "ninth ", "tenth ")
@@ -34,12 +35,6 @@ _SCALINGS = {
     Scaling.DIVIDE: "divided by",
     Scaling.FLOOR_DIVIDE: "divided, rounding down, by",
     Scaling.REMAINDER: "modulo",
-}
-_FUNCTIONS = {
-    FunctionName.FLOOR: "{} rounded down",
-    FunctionName.CEIL: "{} rounded up",
-    FunctionName.ABS: "the absolute value of {}",
-    FunctionName.ROUND: "{} rounded to the nearest",
 }
 # The words of these need brackets inside a longer phrase.
 _ARITHMETIC = nodes.Sum | nodes.Product | nodes.Power
@@ -132,8 +127,8 @@ class _Reader:
                 return STATISTICS[name].phrase.format(pool=self.part(pool), setting=self.setting(node))
             case nodes.Rank():
                 return self.rank(node)
-            case nodes.Function(function, argument):
-                return _FUNCTIONS[function].format(self.number(argument))
+            case nodes.Function(name, arguments):
+                return FUNCTIONS[name].phrase.format(*map(self.number, arguments))
             case nodes.Sum(terms, signs):
                 parts = [f"{_SIGNS[sign]} {self.number(term)}" for sign, term in zip(signs, terms)]
                 return " ".join(parts).removeprefix("plus ")

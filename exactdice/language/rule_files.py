@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from exactdice.algebra.rationals import Number, exact
 from exactdice.errors import DiceError, Excerpt, Located, pointing_at
 from exactdice.language.syntax import outline, quoting
-from exactdice.language.syntax.dice import DIE
+from exactdice.language.syntax.outline import DIE
 
 _LINE_END = re.compile(r"\r\n?")
 _CARRIES_ON = re.compile(r"[\s)\]}]|(?ai:then|else)\b|[-+*/]\s|(?ai:and|or)\s")

@@ -64,15 +64,6 @@ class Relation(StrEnum):
     AT_LEAST = ">="
 
 
-class FunctionName(StrEnum):
-    """A function of one number."""
-
-    FLOOR = "floor"
-    CEIL = "ceil"
-    ABS = "abs"
-    ROUND = "round"
-
-
 # Every way to write a relation.
 RELATIONS: dict[str, Relation] = {relation.value: relation for relation in Relation} | {
     "=": Relation.EQUAL,

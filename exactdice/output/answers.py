@@ -12,9 +12,9 @@ from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import any_label, listing
 from exactdice.algebra.rationals import Number, written
 from exactdice.errors import LimitError
+from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.reading import reading
-from exactdice.language.syntax.parser import parse
 from exactdice.language.syntax.quoting import without_comments
 from exactdice.output import numbers
 from exactdice.output.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph

@@ -1,7 +1,7 @@
 """The definition of each operator, on values that have been rolled."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import reduce
 from math import ceil, floor
@@ -10,7 +10,7 @@ from typing import Any, assert_never
 from exactdice import limits
 from exactdice.algebra.rationals import Number, magnitude, plain
 from exactdice.language.places import Place
-from exactdice.language.words import FunctionName, Relation, Scaling, Sign
+from exactdice.language.words import Relation, Scaling, Sign
 from exactdice.reference.values import Marks, Members, Roll, Value, needed_number, shown
 
 
@@ -19,16 +19,11 @@ def _rounded(value: Number) -> int:
     return -nearest if value < 0 else nearest
 
 
-_FUNCTIONS: dict[FunctionName, Callable[[Number], Number]] = {
-    FunctionName.FLOOR: floor,
-    FunctionName.CEIL: ceil,
-    FunctionName.ABS: magnitude,
-    FunctionName.ROUND: _rounded,
-}
+FUNCTIONS: dict[str, Callable[..., Number]] = {"floor": floor, "ceil": ceil, "abs": magnitude, "round": _rounded}
 
 
-def applied(place: Place, function: FunctionName, value: Value) -> Number:
-    return _FUNCTIONS[function](needed_number(value, place, f"`{function}`"))
+def applied(place: Place, name: str, arguments: Sequence[Value]) -> Number:
+    return FUNCTIONS[name](*[needed_number(argument, place, f"`{name}`") for argument in arguments])
 
 
 def signed(place: Place, sign: Sign, value: Value) -> Value:

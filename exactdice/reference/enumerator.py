@@ -111,8 +111,9 @@ class Enumerator(Roller):
                 return then(self.single(count, known), partial(self.drawn, node, known))
             case nodes.Rank() | nodes.Statistic():
                 return self.of_pool(node, known)
-            case nodes.Function(function, argument):
-                return mapped(self.single(argument, known), partial(arithmetic.applied, place, function))
+            case nodes.Function(name, arguments):
+                numbers = side_by_side(self.single(argument, known) for argument in arguments)
+                return mapped(numbers, partial(arithmetic.applied, place, name))
             case nodes.Sum(terms, signs):
                 signed = (
                     mapped(self.single(term, known), partial(arithmetic.signed, self.question.place(term), sign))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from exactdice import limits
 from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError
+from exactdice.language.parsing import parse
 from exactdice.language.rule_files import Ruled, RuleFile
-from exactdice.language.syntax.parser import parse
 
 
 def read_rules(path: str) -> RuleFile:

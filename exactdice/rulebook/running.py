@@ -11,8 +11,8 @@ from exactdice.design import tables
 from exactdice.design.spans import values_of
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError, did_you_mean
+from exactdice.language.parsing import parse
 from exactdice.language.rule_files import Entry, Ruled, RuleFile, Statement
-from exactdice.language.syntax.parser import parse
 from exactdice.language.syntax.quoting import without_comments
 from exactdice.output.answers import Asked, DistributionAnswer, ValueAnswer
 from exactdice.output.document import Block, Fields, Heading, Lazy, Paragraph, Title

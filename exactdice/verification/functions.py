@@ -16,7 +16,7 @@ from exactdice.design.spans import is_span, without_supplies
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.batch import Point
 from exactdice.errors import DiceError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
 from exactdice.verification import samples
 from exactdice.verification.calling import Caller

@@ -9,7 +9,7 @@ from exactdice.algebra.laws import Endless
 from exactdice.algebra.rationals import whole
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.errors import DiceError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
 from exactdice.verification import samples
 from exactdice.verification.claims import as_ways, claims_of, in_float32, tail_in, with_each_figure

@@ -13,8 +13,8 @@ from exactdice.algebra.rationals import Number, plain, written
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.engine.planning.batch import Point, laws_at, values_at
 from exactdice.errors import DiceError
+from exactdice.language.parsing import parse
 from exactdice.language.question import Question
-from exactdice.language.syntax.parser import parse
 from exactdice.verification.floats import DOUBLE, SINGLE, Precision
 from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Row, Rules
 

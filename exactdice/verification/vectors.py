@@ -12,7 +12,7 @@ from exactdice.design.spans import Span
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.batch import Point, laws_at, values_at
 from exactdice.errors import DiceError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
 from exactdice.output.document import Figure, Lazy
 from exactdice.output.numbers import outcome_text

@@ -16,8 +16,8 @@ from exactdice.design.strategies import Strategy
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError
 from exactdice.importers.anydice.running import outputs_of
+from exactdice.language.parsing import parse
 from exactdice.language.rule_files import Entry, Ruled, RuleFile
-from exactdice.language.syntax.parser import parse
 from exactdice.output.answers import DistributionAnswer, ValueAnswer, is_numeric
 from exactdice.output.shown import Layout, Shown
 from exactdice.output.tables import SHOWS, Table, styled

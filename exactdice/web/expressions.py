@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from exactdice.errors import DiceError
 from exactdice.importers.dialects.translation import Translation, translation
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 
 
 class Expressions:

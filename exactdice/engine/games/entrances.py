@@ -1,40 +1,39 @@
-"""Where a question meets its games: a call or a choice becomes a term."""
+"""Where a question meets its games: a call or a choice becomes a term, which is played when the planner comes to it."""
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from math import inf
 from typing import Any
 
-from exactdice import costs
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import weighted
 from exactdice.algebra.laws import Law
+from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.rationals import Number
-from exactdice.engine.games.compiling.leaves import as_lying, meaning_of
-from exactdice.engine.games.compiling.rewriting import replaced
-from exactdice.engine.games.compiling.rules import Compiled, Defined, Rules
-from exactdice.engine.games.compiling.runtime import Lying
-from exactdice.engine.games.exploring import LawNeededError
+from exactdice.engine.games.evaluation.leaves import Weigh, known_pool, meaning_of
+from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules
 from exactdice.engine.games.floors import proven_floor
-from exactdice.engine.games.graph import Known as KnownNode
-from exactdice.engine.games.graph import Memo, Node, State
+from exactdice.engine.games.graph import PENDING
 from exactdice.engine.games.plays import Play
-from exactdice.engine.games.rounds import by_rounds, clock_of
-from exactdice.engine.terms import pools
-from exactdice.engine.terms.calls import as_settled
-from exactdice.engine.terms.choices import by_comparing
+from exactdice.engine.games.rounds import Clock, clock_of
+from exactdice.engine.lowering.calls import as_settled
+from exactdice.engine.lowering.choices import by_comparing
+from exactdice.engine.lowering.context import Context, Meaning
+from exactdice.engine.lowering.expressions import Lowering
 from exactdice.engine.terms.deferred import Deferred, Known, Recipe, deferred
-from exactdice.engine.terms.lowering import Lowering
-from exactdice.engine.terms.played import Played
-from exactdice.engine.terms.scopes import Meaning
+from exactdice.engine.terms.played import UNEXPLORED, Outlook, Played, explored
+from exactdice.engine.terms.pools import Dice, Pool
 from exactdice.engine.terms.stats import TOTAL, stat
-from exactdice.engine.terms.terms import Fresh, Term, named
+from exactdice.engine.terms.terms import Fail, Fresh, Term, named
 from exactdice.engine.terms.totals import total_of
 from exactdice.errors import UndefinedError
+from exactdice.language.core import building, forms
+from exactdice.language.core.forms import Form, Program
 from exactdice.language.places import Place
-from exactdice.language.question import Question
-from exactdice.language.syntax import nodes
-from exactdice.language.words import Kind
+from exactdice.memo import Memo
+
+_FEW_OUTCOMES = 12  # With no more, it pays to remember the law of every state for the next point of a table.
+_EVENT = Outlook(NUMBER, 0, 1, whole=True, endless=False)
 
 
 class _Picking(Recipe):
@@ -48,73 +47,80 @@ class _Picking(Recipe):
 
 
 class _Entering(Recipe):
-    """A game that waits for the values that it starts from."""
+    """A game that waits for the values that it starts from, and for the planner."""
 
-    def __init__(self, entrance: "_Entrance", rule: Compiled, meanings: Sequence[Meaning], bit: int) -> None:
-        self.entrance, self.rule, self.meanings, self.bits = entrance, rule, meanings, bit
-        self.settings = tuple([as_settled(meaning.term) for meaning in meanings])
-        self.sorts = rule.rules.top.calls.sorts
+    takes_failures = True
+
+    def __init__(
+        self, entrance: "Entrance", game: forms.Call | forms.Choice, arguments: Sequence[Meaning], bit: int
+    ) -> None:
+        self.entrance, self.game, self.arguments, self.bits = entrance, game, arguments, bit
+        self.settings = (*[as_settled(argument.term) for argument in arguments], UNEXPLORED)
+        self.program = entrance.games.program
+        self.sorts = NUMBER if game.is_event else self.program.sorts
+
+    def _value(self, argument: Meaning, settled: Any) -> Any:
+        if not isinstance(argument.term, Pool) or isinstance(settled, Fail):
+            return settled
+        return known_pool(settled, argument.die if self.program.rolls_again else None)
 
     def build(self, known: Known, *held: Term) -> Term:
-        games, values = self.entrance.games, []
-        for (term, die), setting in zip(self.meanings, self.settings):
-            is_pool = isinstance(term, pools.Pool)
-            values.append(as_lying(known[setting], die if games.rules.traces else None) if is_pool else known[setting])
-        state = self.rule.states[tuple(values)]
-        if state.law is None and self.entrance.circle in games.rules.shapes.of[self.rule.body].circles:
-            raise LawNeededError(state)
+        entrance, games, graph = self.entrance, self.entrance.games, self.entrance.games.graph
+        values = map(self._value, self.arguments, [known[setting] for setting in self.settings])
+        state = entrance.rule_for(self.game)[tuple(values)]
+        if self.game.circles & entrance.circle and state not in graph.laws and state not in graph.failures:
+            entrance.needs.append(state)
+            return Fail("its law is not known yet")
         play = games.play(state)
-        if (
-            self.rule.as_it_is
-            and isinstance(law := play.law(), Counts)
-            and any(isinstance(own, Lying) for own in law.ways)
-        ):
-            picker = weighted(dict(enumerate(law.ways.values())))
-            return deferred(_Picking(stat(TOTAL, pools.Dice(self.bits, 1, picker)), list(law.ways), self.sorts))
-        return Fresh(self.bits, Played(play, None))
+        if self.game.is_event and play.outlook.endless:
+            play.outlook = _EVENT
+        if not self.game.is_pool:
+            return Fresh(self.bits, Played(play, None))
+        rolls = play.law()
+        assert isinstance(rolls, Counts)
+        picker = weighted(dict(enumerate(rolls.ways.values())))
+        return deferred(_Picking(stat(TOTAL, Dice(self.bits, 1, picker)), list(rolls.ways), self.sorts))
 
 
 def _has_no_bound(term: Term) -> bool:
     if not term.endless or isinstance(term, Deferred):
         return False
-    if isinstance(term, pools.Pool) and term.most == inf:
+    if isinstance(term, Pool) and term.most == inf:
         return True
     return term.high - term.low == inf or not term.whole
 
 
-class _Entrance:
-    """For the leaves of one circle, or with None for the question itself."""
+class Entrance:
+    """For the forms of one circle, or with 0 for the question itself. It lists in `needs` what must be solved first."""
 
-    def __init__(self, games: "Games", circle: int | None) -> None:
-        self.games, self.circle = games, circle
-        self.around_choices: dict[nodes.Choice, Compiled] = {}
+    def __init__(self, games: "Games", circle: int, needs: list[int]) -> None:
+        self.games, self.circle, self.needs = games, circle, needs
+        self.choices: Memo[forms.Choice, MoveRule] = Memo(partial(games.rule_of, circle=circle))
 
-    def _around(self, node: nodes.Choice) -> Compiled:
-        if node not in self.around_choices:
-            rules = self.games.rules
-            body = rules.shapes.renamed(node, {})
-            names, pool_names = rules.shapes.of[body].free, rules.shapes.pool_names(body, False)
-            self.around_choices[node] = rules.part(body, names, pool_names, False, self.circle)
-        return self.around_choices[node]
+    def rule_for(self, game: forms.Call | forms.Choice) -> MoveRule:
+        return self.games.rules.of_definition(game.definition) if isinstance(game, forms.Call) else self.choices[game]
 
-    def entered(self, lowering: Lowering, node: nodes.Call | nodes.Choice, as_value: bool) -> Term:
-        rule: Compiled
-        if isinstance(node, nodes.Call):
-            rule = self.games.rules.definition(node.name, not as_value and nodes.may_be_pool(node.kind))
-            meanings = list(map(lowering.meaning, node.arguments))
+    def entered(self, lowering: Context, game: forms.Call | forms.Choice) -> Term:
+        pool_uses = self.games.rules.values.pool_uses
+        if isinstance(game, forms.Call):
+            handed = pool_uses.arguments(game)
         else:
-            rule = self._around(node)
-            meanings = [lowering.scope.get(name) or lowering.names[name] for name in rule.names]
-            if any(_has_no_bound(meaning.term) for meaning in meanings):
-                self.games.endless_choice = lowering.question.place(node)
-                leads_back = self.circle in self.games.rules.shapes.of[rule.body].circles
-                if not leads_back and (taken := by_comparing(lowering, node)):
-                    return taken
-        for place, name in enumerate(rule.names):
-            if name not in rule.pools:
-                meanings[place] = Meaning(named(lowering.total(meanings[place].term, node)))
-        found = deferred(_Entering(self, rule, meanings, lowering.bits.take(1)))
-        return found if rule.as_it_is else total_of(found, lowering.question.place(node))
+            if taken := self._with_endless_knowledge(lowering, game):
+                return taken
+            needed, seen = pool_uses.needed_by(game), [forms.Read(variable, game.at) for variable in game.reads]
+            handed = [name if name.variable in needed else building.total(name) for name in seen]
+        arguments = [Meaning(named(term), die) for term, die in map(lowering.meaning, handed)]
+        result = deferred(_Entering(self, game, arguments, lowering.bits.take(1)))
+        return result if game.is_pool else total_of(result, lowering.place(game))
+
+    def _with_endless_knowledge(self, lowering: Context, choice: forms.Choice) -> Term | None:
+        """A player who has seen one of endlessly many values has too many states to list."""
+        if choice.circles & self.circle:
+            return None
+        if not any(_has_no_bound(explored(lowering.scope[variable].term)) for variable in choice.reads):
+            return None
+        self.games.endless_choice = lowering.place(choice)
+        return by_comparing(lowering, choice)
 
 
 class Games:
@@ -122,57 +128,60 @@ class Games:
 
     def __init__(
         self,
-        question: Question,
+        program: Program,
         values: Mapping[str, Number],
         depth: int | None,
         law_of: Callable[[Term], Law],
-        explaining: bool,
+        explaining: bool = False,
+        weigh: Weigh | None = None,
     ) -> None:
-        self.rules = Rules(question, values, depth, law_of, partial(_Entrance, self))
+        self.program = program
+        self.rules = Rules(Lowering(program, values, depth, law_of), partial(Entrance, self), weigh)
+        self.graph, self.entrance = self.rules.graph, Entrance(self, 0, [])
         self.explaining = explaining  # The working shows the graph, so no short cut may leave it out.
         self.endless_choice: Place | None = None  # A choice whose player sees one of endlessly many values.
-        self.clocks = Memo(clock_of)
-        self.plays: dict[State, Play | UndefinedError] = {}  # Each state that a term has asked for.
+        self.clocks: Memo[DefinitionRule, Clock | None] = Memo(partial(clock_of, self.rules))
+        self.plays: dict[int, Play | UndefinedError] = {}  # Each state that a term has asked for.
 
     @property
-    def starts(self) -> list[Node]:
+    def starts(self) -> list[int]:
         """The states that have been played for their own result, and not as a step of the same game."""
-        return [*self.plays, *self.rules.sub_games]
+        return [*self.plays, *[node for moves in self.rules.moves.values() for node in moves.sub_games]]
 
-    def entrance(self) -> _Entrance:
-        return _Entrance(self, None)
+    def rule_of(self, form: Form, circle: int) -> MoveRule:
+        return MoveRule(self.rules.moves[circle], form, form.reads, "the question")
 
-    def play(self, state: State) -> Play:
+    def play(self, state: int) -> Play:
         if state not in self.plays:
             try:
                 self.plays[state] = self._new_play(state)
             except UndefinedError as error:
                 self.plays[state] = error
-        found = self.plays[state]
-        if isinstance(found, UndefinedError):
-            raise found
-        return found
+        play = self.plays[state]
+        if isinstance(play, UndefinedError):
+            raise play
+        return play
 
-    def _new_play(self, state: State) -> Play:
-        clock = self.clocks[state.rule] if isinstance(state.rule, Defined) and not self.explaining else None
-        if clock and state.pending and (law := by_rounds(clock, state)):
-            return Play(KnownNode(law))
-        play = Play(state, partial(proven_floor, state))
+    def _new_play(self, state: int) -> Play:
+        graph, rule = self.graph, self.graph.rules[state]
+        if isinstance(rule, DefinitionRule) and graph.kinds[state] == PENDING and not self.explaining:
+            clock = self.clocks[rule]
+            if clock and (law := clock.law(graph.states[state])):
+                return Play(graph, graph.new_end(law))
+        play = Play(graph, state, partial(proven_floor, self.rules, state))
         outlook = play.outlook
         if len(self.plays) > 1 and not outlook.endless:
             outcomes = outlook.high - outlook.low if outlook.whole else len(play.order.ends)
-            play.remembers = outcomes <= costs.GAME_FEW_OUTCOMES
+            play.remembers = outcomes <= _FEW_OUTCOMES
         return play
 
     def whole(self, values: Mapping[str, Number]) -> Term:
         """The question as one game, with its named rolls, and 0 where its `given` fails."""
-        question, shapes = self.rules.question, self.rules.shapes
-        body = question.body
-        if question.given:
-            body = nodes.If(question.given, body, nodes.Literal(0, body.at), Kind.VALUE, body.at)
-        bindings = tuple([nodes.Binding(name, value, value.at) for name, value in question.names.items()])
-        root = shapes.renamed(nodes.Let(bindings, body, body.kind, body.at) if bindings else body, {})
+        _, names, body, given, *_ = self.program
+        if given:
+            body = forms.If(given, body, forms.Constant(0, body.at), body.at)
+        root = building.named(names, body)
         # The parameters of this point may not be those that the games were made with.
-        parameters = [node for node in root.walk() if isinstance(node, nodes.Parameter)]
-        root = replaced(root, {node: nodes.Literal(values[node.name], node.at) for node in parameters})
-        return Fresh(1, Played(self.play(self.rules.part(root, (), (), False, None).states[()]), None))
+        parameters = [form for form in root.walk() if isinstance(form, forms.Parameter)]
+        root = building.replaced(root, {form: forms.Constant(values[form.name], form.at) for form in parameters})
+        return Fresh(1, Played(self.play(self.rule_of(root, 0)[()]), None))

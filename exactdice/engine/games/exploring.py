@@ -1,172 +1,197 @@
-"""Finding the states of a game, and settling its choices and sequels. None of it uses Python's stack.
+"""Finding the states of a game, a frontier at a time, and settling its choices and continuations.
 
-A task is a generator. It yields a node that must be ready before it can go on.
+None of it uses Python's stack. A task is a generator, which yields a node that must be ready before it can go on.
 """
 
 import gc
-from collections.abc import Generator, Sequence
-from typing import Any
+from collections.abc import Iterator, Sequence
+from functools import partial
 
-from exactdice import costs, limits
-from exactdice.algebra.counts import Counts
+from exactdice import limits
+from exactdice.algebra.counts import Counts, certain, gather
 from exactdice.algebra.laws import Law
-from exactdice.engine.games import endings, finite_loops, problems
-from exactdice.engine.games.choices import play_best
-from exactdice.engine.games.graph import Chance, Choice, Node, Sequel, State
+from exactdice.engine.games import problems
+from exactdice.engine.games.graph import CHOICE, CONTINUATION, FAILED, PENDING, WAITING, Graph, Rule
 from exactdice.engine.games.growth import Watch
-from exactdice.engine.games.laws import find_laws
-from exactdice.engine.games.means import find_means, moments_of_law
-from exactdice.engine.games.ordering import Loop, Order
+from exactdice.engine.games.lookahead import Lookahead
+from exactdice.engine.games.solving import finite_loops, loops
+from exactdice.engine.games.solving.laws import find_laws
+from exactdice.engine.games.solving.means import find_means, moments_of_law, unscale
+from exactdice.engine.games.solving.ordering import Loop, Order, members_of
+from exactdice.engine.games.solving.policies import play_best
+from exactdice.errors import UndefinedError
+from exactdice.memo import Memo
 
-Task = Generator[Node, None, Any]
-_BATCH = 64  # Nodes between two looks at the work done.
+_MOST_STATES_AT_ONCE = 2000  # So that the columns stay in the cache, and the limits are looked at often.
+_TASK_SECONDS = 2e-5
+_TASK_BYTES = 3000
+
+Task = Iterator[int]
 
 
-class LawNeededError(Exception):
-    """A state cannot be expanded until the law of another is known."""
-
-    def __init__(self, node: Node) -> None:
-        self.node = node
-
-
-def _expanded(state: State, first_need: LawNeededError) -> Task:
-    need: LawNeededError | None = first_need
-    while need:
-        yield need.node
-        find_laws(need.node)
+def prepare(graph: Graph, root: int, watch: Watch | None = None) -> None:
+    """Make a node ready, unless the watch gives up. A failure that it leads to is raised."""
+    if not graph.ready[root] and graph.kinds[root] != FAILED:
+        collects = gc.isenabled()
+        gc.disable()  # No state is garbage yet, and looking through them all again and again takes a third of the time.
         try:
-            state.expand()
-            need = None
-        except LawNeededError as further:
-            need = further
+            _run_tasks(graph, root, watch or Watch(graph))
+        finally:
+            if collects:
+                gc.enable()
+    if graph.kinds[root] == FAILED:
+        raise UndefinedError(graph.failures[root].message)
 
 
-def _explored(root: Node, watch: Watch) -> Task:
-    """The nodes that are not ready, breadth first, and those among them that are undecided."""
-    seen, nodes, undecided = {root}, [root], []
-    moves = 0
-    node: Any
-    for done, node in enumerate(nodes, 1):
-        if node.pending:
-            try:
-                node.expand()
-            except LawNeededError as need:
-                yield from _expanded(node, need)
-        if node.undecided:
-            undecided.append(node)
-        moves += len(node.targets)
-        for target in node.targets:
-            if target not in seen and not target.ready:
-                seen.add(target)
-                nodes.append(target)
-        if not done % _BATCH:
-            watch.note(nodes[done - _BATCH : done], len(nodes), moves)
-            moves = 0
-    limits.spend(len(nodes) % _BATCH * costs.GAME_STATE)
-    return nodes, undecided
+def law_from(graph: Graph, node: int) -> Law:
+    prepare(graph, node)
+    return find_laws(graph, node)
 
 
-def _continued(sequel: Sequel, law: Law) -> None:
-    if not isinstance(law, Counts):
-        raise sequel.place.endless_in_game()
-    limits.spend(len(law.ways) * costs.GAME_STATE)
-    sequel.targets = [sequel.following[outcome] for outcome in law.ways]
-    sequel.ways, sequel.total, sequel.undecided = list(law.ways.values()), law.total, False
-
-
-def _solve_entangled(members: Loop, sequels: Sequence[Sequel]) -> None:
-    """A loop in which a sequel waits for a law that depends on the sequel itself."""
-
-    def evaluate(_: Loop) -> None:
-        finite_loops.solve(members, law_from)
-        for member in members:
-            member.worth, member.scale = moments_of_law(member)[0], 1
-
-    if endings.branches(members):
-        raise problems.needs_itself(members)
-    inside = set(members)
-    choices = [member for member in members if isinstance(member, Choice)]
-    for sequel in sequels:
-        sequel.busy = True
-    try:
-        if choices:
-            find_means([option for choice in choices for option in choice.options if option not in inside])
-            for option in {option for choice in choices for option in choice.options} - inside:
-                option.worth, option.scale = option.mean, 1
-            play_best(members, evaluate)
-        else:
-            endings.check_end(members)
-        finite_loops.solve(members, law_from)
-    finally:
-        for sequel in sequels:
-            sequel.busy = False
-    for sequel in sequels:
-        _continued(sequel, find_laws(sequel.source))
-
-
-def _decided_in_turn(root: Node) -> Task:
-    """From the end back, since a sequel needs the law of its source, and a choice the means of its options."""
-    for part in reversed(Order([root], lambda node: node.ready).parts):
-        members = part if isinstance(part, list) else [part]
-        if members[0].ready:
-            continue  # A sequel has led back here, and this was settled with it.
-        sequels = [member for member in members if isinstance(member, Sequel) and member.undecided]
-        if any(sequel.busy for sequel in sequels):
-            raise problems.needs_itself(members)
-        if sequels and isinstance(part, list):
-            _solve_entangled(members, sequels)
-        elif sequels:
-            (sequel,) = sequels
-            _continued(sequel, find_laws(sequel.source))
-            if not all(target.ready for target in sequel.targets):
-                yield Chance((sequel.targets, sequel.ways, sequel.total))
-        elif any(member.undecided for member in members):
-            find_means(members)
-        for member in members:
-            member.ready = True
-
-
-def _prepared(root: Node, watch: Watch) -> Task:
-    nodes, undecided = yield from _explored(root, watch)
-    if any(isinstance(node, Sequel) for node in undecided):
-        yield from _decided_in_turn(root)
-        return
-    if undecided:
-        find_means(undecided)
-    for node in nodes:
-        node.ready = True
-
-
-def prepare(root: Node, watch: Watch | None = None) -> None:
-    """Make a node ready."""
-    if root.ready:
-        return
-    collects = gc.isenabled()
-    gc.disable()  # No node is garbage yet, and looking through them all again and again takes a third of the time.
-    try:
-        _run_tasks(root, watch or Watch())
-    finally:
-        if collects:
-            gc.enable()
-
-
-def _run_tasks(root: Node, watch: Watch) -> None:
-    tasks, goals = [_prepared(root, watch)], {root: None}
-    while tasks:
+def _run_tasks(graph: Graph, root: int, watch: Watch) -> None:
+    tasks = [_prepared(graph, root, watch)]
+    while tasks and not watch.gave_up:
         needed = next(tasks[-1], None)
         if needed is None:
             tasks.pop()
-            goals.popitem()
-        elif needed in goals:
-            raise problems.needs_itself(goals)
-        elif not needed.ready:
-            watch.note([needed], len(tasks) * costs.GAME_STATES_PER_TASK, 0)
-            tasks.append(_prepared(needed, watch))
-            goals[needed] = None
+        else:
+            limits.spend(_TASK_SECONDS, len(tasks) * _TASK_BYTES)
+            tasks.append(_prepared(graph, needed, watch))
 
 
-def law_from(node: Node) -> Law:
-    if node.law is not None:
-        return node.law
-    prepare(node)
-    return find_laws(node)
+def _prepared(graph: Graph, root: int, watch: Watch) -> Task:
+    nodes, undecided = _explored(graph, root, watch)
+    if watch.gave_up:
+        return
+    kinds = set(map(graph.kinds.__getitem__, undecided))
+    if CONTINUATION in kinds or WAITING in kinds:
+        yield from _decided_in_turn(graph, root)
+    elif FAILED in kinds:
+        graph.fail(root, next(graph.failures[node] for node in undecided if node in graph.failures))
+    else:
+        if undecided:
+            find_means(graph, undecided)
+        for node in nodes:
+            graph.ready[node] = True
+
+
+def _explored(graph: Graph, root: int, watch: Watch) -> tuple[set[int], list[int]]:
+    """Expand the nodes that a root leads to, breadth first. Gives those that are not ready, and the undecided ones."""
+    kinds, ready, starts, stops, targets = graph.kinds, graph.ready, graph.starts, graph.stops, graph.targets
+    seen, reached = {root}, [root]
+    undecided: list[int] = []
+    pending: dict[Rule | None, list[int]] = {}
+    lookaheads: Memo[Rule, Lookahead] = Memo(partial(Lookahead, graph))
+    may_absorb_failure = False
+    while True:
+        for node in reached:
+            kind = kinds[node]
+            if kind == PENDING:
+                pending.setdefault(graph.rules[node], []).append(node)
+                continue
+            if kind >= CHOICE:
+                undecided.append(node)
+                may_absorb_failure |= kind in (CONTINUATION, WAITING)
+                if kind == FAILED and not may_absorb_failure:
+                    return seen, undecided
+            for target in targets[starts[node] : stops[node]]:
+                if target not in seen and not ready[target]:
+                    seen.add(target)
+                    reached.append(target)
+        if not pending or watch.gave_up:
+            return seen, undecided
+        rule = next(iter(pending))
+        reached = pending.pop(rule)
+        if len(reached) > _MOST_STATES_AT_ONCE:
+            reached, pending[rule] = reached[:_MOST_STATES_AT_ONCE], reached[_MOST_STATES_AT_ONCE:]
+        # A game that is played inside a rule may have expanded some of them meanwhile.
+        if frontier := [node for node in reached if kinds[node] == PENDING]:
+            assert rule
+            frontier = lookaheads[rule].widened(frontier)
+            rule.expand(frontier)
+            watch.note(rule, frontier)
+
+
+class _Ready:
+    def __init__(self, graph: Graph) -> None:
+        self.graph = graph
+
+    def __contains__(self, node: object) -> bool:
+        return isinstance(node, int) and bool(self.graph.ready[node])
+
+
+def _decided_in_turn(graph: Graph, root: int) -> Task:
+    """From the end back, since a continuation needs the law of its source, and a choice the means of its options."""
+    kinds = graph.kinds
+    for part in reversed(Order(graph, [root], _Ready(graph)).parts):
+        members = members_of(part)
+        if graph.ready[members[0]] or kinds[members[0]] == FAILED:
+            continue  # A continuation has led back here, and this was settled with it.
+        needing_laws = [member for member in members if kinds[member] in (CONTINUATION, WAITING)]
+        if needing_laws and isinstance(part, int):
+            _resume(graph, part)
+            yield part
+        elif not _failed(graph, members):
+            if needing_laws:
+                _solve_entangled(graph, members, needing_laws)
+            elif any(kinds[member] == CHOICE for member in members):
+                find_means(graph, members)
+            for member in members:
+                graph.ready[member] = True
+
+
+def _failed(graph: Graph, members: Loop) -> bool:
+    """Pass on a failure among the targets of these nodes, if there is one."""
+    targets = [target for member in members for target in graph.targets_of(member)] if graph.failures else []
+    failures = [graph.failures[target] for target in targets if target in graph.failures]
+    for member in members if failures else ():
+        graph.fail(member, failures[0])
+    return bool(failures)
+
+
+def _resume(graph: Graph, node: int) -> None:
+    """Go on from a node whose targets are ready, or have failed."""
+    laws = [
+        certain(graph.failures[target]) if target in graph.failures else find_laws(graph, target)
+        for target in graph.targets_of(node)
+    ]
+    if graph.kinds[node] == WAITING:
+        graph.kinds[node], graph.stops[node] = PENDING, graph.starts[node]
+    else:
+        _continue(graph, node, *laws)
+
+
+def _continue(graph: Graph, node: int, law: Law) -> None:
+    if not isinstance(law, Counts):
+        raise graph.places[node].endless_in_game()
+    following = graph.followers[node](list(law.ways))
+    graph.set_chance(node, gather(zip(following, law.ways.values())), law.total)
+
+
+def _solve_entangled(graph: Graph, members: Loop, continuations: Sequence[int]) -> None:
+    """A loop in which a continuation waits for a law that depends on the continuation itself."""
+    is_waiting = any(graph.kinds[node] == WAITING for node in continuations)
+    if is_waiting or loops.branches(graph, members) or not graph.entangled.isdisjoint(continuations):
+        raise problems.needs_itself(graph.described(*members))
+    outer_law = partial(law_from, graph)
+
+    def evaluate(members: Loop) -> None:
+        finite_loops.solve(graph, members, outer_law)
+        for member in members:
+            graph.worths[member], _ = moments_of_law(graph, member)
+
+    choices = [member for member in members if graph.kinds[member] == CHOICE]
+    graph.entangled.update(continuations)
+    try:
+        if choices:
+            outside = list({option for choice in choices for option in graph.options_of(choice)}.difference(members))
+            find_means(graph, outside)
+            unscale(graph, outside)
+            play_best(graph, members, evaluate)
+        else:
+            loops.check_end(graph, members)
+        finite_loops.solve(graph, members, outer_law)
+    finally:
+        graph.entangled.difference_update(continuations)
+    for node in continuations:
+        _continue(graph, node, find_laws(graph, graph.sources[node]))

@@ -1,21 +1,23 @@
-"""A lower bound on the results of a game whose states cannot all be listed, proved by induction on its text.
+"""A lower bound on the results of a game whose states cannot all be listed, proved by induction on its rules.
 
 Suppose that every call gives a whole number of at least the bound. If each body then does so too, the bound holds.
+For `def run(t) = if d6 == 1 then t else run(t + 1)` the bound is t, since t + 1 is no less.
 """
 
-from collections.abc import Callable
 from math import inf
 from typing import Any
 
 from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
-from exactdice.engine.games.compiling.rules import Compiled, Defined, Rules
-from exactdice.engine.games.graph import State
+from exactdice.engine.games.evaluation.columns import tidy
+from exactdice.engine.games.evaluation.rules import DefinitionRule, Rules
 from exactdice.engine.games.thresholds import Floor
-from exactdice.engine.terms.lowering import Lowering
-from exactdice.engine.terms.scopes import Bits, Meaning
-from exactdice.engine.terms.terms import Const, Extreme, If, Linear, Named, Term, Unknown, difference, linear
+from exactdice.engine.lowering.context import Bits, Context, Meaning
+from exactdice.engine.terms.known_pools import KnownPool
+from exactdice.engine.terms.pools import Pool
+from exactdice.engine.terms.terms import Const, Extreme, Fail, If, Linear, Named, Term, Unknown, difference, linear
 from exactdice.errors import DiceError
-from exactdice.language.syntax import nodes
+from exactdice.language.core import forms
+from exactdice.language.core.forms import Definition
 
 _CONSTANT_FLOORS = (1, 0)
 # What may be supposed of an argument: that it is whole and not negative, that it is whole, or nothing.
@@ -29,13 +31,14 @@ class _Anything(Unknown):
 
 def _least(term: Term) -> Any:
     """A lower bound that looks into branches, where a sum may cancel."""
-    if isinstance(term, Linear):
-        for factor, arg in term.pairs:
-            if isinstance(arg, If | Extreme | Named) and factor > 0 and len(term.args) > 1:
-                rest = difference(term, linear([(factor, arg)]))
-                branches = [arg.yes, arg.no] if isinstance(arg, If) else arg.args
-                lows = [_least(linear([(1, rest), (factor, branch)])) for branch in branches]
-                return max(lows) if isinstance(arg, Extreme) and arg.highest else min(lows)
+    if not isinstance(term, Linear) or len(term.args) == 1:
+        return term.low
+    for factor, summand in term.pairs:
+        if isinstance(summand, If | Extreme | Named) and factor > 0:
+            rest = difference(term, linear([(factor, summand)]))
+            branches = [summand.yes, summand.no] if isinstance(summand, If) else summand.args
+            lows = [_least(linear([(1, rest), (factor, branch)])) for branch in branches]
+            return max(lows) if isinstance(summand, Extreme) and summand.highest else min(lows)
     return term.low
 
 
@@ -45,56 +48,61 @@ def _grade(term: Term) -> int:
     return _NATURAL if term.low >= 0 else _WHOLE
 
 
+def _supposed(grade: int, bit: int) -> Term:
+    if grade == _ANYTHING:
+        return _Anything(bit, -inf, inf, False)
+    return Unknown(bit, 0 if grade == _NATURAL else -inf, inf, True)
+
+
+def _names_of(definition: Definition) -> list[str]:
+    return [parameter.name for parameter in definition.body.parameters]
+
+
 class _Induction:
     def __init__(self, rules: Rules, bound: Bound) -> None:
         self.rules, self.bound = rules, bound
-        self.grades: dict[str, list[int]] = {}
-        self.waiting: list[str] = []
+        self.grades: dict[Definition, list[int]] = {}
+        self.waiting: list[Definition] = []
 
-    def meet(self, name: str, arguments: list[Term]) -> None:
-        before = self.grades.get(name)
+    def meet(self, definition: Definition, arguments: list[Term]) -> None:
+        before = self.grades.get(definition)
         grades = list(map(_grade, arguments))
-        self.grades[name] = grades if before is None else list(map(max, before, grades))
-        if self.grades[name] != before:
-            self.waiting.append(name)
+        self.grades[definition] = grades if before is None else list(map(max, before, grades))
+        if self.grades[definition] != before:
+            self.waiting.append(definition)
 
-    def floor_of(self, name: str, arguments: list[Term]) -> Term:
+    def floor_of(self, definition: Definition, arguments: list[Term]) -> Term:
         if isinstance(self.bound, int):
             return Const(self.bound)
-        found = dict(zip(self.rules.question.definitions[name].parameters, arguments)).get(self.bound)
-        if found is None or not found.whole:
+        argument = dict(zip(_names_of(definition), arguments)).get(self.bound)
+        if argument is None or not argument.whole:
             raise DiceError("the bound is not a whole argument of this definition")
-        return found
+        return argument
 
-    def entered(self, lowering: Lowering, node: nodes.Call | nodes.Choice, as_value: bool) -> Term:
-        if isinstance(node, nodes.Choice):
-            raise DiceError("a choice needs all the states")
-        arguments = [lowering.value(argument) for argument in node.arguments]
-        self.meet(node.name, arguments)
+    def entered(self, lowering: Context, game: forms.Call | forms.Choice) -> Term:
+        if isinstance(game, forms.Choice) or game.is_pool:
+            raise DiceError("a choice or a pool needs all the states")
+        arguments = list(map(lowering.term, self.rules.values.pool_uses.arguments(game)))
+        if any(isinstance(argument, Pool) for argument in arguments):
+            raise DiceError("nothing is supposed of a pool")
+        self.meet(game.definition, arguments)
         more = Unknown(lowering.bits.take(1), 0, inf, True)
-        return linear([(1, self.floor_of(node.name, arguments)), (1, more)])
+        return linear([(1, self.floor_of(game.definition, arguments)), (1, more)])
 
-    def holds_for(self, name: str) -> bool:
-        definition = self.rules.question.definitions[name]
-        shapes, body = self.rules.shapes, self.rules.shapes.definitions[name].body
-        # What is lowered late, or as a pool, would slip past the induction.
-        late = [own for own in body.walk() if isinstance(own, nodes.For | nodes.Modifier) and shapes.of[own].plays]
-        if late or shapes.pool_parameters(name, False):
+    def holds_for(self, definition: Definition) -> bool:
+        parameters, body = definition.body
+        # What is lowered late, or as a die, would slip past the induction.
+        if any(isinstance(form, forms.For | forms.RollAgain) and form.plays for form in body.walk()):
             return False
         bits = Bits()
-        arguments: list[Term] = [
-            _Anything(bits.take(1), -inf, inf, False)
-            if grade == _ANYTHING
-            else Unknown(bits.take(1), 0 if grade == _NATURAL else -inf, inf, True)
-            for grade in self.grades[name]
-        ]
-        lowering = self.rules.top.within(dict(zip(definition.parameters, map(Meaning, arguments))), bits)
+        arguments = [_supposed(grade, bits.take(1)) for grade in self.grades[definition]]
+        lowering = self.rules.context.within(dict(zip(parameters, map(Meaning, arguments))), bits)
         lowering.games = self
-        result = lowering.value(body)
-        return result.whole and _least(difference(result, self.floor_of(name, arguments))) >= 0
+        result = lowering.term(body)
+        return result.whole and _least(difference(result, self.floor_of(definition, arguments))) >= 0
 
-    def holds_from(self, name: str, arguments: list[Term]) -> bool:
-        self.meet(name, arguments)
+    def holds_from(self, definition: Definition, arguments: list[Term]) -> bool:
+        self.meet(definition, arguments)
         try:
             while self.waiting:
                 if not self.holds_for(self.waiting.pop()):
@@ -104,22 +112,24 @@ class _Induction:
         return True
 
 
-def _as_floor(bound: Bound) -> Callable[[State], Any]:
-    def floor(state: State) -> Any:
-        if not isinstance(state.rule, Defined):
-            return -inf
-        return bound if isinstance(bound, int) else state.arguments[state.rule.names.index(bound)]
+def proven_floor(rules: Rules, root: int) -> Floor | None:
+    graph = rules.graph
+    rule, state = graph.rules[root], graph.states[root]
+    if not isinstance(rule, DefinitionRule) or any(isinstance(value, KnownPool | Fail) for value in state):
+        return None
+    for bound in [*_names_of(rule.definition), *_CONSTANT_FLOORS]:
+        assert isinstance(bound, int | str)
+        if _Induction(rules, bound).holds_from(rule.definition, list(map(Const, state))):
+            return _as_floor(rules, bound)
+    return None
+
+
+def _as_floor(rules: Rules, bound: Bound) -> Floor:
+    def floor(node: int) -> Any:
+        if isinstance(bound, int):
+            return bound
+        rule = rules.graph.rules[node]
+        assert isinstance(rule, DefinitionRule)
+        return tidy(rules.graph.states[node][_names_of(rule.definition).index(bound)])
 
     return floor
-
-
-def proven_floor(root: State) -> Floor | None:
-    rule = root.rule
-    assert isinstance(rule, Compiled)
-    if not isinstance(rule, Defined) or rule.pools:
-        return None
-    bounds: list[Bound] = [*rule.names, *_CONSTANT_FLOORS]
-    for bound in bounds:
-        if _Induction(rule.rules, bound).holds_from(rule.title, list(map(Const, root.arguments))):
-            return _as_floor(bound)
-    return None

@@ -1,168 +1,217 @@
-"""The graph of a game. Each node stands for a random value: what the game comes to from there."""
+"""The graph of a game, as arrays. A node is a number, and stands for a random value: the game's result from there.
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+The moves of a node are a stretch of `targets` and `weights`. In `def f(n) = if n == 0 then 0 else 1 + f(n - d2)`:
+
+    node   kind     moves
+    f(2)   SUM      1 + 1 * a
+    a      CHANCE   f(1) and f(0), each in 1 way of 2
+    f(0)   CHANCE   the end 0, in 1 way of 1
+"""
+
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import cached_property, partial
-from typing import Any, TypeVar
+from itertools import accumulate, repeat
+from typing import Any
 
-from exactdice import costs
-from exactdice.algebra.counts import certain
+from exactdice.algebra.counts import Counts, certain, gather
 from exactdice.algebra.integers import ratio
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import Number
+from exactdice.engine.terms.terms import Fail
 from exactdice.language.places import Place
 
-Key = TypeVar("Key", bound=Hashable)
-Value = TypeVar("Value")
+# The kinds of node.
+PENDING = 0  # A state whose moves are not known yet.
+END = 1  # A value or a roll with no further game behind it. It has a law.
+CHANCE = 2  # One of its targets, each in proportion to its weight.
+SUM = 3  # Its offset, plus each target times its weight. The targets are independent, even where one stands twice.
+# From here on, a node is undecided. Each but FAILED becomes one of the above.
+CHOICE = 4  # A player's choice among its targets.
+CONTINUATION = 5  # What follows from the result of its one target, once the law of that is known.
+WAITING = 6  # A state whose moves cannot be found until the laws of its targets are known.
+FAILED = 7  # An error, which counts if the result of the game depends on it.
 
-# Values, the ways of each, and the ways in all. It is a bare tuple, since a game makes several for each state.
-Roll = tuple[Sequence[Any], Sequence[int], int]
-ONE_WAY = (1,)
-
-
-class Memo(dict[Key, Value]):
-    """Each value is made when it is first asked for."""
-
-    __slots__ = ("make",)
-
-    def __init__(self, make: Callable[[Key], Value]) -> None:
-        self.make = make
-
-    def __missing__(self, key: Key) -> Value:
-        found = self[key] = self.make(key)
-        return found
+State = tuple[Any, ...]  # The values of the names that a rule reads.
+_FIRST_ROOM = 64
 
 
-class Node:
-    targets: "Sequence[Node]" = ()
-    total = 1  # The ways in all of its moves.
-    pending = False  # Its targets are not known yet.
-    undecided = False  # It is a choice that has not been made, or a sequel that still waits.
-    ready = False  # Nothing that it leads to is pending or undecided.
-    law: Law | None = None
-    # The mean is worth / scale. Many nodes share a scale, so that their worths are whole and need no reducing.
-    worth: Any = None
-    scale = 1
-    variance: Any = None
+class Rule(dict[State, int]):
+    """Where some nodes come from, such as the states of one definition. It gives each state its node."""
 
-    @property
-    def mean(self) -> Fraction:
-        return ratio(self.worth) / self.scale
+    __hash__ = object.__hash__  # type: ignore[assignment]
+    __eq__ = object.__eq__
+    is_named = False  # Its states have a name that the user knows.
+    is_cheap = False  # Expanding a state takes only arithmetic, so one that may never come up costs little.
+    can_grow = True  # The size of its states means something.
 
+    def __init__(self, graph: "Graph") -> None:
+        self.graph = graph
 
-class End(Node):
-    ready = True
+    def __bool__(self) -> bool:
+        return True
 
-    def __init__(self, value: Any) -> None:
-        self.value = value
+    def __missing__(self, state: State) -> int:
+        graph = self.graph
+        node = self[state] = graph.size
+        graph.size += 1
+        if node == len(graph.kinds):
+            graph.make_room()
+        graph.rules[node], graph.states[node] = self, state
+        return node
 
-    @cached_property
-    def law(self) -> Law:  # type: ignore[override]
-        return certain(self.value)
+    def expand(self, nodes: list[int]) -> None:
+        """Give some of its pending nodes their moves."""
+        raise NotImplementedError
 
-
-class Known(Node):
-    """A roll with no further game behind it."""
-
-    ready = True
-
-    def __init__(self, law: Law) -> None:
-        self.law = law
-
-
-class Total(Node):
-    """offset + the sum of factor * target. The targets are independent, even where one stands twice."""
-
-    def __init__(self, place: Place | None, offset: Number, factors: Sequence[Number], targets: Sequence[Node]) -> None:
-        self.place, self.offset, self.factors, self.targets = place, offset, factors, targets
-
-
-class Chance(Node):
-    """One of the targets, each in proportion to its ways."""
-
-    ways: Sequence[int] = ONE_WAY
-
-    def __init__(self, roll: Roll) -> None:
-        self.targets, self.ways, self.total = roll
-
-
-class Sequel(Chance):
-    """What follows from the value of another node. It becomes a plain chance once that node's law is known."""
-
-    undecided = True
-    busy = False  # Its loop is being solved.
-
-    def __init__(self, place: Place, source: Node, follow: Callable[[Any], Node]) -> None:
-        self.place, self.source, self.targets = place, source, (source,)
-        self.following = Memo(follow)
-
-
-class Rule:
-    """Where the states of one definition come from."""
-
-    seconds = costs.GAME_STATE  # To find the move from one state.
-    grows = True  # The size of its arguments means something.
-    named = True  # Its states have a name that the user knows.
-
-    def __init__(self, move: Callable[..., Any], kind: "type[State] | None" = None) -> None:
-        self.move = move
-        self.states: Memo[tuple[Any, ...], State] = Memo(partial(kind or State, self))
-
-    def moved_again(self, arguments: tuple[Any, ...], error: Exception) -> Any:
-        """The move from a state, after `move` has failed."""
-        raise error
-
-    def described(self, arguments: tuple[Any, ...]) -> str:
+    def described(self, state: State) -> str:
         raise NotImplementedError
 
 
-class State(Chance):
-    """A call with its arguments."""
+class Graph:
+    def __init__(self) -> None:
+        self.size = 0
+        # By node.
+        self.kinds = bytearray()
+        self.ready = bytearray()  # Nothing that the node leads to is pending or undecided.
+        self.starts: list[int] = []
+        self.stops: list[int] = []
+        self.totals: list[Any] = []  # The ways in all of its moves; 1 for a sum.
+        self.rules: list[Rule | None] = []
+        self.states: list[State] = []
+        # By move.
+        self.targets: list[int] = []
+        self.weights: list[Any] = []
+        # For the nodes of one kind.
+        self.offsets: dict[int, Number] = {}
+        self.places: dict[int, Place] = {}  # Where a sum or a continuation is written.
+        self.options: dict[int, range] = {}  # The moves of a choice. Once it is made, the node keeps only one of them.
+        self.minimizing: set[int] = set()
+        self.sources: dict[int, int] = {}  # The node whose result a continuation follows.
+        self.followers: dict[int, Any] = {}  # For each continuation, a function from such results to nodes.
+        self.entangled: set[int] = set()  # The continuations whose loops are being solved.
+        self.repeats: dict[int, Any] = {}  # The ways of the move that led straight back, which is left out.
+        self.failures: dict[int, Fail] = {}
+        # What has been solved. A mean is worth / scale: many nodes share a scale, so that no worth needs reducing.
+        self.laws: dict[int, Law] = {}
+        self.worths: dict[int, Any] = {}
+        self.scales: dict[int, int] = {}
+        self.variances: dict[int, Any] = {}
 
-    pending = True
+    def make_room(self) -> None:
+        more = len(self.kinds) // 2 + _FIRST_ROOM
+        self.kinds += bytes(more)
+        self.ready += bytes(more)
+        self.starts += repeat(0, more)
+        self.stops += repeat(0, more)
+        self.totals += repeat(1, more)
+        self.rules += repeat(None, more)
+        self.states += repeat((), more)
 
-    def __init__(self, rule: Rule, arguments: tuple[Any, ...]) -> None:
-        self.rule, self.arguments = rule, arguments
+    def new_nodes(self, count: int) -> list[int]:
+        """Nodes that belong to no rule. They must be given their moves at once."""
+        first = self.size
+        self.size += count
+        while self.size > len(self.kinds):
+            self.make_room()
+        return list(range(first, self.size))
 
-    def move(self) -> Any:
-        try:
-            return self.rule.move(*self.arguments)
-        except Exception as error:
-            return self.rule.moved_again(self.arguments, error)
+    def new_end(self, law: Law) -> int:
+        (node,) = self.new_nodes(1)
+        self.kinds[node], self.ready[node], self.laws[node] = END, True, law
+        return node
 
-    def expand(self) -> None:
-        targets, ways, total = self.move()
-        if self in targets and len(targets) > 1:
+    def new_value(self, value: Any) -> int:
+        if type(value) is not Fail:
+            return self.new_end(certain(value))
+        (node,) = self.new_nodes(1)
+        self.fail(node, value)
+        return node
+
+    def fail(self, node: int, failure: Fail) -> None:
+        self.kinds[node], self.stops[node], self.failures[node] = FAILED, self.starts[node], failure
+
+    def set_moves(
+        self,
+        kind: int,
+        nodes: Sequence[int],
+        counts: Iterable[int],
+        targets: Iterable[int],
+        weights: Iterable[Any],
+        totals: Iterable[Any],
+    ) -> None:
+        """Give each node its count of the next targets and weights."""
+        kinds, starts, stops, node_totals = self.kinds, self.starts, self.stops, self.totals
+        start = len(self.targets)
+        self.targets += targets
+        self.weights += weights
+        for node, count, total in zip(nodes, counts, totals):
+            kinds[node], starts[node], node_totals[node] = kind, start, total
+            start = stops[node] = start + count
+
+    def set_chance(self, node: int, ways: dict[int, Any], total: Any) -> None:
+        """One node, by the ways to each of its targets."""
+        if node in ways and len(ways) > 1:
             # A move that changes nothing is just made again, so it may be left out.
-            place = targets.index(self)
-            total -= ways[place]
-            targets, ways = [*targets[:place], *targets[place + 1 :]], [*ways[:place], *ways[place + 1 :]]
-        self.targets, self.ways, self.total, self.pending = targets, ways, total, False
+            self.repeats[node] = ways.pop(node)
+            total -= self.repeats[node]
+        self.set_moves(CHANCE, [node], [len(ways)], ways, ways.values(), [total])
 
-    def __str__(self) -> str:
-        return self.rule.described(self.arguments)
+    def set_chances(self, nodes: Sequence[int], laws: Sequence[Counts], targets: list[int]) -> None:
+        """Give each node a move for each outcome of its law. The targets are those of all the outcomes, in order."""
+        kinds, starts, stops, totals = self.kinds, self.starts, self.stops, self.totals
+        taken = 0
+        for node, law in zip(nodes, laws):
+            following = targets[taken : taken + len(law.ways)]
+            taken += len(following)
+            if len({node, *following}) <= len(following):
+                self.set_chance(node, gather(zip(following, law.ways.values())), law.total)
+                continue
+            kinds[node], starts[node], totals[node] = CHANCE, len(self.targets), law.total
+            self.targets += following
+            self.weights += law.ways.values()
+            stops[node] = len(self.targets)
 
+    def set_choices(self, nodes: Sequence[int], counts: Sequence[int], targets: list[int], highest: bool) -> None:
+        ends = list(accumulate(counts, initial=len(self.targets)))
+        self.options.update(zip(nodes, map(range, ends, ends[1:])))
+        self.set_moves(CHOICE, nodes, counts, targets, repeat(1, len(targets)), repeat(1))
+        if not highest:
+            self.minimizing.update(nodes)
 
-class Choice(State):
-    """A player's choice, with what the player knows. Once it is made, its one target is the option that is taken."""
+    def take(self, choice: int, option: int) -> None:
+        """Leave a choice with one move: its first that leads to this option."""
+        moves = self.options[choice]
+        self.starts[choice] = self.targets.index(option, moves.start, moves.stop)
+        self.stops[choice] = self.starts[choice] + 1
 
-    undecided = True
-    highest = True
-    options: Sequence[Node]
+    def expand(self, node: int) -> None:
+        """Find the moves of one node, if they are not known."""
+        rule = self.rules[node]
+        if rule and self.kinds[node] == PENDING:
+            rule.expand([node])
 
-    def expand(self) -> None:
-        self.options = self.targets = [option for _, _, option in self.move()]
-        self.pending = False
+    def targets_of(self, node: int) -> list[int]:
+        return self.targets[self.starts[node] : self.stops[node]]
 
-    def prefers(self, mean: Any, other: Any) -> bool:
-        return bool(mean > other if self.highest else mean < other)
+    def moves_of(self, node: int) -> Iterable[tuple[int, Any]]:
+        """Each target with its weight."""
+        stretch = slice(self.starts[node], self.stops[node])
+        return zip(self.targets[stretch], self.weights[stretch])
 
+    def options_of(self, choice: int) -> list[int]:
+        moves = self.options[choice]
+        return self.targets[moves.start : moves.stop]
 
-class Minimizing(Choice):
-    highest = False
+    def mean(self, node: int) -> Fraction:
+        return ratio(self.worths[node]) / self.scales.get(node, 1)
 
+    def is_named(self, node: int) -> bool:
+        rule = self.rules[node]
+        return rule is not None and rule.is_named
 
-def one_of(nodes: Iterable[Node]) -> str:
-    """A state among these, for a message."""
-    states = [node for node in nodes if isinstance(node, State)]
-    return str(next((state for state in states if state.rule.named), states[0]))
+    def described(self, *nodes: int) -> str:
+        """A state among these, for a message. One that the user knows by name is best."""
+        for node in sorted(nodes, key=self.is_named, reverse=True):
+            if rule := self.rules[node]:
+                return rule.described(self.states[node])
+        return "the game"

@@ -4,17 +4,17 @@ That cannot be proved in general. But a game whose arguments have stopped growin
 so it may use all the work that the limits allow. One whose arguments still grow gets only a share.
 """
 
-from collections.abc import Sequence
 from fractions import Fraction
 from typing import Any
 
-from exactdice import costs, limits
-from exactdice.engine.games.graph import Node, State
+from exactdice import limits
+from exactdice.engine.games.graph import Graph, Rule
 from exactdice.errors import LimitError
 
-
-class StillGrowingError(Exception):
-    """A first look at a game has ended without finding all its states."""
+_NODE_BYTES = 600  # With what the solvers hold for it.
+_MOVE_BYTES = 50
+_STATES_PER_SAMPLE = 16
+_FIRST_LOOK_SECONDS = 0.1  # After this much work on growing states, it is tried whether a threshold needs them all.
 
 
 def _size(value: Any) -> int:
@@ -24,38 +24,45 @@ def _size(value: Any) -> int:
 
 
 class Watch:
-    """Charges for the states that are found. A `first_look` gives up early, with StillGrowingError."""
+    """Holds the states that are found to the limits. A `first_look` gives up early if they still grow."""
 
-    def __init__(self, first_look: bool = False) -> None:
-        self.first_look = first_look
+    def __init__(self, graph: Graph, first_look: bool = False) -> None:
+        self.graph, self.first_look = graph, first_look
+        self.gave_up = False
         self.start = limits.spent()
-        self.records: dict[tuple[int, int], int] = {}  # The largest size of each argument of each rule.
-        self.nodes = self.moves = self.latest_record = 0
+        self.records: dict[tuple[Rule, int], int] = {}  # The largest size of each argument of each rule.
+        self.states = self.sampled = self.latest_record = 0
 
-    def note(self, batch: Sequence[Node], held: int, moves: int) -> None:
-        """`held` is the number of nodes that are in memory, and `moves` that of the moves in this batch."""
-        self.nodes += len(batch)
-        self.moves += moves
-        states = [node for node in batch[-costs.GAME_STATES_SAMPLED :] if isinstance(node, State) and node.rule.grows]
-        sizes = {(id(state.rule), place): _size(own) for state in states for place, own in enumerate(state.arguments)}
-        for key, size in sizes.items():
-            if size > self.records.get(key, 0):
-                self.records[key], self.latest_record = size, self.nodes
-        each = max([state.rule.seconds for state in states], default=costs.GAME_STATE)
-        memory = held * costs.GAME_STATE_BYTES + self.moves * costs.GAME_MOVE_BYTES
-        limits.spend(len(batch) * each + moves * costs.GAME_MOVE)
-        if states and self.latest_record > self.nodes / 2:
-            self._check_growth(states[-1], memory, max(sizes.values(), default=0).bit_length())
+    def note(self, rule: Rule, nodes: list[int]) -> None:
+        """These have just been expanded."""
+        self.states += len(nodes)
+        if self.states - self.sampled < _STATES_PER_SAMPLE:
+            return
+        graph, memory = self.graph, self.graph.size * _NODE_BYTES + len(self.graph.targets) * _MOVE_BYTES
+        if rule.can_grow:
+            self.sampled = self.states
+            largest = 0
+            for node in nodes[::-_STATES_PER_SAMPLE]:
+                for place, size in enumerate(map(_size, graph.states[node])):
+                    largest = max(largest, size)
+                    if size > self.records.get((rule, place), 0):
+                        self.records[rule, place], self.latest_record = size, self.states
+            if self.latest_record > self.states / 2 and rule.is_named:
+                self._check_growth(nodes[-1], memory, largest.bit_length())
+            elif not rule.is_named:
+                self.sampled = 0  # A message must name a state, so the next named ones are looked at too.
         limits.foresee(0, memory)
 
-    def _check_growth(self, state: State, memory: float, bits: int) -> None:
+    def _check_growth(self, node: int, memory: float, bits: int) -> None:
         work, factor = limits.spent() - self.start, limits.factor()
-        if self.first_look and (work > costs.GAME_FIRST_LOOK or bits > limits.GROWING_ARGUMENT_BITS):
-            raise StillGrowingError
+        if self.first_look and (work > _FIRST_LOOK_SECONDS or bits > limits.GROWING_ARGUMENT_BITS):
+            self.gave_up = True
+            return
         too_long = bits > limits.GROWING_ARGUMENT_BITS * factor
         if work > limits.GROWING_SECONDS * factor or memory > limits.MEMORY * factor or too_long:
             raise LimitError(
                 f"the states of this game seem to have no end: the arguments still grow, "
-                f"as in {state}; stop the game at some bound, as in `if t >= 100 then t else ...`, "
+                f"as in {self.graph.described(node)}; stop the game at some bound, as in "
+                f"`if t >= 100 then t else ...`, "
                 f"or if it has one, use --limit {10 * factor:g} (in Python, limit={10 * factor:g})"
             )

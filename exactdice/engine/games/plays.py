@@ -1,4 +1,4 @@
-"""A game from one state: what can be seen of it beforehand, and its law and moments."""
+"""A game from one state: what can be seen of it once its states are found, and its law and moments."""
 
 from collections.abc import Callable
 from contextlib import suppress
@@ -7,83 +7,89 @@ from functools import cached_property
 from math import inf
 from typing import Any
 
-from exactdice import costs
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, sorts_among
 from exactdice.algebra.rationals import fraction
-from exactdice.engine.games import endings
 from exactdice.engine.games.exploring import prepare
-from exactdice.engine.games.flow import forwards
-from exactdice.engine.games.graph import End, Node, State, Total
-from exactdice.engine.games.growth import StillGrowingError, Watch
-from exactdice.engine.games.joining import in_lowest_terms
-from exactdice.engine.games.laws import find_laws, has_law
-from exactdice.engine.games.means import find_means, find_variances
-from exactdice.engine.games.ordering import Loop, Order
+from exactdice.engine.games.graph import Graph
+from exactdice.engine.games.growth import Watch
 from exactdice.engine.games.problems import NoLawError
-from exactdice.engine.games.thresholds import Capped, Floor, lowest
+from exactdice.engine.games.solving import loops
+from exactdice.engine.games.solving.flow import forwards, price_without_loops
+from exactdice.engine.games.solving.joining import in_lowest_terms
+from exactdice.engine.games.solving.laws import find_laws
+from exactdice.engine.games.solving.means import MOST_WHOLE_BITS, find_means, find_variances
+from exactdice.engine.games.solving.ordering import Loop, Order, members_of
+from exactdice.engine.games.thresholds import Capped, Floor, Lows, least_outcome
 from exactdice.engine.terms.played import Outlook
+
+_SMALL_LOOPS = 40  # With up to so many nodes in its loops, a game's generating function is found at once.
+_MOST_CAPPED_STATES = 500_000
 
 
 class Play:
     """`proven_floor` is asked if the states seem to have no end. With a floor, the results must be whole numbers."""
 
-    def __init__(self, root: Node, proven_floor: Callable[[], Floor | None] | None = None) -> None:
-        self.root = root
+    def __init__(self, graph: Graph, root: int, proven_floor: Callable[[], Floor | None] | None = None) -> None:
+        self.graph, self.root = graph, root
         self.remembers = False  # Other states will be asked for, so it pays to find the law of each.
         self.floor: Floor | None = None
         self._law: Law | None = None
-        try:
-            prepare(root, Watch(first_look=bool(proven_floor)))
-        except StillGrowingError:
-            assert proven_floor
+        prepare(graph, root, Watch(graph, first_look=bool(proven_floor)))
+        if proven_floor and not self.is_explored:
             self.floor = proven_floor()
             if not self.floor:
-                prepare(root)
-        if root.ready and self.order.size <= costs.GAME_SMALL_LOOPS and any(map(endings.scales, self.order.loops)):
+                prepare(graph, root)
+        if self.is_explored and self._scales_in_a_small_loop():
             # `1 - win` has few outcomes and `2 * game` endlessly many, which shows only when they are looked for.
             with suppress(NoLawError):
-                self._law = in_lowest_terms(find_laws(root))
-        self.outlook = self._outlook() if root.ready else self._bounded_below(whole=True)
+                self._law = in_lowest_terms(find_laws(graph, root))
+        self.outlook = self._outlook() if self.is_explored else self._bounded_below(whole=True)
 
     def __str__(self) -> str:
-        return str(self.root)
+        return self.graph.described(self.root)
+
+    @property
+    def is_explored(self) -> bool:
+        return bool(self.graph.ready[self.root])
 
     @cached_property
     def order(self) -> Order:
-        prepare(self.root)
-        order = Order([self.root], has_law)
+        prepare(self.graph, self.root)
+        order = Order(self.graph, [self.root], self.graph.laws)
         for loop in order.loops:
-            endings.check_end(loop)
+            loops.check_end(self.graph, loop)
         return order
+
+    def _scales_in_a_small_loop(self) -> bool:
+        return self.order.size <= _SMALL_LOOPS and any(loops.scales(self.graph, loop) for loop in self.order.loops)
 
     @property
     def _adding_loops(self) -> list[Loop]:
-        return [loop for loop in self.order.loops if any(type(member) is Total for member in loop)]
+        return [loop for loop in self.order.loops if loops.sums_in(self.graph, loop)]
 
     def _bounded_below(self, whole: bool) -> Outlook:
-        low = lowest(self.root, self.floor) if self.floor else -inf
+        low = Lows(self.graph, self.floor)[self.root] if self.floor else -inf
         return Outlook(NUMBER, low, inf, whole, endless=True)
 
     def _outlook(self) -> Outlook:
-        order = self.order
+        graph, order = self.graph, self.order
         outcomes: list[Any] = []
         endless = False
-        for end in order.ends:
-            if type(end) is End:
-                outcomes.append(end.value)
-            elif isinstance(end.law, Counts):
-                outcomes += end.law.ways
-            elif end.law:
-                outcomes += [end.law.unit, *[bound for bound in (end.law.low, end.law.high) if abs(bound) != inf]]
+        for law in map(graph.laws.__getitem__, order.ends):
+            if isinstance(law, Counts):
+                outcomes += law.ways
+            else:
+                outcomes += [law.unit, *[bound for bound in (law.low, law.high) if abs(bound) != inf]]
                 endless = True
         sort = sorts_among(outcomes)
         if sort != NUMBER or any(isinstance(outcome, tuple) for outcome in outcomes):
-            return Outlook(sort | NUMBER if order.totals else sort, -inf, inf, False, endless)
-        numbers = [*outcomes, *[own for total in order.totals for own in (total.offset, *total.factors)]]
+            return Outlook(sort | NUMBER if order.sums else sort, -inf, inf, False, endless)
+        numbers = {*outcomes, *map(graph.offsets.__getitem__, order.sums)}
+        numbers.update([factor for node in order.sums for _, factor in graph.moves_of(node)])
         whole = all(number.denominator == 1 for number in numbers)
-        if not order.totals and not endless:
+        if not order.sums and not endless:
             return Outlook(NUMBER, min(outcomes), max(outcomes), whole, endless=False)
         if self._adding_loops:
             self.floor = self._common_floor(min(outcomes))
@@ -91,16 +97,15 @@ class Play:
 
     def _common_floor(self, least_end: Any) -> Floor | None:
         """A bound holds for every state if it holds for each one whenever it does for the next."""
-        parts = [part if isinstance(part, list) else [part] for part in self.order.parts]
-        states = [node for part in parts for node in part if isinstance(node, State)]
+        graph = self.graph
+        states = [node for part in self.order.parts for node in members_of(part) if graph.is_named(node)]
         for low in (least_end, 0):
 
-            def floor(state: State, low: Any = low) -> Any:
-                if state.law is None:
-                    return low
-                return min(state.law.ways) if isinstance(state.law, Counts) else state.law.low
+            def floor(state: int, low: Any = low) -> Any:
+                return least_outcome(graph.laws[state]) if state in graph.laws else low
 
-            if all(lowest(target, floor) >= low for state in states for target in state.targets):
+            lows = Lows(graph, floor)
+            if all(lows.by_moves(state) >= low for state in states):
                 return floor
         return None
 
@@ -108,35 +113,43 @@ class Play:
         """Whether the outcomes below a cap are better found by cutting the game off there."""
         if not self.floor or self._law:
             return False
-        if not self.root.ready:
+        if not self.is_explored:
             return True
-        loops = self._adding_loops
-        if any(endings.branches(loop) or endings.scales(loop) for loop in loops):
+        adding = self._adding_loops
+        if any(loops.branches(self.graph, loop) or loops.scales(self.graph, loop) for loop in adding):
             return True
-        small = sum(map(len, loops)) <= costs.GAME_SMALL_LOOPS
-        return not small and (cap - self.outlook.low) * self.order.size <= costs.GAME_MOST_CAPPED_STATES
+        is_small = sum(map(len, adding)) <= _SMALL_LOOPS
+        return not is_small and (cap - self.outlook.low) * self.order.size <= _MOST_CAPPED_STATES
+
+    def price(self) -> tuple[float, float]:
+        """The least seconds and bytes that its law will take: those of one pass over its states."""
+        if self._law or not self.is_explored or self.order.loops:
+            return 0, 0
+        return price_without_loops(self.order)
 
     def law(self, cap: int | None = None) -> Law:
         """With a cap, it may be the law of the lesser of the result and the cap."""
         if cap is not None and self.needs_cap(cap):
             assert self.floor
-            capped = Capped(self.root, self.floor, cap)
-            law = Play(capped.root).law()
+            capped = Capped(self.graph, self.root, self.floor, cap)
+            law = Play(self.graph, capped.root).law()
             capped.check_cut_off()
             return law
         if self._law is None:
             order = self.order
-            found = None if self.remembers or not order.parts else forwards(self.root, order)
-            self._law = in_lowest_terms(found or find_laws(self.root))
+            flowed = None if self.remembers or not order.parts else forwards(self.graph, self.root, order)
+            self._law = in_lowest_terms(flowed or find_laws(self.graph, self.root))
         return self._law
 
     def moments(self, spread: bool) -> tuple[Fraction, Fraction]:
         """The mean and, if `spread`, the variance."""
-        order, root = self.order, self.root
-        too_long = order.size * order.bits > costs.GAME_WHOLE_MEANS_BITS
-        if self._law or (not order.totals and (spread or (too_long and root.worth is None))):
+        graph, order, root = self.graph, self.order, self.root
+        has_mean = root in graph.worths
+        too_long = order.size * order.bits > MOST_WHOLE_BITS
+        if self._law or (not order.sums and (spread or (too_long and not has_mean))):
             return self.law().moments()
-        find_means([root], None if self.remembers or root.worth is not None else order)
-        if spread:
-            find_variances(root)
-        return fraction(root.mean), fraction(root.variance or 0)
+        find_means(graph, [root], None if self.remembers or has_mean else order)
+        if not spread:
+            return fraction(graph.mean(root)), Fraction(0)
+        find_variances(graph, root)
+        return fraction(graph.mean(root)), fraction(graph.variances[root])

@@ -1,8 +1,5 @@
 """The wording of the errors that a game can meet. Each names a state."""
 
-from collections.abc import Iterable
-
-from exactdice.engine.games.graph import Node, one_of
 from exactdice.errors import DiceError, UndefinedError
 
 
@@ -14,39 +11,37 @@ class NoLawError(DiceError):
     """A game whose whole distribution has no exact form here."""
 
 
-def never_ends(nodes: Iterable[Node]) -> NeverEndsError:
-    return NeverEndsError(f"this game may never end: from the state {one_of(nodes)} no final state can be reached")
+def never_ends(state: str) -> NeverEndsError:
+    return NeverEndsError(f"this game may never end: from the state {state} no final state can be reached")
 
 
-def multiplies(nodes: Iterable[Node]) -> NeverEndsError:
-    return NeverEndsError(
-        f"this game may never end: on average {one_of(nodes)} leads to more than one further call of itself"
-    )
+def multiplies(state: str) -> NeverEndsError:
+    return NeverEndsError(f"this game may never end: on average {state} leads to more than one further call of itself")
 
 
-def infinite(what: str, nodes: Iterable[Node]) -> UndefinedError:
+def infinite(moment: str, state: str) -> UndefinedError:
     return UndefinedError(
-        f"the {what} is infinite, or has no value: from the state {one_of(nodes)} the results grow as fast as their "
+        f"the {moment} is infinite, or has no value: from the state {state} the results grow as fast as their "
         "chances fall, so its series diverges"
     )
 
 
-def unbounded_gain(nodes: Iterable[Node]) -> UndefinedError:
+def unbounded_gain(state: str) -> UndefinedError:
     return UndefinedError(
-        f"best play never ends: from the state {one_of(nodes)} a player gains with every further round, "
+        f"best play never ends: from the state {state} a player gains with every further round, "
         "so the best mean is infinite, or is never reached"
     )
 
 
-def stand_off(nodes: Iterable[Node]) -> NeverEndsError:
+def stand_off(state: str) -> NeverEndsError:
     return NeverEndsError(
-        f"this game may never end: around the state {one_of(nodes)} each player would rather leave the end to the other"
+        f"this game may never end: around the state {state} each player would rather leave the end to the other"
     )
 
 
-def no_best_play(nodes: Iterable[Node]) -> UndefinedError:
+def no_best_play(state: str) -> UndefinedError:
     return UndefinedError(
-        f"no play is best: around the state {one_of(nodes)} each choice that is improved makes another one worse"
+        f"no play is best: around the state {state} each choice that is improved makes another one worse"
     )
 
 
@@ -57,14 +52,12 @@ def no_mean(outcome: str) -> UndefinedError:
     )
 
 
-def no_law(nodes: Iterable[Node], reason: str, advice: str) -> NoLawError:
-    return NoLawError(
-        f"this needs every outcome of {one_of(nodes)}, for which there is no exact method, as {reason}; {advice}"
-    )
+def no_law(state: str, reason: str, advice: str) -> NoLawError:
+    return NoLawError(f"this needs every outcome of {state}, for which there is no exact method, as {reason}; {advice}")
 
 
-def needs_itself(nodes: Iterable[Node]) -> DiceError:
+def needs_itself(state: str) -> DiceError:
     return DiceError(
-        f"there is no exact method for {one_of(nodes)}: it can come back to this very state more than once, "
+        f"there is no exact method for {state}: it can come back to this very state more than once, "
         "and does more with the results than add them"
     )

@@ -1,148 +1,178 @@
 """A game with a clock: a definition that calls only itself, and moves one argument on by the same step at each call.
 
-All its states at one time are then a round, and the chances flow from round to round with no graph. The move from a
-state is found once for all the rounds in which the rule reads the clock alike.
+All its states at one time are then a round, and the chances flow from round to round with no graph of them all. In
+`def fire(left, s) = if left == 0 then s else fire(left - 1, ...)` the rule reads the clock only as `left == 0`, so the
+move from each s is found once, and serves every round but the last.
 """
 
+from collections.abc import Iterator
 from math import lcm
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
+from exactdice.algebra import counts
+from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import big
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import magnitude
-from exactdice.engine.games.compiling.code import Style, Variable
-from exactdice.engine.games.compiling.moves import Moves
-from exactdice.engine.games.compiling.rewriting import replaced
-from exactdice.engine.games.compiling.rules import Compiled, Defined
-from exactdice.engine.games.flow import law_of_ends
-from exactdice.engine.games.graph import Memo, Node, State
-from exactdice.errors import DiceError, LimitError
-from exactdice.language.syntax import nodes
-from exactdice.language.syntax.nodes import Expression
-from exactdice.language.words import Sign
+from exactdice.engine.games.evaluation.columns import Numbers
+from exactdice.engine.games.evaluation.moves import Builder, Moves
+from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules
+from exactdice.engine.games.graph import CHANCE, FAILED, Rule, State
+from exactdice.engine.games.solving.flow import law_of_ends
+from exactdice.engine.games.solving.means import MOVE_SECONDS
+from exactdice.errors import UndefinedError
+from exactdice.language.core import building, forms
+from exactdice.language.core.forms import Constant, Definition, Form, Read, Variable
+
+_ROUND_SECONDS = 5e-6
+_STATE_BYTES = 600
 
 
-def _last_calls(rule: Defined, node: Expression) -> list[nodes.Call] | None:
+def _last_calls(definition: Definition, form: Form) -> list[forms.Call] | None:
     """The calls of a body, if each is the last thing that it does, and calls the same definition."""
-    of = rule.rules.shapes.of
-    match node:
-        case _ if not of[node].plays:
+    match form:
+        case _ if not form.plays:
             return []
-        case nodes.Call(rule.title, arguments) if not any(of[argument].plays for argument in arguments):
-            return [node]
-        case nodes.Let(bindings, body) if not any(of[binding].plays for binding in bindings):
-            return _last_calls(rule, body)
-        case nodes.If(event, yes, no) if not of[event].plays:
-            first, second = _last_calls(rule, yes), _last_calls(rule, no)
+        case forms.Call(called, arguments) if called is definition and not any(part.plays for part in arguments):
+            return [form]
+        case forms.Let(_, value, body) if not value.plays:
+            return _last_calls(definition, body)
+        case forms.If(event, yes, no) if not event.plays:
+            first, second = _last_calls(definition, yes), _last_calls(definition, no)
             return None if first is None or second is None else first + second
     return None
 
 
-def _step_of(argument: Expression, name: str) -> int | None:
+def _step_of(argument: Form, clock: Variable) -> int | None:
     match argument:
-        case nodes.Sum([nodes.Local(own), nodes.Literal(int(step))], [Sign.PLUS, sign]) if own == name:
-            return step if sign is Sign.PLUS else -step
+        case forms.Sum((Read(variable), Constant(int(step))), (1, int(sign))) if variable is clock:
+            return sign * step
     return None
 
 
+def _readings(form: Form, clock: Variable) -> Iterator[Form]:
+    """The largest parts that read the clock and nothing else."""
+    if form.reads == (clock,) and not form.rolls and not isinstance(form, forms.Items):
+        yield form
+    elif clock in form.reads:
+        for part in form.parts:
+            yield from _readings(part, clock)
+
+
 class _Move(NamedTuple):
-    onward: list[tuple[State, int]]
-    ending: list[tuple[Node, int]]
+    onward: list[tuple[int, int]]  # The states of the next round, each with its ways.
+    ending: list[tuple[int, int]]
     total: int
 
 
 class Clock:
-    """The rule without its clock. It takes the `readings`, which are the parts of its text that use only the clock."""
+    """The rule without its clock, which takes the readings in its place."""
 
-    def __init__(self, rule: Defined, calls: list[nodes.Call], place: int, step: int) -> None:
-        rules, shapes = rule.rules, rule.rules.shapes
-        self.place, self.step, name = place, step, rule.names[place]
-        body = replaced(rule.body, {call.arguments[place]: nodes.Literal(0, call.at) for call in calls})
-        readings: dict[nodes.Node, nodes.Local] = {}
-        waiting: list[nodes.Node] = [body]
-        for node in waiting:
-            shape = shapes.of[node]
-            if isinstance(node, nodes.Expression) and shape.free == (name,) and not shape.rolls:
-                readings[node] = nodes.Local(shapes.unique("reading"), node.kind, node.at)
-            elif isinstance(node, nodes.Defined):
-                waiting += node.call.arguments
-            elif name in shape.free:
-                waiting += node.children()
-        names = [*[local.name for local in readings.values()], *rule.names]
-        pools = [*[local.name for local in readings.values()], *rule.pools]
-        self.states: Memo[tuple[Any, ...], State] = Memo(lambda arguments: State(rule, arguments))
-        self.rule = Compiled(rules, replaced(body, readings), names, pools, rule.circle)
-        self.rule.own_states = self.states
-        writer, scope = Moves(rules, Style.DIRECT, None), {name: Variable("time", False)}
-        texts = [writer.closed(node, scope, True).text for node in readings]  # type: ignore[arg-type]
-        self.read = rules.namespace.function(["time"], f"({''.join([f'{text}, ' for text in texts])})")
-        parts = [part for node in readings for part in node.walk()]
-        numbers = [part.value for part in parts if isinstance(part, nodes.Literal)]
-        numbers += [rules.top.values[part.name] for part in parts if isinstance(part, nodes.Parameter)]
+    def __init__(self, rules: Rules, rule: DefinitionRule, calls: list[forms.Call], place: int, step: int) -> None:
+        self.rules, self.graph, self.place, self.step = rules, rules.graph, place, step
+        self.clock = rule.variables[place]
+        body = building.replaced(rule.form, {call.arguments[place]: Constant(0, call.at) for call in calls})
+        readings = {form: Variable("reading", form.is_pool) for form in _readings(body, self.clock)}
+        body = building.replaced(body, {form: Read(variable, form.at) for form, variable in readings.items()})
+        self.readers = list(map(rules.values.of, readings))
+        self.arrivals = Rule(self.graph)  # The states without their time. They are never expanded.
+        outer = rule.moves
+        moves = Moves(self, outer.ends, outer.values, outer.leaves, outer.circle, outer.needs)
+        variables = [*readings.values(), *rule.variables]
+        self.rule = MoveRule(moves, body, variables, rule.title)
+        self.moves: dict[State, dict[int, _Move]] = {}  # By the readings, and the state.
+        self.flattened: dict[int, Counts] = {}
+        parts = [part for form in readings for part in form.walk()]
+        numbers = [part.value for part in parts if isinstance(part, Constant) and not isinstance(part.value, tuple)]
+        numbers += [rules.context.values[name] for form in readings for name in form.parameters]
         self.furthest = sum(map(magnitude, numbers))  # Past this, the clock is unlikely to stop the game.
-        self.moves: Memo[tuple[Any, ...], Memo[State, _Move]] = Memo(self._moves_when)
 
-    def _moves_when(self, readings: tuple[Any, ...]) -> Memo[State, _Move]:
-        def move(state: State) -> _Move:
-            targets, ways, total = State(self.rule, (*readings, *state.arguments)).move()
-            limits.spend(self.rule.seconds + len(targets) * costs.GAME_MOVE)
-            pairs = list(zip(targets, map(big, ways)))
-            onward = [pair for pair in pairs if type(pair[0]) is State]
-            return _Move(onward, [pair for pair in pairs if type(pair[0]) is not State], total)
+    def of_definition(self, definition: Definition) -> Rule:
+        return self.arrivals
 
-        if len(self.moves) > costs.GAME_READINGS_REMEMBERED:
-            self.moves.clear()
-        return Memo(move)
+    def of_choice(self, choice: forms.Choice, moves: Moves) -> Rule:
+        return self.rules.of_choice(choice, moves)
 
-    def law(self, arguments: tuple[Any, ...]) -> Law | None:
+    def of_part(self, form: Form, moves: Moves, build: Builder | None = None) -> Rule:
+        return self.rules.of_part(form, moves, build)
+
+    def _following(self, node: int) -> Counts:
+        """The ways from a node to the next round or to an end, through any rolls between."""
+        graph = self.graph
+        if graph.rules[node] is not self.arrivals:
+            graph.expand(node)
+        if graph.kinds[node] == FAILED:
+            raise UndefinedError(graph.failures[node].message)
+        if graph.kinds[node] != CHANCE:
+            return counts.certain(node)
+        if all(graph.rules[target] is self.arrivals for target in graph.targets_of(node)):
+            return Counts(dict(graph.moves_of(node)), graph.totals[node])
+        if node not in self.flattened:
+            branches = [(ways, self._following(target)) for target, ways in graph.moves_of(node)]
+            self.flattened[node] = counts.mixture(branches)
+        return self.flattened[node]
+
+    def _moves_at(self, time: Any, states: dict[int, int]) -> list[_Move]:
+        graph = self.graph
+        readings = tuple([reader({self.clock: Numbers([time])}, 1)[0] for reader in self.readers])
+        known = self.moves.setdefault(readings, {})
+        if new := [state for state in states if state not in known]:
+            nodes = [self.rule[(*readings, *graph.states[state])] for state in new]
+            self.rule.expand(nodes)
+            for state, law in zip(new, map(self._following, nodes)):
+                pairs = [(target, big(ways)) for target, ways in law.ways.items()]
+                onward = [(target, ways) for target, ways in pairs if target not in graph.laws]
+                known[state] = _Move(onward, [pair for pair in pairs if pair[0] in graph.laws], law.total)
+        return list(map(known.__getitem__, states))
+
+    def law(self, arguments: State) -> Law | None:
         """None if the clock does not stop the game."""
         time = arguments[self.place]
-        now = {self.states[(*arguments[: self.place], 0, *arguments[self.place + 1 :])]: big(1)}
-        ended: dict[Node, tuple[int, int]] = {}  # The ways of each end, out of the total at its latest round.
+        if isinstance(time, tuple) or not hasattr(time, "denominator"):
+            return None
+        now = {self.arrivals[(*arguments[: self.place], 0, *arguments[self.place + 1 :])]: big(1)}
+        ended: dict[int, tuple[int, int]] = {}  # The ways of each end, out of the total at its latest round.
         total = big(1)
         for _ in range(int((abs(time) + self.furthest) // abs(self.step)) + 2):
-            moves = list(map(self.moves[self.read(time)].__getitem__, now))
+            moves = self._moves_at(time, now)
             common = lcm(*{move.total for move in moves})
             total *= common
-            following: dict[State, int] = {}
-            ending: dict[Node, int] = {}
-            count = 0
-            for ways, (onward, ends, own_total) in zip(now.values(), moves):
-                if own_total != common:
-                    ways *= common // own_total
-                for target, share in onward:
-                    following[target] = following[target] + ways * share if target in following else ways * share
-                for end, share in ends:
-                    ending[end] = ending.get(end, 0) + ways * share
-                count += len(onward)
+            now, ending = _next_round(now, moves, common)
             for end, ways in ending.items():
                 earlier, earlier_total = ended.get(end, (0, total))
                 ended[end] = earlier * (total // earlier_total) + ways, total
-            bits = total.bit_length()
-            seconds = (count + len(moves) + 4 * len(ending)) * (costs.GAME_MOVE_WEIGHED + 2 * limits.adding(bits))
-            memory = limits.storing(len(following) + 2 * len(ended), bits) + len(self.states) * costs.GAME_STATE_BYTES
-            limits.spend(costs.GAME_STEP + seconds, memory)
-            if not following:
-                return law_of_ends({end: ways * (total // own) for end, (ways, own) in ended.items()}, total)
-            now, time = following, time + self.step
+            bits, steps = total.bit_length(), sum([len(move.onward) + 1 for move in moves]) + 4 * len(ending)
+            memory = limits.storing(len(now) + 2 * len(ended), bits) + self.graph.size * _STATE_BYTES
+            limits.spend(_ROUND_SECONDS + steps * (MOVE_SECONDS + 2 * limits.adding(bits)), memory)
+            if not now:
+                reaching = {end: ways * (total // out_of) for end, (ways, out_of) in ended.items()}
+                return law_of_ends(self.graph.laws, reaching, total)
+            time += self.step
         return None
 
 
-def clock_of(rule: Defined) -> Clock | None:
-    calls = None if rule.as_it_is or rule.rules.traces else _last_calls(rule, rule.body)
-    for place, name in enumerate(rule.names):
-        steps = {_step_of(call.arguments[place], name) for call in calls or ()}
-        if calls and len(steps) == 1 and (step := steps.pop()) and name not in rule.pools:
-            return Clock(rule, calls, place, step)
+def _next_round(now: dict[int, int], moves: list[_Move], common: int) -> tuple[dict[int, int], dict[int, int]]:
+    """The ways of each state in the next round, and of each end, out of `common` times the ways so far."""
+    following: dict[int, int] = {}
+    ending: dict[int, int] = {}
+    for ways, (onward, ends, total) in zip(now.values(), moves):
+        if total != common:
+            ways *= common // total
+        for target, share in onward:
+            if target in following:
+                following[target] += ways * share
+            else:
+                following[target] = ways * share
+        for end, share in ends:
+            ending[end] = ending.get(end, 0) + ways * share
+    return following, ending
+
+
+def clock_of(rules: Rules, rule: DefinitionRule) -> Clock | None:
+    calls = None if rule.definition.is_pool else _last_calls(rule.definition, rule.form)
+    for place, variable in enumerate(rule.variables):
+        steps = {_step_of(call.arguments[place], variable) for call in calls or ()}
+        if calls and len(steps) == 1 and (step := steps.pop()):
+            return Clock(rules, rule, calls, place, step)
     return None
-
-
-def by_rounds(clock: Clock, state: State) -> Law | None:
-    """Whatever goes wrong here is left to the general method, which names the state."""
-    try:
-        return clock.law(state.arguments)
-    except LimitError:
-        raise
-    except (TypeError, ArithmeticError, LookupError, DiceError):
-        return None

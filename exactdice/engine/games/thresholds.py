@@ -1,120 +1,138 @@
 """A game cut off where its result is sure to reach a cap. That needs only finitely many states, even if it has more.
 
-A state of the capped game is the total so far, with the calls that are still to be added to it.
+A state of the capped game is the total so far, with the calls that are still to be added to it. For `walk(1) <= 10`
+the cap is 11, and a play that has taken 11 steps is followed no further.
 """
 
 from collections.abc import Callable
 from math import inf
 from typing import Any
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import counts
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import Number, fraction, plain
 from exactdice.engine.games import problems
 from exactdice.engine.games.exploring import prepare
-from exactdice.engine.games.graph import Chance, End, Known, Memo, Node, Roll, Rule, State, Total, one_of
+from exactdice.engine.games.graph import CHANCE, CHOICE, END, SUM, Graph, Rule, State
+from exactdice.memo import Memo
 
-Floor = Callable[[State], Number]  # A lower bound on the result of a state.
-Part = tuple[Number, Node]  # A factor above 0, and a node.
+_STATE_SECONDS = 1e-5
+_PART_SECONDS = 1e-6
+
+Floor = Callable[[int], Any]  # A lower bound on the result of a named state.
+Part = tuple[int, Number]  # A node, and a factor above 0.
 
 
-def lowest(node: Node, floor: Floor) -> Any:
-    """A lower bound on the value of a node; minus infinity if none is known."""
-    if isinstance(node, State):
-        return floor(node)
-    if isinstance(node, Total):
-        if min(node.factors) < 0:
+def least_outcome(law: Law) -> Any:
+    return min(law.ways) if isinstance(law, Counts) else law.low
+
+
+class Lows(dict[int, Any]):
+    """A lower bound on the value of each node, from those on the named states; minus infinity if none is known."""
+
+    def __init__(self, graph: Graph, floor: Floor) -> None:
+        self.graph, self.floor = graph, floor
+
+    def __missing__(self, node: int) -> Any:
+        low = self[node] = self.floor(node) if self.graph.is_named(node) else self.by_moves(node)
+        return low
+
+    def by_moves(self, node: int) -> Any:
+        graph = self.graph
+        graph.expand(node)
+        if graph.kinds[node] == END:
+            return least_outcome(graph.laws[node])
+        if graph.kinds[node] == CHANCE:
+            return min([self[target] for target in graph.targets_of(node)])
+        moves = list(graph.moves_of(node))
+        if graph.kinds[node] != SUM or any(factor < 0 for _, factor in moves):
             return -inf
-        return node.offset + sum([factor * lowest(part, floor) for factor, part in zip(node.factors, node.targets)])
-    if isinstance(node, Chance):
-        return -inf if node.undecided else min([lowest(target, floor) for target in node.targets])
-    assert node.law
-    return min(node.law.ways) if isinstance(node.law, Counts) else node.law.low
-
-
-def _in_order(part: Part) -> tuple[int, Number]:
-    factor, node = part
-    return id(node), factor
+        return graph.offsets[node] + sum([factor * self[part] for part, factor in moves])
 
 
 class Capped(Rule):
-    seconds = costs.GAME_CAPPED_STATE
+    is_named = True
 
-    def __init__(self, root: Node, floor: Floor, cap: int) -> None:
-        super().__init__(self._move)
-        self.cap, self.game = cap, root
-        self.lows: Memo[Node, Any] = Memo(lambda node: lowest(node, floor))
-        self.ends: Memo[Number, End] = Memo(End)
-        self.cut_off: set[Node] = set()
-        self.root = self._state(0, [(1, root)])
+    def __init__(self, graph: Graph, game: int, floor: Floor, cap: int) -> None:
+        super().__init__(graph)
+        self.cap, self.game, self.lows = cap, game, Lows(graph, floor)
+        self.ends: Memo[Number, int] = Memo(graph.new_value)
+        self.cut_off: set[int] = set()
+        self.root = self._node(0, [(game, 1)])
 
-    def described(self, arguments: tuple[Any, ...]) -> str:
-        _, parts = arguments
-        return one_of([*(node for _, node in parts), self.game])
+    def described(self, state: State) -> str:
+        _, parts = state
+        return self.graph.described(*[node for node, _ in parts], self.game)
 
-    def _state(self, so_far: Number, parts: list[Part]) -> Node:
-        waiting = []
-        for factor, node in parts:
-            if isinstance(node, End):
-                so_far += factor * node.value
-            elif isinstance(node, Total):
-                so_far += factor * node.offset
-                parts += [(factor * own, target) for own, target in zip(node.factors, node.targets)]
+    def _node(self, so_far: Number, parts: list[Part]) -> int:
+        graph, waiting = self.graph, []
+        for node, factor in parts:
+            law = graph.laws[node] if graph.kinds[node] == END else None
+            if isinstance(law, Counts) and len(law.ways) == 1:
+                so_far += factor * least_outcome(law)
+            elif graph.kinds[node] == SUM and not graph.is_named(node):
+                so_far += factor * graph.offsets[node]
+                parts += [(target, factor * weight) for target, weight in graph.moves_of(node)]
             else:
-                waiting.append((factor, node))
-        if so_far + sum([factor * self.lows[node] for factor, node in waiting]) >= self.cap:
-            self.cut_off.update([node for _, node in waiting])
+                waiting.append((node, factor))
+        if so_far + sum([factor * self.lows[node] for node, factor in waiting]) >= self.cap:
+            self.cut_off.update([node for node, _ in waiting])
             return self.ends[self.cap]
-        limits.spend(len(waiting) * costs.GAME_MOVE_POURED)
-        return self.states[so_far, tuple(sorted(waiting, key=_in_order))] if waiting else self.ends[plain(so_far)]
+        limits.spend(len(waiting) * _PART_SECONDS)
+        return self[so_far, tuple(sorted(waiting))] if waiting else self.ends[plain(so_far)]
 
-    def _below(self, law: Law, bound: Number) -> Counts:
-        """The law with the outcomes from a bound up taken as one."""
-        if isinstance(law, Counts):
-            return law
-        chances = {value: fraction(chance) for value, chance in law.window(law.low, bound) if value < bound}  # type: ignore[arg-type]
-        return counts.from_chances({**chances, bound: law.beyond(bound, False)})
+    def expand(self, nodes: list[int]) -> None:
+        limits.spend(len(nodes) * _STATE_SECONDS)
+        for node in nodes:
+            following = self._following(*self.graph.states[node])
+            self.graph.set_chance(node, following.ways, following.total)
 
-    def _move(self, so_far: Number, parts: tuple[Part, ...]) -> Roll:
-        (factor, node), *others = parts
-        if isinstance(node, Known):
-            assert node.law
-            room = self.cap - so_far - sum([own * self.lows[other] for own, other in others])
-            law = self._below(node.law, fraction(room, factor))
-            following = [self._state(so_far + factor * value, list(others)) for value in law.ways]
-            ways, total = list(law.ways.values()), law.total
-        else:
-            assert isinstance(node, Chance)
-            _open(node)
-            following = [self._state(so_far, [(factor, target), *others]) for target in node.targets]
-            ways, total = list(node.ways), node.total
-        merged = counts.gather(zip(following, ways))
-        return list(merged), list(merged.values()), total
+    def _following(self, so_far: Number, parts: tuple[Part, ...]) -> Counts:
+        """The ways to each next state, when the first of the parts makes its move."""
+        graph, ((node, factor), *others) = self.graph, parts
+        _open(graph, node)
+        if graph.kinds[node] == END:
+            room = self.cap - so_far - sum([weight * self.lows[other] for other, weight in others])
+            law = _below(graph.laws[node], fraction(room, factor))
+            return law.mapped(lambda value: self._node(so_far + factor * value, list(others)))
+        if graph.kinds[node] == SUM:
+            summands = [(target, factor * weight) for target, weight in graph.moves_of(node)]
+            return counts.certain(self._node(so_far + factor * graph.offsets[node], summands + others))
+        moves = [(self._node(so_far, [(target, factor), *others]), ways) for target, ways in graph.moves_of(node)]
+        return Counts(counts.gather(moves), graph.totals[node])
 
     def check_cut_off(self) -> None:
         """Refuse a game that was cut off at a state from which no end is in sight."""
-        ending: set[Node] = set()
+        graph, ending = self.graph, set[int]()
         for start in self.cut_off:
             seen, nodes = {start}, [start]
             for node in nodes:
-                if node.ready or node in ending:
+                if graph.ready[node] or node in ending:
                     break
                 if len(nodes) > limits.STATES * limits.factor():
-                    raise problems.never_ends([*nodes, self.game])
-                _open(node)
-                limits.spend(costs.GAME_STATE)
-                targets = [own for own in node.targets if not own.ready] if type(node) is Total else node.targets
+                    raise problems.never_ends(graph.described(*nodes, self.game))
+                _open(graph, node)
+                targets = graph.targets_of(node)
+                if graph.kinds[node] == SUM:
+                    targets = [target for target in targets if not graph.ready[target]] or targets
                 nodes += [target for target in targets if target not in seen]
                 seen.update(targets)
             else:
-                raise problems.never_ends([*nodes, self.game])
+                raise problems.never_ends(graph.described(*nodes, self.game))
             ending.add(start)
 
 
-def _open(node: Node) -> None:
-    if node.undecided:
-        prepare(node)
-    elif isinstance(node, State) and node.pending:
-        node.expand()
+def _below(law: Law, bound: Number) -> Counts:
+    """The law with the outcomes from a bound up taken as one."""
+    if isinstance(law, Counts):
+        return law
+    chances = {value: fraction(chance) for value, chance in law.window(least_outcome(law), bound) if value < bound}
+    return counts.from_chances({**chances, bound: law.beyond(bound, False)})
+
+
+def _open(graph: Graph, node: int) -> None:
+    graph.expand(node)
+    if graph.kinds[node] >= CHOICE:
+        prepare(graph, node)

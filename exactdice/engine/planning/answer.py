@@ -11,18 +11,21 @@ from exactdice.algebra.counts import Counts, certain, complete, from_chances
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, exported_ways
 from exactdice.algebra.rationals import Number, exact, fraction, whole
+from exactdice.engine.lowering.expressions import lowered
 from exactdice.engine.planning import leaves
 from exactdice.engine.planning.moments import Moments, moments
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import GAME, GENERATING, METHODS, finite
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.graph import parents_in
-from exactdice.engine.terms.lowering import lowered
+from exactdice.engine.terms.played import explored
 from exactdice.engine.terms.terms import ZERO, Term, choice
 from exactdice.errors import DiceError, EndlessRollError, did_you_mean, pointing_at
+from exactdice.language.core.forms import Choice
+from exactdice.language.core.translation import translated
+from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
-from exactdice.language.syntax.parser import parse
 from exactdice.language.words import Kind
 
 if TYPE_CHECKING:
@@ -107,14 +110,14 @@ def _games_for(
     """Points that differ only in parameters which no definition or choice sees can share their states."""
     from exactdice.engine.games.entrances import Games  # Few questions need it at start-up.
 
-    seen = list(question.definitions.values())
-    every_node = [node for root in question.roots for node in root.walk()]
-    choices = [node for node in every_node if isinstance(node, nodes.Choice)]
-    names = {node.name for root in (*seen, *choices) for node in root.walk() if isinstance(node, nodes.Parameter)}
-    key = tuple([values[name] for name in sorted(names)])
+    program = translated(question)
+    seen = {name for traits in question.traits.values() for name in traits.parameters}
+    for root in program.roots:
+        seen.update(*[form.parameters for form in root.walk() if isinstance(form, Choice)])
+    key = tuple([values[name] for name in sorted(seen)])
     if key not in shared:
         shared.clear()  # The states of one game at a time are enough to hold.
-        shared[key] = Games(question, values, depth, Planner().solve, explaining)
+        shared[key] = Games(program, values, depth, Planner().solve, explaining)
     return shared[key]
 
 
@@ -153,10 +156,14 @@ class Answer:
 
     def terms(self) -> tuple[Term, Term | None]:
         """The body, which is 0 wherever the `given` fails, and the `given`."""
-        entrance = self.games.entrance() if self.games else None
-        body, given, _ = lowered(self.question, self.values, self.depth, self.planner.solve, entrance)
+        program, entrance = (
+            (self.games.program, self.games.entrance) if self.games else (translated(self.question), None)
+        )
+        body, given, _ = lowered(program, self.values, self.depth, self.planner.solve, entrance)
+        body = explored(body)
         if given is None:
             return body, None
+        given = explored(given)
         return choice(given, body, ZERO), given
 
     def _chance_of(self, event: Term) -> Fraction:

@@ -14,16 +14,17 @@ from exactdice.algebra.integers import choose
 from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number, fraction, written
+from exactdice.engine.lowering.expressions import Lowering
 from exactdice.engine.planning.answer import Answer, SharedGames
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import finite
 from exactdice.engine.terms.hands import Deck, Hand
-from exactdice.engine.terms.lowering import Lowering
 from exactdice.engine.terms.pools import Dice
 from exactdice.engine.terms.terms import Term, Test
 from exactdice.errors import DiceError, LimitError
+from exactdice.language.core import forms
+from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
-from exactdice.language.syntax import nodes
 
 Point = Mapping[str, Number]
 
@@ -179,34 +180,35 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
     return [found[place] for place in range(len(points))]
 
 
-def _is_rolled_whole(pool: nodes.Pool) -> bool:
-    """Whether a pool is a `repeat`, a draw, or written dice with their rerolls and explosions."""
-    base: nodes.Expression = pool
-    while isinstance(base, nodes.RollAgain):
+def _is_rolled_whole(form: forms.Form) -> bool:
+    """Whether it is a `repeat`, a draw, or written dice with their rerolls and explosions."""
+    base = form
+    while isinstance(base, forms.RollAgain):
         base = base.pool
-    return isinstance(pool, nodes.Repeat | nodes.Draw) or isinstance(base, nodes.Dice)
+    return isinstance(form, forms.Repeat | forms.Draw) or isinstance(base, forms.Dice)
 
 
 def ways_in_all(question: Question, point: Point, depth: int | None) -> int:
     """The number of equally likely ways for the written dice to fall; 1 where that is not a fixed number."""
     if question.plays:
         return 1
-    lowering, total = Lowering(question, point, depth, Planner().solve), Fraction(1)
-    waiting: list[nodes.Node] = [*question.roots[len(question.definitions) :]]
-    for node in waiting:
-        if isinstance(node, nodes.Call | nodes.For | nodes.Let):
+    program, total = translated(question), Fraction(1)
+    lowering = Lowering(program, point, depth, Planner().solve).with_named_rolls()
+    waiting = program.roots
+    for form in waiting:
+        if isinstance(form, forms.Call | forms.For | forms.Let):
             return 1  # Their dice may be rolled any number of times.
-        if isinstance(node, nodes.Pool) and _is_rolled_whole(node):
-            pool = lowering.meaning(node).term
-            if isinstance(pool, Hand):
-                total *= choose(Deck(pool.cards, pool.earlier).size, pool.count)
-                continue
-            if not isinstance(pool, Dice) or not isinstance(pool.die, Die):
-                return 1
-            limits.spend(limits.reducing(pool.count * pool.die.bits))
-            total *= pool.die.total**pool.count
-        else:
-            waiting += node.children()
+        if not _is_rolled_whole(form):
+            waiting += form.parts
+            continue
+        pool = lowering.term(form)
+        if isinstance(pool, Hand):
+            total *= choose(Deck(pool.cards, pool.earlier).size, pool.count)
+            continue
+        if not isinstance(pool, Dice) or not isinstance(pool.die, Die):
+            return 1
+        limits.spend(limits.reducing(pool.count * pool.die.bits))
+        total *= pool.die.total**pool.count
     if question.given:
         condition = question._replace(body=question.given, given=None, ask="probability")
         total *= Answer(condition, point, None, depth).value()

@@ -16,7 +16,7 @@ from exactdice.engine.planning.methods.partitions import ListedPatterns
 from exactdice.engine.planning.plans import Case, Cuts, MomentRecord, Part, Plan, Record
 from exactdice.engine.terms.functions import Absolute, Among, Apply, Floor, Product, Reciprocal, Remainder
 from exactdice.engine.terms.graph import independent_groups, shared_rolls
-from exactdice.engine.terms.played import Played
+from exactdice.engine.terms.played import Played, explored
 from exactdice.engine.terms.pools import Dice, Tally
 from exactdice.engine.terms.statistics import Pattern
 from exactdice.engine.terms.stats import Stat
@@ -55,6 +55,8 @@ class Planner:
             raise
 
     def plan(self, term: Term, cuts: Cuts) -> Part:
+        if term.unexplored:
+            term = explored(term)  # The price of a game shows only in its states.
         if cuts and not term.whole:
             cuts = None
         return Part(term, cuts, self._choose(term, cuts))

@@ -17,10 +17,15 @@ class Recipe:
     settings: tuple[Term, ...]
     sorts = 0  # Of the faces that it brings, beside those of the held terms.
     bits = 0  # The rolls that the term will make.
+    takes_failures = False  # A setting that fails is known, as that failure, and does harm only where it is used.
 
     def build(self, known: Known, *held: Term) -> Term:
         """The term. The held terms need not be known: they are what the recipe works on."""
         raise NotImplementedError
+
+    def sooner(self, deciding: tuple[Term, ...]) -> Term | None:
+        """The term, if what is known of its settings is enough without their values."""
+        return None
 
     def foretell(self, waiting: "Deferred") -> None:
         """Tell the waiting term what holds whatever the settings turn out to be."""
@@ -43,19 +48,22 @@ class Deferred(Pool):
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         count = len(self.deciding)
-        found = _attempted(self.recipe, tuple(args[:count]), tuple(args[count:]))
+        found = attempted(self.recipe, tuple(args[:count]), tuple(args[count:]))
         return found if isinstance(found, Pool) else value(found)
 
 
 def deferred(recipe: Recipe, *held: Term) -> Term:
     """What the recipe builds, now or once its settings are known."""
-    return _attempted(recipe, recipe.settings, held)
+    return attempted(recipe, recipe.settings, held)
 
 
-def _attempted(recipe: Recipe, deciding: tuple[Term, ...], held: tuple[Term, ...]) -> Term:
-    values = [term.value for term in deciding if type(term) is Const]
+def attempted(recipe: Recipe, deciding: tuple[Term, ...], held: tuple[Term, ...]) -> Term:
+    """The same, where more is known of its settings."""
+    if not recipe.takes_failures and (failure := failed(deciding)):
+        return failure
+    values = [term.value if type(term) is Const else term for term in deciding if type(term) in (Const, Fail)]
     if len(values) < len(deciding):
-        return failed(deciding) or Deferred(recipe, deciding, held)
+        return recipe.sooner(deciding) or Deferred(recipe, deciding, held)
     try:
         return recipe.build(dict(zip(recipe.settings, values)), *held)
     except UndefinedError as error:

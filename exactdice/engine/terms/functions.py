@@ -195,6 +195,8 @@ class Ordered(Apply):
 
 
 def ordered(left: Term, sign: Relation, right: Term) -> Term:
+    if left.sort == right.sort == NUMBER:
+        return comparison(left, sign, right)
     return Ordered(left, sign, right).folded()
 
 

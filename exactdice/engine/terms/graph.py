@@ -12,13 +12,14 @@ def substituted(root: Term, changes: Mapping[Term, Term]) -> Term:
     for old in changes:
         touched |= old.rolls
     any_free = any(old.free for old in changes)
+    any_unexplored = any(old.unexplored for old in changes)
     done = dict(changes)
 
     def visit(term: Term) -> Term:
         found = done.get(term)
         if found is not None:
             return found
-        if not term.rolls & touched and not (any_free and term.free):
+        if not term.rolls & touched and not (any_free and term.free) and not (any_unexplored and term.unexplored):
             return term
         args = tuple([visit(arg) for arg in term.args])
         found = done[term] = term if args == term.args else term.rebuilt(args)

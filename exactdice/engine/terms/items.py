@@ -1,18 +1,19 @@
 """What a `for` can go over, as items: each a value, with the number of times that it occurs."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from copy import copy
-from itertools import combinations_with_replacement, product
-from math import comb, inf, prod
+from itertools import combinations_with_replacement
+from math import comb, inf
 from typing import Any, NamedTuple, Self
 
-from exactdice import costs, limits
+from exactdice import costs
 from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.ranges import Bound, compared, spans
-from exactdice.engine.terms import functions, pools
+from exactdice.engine.terms import functions
 from exactdice.engine.terms.deferred import Deferred
-from exactdice.engine.terms.hands import Cards, known_cards
+from exactdice.engine.terms.hands import known_cards
+from exactdice.engine.terms.known_pools import refuse_too_many, subsets_of, whole_range
 from exactdice.engine.terms.operations import Different
 from exactdice.engine.terms.pools import Pool, as_pool, copies_in, members_of, rolled_as, union
 from exactdice.engine.terms.statistics import Count
@@ -61,18 +62,6 @@ def showing(pool: Pool, face: Any) -> Term:
     return count_of(pool, Wanted(frozenset(), spans([(face, face)])))
 
 
-def _refuse_too_many(count: float, seconds_each: float = costs.LOOP_ITEM) -> None:
-    limits.foresee(count * seconds_each)
-    limits.check(int(count), limits.TERMS, "values of a `for`")
-
-
-def whole_range(low: Any, high: Any, place: Place, seconds_each: float = costs.LOOP_ITEM) -> range:
-    if type(low) is not int or type(high) is not int:
-        raise place.bad_loop_range()
-    _refuse_too_many(min(high - low + 1, 10**30), seconds_each)
-    return range(low, high + 1)
-
-
 class Source:
     def __init__(self, terms: Sequence[Term], place: Place) -> None:
         self.terms, self.place = terms, place
@@ -106,7 +95,9 @@ class Listing(Source):
             if single:
                 found.append(Item(ONE, low))
             elif isinstance(low, Const) and isinstance(high, Const):
-                found += [Item(ONE, Const(value)) for value in whole_range(low.value, high.value, self.place)]
+                found += [
+                    Item(ONE, Const(value)) for value in whole_range(low.value, high.value, self.place, costs.LOOP_ITEM)
+                ]
             else:
                 return None
         return found
@@ -146,7 +137,7 @@ class Runs(Source):
         faces = possible_faces(pool)
         if faces is None:
             return None
-        _refuse_too_many(len(faces) * min(len(faces), pool.most) / 2)
+        refuse_too_many(len(faces) * min(len(faces), pool.most) / 2, costs.LOOP_ITEM)
         shows = {face: test(showing(pool, face), _SOME) for face in faces}
         lengths: dict[Any, Term] = {}
         found = []
@@ -168,42 +159,9 @@ class Subsets(Source):
         wanted = [self.place.whole(size.value, "the size of a subset") for size in sizes if isinstance(size, Const)]
         cards = known_cards(pool)
         if cards is not None:
-            return list(_known_subsets(cards, *wanted))
+            subsets = subsets_of(cards, wanted[0] if wanted else None, costs.LOOP_ITEM)
+            return [Item(Const(ways), rolled_as(chosen)) for chosen, ways in subsets.items()]
         return _rolled_subsets(as_pool(pool), *wanted) if wanted else None
-
-
-def _known_subsets(cards: Cards, size: int | None = None) -> Iterator[Item]:
-    """Equal choices are one item."""
-    faces = [face for face, _ in cards]
-    for taken in known_choices([copies for _, copies in cards], size):
-        ways = prod([comb(copies, own) for (_, copies), own in zip(cards, taken)])
-        yield Item(Const(ways), union([pools.showing(face, own) for face, own in zip(faces, taken) if own]))
-
-
-def known_choices(
-    copies: Sequence[int], size: int | None, seconds_each: float = costs.LOOP_ITEM
-) -> list[tuple[int, ...]]:
-    """The ways to take so many in all, and no more of each than its copies. Without a size, the fewest come first."""
-    if size is None:
-        _refuse_too_many(min(prod([own + 1 for own in copies]), 10**30), seconds_each)
-        return sorted(product(*[range(own + 1) for own in copies]), key=sum)
-    ways = [1] + [0] * min(size, sum(copies))
-    limits.spend(len(copies) * len(ways) * min(max(copies, default=0) + 1, len(ways)) * costs.FACE_LISTED)
-    for own in copies:
-        ways = [sum(ways[max(taken - own, 0) : taken + 1]) for taken in range(len(ways))]
-    if size >= len(ways):
-        return []
-    _refuse_too_many(min(ways[size], 10**30), seconds_each)
-    found: list[tuple[tuple[int, ...], int]] = [((), size)]
-    later = sum(copies)
-    for own in copies:
-        later -= own
-        found = [
-            ((*taken, more), left - more)
-            for taken, left in found
-            for more in range(max(left - later, 0), min(own, left) + 1)
-        ]
-    return [taken for taken, _ in found]
 
 
 def _rolled_subsets(pool: Pool, size: int) -> list[Item] | None:

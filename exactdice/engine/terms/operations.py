@@ -4,12 +4,12 @@ Each is one class, which says what becomes of a roll, of the dice on each face i
 can tell apart.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from exactdice.algebra.outcomes import NUMBER, NUMBERS
 from exactdice.algebra.ranges import Ranges
+from exactdice.engine.terms.known_pools import cancelled
 from exactdice.engine.terms.pools import EMPTY, Look, Operation, Pool, Union, keep, rolled_as, shown, union
 from exactdice.engine.terms.terms import Term
 
@@ -112,7 +112,7 @@ class Without(Operation):
         return without(*args)
 
     def applied(self, roll: list[Any], *others: list[Any]) -> list[Any]:
-        return list((Counter(roll) - Counter(*others)).elements())
+        return cancelled(roll, *others)
 
     def faces_from(self, faces: list[Any], *others: list[Any]) -> list[Any]:
         return faces

@@ -1,18 +1,33 @@
-"""The result of a game, as a term. The model knows no more of games than this."""
+"""The result of a game, as a term. Terms know no more of games than this."""
 
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from typing import NamedTuple, Protocol
 
 from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import Bound
-from exactdice.engine.terms.terms import Term
-from exactdice.language.syntax import nodes
+from exactdice.engine.terms.graph import substituted
+from exactdice.engine.terms.terms import ONE, Term
 
-if TYPE_CHECKING:
-    from exactdice.engine.terms.lowering import Lowering
+
+class Unexplored(Term):
+    """What a call of a game waits for, beside its arguments. So lowering plays no game: the planner says when."""
+
+    unexplored, safe = True, False
+
+
+UNEXPLORED = Unexplored()
+
+
+def explored(term: Term) -> Term:
+    """The term with the states found of each game whose arguments are known. Nothing is solved but its choices."""
+    while term.unexplored:  # A `for` that waited for a game is lowered now, and may call others.
+        term = substituted(term, {UNEXPLORED: ONE})
+    return term
 
 
 class Outlook(NamedTuple):
+    """What the states of a game show of its result."""
+
     sort: int
     low: Bound
     high: Bound
@@ -24,6 +39,7 @@ class Playable(Protocol):
     outlook: Outlook
 
     def needs_cap(self, cap: int) -> bool: ...
+    def price(self) -> tuple[float, float]: ...
     def law(self, cap: int | None = None) -> Law: ...
     def moments(self, spread: bool) -> tuple[Fraction, Fraction]: ...
 
@@ -40,8 +56,3 @@ class Played(Term):
             self.low, self.high = min(self.low, cap), cap
         elif endless:
             self.endless = self.rolls
-
-
-class Entrance(Protocol):
-    def entered(self, lowering: "Lowering", node: nodes.Call | nodes.Choice, as_value: bool) -> Term:
-        """The term for a choice, or for a call of a game. If only its value is wanted, a pool stands for its total."""

@@ -2,13 +2,13 @@
 
 from math import inf
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra.outcomes import TUPLE
 from exactdice.algebra.ranges import EVERYTHING, compared
 from exactdice.engine.terms import pools
 from exactdice.engine.terms.deferred import Known, Recipe, deferred
 from exactdice.engine.terms.hands import as_deck
-from exactdice.engine.terms.items import whole_range
+from exactdice.engine.terms.known_pools import whole_range
 from exactdice.engine.terms.pools import Dice, Pool, several, union
 from exactdice.engine.terms.settings import Face, Setting
 from exactdice.engine.terms.statistics import Count, SortedRoll
@@ -31,7 +31,7 @@ class Copying(Recipe):
         copies = face.weight.whole(known, "the number of copies")
         if face.last is None:
             return failed(held) or several(Const(copies), *held)
-        listed = whole_range(known[face.first], known[face.last], face.place)
+        listed = whole_range(known[face.first], known[face.last], face.place, costs.LOOP_ITEM)
         return union([pools.showing(value, copies) for value in listed] if copies else [])
 
 

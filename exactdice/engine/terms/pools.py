@@ -14,6 +14,7 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import NUMBER, Marked, sorts_among
 from exactdice.algebra.ranges import Bound
+from exactdice.engine.terms.known_pools import kept
 from exactdice.engine.terms.terms import ONE, Const, Fail, Term, failed
 
 if TYPE_CHECKING:
@@ -258,8 +259,7 @@ class Keep(Operation):
         return first.ranked(self.mode in ("kh", "dh"), skip, stop)
 
     def applied(self, roll: list[Any], *others: list[Any]) -> list[Any]:
-        kept = max(len(roll) - self.number, 0) if self.drops else min(self.number, len(roll))
-        return roll[len(roll) - kept :] if self.leaves_highest else roll[:kept]
+        return list(kept(roll, self.mode, self.number))
 
     def looks_at(self, faces: Sequence[Any], look: Look) -> Look:
         if look is None:
@@ -275,8 +275,8 @@ def keep(term: Term, mode: Mode, number: int) -> Term:
     leaves_all = number == 0 if mode in ("dh", "dl") else number >= term.most
     if leaves_all:
         return term
-    kept = Keep(term, mode, number)
-    return EMPTY if kept.most == 0 and term.safe else kept
+    left = Keep(term, mode, number)
+    return EMPTY if left.most == 0 and term.safe else left
 
 
 class Window(NamedTuple):

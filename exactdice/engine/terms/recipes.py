@@ -7,7 +7,7 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.outcomes import NUMBER, sorts_among
 from exactdice.algebra.ranges import EVERYTHING, compared
 from exactdice.engine.terms import pools
-from exactdice.engine.terms.deferred import Deferred, Known, Recipe, deferred
+from exactdice.engine.terms.deferred import Deferred, Known, Recipe, attempted, deferred
 from exactdice.engine.terms.modifiers import MODIFIER_BITS, ModifiedDie
 from exactdice.engine.terms.pools import Dice, Exploding, Mode, Pool, Repeat
 from exactdice.engine.terms.settings import (
@@ -73,6 +73,12 @@ class Rolling(Recipe):
     def build(self, known: Known, *held: Term) -> Term:
         count = self.count.whole(known, "the number of dice")
         return self.die.settled(known).pool(self.bit, count)
+
+    def sooner(self, deciding: tuple[Term, ...]) -> Term | None:
+        count = deciding[0]
+        if count.rolls and count.whole and count.low >= 0:
+            return attempted(RollingSome(self), deciding[1:], (count,))
+        return None
 
 
 class RollingSome(Recipe):

@@ -29,7 +29,7 @@ from exactdice.engine.terms.pools import (
     window,
 )
 from exactdice.engine.terms.statistics import Additive, Count, Distinct, Kind, Statistic, Total
-from exactdice.engine.terms.symbol_statistics import Scoring
+from exactdice.engine.terms.symbol_statistics import Scoring, SortCount
 from exactdice.engine.terms.terms import ONE, ZERO, Const, Fail, Term, any_of, choice, difference, extreme, linear, test
 from exactdice.engine.terms.values import BestTuple
 from exactdice.errors import NoExactMethodError, UndefinedError
@@ -65,6 +65,8 @@ def stat(statistic: Statistic, pool: Term) -> Term:
         return pool
     if pool.sweepable and not pool.rolls:
         return _of_known(statistic, pool)
+    if isinstance(statistic, SortCount) and pool.safe and not pool.sort & statistic.setting:
+        return ZERO
     if pool.sort == NUMBER and not statistic.takes and statistic.name == "sum":
         statistic = TOTAL
     if pool.sweepable:

@@ -66,6 +66,7 @@ class Term(metaclass=_Interned):
     endless = 0  # The rolls that have endlessly many outcomes.
     safe = True  # No roll makes it fail, so folding it away hides no error.
     free = False  # It holds a parameter that has no value.
+    unexplored = False  # It holds a game whose states have not been looked for.
 
     def depend_on(self, *args: "Term") -> None:
         self.args = args
@@ -75,6 +76,7 @@ class Term(metaclass=_Interned):
             endless |= arg.endless
             if not arg.safe:
                 self.safe = False
+                self.unexplored |= arg.unexplored
             if arg.free:
                 self.free = True
         self.rolls, self.endless = rolls, endless

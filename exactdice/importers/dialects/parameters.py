@@ -4,7 +4,7 @@ import re
 
 from exactdice.errors import DiceError
 from exactdice.importers.dialects.pools import UnsayableError
-from exactdice.language.syntax.parser import parse
+from exactdice.language.parsing import parse
 
 
 def _is_free(name: str) -> bool:

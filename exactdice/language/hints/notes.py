@@ -1,7 +1,7 @@
 """Notes on questions that have an answer, but may not be what their writer meant."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
 
 from exactdice.algebra.rationals import written
 from exactdice.language.syntax import nodes
@@ -42,8 +42,14 @@ def on_known_dice(definitions: Mapping[str, nodes.Definition], counted: Containe
     return found
 
 
-def on_rerolls(last: nodes.Reroll) -> str:
-    """For a run such as `ro1ro2`, which some tools read as one reroll of either face."""
+def on_rerolls(roots: Iterable[nodes.Node]) -> list[str]:
+    """For each run such as `ro1ro2`, which some tools read as one reroll of either face."""
+    rerolls = {node for root in roots for node in root.walk() if isinstance(node, nodes.Reroll) and node.once}
+    inner = {reroll.pool for reroll in rerolls}
+    return sorted({_on_run(last) for last in rerolls if last not in inner and last.pool in rerolls})
+
+
+def _on_run(last: nodes.Reroll) -> str:
     conditions = []
     pool: nodes.Expression = last
     while isinstance(pool, nodes.Reroll) and pool.once:

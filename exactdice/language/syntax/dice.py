@@ -1,20 +1,20 @@
 """The part of the grammar where blanks matter: dice, their modifiers, and conditions on faces."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Container, Iterable
 from typing import TypeVar
 
 from exactdice.algebra.rationals import from_decimal
 from exactdice.errors import DiceError
 from exactdice.language.syntax import nodes, quoting
 from exactdice.language.syntax.nodes import Expression, Literal
-from exactdice.language.syntax.outline import WORD as WORD
+from exactdice.language.syntax.outline import DIE, WORD
 from exactdice.language.syntax.scanner import Scanner
-from exactdice.language.words import EQUALITIES, RELATIONS, End, Kind
+from exactdice.language.syntax.splitting import Words
+from exactdice.language.words import RELATIONS, End, Kind
 
 Item = TypeVar("Item")
 
-DIE = re.compile(r"\s*d\s*(?=[0-9%({]|f\b|f[kdrc])", re.IGNORECASE)
 _BARE_DIE = re.compile(r"\s*[dD](?![^\W\d]{2})")
 _NUMBER = re.compile(r"[0-9]+(\.[0-9]+)?([eE][-+]?[0-9]+)?|(\.[0-9]+)([eE][-+]?[0-9]+)?")
 _MODIFIER = re.compile(r"(\s*)([kd][hl]|k|d(?=\s*[0-9(])|r[or]?|(?a:cs)|!!?)", re.IGNORECASE)
@@ -30,19 +30,14 @@ _SELECTIONS: dict[str, tuple[type[nodes.Keep | nodes.Drop], End]] = {
     "dh": (nodes.Drop, End.HIGHEST),
     "dl": (nodes.Drop, End.LOWEST),
 }
-# Looking a member up in its enum is slow, and these are needed for every operand.
-_POOL, _PATTERN, _LABEL, _TUPLE = Kind.POOL, Kind.PATTERN, Kind.LABEL, Kind.TUPLE
-_MAYBE_EVENTS = (Kind.EVENT, Kind.VALUE, Kind.ANY)
 
 
 class DiceParser(Scanner):
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, given: Container[str], supplied: Iterable[str]) -> None:
         super().__init__(text)
+        self.words = Words(self.text, given, supplied)
         self.dice_end = -1  # Where the latest written dice and their modifiers end.
         self.count_end = -1  # Where the latest operand ends that could be a count of dice.
-        self.rolls_met = 0  # How many written dice and named rolls have been read.
-        self.reroll_runs: set[nodes.Reroll] = set()  # The last of each run of two or more `ro`.
-        self.signatures: dict[str, tuple[str, ...]] = {}  # The arguments of each definition.
 
     def bracketed(self) -> Expression:
         raise NotImplementedError
@@ -50,42 +45,9 @@ class DiceParser(Scanner):
     def arithmetic(self) -> Expression:
         raise NotImplementedError
 
-    def reference(self, word: str, at: int) -> Expression:
+    def word(self, name: str, at: int) -> Expression:
+        """A name that has been passed, with its arguments if it has any."""
         raise NotImplementedError
-
-    def defined_die(self) -> nodes.Defined | None:
-        """Pass the use of a definition, if one comes next."""
-        raise NotImplementedError
-
-    def as_value(self, node: Expression) -> Expression:
-        if node.kind is _PATTERN:
-            raise self.error("a pattern is not a number", "compare it, as in `pattern(5d6) == [3,2]`", node.at)
-        return node
-
-    def as_number(self, node: Expression, user: str) -> Expression:
-        """Refuse what is surely no number. Evaluation checks the rest."""
-        if node.kind is _LABEL or node.kind is _TUPLE:
-            raise self.not_a_number(node, user)
-        return self.as_value(node)
-
-    def not_a_number(self, node: Expression, user: str) -> DiceError:
-        what = f"the label {quoting.quoted(node.text)}" if isinstance(node, nodes.Label) else f"a {node.kind}"
-        if node.kind is _TUPLE:
-            hint = "take it apart first, as in `a, b = t; a + b`"
-        else:
-            hint = "labels have `==`, `!=` and `in`, and `count(p, 'hit')` counts them"
-        return self.error(f"{user} needs a number, and this is {what}", hint, node.at)
-
-    def as_pool(self, node: Expression, user: str) -> Expression:
-        if not nodes.may_be_pool(node.kind):
-            hint = "join dice with `pool(2d6, d8)`, or values with `{2d6 + 1, d8}`"
-            raise self.error(f"`{user}` needs a pool of dice, and this is a single {node.kind}", hint, node.at)
-        return node
-
-    def as_event(self, node: Expression, user: str) -> Expression:
-        if node.kind not in _MAYBE_EVENTS:
-            raise self.error(f"`{user}` needs an event, and this is a {node.kind}", "compare it: `... >= 1`", node.at)
-        return node
 
     def label(self) -> nodes.Label:
         at = self.at
@@ -119,18 +81,30 @@ class DiceParser(Scanner):
         """The dice that `atom` counts, if any follow; then any modifiers."""
         if self.text[self.at : self.at + 1] in _ENDS_OPERAND:
             return atom
-        sides: Expression | nodes.Faces | nodes.Defined | None = self.defined_die() if self.signatures else None
+        sides: Expression | nodes.Faces | nodes.Defined | None = self.defined_die() if self.words.defined else None
         if not sides and self.take(DIE):
             sides = self.sides()
         if sides:
-            self.rolls_met += 1
-            node = self.modified(nodes.Dice(self.as_number(atom, "a count of dice"), sides, atom.at), written=True)
-            self.dice_end = self.at if node.kind is _POOL else -1
-            return node
+            dice = self.modified(nodes.Dice(atom, sides, atom.at), written=True)
+            self.dice_end = self.at if nodes.is_pool(dice) else -1
+            return dice
         if isinstance(atom, Literal) and self.take(_BARE_DIE):
             raise self.no_sides()
         self.count_end = self.at
         return self.modified(atom) if nodes.may_be_pool(atom.kind) else atom
+
+    def defined_die(self) -> nodes.Defined | None:
+        """Pass the use of a definition, if one comes next."""
+        start = self.at
+        self.peek()
+        at, written = self.at, WORD.match(self.text, self.at)
+        name = self.words.name_in(written[0], self.text, at) if written else ""
+        if name not in self.words.defined:
+            self.at = start
+            return None
+        self.at += len(name)
+        use = self.word(name, at)
+        return nodes.Defined(use if isinstance(use, nodes.Call) else nodes.Call(name, (), Kind.ANY, at), at)
 
     def no_sides(self) -> DiceError:
         return self.unexpected("the number of sides after `d`", "for a parameter, write `d(s)`")
@@ -140,7 +114,7 @@ class DiceParser(Scanner):
             return number
         at, first = self.at, self.text[self.at]
         if first == "(":
-            return self.as_number(self.bracketed(), "a count of sides")
+            return self.bracketed()
         self.at += 1
         if first == "%":
             return Literal(100, at)
@@ -154,21 +128,15 @@ class DiceParser(Scanner):
         return self.face_from(self.arithmetic())
 
     def face_from(self, low: Expression) -> nodes.Face:
-        high = low
-        if self.accept(".."):
-            self.as_number(low, "a range")
-            high = self.range_end()
-        weight = self.as_number(self.arithmetic(), "`:`") if self.accept(":") else Literal(1, low.at)
+        high = self.arithmetic() if self.accept("..") else low
+        weight = self.arithmetic() if self.accept(":") else Literal(1, low.at)
         return nodes.Face(low, high, weight, low.at)
-
-    def range_end(self) -> Expression:
-        return self.as_number(self.arithmetic(), "a range")
 
     def modified(self, pool: Expression, written: bool = False) -> Expression:
         """A pool with the modifiers that follow it. It is `written` if it is dice, and not a name or a bracket."""
         while self.text[self.at : self.at + 1] not in _ENDS_OPERAND and (found := _MODIFIER.match(self.text, self.at)):
             blanks, word, at = found[1], found[2].lower(), found.start(2)
-            if blanks and self.signatures and (name := WORD.match(self.text, at)) and name[0] in self.signatures:
+            if blanks and self.words.defined and (name := WORD.match(self.text, at)) and name[0] in self.words.defined:
                 break  # In `d4 red`, the `r` is no reroll.
             if blanks and word == "r" and self.text[found.end() : found.end() + 1].isalpha():
                 break  # Nor is it one if `red` has no definition.
@@ -198,24 +166,17 @@ class DiceParser(Scanner):
 
     def modifier(self, pool: Expression, word: str) -> nodes.Modifier:
         if word in ("ro", "rr"):
-            return self.reroll(pool, once=word == "ro")
+            return nodes.Reroll(pool, self.condition(self.tight), word == "ro", pool.at)
         if word in ("!", "!!"):
             return nodes.Explode(pool, self.exploding_faces(), word == "!!", pool.at)
         selection, end = _SELECTIONS[word]
         return selection(pool, end, self.amount(), pool.at)
 
-    def reroll(self, pool: Expression, once: bool) -> nodes.Reroll:
-        node = nodes.Reroll(pool, self.condition(self.tight), once, pool.at)
-        if once and isinstance(pool, nodes.Reroll) and pool.once:
-            self.reroll_runs.discard(pool)
-            self.reroll_runs.add(node)
-        return node
-
     def amount(self) -> Expression:
         """How many dice to keep or drop."""
         start = self.at
         if self.peek() == "(":
-            return self.as_number(self.bracketed(), "a keep or a drop")
+            return self.bracketed()
         if number := self.literal():
             return number
         self.at = start
@@ -238,7 +199,7 @@ class DiceParser(Scanner):
         """A bound inside a modifier, where `+ 5` would belong to the total."""
         first, at = self.peek(), self.at
         if first == "(":
-            return self.as_value(self.bracketed())
+            return self.bracketed()
         if first == quoting.MARK:
             return self.label()
         if number := self.literal():
@@ -247,16 +208,13 @@ class DiceParser(Scanner):
             self.at = found.end()
             return Literal(-from_decimal(found[0]), at)
         if not DIE.match(self.text, at) and (name := self.take(WORD)):
-            return self.as_value(self.reference(name[0], at))
+            return self.word(name[0], at)
         raise self.unexpected("a face", "a condition looks like `1`, `>=5`, `1..2` or `[1,5]`")
 
     def condition(self, bound: Callable[[], Expression]) -> nodes.Condition:
         first, at = self.peek(), self.at
         if first in "<>=!≥≤≠" and (relation := self.take(_RELATION)):
-            threshold = nodes.Threshold(RELATIONS[relation[0]], bound(), at)
-            if threshold.relation not in EQUALITIES and threshold.bound.kind is _LABEL:
-                raise self.not_a_number(threshold.bound, f"`{relation[0]}`")
-            return threshold
+            return nodes.Threshold(RELATIONS[relation[0]], bound(), at)
         if first == "[":
             return self.listed_spans(at)
         return nodes.Spans((self.span(bound),), at)
@@ -269,6 +227,6 @@ class DiceParser(Scanner):
         low = bound()
         end = self.at
         if self.peek() == "." and self.accept(".."):
-            return nodes.Span(self.as_number(low, "a range"), self.as_number(bound(), "a range"), low.at)
+            return nodes.Span(low, bound(), low.at)
         self.at = end  # A blank may matter to what follows.
         return nodes.Span(low, low, low.at)

@@ -1,5 +1,7 @@
 """The nodes of the syntax tree.
 
+The parser leaves the kind of a name, a call, a choice, an `if` and a bracket as ANY, and resolving fills it in.
+
 To add one, write its class and name it in the unions at the end. mypy then lists every `match` that it has not reached.
 They are not dataclasses, because making so many of those takes longer than most questions take to answer.
 """
@@ -10,7 +12,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any, Self
 
 from exactdice.algebra.rationals import Number
-from exactdice.language.words import End, FunctionName, Kind, Relation, Scaling, Sign
+from exactdice.language.words import End, Kind, Relation, Scaling, Sign
 
 
 class Node:
@@ -209,6 +211,10 @@ class Keep(Node):
     def __init__(self, pool: Expression, end: End, amount: Expression, at: int) -> None:
         self.pool, self.end, self.amount, self.at = pool, end, amount, at
 
+    @property
+    def word(self) -> str:
+        return "kh" if self.end is End.HIGHEST else "kl"
+
 
 class Drop(Node):
     """`4d6dl1`."""
@@ -218,6 +224,10 @@ class Drop(Node):
 
     def __init__(self, pool: Expression, end: End, amount: Expression, at: int) -> None:
         self.pool, self.end, self.amount, self.at = pool, end, amount, at
+
+    @property
+    def word(self) -> str:
+        return "dh" if self.end is End.HIGHEST else "dl"
 
 
 class Reroll(Node):
@@ -394,6 +404,12 @@ class Parameter(Node):
         self.name, self.at = name, at
 
 
+class Word(Parameter):
+    """A word that the text declares somewhere. Only the parser makes one, and resolving says what it means there."""
+
+    kind = Kind.ANY
+
+
 class Sizes(Node):
     """The pattern `[3,2]`."""
 
@@ -402,6 +418,13 @@ class Sizes(Node):
 
     def __init__(self, sizes: tuple[int, ...], at: int) -> None:
         self.sizes, self.at = sizes, at
+
+
+class WrittenSizes(Sizes):
+    """A pattern as the parser finds it. Resolving checks that its parts are sizes."""
+
+    def __init__(self, parts: tuple[Expression, ...], at: int) -> None:
+        self.parts, self.at = parts, at
 
 
 class Statistic(Node):
@@ -427,13 +450,13 @@ class Rank(Node):
 
 
 class Function(Node):
-    """`floor(d6 / 2)`."""
+    """`floor(d6 / 2)`. Its name is a key of the core's `FUNCTIONS`."""
 
     kind = Kind.NUMBER
-    __match_args__ = ("name", "argument")
+    __match_args__ = ("name", "arguments")
 
-    def __init__(self, name: FunctionName, argument: Expression, at: int) -> None:
-        self.name, self.argument, self.at = name, argument, at
+    def __init__(self, name: str, arguments: tuple[Expression, ...], at: int) -> None:
+        self.name, self.arguments, self.at = name, arguments, at
 
 
 class Sum(Node):

@@ -1,273 +1,188 @@
-"""The part of the grammar between operators: brackets, names, calls and choices."""
+"""The part of the grammar between operators: brackets, names, calls, and the members of a pool with their `for`s."""
 
-from collections.abc import Callable, Container
-from functools import reduce
+import re
+from collections.abc import Container, Iterable, Sequence
 
-from exactdice.errors import did_you_mean
-from exactdice.language.hints import notes
-from exactdice.language.syntax import nodes, quoting
-from exactdice.language.syntax.dice import DIE, WORD
-from exactdice.language.syntax.members import MemberParser
+from exactdice import limits
+from exactdice.errors import DiceError, did_you_mean
+from exactdice.language.syntax import nodes, outline
+from exactdice.language.syntax.dice import DiceParser
 from exactdice.language.syntax.nodes import Expression, Literal
-from exactdice.language.words import KEYWORDS, STATISTICS, End, FunctionName, Kind, either, of_choice
+from exactdice.language.syntax.outline import DIE, WORD, Written
+from exactdice.language.words import KEYWORDS, Kind
+
+_POOLS_OF = re.compile(r"(?ai:(runs|subsets))\s*\(")
 
 
-class OperandParser(MemberParser):
-    def __init__(self, text: str, known: Container[str]) -> None:
-        super().__init__(text, known)
-        self.notes: list[str] = []
-        self.choices_met = 0
+class OperandParser(DiceParser):
+    def __init__(self, text: str, given: Container[str], supplied: Iterable[str]) -> None:
+        super().__init__(text, given, supplied)
+        self.loops = outline.loops(self.text) if "for" in self.text.lower() else {}
 
-    def negation(self, at: int) -> nodes.Not:
+    def expression(self) -> Expression:
         raise NotImplementedError
 
-    def signed(self) -> nodes.Sum:
+    def uncompared(self) -> Expression:
         raise NotImplementedError
 
-    def operand(self) -> Expression:
-        """The first character says which kind of operand this is."""
-        first = self.peek()
-        if self.at in self.loops:
-            raise self.misplaced_loop(self.loops[self.at])
-        if "." <= first <= "9" and (number := self.literal()):
-            return self.dice_after(number)
-        if first == "(":
-            return self.dice_after(self.bracketed())
-        if first == "{":
-            return self.modified(self.group())
-        if first == "[":
-            return self.sizes()
-        if first in ("-", "+"):
-            return self.signed()
-        if first == quoting.MARK:
-            return self.label()
-        at = self.at
-        if first in ("d", "D") and DIE.match(self.text, at):
-            return self.dice_after(Literal(1, at))
-        if first in ("n", "N") and self.keyword("not"):
-            return self.negation(at)
-        if first in ("i", "I") and self.keyword("if"):
-            return self.choice(at)
-        return self.dice_after(self.name_or_call())
+    def close(self, function: str) -> None:
+        self.expect(")", f"to close `{function}(`")
+
+    # Names.
+
+    def word(self, name: str, at: int) -> Expression:
+        end = self.at
+        if name in self.words.defined and self.accept("("):
+            return nodes.Call(name, () if self.accept(")") else self.listed(self.expression, ")"), Kind.ANY, at)
+        self.at = end
+        return nodes.Word(name, at) if name in self.words.declared else nodes.Parameter(name, at)
+
+    def check_names(self, names: Sequence[Written]) -> None:
+        """Names that are declared side by side."""
+        seen = set()
+        for name, at in names:
+            if name.lower() in KEYWORDS or DIE.match(name):
+                problem = f"`{name}` cannot be a name, as it already has a meaning"
+                raise self.error(problem, "try a name such as `a`", at)
+            if name in seen:
+                raise self.error(f"`{name}` is named twice here", "give each its own name", at)
+            seen.add(name)
+
+    def binding(self, written: re.Match[str]) -> list[nodes.Binding]:
+        """A statement that names a roll. `a, b = t;` names t as `a, b`, and then each member of that."""
+        names, self.at = outline.names_in(written), written.end()
+        self.check_names(names)
+        joint, value = ", ".join([name for name, _ in names]), self.expression()
+        self.expect(";", f"after the roll named `{joint}`")
+        members = [
+            nodes.Binding(name, nodes.Member(nodes.Word(joint, value.at), index, len(names), Kind.ANY, value.at), at)
+            for index, (name, at) in enumerate(names if names[1:] else ())
+        ]
+        return [nodes.Binding(joint, value, names[0].at), *members]
+
+    # Brackets.
 
     def bracketed(self) -> Expression:
-        start, outer = self.at, self.locals
+        start = self.at
         self.at += 1
-        bindings = self.local_bindings() if ";" in self.text else ()
+        bindings: list[nodes.Binding] = []
+        while ";" in self.text and (written := outline.binding_at(self.text, self.at)):
+            bindings += self.binding(written)
+        self.check_names([Written(binding.name, binding.at) for binding in bindings if "," not in binding.name])
         inner = self.expression()
         if self.accept(","):
-            members = [inner, *self.separated(self.expression)]
-            inner = nodes.TupleOf(tuple(map(self.as_value, members)), start)
+            inner = nodes.TupleOf((inner, *self.separated(self.expression)), start)
         if self.peek() != ")" and self.keyword("given"):
             at = self.at - len("given")
             raise self.error("`given` applies to the whole question, and cannot stand in brackets", at=at)
         self.expect(")", "to close the bracket")
-        self.locals = outer
-        return nodes.Let(bindings, inner, inner.kind, start) if bindings else inner
+        return nodes.Let(tuple(bindings), inner, inner.kind, start) if bindings else inner
 
     def sizes(self) -> nodes.Sizes:
         at = self.at
         self.expect("[", "to open a pattern such as [3,2]")
-        parts = () if self.accept("]") else self.listed(self.expression, "]")
-        sizes = []
-        for part in parts:
-            if not isinstance(part, Literal) or not isinstance(part.value, int) or part.value < 1:
-                problem = "a pattern lists the sizes of matching sets as whole numbers from 1, such as [3,2]"
-                raise self.error(problem, at=at)
-            sizes.append(part.value)
-        if sizes != sorted(sizes, reverse=True):
-            raise self.error("a pattern lists its largest set first", "for a full house, write [3,2]", at)
-        return nodes.Sizes(tuple(sizes), at)
+        return nodes.WrittenSizes(() if self.accept("]") else self.listed(self.expression, "]"), at)
 
-    def choice(self, at: int) -> nodes.If:
-        event = self.as_event(self.expression(), "if")
-        yes, no = self.branch("then"), self.branch("else")
-        kind = either(yes.kind, no.kind)
-        if kind in (Kind.NUMBER, Kind.VALUE):
-            yes, no = self.as_value(yes), self.as_value(no)
-        return nodes.If(event, yes, no, kind, at)
+    def group(self) -> nodes.Group:
+        at = self.at
+        self.at += 1
+        return nodes.Group(() if self.accept("}") else self.listed(self.group_member, "}"), at)
 
-    def branch(self, word: str) -> Expression:
-        if not self.keyword(word):
-            raise self.unexpected(f"`{word}`", "write `if a then b else c`")
+    def group_member(self) -> Expression | nodes.Face | nodes.For:
+        low = self.member()
+        if isinstance(low, nodes.For) or self.peek() not in (".", ":"):
+            return low
+        return self.face_from(low)
+
+    # `for`.
+
+    def member(self) -> Expression | nodes.For:
+        if self.loops and self.peek() and self.at in self.loops:
+            return self.comprehension()
         return self.expression()
 
-    def name_or_call(self) -> Expression:
-        at = self.at
-        found = WORD.match(self.text, at)
-        word = found[0] if found else ""
-        lowered = word.lower()
-        if not word or lowered in KEYWORDS:
-            raise self.unexpected("dice, a number or a name")
-        self.at += len(word)
-        called = self.peek() == "("
-        if called and self.is_function(word):
-            self.at += 1
-            return _CALLS.get(lowered, OperandParser.statistic)(self, lowered, at)
-        name = word if self.is_familiar(word) else self.unglued(word, at)
-        self.at = at + len(name)
-        if called and name == word and (word not in self.signatures or word in self.locals):
-            hint = (
-                did_you_mean(word, [*STATISTICS, *_CALLS, *self.signatures, *self.further_names])
-                or "`exactdice help notation` lists the functions"
-            )
-            raise self.error(f"there is no function `{word}`", hint, at)
-        if name in ("d", "D") and not self.is_familiar(name):
-            raise self.no_sides()
-        return self.reference(name, at)
+    def pool_argument(self) -> Expression:
+        """A pool, or a `for` whose values are the pool."""
+        member = self.member()
+        return nodes.Group((member,), member.at) if isinstance(member, nodes.For) else member
 
-    def is_function(self, word: str) -> bool:
-        lowered = word.lower()
-        if lowered in RESERVED_FUNCTIONS:
-            return True
-        counts_dice = lowered.endswith("d") and self.is_familiar(word[:-1])
-        return (
-            (lowered in _YIELDING_FUNCTIONS or lowered in STATISTICS)
-            and word not in self.signatures
-            and not counts_dice
-        )
-
-    # Each of the calls starts after its opening bracket, and passes its closing one.
-
-    def statistic(self, name: str, at: int) -> nodes.Statistic:
-        words = STATISTICS[name]
-        pool = self.counted() if name == "count" else self.pool_argument(name)
-        setting: Expression | nodes.Condition | None = None
-        if words.takes == "condition":
-            self.expect(",", f"and then the condition for `{name}`")
-            setting = self.condition(self.arithmetic)
-        elif words.takes:
-            setting = self.second_number(name, words.takes)
-        self.close(name)
-        return nodes.Statistic(name, pool, setting, words.gives, at)
-
-    def counted(self) -> Expression:
-        """The first argument of `count`: a pool, or a value that may be symbols."""
-        first = self.member()
-        if isinstance(first, nodes.For):
-            return nodes.Group((first,), first.at)
-        may_have_labels = self.quoted or self.signatures
-        if may_have_labels and first.kind in (Kind.LABEL, Kind.VALUE, Kind.NUMBER) and not isinstance(first, Literal):
-            return first
-        return self.as_pool(first, "count")
-
-    def extreme(self, name: str, at: int) -> nodes.Rank:
-        """`max` or `min`, of one pool or of several values."""
-        members = self.listed(self.member, ")")
-        first = members[0]
-        if len(members) == 1 and not isinstance(first, nodes.For):
-            pool = self.as_pool(first, name)
-        else:
-            pool = nodes.Group(members, at)
-            for member in members:
-                if isinstance(member, nodes.Label):
-                    raise self.not_a_number(member, f"`{name}`")
-        return nodes.Rank(pool, End.HIGHEST if name == "max" else End.LOWEST, Literal(1, at), at)
-
-    def rank(self, name: str, at: int) -> nodes.Rank:
-        pool = self.pool_argument(name)
-        place = self.second_number(name, "rank") if self.peek() == "," else Literal(1, at)
-        self.close(name)
-        return nodes.Rank(pool, End(name), place, at)
-
-    def function(self, name: str, at: int) -> nodes.Function:
-        argument = self.as_number(self.expression(), f"`{name}`")
-        self.close(name)
-        return nodes.Function(FunctionName(name), argument, at)
-
-    def pool_of(self, name: str, at: int) -> nodes.PoolOf:
-        return nodes.PoolOf(self.listed(self.member, ")"), at)
-
-    def repeat(self, name: str, at: int) -> nodes.Repeat:
-        count = self.as_number(self.expression(), "`repeat`")
-        self.expect(",", "and then the expression for `repeat`")
-        node = nodes.Repeat(count, self.as_value(self.expression()), at)
-        self.close(name)
-        if self.rolled_names:
-            self.notes += notes.on_repeat(node)
-        return node
-
-    def quantifier(self, name: str, at: int) -> nodes.Quantifier:
-        """`any` or `all`, of events and pools of events."""
-        members = self.listed(self.member, ")")
-        for member in members:
-            event = member.body if isinstance(member, nodes.For) else member
-            if event.kind is not Kind.POOL:
-                self.as_event(event, name)
-        first = members[0]
-        if len(members) == 1 and not isinstance(first, nodes.For) and nodes.is_pool(first):
-            return nodes.Quantifier(name == "all", first, at)
-        values = [member.body if isinstance(member, nodes.For) else member for member in members]
-        has_pools = any(nodes.may_be_pool(value.kind) for value in values)
-        return nodes.Quantifier(name == "all", nodes.PoolOf(members, at) if has_pools else nodes.Group(members, at), at)
-
-    def faces(self, name: str, at: int) -> nodes.FacesOf:
-        pool = self.pool_argument(name)
-        self.close(name)
-        return nodes.FacesOf(pool, at)
-
-    def pairs(self, name: str, at: int) -> nodes.Pairs:
-        left = self.pool_argument(name)
-        self.expect(",", "and then the second pool for `pairs`")
-        right = self.pool_argument(name)
-        self.close(name)
-        return nodes.Pairs(left, right, at)
-
-    def draw(self, name: str, at: int) -> nodes.Draw:
-        count = self.as_number(self.expression(), "`draw`")
-        self.expect(",", "and then the pool for `draw`")
-        pool = self.pool_argument(name)
-        self.close(name)
-        self.rolls_met += 1
-        return nodes.Draw(count, pool, at)
-
-    def player_choice(self, name: str, at: int) -> nodes.Choice:
-        options, texts = zip(*self.listed(self.option, ")"))
-        values = [option.body if isinstance(option, nodes.For) else option for option in options]
-        if len(options) == 1 and values[0] is options[0]:
-            hint = f"write `{name}(a, b)`, or `{name}(... for x in p)`; for the best die of a pool, `{name[:3]}(p)`"
-            raise self.error(f"`{name}` is a player's choice, so it needs several options", hint, at)
-        for value in values:
-            self.as_number(value, f"`{name}`")
-        self.choices_met += 1
-        self.rolls_met += 1
-        kind = of_choice(reduce(either, [value.kind for value in values]))
-        return nodes.Choice(options, name.startswith("max"), texts, kind, at)
-
-    def option(self) -> tuple[Expression | nodes.For, str]:
-        self.peek()
+    def comprehension(self) -> nodes.For:
         start = self.at
-        found = self.member()
-        return found, self.original[start : found.clauses[0].at if isinstance(found, nodes.For) else self.at]
+        first_clause = self.loops.pop(start)
+        body = self.expression()
+        if self.peek() and self.at != first_clause:
+            raise self.unexpected("an operator or `for`")
+        clauses: list[nodes.Loop | nodes.Guard] = []
+        while self.peek():
+            at = self.at
+            if loop := self.take(outline.LOOP):
+                names = outline.names_in(loop)
+                self.check_names(names)
+                clauses.append(nodes.Loop(tuple([name for name, _ in names]), self.source(names), at))
+            elif self.keyword("if"):
+                clauses.append(nodes.Guard(self.expression(), at))
+            else:
+                break
+        limits.check_nesting(len(clauses), "clauses of one `for`")
+        return nodes.For(body, tuple(clauses), start)
 
-    def misplaced_source(self, name: str, at: int) -> Expression:
-        hint = f"write `max(sum(x) for x in {name}(p))` or the like"
-        raise self.error(f"`{name}(...)` gives several pools, so it stands only after the `in` of a `for`", hint, at)
+    def source(self, names: Sequence[Written]) -> Expression | nodes.Spans | nodes.Runs | nodes.Subsets:
+        """What follows the `in` of a `for`."""
+        first, at = self.peek(), self.at
+        if first == "[":
+            return self.listed_spans(at)
+        function = _POOLS_OF.match(self.text, at)
+        if function and function[1] not in self.words.defined:
+            if names[1:]:
+                raise self.error("each of these is a pool, so it takes one name", at=names[1].at)
+            self.at, word = function.end(), function[1].lower()
+            pool = self.pool_argument()
+            size = self.expression() if word == "subsets" and self.accept(",") else None
+            self.close(word)
+            return nodes.Runs(pool, at) if word == "runs" else nodes.Subsets(pool, size, at)
+        low = self.uncompared()
+        if self.accept(".."):
+            return nodes.Spans((nodes.Span(low, self.arithmetic(), at),), at)
+        if type(low) in (Literal, nodes.Parameter):
+            hint = "a `for` runs over a pool, a range such as `1..6`, or a list such as `[1, 5]`"
+            raise self.unexpected("`..`", hint)
+        return low
 
-    def misplaced_moment(self, name: str, at: int) -> Expression:
-        raise self.error(f"`{name}(...)` must be the whole question, after any named rolls", at=at)
+    # Errors.
 
-    def second_number(self, function: str, what: str) -> Expression:
-        self.expect(",", f"and then the {what} for `{function}`")
-        return self.as_number(self.expression(), f"the {what} for `{function}`")
+    def misplaced_loop(self, at: int) -> DiceError:
+        hint = "write `{... for x in p}`, or put it alone in `sum(...)`, `max(...)` or the like"
+        return self.error("a `for` gives several values, so it needs a pool around it", hint, at)
+
+    def unexpected(self, wanted: str, hint: str = "") -> DiceError:
+        self.peek()
+        if outline.LOOP.match(self.text, self.at) and self.at in self.loops.values():
+            return self.misplaced_loop(self.at)
+        return self.no_definition() or super().unexpected(wanted, hint)
+
+    def no_definition(self) -> DiceError | None:
+        """The error for `3 x`, if the word here stands where a definition would."""
+        written = WORD.match(self.text, self.at)
+        if not written:
+            return None
+        word, words = written[0], self.words
+        if word in words.defined and self.text[self.dice_end : self.at].isspace():
+            return self.error(f"dice that count `{word}` need brackets", f"write `(d4) {word}` or the like")
+        if self.count_end < 0 or self.text[self.count_end : self.at].strip():
+            return None
+        if word in words.declared:
+            return self.error(*not_a_definition(word))
+        nearest = did_you_mean(word, words.defined)
+        is_times_sign = re.match(r"x\s*[\w(]", self.text[self.at :]) and not word[1:].isalpha()
+        if is_times_sign or (not nearest and did_you_mean(word, [*KEYWORDS, "for", "without"])):
+            return None
+        if word in words.given:
+            nearest = f"`{word}` is given as a number; to give it as a die in Python, pass an `exactdice.Distribution`"
+        hint = nearest or f"to multiply, write `*`; for dice, start with `def {word} = ...;`"
+        return self.error(f"there is no definition `{word}`", hint)
 
 
-_CHOICES = ("maximize", "minimize", "maximise", "minimise")
-# The functions that are not statistics.
-_CALLS: dict[str, Callable[[OperandParser, str, int], Expression]] = {
-    **dict.fromkeys(["max", "min"], OperandParser.extreme),
-    **{end.value: OperandParser.rank for end in End},
-    **{name.value: OperandParser.function for name in FunctionName},
-    "pool": OperandParser.pool_of,
-    "repeat": OperandParser.repeat,
-    **dict.fromkeys(["mean", "variance"], OperandParser.misplaced_moment),
-    **dict.fromkeys(["any", "all"], OperandParser.quantifier),
-    "faces": OperandParser.faces,
-    "pairs": OperandParser.pairs,
-    "draw": OperandParser.draw,
-    **dict.fromkeys(["runs", "subsets"], OperandParser.misplaced_source),
-    **dict.fromkeys(_CHOICES, OperandParser.player_choice),
-}
-# A definition may take the name of one of these, and then hides it.
-_YIELDING_FUNCTIONS = frozenset(["size", "round", "any", "all", "faces", "pairs", "draw", "runs", "subsets", *_CHOICES])
-RESERVED_FUNCTIONS = frozenset([*STATISTICS, *_CALLS]) - _YIELDING_FUNCTIONS
+def not_a_definition(name: str) -> tuple[str, str]:
+    """The problem with `3 x` where x is a named roll, and a hint."""
+    hint = f"to multiply, write `*`; to roll it several times, write `def {name} = ...`"
+    return f"`{name}` is one roll, and only a definition can follow a count of dice", hint

@@ -12,6 +12,7 @@ BINDING = re.compile(rf"\s*({_NAMES}|\(\s*{NAME}\s*,\s*{_NAMES}\s*\))\s*=(?!=)")
 LOOP = re.compile(rf"(?<![^\W\d])(?ai:for)\b\s*({_NAMES}\b|\(\s*{_NAMES}\s*\))\s*(?ai:in)(?![^\W\d])")
 DEFINITION = re.compile(rf"\s*(?ai:def)\s+({NAME})\s*")
 WORD = re.compile(NAME)
+DIE = re.compile(r"\s*d\s*(?=[0-9%({]|f\b|f[kdrc])", re.IGNORECASE)
 _STATEMENT_SIGN = re.compile(r"[][(){};]")
 _MEMBER_SIGN = re.compile(r"[][(){},;]|(?ai:for)")
 _OPERAND_END = re.compile(r"(?:[^\W\d]+|[dD]%|[\d)\]}!\0])\Z")
@@ -40,6 +41,20 @@ def statement_end(text: str, at: int) -> int | None:
         if depth < 0:
             break
     return None
+
+
+def binding_at(text: str, at: int) -> re.Match[str] | None:
+    """The `a =` or `a, b =` of a statement, if one starts here. With no `;` to end it, `=` compares."""
+    binding = BINDING.match(text, at)
+    return binding if binding and statement_end(text, binding.end()) is not None else None
+
+
+def definition_at(text: str, at: int) -> re.Match[str] | None:
+    """The `def name` of a statement, if one starts here. In `def d6 > 7`, `def` is a parameter."""
+    head = DEFINITION.match(text, at)
+    if head and (head[1].lower() in KEYWORDS or DIE.match(text, head.start(1))):
+        return head if statement_end(text, head.start(1)) is not None else None
+    return head
 
 
 def statement_starts(text: str) -> Iterator[int]:

@@ -1,36 +1,24 @@
 """From text to a syntax tree, by precedence climbing. docs/notation.md gives the grammar.
 
 It is written by hand because blanks matter (`d6!>=5` is not `d6! >= 5`), words split (`nd6kh3`), and a parser
-library takes longer to import than most questions take to answer. This file reads the whole question and its
-operators; operands.py, and the files that it builds on, read what stands between them.
+library takes longer to import than most questions take to answer. It only parses: what a name means, and whether a
+number stands where one is needed, is left to `language/resolving.py`.
 """
 
-from __future__ import annotations
-
 import re
-from collections.abc import Collection, Container
-from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from collections.abc import Collection, Container, Iterable
+from typing import NamedTuple
 
 from exactdice import limits
-from exactdice.errors import DiceError, LimitError, did_you_mean
-from exactdice.language.hints import notes
-from exactdice.language.question import Question
-from exactdice.language.supplies import supplies_in
-from exactdice.language.syntax import nodes
-from exactdice.language.syntax.dice import WORD
-from exactdice.language.syntax.names import joint_name
-from exactdice.language.syntax.nodes import Expression
+from exactdice.errors import DiceError, did_you_mean
+from exactdice.language.syntax import built_ins, nodes, outline, quoting
+from exactdice.language.syntax.nodes import Expression, Literal
 from exactdice.language.syntax.operands import OperandParser
-from exactdice.language.syntax.outline import Written
-from exactdice.language.words import EQUALITIES, KEYWORDS, RELATIONS, Kind, Scaling, Sign
+from exactdice.language.syntax.outline import DIE, WORD, Written
+from exactdice.language.words import KEYWORDS, RELATIONS, STATISTICS, Kind, Scaling, Sign
 
-if TYPE_CHECKING:
-    from exactdice.language.rule_files import Ruled, RuleFile
-    from exactdice.language.syntax.definitions import DefinitionReader
-
-_BINDING = re.compile(r"\s*([^\W\d]\w*)\s*=(?!=)(?=[^;]*;)")
 _MOMENT = re.compile(r"\s*(?a:(mean|variance))\s*\(", re.IGNORECASE)
+_PATTERNS = re.compile(r"\s*\[\s*\[")
 
 # The levels of precedence, loosest first. Each group of the pattern is the level with its number.
 _NO_OPERATOR, _OR, _AND, _COMPARE, _WITHOUT, _ADD, _MULTIPLY, _POWER = range(8)
@@ -40,7 +28,6 @@ _OPERATOR = re.compile(
     r"|((?ai:without)\b)|([-+])|(//|[*/%])|(\^))"
 )
 _CLOSERS = frozenset(["", *",;:)]}"])  # No operator starts with one of these, or at the end of the text.
-_PLAIN_KINDS = frozenset(Kind) - {Kind.LABEL, Kind.TUPLE}
 _SIGNS = {sign.value: sign for sign in Sign}
 _SCALINGS = {scaling.value: scaling for scaling in Scaling}
 _TRAILING_HINTS = {
@@ -53,153 +40,157 @@ _TRAILING_HINTS = {
 }
 
 
-def parse(text: str, parameters: Container[str] = ()) -> Question:
-    """The tree of a question. A word in `parameters` is never split, so one may be called `mod2`.
+class Parsed(NamedTuple):
+    definitions: list[nodes.Definition]
+    bindings: list[nodes.Binding]
+    moment: str  # "mean", "variance" or nothing.
+    body: Expression
+    givens: list[Expression]
+    labels: list[str]  # In the order written.
+    totals_compared: list[tuple[str, str]]  # Each piece of text such as `10d10` `>7`, which some tools read otherwise.
 
-    If `parameters` is a mapping, each distribution among its values is a definition.
+
+class Parser(OperandParser):
+    """`given` names are never split, `supplied` ones are definitions, and `functions` take plain arguments.
+
+    `elsewhere` are further names that a misspelt call may have meant.
     """
-    if not isinstance(text, str):
-        raise DiceError(f"a question is text such as '3d6 >= 10', not {type(text).__name__}")
-    try:
-        return _parsed(text, parameters)
-    except LimitError:
-        raise
-    except DiceError as error:
-        return _as_a_habit(text, parameters, error)
 
-
-def _parsed(text: str, parameters: Container[str]) -> Question:
-    rules: RuleFile | None = getattr(text, "rules", None)
-    if rules is None:
-        return _Parser(text, parameters).question()
-    limits.check(len(text), limits.QUESTION_LENGTH, "characters in the question")
-    parser = _Parser(rules.source_of(cast("Ruled", text), parameters), parameters)
-    parser.defaults = {name: value for name, value in rules.values.items() if name not in parameters}
-    parser.further_labels, parser.steady = rules.labels, rules.declared
-    parser.further_names = rules.definitions.keys()
-    return parser.question()._replace(asked=text, settled=parser.settled, declared=rules.declared.keys())
-
-
-def _as_a_habit(text: str, parameters: Container[str], error: DiceError) -> Question:
-    """The question that the text is sure to mean, with a note that says so; or the error, with a hint."""
-    from exactdice.language.hints import habits
-    from exactdice.language.hints.other_tools import with_dialect
-
-    ruled = cast("Ruled", text) if hasattr(text, "rules") else None
-    error = with_dialect(error, text)
-    spelt = habits.respelled(text)
-    if spelt and spelt != " ".join(text.split()):
-        with suppress(DiceError):
-            question = _parsed(ruled.respelled(spelt) if ruled else spelt, parameters)
-            # A word that is left over would be taken for a parameter.
-            if all(name in parameters or len(name) == 1 for name in question.parameters):
-                return question._replace(notes=(f"this is read as `{spelt}`", *question.notes))
-    # In a rule file, the line that holds the error is what the habit is looked for in.
-    _, *quoted = str(error).split("\n")
-    line = f"{quoted[0].strip()};" if ruled and quoted and quoted[0].strip() != text.strip() else spelt or text
-    raise habits.with_hint(error, line) from None
-
-
-class _Parser(OperandParser):
     depth = 0
-    further_labels: Collection[str] = ()  # Those of a rule file.
     # The operator after the latest operand, which is looked for once: its level, its text and where it ends.
     level, operator, operator_end = _NO_OPERATOR, "", 0
 
-    def question(self) -> Question:
+    def __init__(
+        self,
+        text: str,
+        given: Container[str],
+        supplied: Iterable[str],
+        functions: Collection[str],
+        elsewhere: Collection[str] = (),
+    ) -> None:
+        super().__init__(text, given, supplied)
+        self.functions, self.elsewhere = functions, elsewhere
+        self.totals_compared: list[tuple[str, str]] = []
+
+    # Statements.
+
+    def question(self) -> Parsed:
         if not self.text.strip():
             raise DiceError("the question is empty; try `3d6` or `kind(5d6) >= 3`")
-        reader = self.read_definitions()
-        while ";" in self.text:
-            if reader and self.at in reader.ends:
-                self.at = reader.ends[self.at]
-            elif binding := self.take(_BINDING):
-                self.bind([Written(binding[1], binding.start(1))])
-            elif "," in self.text and (names := self.binding_ahead()):
-                self.bind(names)
+        definitions, bindings = [], []
+        while self.words.declared:
+            if head := outline.definition_at(self.text, self.at):
+                definitions.append(self.definition(head))
+            elif binding := outline.binding_at(self.text, self.at):
+                bindings += self.binding(binding)
             else:
                 break
-        moment = self.take(_MOMENT) if "(" in self.text else None
-        body = self.expression()
-        given = self.given() if self.peek() else None
+        opening = _MOMENT.match(self.text, self.at)
+        moment = opening[1] if opening and opening[1] not in self.words.defined else ""
         if moment:
-            self.close_moment(moment[1], body)
-            ask = moment[1].lower()
-        elif self.peek():
-            raise self.trailing()
-        else:
-            ask = "probability" if body.kind is Kind.EVENT else "distribution"
-        if "66" in self.text:
-            self.notes += notes.on_d66(self.text)
-        if self.reroll_runs:
-            self.notes += sorted(set(map(notes.on_rerolls, self.reroll_runs)))
-        definitions = reader.used() if reader else {}
-        if definitions:
-            self.notes += notes.on_known_dice(definitions, self.counted_definitions)
-        if definitions or self.loops:
-            # These are not read in the order in which they are written.
-            self.parameters = dict(sorted(self.parameters.items(), key=lambda item: item[1]))
-        remarks = tuple(dict.fromkeys(self.notes))
-        question = Question(self.original, self.names, body, given, ask, self.parameters, remarks, definitions, ())
-        games = reader.games() if reader else frozenset()
-        if games or self.choices_met:
-            question = question._replace(games=games, plays=bool(self.choices_met or games & self.called.keys()))
-        if not self.quoted and not definitions:
-            return question
-        from exactdice.language.hints.labels import with_labels  # Most questions have none.
-
-        return with_labels(question, [label.text for label in self.quoted.values()], self.further_labels)
-
-    def read_definitions(self) -> DefinitionReader | None:
-        supplied = supplies_in(self.known)
-        if not supplied and "def" not in self.text.lower():
-            return None
-        from exactdice.language.syntax.definitions import DefinitionReader  # Most questions have none.
-
-        reader = DefinitionReader(self, supplied)
-        reader.read()
-        return reader
-
-    def bind(self, names: list[Written]) -> None:
-        rolls_before, name = self.rolls_met, joint_name(names)
-        value = self.expression()
-        self.expect(";", f"after the roll named `{name}`")
-        rolled = self.rolls_met > rolls_before
-        self.name_roll(name, value, rolled, names[0].at)
-        if len(names) > 1:
-            for member in self.taken_apart(names, value, nodes.Name(name, value.kind, rolled, value.at)):
-                self.name_roll(member.name, member.value, rolled, member.at)
-
-    def name_roll(self, name: str, value: Expression, rolled: bool, at: int) -> None:
-        if name in self.names:
-            raise self.error(f"`{name}` already names a roll", "give each roll its own name", at)
-        if name in self.signatures:
-            raise self.error(f"`{name}` is a definition, so it cannot also name a roll", "try another name", at)
-        if name in self.parameters:
-            raise self.error(f"`{name}` is used before it is named", at=self.parameters[name])
-        self.check_name(name, at)
-        self.names[name] = value
-        if rolled:
-            self.rolled_names.add(name)
-
-    def given(self) -> Expression | None:
-        """All the events that follow a `given`, as one."""
-        found: Expression | None = None
-        while self.keyword("given"):
-            event = self.as_event(self.expression(), "given")
-            found = nodes.And((found, event), event.at) if found else event
-        return found
-
-    def close_moment(self, word: str, body: Expression) -> None:
-        self.close(word)
-        self.as_number(body, f"a {word.lower()}")
+            self.take(_MOMENT)
+        body, givens = self.expression(), []
+        while self.peek() and self.keyword("given"):
+            givens.append(self.expression())
+        if moment:
+            self.close(moment)
         if self.peek():
-            raise self.error(f"`{word}(...)` must be the whole question; put the rest inside its brackets")
+            raise self.trailing(moment)
+        labels = [label.text for label in self.quoted.values()]
+        return Parsed(definitions, bindings, moment.lower(), body, givens, labels, self.totals_compared)
 
-    def trailing(self) -> DiceError:
+    def definition(self, head: re.Match[str]) -> nodes.Definition:
+        name, at, self.at = head[1], head.start(1), head.end()
+        self.check_names([Written(name, at)])
+        if name.lower() in ("d", "for", "without"):
+            raise self.error(f"`{name}` cannot be defined, as it already has a meaning", "try another name", at)
+        arguments = self.listed(self.argument, ")") if self.accept("(") and not self.accept(")") else ()
+        self.check_names(arguments)
+        self.expect("=", f"and then what `{name}` means")
+        body = self.expression()
+        self.expect(";", f"after the definition of `{name}`, and then a question")
+        return nodes.Definition(name, tuple([argument.name for argument in arguments]), body, at)
+
+    def argument(self) -> Written:
+        self.peek()
+        name = self.take(WORD)
+        if not name:
+            raise self.unexpected("the name of an argument")
+        return Written(name[0], name.start())
+
+    def trailing(self, moment: str) -> DiceError:
+        if moment:
+            return self.error(f"`{moment}(...)` must be the whole question; put the rest inside its brackets")
         word = WORD.match(self.text, self.at)
         hint = did_you_mean(word[0], KEYWORDS) if word else ""
         return self.unexpected("an operator or the end", hint or _TRAILING_HINTS.get(self.peek(), ""))
+
+    # Operands.
+
+    def operand(self) -> Expression:
+        """The first character says which kind of operand this is."""
+        first, at = self.peek(), self.at
+        if at in self.loops:
+            raise self.misplaced_loop(self.loops[at])
+        if "." <= first <= "9" and (number := self.literal()):
+            return self.dice_after(number)
+        if first == "(":
+            return self.dice_after(self.bracketed())
+        if first == "{":
+            return self.modified(self.group())
+        if first == "[":
+            return self.sizes()
+        if first in ("-", "+"):
+            self.at += 1
+            return nodes.Sum((self.expression(_POWER),), (_SIGNS[first],), at)
+        if first == quoting.MARK:
+            return self.label()
+        if first in ("d", "D") and DIE.match(self.text, at):
+            return self.dice_after(Literal(1, at))
+        if first in ("n", "N") and self.keyword("not"):
+            return nodes.Not(self.expression(_COMPARE), at)
+        if first in ("i", "I") and self.keyword("if"):
+            return nodes.If(self.expression(), self.branch("then"), self.branch("else"), Kind.ANY, at)
+        return self.dice_after(self.name_or_call())
+
+    def branch(self, word: str) -> Expression:
+        if not self.keyword(word):
+            raise self.unexpected(f"`{word}`", "write `if a then b else c`")
+        return self.expression()
+
+    def name_or_call(self) -> Expression:
+        at, written = self.at, WORD.match(self.text, self.at)
+        if not written or written[0].lower() in KEYWORDS:
+            raise self.unexpected("dice, a number or a name")
+        word, self.at = written[0], written.end()
+        is_called = self.peek() == "("
+        if is_called and (reader := self.reader_of(word)):
+            self.at += 1
+            return reader(self, word.lower(), at)
+        name = self.words.name_in(word, self.text, at)
+        self.at = at + len(name)
+        if is_called and name == word and word not in self.words.defined:
+            nearest = did_you_mean(
+                word, [*STATISTICS, *built_ins.READERS, *self.functions, *self.words.defined, *self.elsewhere]
+            )
+            raise self.error(
+                f"there is no function `{word}`", nearest or "`exactdice help notation` lists the functions", at
+            )
+        if name in ("d", "D") and not self.words.is_familiar(name):
+            raise self.no_sides()
+        return self.word(name, at)
+
+    def reader_of(self, word: str) -> built_ins.Reader | None:
+        """The built-in functions are the outermost scope, so a definition hides one. So does a count in `round(6)`."""
+        lowered = word.lower()
+        counts_dice = lowered == "round" and self.words.is_familiar(word[:-1])
+        if word in self.words.defined or counts_dice:
+            return None
+        if lowered in STATISTICS:
+            return built_ins.statistic
+        return built_ins.function if lowered in self.functions else built_ins.READERS.get(lowered)
+
+    # Operators.
 
     def expression(self, loosest: int = _OR) -> Expression:
         """An operand, with all the operators after it that are no looser than this."""
@@ -210,40 +201,32 @@ class _Parser(OperandParser):
         self.look_for_operator()
         while self.level >= loosest:
             if self.level == _COMPARE:
-                left = self.comparison(left)
+                left = self.comparison(left) if self.operator in RELATIONS else self.membership(left)
             elif self.level == _POWER:
-                left = self.power(left)
+                self.at = self.operator_end
+                left = nodes.Power(left, self.expression(_POWER), left.at)
             else:
                 left = self.chain(left)
         self.depth -= 1
         return left
 
     def look_for_operator(self) -> None:
-        closed = self.text[self.at : self.at + 1] in _CLOSERS
-        found = None if closed else _OPERATOR.match(self.text, self.at)
-        if found and found.lastindex:
-            self.level, self.operator, self.operator_end = found.lastindex, found[found.lastindex], found.end()
+        is_closed = self.text[self.at : self.at + 1] in _CLOSERS
+        operator = None if is_closed else _OPERATOR.match(self.text, self.at)
+        if operator and operator.lastindex:
+            self.level, self.operator, self.operator_end = (
+                operator.lastindex,
+                operator[operator.lastindex],
+                operator.end(),
+            )
         else:
             self.level = _NO_OPERATOR
 
     def arithmetic(self) -> Expression:
-        return self.as_value(self.expression(_ADD))
+        return self.expression(_ADD)
 
     def uncompared(self) -> Expression:
         return self.expression(_WITHOUT)
-
-    def negation(self, at: int) -> nodes.Not:
-        return nodes.Not(self.as_event(self.expression(_COMPARE), "not"), at)
-
-    def signed(self) -> nodes.Sum:
-        at = self.at
-        self.at += 1
-        sign = self.text[at]
-        return nodes.Sum((self.as_number(self.expression(_POWER), f"`{sign}`"),), (_SIGNS[sign],), at)
-
-    def power(self, base: Expression) -> nodes.Power:
-        self.at = self.operator_end
-        return nodes.Power(self.as_number(base, "`^`"), self.as_number(self.expression(_POWER), "`^`"), base.at)
 
     def chain(self, first: Expression) -> Expression:
         """Operands joined by operators of one level."""
@@ -252,81 +235,44 @@ class _Parser(OperandParser):
             operators.append(self.operator)
             self.at = self.operator_end
             operands.append(self.expression(level + 1))
-        if level == _OR:
-            return nodes.Or(tuple(self.as_event(operand, "or") for operand in operands), first.at)
-        if level == _AND:
-            return nodes.And(tuple(self.as_event(operand, "and") for operand in operands), first.at)
-        if level == _WITHOUT:
-            return self.cancellation(operands)
-        numbers = tuple(map(self.as_value, operands))
-        if not _PLAIN_KINDS.issuperset([number.kind for number in numbers]):
-            self.check_arithmetic(numbers, operators)
         if level == _ADD:
-            return nodes.Sum(numbers, tuple(map(_SIGNS.__getitem__, ["+", *operators])), first.at)
-        return nodes.Product(numbers, tuple(map(_SCALINGS.__getitem__, operators)), first.at)
-
-    def cancellation(self, pools: list[Expression]) -> Expression:
-        limits.check_nesting(self.depth + len(pools), "levels of nesting in the question")
-        left, *others = (self.as_pool(pool, "without") for pool in pools)
-        for other in others:
-            left = nodes.Without(left, other, left.at)
-        return left
-
-    def check_arithmetic(self, operands: tuple[Expression, ...], operators: list[str]) -> None:
-        """Refuse a tuple, and a label that is not joined to symbols by `+` or repeated by `*`."""
-        label: Expression | None = None  # The first, which makes all that follows it symbols.
-        for operand, operator in zip(operands, [operators[0], *operators]):
-            if operand.kind is Kind.TUPLE:
-                raise self.not_a_number(operand, f"`{operator}`")
-            is_label = operand.kind is Kind.LABEL
-            if label and is_label and operator == "*":
-                raise self.not_a_number(operand, "`*` after a label")
-            if is_label:
-                label = label or operand
-            if label and operator not in ("+", "*"):
-                raise self.not_a_number(operand if is_label else label, f"`{operator}`")
-        adds_number = any(isinstance(operand, nodes.Literal) and operand.value for operand in operands)
-        if label and adds_number and "+" in operators:
-            raise self.not_a_number(label, "`+` with a number")
+            return nodes.Sum(tuple(operands), tuple(map(_SIGNS.__getitem__, ["+", *operators])), first.at)
+        if level == _MULTIPLY:
+            return nodes.Product(tuple(operands), tuple(map(_SCALINGS.__getitem__, operators)), first.at)
+        if level == _OR:
+            return nodes.Or(tuple(operands), first.at)
+        if level == _AND:
+            return nodes.And(tuple(operands), first.at)
+        limits.check_nesting(self.depth + len(operands), "levels of nesting in the question")
+        for cancelling in operands[1:]:
+            first = nodes.Without(first, cancelling, first.at)
+        return first
 
     def comparison(self, first: Expression) -> Expression:
-        if self.operator not in RELATIONS:
-            return self.membership(first)
         start, sides, relations = self.at, [first], []
         while self.level == _COMPARE:
             self.at = self.operator_end
             if self.operator not in RELATIONS:
                 raise self.error("`in` cannot follow a comparison", "use brackets, or join them with `and`")
             relations.append(RELATIONS[self.operator])
-            operator = self.operator
             sides.append(self.expression(_WITHOUT))
-            if self.quoted and relations[-1] not in EQUALITIES:
-                for side in sides[-2:]:
-                    if side.kind is Kind.LABEL:
-                        raise self.not_a_number(side, f"`{operator}`")
-        second = sides[1]
-        kinds = {side.kind for side in sides}
-        if Kind.PATTERN in kinds and not kinds <= {Kind.PATTERN, Kind.ANY}:
-            hint = "write `pattern(5d6) == [3,2]`, or `2d6 in [7,11]`"
-            raise self.error("a pattern can only be compared with a pattern", hint, second.at)
         touches_dice = start == self.dice_end and self.text[start] in "<>≤≥"
-        if touches_dice and isinstance(second, nodes.Literal):
-            self.notes += notes.on_total(self.original[first.at : start], self.original[start : self.at].strip())
+        if touches_dice and isinstance(sides[1], Literal):
+            self.totals_compared.append((self.original[first.at : start], self.original[start : self.at].strip()))
         return nodes.Compare(tuple(sides), tuple(relations), first.at)
 
     def membership(self, item: Expression) -> Expression:
         """`in` or `not in`, and what follows it."""
-        negated = self.operator.lower() != "in"
+        is_negated = self.operator.lower() != "in"
         self.at = self.operator_end
         event: Expression
-        lists_patterns = item.kind is Kind.ANY and "".join(self.text[self.at :].split()).startswith("[[")
-        if item.kind is Kind.PATTERN or lists_patterns:
+        if item.kind is Kind.PATTERN or _PATTERNS.match(self.text, self.at):
             self.expect("[", "to open a list of patterns such as [[3,2], [4,1]]")
             event = nodes.Among(item, self.listed(self.sizes, "]"), item.at)
         else:
             event = nodes.In(item, self.list_or_range(), item.at)
         self.look_for_operator()
-        return nodes.Not(event, item.at) if negated else event
+        return nodes.Not(event, item.at) if is_negated else event
 
     def list_or_range(self) -> nodes.Spans:
         at = self.at

@@ -6,11 +6,12 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import Counts
+from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import as_written
 from exactdice.algebra.rationals import fraction, plain
-from exactdice.engine.games.graph import Chance, Choice, End, Known, Node, Sequel, State, Total
-from exactdice.engine.games.means import find_means
+from exactdice.engine.games.graph import CHANCE, END, PENDING, SUM, Graph
 from exactdice.engine.games.plays import Play
+from exactdice.engine.games.solving.means import find_means
 from exactdice.engine.planning.methods.games import Playing
 from exactdice.engine.terms.played import Played
 from exactdice.output.document import Signs, verbatim
@@ -22,44 +23,53 @@ _MOST_TERMS = 12
 _LEFT, _RIGHT = Signs("(", "\\bigl("), Signs(")", "\\bigr)")
 
 
-def _is_shown(node: Node) -> bool:
-    return isinstance(node, Choice) or (isinstance(node, State) and node.rule.named)
+def _is_shown(graph: Graph, node: int) -> bool:
+    return node in graph.options or graph.is_named(node)
 
 
-def _unfolded(node: Node) -> Node:
-    """A state that only leads to one node, such as a final value or its own choice, is written as that."""
-    while isinstance(node, State) and not isinstance(node, Choice) and len(node.targets) == 1:
-        if node.rule.named and not isinstance(node.targets[0], End):
-            break
-        (node,) = node.targets
+def _is_value(graph: Graph, node: int) -> bool:
+    law = graph.laws[node] if graph.kinds[node] == END else None
+    return isinstance(law, Counts) and len(law.ways) == 1
+
+
+def _only_target(graph: Graph, node: int) -> int | None:
+    """The one node that a state leads to, if it does nothing else."""
+    targets = graph.targets_of(node)
+    passes_on = graph.kinds[node] == CHANCE and node not in graph.options and node not in graph.repeats
+    return targets[0] if passes_on and len(targets) == 1 else None
+
+
+def _unfolded(graph: Graph, node: int) -> int:
+    """A state that only leads to a final value, or a nameless one that leads to one node, is written as that."""
+    while (target := _only_target(graph, node)) is not None and (_is_value(graph, target) or not graph.is_named(node)):
+        node = target
     return node
 
 
-def _own_choice(node: Node) -> Choice | None:
-    """The choice that is all that a state does. It needs no equation of its own."""
-    if isinstance(node, State) and not isinstance(node, Choice) and len(node.targets) == 1:
-        return node.targets[0] if isinstance(node.targets[0], Choice) else None
-    return None
+def _with_own_choice(graph: Graph, node: int) -> int:
+    """The choice that is all that a state does, which needs no equation of its own; or else the state."""
+    target = _only_target(graph, node)
+    return target if target is not None and target in graph.options else node
 
 
-def _moves(node: Chance) -> list[tuple[Fraction, Node]]:
+def _moves(graph: Graph, node: int) -> list[tuple[Fraction, int]]:
     """With the move that changes nothing, which the solver leaves out."""
-    targets, ways, total = node.targets, node.ways, node.total
-    if isinstance(node, State) and any(target is node for target in node.move()[0]):
-        again, ways, total = node.move()
-        rest = iter(targets)
-        targets = [node if target is node else next(rest) for target in again]
-    return [(fraction(count, total), target) for count, target in zip(ways, targets)]
+    moves = list(graph.moves_of(node))
+    if node in graph.repeats:
+        moves.insert(0, (node, graph.repeats[node]))
+    total = sum([ways for _, ways in moves])
+    return [(fraction(ways, total), target) for target, ways in moves]
 
 
-def _states(root: Node) -> Iterator[State]:
+def _states(graph: Graph, root: int) -> Iterator[int]:
     """Breadth first, so that the first equations are those nearest the start."""
     seen, nodes = {root}, [root]
     for node in nodes:
-        if isinstance(node, State) and not node.pending and (_is_shown(node) or node is root):
+        if graph.kinds[node] not in (PENDING, END) and (_is_shown(graph, node) or node == root):
             yield node
-        node = _own_choice(node) or node
-        following = [_unfolded(target) for target in (node.options if isinstance(node, Choice) else node.targets)]
+        node = _with_own_choice(graph, node)
+        targets = graph.options_of(node) if node in graph.options else graph.targets_of(node)
+        following = [_unfolded(graph, target) for target in targets]
         nodes += [target for target in dict.fromkeys(following) if target not in seen]
         seen.update(following)
 
@@ -69,6 +79,7 @@ class _Writer(NamedTuple):
 
     page: Page
     letter: str
+    graph: Graph
 
     def number(self, value: Any) -> Signs:
         above = self.page.signs(abs(value.numerator))
@@ -109,42 +120,41 @@ class _Writer(NamedTuple):
         first, *others = terms
         return [*first, *[piece for lead, *rest in others for piece in (same("+ ").then(lead), *rest)]]
 
-    def reference(self, node: Node) -> list[Signs]:
-        node = _unfolded(node)
-        return [self.of(str(node))] if _is_shown(node) else self.side(node)
+    def reference(self, node: int) -> list[Signs]:
+        graph = self.graph
+        node = _unfolded(graph, node)
+        # A nameless node that is left unexpanded, or leads straight back to itself, cannot be written out.
+        is_written_out = graph.kinds[node] != PENDING and node not in graph.repeats and not _is_shown(graph, node)
+        return self.side(node) if is_written_out else [self.of(graph.described(node))]
 
-    def side(self, node: Node) -> list[Signs]:
-        if isinstance(node, End):
-            return [self.value(node.value)]
-        if isinstance(node, Known):
-            return self.known(node)
-        if isinstance(node, Total):
+    def side(self, node: int) -> list[Signs]:
+        graph = self.graph
+        if graph.kinds[node] == END:
+            return self.known(graph.laws[node])
+        if graph.kinds[node] == SUM:
             return self.total(node)
-        if isinstance(node, Choice) and self.letter == "E":
+        if node in graph.options and self.letter == "E":
             return self.choice(node)
-        assert isinstance(node, Chance)
-        moves = [(Fraction(1), node.targets[0])] if isinstance(node, Choice) else _moves(node)
-        terms = [(chance, self.reference(target)) for chance, target in moves]
+        terms = [(chance, self.reference(target)) for chance, target in _moves(graph, node)]
         return self.added(
             [self.times(chance, pieces) for chance, pieces in terms if pieces[0].text != "0" or pieces[1:]]
         )
 
-    def known(self, node: Known) -> list[Signs]:
-        assert node.law
+    def known(self, law: Law) -> list[Signs]:
         if self.letter == "E":
-            return [self.number(plain(node.law.moments()[0]))]
-        if not isinstance(node.law, Counts):
+            return [self.number(plain(law.moments()[0]))]
+        if not isinstance(law, Counts):
             return [self.of("an endless roll")]
-        law = node.law
         return self.added(
             [self.times(fraction(law.ways[own], law.total), [self.value(own)]) for own in sorted(law.ways)]
         )
 
-    def total(self, node: Total) -> list[Signs]:
-        parts = [(factor, self.reference(target)) for factor, target in zip(node.factors, node.targets)]
+    def total(self, node: int) -> list[Signs]:
+        offset = self.graph.offsets[node]
+        parts = [(factor, self.reference(target)) for target, factor in self.graph.moves_of(node)]
         if self.letter == "E":
-            return self.added([[self.number(node.offset)], *[self.times(factor, pieces) for factor, pieces in parts]])
-        found = [self.value(node.offset)] if node.offset else []
+            return self.added([[self.number(offset)], *[self.times(factor, pieces) for factor, pieces in parts]])
+        found = [self.value(offset)] if offset else []
         for factor, pieces in parts:
             found += enclosed(_LEFT, pieces, _RIGHT) if pieces[1:] else pieces
             if factor != 1:
@@ -152,32 +162,35 @@ class _Writer(NamedTuple):
                 found[-1] = found[-1].then(Signs(f"({power.text})", f"({power.latex})"))
         return found
 
-    def choice(self, node: Choice) -> list[Signs]:
-        options = [self.reference(option) for option in node.options[: None if self.page.full else _MOST_TERMS]]
-        if len(options) < len(node.options):
+    def choice(self, node: int) -> list[Signs]:
+        offered = self.graph.options_of(node)
+        options = [self.reference(option) for option in offered[: None if self.page.full else _MOST_TERMS]]
+        if len(options) < len(offered):
             self.page.shortened = True
             options.append([Signs("...", "\\ldots")])
         *earlier, last = options
         pieces = [piece for *most, end in earlier for piece in (*most, end.then(same(",")))]
-        word = "max" if node.highest else "min"
+        word = "min" if node in self.graph.minimizing else "max"
         return enclosed(Signs(word, f"\\{word}").then(_LEFT), [*pieces, *last], _RIGHT)
 
-    def equations(self, root: Node) -> list[State]:
-        page = self.page
-        states = list(islice(_states(root), None if page.full and root.ready else _MOST_EQUATIONS + 1))
-        shown = states if page.full and root.ready else states[:_MOST_EQUATIONS]
+    def equations(self, root: int) -> list[int]:
+        page, graph, is_finite = self.page, self.graph, bool(self.graph.ready[root])
+        states = list(islice(_states(graph, root), None if page.full and is_finite else _MOST_EQUATIONS + 1))
+        shown = states if page.full and is_finite else states[:_MOST_EQUATIONS]
         for state in shown:
-            page.math(self.of(str(state)), same("="), *self.side(_own_choice(state) or state))
+            page.math(self.of(graph.described(state)), same("="), *self.side(_with_own_choice(graph, state)))
         if len(shown) < len(states):
-            page.shortened |= root.ready
+            page.shortened |= is_finite
             page.say("The other states follow in the same way.")
         return shown
 
 
 def _say_how(page: Page, play: Play) -> None:
-    if any(isinstance(_own_choice(state) or state, Choice) for state in _states(play.root)):
+    graph = play.graph
+    states = list(_states(graph, play.root))
+    if any(_with_own_choice(graph, state) in graph.options for state in states):
         page.say("Each choice takes the option with the best mean; `strategy` lists them.")
-    if any(isinstance(target, Sequel) for state in _states(play.root) for target in state.targets):
+    if any(node in graph.sources for state in states for node in (state, *graph.targets_of(state))):
         page.say(
             "Where the rule does more with the result of a call than add it, that result's chances are written in."
         )
@@ -194,7 +207,7 @@ def law(page: Page, plan: Playing, context: Context) -> None:
         page.say("G[s] is the generating function of the result from the state s. Adding c multiplies it by x^c.")
     else:
         page.say("P[s] is the distribution of the result from the state s, and [v] is the certain result v.")
-    _Writer(page, "G" if play.outlook.endless else "P").equations(play.root)
+    _Writer(page, "G" if play.outlook.endless else "P", play.graph).equations(play.root)
     if plan.cap is not None and play.needs_cap(plan.cap):
         page.say(f"Only the results below {plan.cap} matter, so each path is followed until it must reach {plan.cap}.")
     else:
@@ -204,11 +217,12 @@ def law(page: Page, plan: Playing, context: Context) -> None:
 def moments(page: Page, term: Played, spread: bool) -> None:
     play = term.play
     assert isinstance(play, Play)
-    find_means([play.root])
+    graph = play.graph
+    find_means(graph, [play.root])
     page.say("E[s] is the mean of the result from the state s.")
-    states = _Writer(page, "E").equations(play.root)
+    states = _Writer(page, "E", graph).equations(play.root)
     _say_how(page, play)
-    find_means(states)
-    page.table(["state", "mean"], states, lambda state: [str(state), state.mean])
+    find_means(graph, states)
+    page.table(["state", "mean"], states, lambda state: [graph.described(state), graph.mean(state)])
     if spread:
         page.say("A state's variance is the mean of the variances that follow it, plus the variance of their means.")

@@ -7,7 +7,7 @@ from exactdice.engine.terms.played import Played
 
 class Playing(Plan):
     def __init__(self, term: Played, cuts: Cuts) -> None:
-        super().__init__()
+        super().__init__(*term.play.price())
         self.play = term.play
         self.cap = cuts[-1] if cuts and term.cap is None else term.cap
 

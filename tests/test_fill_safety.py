@@ -112,13 +112,100 @@ def test_a_paragraph_between_two_results_is_kept(run, name, command):
 )
 def test_a_result_gives_way_to_one_of_another_shape(run, name, before, after):
     Path("game.dice").write_text(RULES + "n d6 > 3 for n in 1..2", "utf-8")
-    Path("short.dice").write_text("d2")
+    Path("short.dice").write_text(RULES.splitlines()[0] + "\nd2", "utf-8")
     old, new = result_of(run, name, before), result_of(run, name, after)
     assert new.strip() in filled(run, document(name, f"«{old}»", after))
 
 
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.tex"])
 @pytest.mark.parametrize(
-    "old", ["TODO", "?", "...", "**99%**", "about 1 in 6", "5 to 1 against", "&lt;0.01%", "$x + 1$"]
+    "words", ["Elves reroll ones.", "Each die explodes on a 6.", "Take the highest.", "攻击命中。", "Эльфы."]
+)
+@pytest.mark.parametrize(
+    ("command", "place"),
+    [
+        ('table "n d4 >= 4" --rows n=1..2', "is at least 4."),
+        ("d4", "The distribution of one d4."),
+        ('explain "max(2d6) >= 5"', "is at least 5."),
+        ("run game.dice", "The distribution of"),
+        ("table d2 --caption Coin", "Coin"),
+        ("table d2", "1/2"),
+    ],
+)
+def test_words_added_to_a_result_are_kept(run, name, command, place, words):
+    Path("game.dice").write_text(RULES, "utf-8")
+    result = result_of(run, name, command)
+    assert place in result
+    edited = result.replace(place, f"{place} {words}" if place[-2:] != "of" else f"{words} {place}", 1)
+    refused(run, document(name, f"«{edited}»", command), "delete the text between the marks")
+
+
+@pytest.mark.parametrize(
+    ("command", "place", "addition"),
+    [
+        ("d4", "- method", "- elves: 5\n"),
+        ("d4", "- method", "- Note: roll again\n"),
+        ("table d2", "| outcome", "Roll again.\n\n"),
+        ("table d2", "| 2 |", "| elves | 1/3 |\n"),
+        ('table "n d4 >= 4" --rows n=1..2', "The chance", "## Magic\n\n"),
+        ("run game.dice", "## d2", "## Magic\n\n| outcome | ways |\n|---|---|\n| 1 | 2 |\n\n"),
+        ('formula "mean(n d6)"', "It holds", "$$\nx = 1\n$$\n\n"),
+        ('formula "mean(n d6)"', "\n$$\n\nIt holds", r" \text{for elves}"),
+    ],
+)
+def test_a_block_added_to_a_result_is_kept(run, command, place, addition):
+    Path("game.dice").write_text(RULES, "utf-8")
+    edited = result_of(run, "a.md", command).replace(place, addition + place, 1)
+    Path("game.dice").write_text(RULES.replace("bonus = 1", "bonus = 2") + "'Bad': d8", "utf-8")
+    refused(run, document("a.md", f"«{edited}»", command), "is not one that `fill` writes")
+
+
+@pytest.mark.parametrize(
+    "old",
+    [
+        "55.56%。攻击命中后造成伤害。防御方可以用护甲减免。",
+        "命中したらダメージ",
+        "ทอยลูกเต๋าใหม่",
+        "27.78% ![map](map.png)",
+        "27.78% for elves",
+        "Elves reroll.",
+        "\n\n| Roll | Effect |\n|---|---|\n| 1 | You stumble |\n\n",
+        "\n\n![map](map.png)\n\n",
+    ],
+)
+def test_an_authors_words_are_no_placeholder(run, old):
+    refused(run, document("a.md", f"«{old}»"), "is not one that `fill` writes")
+
+
+@pytest.mark.parametrize("name", ["a.md", "a.html", "a.tex"])
+@pytest.mark.parametrize(
+    ("before", "after", "rule", "new_rule"),
+    [
+        ("run game.dice", "d4 --rules game.dice", "", ""),
+        ("run short.dice", "d4", "", ""),
+        ("run game.dice", "run game.dice", "Good", "Lucky day"),
+        ("run game.dice", "run game.dice", "d2 + bonus", ""),
+        ("run game.dice", "run game.dice", "bonus = 1", "bonus = 7"),
+        ("omen --rules game.dice", "omen --rules game.dice", "néfaste", "awful"),
+        ("omen --rules game.dice", "fate --rules game.dice", "omen", "fate"),
+        ("table d2 --caption Coin", "table d3 --caption 'Odd die'", "", ""),
+        ("d2 d4 --label Sword --label Axe", "d2 d6 --label Spear --label Club", "", ""),
+        ("d2 d4 --label Sword --label Axe", "d2 d4 --label Sword --label Club", "", ""),
+        ("d2 --plot coin.svg --show-plot", "d2 --plot toss.svg --show-plot", "", ""),
+    ],
+)
+def test_a_result_follows_its_names(run, name, before, after, rule, new_rule):
+    Path("game.dice").write_text(RULES, "utf-8")
+    Path("short.dice").write_text("'Hit': max(2d6) >= 5\n'Dmg': d4")
+    old = result_of(run, name, before)
+    Path("game.dice").write_text(RULES.replace(rule, new_rule), "utf-8")
+    new = result_of(run, name, after)
+    assert new != old and new.strip() in filled(run, document(name, f"«{old}»", after))
+
+
+@pytest.mark.parametrize(
+    "old",
+    ["待定", "fill me in", "TODO", "?", "...", "**99%**", "about 1 in 6", "5 to 1 against", "&lt;0.01%", "$x + 1$"],
 )
 def test_a_placeholder_is_replaced(run, old):
     assert "-->16.67%<!--" in filled(run, document("a.md", f"Hit «{old}» of the time."))
@@ -169,7 +256,7 @@ def test_a_chance_stands_bare_in_a_cell_or_a_sentence(run, name, template):
         ("a.md", "# Odds\n«»\nand more.", "2d2"),
         ("a.md", "- «»\n- more", "2d2"),
         ("a.md", "Write <td> for a cell.\n\n«»\n", "2d2"),
-        ("a.md", "«\n\n| my | table |\n| --- | --- |\n| 1 | 2 |\n\n»", "table d2"),
+        ("a.md", "«\n\n| outcome | probability |\n| --- | --- |\n| 1 | 2 |\n\n»", "table d2"),
         ("a.html", "<table><tr><td>a</td></tr></table><h2>Odds</h2><div>«»</div><p>More.</p>", "2d2"),
         ("a.tex", "\\begin{center} «»\n\\end{center}", "table d2"),
         ("a.tex", "\\begin{tabular}{l}a\\end{tabular}\n\nSee\n«»\nfor the odds.", "table d2"),

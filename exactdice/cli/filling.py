@@ -93,6 +93,18 @@ def _written(shown: Shown, scan: Scan, mark: Mark, full: bool) -> str:
     return "".join(shown._pieces(layout))
 
 
+def _sources(scan: Scan, mark: Mark) -> list[str]:
+    """The user's texts whose words a result may hold: the arguments of the command, and its rule file."""
+    arguments = _arguments(mark.command, scan.kind)
+    name, operands, options = parsed(arguments)
+    rule_file = operands[0] if name == "run" else options.rules
+    sources = [argument for argument in arguments if not argument.startswith("--") or "=" in argument]
+    if rule_file is None:
+        return sources
+    path = os.path.join(os.path.dirname(scan.path), rule_file)
+    return [*sources, decoded(bytes_of(path), f"`{rule_file}`")]
+
+
 def _spelling(path: str, data: bytes, text: str) -> tuple[str, str]:
     """The byte-order mark, if any, and the codec that give the document's own bytes again."""
     for codec in _CODECS:
@@ -128,12 +140,13 @@ class Filling:
             place, old = f"{path}:{line_of(text, mark.opening)}", text[mark.start : mark.stop]
             with _blaming(place):
                 new = in_place(scan, mark, self._result(scan, mark, place))
+                sources = _sources(scan, mark)
             new = new.encode(codec, "xmlcharrefreplace").decode(codec)
-            if not is_replaceable(old, new, kind):
+            if not is_replaceable(old, new, kind, sources):
                 raise DiceError(
                     f"{place}: the text from this mark to the closing in line {line_of(text, mark.stop)} "
                     f"is not one that `fill` writes; if the mark is not closed, put `{closing_of(kind)}` "
-                    "after its result, and if the text is to be replaced, delete it"
+                    "after its result; otherwise move out what is yours, and delete the text between the marks"
                 )
             if new != old:
                 self.stale.append(Stale(place, mark.command, old, new))

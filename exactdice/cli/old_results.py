@@ -1,136 +1,116 @@
 """Whether what stands between two marks may be replaced.
 
-If one mark has lost its closing and the next its opening, the two look like a pair, with the author's text between
-them. So `fill` replaces only a figure, a short placeholder, or blocks in an order in which a result has them.
+An author may have written there, or one mark may have lost its closing and the next its opening. So `fill` replaces
+only a figure, a short placeholder, or a result in which it can account for every phrase. A phrase is accounted for if
 
-The *shape* of a text is a letter for each of its blocks:
-
-    T  the title of a section      P  a paragraph          G  a table      F  a list of fields
-    H  a heading                   N  a fixed remark       M  mathematics  E  such a list that ends with the method
-    S  the heading of a step       I  a picture            X  anything else
-    W  a LaTeX table of the author's, which a first result may replace
+- the new result has it too;
+- it is in the product's own wording, apart from names out of the command, its rule file or the old headings; or
+- it is a label or a caption, and the new result has another in its place.
 """
 
 import re
+from itertools import pairwise
 
-from exactdice.cli.marks import LINE_END
+from exactdice.cli import vocabulary
+from exactdice.cli.phrases import Phrase, count_of_blocks, lines_of, phrases_of, words_of
 
-_PLACEHOLDER_WORDS = 6
-
-_BLOCKS = {
-    "markdown": {
-        "T": r"## .*",
-        "H": r"\*\*.*\*\*$",
-        "I": r"!\[.*\]\(.*\)$",
-        "M": r"\$\$\n(?:.+\n)+?\$\$$",
-        "G": r".*\|.*\n[-:| ]*-[-:| ]*$(?:\n.*\|.*)*",
-        "F": r"[-*] .*: .*(?:\n[-*] .*: .*)*",
-        "P": r".+(?:\n(?!\|).+)*",
-    },
-    "html": {
-        "T": r"<h2>.*</h2>",
-        "H": r"<p>\s*<strong>[^<]*(?:<math(?s:.*?)</math>[^<]*)*</strong>\s*</p>",
-        "I": r"<p>\s*<img [^<>]*>\s*</p>",
-        "M": r"<math\b(?s:.*?)</math>(?:\s*<math\b(?s:.*?)</math>)*",
-        "G": r"<table\b(?s:.*?)</table>",
-        "F": r"<dl>(?s:.*?)</dl>",
-        "P": r"<p>(?s:.*?)</p>",
-    },
-    "latex": {
-        "T": r"\\subsection\*\{.*\}$",
-        "H": r"\\medskip\{\\noindent.*\\smallskip$",
-        "I": r"\\begin\{center\}\\includegraphics.*\\end\{center\}",
-        "M": r"\\\[\n(?s:.*?)\n\\\]|\{\\allowdisplaybreaks\n(?s:.*?)\\end\{align\*\}\}",
-        "G": r"(?:\\begingroup.*\n)?\\begin\{(?P<table>longtable|tabular|table)\}(?s:.*?)\\end\{(?P=table)\}"
-        r"(?:\n\\addtocounter\{table\}\{-1\})?(?:\n\\endgroup)?",
-        "F": r"\\begin\{description\}\\raggedright(?s:.*?)\\end\{description\}",
-        "P": r"\{\\noindent\\raggedright .*\\smallskip$",
-    },
-}
-_REMARKS = (
-    r"Shortened; \S+ shows all|The outcomes go on without end|It holds .*(?:checked against|for every|parameter)"
-    r"|S\(n, k\) is a Stirling|By the Berry|Only states that best play|The empty die\.|Note: a character that pdflatex"
-    r"|Note: (?:.*AnyDice|a function ended with no result)"
-)
-# Blocks that their words set apart from others of the same markup.
-_BY_WORDS = {
-    "P": ("N", rf"\A(?:<p>\s*|\{{\\noindent\\raggedright )?(?:{_REMARKS})"),
-    "G": ("W", r"\A\\begin\{tab"),
-    "H": ("S", r"[*>{](?:Step [0-9]+: |Answer[*<}]|Every roll, )"),
-    "F": ("E", r"method(?:: |</dt>|\] ).*(?:\s*</dl>|\s*\\end\{description\})?\Z"),
-}
-
-# A table with its caption. Markdown sets that as a paragraph, and LaTeX splits a wide table.
-_TABLE = {"markdown": "P?G", "html": "G", "latex": "G++"}
-_STEPS = "[SPNGMF]*S"  # Of `explain`, up to the heading of the answer.
-# These give way to any result, as they must when a mark's command is changed. Remarks may follow each shape.
-_PLAIN_SHAPES = ["I", "W", "{table}", "HP(?:{steps})?(?:{table})*E"]
-# An author's own text could have these shapes, so they give way only to a result that starts as they do.
-_REPORT_SHAPES = [
-    "HP(?:{steps}P)?MN+(?:PM)*",  # formula
-    "HP[PN]*G+",  # verify, solve and relabel
-    "HPP",  # relabel, with no other dice
-    "HF(?:PF)?",  # same
-    "HPG+FN",  # approx
-    "HPF?(?:{table})*N(?:{table})*",  # strategy
-    "(?:T(?:P?(?:{table})*F|{table}|N)N*)+",  # run
-]
+_PLACEHOLDER_WORDS, _PLACEHOLDER_LETTERS = 4, 20
+# A script that may have no blanks between its words starts here, with Thai. Each of its letters counts as a word.
+_UNSPACED = re.compile("[\u0e00-\u1cff\u2e80-\U0003ffff]")
+_PLACEHOLDER = re.compile(r"(?:[^\W\d]|\\%|[-–— *%/()\[\]{}])*(?:\?*|\.{3}|…)")
 
 _NUMBER = r"[0-9][0-9.,/]*(?:e[-+]?[0-9]+)?"
-_FIGURE = re.compile(rf"(?:all but )?{_NUMBER}(?: (?:in|to) (?:about )?{_NUMBER}(?: on| against)?)?")
+_FIGURE = re.compile(rf"(?:all but |about )?{_NUMBER}(?: (?:in|to) (?:about )?{_NUMBER}(?: on| against)?)?")
+_AROUND_FIGURE = re.compile(r"(?:[-−+~≈<>%$*_ ?{}()\\]|&[lg]t;|</?(?:b|i|em|strong)>|\\(?:textbf|emph|allowbreak))*")
 # A second pair of dollar signs is part of a formula only within the braces of its text.
 _FORMULA_IN_LINE = re.compile(r"\$(?:[^$]*|.*\\text.*)\$(?: \(Note: .*\))?")
-_AUTHORS_SIGN = re.compile(
-    r"[.!?]\s+\S|\S\s+\S*[\w%][.!?]\Z"  # The end of a sentence.
-    r"|:\s*[0-9]"  # A name before a figure.
-    r"|\||(?<!\\)&(?!#?\w+;)|\\\\"  # The border of a table cell.
-    r"|\A#+ |\\(?:item|(?:sub)*section|chapter|input|include)|</?(?:p|div|li|img|t[dhr]|d[dt]|h[1-6])\b"  # A block.
-)
-
-
-def _lines(text: str) -> list[str]:
-    """Without the margins of the list or the quotation in which they stand."""
-    return [line.lstrip(" \t>").rstrip() for line in LINE_END.split(text)]
-
-
-def shape_of(text: str, kind: str) -> str:
-    r"""A letter for each block.
-
-    >>> shape_of("\n\nCoin\n\n| a | b |\n|---|---|\n| 1 | 2 |\n\nMy own words.\n", "markdown")
-    'PGP'
-    """
-    pattern = "|".join(f"(?P<{letter}>{block})" for letter, block in _BLOCKS[kind].items())
-    letters = []
-    for block in re.finditer(rf"(?=\S)(?:{pattern}|(?P<X>.+))", "\n".join(_lines(text)), re.MULTILINE):
-        letter = str(block.lastgroup)
-        if letter in _BY_WORDS and re.search(_BY_WORDS[letter][1], block[0]):
-            letter = _BY_WORDS[letter][0]
-        letters.append(letter)
-    return "".join(letters)
+_FIELD = re.compile(r"^[ \t>]*- .*: |<dl>|\\begin\{description\}", re.MULTILINE)
+_COMMENT = re.compile(r"(?m)(?:^|\s)#.*")
 
 
 def holds_blocks(text: str, kind: str) -> bool:
-    return bool(re.search("[GWIMFE]|[HT][PN]", shape_of(text, kind)))
+    """Whether it has the parts of a table or a report."""
+    has_heading = any(phrase.role == "heading" for phrase in phrases_of(text, kind))
+    return has_heading or count_of_blocks(text, kind) > 0 or bool(_FIELD.search(text))
 
 
-def _is_figure_or_placeholder(line: str) -> bool:
-    if _FORMULA_IN_LINE.fullmatch(line):
-        return True
-    words, figures = _FIGURE.subn("", line)
-    return figures <= 1 and len(words.split()) <= _PLACEHOLDER_WORDS and not _AUTHORS_SIGN.search(line)
+def _is_figure(line: str) -> bool:
+    return bool(_FORMULA_IN_LINE.fullmatch(line) or _AROUND_FIGURE.fullmatch(_FIGURE.sub("", line, count=1)))
 
 
-def is_replaceable(old: str, new: str, kind: str) -> bool:
-    lines = _lines(old)
+def _is_placeholder(line: str) -> bool:
+    words = re.findall(r"\w+", _UNSPACED.sub(" x ", line))
+    is_short = len(words) <= _PLACEHOLDER_WORDS and len("".join(words)) <= _PLACEHOLDER_LETTERS
+    return is_short and bool(_PLACEHOLDER.fullmatch(line))
+
+
+def _titles(phrases: list[Phrase]) -> set[Phrase]:
+    """Each heading that stands over the reading of a question. It is the question, or its title in a rule file."""
+    return {
+        heading
+        for heading, reading in pairwise(phrases)
+        if heading.role == "heading" and reading.role == "sentence" and reading.words[:2] in vocabulary.READINGS
+    }
+
+
+def _is_our_wording(phrase: Phrase, names: set[str], openings: frozenset[tuple[str, ...]]) -> bool:
+    """Common words make an author's sentence too, so it must also open as one of ours does."""
+    words = tuple(word for word in phrase.words if word in vocabulary.WORDS or word not in names)
+    opens_as_ours = not words or phrase.role == "formula" or words[:2] in openings
+    return opens_as_ours and vocabulary.WORDS.issuperset(words)
+
+
+def _is_renamed(old: Phrase, new: Phrase, given: set[str]) -> bool:
+    """Whether the new phrase is wholly the user's, or differs from the old one only in the user's words."""
+    is_extended = f" {' '.join(new.words)} " in f" {' '.join(old.words)} "
+    if given.issuperset(new.words):
+        return not is_extended  # An author may have added to a caption.
+    return len(old.words) == len(new.words) and all(
+        was == word or word in given for was, word in zip(old.words, new.words)
+    )
+
+
+def _has_successor(phrase: Phrase, gone: set[Phrase], come: set[Phrase], given: set[str]) -> bool:
+    """Renaming keeps the number of phrases, and an author's addition does not."""
+    successors = [new for new in come if new.role == phrase.role]
+    if len(successors) != sum(old.role == phrase.role for old in gone):
+        return False
+    return any(_is_renamed(phrase, new, given) for new in successors)
+
+
+def _is_earlier_result(old: str, new: str, kind: str, given: set[str]) -> bool:
+    old_phrases, new_phrases = phrases_of(old, kind), phrases_of(new, kind)
+    titles, new_titles = _titles(old_phrases), _titles(new_phrases)
+    gone = set(old_phrases) - set(new_phrases) - titles
+    come = set(new_phrases) - set(old_phrases) - new_titles
+    if set(old_phrases) == set(new_phrases):
+        return count_of_blocks(old, kind) <= count_of_blocks(new, kind)
+    if not (gone or come or new_titles) and titles:
+        return False  # Nothing has changed but that a heading was put above the table.
+
+    names = given.union(*(phrase.words for phrase in [*new_phrases, *titles]))
+    openings = vocabulary.OPENINGS
+    # Steps are worded much as rules are, so they pass only in an explanation that takes another course.
+    if come and any(phrase.role == "heading" and phrase.words[:1] == ("answer",) for phrase in old_phrases):
+        openings |= vocabulary.STEP_OPENINGS
+    strange = [
+        phrase for phrase in gone if not (given >= set(phrase.words) or _is_our_wording(phrase, names, openings))
+    ]
+    # A table that shares no phrase with the new result is another table, and not this one under other labels.
+    if any(phrase.role == "cell" for phrase in strange) and set(old_phrases).isdisjoint(new_phrases):
+        return False
+    return all(_has_successor(phrase, gone, come, given) for phrase in strange)
+
+
+def is_replaceable(old: str, new: str, kind: str, sources: list[str]) -> bool:
+    """The sources are the user's texts from which the new result was made: the command's words, and its rule file."""
+    lines = lines_of(old)
     filled_lines = list(filter(None, lines))
     if not filled_lines or old == new:
         return True
-    if kind != "latex" and len(lines) > 1 and (lines[0] or lines[-1]):
-        # What runs on from a mark's own line into others was not written by `fill`, unless it is one table.
-        return kind == "html" and shape_of(old, kind) == "G"
+    if kind == "markdown" and len(lines) > 1 and (lines[0] or lines[-1]):
+        return False  # `fill` writes nothing that runs on from a mark's own line into others.
     if not holds_blocks(old, kind):
-        return len(filled_lines) == 1 and _is_figure_or_placeholder(filled_lines[0])
-    old_shape, new_shape = shape_of(old, kind), shape_of(new, kind)
-    shapes = _PLAIN_SHAPES + _REPORT_SHAPES if old_shape[0] == new_shape[0] else _PLAIN_SHAPES
-    pattern = "|".join(shapes).format(table=_TABLE[kind], steps=_STEPS)
-    return old_shape == new_shape or bool(re.fullmatch(f"(?:{pattern})N*", old_shape))
+        return len(filled_lines) == 1 and (_is_figure(filled_lines[0]) or _is_placeholder(filled_lines[0]))
+    given = {word for source in sources for word in words_of(_COMMENT.sub("", source))}
+    return _is_earlier_result(old, new, kind, given)

@@ -81,6 +81,21 @@ def test_a_number_format_is_part_of_the_claim(run, tmp_path, code, value, status
     assert run("verify", SIX, str(path)).status == status
 
 
+@pytest.mark.parametrize(
+    ("command", "check"),
+    [
+        (["table", "2d4"], ["2d4"]),
+        (["d4!"], ["d4!"]),
+        (["table", "n d4 >= 4", "--rows", "n=1..3"], ["n d4 >= 4"]),
+        (["table", "n d4 >= k", "--rows", "n=1..3", "--cols", "k=1..3"], ["n d4 >= k", "--rows", "n", "--cols", "k"]),
+    ],
+)
+def test_our_own_workbook_reads_back(run, command, check):
+    assert run(*command, "-o", "odds.xlsx").status == 0
+    assert run("verify", check[0], "odds.xlsx", *check[1:]).status == 0
+    assert run("verify", check[0].replace("d4", "d6"), "odds.xlsx", *check[1:]).status == 1
+
+
 def test_rollers():
     random = Random(5)
     assert xd.verify(lambda n: sum(random.randint(1, 6) for _ in range(n)), "n d6", n=[1, 3], trials=5000).ok

@@ -7,7 +7,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Callable, Iterable, Iterator
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from math import inf
 from typing import Any, NamedTuple
 
@@ -218,6 +218,16 @@ def _workbook_lines(values: Any, formulas: Any) -> Iterator[Line]:
         yield Line(f"row {number}", [_stored(cell, source, values.title) for cell, source in zip(row, written)])
 
 
+def _without_approximations(lines: Iterable[Line]) -> Iterator[Line]:
+    """Our own workbook follows each column of exact figures with the nearest numbers. An empty row ends a table."""
+    copies: set[int] = set()
+    for line in lines:
+        if not any(line.cells):
+            copies = set()
+        copies |= {i for i, (left, cell) in enumerate(pairwise(line.cells), 1) if cell == f"{left} (approximate)"}
+        yield Line(line.place, [cell for i, cell in enumerate(line.cells) if i not in copies])
+
+
 def _from_workbook(data: bytes, wanted: str | None) -> Sheet:
     try:
         from openpyxl import load_workbook
@@ -236,7 +246,7 @@ def _from_workbook(data: bytes, wanted: str | None) -> Sheet:
             for title in titles if wanted is None else [wanted]:
                 for book in books:
                     book[title].reset_dimensions()  # Some programs store a size that is too small.
-                sheets[title] = list(_workbook_lines(books[0][title], books[1][title]))
+                sheets[title] = list(_without_approximations(_workbook_lines(books[0][title], books[1][title])))
     except DiceError:
         raise
     except Exception as error:  # openpyxl passes on whatever its zip and XML readers raise.

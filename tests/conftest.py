@@ -9,9 +9,9 @@ from typing import NamedTuple
 import pytest
 from hypothesis import settings
 
-from exactdice import costs
 from exactdice.cli.main import main
-from exactdice.engine.planning.folding import arranging
+from exactdice.engine.counting.sweep import forgetting, running
+from exactdice.engine.planning.folding import arranging, survey, whole
 
 os.environ["MPLBACKEND"] = "Agg"
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
@@ -46,16 +46,16 @@ def arranged_by_lot(monkeypatch):
     """Small questions then take the ways that only large ones would: every arrangement is tried, and one is drawn."""
     lot = Random(0)
     monkeypatch.setattr(arranging, "_price", lambda schedule: lot.random())
-    for name, value in {
-        "SPELLINGS_WORTH": 0,
-        "CARRIED_FROM": 1,
-        "FORGETTING_FROM": 0,
-        "FORGETTING_SHARE": 1e9,
-        "BUDGETING_SHARE": 1e9,
-        "SWEEP_BATCH": 7,
-        "SEPARATE_FROM": 0,
-    }.items():
-        monkeypatch.setattr(costs, name, value)
+    for module, name, value in [
+        (arranging, "_SPELLINGS_WORTH", 0),
+        (survey, "_CARRIED_FROM", 1),
+        (running, "_FORGETTING_FROM", 0),
+        (forgetting, "_FORGETTING_SHARE", 1e9),
+        (running, "_BUDGETING_SHARE", 1e9),
+        (running, "_SWEEP_BATCH", 7),
+        (whole, "_SEPARATE_FROM", 0),
+    ]:
+        monkeypatch.setattr(module, name, value)
 
 
 @pytest.fixture

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+
 from released import SNAPSHOT, ask
 
 CASES = [json.loads(line) for line in SNAPSHOT.read_text("utf-8").splitlines()]

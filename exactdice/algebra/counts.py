@@ -11,6 +11,18 @@ from exactdice.algebra import integers, polynomial
 from exactdice.algebra.rationals import Number, fraction, from_gmp, plain
 from exactdice.errors import InternalError
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_MAPPED_OUTCOME = 4e-7
+_FRACTIONAL_OUTCOME = 3e-6  # To work out a Fraction and file it in a table.
+_MIXED_OUTCOME = 1e-7
+_WHOLE_MOMENT_TERM = 3e-7
+_FRACTIONAL_MOMENT_TERM = 1e-6
+_RULE_ON_FRACTIONS = 2.5e-6  # More for a pair that has a Fraction.
+_READING_FRACTIONS = 5.5e-6  # For each such pair, to sort the results later and take their moments.
+_LISTING_FRACTIONS = 1e-5  # The same with a row of output for each result. Most quotients differ.
+_FEW_PAIRS = 64  # So few pairs of outcomes are taken one by one, as they are.
+_WATCHED_TABLE_ENTRIES = 100_000
+
 Outcome = Any  # A number, a tuple, or any hashable that a caller maps to.
 
 
@@ -37,7 +49,7 @@ class Counts:
     def has_fractions(self) -> bool:
         return Fraction in set(map(type, self.ways))
 
-    def mapped(self, change: Callable[[Outcome], Outcome], seconds_each: float = costs.MAPPED_OUTCOME) -> "Counts":
+    def mapped(self, change: Callable[[Outcome], Outcome], seconds_each: float = _MAPPED_OUTCOME) -> "Counts":
         """The distribution of change(X)."""
         limits.spend(len(self.ways) * (seconds_each + limits.adding(self.bits)))
         return Counts(gather(zip(map(change, self.ways), self.ways.values())), self.total)
@@ -47,7 +59,7 @@ class Counts:
         if factor == 1 and offset == 0:
             return self
         whole = type(factor) is int and type(offset) is int
-        seconds_each = costs.MAPPED_OUTCOME if whole else costs.FRACTIONAL_OUTCOME
+        seconds_each = _MAPPED_OUTCOME if whole else _FRACTIONAL_OUTCOME
         return self.mapped(lambda value: plain(value * factor + offset), seconds_each)
 
     def chance(self, holds: Callable[[Outcome], object]) -> Fraction:
@@ -56,10 +68,10 @@ class Counts:
     def moments(self) -> tuple[Fraction, Fraction]:
         """The mean and the variance."""
         if self.has_fractions:
-            limits.spend(costs.table_moments(len(self.ways), self.bits, costs.FRACTIONAL_MOMENT_TERM))
+            limits.spend(_price_of_table_moments(len(self.ways), self.bits, _FRACTIONAL_MOMENT_TERM))
             first, second = _fractional_power_sums(self.ways)
         else:
-            limits.spend(costs.table_moments(len(self.ways), self.bits, costs.WHOLE_MOMENT_TERM))
+            limits.spend(_price_of_table_moments(len(self.ways), self.bits, _WHOLE_MOMENT_TERM))
             first, second = _power_sums(self.ways.items())
         return fraction(first, self.total), fraction(second * self.total - first * first, self.total**2)
 
@@ -132,7 +144,7 @@ def from_coefficients(coefficients: polynomial.Polynomial, low: Number, step: Nu
         if not all(coefficients):
             ways = {value: count for value, count in ways.items() if count}
         return Counts(ways, total)
-    limits.spend(len(coefficients) * costs.FRACTIONAL_OUTCOME)
+    limits.spend(len(coefficients) * _FRACTIONAL_OUTCOME)
     return Counts({plain(low + i * step): count for i, count in enumerate(coefficients) if count}, total)
 
 
@@ -196,12 +208,12 @@ def combine(
     if not left.has_fractions and not right.has_fractions:
         limits.spend(costs.outcome_pairs(pairs, left.bits, right.bits, seconds_each))
         return _pair_by_pair(left, right, rule)
-    seconds = costs.outcome_pairs(pairs, left.bits, right.bits, seconds_each + costs.RULE_ON_FRACTIONS)
-    later = costs.LISTING_FRACTIONS if listed else costs.READING_FRACTIONS
+    seconds = costs.outcome_pairs(pairs, left.bits, right.bits, seconds_each + _RULE_ON_FRACTIONS)
+    later = _LISTING_FRACTIONS if listed else _READING_FRACTIONS
     limits.foresee(seconds + pairs * later)
     limits.spend(seconds)
     sample = rule(next(iter(left.ways)), next(iter(right.ways)))
-    if pairs <= costs.FEW_PAIRS or not {type(sample), *map(type, left.ways), *map(type, right.ways)} <= {int, Fraction}:
+    if pairs <= _FEW_PAIRS or not {type(sample), *map(type, left.ways), *map(type, right.ways)} <= {int, Fraction}:
         return _pair_by_pair(left, right, rule)
     # GMP's rationals multiply and hash many times faster than Fractions, so only the results become Fractions.
     found = _pair_by_pair(_in_gmp(left), _in_gmp(right), rule)
@@ -219,14 +231,14 @@ def _pair_by_pair(left: Counts, right: Counts, rule: Rule) -> Counts:
         for b, b_ways in right.ways.items():
             outcome = rule(a, b)
             ways[outcome] = ways.get(outcome, 0) + a_ways * b_ways
-        costs.foresee_table_growth(len(ways), rows_done / len(left.ways), bits)
+        _foresee_table_growth(len(ways), rows_done / len(left.ways), bits)
     return Counts(ways, left.total * right.total)
 
 
 def convolve(left: Counts, right: Counts) -> Counts:
     """The distribution of X + Y: a product of polynomials, unless the outcomes are few or far apart."""
     pairs = len(left.ways) * len(right.ways)
-    if pairs > costs.FEW_PAIRS:
+    if pairs > _FEW_PAIRS:
         step = lattice(left.ways, right.ways)
         left_low, right_low = min(left.ways), min(right.ways)
         span = max(left.ways) - left_low + max(right.ways) - right_low
@@ -291,7 +303,7 @@ def mixture(branches: list[tuple[int, Counts]]) -> Counts:
     bits = common.bit_length() + max(weight for weight, _ in branches).bit_length()
     seconds = 0.0
     for _, branch in branches:
-        seconds += costs.outcome_pairs(len(branch.ways), branch.bits, bits - branch.bits, costs.MIXED_OUTCOME)
+        seconds += costs.outcome_pairs(len(branch.ways), branch.bits, bits - branch.bits, _MIXED_OUTCOME)
     limits.spend(seconds)
     ways: dict[Outcome, int] = {}
     for weight, branch in branches:
@@ -300,3 +312,15 @@ def mixture(branches: list[tuple[int, Counts]]) -> Counts:
             ways[outcome] = ways.get(outcome, 0) + count * factor
         limits.foresee(0, limits.storing(len(ways), bits))
     return Counts(ways, common * sum(weight for weight, _ in branches))
+
+
+def _foresee_table_growth(entries: int, share_done: float, bits: float) -> None:
+    """Refuse a table that is heading past the memory limit."""
+    if entries > _WATCHED_TABLE_ENTRIES:
+        # New outcomes turn up ever more rarely, so assume half the present rate.
+        expected = max(entries, entries / share_done / 2)
+        limits.foresee(0, limits.storing(expected, bits))
+
+
+def _price_of_table_moments(outcomes: int, bits: float, seconds_each: float) -> float:
+    return outcomes * (4 * limits.adding(bits) + seconds_each) + 3 * limits.reducing(bits)

@@ -13,6 +13,9 @@ from exactdice.algebra.integers import gcd
 from exactdice.algebra.ranges import Ranges, first_whole_past
 from exactdice.algebra.rationals import Number
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_WEIGHTED_FACE = 8e-7
+
 
 class Die(NamedTuple):
     faces: Sequence[Number]  # A range exactly when the die is fair and its faces are consecutive.
@@ -88,7 +91,7 @@ def weighted(weights: Mapping[Number, Number]) -> Die:
     >>> weighted({1: 5, 2: 5}) == run(1, 2)
     True
     """
-    limits.spend(len(weights) * costs.WEIGHTED_FACE)
+    limits.spend(len(weights) * _WEIGHTED_FACE)
     ways = from_weights(weights).ways
     faces = sorted(ways)
     common = gcd(*ways.values())

@@ -6,7 +6,7 @@ Partial fractions, ranks and termwise series are imported where they are used, s
 from fractions import Fraction
 from functools import reduce
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import counts
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import ratio
@@ -18,6 +18,10 @@ from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number, magnitude, plain
 from exactdice.algebra.series import ZERO
 from exactdice.errors import NoExactMethodError
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_TWO_SIDED_DICE_TRIPLE = 1e-4
+_REMAINDER_CLASS_PAIR = 1e-5
 
 
 def scaled(law: Law, factor: Number, offset: Number = 0) -> Law:
@@ -67,7 +71,7 @@ def repeated(law: Endless, dice: int) -> Law:
         return Endless(law.up**dice, ZERO, law.unit)
     if not law.up.top:
         return Endless(ZERO, law.down**dice, law.unit)
-    limits.foresee(dice**3 * costs.TWO_SIDED_DICE_TRIPLE)
+    limits.foresee(dice**3 * _TWO_SIDED_DICE_TRIPLE)
     copies: list[Law] = [law] * dice
     return reduce(convolve, copies)
 
@@ -138,7 +142,7 @@ def remainder(law: Endless, divisor: Number) -> Law:
 
     unit = counts.spacing([law.unit, divisor])
     period, fine = int(magnitude(divisor) // unit), law.in_unit(unit)
-    limits.foresee(period**2 * costs.REMAINDER_CLASS_PAIR)
+    limits.foresee(period**2 * _REMAINDER_CLASS_PAIR)
     chances: dict[Number, Number] = {}
     for sign, side in ((1, fine.up), (-1, fine.down)):
         for start in range(side.low, side.low + period) if side.top else ():

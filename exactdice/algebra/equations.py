@@ -9,6 +9,8 @@ from exactdice.algebra import linear_systems
 from exactdice.algebra.integers import ratio, whole_multiple
 from exactdice.algebra.linear_systems import ZeroMinorError
 
+_MOST_FILL_IN_FRACTIONS = 100  # An unknown whose elimination makes more entries than this is left to lifting.
+
 Row = dict[int, Fraction]  # The coefficient of each unknown, by its number.
 
 
@@ -35,7 +37,7 @@ class _Substitution:
             fill, unknown = heappop(queue)
             if unknown not in self.rows or fill != self.fill_of(unknown):
                 continue  # It is gone, or stands in the queue again with its present fill.
-            if fill > costs.MOST_FILL_IN_FRACTIONS:
+            if fill > _MOST_FILL_IN_FRACTIONS:
                 return
             for changed in self.eliminate(unknown):
                 heappush(queue, (self.fill_of(changed), changed))

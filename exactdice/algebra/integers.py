@@ -8,7 +8,8 @@ from typing import Any, NamedTuple
 
 import gmpy2
 
-from exactdice import costs
+_NATIVE_INTEGER_BITS = 120  # Below this size Python's integers beat GMP's.
+_SHORT_PRODUCT_TERMS = 16  # A product of so few terms gains nothing from halving.
 
 big: Callable[[int], int] = gmpy2.mpz
 ratio: Callable[..., Fraction] = gmpy2.mpq
@@ -25,7 +26,7 @@ power: Callable[[Any, int], int] = pow
 
 def unit(bits: float) -> int:
     """1, in the kind of integer that is faster for results of this size: Python's own while they are short."""
-    return 1 if bits < costs.NATIVE_INTEGER_BITS else big(1)
+    return 1 if bits < _NATIVE_INTEGER_BITS else big(1)
 
 
 def choose(n: int, k: int) -> int:
@@ -88,7 +89,7 @@ def sum_by_ratios(first: int, step: Callable[[int], tuple[int, int]], count: int
     """
 
     def stretch(start: int, stop: int) -> _Stretch:
-        if stop - start <= costs.SHORT_PRODUCT_TERMS:
+        if stop - start <= _SHORT_PRODUCT_TERMS:
             above, below, summed = big(1), big(1), big(0)
             for j in range(start, stop):
                 up, down = step(j)

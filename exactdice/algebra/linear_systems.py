@@ -14,6 +14,9 @@ from exactdice import costs, limits
 from exactdice.algebra.integers import big, invert, isqrt, next_prime, ratio, whole_multiple
 from exactdice.algebra.rationals import Number
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_ELIMINATED_ENTRY = 1.5e-7
+
 Row = dict[int, int]  # The coefficient of each unknown, by its number.
 
 
@@ -40,7 +43,7 @@ class Factored:
     The power of a large prime will do as well.
     """
 
-    def __init__(self, matrix: Sequence[Row], prime: int, entry_seconds: float = costs.ELIMINATED_ENTRY) -> None:
+    def __init__(self, matrix: Sequence[Row], prime: int, entry_seconds: float = _ELIMINATED_ENTRY) -> None:
         self.prime, self.entry_seconds = prime, entry_seconds
         self.determinant = 1
         self.pivots: list[_Pivot] = []

@@ -6,6 +6,8 @@ from itertools import zip_longest
 from exactdice import costs, limits
 from exactdice.algebra.integers import big, pack, power, unpack
 
+_SPARSE_POLYNOMIAL_TERMS = 3  # Up to here, shifted copies beat packing.
+
 Polynomial = Sequence[int]
 product_cost = costs.packed_product
 power_cost = costs.power_by_recurrence
@@ -31,7 +33,7 @@ def add(left: Polynomial, right: Polynomial) -> list[int]:
 def stretched(coefficients: Polynomial, step: int) -> list[int]:
     """The polynomial in x**step."""
     length = (len(coefficients) - 1) * step + 1
-    limits.spend(*costs.empty_list(length))
+    limits.spend(*_price_of_empty_list(length))
     spread = [0] * length
     spread[::step] = coefficients
     return spread
@@ -59,8 +61,8 @@ def multiply(left: Polynomial, right: Polynomial) -> list[int]:
     length = len(left) + len(right) - 1
     left_bits, right_bits = bits_of(left), bits_of(right)
     sparse = [(i, c) for i, c in enumerate(right) if c]
-    if len(sparse) <= costs.SPARSE_POLYNOMIAL_TERMS:
-        limits.spend(*costs.sparse_product(len(sparse), length, left_bits, right_bits))
+    if len(sparse) <= _SPARSE_POLYNOMIAL_TERMS:
+        limits.spend(*_price_of_sparse_product(len(sparse), length, left_bits, right_bits))
         product = [0] * length
         for i, c in sparse:
             product[i : i + len(left)] = [p + c * a for p, a in zip(product[i:], left)]
@@ -143,3 +145,12 @@ def exact_quotient(dividend: Polynomial, divisor: Polynomial) -> list[int] | Non
             for i, c in terms:
                 rest[k + i] -= share * c
     return None if any(rest) else quotient
+
+
+def _price_of_empty_list(length: float) -> tuple[float, float]:
+    return length * costs.EMPTY_SLOT, length * costs.SLOT_BYTES
+
+
+def _price_of_sparse_product(terms: int, length: int, bits: float, other_bits: float) -> tuple[float, float]:
+    """Seconds and bytes to add up so many scaled copies of a polynomial."""
+    return 2 * terms * length * limits.multiplying(bits, other_bits), limits.storing(2 * length, bits + other_bits)

@@ -14,6 +14,10 @@ from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number, plain
 from exactdice.algebra.symbols import Symbols
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_SORTING_COMPARISON = 3e-8
+_SORTING_KEY_OF_FRACTION = 1e-6
+
 NEGLIGIBLE = Fraction(1, 10**6)
 
 
@@ -39,12 +43,12 @@ def least_from(start: int, enough: Callable[[int], bool], stride: int = 1) -> in
 def _sorted_rows(law: Counts) -> list[tuple[Outcome, int]]:
     """Each outcome with its ways, from low to high. Outcomes that have no order raise TypeError."""
     rows = list(law.ways.items())
-    limits.spend(costs.sorting_outcomes(len(rows)))
+    limits.spend(_price_of_sorting_outcomes(len(rows)))
     types = set(map(type, law.ways))
     if Fraction not in types or not types <= {int, Fraction}:
         return sorted(rows, key=itemgetter(0))
     # Fractions with denominators up to d differ by at least 1 / d**2, so these whole numbers have their order.
-    limits.spend(len(rows) * costs.SORTING_KEY_OF_FRACTION)
+    limits.spend(len(rows) * _SORTING_KEY_OF_FRACTION)
     shift = 2 * max(value.denominator for value in law.ways).bit_length()
     keys = [(value.numerator << shift) // value.denominator for value in law.ways]
     return [rows[place] for place in sorted(range(len(rows)), key=keys.__getitem__)]
@@ -86,7 +90,7 @@ def arranged(outcomes: Collection[Outcome], labels: Sequence[str] = ()) -> list[
         return (2, arrival) if isinstance(outcome, str) else (4, arrival)
 
     members = sum(len(outcome) if isinstance(outcome, tuple) else 1 for outcome in outcomes)
-    limits.spend(costs.sorting_outcomes(len(outcomes)) + members * costs.SORTING_KEY_OF_MEMBER)
+    limits.spend(_price_of_sorting_outcomes(len(outcomes)) + members * costs.SORTING_KEY_OF_MEMBER)
     return sorted(outcomes, key=key)
 
 
@@ -100,7 +104,7 @@ def _rows_in_order(law: Counts) -> list[tuple[Outcome, int]]:
 def in_order(law: Counts) -> list[Outcome]:
     """The outcomes as they are listed: numbers from low to high, and then labels as they came."""
     if set(map(type, law.ways)) == {int}:
-        limits.spend(costs.sorting_outcomes(len(law.ways)))
+        limits.spend(_price_of_sorting_outcomes(len(law.ways)))
         return sorted(law.ways)
     return [outcome for outcome, _ in _rows_in_order(law)]
 
@@ -164,7 +168,7 @@ def _listed_ends(law: Endless, missing: Number) -> tuple[Number, Number]:
     anchor = next((end // law.unit for end in (low, high) if not isinstance(end, float)), centre)
 
     def foresee_listing_to(index: int) -> None:
-        limits.foresee(*costs.endless_listing(abs(index - anchor), law.bits_at(index)))
+        limits.foresee(*_price_of_endless_listing(abs(index - anchor), law.bits_at(index)))
 
     foresee_listing_to(centre)
     each_side = Fraction(missing, 2) if low == -inf and high == inf else missing
@@ -190,3 +194,12 @@ def mode(law: Law) -> Outcome:
         listed = listing(law, Fraction(int(most), 2 * int(listed.total)))
         most = max(listed.ways.values())
     return next(outcome for outcome, ways in listed.ways.items() if ways == most)
+
+
+def _price_of_sorting_outcomes(count: int) -> float:
+    return count * count.bit_length() * _SORTING_COMPARISON
+
+
+def _price_of_endless_listing(outcomes: float, bits: float) -> tuple[float, float]:
+    """Seconds and bytes to put so many chances into lowest terms."""
+    return outcomes * limits.reducing(bits), outcomes * bits / 8

@@ -6,13 +6,15 @@ from itertools import pairwise
 from math import inf, prod
 from typing import NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import termwise
 from exactdice.algebra.integers import big, choose, power
 from exactdice.algebra.laws import Bulk, Endless, Law, Sides, aligned, from_tails
 from exactdice.algebra.ranges import Bound
 from exactdice.algebra.rationals import Number, fraction, plain
 from exactdice.algebra.series import ONE, ZERO, Factors, Series
+
+_COSTLY_RANKED_SERIES = 0.5  # A ranked die's generating function that takes longer waits until it is needed.
 
 
 class _Group(NamedTuple):
@@ -43,7 +45,7 @@ def _reaching_terms(groups: list[_Group], needed: int, start: int, stop: int) ->
     counting_misses = spare + 1 < needed
     limit = min(spare + 1, needed)
     bits = sum(group.dice * scale.bit_length() for group, scale in zip(groups, scales))
-    limits.spend(*costs.ranked_tails(stop - start, len(groups), limit, bits))
+    limits.spend(*_price_of_ranked_tails(stop - start, len(groups), limit, bits))
     total = prod(power(big(scale), group.dice) for group, scale in zip(groups, scales))
     found = []
     for reaching in zip(*tails):
@@ -135,7 +137,7 @@ def ranked(dice: list[tuple[int, Law]], rank: int) -> Law:
     downwards = [_Group(size, tail.down) for size, tail in zip(sizes, tails)]
     only_upwards = not any(law.down.top for law in laws)
     endless_dice = sum(group.dice for group in upwards if group.tail.factors)
-    costly = termwise.powers_denominator_seconds(_powers(upwards)) > costs.COSTLY_RANKED_SERIES
+    costly = termwise.powers_denominator_seconds(_powers(upwards)) > _COSTLY_RANKED_SERIES
     if costly and only_upwards and endless_dice >= rank:
         lowest = _lowest_of_rank(sizes, laws, rank)
         groups = [_Group(size, law.tails(lowest).up) for size, law in zip(sizes, laws)]
@@ -153,3 +155,8 @@ def _lowest_of_rank(sizes: list[int], laws: list[Endless], rank: int) -> int:
         if passed >= rank:
             return low
     raise AssertionError("there are fewer dice than the rank")
+
+
+def _price_of_ranked_tails(values: int, kinds: int, counted: int, bits: float) -> tuple[float, float]:
+    """Seconds and bytes for the chance that fewer than `counted` of some kinds of dice reach each of so many values."""
+    return values * kinds * counted * (counted + 3) * limits.multiplying(bits, bits), values * bits

@@ -16,6 +16,12 @@ from exactdice.algebra.integers import whole_multiple as whole_multiple
 from exactdice.algebra.polynomial import Polynomial, multiply, trimmed
 from exactdice.algebra.rationals import Number
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_LONG_NUMERATOR_TERMS = 1000  # A shorter numerator is tidied for nothing.
+_TIDIED_COEFFICIENT = 6e-7
+_PADDED_COEFFICIENT_BYTES = 50
+_NEAR_COEFFICIENTS = 200  # Up to here, listing all coefficients beats halving the index.
+
 Factor = tuple[int, ...]  # A primitive polynomial with a positive constant term.
 Factors = dict[Factor, int]  # Each factor with its exponent.
 
@@ -84,8 +90,8 @@ class Series:
     __slots__ = ("factors", "low", "scale", "top")
 
     def __init__(self, low: int, top: Polynomial, scale: int = 1, factors: Factors | None = None) -> None:
-        if len(top) > costs.LONG_NUMERATOR_TERMS:
-            limits.spend(len(top) * costs.TIDIED_COEFFICIENT)
+        if len(top) > _LONG_NUMERATOR_TERMS:
+            limits.spend(len(top) * _TIDIED_COEFFICIENT)
         top = trimmed(top)
         zeros = next((i for i, c in enumerate(top) if c), 0)
         common = integers.gcd(scale, *top) if scale != 1 else 1
@@ -113,7 +119,7 @@ class Series:
         scale = integers.lcm(self.scale, other.scale)
         factors = common_multiple(self.factors, other.factors)
         padding = abs(self.low - other.low)
-        limits.spend(padding * costs.FILLED_SLOT, padding * costs.PADDED_COEFFICIENT_BYTES)
+        limits.spend(padding * costs.FILLED_SLOT, padding * _PADDED_COEFFICIENT_BYTES)
         top = polynomial.add(self.numerator_over(low, scale, factors), other.numerator_over(low, scale, factors))
         return Series(low, top, scale, factors)
 
@@ -209,11 +215,11 @@ class Series:
         """
         place = index - self.low
         order = degree(self.factors)
-        if place < costs.NEAR_COEFFICIENTS + 4 * (len(self.top) + order):
+        if place < _NEAR_COEFFICIENTS + 4 * (len(self.top) + order):
             (found,), scale = self.terms(index, index + 1)
             return ratio(found, scale)
         bits = place * sum(factor[0].bit_length() / (len(factor) - 1) for factor in self.factors)
-        limits.foresee(*costs.far_coefficient(order, bits))
+        limits.foresee(*_price_of_far_coefficient(order, bits))
         above, below = self.top, expanded(self.factors)
         while place and above:
             flipped = [-c if i % 2 else c for i, c in enumerate(below)]
@@ -278,3 +284,8 @@ class Series:
 
 ZERO = Series(0, [])
 ONE = Series(0, [1])
+
+
+def _price_of_far_coefficient(degree: int, bits: float) -> tuple[float, float]:
+    """Seconds and bytes for one coefficient of a series, by halving its index."""
+    return 4 * (degree + 1) * limits.reducing(bits), (degree + 1) * bits

@@ -14,6 +14,9 @@ from exactdice.algebra.linear_systems import Factored
 from exactdice.algebra.polynomial import Polynomial
 from exactdice.algebra.series import ONE, ZERO, Series, common_multiple, expanded
 
+_PRODUCTS_PER_MODULAR_STEP = 2
+_MODULAR_STEPS_PER_UNKNOWN = 20  # An inverse costs about so many.
+
 Row = dict[int, Series]  # No coefficient has a negative power of x.
 
 
@@ -41,8 +44,8 @@ def _cramer(matrix: Sequence[dict[int, list[int]]], right: Sequence[list[int]]) 
     width = sum(sum(map(_norm, row.values())).bit_length() for row in matrix) + sum(map(_norm, right)).bit_length() + 2
     length = sum(max(map(len, row.values())) - 1 for row in matrix) + max(1, *map(len, right))
     bits = width * length
-    each = costs.PRODUCTS_PER_MODULAR_STEP * limits.multiplying(bits, bits)
-    limits.foresee(len(matrix) * costs.MODULAR_STEPS_PER_UNKNOWN * each, limits.storing(8 * len(matrix), bits))
+    each = _PRODUCTS_PER_MODULAR_STEP * limits.multiplying(bits, bits)
+    limits.foresee(len(matrix) * _MODULAR_STEPS_PER_UNKNOWN * each, limits.storing(8 * len(matrix), bits))
     prime = next_prime(big(1) << costs.LIFTING_PRIME_BITS)
     modulus = power(prime, bits // costs.LIFTING_PRIME_BITS + 1)
     numbers = [{used: polynomial.at_power_of_two(own, width) for used, own in row.items()} for row in matrix]

@@ -15,6 +15,10 @@ from exactdice.algebra import polynomial
 from exactdice.algebra.integers import big, gcd, ratio, whole_multiple
 from exactdice.algebra.series import Factor, Factors, Series, common_multiple, degree, expanded, factors_of, growth
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_RANKED_DICE_PAIR = 1e-5
+_COUNTLESS_ROOTS = 10**30  # More than can ever be worked with, and few enough to estimate.
+
 Terms = Callable[[int, int], tuple[list[int], int]]  # As Series.terms.
 
 
@@ -32,7 +36,7 @@ def from_terms(low: int, regular: int, factors: Factors, terms: Terms) -> Series
     for factor, exponent in factors.items():
         periods = count / (len(factor) - 1)
         bits += factor[0].bit_length() * (exponent + periods / 8)
-    limits.foresee(*costs.numerator_from_terms(count, bits))
+    limits.foresee(*_price_of_numerator_from_terms(count, bits))
     found, scale = terms(low, low + count)
     return Series(low, polynomial.multiply(found, expanded(factors))[:count], scale, factors)
 
@@ -53,7 +57,7 @@ def _from_power_sums(sums: list[Fraction]) -> Factor:
     # Where only every so many sums are not 0, this is a polynomial in a power of x.
     step = int(gcd(*(k for k, value in enumerate(sums, 1) if value)))
     whole_sums, scale = whole_multiple(sums[step - 1 :: step])
-    limits.spend(costs.newton_identities(len(whole_sums), len(whole_sums), scale.bit_length()))
+    limits.spend(_price_of_newton_identities(len(whole_sums), len(whole_sums), scale.bit_length()))
     found = [big(1)]
     for k in range(step, len(sums) + 1, step):
         above, below = -sum(map(mul, whole_sums, reversed(found))), k * scale
@@ -134,7 +138,7 @@ def powers_denominator(powers: list[tuple[int, Factors]]) -> Factors:
     for highest, factors in powers:
         if not factors:
             continue
-        limits.foresee(highest * highest * costs.RANKED_DICE_PAIR)
+        limits.foresee(highest * highest * _RANKED_DICE_PAIR)
         if list(factors.values()) == [1] and not any(map(_is_periodic, factors)):
             # A product of roots does not depend on their order, so there are far fewer than degree**highest.
             (factor,) = factors
@@ -156,8 +160,8 @@ def powers_denominator_seconds(powers: list[tuple[int, Factors]]) -> float:
             roots *= _multisets((len(factor) - 1) // step, highest)
             steps.append(step)
             bits_a_place += highest * growth(factor)
-    roots = min(roots, costs.COUNTLESS_ROOTS)
-    return costs.newton_identities(roots, roots, roots * lcm(*steps) * bits_a_place)
+    roots = min(roots, _COUNTLESS_ROOTS)
+    return _price_of_newton_identities(roots, roots, roots * lcm(*steps) * bits_a_place)
 
 
 def every_nth(series: Series, start: int, step: int) -> Series:
@@ -177,3 +181,13 @@ def every_nth(series: Series, start: int, step: int) -> Series:
 
     regular = 2 + max(series.regular_from() - start, 0) // step
     return from_terms(1, regular, factors_of(powers), terms)
+
+
+def _price_of_numerator_from_terms(count: int, bits: float) -> tuple[float, float]:
+    seconds, memory = costs.packed_product(count, count, bits)
+    return 4 * seconds, memory
+
+
+def _price_of_newton_identities(degree: float, sums: float, bits: float) -> float:
+    """Seconds to find a polynomial from so many power sums that are not 0."""
+    return degree * sums / 2 * (limits.multiplying(bits, bits / 2) + limits.adding(bits)) + sums * limits.reducing(bits)

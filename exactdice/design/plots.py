@@ -11,7 +11,7 @@ from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactdice import limits
-from exactdice.design.spans import Span
+from exactdice.api.spans import Span
 from exactdice.design.tables import Items, contents_of, trimmings_among
 from exactdice.design.trimming import MEAN
 from exactdice.errors import DiceError

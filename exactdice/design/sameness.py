@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import Any
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import NEGLIGIBLE, in_order, listing
 from exactdice.algebra.rationals import written
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import asked_in, distribution_of
-from exactdice.design.spans import without_supplies
+from exactdice.api.spans import without_supplies
 from exactdice.engine.planning.answer import Answer, parameter_values
 from exactdice.errors import DiceError
 from exactdice.language.parsing import parse
@@ -19,6 +19,9 @@ from exactdice.output.document import Block, Fields, Heading, Paragraph
 from exactdice.output.outcomes import outcome_cell, structure_of
 from exactdice.output.shown import Layout, Shown
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_OUTCOME_COMPARED = 1e-6
+
 
 def _widest_gap(first: Distribution, second: Distribution) -> Any:
     """The outcome whose two chances are furthest apart. Endless lists grow until no gap can hide beyond them."""
@@ -26,7 +29,7 @@ def _widest_gap(first: Distribution, second: Distribution) -> Any:
     while True:
         left, right = listing(first._law, missing), listing(second._law, missing)
         outcomes = in_order(Counts(left.ways | right.ways, 1))
-        limits.spend(len(outcomes) * (costs.OUTCOME_COMPARED + 2 * limits.multiplying(left.bits, right.bits)))
+        limits.spend(len(outcomes) * (_OUTCOME_COMPARED + 2 * limits.multiplying(left.bits, right.bits)))
         if isinstance(first._law, Counts) and isinstance(second._law, Counts):
             # Over a common denominator, so that no fraction is reduced.
             return max(

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import exact, written
 from exactdice.api.questions import Value
+from exactdice.api.spans import stretch
 from exactdice.design.monotony import direction
-from exactdice.design.spans import stretch
 from exactdice.engine.planning.answer import Answer, SharedGames, checked_depth, parameter_values
 from exactdice.engine.planning.batch import naming
 from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolutionError, UndefinedError
@@ -16,6 +16,10 @@ from exactdice.output import numbers
 from exactdice.output.answers import Asked, shortening_note
 from exactdice.output.document import Block, Figure, Grid, Paragraph
 from exactdice.output.shown import Layout, Shown, in_text
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_CANDIDATE_TRIED = 2e-4
+_SEARCH_SAMPLE = 2  # After this much work, a scan foresees the rest from what it has done.
 
 Target = Fraction | int | float | str
 Within = range | tuple[int, int] | str
@@ -91,7 +95,7 @@ class Solution(Shown):
         """Whether a candidate reaches the target; None where the question has no answer."""
         value = self.candidates[place]
         if value not in self.found:
-            limits.spend(costs.CANDIDATE_TRIED)
+            limits.spend(_CANDIDATE_TRIED)
             share = _SHARE if self.open_ended and self.found else 1
             with naming({self.name: value}), limits.within(limits.SECONDS * limits.factor() * share - limits.spent()):
                 self.found[value] = self._answer_at(value)
@@ -150,7 +154,7 @@ class Solution(Shown):
                 return place
             self.cleared = place
             if reached is None or self.direction is None:
-                if not self.open_ended and limits.spent() - start > costs.SEARCH_SAMPLE:
+                if not self.open_ended and limits.spent() - start > _SEARCH_SAMPLE:
                     limits.foresee((limits.spent() - start) / (place + 1) * (last - place))
             elif self.direction != self.side:
                 self.cleared = last

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import factorial, prod
 from typing import NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import counts, series
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
@@ -20,6 +20,9 @@ from exactdice.engine.terms.stats import Stat, scored, stat
 from exactdice.engine.terms.terms import Const, Fresh, Linear, Named, Term
 from exactdice.errors import DiceError
 from exactdice.output.answers import is_numeric
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_THIRD_MOMENT_OUTCOME = 1e-5
 
 NOT_A_SUM = (
     "the normal approximation needs a total or a count of independent dice in a comparison, such as `100d6 >= 400`"
@@ -102,7 +105,7 @@ def _of_table(law: Counts) -> Shape:
     if not is_numeric(law):
         raise DiceError("the normal approximation needs numbers, not labels or tuples; try `count(p, 'hit') >= 40`")
     mean, variance = law.moments()
-    limits.spend(len(law.ways) * costs.THIRD_MOMENT_OUTCOME)
+    limits.spend(len(law.ways) * _THIRD_MOMENT_OUTCOME)
     cubes = sum(abs(value - mean) ** 3 * int(ways) for value, ways in law.ways.items())
     low = min(law.ways)
     return Shape(mean, variance, fraction(cubes, law.total), low, counts.spacing(value - low for value in law.ways))

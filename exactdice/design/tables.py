@@ -6,14 +6,14 @@ from itertools import accumulate
 from math import inf
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import any_label, arranged, in_order, listing
 from exactdice.algebra.rationals import fraction, whole
 from exactdice.api.distributions import Distribution, from_law, ordered
+from exactdice.api.spans import Span, is_span, points_of, values_of, without_supplies
 from exactdice.design.called import Called, called
-from exactdice.design.spans import Span, is_span, points_of, values_of, without_supplies
 from exactdice.design.trimming import Fold, Trimmings, fold_of, tail_keys, with_headings, with_means, without_certain
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.batch import Point, laws_at, point_text, values_at, ways_in_all
@@ -24,6 +24,9 @@ from exactdice.output.answers import Asked, is_numeric
 from exactdice.output.numbers import STYLES
 from exactdice.output.outcomes import gives_lists
 from exactdice.output.tables import REMAINDER, SHOWS, Axis, Contents, Table
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_TABLE_CELL_FOUND = 3e-6
 
 Item = str | Distribution | Callable[..., Any]
 Items = Item | Mapping[str, Item] | Iterable[Item]
@@ -226,7 +229,7 @@ def _column(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
         numbers = [outcome for outcome in outcomes if isinstance(outcome, int | Fraction)]
         chances = dict(law.window(numbers[0], numbers[-1]))
         return [fraction(chances.get(outcome, 0)) for outcome in outcomes]
-    limits.spend(len(outcomes) * (costs.TABLE_CELL_FOUND + limits.reducing(law.bits)))
+    limits.spend(len(outcomes) * (_TABLE_CELL_FOUND + limits.reducing(law.bits)))
     ways = law.ways
     if show != "exactly":
         every = sorted({*ways, *outcomes}, reverse=show == "at-least")

@@ -8,21 +8,27 @@ from typing import NamedTuple
 
 import sympy
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import Number, exact, fraction
 from exactdice.engine.planning.answer import Answer
 from exactdice.errors import DiceError, InternalError, LimitError, NoExactMethodError, NoFormulaError
+from exactdice.formulas.cases.domain import Domain
+from exactdice.formulas.cases.pieces import Piece, condition
+from exactdice.formulas.cases.points import Point, boundary_points, far_points, small_points
+from exactdice.formulas.cases.splitting import Splitter
 from exactdice.formulas.derivation import Found, by_coefficients, formula_for
-from exactdice.formulas.domain import Domain
-from exactdice.formulas.functions import Expr, FiniteSum, number, value_at
 from exactdice.formulas.inequalities import EVERYWHERE, put
-from exactdice.formulas.pieces import Piece, condition
-from exactdice.formulas.points import Point, boundary_points, far_points, small_points
-from exactdice.formulas.special import ordinary
-from exactdice.formulas.splitting import Splitter
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, number, value_at
+from exactdice.formulas.simplifying.special import ordinary
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
 from exactdice.language.words import Kind, Relation
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FORMULA_FINISH_TERM = 2e-3
+_FORMULA_NEAR_CHECK_ALLOWANCE = 0.5  # For the answer at a small point or a boundary, and again for the formula there.
+_FORMULA_FAR_CHECK_ALLOWANCE = 0.1
+_FORMULA_ALL_CHECKS_ALLOWANCE = 6.0  # For the points of one kind together.
 
 _NEEDED_CHECKS = 3  # These are made however long the formula takes, and the rest only if they are cheap.
 _SMALL_POINTS = 24
@@ -68,7 +74,7 @@ class _Check:
 
     def at_each(self, points: Iterable[Point], allowance: float) -> None:
         try:
-            with limits.within(costs.FORMULA_ALL_CHECKS_ALLOWANCE * limits.factor()):
+            with limits.within(_FORMULA_ALL_CHECKS_ALLOWANCE * limits.factor()):
                 for point in points:
                     self.at(point, allowance * limits.factor())
         except LimitError:
@@ -141,7 +147,7 @@ def _finished(unchecked: Found, question: Question, values: Mapping[str, Number]
         failure = {region: _with_index_names(chance, taken) for region, chance in domain.failure.items()}
         domain = domain._replace(failure=failure)
     pieces = [piece._replace(value=_with_index_names(piece.value, taken)) for piece in pieces]
-    limits.spend(sum(len(piece.value.args) for piece in pieces) * costs.FORMULA_FINISH_TERM)
+    limits.spend(sum(len(piece.value.args) for piece in pieces) * _FORMULA_FINISH_TERM)
     found = Derived(pieces, domain, [ordinary(piece.value) for piece in pieces], 0, splitter)
     return found._replace(checked=_checked(_Check(found, question, values, depth)))
 
@@ -156,10 +162,10 @@ def _checked(check: _Check) -> int:
     for point in chain(small, islice(boundary_points(domain, regions), _SMALL_POINTS)):
         if check.agreed >= _NEEDED_CHECKS:
             break
-        check.at(point, costs.FORMULA_NEAR_CHECK_ALLOWANCE * limits.factor(), inf)
-    check.at_each(boundary_points(domain, [*regions, *domain.holes]), costs.FORMULA_NEAR_CHECK_ALLOWANCE)
-    check.at_each(far_points(domain, regions), costs.FORMULA_FAR_CHECK_ALLOWANCE)
-    check.at_each(small, costs.FORMULA_NEAR_CHECK_ALLOWANCE)
+        check.at(point, _FORMULA_NEAR_CHECK_ALLOWANCE * limits.factor(), inf)
+    check.at_each(boundary_points(domain, [*regions, *domain.holes]), _FORMULA_NEAR_CHECK_ALLOWANCE)
+    check.at_each(far_points(domain, regions), _FORMULA_FAR_CHECK_ALLOWANCE)
+    check.at_each(small, _FORMULA_NEAR_CHECK_ALLOWANCE)
 
     # A range of one or two points allows no more checks than that.
     if check.agreed >= _NEEDED_CHECKS or (check.agreed and not check.out_of_reach):

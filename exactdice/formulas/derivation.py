@@ -15,21 +15,21 @@ from exactdice.engine.lowering.expressions import Lowered, lowered
 from exactdice.engine.planning.answer import Answer
 from exactdice.engine.planning.planner import Planner
 from exactdice.errors import LimitError, NoFormulaError
-from exactdice.formulas.averaging import Averager
-from exactdice.formulas.branches import Branches, chosen, everywhere, tested
-from exactdice.formulas.domain import Domain, where_given_happens, without_failures
-from exactdice.formulas.failures import Failures
-from exactdice.formulas.functions import Expr, FiniteSum, IsZero, Power, number
-from exactdice.formulas.functions_of_x import of_law, of_term
+from exactdice.formulas.cases.branches import Branches, chosen, everywhere, tested
+from exactdice.formulas.cases.domain import Domain, where_given_happens, without_failures
+from exactdice.formulas.cases.failures import Failures
+from exactdice.formulas.cases.pieces import Piece, pieces
+from exactdice.formulas.cases.splitting import Splitter
+from exactdice.formulas.families.averaging import Averager
+from exactdice.formulas.families.functions_of_x import of_law, of_term
+from exactdice.formulas.families.measures import edges_of
+from exactdice.formulas.families.sources import is_whole
+from exactdice.formulas.families.symbolic_games import Entrance, Weighed
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
-from exactdice.formulas.measures import edges_of
-from exactdice.formulas.pieces import Piece, pieces
-from exactdice.formulas.sources import is_whole
-from exactdice.formulas.special import SeriesTerm, in_x
-from exactdice.formulas.splitting import Splitter
-from exactdice.formulas.summation import Terms, compared_in, gathered
-from exactdice.formulas.symbolic_games import Entrance, Weighed
-from exactdice.formulas.tidying import tidied
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, IsZero, Power, number
+from exactdice.formulas.simplifying.special import SeriesTerm, in_x
+from exactdice.formulas.simplifying.summation import Terms, compared_in, gathered
+from exactdice.formulas.simplifying.tidying import tidied
 from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
 

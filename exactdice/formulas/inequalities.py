@@ -6,9 +6,12 @@ from typing import NamedTuple
 
 import sympy
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.functions import Expr
+from exactdice.formulas.simplifying.functions import Expr
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FORMULA_ELIMINATION_ROW = 8e-6
 
 
 class Inequality(NamedTuple):
@@ -139,7 +142,7 @@ def _projected(region: Region | None, kept: Expr = None) -> Region | None:
         if not pairs:
             break
         atom = min(pairs, key=pairs.__getitem__)
-        limits.spend((pairs[atom] + len(region)) * costs.FORMULA_ELIMINATION_ROW)
+        limits.spend((pairs[atom] + len(region)) * _FORMULA_ELIMINATION_ROW)
         below, above = lower.get(atom, []), upper.get(atom, [])
         joined = [_without(atom, low, high) for low in below for high in above]
         region = narrowed(region.difference(below, above), *joined)

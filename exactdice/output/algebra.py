@@ -11,10 +11,13 @@ from typing import NamedTuple
 
 import sympy
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import written
-from exactdice.formulas.functions import Coefficient, Expr, Power
-from exactdice.formulas.special import ResidueSum, SeriesTerm
+from exactdice.formulas.simplifying.functions import Coefficient, Expr, Power
+from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FORMULA_WRITE_TERM = 6e-4
 
 SUM, PRODUCT, POWER, ATOM = range(4)
 _LETTERS = {"binomial": "C", "Stirling": "S"}
@@ -76,7 +79,7 @@ class _Summand(NamedTuple):
 
 def _summands(expr: Expr) -> list[_Summand]:
     """A sum opens with a term that is added, if it has one."""
-    limits.spend(len(expr.args) * costs.FORMULA_WRITE_TERM)
+    limits.spend(len(expr.args) * _FORMULA_WRITE_TERM)
     found = [_summand(term, alone=not expr.is_Add) for term in sorted(sympy.Add.make_args(expr), key=_order)]
     opening = next((place for place, summand in enumerate(found) if not summand.subtracted), 0)
     if opening == len(found) - 1 and len(expr.free_symbols) == 1 and not expr.has(sympy.Function):

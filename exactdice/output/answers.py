@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import ceil, inf
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import big, ratio
 from exactdice.algebra.laws import Endless, Law
@@ -28,6 +28,12 @@ from exactdice.output.outcomes import (
     structured,
 )
 from exactdice.output.shown import Layout, Shown, in_text
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_OUTCOME_WRITTEN = 1.3e-5
+_TUPLE_ITEMS_PER_OUTCOME = 10  # So many items of a tuple take as long to write as one more outcome.
+_OUTCOME_WRITTEN_PRODUCTS = 6
+_CHANCE_WRITTEN_PRODUCTS = 30  # As a fraction, a percentage, odds and one in so many.
 
 _ROWS = 60
 _LONGEST_CAPTION = 300
@@ -97,7 +103,7 @@ def _asked_again(
 def chance_fields(chance: Fraction, whole: bool) -> list[tuple[str, str]]:
     # Python's own fractions take quadratic time on long numbers.
     chance, bits = ratio(chance), chance.denominator.bit_length()
-    limits.spend(costs.CHANCE_WRITTEN_PRODUCTS * limits.multiplying(bits, bits))
+    limits.spend(_CHANCE_WRITTEN_PRODUCTS * limits.multiplying(bits, bits))
     exact = written(chance) if whole else shortened(written(chance))
     pairs = [("probability", exact), ("percent", numbers.percent(chance))]
     if chance.denominator < 10**12 or not 0 < chance < 1:
@@ -193,10 +199,10 @@ class DistributionAnswer(Shown):
 
     def _charge(self, fractions: bool) -> None:
         bits, first = self.listed.bits, next(iter(self.listed.ways))
-        label = costs.OUTCOME_WRITTEN
+        label = _OUTCOME_WRITTEN
         if type(first) is tuple:
-            label *= 1 + len(first) / costs.TUPLE_ITEMS_PER_OUTCOME
-        digits = costs.OUTCOME_WRITTEN_PRODUCTS * limits.multiplying(bits, bits)
+            label *= 1 + len(first) / _TUPLE_ITEMS_PER_OUTCOME
+        digits = _OUTCOME_WRITTEN_PRODUCTS * limits.multiplying(bits, bits)
         if fractions:
             digits += limits.reducing(bits)
         limits.spend(len(self.listed.ways) * (label + digits))

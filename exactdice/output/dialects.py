@@ -6,7 +6,7 @@ import unicodedata
 from collections.abc import Sequence
 
 from exactdice.errors import DiceError
-from exactdice.formulas.functions import Expr
+from exactdice.formulas.simplifying.functions import Expr
 from exactdice.output.algebra import ATOM, POWER, PRODUCT, SUM, Box, Writer, boxed
 from exactdice.output.document import verbatim
 from exactdice.output.latex import length_of

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import sympy
 
+from exactdice.formulas.cases.domain import Domain
+from exactdice.formulas.cases.pieces import Piece, place_of
 from exactdice.formulas.checking import Derived
-from exactdice.formulas.domain import Domain
-from exactdice.formulas.functions import Expr
 from exactdice.formulas.inequalities import EVERYWHERE, Inequality, Region, ordered
-from exactdice.formulas.pieces import Piece, place_of
-from exactdice.formulas.special import with_ceilings
+from exactdice.formulas.simplifying.functions import Expr
+from exactdice.formulas.simplifying.special import with_ceilings
 from exactdice.language.reading import in_series
 from exactdice.output.algebra import ATOM, PRODUCT, Box, Writer, is_subtracted
 from exactdice.output.dialects import HELPERS, LatexWriter, PythonWriter

@@ -6,13 +6,18 @@ from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import written
 from exactdice.output import numbers
 from exactdice.output.answers import Asked, shortening_note
 from exactdice.output.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph, abridged
 from exactdice.output.outcomes import need_structure, outcome_cell, structured
 from exactdice.output.shown import Layout, Shown
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_TABLE_CELL_WRITTEN = 5e-6
+_TABLE_CELL_WRITTEN_PRODUCTS = 10
+_TABLE_CELL_BYTES_PER_BIT = 2
 
 SHOWS = ("exactly", "at-least", "at-most")
 REMAINDER = "remainder"
@@ -126,8 +131,8 @@ class Table(Mapping[Any, Fraction], Shown):
         contents, style = self._contents, self._style
         sizes = [value.denominator.bit_length() + 4 * (self._digits or 0) for row in contents.values for value in row]
         products = sum(limits.multiplying(bits, bits) for bits in sizes)
-        seconds = len(sizes) * costs.TABLE_CELL_WRITTEN + products * costs.TABLE_CELL_WRITTEN_PRODUCTS
-        limits.spend(seconds, sum(sizes) * costs.TABLE_CELL_BYTES_PER_BIT)
+        seconds = len(sizes) * _TABLE_CELL_WRITTEN + products * _TABLE_CELL_WRITTEN_PRODUCTS
+        limits.spend(seconds, sum(sizes) * _TABLE_CELL_BYTES_PER_BIT)
         totals: Iterable[Iterable[int]] = contents.totals or repeat(repeat(1))
         return [
             [

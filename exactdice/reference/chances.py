@@ -9,6 +9,9 @@ from typing import Any, NamedTuple
 from exactdice import costs, limits
 from exactdice.errors import UndefinedError
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_ENUMERATED_DIE_SECONDS = 2e-8  # For each die of a roll that is sorted.
+
 Chances = dict[Any, Fraction]  # An outcome is a Value, a Pattern, a Roll or a Failure.
 
 # With so many dice and so many faces, the rolls are past counting.
@@ -81,7 +84,7 @@ def pooled(pools: Iterable[Chances]) -> Chances:
 
 def joined(roll: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
     if len(roll) > _MANY:
-        limits.spend(len(roll) * costs.ENUMERATED_DIE_SECONDS)
+        limits.spend(len(roll) * _ENUMERATED_DIE_SECONDS)
     return tuple(sorted(roll + more))
 
 
@@ -89,6 +92,6 @@ def copies(pool: Chances, count: int) -> Chances:
     """So many independent rolls of a pool, as one roll."""
     if count:
         rolls = comb(len(pool) + count, count) if min(count, len(pool)) < _MANY else COUNTLESS
-        each = costs.ENUMERATED_OUTCOME_SECONDS + count * costs.ENUMERATED_DIE_SECONDS
+        each = costs.ENUMERATED_OUTCOME_SECONDS + count * _ENUMERATED_DIE_SECONDS
         limits.foresee(min(rolls, COUNTLESS) * len(pool) * each)
     return pooled(pool for _ in range(count))

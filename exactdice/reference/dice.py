@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import plain
 from exactdice.errors import NoExactMethodError
 from exactdice.language import places as problems
@@ -15,6 +15,9 @@ from exactdice.reference.chances import Chances, mapped, pooled, sure, then
 from exactdice.reference.conditions import face_test
 from exactdice.reference.settings import Known
 from exactdice.reference.values import Marks, Value, needed_number
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_ENUMERATED_FRACTION_SECONDS = 6e-12  # Times the square of its bits, for Python to reduce a long chance.
 
 Change = Callable[[Value], Chances]  # The dice that a modifier leaves in the place of one face.
 Meets = Callable[[Value], bool]
@@ -123,7 +126,7 @@ class DieMaker(NamedTuple):
     def _charge_for_digits(self, die: Die, coming: Sequence[RollAgain]) -> None:
         """Each `ro` that parts the faces doubles the digits of their chances, so a long run of them is refused."""
         bits = max(chance.denominator.bit_length() for chance in die.faces.values())
-        seconds = len(die.faces) * bits**2 * costs.ENUMERATED_FRACTION_SECONDS
+        seconds = len(die.faces) * bits**2 * _ENUMERATED_FRACTION_SECONDS
         limits.spend(seconds)
         for modifier in coming:
             if not _is_single_reroll(modifier):

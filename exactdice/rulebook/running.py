@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.rationals import written
+from exactdice.api.spans import values_of
 from exactdice.design import tables
-from exactdice.design.spans import values_of
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.language.parsing import parse

@@ -11,12 +11,15 @@ from itertools import pairwise, zip_longest
 from math import inf
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.decoding import decoded
 from exactdice.errors import DiceError
 from exactdice.verification.cell_formats import figure_in
 from exactdice.verification.figures import cleaned, read
 from exactdice.verification.labels import dice_in
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_WORKBOOK_BYTE_READ = 3e-7
 
 
 class Line(NamedTuple):
@@ -236,7 +239,7 @@ def _from_workbook(data: bytes, wanted: str | None) -> Sheet:
     try:
         size = sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist())
         limits.check(size, 2 * limits.FILE_BYTES, "bytes in the unpacked workbook")
-        limits.spend(size * costs.WORKBOOK_BYTE_READ)
+        limits.spend(size * _WORKBOOK_BYTE_READ)
         with warnings.catch_warnings(action="ignore"):
             books = [load_workbook(io.BytesIO(data), read_only=True, data_only=stored) for stored in (True, False)]
             titles = [sheet.title for sheet in books[0].worksheets]

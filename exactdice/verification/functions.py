@@ -12,7 +12,7 @@ from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.rationals import Number, exact, plain, whole
 from exactdice.api.distributions import Distribution
-from exactdice.design.spans import is_span, without_supplies
+from exactdice.api.spans import is_span, without_supplies
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.batch import Point
 from exactdice.errors import DiceError

@@ -17,6 +17,8 @@ from exactdice.verification.figures import Stated
 from exactdice.verification.floats import nearest_double
 from exactdice.verification.simulation import p_value
 
+_FIGURE_JUDGED_REDUCTIONS = 4  # Fractions brought to lowest terms for the errors of one figure.
+
 Tolerance = Fraction | int | float | str
 ALPHA = Fraction(1, 1000)
 AT_LEAST, AT_MOST = "at least", "at most"
@@ -180,7 +182,7 @@ class Rules:
     def judged(self, claim: Claim, truth: Fraction) -> Row:
         stated, ok, rule = claim.stated, self.passes(claim, truth), self.rule(claim)
         reducing = limits.reducing(truth.denominator.bit_length())
-        limits.spend(costs.FIGURE_JUDGED + costs.FIGURE_JUDGED_REDUCTIONS * reducing)
+        limits.spend(costs.FIGURE_JUDGED + _FIGURE_JUDGED_REDUCTIONS * reducing)
         absolute = relative = ulps = None
         if stated.value is not None and (target := self.target(truth)) is not None:
             error = abs(ratio(stated.value) - ratio(target))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import Number, plain, written
 from exactdice.errors import DiceError
 from exactdice.verification.columns import FIGURE, OUT_OF, OUTCOME, TRIALS, Columns, name_of
@@ -14,6 +14,9 @@ from exactdice.verification.files import VECTOR_COLUMNS, Line, Sheet, check_stor
 from exactdice.verification.judging import AT_LEAST, AT_MOST
 from exactdice.verification.labels import DiceLabel, Uses, dice_in, is_one_number, is_share
 from exactdice.verification.spellings import Spellings
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FILE_CELL_READ = 4e-5
 
 SUMMARY = re.compile(r"(totals?|sum|mean|average|variance|std|standard dev\w*|remainder)\b.*", re.IGNORECASE)
 _TAILS = {
@@ -67,7 +70,7 @@ class Reader:
         width = max((len(line.cells) for line in lines), default=0)
         limits.check(width, limits.CELLS // 10, "columns in the file")
         limits.check(width * len(lines), 20 * limits.CELLS, "cells in the file")
-        limits.spend(sum(len(line.cells) for line in lines) * costs.FILE_CELL_READ)
+        limits.spend(sum(len(line.cells) for line in lines) * _FILE_CELL_READ)
         rows = [line.cells + [""] * (width - len(line.cells)) for line in lines]
         used = [i for i in range(width) if any(row[i] for row in rows)]
         self.lines = [Line(line.place, [row[i] for i in used]) for line, row in zip(lines, rows)]

@@ -7,7 +7,7 @@ from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.rationals import Number, exact, written
-from exactdice.design.spans import values_of
+from exactdice.api.spans import values_of
 from exactdice.errors import DiceError
 
 Read = Callable[[Any, str], Number]

@@ -4,8 +4,12 @@ from fractions import Fraction
 from math import isqrt
 from typing import Any
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import reals
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_BINOMIAL_TEST = 3e-5
+_BINOMIAL_TEST_PER_DEVIATION = 1.5e-6  # Its terms are as many as a few standard deviations of the count.
 
 _NEGLIGIBLE = 1e-14  # Beside a first term of 1, in doubles.
 
@@ -21,7 +25,7 @@ def p_value(hits: int, trials: int, chance: Fraction) -> Any:
     if hits < chance * trials:
         hits, chance = trials - hits, 1 - chance
     deviation = isqrt(int(trials * chance * (1 - chance)))
-    limits.spend(costs.BINOMIAL_TEST + deviation * costs.BINOMIAL_TEST_PER_DEVIATION)
+    limits.spend(_BINOMIAL_TEST + deviation * _BINOMIAL_TEST_PER_DEVIATION)
     with reals.precision(80 + 2 * trials.bit_length()):
         hit, miss = (reals.real(side) for side in (chance, 1 - chance))
         ways = reals.log_gamma(trials + 1) - reals.log_gamma(hits + 1) - reals.log_gamma(trials - hits + 1)

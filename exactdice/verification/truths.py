@@ -8,7 +8,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import Number, plain, written
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.engine.planning.batch import Point, laws_at, values_at
@@ -17,6 +17,8 @@ from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.verification.floats import DOUBLE, SINGLE, Precision
 from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Row, Rules
+
+_NEAR_QUESTIONS_ALLOWANCE = 2  # For guessing what wrong figures fit, beyond twice the work of the check itself.
 
 Lookup = Callable[[Distribution, Any], Fraction]
 _Alternative = tuple[str, Callable[[Sequence[Claim]], list[Fraction]]]  # Its name, and its exact values for claims.
@@ -142,7 +144,7 @@ def near_question(truths: Truths, rules: Rules, claims: Sequence[Claim], rows: S
     if not wrong or any(claim.stated.problem == "impossible outcome" for claim in claims):
         return None
     readable = [claim for claim, _ in pairs]
-    with limits.within(2 * limits.spent() + costs.NEAR_QUESTIONS_ALLOWANCE):
+    with limits.within(2 * limits.spent() + _NEAR_QUESTIONS_ALLOWANCE):
         for words, values in chain(_at_floats(truths, wrong), _alternatives(truths)):
             with suppress(DiceError, TypeError):
                 if all(all(map(rules.passes, some, values(some))) for some in (wrong[:2], readable)):

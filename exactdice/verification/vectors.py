@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import fraction, written
-from exactdice.design.spans import Span
+from exactdice.api.spans import Span
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.batch import Point, laws_at, values_at
 from exactdice.errors import DiceError
@@ -21,6 +21,10 @@ from exactdice.output.shown import Shown
 from exactdice.output.tables import REMAINDER
 from exactdice.verification.floats import nearest_double
 from exactdice.verification.points import points_in
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_TEST_VECTOR_WRITTEN = 1e-5
+_TEST_VECTOR_WRITTEN_PRODUCTS = 20
 
 
 class _Vector(NamedTuple):
@@ -54,7 +58,7 @@ class Vectors(Shown):
         values = [vector.value for vector in self._vectors]
         sizes = [value.denominator.bit_length() for value in values]
         products = sum(limits.multiplying(bits, bits) for bits in sizes)
-        limits.spend(len(sizes) * costs.TEST_VECTOR_WRITTEN + products * costs.TEST_VECTOR_WRITTEN_PRODUCTS)
+        limits.spend(len(sizes) * _TEST_VECTOR_WRITTEN + products * _TEST_VECTOR_WRITTEN_PRODUCTS)
         if any(value.numerator.bit_length() - value.denominator.bit_length() > 1022 for value in values):
             raise DiceError("a value here is too large for a double")
 

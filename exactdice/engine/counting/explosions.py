@@ -19,6 +19,13 @@ from exactdice.algebra.series import ZERO, Series
 from exactdice.engine.counting import sums
 from exactdice.errors import NoExactMethodError
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_COMPOSED_COEFFICIENT = 2e-7
+_CAPPED_EXPLOSION_MOVE = 1e-6
+_CHAINED_OUTCOME = 3e-7
+_CHAIN_LENGTH_PAIR = 1e-8
+_COMPOUNDING_CASE = 2e-4
+
 
 def extra_dice(dice: int, chance: Fraction) -> Endless:
     """How many explosions there are among n dice: ((1 - p) / (1 - p x))**n.
@@ -49,7 +56,7 @@ def rolled_total(number: Endless, die: Die) -> Law:
 
     def composed(coefficients: polynomial.Polynomial) -> Series:
         """A polynomial's value at the die's polynomial, by Horner's rule."""
-        limits.foresee(len(coefficients) ** 2 * len(one.top) * costs.COMPOSED_COEFFICIENT)
+        limits.foresee(len(coefficients) ** 2 * len(one.top) * _COMPOSED_COEFFICIENT)
         found = ZERO
         for c in reversed(coefficients):
             found = found * one + Series(0, [c])
@@ -72,7 +79,7 @@ def capped_extras(dice: int, chance: Fraction, die: Die, cap: int) -> Counts:
     True
     """
     weights = list(die.table().values())
-    limits.spend(costs.capped_explosions(dice, len(weights), cap))
+    limits.spend(_price_of_capped_explosions(dice, len(weights), cap))
     stopping_weight = ratio(1 - chance) / ratio(chance) * die.total
     reached = {(0,) * len(weights): ratio(1)}
     for _ in range(dice):
@@ -100,7 +107,7 @@ def chain_total(chance: Fraction, exploding: Counts, stopping: Counts, depth: in
     hit, miss = chance.numerator, chance.denominator - chance.numerator
     size = len(exploding.ways) * len(stopping.ways)
     bits = depth * chance.denominator.bit_length()
-    limits.foresee(depth * depth * size * (costs.CHAINED_OUTCOME + limits.adding(bits)))
+    limits.foresee(depth * depth * size * (_CHAINED_OUTCOME + limits.adding(bits)))
     found = counts.mixture([(hit, exploding), (miss, stopping)])
     for _ in range(depth):
         found = counts.mixture([(hit, counts.convolve(exploding, found)), (miss, stopping)])
@@ -114,7 +121,7 @@ def chain_sizes(dice: int, chance: Fraction, depth: int) -> Counts:
     True
     """
     hit, every = chance.numerator, chance.denominator
-    limits.foresee(depth * depth * costs.CHAIN_LENGTH_PAIR)
+    limits.foresee(depth * depth * _CHAIN_LENGTH_PAIR)
     # A die that never stops counts so much more that the total shows how many did not.
     mark = dice * (depth + 1) + 1
     lengths: dict[Number, Number] = {j: hit**j * (every - hit) * every ** (depth - j) for j in range(depth + 1)}
@@ -165,7 +172,9 @@ def kept_compounding(
     die = _as_compounding(law)
     if die is None:
         return None
-    limits.foresee(*costs.kept_compounding_total(dice, stop - skip, die.period, die.chance.denominator.bit_length()))
+    limits.foresee(
+        *_price_of_kept_compounding_total(dice, stop - skip, die.period, die.chance.denominator.bit_length())
+    )
 
     def kept_among(size: int) -> int:
         return max(min(stop, size) - skip, 0)
@@ -189,3 +198,16 @@ def kept_compounding(
         repeating = polynomial.stretched([again.denominator, -again.numerator], die.period * kept)
         totals.append(total.times(again.denominator).over(repeating))
     return Endless(totals[dice], ZERO, plain(law.unit))
+
+
+def _price_of_kept_compounding_total(dice: int, kept: int, period: int, die_bits: int) -> tuple[float, float]:
+    length = dice * kept * period
+    bits = dice * dice * die_bits / 2
+    seconds, _ = costs.packed_product(length / 4, length / dice, bits / 4)
+    return dice * dice * (seconds + _COMPOUNDING_CASE), length * bits
+
+
+def _price_of_capped_explosions(dice: int, faces: int, cap: int) -> float:
+    states: int = (cap + 1) ** min(faces, 100)
+    bits = 4 * (dice + cap * faces)
+    return (dice + 1) * states * (faces + 1) * (_CAPPED_EXPLOSION_MOVE + limits.reducing(bits))

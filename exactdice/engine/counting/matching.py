@@ -107,8 +107,8 @@ def every_size(dice: int, faces: int) -> list[int]:
 def below_cost(dice: int, die: Die, size: int) -> costs.Price:
     bits = dice * die.bits
     if size > dice or size < 2 or dice > die.sides * (size - 1):
-        return costs.all_rolls(bits)
-    return costs.ways_below(dice, size, bits, [faces for _, faces in weight_classes(die)])
+        return _price_of_all_rolls(bits)
+    return _price_of_ways_below(dice, size, bits, [faces for _, faces in weight_classes(die)])
 
 
 def ways_below(dice: int, die: Die, size: int) -> int:
@@ -127,7 +127,7 @@ def ways_below(dice: int, die: Die, size: int) -> int:
     keep = size if len(classes) == 1 else None
     sequences = []
     for _, faces in classes:
-        if costs.steps_by_peeling(dice, faces, size) <= costs.steps_by_power(dice, size):
+        if _price_of_steps_by_peeling(dice, faces, size) <= _price_of_steps_by_power(dice, size):
             completing = [choose(m, size - 1) for m in range(size - 1, dice)]
             _, sequence = deque(_by_peeling(dice, faces, size, completing, powers), maxlen=1).pop()
         else:
@@ -155,7 +155,7 @@ def _product(sequences: list[list[int]], classes: list[tuple[int, int]], dice: i
 def sets_cost(dice: int, die: Die, size: int) -> costs.Price:
     most_sets = min(die.sides, dice // size)
     packed_bits = (dice * die.bits + 1) * (most_sets + 1)
-    return costs.marked_sets(dice, packed_bits, len(weight_classes(die)), fair=die.weights is None)
+    return _price_of_marked_sets(dice, packed_bits, len(weight_classes(die)), fair=die.weights is None)
 
 
 def sets(dice: int, die: Die, size: int) -> Counts:
@@ -174,7 +174,7 @@ def sets(dice: int, die: Die, size: int) -> Counts:
 
 
 def patterns_cost(dice: int, die: Die) -> float:
-    return costs.marked_patterns(dice, how_many(dice, die.sides, dice), len(weight_classes(die)))
+    return _price_of_marked_patterns(dice, how_many(dice, die.sides, dice), len(weight_classes(die)))
 
 
 def patterns(dice: int, die: Die) -> Counts:
@@ -210,3 +210,41 @@ def _marked_product(left: _ByPattern, right: _ByPattern, factor: int) -> Iterato
     for pattern, ways in left.items():
         for other, other_ways in right.items():
             yield tuple(sorted(pattern + other, reverse=True)), ways * other_ways * factor
+
+
+def _price_of_steps_by_power(dice: int, size: int) -> float:
+    return 2.5 * dice * size
+
+
+def _price_of_steps_by_peeling(dice: int, faces: int, size: int) -> float:
+    rows = min(faces, dice // size) + 1
+    return rows * (dice - (rows - 1) * size / 2)
+
+
+def _price_of_all_rolls(bits: float) -> costs.Price:
+    return 2 * limits.multiplying(bits, bits), bits
+
+
+def _price_of_ways_below(dice: int, size: int, bits: float, faces_by_weight: list[int]) -> costs.Price:
+    binomial_bits = min(dice, size * log2(dice * 2.7 / size))
+    step = limits.multiplying(bits / 2, binomial_bits) + 3 * limits.adding(bits / 2)
+    steps = sum(
+        min(_price_of_steps_by_power(dice, size), _price_of_steps_by_peeling(dice, faces, size))
+        for faces in faces_by_weight
+    )
+    seconds = steps * step
+    if len(faces_by_weight) > 1:
+        products = dice + (len(faces_by_weight) - 2) * dice * dice / 2
+        seconds += products * 3 * limits.multiplying(bits / 2, bits / 2)
+    return seconds, limits.storing(2 * dice, bits / 2)
+
+
+def _price_of_marked_sets(dice: int, packed_bits: float, weights: int, fair: bool) -> costs.Price:
+    step = limits.multiplying(packed_bits / 3, dice / 2) + 2 * limits.adding(packed_bits / 3)
+    if not fair:
+        step += limits.multiplying(packed_bits / 4, packed_bits / 4)
+    return weights * dice * dice / 2 * step, limits.storing(dice, packed_bits / 2)
+
+
+def _price_of_marked_patterns(dice: int, patterns: float, weights: int) -> float:
+    return patterns * (dice + 1) * weights**2 * dice * costs.PATTERN_PRODUCT

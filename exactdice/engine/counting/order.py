@@ -16,12 +16,18 @@ from exactdice.algebra.rationals import Number, plain
 from exactdice.engine.counting import sums
 from exactdice.engine.counting.arithmetic import integer_for
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_KEPT_FACE = 1e-6
+_KEPT_CASE = 6e-7
+_DROPPED_CASE = 3e-5
+_DROPPED_TOTAL = 3e-7
+
 
 def cost(dice: int, die: Die, kept: int) -> costs.Price:
     if die.is_run:
-        return costs.keep_highest_of_run(dice, die.total, kept)
+        return _price_of_keep_highest_of_run(dice, die.total, kept)
     steps = (die.faces[-1] - die.faces[0]) // lattice(die.table())
-    return costs.keep_highest_packed(dice, die.sides, kept, die.bits, steps)
+    return _price_of_keep_highest_packed(dice, die.sides, kept, die.bits, steps)
 
 
 def keep_highest(dice: int, die: Die, kept: int) -> Counts:
@@ -117,7 +123,7 @@ def _by_running_sums(dice: int, sides: int, kept: int) -> list[int]:
 
 
 def dropping_cost(dice: int, die: Die, dropped: int) -> costs.Price:
-    return costs.drop_lowest(dice, die.sides, dropped, die.total, sums.total_cost(dice, die))
+    return _price_of_drop_lowest(dice, die.sides, dropped, die.total, sums.total_cost(dice, die))
 
 
 def drop_lowest(dice: int, die: Die, dropped: int) -> Counts:
@@ -151,3 +157,34 @@ def drop_lowest(dice: int, die: Die, dropped: int) -> Counts:
                     found[total - dropped_below] -= rolls
         below += table[face]
     return Counts({plain(total): ways for total, ways in found.items() if ways}, power(big(die.total), dice))
+
+
+def _kept_cases(dice: int, sides: int, kept: int, bits: float) -> float:
+    """The ways for each face and each number of dice above it."""
+    powers = 2 * limits.multiplying(bits, bits)
+    return sides * (_KEPT_FACE + powers + 2 * kept * limits.multiplying(bits, kept * log2(dice)))
+
+
+def _price_of_keep_highest_of_run(dice: int, sides: int, kept: int) -> costs.Price:
+    bits = dice * log2(sides) + kept
+    totals = kept * (sides - 1) + 1
+    each_case = _KEPT_CASE + kept / 2 * (limits.multiplying(bits, kept / 2) + limits.adding(bits))
+    running_sums = kept * totals * limits.adding(bits)
+    seconds = _kept_cases(dice, sides, kept, bits) + sides * kept * each_case + running_sums
+    return seconds, limits.storing(3 * totals, bits)
+
+
+def _price_of_keep_highest_packed(dice: int, sides: int, kept: int, die_bits: float, steps: int) -> costs.Price:
+    """The lowest and the highest face are `steps` apart."""
+    bits = dice * die_bits + kept
+    packed_bits = (kept * steps + 1) * bits
+    horner = sides * kept * limits.multiplying(packed_bits / 4, steps * bits / 2)
+    return _kept_cases(dice, sides, kept, bits) + horner + sides * limits.adding(packed_bits), packed_bits
+
+
+def _price_of_drop_lowest(dice: int, sides: int, dropped: int, weight: int, one_total: costs.Price) -> costs.Price:
+    seconds, memory = one_total
+    bits = dice * log2(weight)
+    factor_bits = dropped * log2(dice * weight) / 2
+    adding = dice * sides * (_DROPPED_TOTAL + 2 * limits.adding(bits) + limits.multiplying(bits, factor_bits))
+    return sides * dropped * (seconds + adding + _DROPPED_CASE) / 2, 4 * memory

@@ -2,13 +2,21 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
-from math import exp, factorial, pi, prod, sqrt
+from math import exp, factorial, log2, pi, prod, sqrt
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.die import Die
 from exactdice.algebra.integers import big, choose, multinomial, power
 from exactdice.algebra.rationals import Number
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_PARTITION = 4e-6
+_PARTITION_DIE = 4e-7
+_PATTERN_SET = 5e-7
+_PATTERN_PLACING = 6e-7
+_PARTITIONS_COUNTED_EXACTLY = 1_000_000  # Steps. Past this, the number of partitions is estimated.
+_PARTITIONS_FEW_PARTS = 8
 
 Pattern = tuple[int, ...]
 
@@ -49,7 +57,7 @@ def how_many(number: int, most_parts: int, largest: int) -> float:
         return 0.0
     if most_parts < 2:
         return 1.0
-    if number * most_parts > costs.PARTITIONS_COUNTED_EXACTLY:
+    if number * most_parts > _PARTITIONS_COUNTED_EXACTLY:
         return _roughly_how_many(number, most_parts)
     ways = [1] + [0] * number
     for i in range(1, most_parts + 1):
@@ -62,7 +70,7 @@ def how_many(number: int, most_parts: int, largest: int) -> float:
 
 
 def _roughly_how_many(number: int, most_parts: int) -> float:
-    if most_parts <= costs.PARTITIONS_FEW_PARTS:
+    if most_parts <= _PARTITIONS_FEW_PARTS:
         # Nearly every composition has distinct parts.
         return float(choose(number + most_parts, most_parts - 1) // factorial(most_parts))
     # Hardy and Ramanujan's formula for all partitions; 7 is about 4 sqrt(3).
@@ -83,7 +91,7 @@ def total_cost(dice: int, die: Die, spare: int | None = None) -> float:
         rolls = float(choose(dice + span, dice))
     else:
         rolls = exp(_LARGEST_EXPONENT)
-    return costs.partitioned_rolls(dice, rolls)
+    return _price_of_partitioned_rolls(dice, rolls)
 
 
 def rolls_with_total(dice: int, die: Die, total: Number) -> Iterator[tuple[tuple[Number, ...], int]]:
@@ -122,7 +130,7 @@ def _weighted_faces(pattern: Pattern, weights: Sequence[int]) -> int:
     sizes = list(dict.fromkeys(pattern))
     sets_by_size = tuple(repeats(pattern))
     states = prod(sets + 1 for sets in sets_by_size)
-    limits.spend(len(weights) * len(sizes) * states * costs.PATTERN_PLACING)
+    limits.spend(len(weights) * len(sizes) * states * _PATTERN_PLACING)
     # Each face takes one of the sets that are still unplaced, or none.
     unplaced = {sets_by_size: big(1)}
     for weight in weights:
@@ -138,7 +146,7 @@ def _weighted_faces(pattern: Pattern, weights: Sequence[int]) -> int:
 
 def patterns_cost(dice: int, die: Die) -> costs.Price:
     number = how_many(dice, die.sides, dice)
-    return costs.partitioned_patterns(dice, die.sides, dice * die.bits, number, fair=die.weights is None)
+    return _price_of_partitioned_patterns(dice, die.sides, dice * die.bits, number, fair=die.weights is None)
 
 
 def patterns(dice: int, die: Die) -> Counts:
@@ -150,3 +158,15 @@ def patterns(dice: int, die: Die) -> Counts:
     limits.spend(*patterns_cost(dice, die))
     ways = {pattern: pattern_ways(pattern, die) for pattern in partitions(dice, die.sides, dice)}
     return Counts(ways, power(big(die.total), dice))
+
+
+def _price_of_partitioned_rolls(dice: int, rolls: float) -> float:
+    return rolls * (_PARTITION + dice * _PARTITION_DIE)
+
+
+def _price_of_partitioned_patterns(dice: int, sides: int, bits: float, patterns: float, fair: bool) -> costs.Price:
+    sets = min(sides, dice / 3 + 1)
+    each = _PARTITION + sets * (_PATTERN_SET + limits.multiplying(bits, dice * log2(sets + 1) / sets))
+    if not fair:
+        each *= 4 * sides
+    return patterns * each, limits.storing(patterns, bits + 64 * sets)

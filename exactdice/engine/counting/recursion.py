@@ -9,6 +9,10 @@ from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.rationals import plain
 from exactdice.engine.counting.partitions import Pattern, how_many
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_PATTERN_TABLE_STEP = 1.5e-6
+_PATTERN_TABLE_BITS = 200  # For each weight of face.
+
 # Faces of unlike weight cannot stand in for each other, so each weight keeps its own pattern.
 _State = tuple[Pattern, ...]
 
@@ -27,7 +31,7 @@ def total_rows(dice: int, die: Die) -> Iterator[Counts]:
 
 
 def patterns_cost(dice: int, die: Die) -> float:
-    return costs.patterns_table(dice, die.sides, how_many(dice, die.sides, dice))
+    return _price_of_patterns_table(dice, die.sides, how_many(dice, die.sides, dice))
 
 
 def pattern_rows(dice: int, die: Die) -> Iterator[Counts]:
@@ -40,7 +44,7 @@ def pattern_rows(dice: int, die: Die) -> Iterator[Counts]:
     states: dict[_State, int] = {((),) * len(classes): 1}
     yield certain(())
     for rolled in range(1, dice + 1):
-        seconds, memory = costs.patterns_table_row(len(states), len(classes))
+        seconds, memory = _price_of_patterns_table_row(len(states), len(classes))
         limits.foresee(seconds * (dice - rolled), memory)
         limits.spend(seconds)
         states = gather(grown for state, ways in states.items() for grown in _with_one_more(state, ways, classes))
@@ -58,3 +62,11 @@ def _with_one_more(state: _State, ways: int, classes: list[tuple[int, int]]) -> 
             yield (*before, joined, *after), ways * weight * sets.count(size)
         if len(sets) < faces:
             yield (*before, (*sets, 1), *after), ways * weight * (faces - len(sets))
+
+
+def _price_of_patterns_table(dice: int, sides: int, patterns: float) -> float:
+    return patterns * (dice / 4 + 1) * min(dice, sides) * costs.PATTERN_PRODUCT
+
+
+def _price_of_patterns_table_row(states: int, weights: int) -> costs.Price:
+    return states * (weights + 4) * _PATTERN_TABLE_STEP, limits.storing(4 * states, _PATTERN_TABLE_BITS * weights)

@@ -12,6 +12,11 @@ from exactdice.algebra.integers import big, choose, power, sum_by_ratios
 from exactdice.algebra.rationals import plain
 from exactdice.engine.counting.arithmetic import integer_for
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_SPARSE_TOTAL = 5e-7
+_SPARSE_MOST_DICE = 8  # Totals are tried pair by pair only with so few dice, or so few faces,
+_SPARSE_GAP = 8  # and only if they lie so far apart on average.
+
 
 def fair_ways(dice: int, sides: int) -> list[int]:
     """The ways of each total of n fair dice with s faces: the coefficients of ((1 - x**s) / (1 - x))**n.
@@ -79,9 +84,9 @@ class _Totals(NamedTuple):
 
 def _totals(dice: int, die: Die) -> _Totals:
     steps = dice * ((die.faces[-1] - die.faces[0]) // lattice(die.table()))
-    if min(dice, die.sides - 1) <= costs.SPARSE_MOST_DICE:
+    if min(dice, die.sides - 1) <= _SPARSE_MOST_DICE:
         sorted_rolls = int(choose(dice + die.sides - 1, dice))
-        if sorted_rolls < steps // costs.SPARSE_GAP:
+        if sorted_rolls < steps // _SPARSE_GAP:
             return _Totals(sorted_rolls, sparse=True)
     return _Totals(steps + 1, sparse=False)
 
@@ -112,7 +117,7 @@ def total(dice: int, die: Die) -> Counts:
     totals = _totals(dice, die)
     if totals.sparse:
         found = one_die = die.counts()
-        limits.foresee(dice * totals.most * costs.SPARSE_TOTAL)
+        limits.foresee(dice * totals.most * _SPARSE_TOTAL)
         for _ in range(dice - 1):
             found = convolve(found, one_die)
         return found

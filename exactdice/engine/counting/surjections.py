@@ -6,12 +6,15 @@ With x = r they are the surjections from the dice onto those faces.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from math import comb, log2
+from math import comb, log, log2
 from operator import sub
 
 from exactdice import costs, limits
 from exactdice.algebra.integers import big, choose, power
 from exactdice.engine.counting.arithmetic import integer_for
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_STRAIGHT_TERM = 1e-6
 
 
 def surjections(dice: int, sides: int) -> list[int]:
@@ -56,7 +59,7 @@ def distinct_at_least(dice: int, sides: int, least: int) -> int:
 
 
 def straight_cost(dice: int, sides: int, lengths: Sequence[int]) -> costs.Price:
-    return costs.straight_at_least(dice, sides, len(lengths), lengths[0], lengths[-1])
+    return _price_of_straight_at_least(dice, sides, len(lengths), lengths[0], lengths[-1])
 
 
 def straight_at_least(dice: int, sides: int, lengths: Sequence[int]) -> list[int]:
@@ -105,3 +108,16 @@ def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
                     term = comb(sides - shown, forbidden) * row[forbidden - skipped]
                     found[length] += term if straights % 2 else -term
     return found
+
+
+def _price_of_straight_at_least(dice: int, sides: int, lengths: int, shortest: int, longest: int) -> costs.Price:
+    """For so many lengths, from the shortest to the longest."""
+    shortest, longest = max(shortest, 2), max(longest, 2)
+    rows = min(dice, sides)
+    bits = dice * log2(sides)
+    width = min(sides, rows + rows // shortest) + 1
+    differences = rows * (width - rows / 2 - rows / longest / 2)
+    terms = rows * min(lengths / shortest, log(rows) + 1)
+    each_term = _STRAIGHT_TERM + 4 * limits.multiplying(bits, rows / shortest * log2(sides) / 2)
+    seconds = width * limits.multiplying(bits, bits) + differences * limits.adding(bits) + terms * each_term
+    return seconds, limits.storing(2 * width + lengths, bits)

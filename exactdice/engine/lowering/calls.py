@@ -19,6 +19,8 @@ from exactdice.engine.terms.terms import Const, Fail, Fresh, Term, named
 from exactdice.engine.terms.totals import total_of
 from exactdice.language.core.forms import Call, Definition
 
+_MOST_NODES_WRITTEN_OUT = 400  # A larger definition waits for the values of its rolled arguments.
+
 
 def as_settled(term: Term) -> Term:
     """The term whose value says all about an argument."""
@@ -55,7 +57,7 @@ def called(context: Context, call: Call) -> Meaning:
         return _written_out(context, definition, arguments)
     if not any(argument.term.rolls for argument in arguments):
         return Meaning(_fresh(context, definition, context.bits.take(1), arguments))
-    if call.size > costs.MOST_NODES_WRITTEN_OUT and all(argument.term.safe for argument in arguments):
+    if call.size > _MOST_NODES_WRITTEN_OUT and all(argument.term.safe for argument in arguments):
         recipe = _Calling(context.bits.take(1), arguments, partial(_fresh, context, definition), context.program.sorts)
         return Meaning(total_of(deferred(recipe), context.place(call)))
     return _written_out(context, definition, arguments)
@@ -63,7 +65,7 @@ def called(context: Context, call: Call) -> Meaning:
 
 def _written_out(context: Context, definition: Definition, arguments: Sequence[Meaning]) -> Meaning:
     parameters, body = definition.body
-    limits.spend(costs.LOWERED_NODE * min(body.size, costs.MOST_NODES_WRITTEN_OUT))
+    limits.spend(costs.LOWERED_NODE * min(body.size, _MOST_NODES_WRITTEN_OUT))
     return context.within(dict(zip(parameters, arguments))).meaning(body)
 
 

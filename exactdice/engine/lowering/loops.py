@@ -41,6 +41,8 @@ from exactdice.engine.terms.totals import Choosing, of_numbers
 from exactdice.errors import UndefinedError
 from exactdice.language.core import forms
 
+_LATE_BITS = 1024  # Set aside for the dice of a `for` that is lowered once its pool is known.
+
 _SOME = compared(">=", 1)
 
 
@@ -265,7 +267,7 @@ class _Looping(Recipe):
         self.sorts = context.program.sorts
         self.room = 0
         if body.rolls:
-            self.room = costs.LATE_BITS if context.bits.left is None else costs.LATE_BITS // 16
+            self.room = _LATE_BITS if context.bits.left is None else _LATE_BITS // 16
         self.first = context.bits.take(self.room)
         self.bits = (self.first << self.room) - self.first
 

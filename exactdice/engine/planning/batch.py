@@ -26,6 +26,14 @@ from exactdice.language.core import forms
 from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_LOWERED_POINT = 3e-5
+_LAW_AT_POINT = 1e-4
+_JOBS_BEFORE_FORECAST = 2  # Only more jobs than this,
+_WORK_BEFORE_FORECAST = 0.3  # and more work than this, foretell the rest,
+_FORECAST_TRUSTED = 0.7  # and a refusal needs so much of that forecast to pass the limit.
+_PLANS_BEFORE_FORECAST = 20
+
 Point = Mapping[str, Number]
 
 
@@ -59,8 +67,8 @@ def _paced(count: int) -> Iterator[int]:
     for done, place in enumerate(_scattered(count)):
         meter.done, meter.steps = done, count
         work = meter.spent - start
-        if done > costs.JOBS_BEFORE_FORECAST and work > costs.WORK_BEFORE_FORECAST:
-            limits.foresee(work / done * (count - done) * costs.FORECAST_TRUSTED)
+        if done > _JOBS_BEFORE_FORECAST and work > _WORK_BEFORE_FORECAST:
+            limits.foresee(work / done * (count - done) * _FORECAST_TRUSTED)
         yield place
     meter.steps = 0
 
@@ -99,7 +107,7 @@ def _chances(planner: Planner, term: Term, events: Sequence[Ranges]) -> list[Fra
 
 def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: int | None) -> list[_Job]:
     size = sum(1 for root in question.roots for _ in root.walk())
-    limits.spend(len(points) * (costs.LOWERED_POINT + size * costs.LOWERED_NODE))
+    limits.spend(len(points) * (_LOWERED_POINT + size * costs.LOWERED_NODE))
     jobs: list[_Job] = []
     by_term: dict[Term, _Job] = {}
     seconds = 0.0
@@ -116,7 +124,7 @@ def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: 
                 by_term[body.item] = _Job(body.item, [place], [body.ranges])
                 jobs.append(by_term[body.item])
         # While no two points have shared a job, the later ones are likely to cost as much again.
-        if len(jobs) == done > costs.PLANS_BEFORE_FORECAST:
+        if len(jobs) == done > _PLANS_BEFORE_FORECAST:
             limits.foresee(_for_all(seconds, done, len(points)))
         else:
             limits.foresee(seconds)
@@ -130,7 +138,7 @@ def _of_games(question: Question, points: Sequence[Point], method: str | None, d
     for done, point in enumerate(points):
         meter.done, meter.steps = done, len(points)
         with naming(point):
-            limits.spend(costs.LAW_AT_POINT)
+            limits.spend(_LAW_AT_POINT)
             found.append(Answer(question, point, method, depth, games=games).value())
     meter.steps = 0
     return found
@@ -168,12 +176,12 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
     memory = 0.0
     for place in _paced(len(points)):
         with naming(points[place]):
-            limits.spend(costs.LAW_AT_POINT)
+            limits.spend(_LAW_AT_POINT)
             law = Answer(question, points[place], method, depth, games=games).law()
         found[place] = law
         if isinstance(law, Counts):
             memory += limits.storing(len(law.ways), law.bits)
-        if len(found) > costs.JOBS_BEFORE_FORECAST:
+        if len(found) > _JOBS_BEFORE_FORECAST:
             limits.foresee(0, _for_all(memory, len(found), len(points)))
         else:
             limits.foresee(0, memory)

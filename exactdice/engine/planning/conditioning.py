@@ -6,7 +6,7 @@ Otherwise one roll is settled, as coarsely as the question allows, and each case
 from collections.abc import Sequence
 from operator import itemgetter
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import endless
 from exactdice.algebra.counts import Counts, gather, pairs_cost
 from exactdice.algebra.laws import Endless, Law
@@ -28,6 +28,13 @@ from exactdice.engine.terms.statistics import SortedRoll
 from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Const, Fail, Fresh, Term
 from exactdice.errors import NoExactMethodError, UndefinedError
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_MOST_CASES_SHOWN = 2500
+_CASE_NODE = 4e-6
+_CASE_PLAN = 3e-5
+_CASES_HELD_BYTES = 1.5e8  # Of solved cases that may wait before they are mixed.
+_CASES_FORESIGHT_FROM = 0.3
 
 
 class Cases(Plan):
@@ -77,8 +84,8 @@ class Conditioning:
         for node in self.nodes:
             if isinstance(node, Stat):
                 cuts = demand(node, self.parents)
-                rows *= len(cuts) + 1 if cuts else float(min(node.high - node.low + 1, costs.MOST_CASES_SHOWN**0.5))
-        return rows <= costs.MOST_CASES_SHOWN
+                rows *= len(cuts) + 1 if cuts else float(min(node.high - node.low + 1, _MOST_CASES_SHOWN**0.5))
+        return rows <= _MOST_CASES_SHOWN
 
     def run(self, rolls: int) -> Law:
         """The law of the root, by settling one of these rolls; finite ones come first."""
@@ -216,7 +223,7 @@ class Conditioning:
         """Put each case into the root, and solve each different term that is left once."""
         solver = self.solver
         root = horizon.clamped(self.root, self.cuts) if clamp else self.root
-        limits.foresee(len(cases) * len(self.parents) * costs.CASE_NODE)
+        limits.foresee(len(cases) * len(self.parents) * _CASE_NODE)
         left = [substituted(root, changes) for changes, _ in cases]
         rests = gather(zip(left, (ways for _, ways in cases)))
         steps, solver.steps = solver.steps, None
@@ -231,7 +238,7 @@ class Conditioning:
 
     def _mixed(self, rests: dict[Term, int], laws: dict[Term, Law] | None) -> Law:
         """The mixture of some terms by their ways. Their own laws are left in `laws`, if that is given."""
-        limits.spend(len(rests) * costs.CASE_PLAN)
+        limits.spend(len(rests) * _CASE_PLAN)
         plans = {rest: self.solver.plan(rest, self.cuts) for rest in rests}
         mixing = sum(pairs_cost(plan.size, plan.bits, plan.bits / 2) for plan in plans.values())
         limits.foresee(sum(plan.seconds for plan in plans.values()) / 2 + mixing)
@@ -245,8 +252,8 @@ class Conditioning:
             if laws is not None:
                 laws[rest] = law
                 limits.foresee(0, held)
-            elif held > costs.CASES_HELD_BYTES:
+            elif held > _CASES_HELD_BYTES:
                 mixed, held = [(sum(ways for ways, _ in mixed), endless.mixture(mixed))], 0
-            if limits.spent() - start > costs.CASES_FORESIGHT_FROM:
+            if limits.spent() - start > _CASES_FORESIGHT_FROM:
                 limits.foresee((limits.spent() - start) / done * (len(plans) - done) / 2)
         return endless.mixture(mixed)

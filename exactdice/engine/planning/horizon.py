@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from fractions import Fraction
 from math import ceil, floor, inf
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import counts, endless
 from exactdice.algebra.laws import Endless
 from exactdice.algebra.quantiles import least_from
@@ -23,6 +23,9 @@ from exactdice.engine.terms.pools import Dice, Keep, Operation, Union, Value
 from exactdice.engine.terms.statistics import Count, Total
 from exactdice.engine.terms.stats import TOTAL, Stat, stat
 from exactdice.engine.terms.terms import Const, Fresh, Linear, Named, Term, Unknown, extreme, linear
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_VALUE_WITHIN_HORIZON = 2e-5
 
 _FAR = 1 << 64  # No horizon is looked for further out than this.
 
@@ -89,7 +92,7 @@ def split(root: Term, target: Term, law: Endless) -> list[tuple[int, Term]] | No
     lower = horizon(root, target, -1, anchor - 1) if law.low == -inf else ceil(law.low) - 1
     if upper is None or lower is None:
         return None
-    limits.foresee((upper - lower) * costs.VALUE_WITHIN_HORIZON)
+    limits.foresee((upper - lower) * _VALUE_WITHIN_HORIZON)
     chances: dict[Term, Number] = {}
     for value, chance in law.window(lower, upper):
         if lower < value < upper:

@@ -5,7 +5,7 @@ from functools import partial, reduce
 from math import inf
 from typing import Any
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import counts, endless, polynomial
 from exactdice.algebra.counts import Counts, certain
 from exactdice.algebra.laws import Endless, Law
@@ -14,6 +14,16 @@ from exactdice.algebra.rationals import Number
 from exactdice.engine.planning.plans import Cuts, Plan, Solver, finite
 from exactdice.engine.planning.rewrites import Summand
 from exactdice.errors import UndefinedError
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_COMPARED_OUTCOME = 3e-7
+_APPLIED_OUTCOME = 8e-7
+_COMBINED_PAIR = 6e-7
+_FREE_SUMMAND_SIZE = 3  # Adding a part with so few outcomes is not priced.
+_TAILS_WORTH_PRICING = 200  # So many tails of a part may be cheaper than all of it,
+_SUMMAND_WORTH_TAILS = 1e-3  # if all of it takes this long.
+_MOST_TAILS_OF_SUMMAND = 1000
+_MOST_TAILS_OF_SUM = 20  # Past so many cuts, one convolution beats a pass for each.
 
 
 class Constant(Plan):
@@ -74,7 +84,7 @@ class Comparison(Join):
         if isinstance(law, Endless):
             chance = law.chance(self.ranges)
             return counts.from_tails((1,), [chance.numerator], chance.denominator)
-        limits.spend(len(law.ways) * (costs.COMPARED_OUTCOME + limits.adding(law.bits)))
+        limits.spend(len(law.ways) * (_COMPARED_OUTCOME + limits.adding(law.bits)))
         holds = self.ranges.holds
         meeting = sum([ways for value, ways in law.ways.items() if holds(value)])
         return counts.from_tails((1,), [meeting], law.total)
@@ -102,7 +112,7 @@ class Sum(Join):
         self.right = right
         self.offset = offset
         seconds, memory = polynomial.product_cost(left.size, right.size, self.bits)
-        if min(left.size, right.size) > costs.FREE_SUMMAND_SIZE and seconds != inf:
+        if min(left.size, right.size) > _FREE_SUMMAND_SIZE and seconds != inf:
             self.seconds += seconds
             self.memory = max(self.memory, memory)
 
@@ -136,12 +146,12 @@ class SumTails(Join):
         if isinstance(rest, Endless) or self.largest.term.endless:
             return endless.convolve(rest, self.whole.run(solver))
         moved_cuts = None
-        if len(self.cuts) * len(rest.ways) <= costs.MOST_TAILS_OF_SUMMAND:
+        if len(self.cuts) * len(rest.ways) <= _MOST_TAILS_OF_SUMMAND:
             moved_cuts = tuple(sorted({int(cut - value) for cut in self.cuts for value in rest.ways}))
         plan = scaled_plan(solver, self.largest, 0, moved_cuts)
         limits.foresee(plan.seconds, plan.memory)
         largest = plan.run(solver)
-        if isinstance(largest, Endless) or len(self.cuts) > costs.MOST_TAILS_OF_SUM:
+        if isinstance(largest, Endless) or len(self.cuts) > _MOST_TAILS_OF_SUM:
             return endless.convolve(rest, largest)
         return counts.tails_of_sum(rest, largest, self.cuts)
 
@@ -188,7 +198,7 @@ class Mapped(Join):
         part: Plan,
         function: Callable[[Any], Any],
         size: float,
-        seconds_each: float = costs.APPLIED_OUTCOME,
+        seconds_each: float = _APPLIED_OUTCOME,
         of_endless: Callable[[Endless], Law] | None = None,
     ) -> None:
         super().__init__([part], size)
@@ -209,7 +219,7 @@ class Combined(Join):
 
     def __init__(self, left: Plan, right: Plan, function: Callable[[Any, Any], Any], size: float) -> None:
         super().__init__([left, right], size)
-        self.seconds += counts.pairs_cost(left.size * right.size, left.bits, right.bits, costs.COMBINED_PAIR)
+        self.seconds += counts.pairs_cost(left.size * right.size, left.bits, right.bits, _COMBINED_PAIR)
         self.left = left
         self.right = right
         self.function = function
@@ -217,7 +227,7 @@ class Combined(Join):
     def run(self, solver: Solver) -> Law:
         left = finite(self.left.run(solver))
         right = finite(self.right.run(solver))
-        return counts.combine(left, right, self.function, costs.COMBINED_PAIR, listed=solver.lists_fractions)
+        return counts.combine(left, right, self.function, _COMBINED_PAIR, listed=solver.lists_fractions)
 
 
 def combination(parts: Sequence[Plan], function: Callable[..., Any]) -> Plan:
@@ -257,8 +267,8 @@ def sum_plan(solver: Solver, summands: Sequence[Summand], offset: Number, cuts: 
         return Sum(rest, whole, offset)
     largest = summands[last]
     plan = SumTails(rest, largest, whole, offset, cuts)
-    few_tails = len(cuts) * rest.size <= costs.TAILS_WORTH_PRICING
-    if few_tails and whole.seconds > costs.SUMMAND_WORTH_TAILS and not largest.term.endless:
+    few_tails = len(cuts) * rest.size <= _TAILS_WORTH_PRICING
+    if few_tails and whole.seconds > _SUMMAND_WORTH_TAILS and not largest.term.endless:
         middle = int(largest.factor * (largest.term.low + largest.term.high)) // 2
         plan.price_by_tails(scaled_plan(solver, largest, 0, (middle,)))
     return plan

@@ -14,6 +14,11 @@ from exactdice.engine.terms.statistics import Kind, Statistic
 from exactdice.engine.terms.stats import Stat
 from exactdice.errors import DiceError
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_SWEEP_PRICING_FACE = 2e-4
+_SWEEP_PRICING_WORTH = 10  # A kernel must cost so many pricings of the sweep, for the sweep to be priced,
+_SWEEP_PRICING_MOST = 0.1  # and the pricing must cost less than this.
+
 _SCOPES = {
     "binomial": "it counts dice that meet a condition, ranked dice, and k of a kind for k above half the dice",
     "partitions": "it covers totals with whole faces, counts and matching sets, of like dice that are all kept",
@@ -64,8 +69,8 @@ def _price(plan: Plan) -> float:
 
 def _or_swept(best: Plan, term: Stat, dice: LikeDice) -> Plan:
     """Pricing a sweep takes some work for each face, so it is priced only against a plan that costs far more."""
-    pricing = dice.die.sides * costs.SWEEP_PRICING_FACE
-    if best.seconds < pricing * costs.SWEEP_PRICING_WORTH or pricing > costs.SWEEP_PRICING_MOST:
+    pricing = dice.die.sides * _SWEEP_PRICING_FACE
+    if best.seconds < pricing * _SWEEP_PRICING_WORTH or pricing > _SWEEP_PRICING_MOST:
         return best
     swept = on_demand.swept([term], [dice.cuts])
     return swept if swept.expected + swept.schedule.memory * costs.SECONDS_PER_BYTE < _price(best) else best

@@ -5,7 +5,7 @@ from fractions import Fraction
 from functools import partial
 from typing import NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.integers import big, power
@@ -23,6 +23,9 @@ from exactdice.engine.terms.statistics import Additive, Sets, Total
 from exactdice.engine.terms.stats import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.terms import Fresh, If, Linear, Named, Term
 from exactdice.errors import NoExactMethodError
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_RANK_BY_RANK_STEP = 1e-4  # The mean of n kept endless dice takes about n**3 of these.
 
 
 class Moments(NamedTuple):
@@ -204,7 +207,7 @@ def _is_total_of_several(term: Stat) -> bool:
 
 def _rank_by_rank(solver: Solver, pool: Pool) -> Moments:
     """The mean of a total as the sum of the means of its highest die, its second highest, and so on."""
-    limits.foresee(pool.fewest**3 * costs.RANK_BY_RANK_STEP)
+    limits.foresee(pool.fewest**3 * _RANK_BY_RANK_STEP)
     mean = Fraction(0)
     for rank in range(1, pool.fewest + 1):
         die = pools.keep(pools.keep(pool, "kh", rank), "kl", 1)

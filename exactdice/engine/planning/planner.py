@@ -5,7 +5,7 @@ from functools import partial
 from math import inf
 from typing import Any
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import counts, endless
 from exactdice.algebra.integers import whole_multiple
 from exactdice.algebra.laws import Endless, Law
@@ -22,6 +22,13 @@ from exactdice.engine.terms.statistics import Pattern
 from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Const, Extreme, Fail, Fresh, If, Linear, Named, Term, Test, extreme
 from exactdice.errors import NoExactMethodError
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_MOST_PARTIAL_DEFINITIONS = 2  # A definition that is asked for more sets of cuts is worked out whole.
+_MOST_REMEMBERED_LAWS = 1000
+_MOST_REMEMBERED_BITS = 1e6
+_RECIPROCAL_OUTCOME = 4e-6
+_PAIRS_PER_PRODUCT = 8  # About so many pairs of factors have the same product.
 
 
 class Planner:
@@ -71,8 +78,8 @@ class Planner:
         law: Law | None = self.known.get(key)
         if law is None:
             law = _in_classes(plan.run(self), part.cuts)
-            small = plan.size * plan.bits < costs.MOST_REMEMBERED_BITS
-            if plan.method and small and len(self.known) < costs.MOST_REMEMBERED_LAWS:
+            small = plan.size * plan.bits < _MOST_REMEMBERED_BITS
+            if plan.method and small and len(self.known) < _MOST_REMEMBERED_LAWS:
                 self.known[key] = law
         return law
 
@@ -124,7 +131,7 @@ class Planner:
     def _defined(self, body: Term, cuts: Cuts) -> Plan:
         """A definition is worked out once. Only its first few uses get just the classes that they ask for."""
         plans = self.definitions.setdefault(body, {})
-        if cuts not in plans and not body.endless and (None in plans or len(plans) >= costs.MOST_PARTIAL_DEFINITIONS):
+        if cuts not in plans and not body.endless and (None in plans or len(plans) >= _MOST_PARTIAL_DEFINITIONS):
             cuts = None
         if cuts not in plans:
             plans[cuts] = joins.Reused(self.plan(body, cuts))
@@ -184,7 +191,7 @@ class Planner:
             return joins.combination(parts, function)
         if len(parts) == 2:
             left, right = parts
-            size = left.size * right.size / costs.PAIRS_PER_PRODUCT if isinstance(term, Product) else 2
+            size = left.size * right.size / _PAIRS_PER_PRODUCT if isinstance(term, Product) else 2
             return joins.Combined(left, right, function, size)
         (part,) = parts
         if isinstance(term, Floor):
@@ -192,7 +199,7 @@ class Planner:
         if isinstance(term, Absolute):
             return joins.Mapped(part, function, part.size / 2, of_endless=endless.absolute)
         if isinstance(term, Reciprocal):
-            return joins.Mapped(part, function, part.size / 2, costs.RECIPROCAL_OUTCOME)
+            return joins.Mapped(part, function, part.size / 2, _RECIPROCAL_OUTCOME)
         return joins.Mapped(part, function, 1)
 
     def _listed_patterns(self, term: Term, patterns: frozenset[tuple[int, ...]]) -> Plan | None:

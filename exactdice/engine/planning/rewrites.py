@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from exactdice import costs
 from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import Tuple
@@ -15,6 +14,8 @@ from exactdice.engine.terms.pools import Dice, Pool, Repeat, Rolled, Union, wind
 from exactdice.engine.terms.statistics import Additive, Count, Total
 from exactdice.engine.terms.stats import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.terms import ONE, ZERO, Linear, Named, Term, extreme, linear, test
+
+_MOST_PAIRED_FACES = 2500  # Of a die that is paired with the die that follows it.
 
 
 class Summand(NamedTuple):
@@ -176,7 +177,7 @@ def with_followers(root: Term, nodes: Sequence[Term]) -> Term | None:
 
 def _paired(dice: Dice, followers: Rolled, follower: Die) -> dict[Term, Term] | None:
     assert isinstance(dice.die, Die)
-    if dice.die.sides * follower.sides > costs.MOST_PAIRED_FACES:
+    if dice.die.sides * follower.sides > _MOST_PAIRED_FACES:
         return None
     weights: dict[Any, Number] = {}
     firsts, seconds = {}, {}

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra import endless
 from exactdice.algebra.die import Die, run, weighted
 from exactdice.algebra.integers import big
@@ -13,6 +13,11 @@ from exactdice.algebra.rationals import fraction
 from exactdice.engine.counting import explosions
 from exactdice.engine.terms.pools import Explosion
 from exactdice.errors import UndefinedError
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_TESTED_FACE = 5e-7
+_LONG_WEIGHT_BITS = 10_000
+_LONG_WEIGHT_REDUCTIONS = 20  # What a question does with each long weight of a die, in reductions of a fraction.
 
 
 def as_die(law: Law) -> Die | Endless:
@@ -38,7 +43,7 @@ def only_faces(die: Die, ranges: Ranges) -> Die:
         for part in (run(low, low + count - 1), run(high - count + 1, high)):
             if part.weight_in(ranges) == count:
                 return part
-    limits.spend(die.sides * costs.TESTED_FACE)
+    limits.spend(die.sides * _TESTED_FACE)
     return weighted({face: weight for face, weight in die.table().items() if ranges.holds(face)})
 
 
@@ -61,7 +66,7 @@ def _foresee_weights(die: Die | Endless, chance: Fraction) -> None:
         faces, total = die.sides, die.total
     else:
         faces, total = len(die.up.top) + len(die.down.top), max(die.up.scale, die.down.scale)
-    costs.foresee_long_weights(faces, total.bit_length() + chance.denominator.bit_length())
+    _foresee_long_weights(faces, total.bit_length() + chance.denominator.bit_length())
 
 
 def rerolled(die: Die | Endless, ranges: Ranges, replacement: Die | Endless) -> Die | Endless:
@@ -91,3 +96,9 @@ def exploded_total(count: int, explosion: Explosion, total_of: Callable[[int, Di
         return total_of(count, as_die(explosions.chain_total(chance, exploding.counts(), stopping.counts(), depth)))
     extras = explosions.rolled_total(explosions.extra_dice(count, chance), exploding)
     return endless.convolve(total_of(count, stopping), extras)
+
+
+def _foresee_long_weights(faces: int, bits: float) -> None:
+    """Refuse a die whose weights are too long to work with, before they are worked out."""
+    if bits > _LONG_WEIGHT_BITS:
+        limits.foresee(_LONG_WEIGHT_REDUCTIONS * faces * limits.reducing(bits), limits.storing(faces, bits))

@@ -2,8 +2,12 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.engine.terms.terms import Term
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_TERM_REBUILT = 9e-6
+_TERM_VISITED = 2e-6
 
 
 def substituted(root: Term, changes: Mapping[Term, Term]) -> Term:
@@ -26,7 +30,7 @@ def substituted(root: Term, changes: Mapping[Term, Term]) -> Term:
         return found
 
     result = visit(root)
-    limits.spend(len(done) * costs.TERM_REBUILT)
+    limits.spend(len(done) * _TERM_REBUILT)
     return result
 
 
@@ -40,7 +44,7 @@ def parents_in(root: Term) -> dict[Term, list[Term]]:
                 parents[arg] = []
                 order.append(arg)
             parents[arg].append(term)
-    limits.spend(len(order) * costs.TERM_VISITED)
+    limits.spend(len(order) * _TERM_VISITED)
     return parents
 
 

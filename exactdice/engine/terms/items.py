@@ -23,6 +23,8 @@ from exactdice.engine.terms.terms import ONE, ZERO, Const, Term, choice, linear,
 from exactdice.engine.terms.totals import count_of, possible_faces
 from exactdice.language.places import Place
 
+_MOST_SUBSETS_SPELLED = 400
+
 _SOME = compared(">=", 1)
 
 
@@ -171,7 +173,7 @@ def _rolled_subsets(pool: Pool, size: int) -> list[Item] | None:
         faces is None
         or pool.endless
         or 2 * size > pool.most
-        or comb(len(faces) + size - 1, size) > costs.MOST_SUBSETS_SPELLED
+        or comb(len(faces) + size - 1, size) > _MOST_SUBSETS_SPELLED
     ):
         return None
     found = []

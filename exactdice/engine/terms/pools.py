@@ -20,6 +20,9 @@ from exactdice.engine.terms.terms import ONE, Const, Fail, Term, failed
 if TYPE_CHECKING:
     from exactdice.engine.counting.sweep.spreads import Spread
 
+_LYING_DICE_REMEMBERED = 512
+_FACE_LISTED_BYTES = 50
+
 Look = Mapping[Any, Hashable] | None  # Marks that are equal where a rule treats faces alike; None if it treats none so.
 Mode = Literal["kh", "kl", "dh", "dl"]  # Keep or drop, the highest or the lowest.
 
@@ -110,7 +113,7 @@ def one_face(face: Any) -> Die:
     return Die((face,), None, 1)
 
 
-@lru_cache(costs.LYING_DICE_REMEMBERED)
+@lru_cache(_LYING_DICE_REMEMBERED)
 def showing(face: Any, count: int = 1) -> Dice:
     return Dice(0, count, one_face(face))
 
@@ -409,7 +412,7 @@ def parts_of(pool: Pool, growing: bool = True) -> Iterator[tuple[Pool, bool]]:
 def shown(pool: Pool) -> list[Any]:
     """The faces, from low to high, of a pool that has been rolled."""
     if isinstance(pool, Dice):
-        limits.spend(pool.count * costs.FACE_LISTED, pool.count * costs.FACE_LISTED_BYTES)
+        limits.spend(pool.count * costs.FACE_LISTED, pool.count * _FACE_LISTED_BYTES)
         return [pool.face] * pool.count
     assert isinstance(pool, Operation)
     return sorted(pool.applied(*[shown(as_pool(arg)) for arg in pool.args])) if pool.args else []

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeGuard
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.die import Die, run, weighted
 from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import LABEL, NUMBER, Labels, as_written, sort_of, sorts_among
@@ -14,6 +14,9 @@ from exactdice.engine.terms.symbol_statistics import Wanted
 from exactdice.engine.terms.terms import Const, Fail, Term, all_of, any_of, comparison, linear, sorts_of, test
 from exactdice.errors import UndefinedError
 from exactdice.language.places import Place
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FACE_WEIGHED = 3e-7
 
 
 class Setting(NamedTuple):
@@ -142,7 +145,7 @@ class Listed(NamedTuple):
                 raise face.place.bad_range()
             if len(self.faces) == 1 and weight:
                 return run(low, high)
-            limits.spend((high - low) * costs.FACE_WEIGHED, limits.storing(len(weights) + high - low, 0))
+            limits.spend((high - low) * _FACE_WEIGHED, limits.storing(len(weights) + high - low, 0))
             for number in range(low, high + 1):
                 weights[number] = weights.get(number, 0) + weight
         if not any(weights.values()):

@@ -14,11 +14,13 @@ from threading import RLock
 from typing import Any
 from weakref import ref
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import spacing
 from exactdice.algebra.outcomes import NUMBER, sort_of
 from exactdice.algebra.ranges import Bound, Ranges, compared, times
 from exactdice.algebra.rationals import Number, plain
+
+_TERMS_BEFORE_CLEARING = 400  # So many terms may be built before the dead ones are forgotten.
 
 _SHORT = 1 << 60
 _living: "dict[tuple[Any, ...], ref[Term]]" = {}
@@ -26,7 +28,7 @@ _registering = RLock()
 
 
 class _Interned(type):
-    clear_at = costs.TERMS_BEFORE_CLEARING
+    clear_at = _TERMS_BEFORE_CLEARING
 
     def __call__(cls, *fields: Any) -> Any:
         key = (cls, *fields)
@@ -50,7 +52,7 @@ def _clear_dead_terms() -> None:
         key = keys.pop()
         if _living[key]() is None:
             del _living[key]
-    _Interned.clear_at = 2 * len(_living) + costs.TERMS_BEFORE_CLEARING
+    _Interned.clear_at = 2 * len(_living) + _TERMS_BEFORE_CLEARING
 
 
 class Term(metaclass=_Interned):

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from exactdice import costs
 from exactdice.algebra.die import Die
 from exactdice.algebra.outcomes import LABEL, NUMBER, NUMBERS, TUPLE, Labels, as_written, sort_of
 from exactdice.algebra.ranges import compared, spans
@@ -18,25 +17,24 @@ from exactdice.engine.terms.values import Gathered
 from exactdice.errors import UndefinedError
 from exactdice.language.places import Place
 
+_MOST_FACES_LISTED = 5000  # Of a pool that a `for` goes over face by face,
+_MOST_FACES_GUESSED = 200  # or where only the bounds of its faces are known.
+
 
 def possible_faces(pool: Pool) -> list[Any] | None:
     """The rising faces that a pool may show, and perhaps more; None if they are too many or not known."""
     if isinstance(pool, Dice | Rolled) and isinstance(pool.die, Die):
-        return list(pool.die.faces) if pool.die.sides <= costs.MOST_FACES_LISTED else None
+        return list(pool.die.faces) if pool.die.sides <= _MOST_FACES_LISTED else None
     if isinstance(pool, Exploding):
         dice = pool.explosion.stopping, pool.explosion.exploding
-        return (
-            None
-            if any(die.sides > costs.MOST_FACES_LISTED for die in dice)
-            else sorted([*dice[0].faces, *dice[1].faces])
-        )
+        return None if any(die.sides > _MOST_FACES_LISTED for die in dice) else sorted([*dice[0].faces, *dice[1].faces])
     if isinstance(pool, Hand):
         return [face for face, _ in pool.cards]
     if isinstance(pool, Operation):
         parts = [faces for arg in pool.args if (faces := possible_faces(as_pool(arg))) is not None]
         if len(parts) == len(pool.args):
             return pool.faces_from(*parts) if parts else []
-    if pool.whole and pool.high - pool.low < costs.MOST_FACES_GUESSED:
+    if pool.whole and pool.high - pool.low < _MOST_FACES_GUESSED:
         return list(range(int(pool.low), int(pool.high) + 1))
     return None
 

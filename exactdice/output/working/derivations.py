@@ -6,10 +6,10 @@ import sympy
 
 from exactdice.engine.terms.statistics import Count
 from exactdice.formulas.checking import Derived
-from exactdice.formulas.faces import Source
-from exactdice.formulas.functions import Expr
-from exactdice.formulas.measures import Measure
-from exactdice.formulas.polishing import polished
+from exactdice.formulas.families.faces import Source
+from exactdice.formulas.families.measures import Measure
+from exactdice.formulas.simplifying.functions import Expr
+from exactdice.formulas.simplifying.polishing import polished
 from exactdice.output.algebra import Writer
 from exactdice.output.dialects import LatexWriter
 from exactdice.output.document import Block, Grid, Heading, Math, Paragraph, Signs, Typeset, with_mathematics

@@ -5,10 +5,16 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.rationals import Number, fraction, written
 from exactdice.output.document import Block, Figure, Grid, Math, Paragraph, Signs, left_out, with_mathematics
 from exactdice.output.numbers import shortened
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_WORKING_NUMBER = 3e-6
+_PRODUCTS_PER_WRITTEN_NUMBER = 8  # Writing a long number in decimal takes about so many products of its length.
+_WORKING_ROW = 2e-5
+_WORKING_ROW_BYTES = 600
 
 Item = TypeVar("Item")
 _ROWS = 40
@@ -46,7 +52,7 @@ class Page:
 
     def number(self, value: Number) -> Figure:
         bits = value.numerator.bit_length() + value.denominator.bit_length()
-        limits.spend(costs.WORKING_NUMBER + costs.PRODUCTS_PER_WRITTEN_NUMBER * limits.multiplying(bits, bits))
+        limits.spend(_WORKING_NUMBER + _PRODUCTS_PER_WRITTEN_NUMBER * limits.multiplying(bits, bits))
         text = written(value)
         shown = text if self.full else shortened(text, _DIGITS)
         self.shortened |= shown != text
@@ -71,7 +77,7 @@ class Page:
         half = most // 2
         if isinstance(items, Sequence):
             if self.full or len(items) <= most:
-                limits.foresee(len(items) * costs.WORKING_ROW, len(items) * costs.WORKING_ROW_BYTES)
+                limits.foresee(len(items) * _WORKING_ROW, len(items) * _WORKING_ROW_BYTES)
                 return Ends(list(items), 0, [])
             return Ends(list(items[:half]), len(items) - most, list(items[-half:]))
         if self.full:

@@ -8,15 +8,18 @@ A state whose result is decided then has nothing left to tell it from others wit
 from collections.abc import Sequence
 from typing import Any
 
-from exactdice import costs
 from exactdice.engine.counting.sweep import budgets
 from exactdice.engine.counting.sweep.gates import ANYTHING, Column, Gate, Interval
 from exactdice.engine.counting.sweep.sources import FaceTurn
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_FORGETTING_SHARE = 0.15  # and the share of them that may go into that.
+_FORGETTING_GATE = 2e-6
+
 
 def worth_trying(columns: dict[Gate, Column], later: Sequence[Gate], next_seconds: float) -> list[Gate]:
     """The registers whose values are so few that trying them all costs little beside the next turn."""
-    budget = next_seconds * costs.FORGETTING_SHARE / ((len(later) + 1) * costs.FORGETTING_GATE)
+    budget = next_seconds * _FORGETTING_SHARE / ((len(later) + 1) * _FORGETTING_GATE)
     found = []
     sizes = {gate: len(set(column)) for gate, column in columns.items() if gate.whole and gate.safe}
     for gate, size in sorted(sizes.items(), key=lambda item: item[1]):

@@ -11,6 +11,17 @@ from exactdice.engine.counting.sweep.circuit import Circuit, Sum
 from exactdice.engine.counting.sweep.gates import Call, Gate
 from exactdice.engine.counting.sweep.sources import DiceSource, DiceTurn, FaceTurn, ListedTurn, Source, Turn
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_SWEEP_MOVE = 2e-7
+_SWEEP_REGISTER = 6e-8
+_SWEEP_GATE = 6e-8
+_SWEEP_CALL = 2.5e-7
+_SWEEP_FRACTION = 1.5e-6  # More for a gate whose values are not whole.
+_SWEEP_VECTOR_MOVE = 3e-7
+_SWEEP_VECTOR_BIT = 3e-11
+_SWEEP_SHARE_POSSIBLE = 0.6  # Of the numbers of dice, in a packed state.
+_SWEEP_MOST_STATES = 1e60
+
 
 class Output(NamedTuple):
     """A gate whose law is wanted, with the window of values that must be told apart."""
@@ -182,7 +193,7 @@ class Schedule:
 
     def _branches(self, turn: Turn) -> float:
         if isinstance(turn, DiceTurn) and turn.source in self.packed:
-            return 1 + turn.present * (costs.SWEEP_SHARE_POSSIBLE if turn.memory else 1)
+            return 1 + turn.present * (_SWEEP_SHARE_POSSIBLE if turn.memory else 1)
         return turn.branches()
 
     def _stage(self, turn: Turn, gates: list[Gate], registers: list[Register], moves: float, states: float) -> Stage:
@@ -200,17 +211,17 @@ class Schedule:
             bits *= program.carried.slots * (number + 1) / program.carried.input.turn
         blends = isinstance(turn, DiceTurn) and turn.extras
         factor_bits = (bits if blends else program.bits) / 4
-        seconds = costs.SWEEP_MOVE + len(registers) * costs.SWEEP_REGISTER
+        seconds = _SWEEP_MOVE + len(registers) * _SWEEP_REGISTER
         for gate in general:
-            seconds += costs.SWEEP_CALL if isinstance(gate, Call) else costs.SWEEP_GATE
+            seconds += _SWEEP_CALL if isinstance(gate, Call) else _SWEEP_GATE
             if not gate.whole and gate.high < inf:
-                seconds += costs.SWEEP_FRACTION
+                seconds += _SWEEP_FRACTION
         if unfinished:
-            seconds += costs.SWEEP_VECTOR_MOVE + bits * costs.SWEEP_VECTOR_BIT
+            seconds += _SWEEP_VECTOR_MOVE + bits * _SWEEP_VECTOR_BIT
         else:
             seconds += limits.adding(bits) + limits.multiplying(bits / 2, factor_bits)
         if gain and not late:
-            seconds += costs.SWEEP_MOVE + limits.adding(bits)
+            seconds += _SWEEP_MOVE + limits.adding(bits)
         return Stage(turn, local, general, registers, gain, late, seconds, bits, moves, states)
 
 
@@ -238,4 +249,4 @@ def _combinations(held: list[_Held]) -> float:
     sizes.sort(reverse=True)
     for place, size in enumerate(sizes, 1 if len(sizes) == len(held) else 2):
         states *= size / place if size > 2 * place else min(size, 2)
-    return min(states, costs.SWEEP_MOST_STATES)
+    return min(states, _SWEEP_MOST_STATES)

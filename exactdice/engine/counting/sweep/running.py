@@ -17,6 +17,19 @@ from exactdice.engine.counting.sweep.program import Schedule, Stage, TotalTurn
 from exactdice.engine.counting.sweep.sources import DiceTurn, FaceTurn, ListedTurn, Moves, Source, Turn
 from exactdice.errors import UndefinedError
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_LONG_VECTOR_BITS = 4000
+_SWEEP_WAYS = 2e-7
+_SWEEP_SLOT = 1e-7
+_SWEEP_STATE_BYTES = 280
+_SWEEP_REGISTER_BYTES = 40
+_SWEEP_BATCH = 20_000  # Moves that are worked out together.
+_SWEEP_FORESIGHT_FROM = 0.1  # A turn this long is a fair guide to the rest.
+_SWEEP_STEEPEST = 20  # The highest power of the turn by which the moves are taken to grow.
+_FORGETTING_FROM = 1e-3  # The seconds of a turn before which dead registers are looked for,
+_BUDGETED_GATE = 6e-6  # For each budget.
+_BUDGETING_SHARE = 1.0  # It saves work at every later turn too.
+
 States = dict[Any, int]  # The ways of each state: a tuple of its registers' values, or the value of the only one.
 
 
@@ -137,7 +150,7 @@ class Sweep:
         if len(layer.columns) < 2:
             return layer
         seconds = len(layer.ways) * stage.turn.branches() * stage.seconds_each
-        if seconds < costs.FORGETTING_FROM:
+        if seconds < _FORGETTING_FROM:
             return layer
         later = [gate for gate in self.program.gates if gate.last_use >= 0 and not 0 <= gate.turn < number]
         gains = [gain for turn, gain in self.program.gains.items() if turn >= number]
@@ -161,7 +174,7 @@ class Sweep:
         for source in self.program.sources:
             done = [turn for turn in source.turns if turn.input.turn < number]
             scarce = source.count < len(source.turns) and source.matters == source.count
-            cheap = (source.count + 1) * costs.BUDGETED_GATE < seconds_each * costs.BUDGETING_SHARE
+            cheap = (source.count + 1) * _BUDGETED_GATE < seconds_each * _BUDGETING_SHARE
             if scarce and cheap and done and done[-1].used in columns and done[-1].used in self.counters:
                 yield done[-1]
 
@@ -213,7 +226,7 @@ class Sweep:
         different = sorted(set(remembered), reverse=True)
         limits.foresee(len(layer.ways) * turn.branches() * stage.seconds_each / 4)
         limits.spend(
-            len(different) * turn.branches() * (costs.SWEEP_WAYS + limits.adding(self.program.bits)),
+            len(different) * turn.branches() * (_SWEEP_WAYS + limits.adding(self.program.bits)),
             len(different) * turn.branches() * self.program.bits / 32,
         )
         known = {own: turn.moves(*own) for own in different}
@@ -221,7 +234,7 @@ class Sweep:
 
     def _unpacked(self, layer: Layer) -> list[Moves]:
         slots = sum([packed.bit_length() for packed in layer.ways]) / self.slot
-        limits.spend(slots * (costs.SWEEP_SLOT + limits.adding(self.slot)), limits.storing(slots, self.slot) / 2)
+        limits.spend(slots * (_SWEEP_SLOT + limits.adding(self.slot)), limits.storing(slots, self.slot) / 2)
         found = []
         for packed in layer.ways:
             ways = unpack(packed, self.slot)
@@ -240,7 +253,7 @@ class Sweep:
         """Charge for a turn, and refuse early if the turns so far show that the rest is out of reach."""
         self.moves_made.append(moves)
         seconds = costs.SWEEP_TURN + moves * stage.seconds_each
-        if seconds > costs.SWEEP_FORESIGHT_FROM:
+        if seconds > _SWEEP_FORESIGHT_FROM:
             limits.foresee(*self._foreseen(states))
         limits.spend(seconds)
 
@@ -256,7 +269,7 @@ class Sweep:
         seconds = memory = 0.0
         for number, stage in enumerate(self.stages[done:], done + 1):
             # The estimates from bounds run high, but they know when registers fall away.
-            trend = (number / done) ** min(growth, costs.SWEEP_STEEPEST)
+            trend = (number / done) ** min(growth, _SWEEP_STEEPEST)
             seconds += moves * min(trend, stage.moves / now.moves) * stage.seconds_each
             memory = max(memory, _held(stage, states * min(trend, stage.states / states_then)))
         return moves * now.seconds_each + seconds / 2, memory / 2
@@ -264,7 +277,7 @@ class Sweep:
 
 def _held(stage: Stage, states: float) -> float:
     """Bytes for the states before and after a turn."""
-    return 2 * states * (costs.SWEEP_STATE_BYTES + len(stage.registers) * costs.SWEEP_REGISTER_BYTES + stage.bits / 16)
+    return 2 * states * (_SWEEP_STATE_BYTES + len(stage.registers) * _SWEEP_REGISTER_BYTES + stage.bits / 16)
 
 
 def _foresee_states(stage: Stage, states: int, share_done: float) -> None:
@@ -276,9 +289,9 @@ def _batches(lengths: list[int]) -> list[slice]:
     """Runs of states with a bounded number of moves between them, so that the columns stay short."""
     found = []
     start = passed = 0
-    if sum(lengths) > costs.SWEEP_BATCH:
+    if sum(lengths) > _SWEEP_BATCH:
         for row, moves in enumerate(accumulate(lengths), 1):
-            if moves - passed >= costs.SWEEP_BATCH:
+            if moves - passed >= _SWEEP_BATCH:
                 found.append(slice(start, row))
                 start, passed = row, moves
     if start < len(lengths):
@@ -289,7 +302,7 @@ def _batches(lengths: list[int]) -> list[slice]:
 def _move_vectors(
     states: States, targets: Iterable[Any], vectors: Iterable[int], shown: list[int], mover: packing.Mover
 ) -> None:
-    if mover.axis.length > costs.LONG_VECTOR_BITS:
+    if mover.axis.length > _LONG_VECTOR_BITS:
         # Long vectors that go to one state by one number of dice are added first, and moved once.
         together = _gather({}, zip(targets, shown), vectors)
         targets, shown = [target for target, _ in together], [count for _, count in together]

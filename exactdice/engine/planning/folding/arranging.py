@@ -12,6 +12,12 @@ from exactdice.engine.planning.folding.survey import Listed, Survey
 from exactdice.engine.planning.plans import Cuts
 from exactdice.engine.terms.terms import Term
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_SPELLING_GATE = 8e-6
+_SPELLING_TURN = 4e-5
+_SPELLINGS_WORTH = 5  # Another arrangement is tried while the sweep costs so many times all the spellings so far.
+_MOST_CARRIED = 3
+
 
 def schedule_for(outputs: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence[Listed] = ()) -> Schedule:
     """The cheapest sweep for the joint law of some terms, each as far as its cuts tell values apart.
@@ -24,7 +30,7 @@ def schedule_for(outputs: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence
     best = _cheapest(survey, cuts, chosen)
     tried = {chosen}
     for change in _changes(survey, totals):
-        if best.seconds < costs.SPELLINGS_WORTH * len(tried) * _spelling_seconds(best.program):
+        if best.seconds < _SPELLINGS_WORTH * len(tried) * _spelling_seconds(best.program):
             break
         other = chosen._replace(**change)
         if other not in tried:
@@ -51,7 +57,7 @@ def _changes(survey: Survey, totals: list[Term]) -> Iterator[dict[str, Any]]:
     turned = [{"descending": not survey.prefers_descending()}] if survey.fixed_order is None else []
     yield from turned
     yield {"carried": tuple(totals[:1])}
-    if len(survey.totals) <= costs.MOST_CARRIED:
+    if len(survey.totals) <= _MOST_CARRIED:
         yield {"carried": tuple([total for total in survey.totals if total.high - total.low < inf])}
     yield from turned
     # A hand must take each turn right after the hands that were drawn before it.
@@ -70,7 +76,7 @@ def _price(schedule: Schedule) -> float:
 
 
 def _spelling_seconds(program: Program) -> float:
-    return len(program.gates) * costs.SPELLING_GATE + len(program.turns) * costs.SPELLING_TURN
+    return len(program.gates) * _SPELLING_GATE + len(program.turns) * _SPELLING_TURN
 
 
 def _cheapest(survey: Survey, cuts: Sequence[Cuts], arrangement: Arrangement) -> Schedule:
@@ -83,6 +89,6 @@ def _cheapest(survey: Survey, cuts: Sequence[Cuts], arrangement: Arrangement) ->
     limits.spend(_spelling_seconds(program))
     packable = program.packable()
     packed = Schedule(program, packable)
-    if not packable or packed.seconds < costs.SPELLINGS_WORTH * _spelling_seconds(program):
+    if not packable or packed.seconds < _SPELLINGS_WORTH * _spelling_seconds(program):
         return packed
     return min(packed, Schedule(program, []), key=_price)

@@ -5,7 +5,7 @@ from itertools import accumulate
 from math import inf
 from typing import Any, NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.algebra.rationals import Number
@@ -16,6 +16,10 @@ from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.pools import Dice, Keep, Look, Operation, Pool, Union, as_pool
 from exactdice.engine.terms.statistics import Additive, Count, Statistic
 from exactdice.engine.terms.terms import Linear, Term, linear
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_SPELLING_FACE = 2e-6
+_CARRIED_FROM = 3  # A narrower sum stays in the state.
 
 Items = Dice | Hand
 
@@ -132,11 +136,11 @@ class Survey:
             return self.shapes[pool]
         if isinstance(pool, Dice):
             assert isinstance(pool.die, Die)
-            limits.spend(pool.die.sides * costs.SPELLING_FACE)
+            limits.spend(pool.die.sides * _SPELLING_FACE)
             self.tables[pool] = pool.die.table()
             found = Shape([pool], True, [], list(pool.die.faces))
         elif isinstance(pool, Hand):
-            limits.spend(len(pool.cards) * costs.SPELLING_FACE)
+            limits.spend(len(pool.cards) * _SPELLING_FACE)
             found = Shape([pool], True, [], [face for face, _ in pool.cards])
         else:
             parts = [self.shape(as_pool(arg)) for arg in pool.args]
@@ -164,7 +168,7 @@ class Survey:
 
     def _is_wide(self, total: Term) -> bool:
         width = total.high - total.low
-        if width == inf or (total.whole and width < costs.CARRIED_FROM):
+        if width == inf or (total.whole and width < _CARRIED_FROM):
             return False
         # A count of one face is complete at once, and carrying it would hold up all that waits for it.
         probe = self.probes.get(total)
@@ -216,7 +220,7 @@ class Survey:
         rolled = [dice for dice in self.homes if type(dice) is Dice]
         for dice in sorted(rolled, key=lambda dice: -len(self.tables[dice])):
             alike = groups.setdefault(tuple(self.homes[dice]), [])
-            limits.spend(len(alike) * len(self.tables[dice]) * costs.SPELLING_FACE)
+            limits.spend(len(alike) * len(self.tables[dice]) * _SPELLING_FACE)
             group = next((kinds for kinds in alike if self._ends_like(dice, kinds[0], descending)), None)
             if group is None:
                 alike.append([dice])

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.engine.planning.folding.probes import JOINS, Duel, Margin, Rivalry, probe_of
 from exactdice.engine.planning.plans import Cuts
 from exactdice.engine.terms.deferred import Deferred
@@ -11,6 +11,9 @@ from exactdice.engine.terms.graph import each_roll, rolls_of
 from exactdice.engine.terms.pools import Operation, Pool, as_pool
 from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Const, Fail, Term, Test
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_MODULE_SEARCH = 3e-7
 
 
 def demand(term: Term, parents: dict[Term, list[Term]]) -> Cuts:
@@ -59,7 +62,7 @@ class Paths:
         """Whether the root sees the node's rolls only through the node's value: every path to them passes it."""
         rolls = node.rolls
         if rolls not in self.to_rolls:
-            limits.spend(rolls.bit_count() * costs.MODULE_SEARCH)
+            limits.spend(rolls.bit_count() * _MODULE_SEARCH)
             self.to_rolls[rolls] = sum([self.to_roll.get(bit, 0) for bit in each_roll(rolls)])
         return self.to_rolls[rolls] == self.to(node) * self._from(node)
 

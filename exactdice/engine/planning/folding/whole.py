@@ -2,7 +2,6 @@
 
 from math import prod
 
-from exactdice import costs
 from exactdice.algebra.counts import Counts, certain
 from exactdice.engine.counting.sweep.gates import Failure
 from exactdice.engine.planning.folding.survey import Listed
@@ -12,6 +11,13 @@ from exactdice.engine.planning.plans import Cuts, Solver
 from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoExactMethodError, UndefinedError
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_SEPARATE_FROM = 0.03  # Past this, one sweep of several pools is weighed against a sweep for each.
+_JOINED_ROW = 5e-7
+_FOLDED_AT_ONCE = 0.25  # Past this, the shared values of a rule are settled one by one.
+_MOST_FOLDED_OUTCOMES = 2000  # Of the parts that a rule uses once, taken together, for them to be folded in too.
+_CHEAP_PART = 0.02  # Such a part may lie in a branch that is never taken, so it must cost less than this.
 
 
 def folded_whole(solver: Solver, root: Term, cuts: Cuts, paths: Paths) -> Swept | None:
@@ -29,11 +35,11 @@ def folded_whole(solver: Solver, root: Term, cuts: Cuts, paths: Paths) -> Swept 
     except NoExactMethodError:
         return None
     plan = Swept([root], [cuts], listed)
-    if plan.expected > costs.SEPARATE_FROM:
+    if plan.expected > _SEPARATE_FROM:
         plan = _pool_by_pool(solver, root, cuts, units.probes, listed, paths, plan.expected) or plan
     # With many shared values the cases multiply, and only the sweep merges them again.
     few_cases = 0 < len(units.modules) < len(used_once) + 3
-    return None if few_cases and plan.expected > costs.FOLDED_AT_ONCE else plan
+    return None if few_cases and plan.expected > _FOLDED_AT_ONCE else plan
 
 
 def _are_small(solver: Solver, modules: list[Term], paths: Paths) -> bool:
@@ -46,7 +52,7 @@ def _are_small(solver: Solver, modules: list[Term], paths: Paths) -> bool:
             outcomes.append(len(cuts) + 1.0)
         else:
             outcomes.append(float(min(module.high - module.low + 1 if module.whole else plan.size * 4, 10**9)))
-    return seconds < costs.CHEAP_PART and prod(outcomes) <= costs.MOST_FOLDED_OUTCOMES
+    return seconds < _CHEAP_PART and prod(outcomes) <= _MOST_FOLDED_OUTCOMES
 
 
 def _law_of(solver: Solver, module: Term, cuts: Cuts) -> Counts:
@@ -69,6 +75,6 @@ def _pool_by_pool(
     outputs = [widest_parts(root, [probes[place] for place in group]) for group in groups]
     plans = [Swept(terms, [demand(term, paths.parents) for term in terms]) for terms in outputs]
     rows = [plan.schedule.stages[-1].states for plan in plans] + [len(own.law.ways) for own in listed]
-    if sum([plan.expected for plan in plans]) + prod(rows) * costs.JOINED_ROW > to_beat:
+    if sum([plan.expected for plan in plans]) + prod(rows) * _JOINED_ROW > to_beat:
         return None
     return Swept([root], [cuts], [*(Listed(terms, plan.run(solver)) for terms, plan in zip(outputs, plans)), *listed])

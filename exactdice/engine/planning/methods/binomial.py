@@ -1,6 +1,7 @@
 """The binomial method: questions that come down to how many dice hit."""
 
 from collections.abc import Iterator, Sequence
+from math import log2
 from typing import cast
 
 from exactdice import costs, limits
@@ -12,6 +13,10 @@ from exactdice.engine.planning.methods.like_dice import Counting, LikeDice, Tail
 from exactdice.engine.planning.plans import Plan, Solver
 from exactdice.engine.terms.statistics import Kind, Total
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_RANKED_FACE = 1e-5  # Finding the weight of the faces from one face up.
+_MOST_RANKED_FACES = 10**12  # A die with more faces is priced without listing them.
+
 
 class BinomialTerms(Counting):
     """The ways of every number of hits."""
@@ -19,7 +24,7 @@ class BinomialTerms(Counting):
     method = "binomial"
 
     def __init__(self, dice: LikeDice, hit: int, miss: int) -> None:
-        super().__init__(dice, *costs.binomial_terms(dice.count, hit + miss), dice.totals)
+        super().__init__(dice, *_price_of_binomial_terms(dice.count, hit + miss), dice.totals)
         self.hit = hit
         self.miss = miss
 
@@ -53,7 +58,7 @@ class RankedDie(Tails):
 
     def cost_to_reach(self, cut: int) -> costs.Price:
         seconds, memory = costs.binomial_tail(self.dice.count, self.dice.die.total, self.dice.stop)
-        return seconds + costs.RANKED_FACE, memory
+        return seconds + _RANKED_FACE, memory
 
     def ways_for_one_die(self, face: Number) -> int:
         return self.dice.die.weight_in(compared(">=", face))
@@ -103,7 +108,7 @@ def offers(dice: LikeDice, named: bool) -> Iterator[Plan]:
 def _ranked(dice: LikeDice) -> Plan:
     if dice.cuts:
         return RankedDie(dice, dice.cuts)
-    if dice.die.sides >= costs.MOST_RANKED_FACES:
+    if dice.die.sides >= _MOST_RANKED_FACES:
         return RankedHugeDie(dice)
     return RankedDie(dice, _faces_as_cuts(dice))
 
@@ -124,3 +129,8 @@ def _hits(dice: LikeDice) -> Iterator[Plan]:
         yield BinomialTails(dice, (dice.count,), hit, miss)  # Every die hits.
     elif not hit:
         yield BinomialTails(dice, (1,), hit, miss)  # No die does.
+
+
+def _price_of_binomial_terms(dice: int, faces: int) -> costs.Price:
+    bits = dice * log2(faces)
+    return 5 * dice * limits.adding(bits), limits.storing(dice, bits * 0.8)

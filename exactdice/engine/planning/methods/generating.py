@@ -10,6 +10,11 @@ from exactdice.engine.planning.methods.like_dice import Counting, LikeDice, Tail
 from exactdice.engine.planning.plans import GENERATING, Plan, Solver
 from exactdice.engine.terms.statistics import Distinct, Kind, Pattern, Sets, Straight, Total
 
+_NOT_WORTH_COMPARING = 0.01  # A plan this quick is taken without pricing its rivals.
+_LONGEST_STRAIGHT_PRICED = 10**6
+_MAJORITY_FROM_DICE = 200  # With more dice, a set of over half of them is counted by a binomial tail.
+_KEPT_PER_DROPPED = 4  # Conditioning on the dropped dice can only win if so many are kept for each.
+
 
 class FairTotal(Counting):
     """Every total of fair dice with consecutive faces."""
@@ -207,7 +212,7 @@ def offers(dice: LikeDice, named: bool) -> Iterator[Plan]:
     elif isinstance(statistic, Sets):
         yield MarkedSets(dice, statistic.enough())
     elif isinstance(statistic, Straight) and dice.die.is_run:
-        longest = min(dice.count, dice.die.total, costs.LONGEST_STRAIGHT_PRICED)
+        longest = min(dice.count, dice.die.total, _LONGEST_STRAIGHT_PRICED)
         yield Straights(dice, dice.cuts or range(2, max(longest, 2) + 1))
     elif isinstance(statistic, Pattern) and named:
         yield MarkedPatterns(dice)
@@ -226,7 +231,7 @@ def _kept_totals(dice: LikeDice) -> Iterator[Plan]:
     if dice.skip and dice.stop < dice.count:
         return  # Dice are dropped from both ends.
     yield KeepHighest(dice)
-    if dice.count - dice.kept < dice.kept // costs.KEPT_PER_DROPPED:
+    if dice.count - dice.kept < dice.kept // _KEPT_PER_DROPPED:
         yield DropLowest(dice)
 
 
@@ -234,9 +239,9 @@ def _kinds(dice: LikeDice, named: bool) -> Iterator[Plan]:
     if dice.all_sizes_at_once:
         every_kind = EveryKind(dice)
         yield every_kind
-        if every_kind.seconds < costs.NOT_WORTH_COMPARING:
+        if every_kind.seconds < _NOT_WORTH_COMPARING:
             return
     if named:
         yield KindTails(dice, takes_majorities=False)
     elif 2 * dice.set_sizes[0] <= dice.count:
-        yield KindTails(dice, takes_majorities=dice.count > costs.MAJORITY_FROM_DICE)
+        yield KindTails(dice, takes_majorities=dice.count > _MAJORITY_FROM_DICE)

@@ -11,6 +11,10 @@ from exactdice.engine.planning.plans import Cuts, Plan, Solver
 from exactdice.engine.terms.statistics import Additive, Count, Kind, Pattern, Sets, Statistic
 from exactdice.engine.terms.stats import scored
 
+# Prices, in seconds unless the name or the comment says otherwise.
+_CUTS_SAMPLED = 8  # So many cuts are priced, and stand for the rest.
+_TAIL_CALL = 2e-6
+
 
 class LikeDice:
     """A statistic of the ranks from `skip` up to `stop`, counted from the top, among `count` like dice."""
@@ -85,9 +89,9 @@ class Tails(Counting):
     def __init__(self, dice: LikeDice, cuts: Sequence[int]) -> None:
         self.dice = dice
         self.cuts = cuts
-        sample = cuts[:: len(cuts) // costs.CUTS_SAMPLED + 1]
+        sample = cuts[:: len(cuts) // _CUTS_SAMPLED + 1]
         seconds, memory = zip(*map(self.cost_to_reach, sample))
-        seconds_each = sum(seconds) / len(sample) + costs.TAIL_CALL
+        seconds_each = sum(seconds) / len(sample) + _TAIL_CALL
         results = limits.storing(len(cuts), dice.bits)
         super().__init__(dice, seconds_each * len(cuts), max(memory) + results, len(cuts) + 1)
 

@@ -2,12 +2,15 @@
 
 from collections.abc import Iterator
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts, from_tails
 from exactdice.engine.counting import partitions
 from exactdice.engine.planning.methods.like_dice import Counting, LikeDice
 from exactdice.engine.planning.plans import Plan, Solver
 from exactdice.engine.terms.statistics import Pattern
+
+_FEW_PARTITIONED_TOTALS = 1000
+_TOTALS_PER_END_TOTAL = 20  # So many totals take as long to partition as the two outermost.
 
 
 class PartitionedTotals(Counting):
@@ -18,11 +21,11 @@ class PartitionedTotals(Counting):
     def __init__(self, dice: LikeDice) -> None:
         self.totals, self.rest = _totals_to_count(dice)
         count, scores = dice.count, dice.scores
-        if dice.cuts and len(self.totals) < costs.FEW_PARTITIONED_TOTALS:
+        if dice.cuts and len(self.totals) < _FEW_PARTITIONED_TOTALS:
             least = count * int(scores.faces[0])
             ends = [*self.totals[:1], *self.totals[-1:]]
             seconds = sum(partitions.total_cost(count, scores, total - least) for total in ends)
-            seconds *= 1 + len(self.totals) / costs.TOTALS_PER_END_TOTAL
+            seconds *= 1 + len(self.totals) / _TOTALS_PER_END_TOTAL
         else:
             seconds = partitions.total_cost(count, scores)
         super().__init__(dice, seconds, 0, len(self.totals))

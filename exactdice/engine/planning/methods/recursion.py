@@ -3,18 +3,21 @@
 from collections import deque
 from collections.abc import Iterator
 
-from exactdice import costs
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.engine.counting import recursion
 from exactdice.engine.planning.methods.like_dice import Counting, LikeDice
 from exactdice.engine.planning.plans import Plan, Solver
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_TABLE_CELL = 3e-7
 
 
 class TotalsTable(Counting):
     method = "recursion"
 
     def __init__(self, dice: LikeDice) -> None:
-        seconds = costs.totals_table(dice.count, dice.scores.sides, dice.bits, dice.totals)
+        seconds = _price_of_totals_table(dice.count, dice.scores.sides, dice.bits, dice.totals)
         super().__init__(dice, seconds, 0, dice.totals)
 
     def rows(self) -> Iterator[Counts]:
@@ -47,3 +50,7 @@ def offers(dice: LikeDice) -> Iterator[Plan]:
         yield TotalsTable(dice)
     elif dice.follows_from_pattern:
         yield PatternsTable(dice)
+
+
+def _price_of_totals_table(dice: int, sides: int, bits: float, totals: float) -> float:
+    return dice * totals / 2 * sides * (_TABLE_CELL + 2 * limits.adding(bits / 2))

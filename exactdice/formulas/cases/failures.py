@@ -1,0 +1,67 @@
+"""Where a question has no value: it divides by zero, ranks too few dice, or has a die that cannot be rolled."""
+
+from collections.abc import Set
+
+import sympy
+
+from exactdice.algebra.ranges import compared
+from exactdice.engine.terms.functions import Reciprocal
+from exactdice.engine.terms.terms import Fail, If, Term
+from exactdice.formulas.cases.branches import Branches, chosen, everywhere, tested
+from exactdice.formulas.cases.splitting import Splitter, rank_in, with_choice_outside
+from exactdice.formulas.inequalities import where
+from exactdice.formulas.simplifying.functions import Expr, IsZero
+
+
+class Failures:
+    """A term's failures are branches that may overlap. On a roll that fails, and on no other, one of them is 1."""
+
+    def __init__(self, splitter: Splitter, whole: Set[Expr]) -> None:
+        self.splitter = splitter
+        self.whole = whole  # The symbols, of parameters and of statistics, that stand for whole numbers.
+        self._done: dict[Term, Branches] = {}
+
+    def of(self, term: Term) -> Branches:
+        # The engine refuses a fixed statistic that can fail, when it is asked for its distribution.
+        if term.safe or self.splitter.is_fixed(term):
+            return []
+        if term not in self._done:
+            self._done[term] = list(dict.fromkeys(self._found(with_choice_outside(term))))
+        return self._done[term]
+
+    def _found(self, term: Term) -> Branches:
+        splitter = self.splitter
+        if (rank := rank_in(term)) and splitter.varies(rank.pool):
+            too_few = tested(splitter.fewest(rank.pool), compared("<", rank.needs))
+            return self.of(rank.pool) + chosen(too_few, everywhere(1), [])
+        if isinstance(term, Fail):
+            return everywhere(1)
+        if isinstance(term, If):
+            return self.of(term.event) + chosen(splitter.event(term.event), self.of(term.yes), self.of(term.no))
+        found = [branch for arg in term.args for branch in self.of(arg)]
+        if isinstance(term, Reciprocal):
+            found += self._zeros(splitter.branches(term.divisor))
+        if source := splitter.sources.get(term):
+            for weight in source.needed_weights:
+                found += self._zeros(everywhere(weight))
+            found += self._zeros(source.stopping_chances())
+        return found
+
+    def _zeros(self, number: Branches) -> Branches:
+        """Where a number is 0."""
+        found = []
+        for region, value in number:
+            numerator = sympy.factor(sympy.numer(sympy.together(value)))
+            if numerator == 0:
+                found.append((region, sympy.S.One))
+            for factor in numerator.as_powers_dict():
+                if factor.is_Rational:
+                    continue
+                if not self._is_linear_in_wholes(factor):
+                    found.append((region, IsZero(factor)))
+                elif (zero := where(region, factor, -factor)) is not None:
+                    found.append((zero, sympy.S.One))
+        return found
+
+    def _is_linear_in_wholes(self, expr: Expr) -> bool:
+        return all(atom == 1 or atom in self.whole for atom in expr.as_coefficients_dict())

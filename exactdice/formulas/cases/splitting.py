@@ -1,0 +1,385 @@
+"""From the model's terms to branches. Each statistic of a roll becomes a symbol, and the rest is algebra on those.
+
+A roll is *varying* if a parameter sets it up, or sets up a statistic of it. Its statistics are measures of a source,
+to be averaged in symbols. Any other statistic is *fixed*, and the numeric engine knows its distribution.
+"""
+
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import sympy
+
+from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
+from exactdice.algebra.ranges import EVERYTHING, compared, spans
+from exactdice.engine.terms import pools
+from exactdice.engine.terms.deferred import Deferred
+from exactdice.engine.terms.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Remainder, Simple
+from exactdice.engine.terms.graph import parents_in
+from exactdice.engine.terms.pool_recipes import Drawing, DrawingFromRoll
+from exactdice.engine.terms.pools import Dice, Operation, Pool, Rolled, Union, Value, members_of
+from exactdice.engine.terms.recipes import Counting, Keeping, Matching, Ranking, Rolling, RollingSome
+from exactdice.engine.terms.statistics import STATISTICS, Additive, Count, Kind, Pattern, Sets, Total
+from exactdice.engine.terms.stats import Stat, stat
+from exactdice.engine.terms.symbol_statistics import SymbolCount
+from exactdice.engine.terms.terms import (
+    Const,
+    Extreme,
+    Fail,
+    Fresh,
+    If,
+    Linear,
+    Named,
+    Parameter,
+    Term,
+    Test,
+    choice,
+    test,
+)
+from exactdice.engine.terms.totals import Choosing
+from exactdice.errors import NoFormulaError
+from exactdice.formulas.cases.branches import ABSENT, Branches, added, best, chosen, everywhere, mapped, paired, tested
+from exactdice.formulas.families.faces import Source
+from exactdice.formulas.families.measures import Drop, End, Keep, Measure
+from exactdice.formulas.families.sources import hand_of, places_of, residue_of, source_of, spans_in, spans_of
+from exactdice.formulas.families.symbolic_games import FreeGame
+from exactdice.formulas.families.variables import Hand, Variable
+from exactdice.formulas.simplifying.functions import Expr, number
+
+_TRUE = compared(">=", 1)
+
+
+class Rank(NamedTuple):
+    """A die that is picked by its rank from a pool that may be too small for that."""
+
+    pool: Pool
+    needs: int
+    value: Stat
+
+
+def rank_in(term: Term) -> Rank | None:
+    """The model states such a die as: if the pool has enough dice, then the total of what is kept, else a failure."""
+    match term:
+        case If(event=Test(item=Stat() as size, ranges=ranges), yes=Stat() as value, no=Fail()):
+            needs = ranges.cuts()[0]
+        case If(event=Stat() as size, yes=Stat() as value, no=Fail()):
+            needs = 1
+        case _:
+            return None
+    if isinstance(size.statistic, Count) and size.statistic.setting == EVERYTHING:
+        return Rank(size.pool, needs, value)
+    return None
+
+
+def with_choice_outside(term: Term) -> Term:
+    """A statistic of one of two pools is one of two statistics."""
+    match term:
+        case Stat(pool=Deferred(recipe=Choosing(), deciding=[event], held=[yes, no])):
+            return choice(event, stat(term.statistic, yes), stat(term.statistic, no))
+    return term
+
+
+def _varying_rolls(roots: Sequence[Term]) -> int:
+    # A pool, and the terms that make all of its dice varying if one of them is.
+    links: list[tuple[Pool, Sequence[Term]]] = []
+    for term in {term for root in roots for term in parents_in(root)}:
+        if isinstance(term, Operation):
+            links.append((term, term.args))
+        elif isinstance(term, Deferred) and not isinstance(term.recipe, Choosing):
+            links.append(
+                (
+                    term,
+                    (*term.deciding, *term.held) if isinstance(term.recipe, RollingSome | Drawing) else term.deciding,
+                )
+            )
+        elif isinstance(term, Rolled):
+            links.append((term, term.args))
+    before, varying = -1, 0
+    while varying != before:
+        before = varying
+        for pool, causes in links:
+            if any(cause.free or cause.rolls & varying for cause in causes):
+                varying |= pool.own
+    return varying
+
+
+class Splitter:
+    def __init__(self, roots: Sequence[Term], written: Mapping[int, Rolling], coarse: bool) -> None:
+        self.written = written
+        self.counts = {rolling.count.term for rolling in written.values()}
+        self.coarse = coarse  # Whether arithmetic on fixed statistics is left to the engine too.
+        self.varying = _varying_rolls(roots)
+        self.sources: dict[Term, Source] = {}
+        self.fixed: dict[Term, Expr] = {}
+        self.generated: dict[Term, Variable] = {}  # Fixed rolls that were averaged by their series.
+        self.variables: dict[Term, Variable] = {}
+        self.parents = Counter([arg for root in dict.fromkeys(roots) for term in parents_in(root) for arg in term.args])
+        self._done: dict[Term, Branches] = {}
+
+    def varies(self, term: Term) -> bool:
+        return term.free or bool(term.rolls & self.varying)
+
+    def is_fixed(self, term: Term) -> bool:
+        """Whether a term is left to the engine as a whole."""
+        if self.varies(term) or not term.rolls:
+            return False
+        return isinstance(term, Stat | Among | Ordered | Fresh | Simple) or (self.coarse and term.safe)
+
+    @property
+    def taken_apart(self) -> list[Term]:
+        return [term for term in self._done if term not in self.fixed]
+
+    def event(self, term: Term) -> Branches:
+        """An event, with only the values 1 and 0. To the model, any number that is 1 or 0 is an event."""
+        return tested(self.branches(term), _TRUE)
+
+    def branches(self, term: Term) -> Branches:
+        if term not in self._done:
+            self._done[term] = []  # It counts as taken apart even if that is refused.
+            self._done[term] = self._split(term)
+        return self._done[term]
+
+    def _split(self, term: Term) -> Branches:
+        if isinstance(term, Among) and isinstance(term.item, FreeGame):
+            game = self.variables[term.item] = term.item.game
+            places = [game.value_of(outcome) for outcome in game.ends if outcome in term.choices]
+            return tested(everywhere(game.symbols[0]), spans([(place, place) for place in places]))
+        if term.sort & (LABEL | TUPLE):
+            raise NoFormulaError("it works with labels or tuples that a parameter has a part in")
+        if self.is_fixed(term):
+            return everywhere(self.fixed.setdefault(term, sympy.Dummy("roll")))
+        if (rank := rank_in(term)) and self.varies(rank.pool):
+            return self._measured(rank.value.pool, Measure(Total, needs=rank.needs))
+        match term := with_choice_outside(term):
+            case Const():
+                return everywhere(term.value)
+            case Parameter():
+                return everywhere(sympy.Symbol(term.name))
+            case Fail():
+                return []
+            case Named():
+                return self.branches(term.inner)
+            case Linear():
+                scaled = [self._product(everywhere(factor), part) for factor, part in term.pairs]
+                return added([everywhere(term.offset), *scaled])
+            case Product():
+                return self._product(self.branches(term.left), term.right)
+            case Reciprocal():
+                return [(region, 1 / value) for region, value in self.branches(term.divisor) if value != 0]
+            case Floor():
+                return mapped(self.branches(term.inner), sympy.floor)
+            case Absolute():
+                inner = self.branches(term.inner)
+                return chosen(tested(inner, compared(">=", 0)), inner, mapped(inner, lambda value: -value))
+            case Extreme():
+                return best([self.branches(arg) for arg in term.args], term.highest)
+            case Test():
+                return tested(self.branches(term.item), term.ranges)
+            case If():
+                return chosen(self.event(term.event), self.branches(term.yes), self.branches(term.no))
+            case Among():
+                choices = term.choices
+                return self._judged(term.item, lambda pattern: int(pattern in choices))
+            case Ordered():
+                return self._ordered(term)
+            case FreeGame():
+                self.variables[term] = term.game
+                return everywhere(*term.game.symbols)
+            case Remainder(dividend=dividend, divisor=Const(value=int(modulus))) if modulus > 0:
+                return self._remainder(term, dividend, modulus)
+            case Stat():
+                return self._of_cards_or_symbols(term) or self._measured(*self._pool_and_measure(term))
+        raise NoFormulaError("it uses a form of the notation for which no formulas are derived")
+
+    def _remainder(self, term: Term, dividend: Term, modulus: int) -> Branches:
+        if not dividend.rolls:
+            return mapped(self.branches(dividend), lambda value: value - modulus * sympy.floor(value / modulus))
+        inner = Splitter([dividend], self.written, self.coarse)
+        self.variables[term] = residue = residue_of(inner.branches(dividend), list(inner.sources.values()), modulus)
+        if inner.fixed or inner.variables or any(self.parents[own] > 1 for own in parents_in(dividend) if own.rolls):
+            raise NoFormulaError("it takes a remainder of several rolls, or of a roll that it also uses otherwise")
+        return everywhere(*residue.symbols)
+
+    def _of_cards_or_symbols(self, term: Stat) -> Branches | None:
+        """A total or a count of a hand, or of dice with labels: each face has a score."""
+        pool, statistic = term.pool, term.statistic
+        drawn = isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll)
+        if not isinstance(statistic, Additive) or not (drawn or isinstance(statistic, SymbolCount)):
+            return None
+        if not drawn:
+            source = self.source(pool)
+            scores = sorted({statistic.score(face) for face in source.faces} - {0})
+            conditions = [places_of(source, lambda face, own=own: statistic.score(face) == own) for own in scores]  # type: ignore[misc]
+            counts = [source.symbol_for(Measure(Count, condition)) for condition in conditions]
+            return everywhere(sympy.Add(*(score * count for score, count in zip(scores, counts))))
+        if pool not in self.variables:
+            self.variables[pool] = hand_of(pool, self.setting)
+        hand = self.variables[pool]
+        assert isinstance(hand, Hand)
+        if type(statistic) is Total and any(isinstance(face, tuple) for face in hand.copies):
+            raise NoFormulaError("it adds up cards that are not numbers")
+        scores = sorted({statistic.score(face) for face in hand.copies} - {0})
+        groups = [frozenset([face for face in hand.copies if statistic.score(face) == own]) for own in scores]
+        return everywhere(sympy.Add(*(number(score) * hand.counting(faces) for score, faces in zip(scores, groups))))
+
+    def _product(self, left: Branches, right: Term) -> Branches:
+        return paired(left, self.branches(right), lambda a, b: everywhere(a * b))
+
+    def _ordered(self, term: Ordered) -> Branches:
+        left, right = term.left, term.right
+        if isinstance(right, Const):
+            return self._judged(left, lambda pattern: term.of(pattern, right.value))
+        if isinstance(left, Const):
+            return self._judged(right, lambda pattern: term.of(left.value, pattern))
+        raise NoFormulaError("it compares a pattern with something other than a written pattern")
+
+    def _judged(self, pattern: Term, judge: Callable[[tuple[int, ...]], int]) -> Branches:
+        if not isinstance(pattern, Stat):
+            raise NoFormulaError("it chooses between patterns")
+        return tested(self._measured(pattern.pool, Measure(Pattern, judge)), _TRUE)
+
+    def setting(self, term: Term) -> Expr:
+        """A number that sets up a roll, in terms of the parameters."""
+        if term.rolls and term not in self.counts:
+            raise NoFormulaError("a roll decides the faces or a condition of another")
+        match self.branches(term):
+            case [(_, value)]:
+                return value
+        raise NoFormulaError("its dice depend on a parameter through a comparison")
+
+    def _pool_and_measure(self, term: Stat) -> tuple[Pool, Measure]:
+        """A statistic whose setting is not known yet waits as the total of a deferred pool."""
+        match term.pool:
+            case Deferred(recipe=Counting() as counting, held=[Pool() as pool]):
+                faces = spans_of(counting.condition, self.setting)
+                return pool, Measure(counting.statistic, faces, met_by=counting.condition.met_by)
+            case Deferred(recipe=Matching(size=size)):
+                raise self._unknown(size.term, "the size of a set")
+            case Deferred(recipe=Ranking() as ranking, held=[Pool() as pool]) if not ranking.rank.term.rolls:
+                end, other = (End.HIGHEST, End.LOWEST) if ranking.highest else (End.LOWEST, End.HIGHEST)
+                return pool, Measure(Total, None, (Keep(end, self.setting(ranking.rank.term)), Keep(other, 1)), 1)
+            case Deferred(recipe=Ranking(rank=rank)):
+                raise self._unknown(rank.term, "the rank")
+        statistic = term.statistic
+        if isinstance(statistic, Count):
+            ranges = statistic.setting
+            return term.pool, Measure(Count, spans_in(ranges), met_by=lambda item: test(item, ranges))
+        if type(statistic) not in STATISTICS.values():
+            raise NoFormulaError("it counts symbols, or scores each face, in a pool that a parameter sets up")
+        return term.pool, Measure(type(statistic), statistic.setting)
+
+    def _unknown(self, size: Term, what: str) -> NoFormulaError:
+        if size.rolls:
+            return NoFormulaError(f"a roll decides {what}")
+        return NoFormulaError(f"{what} is a parameter; give it a value with --set")
+
+    def _under_selections(self, pool: Pool, measure: Measure) -> tuple[Pool, Measure]:
+        """The pool under all keeps and drops, and the same measure as one of that pool."""
+        while isinstance(pool, pools.Keep):
+            end = End.HIGHEST if pool.mode in ("kh", "dh") else End.LOWEST
+            selection = Drop(end, pool.number) if pool.drops else Keep(end, pool.number)
+            measure = measure._replace(selections=(selection, *measure.selections))
+            if pool.drops and measure.needs:
+                measure = measure._replace(needs=measure.needs + pool.number)
+            pool = pool.pool
+        if isinstance(pool, Deferred) and isinstance(pool.recipe, Keeping):
+            keeping, (held,) = pool.recipe, pool.held
+            if keeping.amount.term.rolls or not isinstance(held, Pool):
+                raise self._unknown(keeping.amount.term, "the number of dice to keep or drop")
+            end = End.HIGHEST if keeping.mode in ("kh", "dh") else End.LOWEST
+            selection = (Drop if keeping.mode in ("dh", "dl") else Keep)(end, self.setting(keeping.amount.term))
+            return self._under_selections(held, measure._replace(selections=(selection, *measure.selections)))
+        return pool, measure
+
+    def source(self, pool: Pool) -> Source:
+        if pool not in self.sources:
+            source = source_of(pool, self.written, self.setting)
+            source.is_rolled = any(isinstance(symbol, sympy.Dummy) for symbol in source.count.free_symbols)
+            if source.is_rolled and not self._is_count(source.count):
+                raise NoFormulaError("a roll decides the number of dice of another, and may be negative or not whole")
+            self.sources[pool] = source
+        return self.sources[pool]
+
+    def _is_count(self, expr: Expr) -> bool:
+        naturals = {symbol for term, symbol in self.fixed.items() if term.whole and term.low >= 0}
+        for source in self.sources.values():
+            is_natural = source.low.is_Integer and source.low >= 0
+            naturals |= {
+                own for own, measure in source.measures.items() if is_natural or measure.statistic is not Total
+            }
+        parts = expr.as_coefficients_dict().items()
+        return all((atom == 1 or atom in naturals) and factor.is_Integer and factor >= 0 for atom, factor in parts)
+
+    def lone_source(self, term: Term) -> Source:
+        """A fixed statistic as the one measure of a source, for the sake of a formula in a threshold."""
+        if not isinstance(term, Stat):
+            raise NoFormulaError("it needs more than one statistic of written dice")
+        pool, measure = self._under_selections(*self._pool_and_measure(term))
+        if pool.sort != NUMBER or (isinstance(pool, Rolled | Deferred) and pool.rolls != pool.own):
+            raise NoFormulaError("it needs more than a statistic of plain dice")
+        source = source_of(pool, self.written, self.setting)
+        source.measures[self.fixed[term]] = measure
+        return source
+
+    def _measured(self, pool: Pool, measure: Measure) -> Branches:
+        pool, measure = self._under_selections(pool, measure)
+        if isinstance(pool, Union | Value) or (isinstance(pool, Dice) and not pool.rolls):
+            if measure.is_free:
+                raise NoFormulaError("it keeps a free number of dice across unlike parts of a pool")
+            return self._of_members(pool, measure)
+        source = self.source(pool)
+        if source.faces and (measure.selections or not issubclass(measure.statistic, Kind | Sets | Pattern)):
+            raise NoFormulaError("it ranks or adds up faces that are labels")
+        if measure.is_free:
+            first = measure.selections[0]
+            source.sizes += [first.count - measure.needs, source.count - first.count]
+            return everywhere(source.symbol_for(measure))
+        match measure.selections:
+            case [Drop(end, count)] if measure.additive:
+                # What is left after a drop is the whole pool, less the dice dropped.
+                whole_pool = source.symbol_for(measure._replace(selections=()))
+                dropped_dice = source.symbol_for(measure._replace(selections=(Keep(end, count),)))
+                return everywhere(whole_pool - dropped_dice)
+        return everywhere(source.symbol_for(measure))
+
+    def _of_members(self, pool: Pool, measure: Measure) -> Branches:
+        """A total, a count, the highest or the lowest of a pool of several parts, from those of the parts."""
+        if measure.additive and not measure.selections:
+            return added([self._of_member(member, measure) for member in members_of(pool)])
+        if measure.extreme is None:
+            raise NoFormulaError("it keeps or matches dice across unlike parts of a pool")
+        parts = []
+        for member in members_of(pool):
+            die = self._of_member(member, measure._replace(needs=1))
+            parts.append(chosen(tested(self.fewest(member), _TRUE), die, everywhere(ABSENT)))
+        found = best(parts or [everywhere(ABSENT)], measure.extreme is End.HIGHEST)
+        # With no dice at all, a rank has no value, and a keep has the total 0.
+        if measure.needs:
+            return [(region, value) for region, value in found if value != ABSENT]
+        return mapped(found, lambda value: sympy.S.Zero if value == ABSENT else value)
+
+    def _of_member(self, member: Pool, measure: Measure) -> Branches:
+        if isinstance(member, Value):
+            value, copies = member.inner, 1
+        elif isinstance(member, Dice) and not member.rolls:
+            value, copies = Const(member.low), member.count
+        else:
+            return self._measured(member, measure)
+        if measure.extreme:
+            return self.branches(value)
+        score = self.event(measure.met_by(value)) if measure.met_by else self.branches(value)
+        return mapped(score, lambda one: one * copies)
+
+    def fewest(self, pool: Pool) -> Branches:
+        """The number of dice in a pool if none explodes."""
+        match pool:
+            case Union():
+                return added([self.fewest(member) for member in pool.members])
+            case pools.Keep(drops=True):
+                rest = mapped(self.fewest(pool.pool), lambda size: size - pool.number)
+                return best([rest, everywhere(0)], highest=True)
+            case pools.Keep():
+                return best([self.fewest(pool.pool), everywhere(pool.number)], highest=False)
+            case Deferred():
+                return everywhere(self.source(pool).count)
+        return everywhere(pool.fewest)

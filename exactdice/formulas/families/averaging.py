@@ -1,0 +1,261 @@
+"""The expectation of terms over one roll, by whichever means applies to that roll."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial, reduce
+from math import inf
+from typing import Any
+
+import sympy
+
+from exactdice import limits
+from exactdice.algebra.laws import Endless
+from exactdice.engine.planning.moments import moments
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.functions import pair
+from exactdice.engine.terms.graph import independent_groups
+from exactdice.engine.terms.statistics import Kind, Total
+from exactdice.engine.terms.terms import Term
+from exactdice.errors import LimitError, NoFormulaError
+from exactdice.formulas.cases.splitting import Splitter
+from exactdice.formulas.families import exponential, kept, sides, single
+from exactdice.formulas.families.clamping import by_clamping, clamped
+from exactdice.formulas.families.faces import Source
+from exactdice.formulas.families.functions_of_x import of_law
+from exactdice.formulas.families.moments import by_moments
+from exactdice.formulas.families.variables import Generated
+from exactdice.formulas.inequalities import Region
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power, number
+from exactdice.formulas.simplifying.summation import Terms, coefficients_in, compared_in, gathered, with_values
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FORMULA_OUTCOME_AND_TERM = 3e-4  # One outcome of a fixed roll, put into one term.
+_FORMULA_CLOSED_FORM_ALLOWANCE = 1.0  # With a sum in hand, a closed form is worth only a little more work.
+
+Means = Callable[[Source, Terms, Region], Terms]
+_BY_CLASSES = (
+    "Sort the faces into classes that the question treats alike. A class with chance $p$ has the series of "
+    "$exp(p x)$, less the terms that the event rules out. The classes multiply, and $n!$ times the coefficient of "
+    "$x^n$ in $x^j exp(q x)$ is $j! C(n, j) q^(n-j)$."
+)
+_IDEAS: dict[Means, str] = {
+    by_moments: "Only a mean or a variance is needed, and each die or face adds its own share.",
+    sides.by_patterns: "List the patterns of equal dice. Each is counted by choosing its different faces.",
+    sides.by_faces: "Add over the faces of each die. The sums are of polynomials, so they have closed forms.",
+    kept.by_mean: "A die is worth the number of faces that it reaches, so add over the faces.",
+}
+
+
+class Averager:
+    """Averages over all the rolls that a splitter has met, for the parameters in a known region."""
+
+    def __init__(self, splitter: Splitter, known: Region) -> None:
+        self.splitter, self.known = splitter, known
+        self.sources = list(splitter.sources.values())
+        self.bounds = {symbol: (term.low, term.high) for term, symbol in splitter.fixed.items()}
+        for source in self.sources:
+            for symbol, measure in source.measures.items():
+                self.bounds[symbol] = exponential.bounds_of(source, measure)
+        self.bounds |= {symbol: (0, inf) for variable in splitter.variables.values() for symbol in variable.symbols}
+
+    def expectation(self, terms: Terms) -> Terms:
+        # Dice whose number is rolled come before that roll, which is then among the parameters of the result.
+        for source in reversed(self.sources):
+            if source.is_rolled:
+                terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
+        for variable in self.splitter.variables.values():
+            terms = _where_needed(partial(variable.averaged, known=self.known), set(variable.symbols), terms)
+        # Rolls of a free number of dice go last, since they bring in powers that no other means can add up.
+        for source in self.sources:
+            if source.count.is_Integer:
+                terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
+        fixed = list(self.splitter.fixed)
+        for places in independent_groups(fixed):
+            terms = self._over_fixed([fixed[place] for place in places], terms)
+        for source in self.sources:
+            if not source.count.is_Integer and not source.is_rolled:
+                terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
+        return terms
+
+    def _against_parameter(self, symbol: Expr, terms: Terms) -> bool:
+        items = (item for region in terms for item in region if symbol in item.symbols)
+        return any(other not in self.bounds for item in items for other in item.symbols)
+
+    def _meets_another_extreme(self, source: Source, terms: Terms) -> bool:
+        """Whether it is one of just two highest or lowest dice that are compared. One sum over the faces says that."""
+        if len(self.sources) != 2 or self.splitter.fixed or self.splitter.variables:
+            return False
+        if not all(own.fair and not own.count.is_Integer and len(own.measures) == 1 for own in self.sources):
+            return False
+        symbols = {own.only[0] for own in self.sources if own.only[1].extreme}
+        items = [item for region in terms for item in region if item.symbols & symbols]
+        is_first = any(item.symbols == symbols for item in items)
+        is_second = any(power.args[0].has(*symbols) for expr in terms.values() for power in expr.atoms(Power))
+        plain = all(item.symbols <= symbols and all(abs(c) == 1 for _, c in item.terms) for item in items)
+        return len(symbols) == 2 and plain and (is_first or is_second)
+
+    def _part_by_part(self, source: Source, terms: Terms) -> Terms | None:
+        """The mean of a sum of several statistics is the sum of their means."""
+        symbols = list(source.measures)
+        if len(symbols) < 2 or not compared_in(terms).isdisjoint(symbols):
+            return None
+        found: list[tuple[Region, Expr]] = []
+        for region, expr in terms.items():
+            polynomial = coefficients_in(expr, symbols)
+            if polynomial is None or any(sum(exponents) > 1 for exponents in polynomial):
+                return None
+            for exponents, coefficient in polynomial.items():
+                if not any(exponents):
+                    found.append((region, coefficient))
+                    continue
+                symbol = symbols[exponents.index(1)]
+                alone = replace(source, measures={symbol: source.measures[symbol]})
+                found += self._over_source(alone, {region: coefficient * symbol}).items()
+                source.ideas = [*source.ideas, *alone.ideas]
+        return gathered(found)
+
+    def _means_for(self, source: Source, by_classes: Means, terms: Terms) -> list[Means]:
+        """The means that may apply, the one with the shortest result first."""
+        if any(measure.is_free for measure in source.measures.values()):
+            return [kept.by_mean, single.by_distribution]
+        if any(expr.has(Power) and _in_exponent(source, expr) for expr in terms.values()):
+            return [single.by_distribution]
+        if self._meets_another_extreme(source, terms):
+            return [single.by_distribution]
+        if source.count.is_Integer and not source.sides.is_Integer:
+            if compared_in(terms).isdisjoint(source.measures):
+                return [sides.by_patterns, by_classes, by_moments, sides.by_faces, single.by_distribution]
+            return [sides.by_patterns, by_classes, by_moments, single.by_distribution, sides.by_faces]
+        if len(source.measures) == 1:
+            symbol, measure = source.only
+            if measure.statistic is Kind and not measure.selections and source.fair:
+                return [single.by_distribution]
+            compares_total = measure.statistic is Total and not measure.selections and symbol in compared_in(terms)
+            if compares_total or self._against_parameter(symbol, terms):
+                return [single.by_distribution, by_moments, by_classes]
+        return [by_classes, by_moments, single.by_distribution if len(source.measures) == 1 else single.by_multinomial]
+
+    def _over_source(self, source: Source, terms: Terms) -> Terms:
+        by_classes = partial(by_clamping if source.explosion else exponential.by_classes, bounds=self.bounds)
+        refusals: dict[Means, NoFormulaError | LimitError] = {}
+        with_sums: list[Terms] = []
+        for means in self._means_for(source, by_classes, terms):
+            try:
+                with limits.within(_FORMULA_CLOSED_FORM_ALLOWANCE * limits.factor() if with_sums else inf):
+                    found = means(source, terms, self.known)
+            except (NoFormulaError, LimitError) as refusal:
+                refusals[means] = refusal
+                continue
+            if _has_sums(terms) or not _has_sums(found):
+                if means not in (single.by_distribution, single.by_multinomial):
+                    source.ideas, source.law = [_IDEAS.get(means, _BY_CLASSES)], None
+                return found
+            with_sums.append(found)
+        if with_sums:
+            return with_sums[0]
+        if (in_parts := self._part_by_part(source, terms)) is not None:
+            return in_parts
+        for reason in refusals.values():
+            if isinstance(reason, LimitError):
+                raise reason
+        # The reason that says most is that of the most general means.
+        if by_classes in refusals and not source.count.is_Integer:
+            raise refusals[by_classes]
+        raise list(refusals.values())[-1]
+
+    def _over_fixed(self, group: list[Term], terms: Terms) -> Terms:
+        """Over fixed statistics that share rolls."""
+        if len(group) == 1:
+            (term,) = group
+            for means in (self._by_threshold, self._by_engine_moments, self._by_series):
+                if (found := means(term, terms)) is not None:
+                    return found
+        return self._by_outcomes(group, terms)
+
+    def _by_threshold(self, term: Term, terms: Terms) -> Terms | None:
+        """In closed form, where a list of outcomes would give a case for each value of a parameter."""
+        if not self._against_parameter(self.splitter.fixed[term], terms):
+            return None
+        try:
+            found = single.by_distribution(self.splitter.lone_source(term), terms, self.known)
+        except NoFormulaError:
+            return None
+        return found if _has_sums(terms) or not _has_sums(found) else None
+
+    def _by_engine_moments(self, term: Term, terms: Terms) -> Terms | None:
+        """For a statistic that is never compared, and is at most squared."""
+        symbol = self.splitter.fixed[term]
+        if symbol in compared_in(terms):
+            return None
+        monomials = []
+        for region, expr in terms.items():
+            polynomial = coefficients_in(expr, [symbol])
+            if polynomial is None:
+                return None
+            monomials += [(region, coefficient, exponent) for (exponent,), coefficient in polynomial.items()]
+        degree = max((exponent for _, _, exponent in monomials), default=0)
+        if degree > 2:
+            return None
+        mean, variance = moments(Planner(), term, degree == 2)
+        raw = [1, number(mean), number(variance + mean * mean)]
+        return gathered((region, coefficient * raw[exponent]) for region, coefficient, exponent in monomials)
+
+    def _by_series(self, term: Term, terms: Terms) -> Terms | None:
+        """For an endless roll that is compared with a parameter."""
+        symbol = self.splitter.fixed[term]
+        if not term.endless or not self._against_parameter(symbol, terms):
+            return None
+        law, x = Planner().solve(term), sympy.Dummy("x")
+        if not isinstance(law, Endless) or law.down.top or type(law.unit) is not int:
+            return None
+        variable = Generated(of_law(law, x), x, int(law.low), symbol)
+        self.splitter.generated[term] = variable
+        return variable.averaged(terms, self.known)
+
+    def _by_outcomes(self, group: list[Term], terms: Terms) -> Terms:
+        symbols = [self.splitter.fixed[term] for term in group]
+        if len(group) > 1 and any(term.endless and term.high - term.low == inf for term in group):
+            raise NoFormulaError("it needs several statistics of one endless roll, and one of them has no bound")
+        law = Planner().solve(reduce(pair, group))
+        if isinstance(law, Endless):
+            (symbol,) = symbols
+            if any(expr.has(symbol) for expr in terms.values()):
+                raise NoFormulaError("it needs the whole distribution of an endless roll")
+            law = clamped(law, exponential.cap_of(symbol, terms, self.bounds))
+        limits.foresee(len(law.ways) * len(terms) * _FORMULA_OUTCOME_AND_TERM)
+        found = []
+        for outcome, ways in law.ways.items():
+            chance = sympy.Rational(int(ways), int(law.total))
+            found += [(region, expr * chance) for region, expr in with_values(terms, _unpaired(outcome, symbols))]
+        return gathered(found)
+
+
+def _unpaired(outcome: Any, symbols: Sequence[Expr]) -> dict[Expr, Expr]:
+    """Each symbol's value in an outcome of the form ((a, b), c)."""
+    first, *others = symbols
+    values = {}
+    for symbol in reversed(others):
+        outcome, value = outcome
+        values[symbol] = number(value)
+    return {first: number(outcome), **values}
+
+
+def _where_needed(average: Callable[[Terms], Terms], symbols: set[Expr], terms: Terms) -> Terms:
+    """A term that does not speak of a roll stays as it is, even at values for which that roll cannot be made."""
+    needed = {
+        region: expr
+        for region, expr in terms.items()
+        if expr.free_symbols & symbols or any(item.symbols & symbols for item in region)
+    }
+    if not needed:
+        return terms
+    others = [(region, expr) for region, expr in terms.items() if region not in needed]
+    return gathered([*others, *average(needed).items()])
+
+
+def _in_exponent(source: Source, expr: Expr) -> bool:
+    return any(not power.args[1].free_symbols.isdisjoint(source.measures) for power in expr.atoms(Power))
+
+
+def _has_sums(terms: Terms) -> bool:
+    return any(expr.has(FiniteSum) for expr in terms.values())

@@ -1,0 +1,211 @@
+"""A die with parameters in it: its faces in classes that the question cannot tell apart, each with its chance."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import sympy
+
+from exactdice import limits
+from exactdice.engine.terms.terms import Term
+from exactdice.errors import NoFormulaError
+from exactdice.formulas.cases.branches import Branches
+from exactdice.formulas.families.measures import Condition, Measure, Span, edges_of
+from exactdice.formulas.inequalities import EVERYWHERE, Region, possible, where
+from exactdice.formulas.simplifying.functions import Expr
+from exactdice.formulas.simplifying.summation import total
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FORMULA_PLACE_EDGE = 3e-4  # One place among the faces at which a condition may begin or end.
+
+
+class Faces(NamedTuple):
+    """Consecutive faces, all with the same chance."""
+
+    first: Expr
+    last: Expr
+    chance: Expr  # Of each one.
+    meets: frozenset[Condition]
+
+    def moment(self, exponent: int) -> Expr:
+        """The sum of chance * face**exponent."""
+        face = sympy.Dummy()
+        if self.first == self.last:
+            return self.chance * self.first**exponent
+        return sympy.cancel(self.chance * total(face**exponent, face, self.first, self.last))
+
+
+def chance_of(condition: Condition, classes: Sequence[Faces]) -> Expr:
+    return sympy.Add(*(faces.moment(0) for faces in classes if condition in faces.meets))
+
+
+class Reroll(NamedTuple):
+    condition: Condition
+    once: bool
+
+
+class Explosion(NamedTuple):
+    condition: Condition
+    compound: bool
+
+
+@dataclass
+class Source:
+    """What is rolled: how many dice and of which kind, and the statistics that the question takes, by their symbols."""
+
+    count: Expr
+    low: Expr
+    high: Expr
+    weights: dict[Expr, Expr] = field(default_factory=dict)  # For a die that is not a fair run of faces.
+    rerolls: tuple[Reroll, ...] = ()
+    explosion: Explosion | None = None  # It comes after the rerolls.
+    written_weights: tuple[Expr, ...] = ()  # Each must be at least 0,
+    needed_weights: tuple[Expr, ...] = ()  # and none of these may be 0.
+    one_die: Term | None = None  # One of its dice as a pool, if that holds no parameter.
+    measures: dict[Expr, Measure] = field(default_factory=dict)
+    faces: Sequence[Any] = ()  # Its labels or tuples, if it has such faces. Their places, from 1, stand in for them.
+    sizes: list[Expr] = field(default_factory=list)  # Each must be whole, and at least 0.
+    is_rolled: bool = False  # Another roll decides the count.
+    ideas: list[str] = field(default_factory=list)  # How it was averaged, for the working,
+    law: Any = None  # and the Spread that was used.
+
+    @property
+    def sides(self) -> Expr:
+        return self.high - self.low + 1
+
+    @property
+    def fair(self) -> bool:
+        """Whether the die is a run of equally likely faces that does nothing more."""
+        return not (self.weights or self.rerolls or self.explosion)
+
+    @property
+    def explodes_on_top_face(self) -> bool:
+        return self.explosion is not None and self.explosion.condition == (Span(self.high, self.high),)
+
+    @property
+    def only(self) -> tuple[Expr, Measure]:
+        if len(self.measures) != 1:
+            raise NoFormulaError("it takes several statistics of one roll that cannot be followed together")
+        return next(iter(self.measures.items()))
+
+    @property
+    def counted(self) -> list[Condition]:
+        """The conditions of its statistics."""
+        return [measure.setting for measure in self.measures.values() if measure.statistic.takes == "condition"]
+
+    @property
+    def triggers(self) -> list[Condition]:
+        """The conditions on which a die is rolled again."""
+        found = [reroll.condition for reroll in self.rerolls]
+        return [*found, self.explosion.condition] if self.explosion else found
+
+    def symbol_for(self, measure: Measure) -> Expr:
+        measure = measure._replace(met_by=None)  # On whole faces, its spans say the same.
+        for symbol, known in self.measures.items():
+            if known == measure:
+                return symbol
+        symbol = sympy.Dummy("roll")
+        self.measures[symbol] = measure
+        return symbol
+
+    def classes(self, each_face: bool, known: Region) -> Iterator[tuple[Region, list[Faces]]]:
+        """For each way in which the conditions can fall among the faces: where that is so, and the classes."""
+        for region, classes in self._first_roll([*self.counted, *self.triggers], each_face, known):
+            for reroll in self.rerolls:
+                classes = _rerolled(classes, reroll)
+            if possible_classes := [faces for faces in classes if faces.chance != 0]:
+                yield region, possible_classes
+
+    def stopping_chances(self) -> Branches:
+        """For each reroll that repeats and for the explosion, the chance of a face that ends it."""
+        if not self.triggers:
+            return []
+        found = []
+        for region, classes in self._first_roll(self.triggers, False, EVERYWHERE):
+            for reroll in self.rerolls:
+                if not reroll.once:
+                    found.append((region, 1 - chance_of(reroll.condition, classes)))
+                classes = _rerolled(classes, reroll)
+            if self.explosion:
+                found.append((region, 1 - chance_of(self.explosion.condition, classes)))
+        return found
+
+    def _first_roll(
+        self, conditions: list[Condition], each_face: bool, known: Region
+    ) -> Iterator[tuple[Region, list[Faces]]]:
+        one_by_one = each_face or bool(self.weights)
+        firsts = self._each_face() if one_by_one else [self.low]
+        all_weight = sum(self.weights.values())
+        for placing in _placings([*firsts, self.high + 1], edges_of(conditions), not one_by_one, known):
+            classes = []
+            for place, (first, following) in enumerate(pairwise(placing.cuts)):
+                met = frozenset(condition for condition in conditions if placing.meets(place, condition))
+                if self.weights:
+                    classes.append(Faces(first, first, self.weights[first] / all_weight, met))
+                else:
+                    classes.append(Faces(first, following - 1, 1 / self.sides, met))
+            yield placing.region, classes
+
+    def _each_face(self) -> list[Expr]:
+        if not self.sides.is_Integer:
+            raise NoFormulaError("it follows single faces, while the number of sides is free")
+        limits.check(len(self.weights) or int(self.sides), limits.FORMULA_FACES, "faces in a formula")
+        return sorted(self.weights) or [self.low + step for step in range(self.sides)]
+
+
+def _rerolled(classes: list[Faces], reroll: Reroll) -> list[Faces]:
+    """The classes with their chances after a reroll; none if it never ends."""
+    hit = chance_of(reroll.condition, classes)
+    if not reroll.once and sympy.cancel(1 - hit) == 0:
+        return []
+    found = []
+    for faces in classes:
+        stays = int(reroll.condition not in faces.meets)
+        share = stays + hit if reroll.once else stays / (1 - hit)
+        found.append(faces._replace(chance=sympy.cancel(faces.chance * share)))
+    return found
+
+
+class _Placing(NamedTuple):
+    """One way for the edges of conditions to fall among the faces."""
+
+    region: Region
+    cuts: list[Expr]  # The first face of each class, and the face after the last class.
+    cut_at: dict[Expr, Expr]  # For each edge, the cut that parts the faces as it does.
+
+    def meets(self, place: int, condition: Condition) -> bool:
+        """Whether the class in this place meets the condition."""
+        for low, high in condition:
+            begun = low is None or self.cuts.index(self.cut_at[low]) <= place
+            ended = high is not None and self.cuts.index(self.cut_at[high + 1]) <= place
+            if begun and not ended:
+                return True
+        return False
+
+
+def _placings(cuts: list[Expr], edges: Sequence[Expr], splitting: bool, known: Region) -> list[_Placing]:
+    """Each way to sort edges in among the cuts. With `splitting`, an edge inside a class makes two of it."""
+    found = [_Placing(EVERYWHERE, cuts, {})]
+    for edge in edges:
+        before, found = found, []
+        for placing in before:
+            for gaps, new_cuts, cut in _places_for(edge, placing.cuts, splitting):
+                limits.spend(_FORMULA_PLACE_EDGE)
+                region = where(placing.region, *gaps)
+                if region is not None and possible(region | known):
+                    found.append(_Placing(region, new_cuts, {**placing.cut_at, edge: cut}))
+    return found
+
+
+def _places_for(edge: Expr, cuts: list[Expr], splitting: bool) -> Iterator[tuple[list[Expr], list[Expr], Expr]]:
+    """For each place of an edge: what is at least 0 there, the cuts afterwards, and the edge's cut."""
+    yield [cuts[0] - edge], cuts, cuts[0]
+    for place, (previous, cut) in enumerate(pairwise(cuts), 1):
+        # An edge on a class's first face makes no new class, so that no class is ever empty.
+        gaps = [edge - cut if splitting else edge - previous - 1]
+        if place < len(cuts) - 1:
+            gaps.append(cut - edge)
+        yield gaps, cuts, cut
+        if splitting:
+            yield [edge - previous - 1, cut - edge - 1], [*cuts[:place], edge, *cuts[place:]], edge

@@ -1,0 +1,229 @@
+"""Rolls of which the question takes one statistic whose distribution has a formula."""
+
+from collections.abc import Iterator
+from functools import partial
+from math import factorial
+
+import sympy
+
+from exactdice import limits
+from exactdice.engine.terms.statistics import Count, Distinct, Kind, Total
+from exactdice.errors import NoFormulaError
+from exactdice.formulas.cases.branches import Branches, everywhere
+from exactdice.formulas.families import kept
+from exactdice.formulas.families.faces import Source, chance_of
+from exactdice.formulas.families.measures import End, Keep, Measure
+from exactdice.formulas.families.spreads import Spread, over_spreads
+from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, where
+from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSum, PatternSum, Power, falling
+from exactdice.formulas.simplifying.special import Stirling
+from exactdice.formulas.simplifying.summation import UNROLLED, Terms, gathered, total
+
+_ZERO, _ONE = sympy.S.Zero, sympy.S.One
+_TOTALS = "Share out the total as if no die had a top face, and correct for that by inclusion and exclusion."
+_KINDS = (
+    "A face that shows fewer than k times has the series of $exp(x)$ up to $x^(k-1)$, and the faces multiply. "
+    "A set of more than half the dice can be on one face only."
+)
+_INDICES = 12  # For larger sets the nested sum is too slow to add up, and a coefficient stands in its place.
+
+
+def by_distribution(source: Source, terms: Terms, known: Region) -> Terms:
+    symbol, measure = source.only
+    spreads = list(_spreads(source, measure, known))
+    source.ideas = [spread.idea for spread in spreads if spread.idea]
+    source.law = next((spread for spread in reversed(spreads) if spread.idea), None)
+    return over_spreads(spreads, symbol, terms, known)
+
+
+def by_multinomial(source: Source, terms: Terms, known: Region) -> Terms:
+    """Counts of faces that exclude one another. Each takes its dice from those that the earlier ones have left."""
+    # The innermost sum is over a count that is compared as it is, so that its bounds need no rounding.
+    factors = [pair for region in terms for item in region for pair in item.terms]
+    measures = sorted(
+        source.measures.items(), key=lambda own: -max([abs(c) for atom, c in factors if atom == own[0]], default=0)
+    )
+    if source.explosion or any(own.statistic is not Count or own.selections for _, own in measures):
+        raise NoFormulaError("it takes several statistics of one roll that cannot be followed together")
+    found: list[tuple[Region, Expr]] = []
+    for region, classes in source.classes(False, known):
+        if any(len(faces.meets.intersection(source.counted)) > 1 for faces in classes):
+            raise NoFormulaError("it compares a parameter with counts that one die can add to together")
+        chances = [sympy.factor(chance_of(own.setting, classes)) for _, own in measures]
+        miss = sympy.factor(1 - sum(chances))
+        rest = gathered((narrowed(region, *own), expr) for own, expr in terms.items())
+        for place in reversed(range(len(measures))):
+            left = source.count - sum(symbol for symbol, _ in measures[:place])
+            at = partial(_some_of, left, chances[place], miss if place == len(measures) - 1 else _ONE)
+            rest = over_spreads([Spread(EVERYWHERE, _ZERO, left, at, whole=False)], measures[place][0], rest, known)
+        found += rest.items()
+    source.ideas = ["The dice fall into classes independently, so the counts have a multinomial distribution."]
+    return gathered(found)
+
+
+def _some_of(count: Expr, hit: Expr, miss: Expr, k: Expr) -> Expr:
+    return sympy.binomial(count, k) * Power(hit, k) * Power(miss, count - k)
+
+
+def _spreads(source: Source, measure: Measure, known: Region) -> Iterator[Spread]:
+    count, statistic = source.count, measure.statistic
+    of_all_dice = not measure.selections
+    if measure.is_free:
+        yield from kept.spreads(source, measure)
+    elif statistic is Count and of_all_dice and not source.explosion:
+        for region, classes in source.classes(False, known):
+            yield _binomial(region, count, sympy.factor(chance_of(measure.setting, classes)))
+    elif statistic is Total and count == 1 and source.explodes_on_top_face:
+        if source.weights or source.rerolls or source.low != 1 or not of_all_dice:
+            raise NoFormulaError("its exploding die is weighted, rerolled or kept from, or does not start at 1")
+        yield _exploding(source.high)
+    elif not source.fair:
+        raise NoFormulaError("its dice are weighted, rerolled or exploding")
+    elif rank := _rank_of(measure, count):
+        yield from _ranked(source, rank, measure.needs)
+    elif statistic is Total and of_all_dice:
+        yield from _totals(source)
+    elif statistic is Kind and of_all_dice:
+        yield _kind(count, source.sides)
+    elif statistic is Distinct and of_all_dice:
+        idea = "Choose the faces that show, split the dice into so many groups, and give each group a face."
+        yield Spread(EVERYWHERE, _ZERO, count, partial(_distinct, count, source.sides), idea=idea)
+    elif statistic is Total and len(measure.selections) == 1 and not (count - measure.selections[0].count).is_negative:
+        yield from kept.spreads(source, measure)
+    else:
+        raise NoFormulaError(f"it needs the distribution of this `{statistic.name}` with these parameters free")
+
+
+def _rank_of(measure: Measure, count: Expr) -> Keep | None:
+    """If a measure is the die of one rank, the keep of which that die is the last."""
+    if measure.statistic is not Total:
+        return None
+    match measure.selections:
+        case [Keep(_, 1) as keep]:
+            return keep
+        case [Keep(end, place) as keep, Keep(other_end, 1)] if other_end is not end:
+            # With too few dice, the two keeps would leave a die of another rank.
+            if measure.needs == place or (count.is_Integer and count >= place):
+                return keep
+    return None
+
+
+def _binomial(region: Region, count: Expr, hit: Expr) -> Spread:
+    if hit in (0, 1):
+        return Spread(region, count * hit, count * hit, lambda _: _ONE)
+    miss = sympy.factor(1 - hit)
+    idea = "Each die counts or not, independently of the others, so the count is binomial."
+    return Spread(region, _ZERO, count, partial(_some_of, count, hit, miss), idea=idea)
+
+
+def _exploding(sides: Expr) -> Spread:
+    def reach(value: Expr) -> Expr:
+        # So many explosions are needed, and then a high enough face.
+        needed = sympy.floor((value - 1) / sides)
+        return Power(1 / sides, needed) * ((needed + 1) * sides - value + 1) / sides
+
+    def at(value: Expr) -> Expr:
+        # The bracket is 0 at a multiple of the sides, where the die cannot stop, and otherwise 1.
+        rolls = -sympy.floor(-value / sides)
+        return Power(1 / sides, rolls) * (rolls - sympy.floor(value / sides))
+
+    idea = "Each value is reached in one way: some explosions, and then one other face."
+    return Spread(EVERYWHERE, _ONE, None, at, lambda value: everywhere(reach(value)), idea=idea)
+
+
+def _ranked(source: Source, rank: Keep, needs: int) -> Iterator[Spread]:
+    count, place, highest = source.count, rank.count, rank.end is End.HIGHEST
+
+    def reach(face: Expr) -> Expr:
+        under, over = (face - source.low) / source.sides, (source.high + 1 - face) / source.sides
+        near, far = (over, under) if highest else (under, over)
+        fewer = sum(sympy.binomial(count, j) * near**j * Power(far, count - j) for j in range(place))
+        return 1 - fewer if highest else fewer
+
+    def at(face: Expr) -> Expr:
+        return reach(face) - reach(face + 1)
+
+    yield Spread(
+        where(EVERYWHERE, count - place),
+        source.low,
+        source.high,
+        at,
+        lambda face: everywhere(reach(face)),
+        idea="A ranked die reaches a face when enough of the dice do.",
+    )
+    if not needs:
+        yield Spread(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
+
+
+def _totals(source: Source) -> Iterator[Spread]:
+    """Inclusion and exclusion over the j dice that pass their top face."""
+    count, sides = source.count, source.sides
+    low, high, shift = count * source.low, count * source.high, count * (source.low - 1)
+    yield Spread(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
+    if count.is_Integer:
+        limits.check(int(count), limits.FORMULA_DICE_IN_TOTAL, "dice in a formula for their total")
+        for j in range(count):
+            scale = (-1) ** j * sympy.binomial(count, j) / (sides**count * factorial(count - 1))
+
+            def at(value: Expr, j: int = j, scale: Expr = scale) -> Expr:
+                return scale * falling(value - shift - j * sides - 1, count - 1)
+
+            yield Spread(EVERYWHERE, low + j * sides, high, at, whole=False, idea="" if j else _TOTALS)
+        return
+
+    def alternating(top: Expr, bottom: Expr) -> Expr:
+        j = sympy.Dummy("j")
+        term = Power(-1, j) * sympy.binomial(count, j) * sympy.binomial(top - j * sides, bottom)
+        last = sympy.floor(top / sides)
+        if last.is_Integer and last < UNROLLED:
+            return Power(1 / sides, count) * total(term, j, _ZERO, last)
+        return Power(1 / sides, count) * FiniteSum(term, (j, 0, sympy.floor((top - bottom) / sides)))
+
+    yield Spread(
+        where(EVERYWHERE, count - 1),
+        low,
+        high,
+        lambda value: alternating(value - shift - 1, count - 1),
+        lambda value: everywhere(1 - alternating(value - shift - 1, count)),
+        idea=_TOTALS,
+    )
+
+
+def _kind(count: Expr, sides: Expr) -> Spread:
+    def below(size: Expr) -> Expr:
+        """The chance that no face shows `size` times: a sum over how many faces show twice, three times, and so on."""
+        if not size.is_Integer or size > _INDICES:
+            return sympy.factorial(count) * Power(1 / sides, count) * Coefficient(count, size, sides)
+        if size < 1:
+            return _ZERO
+        if size == 1:
+            return Power(_ZERO, count)
+        left, faces, orders, ranges = count, _ZERO, _ONE, []
+        for times in range(size - 1, 1, -1):
+            index = sympy.Dummy(f"m_{times}")
+            ranges.append((index, 0, sympy.floor(left / times)))
+            left, faces = left - times * index, faces + index
+            orders *= sympy.factorial(index) * Power(factorial(times), index)
+        if not ranges:
+            return sympy.factorial(count) * sympy.binomial(sides, count) * Power(1 / sides, count)
+        term = sympy.factorial(faces + left) * sympy.binomial(sides, faces + left) / (orders * sympy.factorial(left))
+        return sympy.factorial(count) * Power(1 / sides, count) * PatternSum(term, *reversed(ranges))
+
+    def reach(size: Expr) -> Branches:
+        if size.is_Integer:
+            return everywhere(_ONE if size == 1 else 1 - below(size))
+        # A set of more than half the dice can be on one face only, so the faces' chances add up.
+        j = sympy.Dummy("j")
+        one_face = sympy.binomial(count, j) * Power(1 / sides, j) * Power((sides - 1) / sides, count - j)
+        cases = [(2 * size - count - 1, sides * total(one_face, j, size, count)), (count - 2 * size, 1 - below(size))]
+        return [(region, chance) for gap, chance in cases if (region := where(EVERYWHERE, gap)) is not None]
+
+    return Spread(EVERYWHERE, _ZERO, count, lambda size: below(size + 1) - below(size), reach, idea=_KINDS)
+
+
+def _distinct(count: Expr, sides: Expr, faces: Expr) -> Expr:
+    if not faces.is_Integer:
+        return sympy.binomial(sides, faces) * sympy.factorial(faces) * Stirling(count, faces) * Power(1 / sides, count)
+    i = sympy.Dummy("i")
+    onto = Power(-1, faces - i) * sympy.binomial(faces, i) * Power(i / sides, count)
+    return sympy.binomial(sides, faces) * total(onto, i, _ZERO, faces)

@@ -1,0 +1,276 @@
+"""The dice of the model's pools as sources, with expressions in the parameters for their settings."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, assert_never
+
+import sympy
+
+from exactdice import costs, limits
+from exactdice.algebra.die import Die
+from exactdice.algebra.laws import Endless
+from exactdice.algebra.outcomes import NUMBER
+from exactdice.algebra.ranges import Ranges
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms import settings
+from exactdice.engine.terms.deferred import Deferred, deferred
+from exactdice.engine.terms.die_arithmetic import as_die
+from exactdice.engine.terms.known_pools import whole_range
+from exactdice.engine.terms.pool_recipes import Copying, Drawing, DrawingFromRoll
+from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
+from exactdice.engine.terms.recipes import Repeating, Rolling, RollingSome
+from exactdice.engine.terms.statistics import Count
+from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.terms import ONE, Const, Term
+from exactdice.errors import NoFormulaError
+from exactdice.formulas.cases.branches import Branches
+from exactdice.formulas.families.faces import Explosion, Reroll, Source
+from exactdice.formulas.families.measures import Condition, Span
+from exactdice.formulas.families.variables import Hand, Residue
+from exactdice.formulas.inequalities import EVERYWHERE
+from exactdice.formulas.simplifying.functions import Expr, number
+
+Expressed = Callable[[Term], Expr]  # A setting in terms of the parameters.
+
+
+def source_of(pool: Pool, written: Mapping[int, Rolling], expressed: Expressed) -> Source:
+    """The source of a pool of like dice or of like values."""
+    match pool:
+        case Dice() | Exploding() if (bit := pool.own & -pool.own) in written:
+            return _written(written[bit], expressed)
+        case Deferred(recipe=Rolling() as rolling):
+            return _written(rolling, expressed)
+        case Dice():
+            return _of_die(number(pool.count), pool.die)
+        case Repeat():
+            return _repeated(number(pool.count), pool)
+        case Deferred(recipe=Repeating() as repeating, held=[waiting]):
+            return _repeated(expressed(repeating.count.term), waiting)
+        case Rolled() if (bit := pool.bit) in written:
+            return _written(written[bit], expressed)
+        case Deferred(recipe=RollingSome() as some):
+            return _written(some.rolling, expressed)
+        case Rolled():
+            raise NoFormulaError("a roll decides the number of dice of another")
+    raise NoFormulaError("it draws, cancels, chooses between pools, or rolls dice again after a keep or a name")
+
+
+def _repeated(count: Expr, repeat: Term) -> Source:
+    if repeat.free or (isinstance(repeat, Repeat) and repeat.outer):
+        raise NoFormulaError("it repeats something with a named roll or a parameter in it")
+    return _of_die(count, as_die(Planner().solve(repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat))))
+
+
+def _of_die(count: Expr, die: Die | Endless) -> Source:
+    if not isinstance(die, Die):
+        raise NoFormulaError("it repeats something endless")
+    if isinstance(die.faces[-1], tuple):
+        return _labelled(count, {face: number(ways) for face, ways in die.table().items()})
+    if not die.whole:
+        raise NoFormulaError("its faces are not whole numbers")
+    limits.check(die.sides, limits.FORMULA_FACES, "faces in a formula")
+    return _weighted(count, {number(face): number(ways) for face, ways in die.table().items()})
+
+
+def _labelled(count: Expr, weights: Mapping[Any, Expr]) -> Source:
+    places = {sympy.Integer(place): weight for place, weight in enumerate(weights.values(), 1)}
+    return replace(_weighted(count, places), faces=list(weights))
+
+
+def places_of(source: Source, holds: Callable[[Any], object]) -> Condition:
+    """For a die with labels, the condition that some of its faces meet."""
+    places = [sympy.Integer(place) for place, face in enumerate(source.faces, 1) if holds(face)]
+    return tuple(Span(place, place) for place in places)
+
+
+def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> Source:
+    shown = {face: weight for face, weight in weights.items() if weight != 0} or dict(weights)
+    if not all(face.is_Integer for face in shown):
+        raise NoFormulaError("its faces are not whole numbers")
+    return Source(count, min(shown), max(shown), shown)
+
+
+def _written(rolling: Rolling, expressed: Expressed) -> Source:
+    count, die = expressed(rolling.count.term), rolling.die
+    match die.faces:
+        case settings.Sides(sides):
+            source = Source(count, sympy.S.One, expressed(sides.term))
+        case settings.Listed():
+            source = _listed(count, die.faces, expressed)
+        case settings.Outcomes(()):
+            source = _of_die(count, die.faces.die({}))
+        case settings.Outcomes():
+            raise NoFormulaError("its dice are a definition that can fail, or that a named roll sets up")
+        case _:
+            assert_never(die.faces)
+    for modifier in die.modifiers:
+        if source.explosion:
+            raise NoFormulaError("its dice are rolled again after they explode")
+        source = _modified(source, modifier, expressed)
+    if source.explosion and die.depth is not None:
+        raise NoFormulaError("its dice explode to a depth")
+    if source.explosion and not any(term.free for term in die.terms):
+        source.one_die = deferred(Rolling(rolling.bit, rolling.count._replace(term=ONE), die))
+    return source
+
+
+def _listed(count: Expr, listed: settings.Listed, expressed: Expressed) -> Source:
+    weights = tuple(expressed(face.weight.term) for face in listed.faces)
+    if listed.sorts != NUMBER:
+        by_label: dict[Any, Expr] = {}
+        for face, weight in zip(listed.faces, weights):
+            if not isinstance(face.first, Const) or face.last:
+                raise NoFormulaError("a die with labels has a range or a parameter for a face")
+            by_label[face.first.value] = by_label.get(face.first.value, 0) + weight
+        needed = (sum(weights),) if _may_all_be_zero(weights) else ()
+        return replace(_labelled(count, by_label), written_weights=weights, needed_weights=needed)
+    spans = [(expressed(face.first), expressed(face.last or face.first)) for face in listed.faces]
+    (low, high), *others = spans
+    if low != high and not others:
+        source = Source(count, low, high)
+    else:
+        by_face: dict[Expr, Expr] = {}
+        for (low, high), weight in zip(spans, weights):
+            if not (low.is_Rational and high.is_Rational):
+                raise NoFormulaError("a listed face is a parameter")
+            if not (low.is_Integer and high.is_Integer and low <= high):
+                raise NoFormulaError("its faces are not whole numbers, or a range of them is empty")
+            limits.check(int(high - low), limits.FORMULA_FACES, "faces in a formula")
+            for face in map(sympy.Integer, range(low, high + 1)):
+                by_face[face] = by_face.get(face, 0) + weight
+        source = _weighted(count, by_face)
+    needed = (sum(weights),) if _may_all_be_zero(weights) else ()
+    return replace(source, written_weights=weights, needed_weights=needed)
+
+
+def _may_all_be_zero(weights: Sequence[Expr]) -> bool:
+    """False if they surely cannot, as p and 1 - p cannot."""
+    if any(weight.is_positive for weight in weights):
+        return False
+    symbols = sympy.Tuple(*weights).free_symbols
+    if not symbols or not all(weight.is_polynomial() for weight in weights):
+        return True
+    # Polynomials have no common root just if their Groebner basis is 1.
+    return bool(sympy.groebner(weights, *symbols).exprs != [1])
+
+
+def _modified(source: Source, modifier: settings.Modifier, expressed: Expressed) -> Source:
+    if source.faces:
+        condition = modifier.condition
+        known: dict[Term, Any] = {term: term.value for term in settings.terms_of(modifier) if isinstance(term, Const)}
+        if condition is None or len(known) < len(set(condition.terms)) or modifier.word == "!!":
+            raise NoFormulaError("its dice have labels, and are rolled again on faces that are not written out")
+        faces = places_of(source, condition.wanted(known).score)
+        if isinstance(modifier, settings.Reroll):
+            return replace(source, rerolls=(*source.rerolls, Reroll(faces, modifier.once)))
+        return replace(source, explosion=Explosion(faces, False))
+    match modifier:
+        case settings.Reroll(condition, once):
+            return replace(source, rerolls=(*source.rerolls, Reroll(spans_of(condition, expressed), once)))
+        case settings.Explode(condition, compound):
+            if condition is not None:
+                return replace(source, explosion=Explosion(spans_of(condition, expressed), compound))
+            # A face without weight is not the top face; the one below it would explode.
+            needed = (*source.needed_weights, source.weights.get(source.high, sympy.S.One))
+            top_face = (Span(source.high, source.high),)
+            return replace(source, explosion=Explosion(top_face, compound), needed_weights=needed)
+        case _:
+            assert_never(modifier)
+
+
+def spans_of(condition: settings.Condition, expressed: Expressed) -> Condition:
+    """The whole faces that meet a condition."""
+    match condition:
+        case settings.Within(spans):
+            return tuple(Span(_rounded_up(expressed(low)), _rounded_down(expressed(high))) for low, high in spans)
+        case settings.Comparing(sign, bound):
+            up, down = _rounded_up(expressed(bound)), _rounded_down(expressed(bound))
+            under, over = Span(None, up - 1), Span(down + 1, None)
+            by_sign = {
+                "==": (Span(up, down),),
+                "!=": (under, over),
+                "<": (under,),
+                ">": (over,),
+                "<=": (Span(None, down),),
+                ">=": (Span(up, None),),
+            }
+            return by_sign[sign]
+        case _:
+            assert_never(condition)
+
+
+def spans_in(ranges: Ranges) -> Condition:
+    """The whole faces in some ranges."""
+    found, low, inside = [], None, ranges.below
+    for value, above in ranges.edges:
+        cut = sympy.floor(number(value)) + 1 if above else sympy.ceiling(number(value))
+        if inside:
+            found.append(Span(low, cut - 1))
+        low, inside = cut, not inside
+    if inside:
+        found.append(Span(low, None))
+    return tuple(found)
+
+
+def is_whole(expr: Expr) -> bool:
+    """Whether an expression is plainly whole wherever its parameters are."""
+    if expr.is_Add or expr.is_Mul:
+        return all(map(is_whole, expr.args))
+    if expr.is_Pow:
+        return bool(expr.exp.is_positive) and is_whole(expr.base)
+    return bool(expr.is_Integer or not expr.is_Rational)
+
+
+def _rounded_down(expr: Expr) -> Expr:
+    return expr if is_whole(expr) else sympy.floor(expr)
+
+
+def _rounded_up(expr: Expr) -> Expr:
+    return -_rounded_down(-expr)
+
+
+def hand_of(pool: Pool, expressed: Expressed) -> Hand:
+    assert isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll)
+    if isinstance(pool.recipe, Drawing):
+        deck, size = as_pool(*pool.held), expressed(pool.recipe.count.term)
+    else:
+        deck, size = pool.recipe.pool, number(pool.recipe.count)
+    copies: dict[object, Expr] = {}
+    for member in members_of(deck):
+        match member:
+            case Dice(rolls=0):
+                faces, count = [member.face], number(member.count)
+            case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and not face.last:
+                faces, count = [face.first.value], expressed(face.weight.term)
+            case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and isinstance(face.last, Const):
+                faces, count = (
+                    list(whole_range(face.first.value, face.last.value, face.place, costs.LOOP_ITEM)),
+                    expressed(face.weight.term),
+                )
+            case _:
+                raise NoFormulaError("it draws from a pool that is rolled, drawn from before, or has a free face")
+        for own in faces:
+            copies[own] = copies.get(own, 0) + count
+    return Hand(size, copies)
+
+
+def residue_of(dividend: Branches, sources: Sequence[Source], modulus: int) -> Residue:
+    """For a whole multiple of a total or a count of like dice, plus a whole number."""
+    problem = NoFormulaError("it takes a remainder of something other than one total or count of like dice")
+    if len(dividend) != 1 or len(sources) != 1:
+        raise problem
+    [(_, value)], (source,) = dividend, sources
+    symbol, measure = source.only
+    factor, offset = value.diff(symbol), value.xreplace({symbol: sympy.S.Zero})
+    cases = list(source.classes(measure.statistic is not Count, EVERYWHERE)) if measure.additive else []
+    is_plain = not (measure.selections or source.explosion or source.is_rolled or source.needed_weights)
+    if not (is_plain and len(cases) == 1 and factor.is_Integer and offset.is_Integer) or cases[0][0]:
+        raise problem
+    chances: dict[int, Expr] = {}
+    [(_, classes)] = cases
+    for faces in classes:
+        score = int(factor) * int(measure.setting in faces.meets if measure.statistic is Count else faces.first)
+        chances[score] = chances.get(score, 0) + faces.moment(0)
+    found = Residue(source.count, chances, modulus, int(offset))
+    found.weights = source.written_weights
+    return found

@@ -1,0 +1,116 @@
+"""An expression in the form in which it reads best: like terms gathered, and their coefficients factored."""
+
+from collections.abc import Iterator, Set
+
+import sympy
+
+from exactdice import limits
+from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSum, IsZero, Power
+from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm, Stirling
+from exactdice.formulas.simplifying.summation import coefficients_in
+
+# Prices, in seconds unless the name or the comment says otherwise.
+_FORMULA_CANCEL = 2e-3
+_FORMULA_CANCEL_OPERATION = 2e-4
+_FORMULA_FACTOR_TERM = 5e-4
+_FORMULA_KEPT_PART = 3e-4
+_FORMULA_PAIR_OF_KEPT_PARTS = 5e-7
+
+_KEPT = (
+    SeriesTerm,
+    ResidueSum,
+    Stirling,
+    IsZero,
+    Power,
+    FiniteSum,
+    Coefficient,
+    sympy.binomial,
+    sympy.factorial,
+    sympy.floor,
+)  # Never multiplied out.
+_FACTORED_TERMS = 24  # A longer numerator is left as a sum.
+_LONGEST_PERIOD = 24  # Of roundings that are tried remainder by remainder.
+
+
+def _kept_in(expr: Expr) -> Iterator[Expr]:
+    if isinstance(expr, _KEPT):
+        yield expr
+    elif not (expr.is_Pow and expr.exp.is_negative):
+        for arg in expr.args:
+            yield from _kept_in(arg)
+
+
+def _one_power(powers: list[tuple[Expr, int]], compact: bool) -> tuple[Expr, Expr]:
+    """A product of powers as a number and as few powers as will do."""
+    match powers:
+        case [(power, 1)] if not compact:
+            return sympy.S.One, power
+    scale = sympy.S.One
+    bases: dict[Expr, Expr] = {}
+    for power, times in powers:
+        base, exponent = power.args
+        if base.is_Rational and base != 0:
+            shift, exponent = exponent.as_coeff_Add()
+            scale *= base ** (shift * times)
+        bases[exponent] = bases.get(exponent, 1) * base**times
+    return scale, sympy.Mul(*(Power(sympy.factor(base), exponent) for exponent, base in bases.items()))
+
+
+def _is_polynomial(part: Expr) -> bool:
+    return isinstance(part, sympy.binomial) and bool(part.args[1].is_Integer)
+
+
+def _factored(expr: Expr) -> Expr:
+    """A quotient of polynomials in lowest terms, and in factors unless it is long."""
+    if expr.is_Rational:
+        return expr
+    limits.spend(_FORMULA_CANCEL + sympy.count_ops(expr) * _FORMULA_CANCEL_OPERATION)
+    try:
+        lowest = sympy.QQ.frac_field(*sorted(expr.free_symbols, key=str)).from_sympy(expr)
+    except (ValueError, ZeroDivisionError, sympy.polys.polyerrors.BasePolynomialError):
+        return sympy.factor(sympy.cancel(expr))
+    above, below = lowest.numer.as_expr(), lowest.denom.as_expr()
+    limits.spend(len(lowest.numer) * _FORMULA_FACTOR_TERM)
+    return sympy.factor(above / below) if len(lowest.numer) <= _FACTORED_TERMS else above / sympy.factor(below)
+
+
+def tidied(expr: Expr, compact: bool = False) -> Expr:
+    """A sum with one term for each product of powers, binomial coefficients and sums; its coefficient is factored."""
+    kept = list(dict.fromkeys(_kept_in(expr)))
+    limits.spend(len(kept) * _FORMULA_KEPT_PART + len(kept) ** 2 * _FORMULA_PAIR_OF_KEPT_PARTS)
+    stand_ins = [sympy.Dummy() for _ in kept]
+    shape = coefficients_in(expr.xreplace(dict(zip(kept, stand_ins))), stand_ins)
+    if shape is None:
+        return expr
+    groups: dict[Expr, list[Expr]] = {}
+    for exponents, coefficient in shape.items():
+        present = [(part, e) for part, e in zip(kept, exponents) if e]
+        scale, power = _one_power([(part, e) for part, e in present if isinstance(part, Power)], compact)
+        rest = sympy.Mul(*(part**e for part, e in present if not isinstance(part, Power)))
+        if (compact or power == 1) and all(_is_polynomial(part) for part, _ in present if not isinstance(part, Power)):
+            # Beside no power, a binomial coefficient reads better as part of one polynomial.
+            scale, rest = scale * sympy.expand_func(rest), sympy.S.One
+        groups.setdefault(power * rest, []).append(coefficient * scale)
+    return sympy.Add(*(_factored(sympy.Add(*coefficients)) * key for key, coefficients in groups.items()))
+
+
+def without_floors(expr: Expr, whole: Set[Expr]) -> Expr:
+    """Roundings of one whole parameter often cancel: then the expression is the same for each of its remainders."""
+    floors = expr.atoms(sympy.floor)
+    symbols = {symbol for part in floors for symbol in part.free_symbols}
+    if len(symbols) != 1 or not symbols <= whole:
+        return expr
+    if expr.has(FiniteSum, Power) or any(part.args[0].has(sympy.floor) for part in floors):
+        return expr
+    (symbol,) = symbols
+    slopes = [part.args[0].diff(symbol) for part in floors]
+    if not all(slope.is_Rational for slope in slopes):
+        return expr
+    period = sympy.ilcm(1, *(slope.q for slope in slopes))
+    if period > _LONGEST_PERIOD:
+        return expr
+    forms = {
+        tidied(expr.xreplace({part: part.args[0] - part.args[0].xreplace({symbol: r}) % 1 for part in floors}))
+        for r in map(sympy.Integer, range(period))
+    }
+    return forms.pop() if len(forms) == 1 else expr

@@ -158,8 +158,9 @@ def _bare(answer: ValueAnswer, options: Namespace) -> BareFigure:
 
 
 def table(questions: Sequence[str], options: Namespace, default_style: str = "fraction") -> Result:
-    from exactdice.design import plots, tables
+    from exactdice.design import tables
     from exactdice.design.trimming import Trimmings
+    from exactdice.output import plots
 
     ending = _plot_ending(options.plot)
     if options.show_plot and not ending:
@@ -203,7 +204,7 @@ def _plot_ending(path: str | None) -> str:
     """Empty if no plot is asked for."""
     if path is None:
         return ""
-    from exactdice.design import plots
+    from exactdice.output import plots
 
     ending = path.rpartition(".")[2].lower()
     if ending not in plots.ENDINGS:
@@ -274,7 +275,7 @@ def approx(operands: Sequence[str], options: Namespace) -> Result:
     found = Approximation(answer_to(operands[0], "", _values(options), None, options.depth))
     if not ending:
         return Result(found)
-    from exactdice.design.normal_plot import picture
+    from exactdice.design.approximation import picture
 
     return Result(found, 0, picture(found, ending))
 

@@ -29,8 +29,9 @@ def _translation(text: str, dialect: str) -> Translation:
 
 def program(texts: Sequence[str], options: Namespace, show: str, ending: str) -> tuple[Shown, bytes | None]:
     """An AnyDice program's outputs, one by one or, with a flag of tables, side by side; and their plot."""
-    from exactdice.design import plots, tables
+    from exactdice.design import tables
     from exactdice.importers.anydice.running import Printout, outputs_of
+    from exactdice.output import plots
 
     if options.set or options.depth is not None or getattr(options, "rules", None):
         raise DiceError(

@@ -3,17 +3,19 @@
 import itertools
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
-from math import ceil, floor
+from math import ceil, floor, sqrt
 
 import mpmath
 
 from exactdice.algebra import counts
+from exactdice.algebra.quantiles import listing
 from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number, magnitude, written
 from exactdice.algebra.reals import Real
 from exactdice.api.questions import asked_in
 from exactdice.design.summands import NOT_A_SUM, Summands, summands_of
 from exactdice.engine.planning.answer import Answer
+from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms.terms import Const, Test
 from exactdice.errors import DiceError, LimitError
 from exactdice.output import numbers
@@ -163,3 +165,18 @@ class Approximation(Shown):
         data["mean"] = written(self.mean)
         data["variance"] = written(self.variance)
         return data
+
+
+def picture(approximation: Approximation, ending: str) -> bytes:
+    """The normal curve over the exact distribution of the sum, as the contents of a file."""
+    from statistics import NormalDist
+
+    from exactdice.output.normal_plot import draw_normal
+    from exactdice.output.plots import picture_of
+
+    comparison = approximation.comparison
+    law = Planner().solve(comparison.item)
+    listed = law if isinstance(law, counts.Counts) else listing(law)
+    normal = NormalDist(float(approximation.mean), sqrt(approximation.variance))
+    title = approximation.asked.title
+    return picture_of(lambda ax: draw_normal(ax, listed, comparison.ranges, normal, title), ending).data

@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number, exact, written
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.output.tables import Contents, Fixed
-
-MEAN = Fixed("mean")
+from exactdice.output.tables import MEAN, Contents, Fixed
 
 
 class Fold(NamedTuple):

@@ -29,6 +29,9 @@ class Fixed(str):
     """The key of a row that is no outcome, such as `6+` or `mean`."""
 
 
+MEAN = Fixed("mean")
+
+
 class Axis(NamedTuple):
     name: str
     keys: Sequence[Any]
@@ -41,12 +44,16 @@ class Axis(NamedTuple):
             return list(self.keys)
         return [key if type(key) is Fixed else outcome_cell(key, self.lists) for key in self.keys]
 
+    def outcomes(self, endless: bool) -> list[Any]:
+        """The keys, without the folded tails, the mean and the remainder."""
+        return [key for key in self.keys if type(key) is not Fixed and not (endless and key == REMAINDER)]
+
     def data(self, endless: bool) -> dict[str, object]:
         if self.kind != "outcome":
             return {"name": self.name, "labels": self.labels}
         labels = [key if type(key) is Fixed else numbers.outcome_text(key) for key in self.keys]
         data: dict[str, object] = {"name": self.name, "labels": labels}
-        outcomes = [key for key in self.keys if type(key) is not Fixed and not (endless and key == REMAINDER)]
+        outcomes = self.outcomes(endless)
         if need_structure(outcomes, self.lists):
             data["structured"] = list(map(structured, outcomes))
         return data

@@ -53,7 +53,7 @@ class NoFormulaError(DiceError):
 
 
 class NoSolutionError(DiceError):
-    """A search that ended with nothing found."""
+    """A search that ended without a solution."""
 
     exit_status = 1
 
@@ -68,6 +68,8 @@ class InternalError(RuntimeError):
 
 
 class Excerpt(NamedTuple):
+    """A line of the user's own text, with a place in it."""
+
     heading: str  # Where it is from.
     line: str
     column: int
@@ -85,7 +87,13 @@ class Located(str):
 
 
 def pointing_at(text: str, position: int, problem: str, hint: str = "") -> DiceError:
-    """An error that quotes `text` with a caret under `position`."""
+    """An error that quotes `text` with a caret under `position`.
+
+    >>> print(pointing_at("3d6 +* 2", 5, "expected a number"))
+    expected a number
+      3d6 +* 2
+           ^
+    """
     if isinstance(text, Located):
         heading, text, position = text.excerpt(position)
         problem = heading + problem
@@ -93,14 +101,24 @@ def pointing_at(text: str, position: int, problem: str, hint: str = "") -> DiceE
     before = "..." if start else ""
     shown = "".join(c if c.isprintable() else " " for c in text[start : position + 25])
     after = "..." if position + 25 < len(text) else ""
-    lines = [problem, f"  {before}{shown}{after}", " " * (2 + len(before) + position - start) + "^"]
-    return DiceError("\n".join([*lines, hint] if hint else lines))
+    caret_column = 2 + len(before) + position - start
+    lines = [problem, f"  {before}{shown}{after}", " " * caret_column + "^"]
+    if hint:
+        lines.append(hint)
+    return DiceError("\n".join(lines))
 
 
 def did_you_mean(word: str, choices: Iterable[str]) -> str:
-    """A suggestion for a misspelt word, or nothing."""
+    """A suggestion for a misspelt word, or nothing.
+
+    >>> did_you_mean("cuont", ["count", "kind"])
+    'did you mean `count`?'
+    """
     from difflib import get_close_matches
 
     known = {choice.lower(): choice for choice in choices}
     close = get_close_matches(word.lower(), known, n=1, cutoff=0.65)
-    return f"did you mean `{known[close[0]]}`?" if close else ""
+    if not close:
+        return ""
+    (closest,) = close
+    return f"did you mean `{known[closest]}`?"

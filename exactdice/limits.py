@@ -11,29 +11,45 @@ from types import TracebackType
 
 from exactdice.errors import DiceError, LimitError
 
+# One command or call. docs/limits.md lists every limit here.
 SECONDS = 50
-MEMORY = 1_200_000_000
-QUESTION_LENGTH = 20_000
-NESTING = 100
-TERMS = 100_000
-TRIALS = 20_000_000  # Calls of a roller.
-NUMBER_DIGITS = 20_000
-CELLS = 100_000
-STATES = 20_000
-GROWING_SECONDS = 2
-GROWING_ARGUMENT_BITS = 2_000
-LOOP_OUTCOMES = 2_000
-RULE_FILE_LENGTH = 200_000
+MEMORY = 1_200_000_000  # Bytes.
+
+# Questions and files.
+QUESTION_LENGTH = 20_000  # Characters.
+RULE_FILE_LENGTH = 200_000  # Characters.
 FILE_BYTES = 20_000_000
+NESTING = 100  # Levels.
+NUMBER_DIGITS = 20_000
+TERMS = 100_000  # Parts in a pool, or values of a `for`.
+
+# Tables and verification.
+CELLS = 100_000
+TRIALS = 20_000_000  # Calls of a roller.
+
+# Games and processes.
+STATES = 20_000  # Of a `process`.
+GROWING_SECONDS = 2  # Work on a game whose arguments still grow.
+GROWING_ARGUMENT_BITS = 2_000  # The length of such an argument.
+LOOP_OUTCOMES = 2_000  # Outcomes that a loop makes of its own result, as in `max(r, game)`.
+
+# Formulas.
 FORMULA_CASES = 2_000
-FORMULA_STATES = 40
-FORMULA_FACES = 1_000
-FORMULA_DICE_IN_TOTAL = 40
-FORMULA_DICE_ON_FACE = 60
+FORMULA_STATES = 40  # Of a game.
+FORMULA_FACES = 1_000  # Faces that are followed one by one.
+FORMULA_DICE_IN_TOTAL = 40  # A fixed number of dice that are added up.
+FORMULA_DICE_ON_FACE = 60  # Dice on one face that are written out term by term.
 
 
 class Meter:
-    """The work of one call. A call made inside another shares its meter, unless it brings its own limit."""
+    """The work of one call. A call made inside another shares its meter, unless it brings its own limit.
+
+    >>> with Meter() as outer:
+    ...     with Meter():
+    ...         spend(2)
+    >>> outer.spent
+    2.0
+    """
 
     __slots__ = ("ceiling", "done", "factor", "spent", "steps", "token")
 
@@ -41,10 +57,16 @@ class Meter:
         if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int | float) or not limit > 0):
             raise DiceError(f"the limit is a positive number that multiplies the default limits, not {limit!r}")
         outer = _current.get()
-        self.factor: float = limit or (outer.factor if outer else 1)
+        self.factor: float = 1
+        if limit is not None:
+            self.factor = limit
+        elif outer:
+            self.factor = outer.factor
         self.spent, self.ceiling = 0.0, SECONDS * self.factor
         self.done = self.steps = 0  # Progress through a table or search, for whoever is watching.
-        self.token = None if outer and limit is None else _current.set(self)
+        self.token = None
+        if limit is not None or not outer:
+            self.token = _current.set(self)
 
     def __enter__(self) -> "Meter":
         return _current.get() or self
@@ -69,14 +91,17 @@ _TOO_FAR = "--limit N (in Python, limit=N) multiplies the limits by N, but this 
 
 
 def _refusal(problem: str, needed: float) -> LimitError:
+    """The error for work that needs so many times the default limit. It suggests a round factor with room to spare."""
     if needed > 1e6:
         return LimitError(f"{problem}; {_TOO_FAR}")
-    enough = next(n * 10**e for e in range(8) for n in (1, 2, 5) if n * 10**e >= needed * 1.5)
+    round_factors = [digit * 10**exponent for exponent in range(8) for digit in (1, 2, 5)]
+    enough = next(candidate for candidate in round_factors if candidate >= needed * 1.5)
     return LimitError(f"{problem}; to raise the limit, use --limit {enough} (in Python, limit={enough})")
 
 
 def _duration(seconds: float) -> str:
-    seconds = round(seconds, 0) if seconds >= 10 else seconds  # So that 119.9 and 120.1 read alike.
+    if seconds >= 10:
+        seconds = round(seconds, 0)  # So that 119.9 and 120.1 read alike.
     for name, length in (("years", 3.2e7), ("days", 86400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"{seconds / length:.3g} {name}"
@@ -127,9 +152,13 @@ def spent() -> float:
 def foresee(seconds: float, memory: float = 0) -> None:
     """Refuse now if this much more work, or this many bytes at once, would pass a limit."""
     meter = _current.get()
-    scale, total, ceiling = (meter.factor, meter.spent + seconds, meter.ceiling) if meter else (1, seconds, SECONDS)
+    if meter:
+        scale, total, ceiling = meter.factor, meter.spent + seconds, meter.ceiling
+    else:
+        scale, total, ceiling = 1, seconds, SECONDS
     if total <= ceiling and memory <= MEMORY * scale:
         return
+    # Where both limits are passed, name the one that needs the larger factor.
     if memory > MEMORY * scale and memory / MEMORY > total / SECONDS:
         problem = _excess("need", "memory", _gigabytes(memory), _gigabytes(MEMORY * scale))
         raise _refusal(problem, memory / MEMORY)
@@ -166,6 +195,9 @@ def check_nesting(depth: int, what: str) -> None:
     """Nesting is no work, so a factor below 1 does not tighten this limit."""
     if depth > NESTING:
         check(depth, NESTING, what)
+
+
+# The prices of arithmetic on long integers, from which those in `costs` and elsewhere are built.
 
 
 def adding(bits: float) -> float:

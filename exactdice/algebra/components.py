@@ -25,7 +25,7 @@ def strongly_connected(starts: Iterable[Node], successors: Callable[[Node], Iter
     earliest: dict[Node, int] = {}  # For each waiting node, the earliest waiting node that it is known to lead to.
     waiting: list[Node] = []
     path: list[_Visit[Node]] = []
-    found: list[list[Node]] = []
+    components: list[list[Node]] = []
 
     def enter(node: Node) -> None:
         order[node] = earliest[node] = len(order)
@@ -43,7 +43,7 @@ def strongly_connected(starts: Iterable[Node], successors: Callable[[Node], Iter
         del waiting[visit.height :]
         for member in component:
             del earliest[member]
-        found.append(component)
+        components.append(component)
 
     for start in starts:
         if start not in order:
@@ -58,4 +58,4 @@ def strongly_connected(starts: Iterable[Node], successors: Callable[[Node], Iter
                     earliest[visit.node] = min(earliest[visit.node], order[following])
             else:
                 leave()
-    return found[::-1]
+    return components[::-1]

@@ -11,17 +11,20 @@ from exactdice.algebra import integers, polynomial
 from exactdice.algebra.rationals import Number, fraction, from_gmp, plain
 from exactdice.errors import InternalError
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_MAPPED_OUTCOME = 4e-7
-_FRACTIONAL_OUTCOME = 3e-6  # To work out a Fraction and file it in a table.
-_MIXED_OUTCOME = 1e-7
-_WHOLE_MOMENT_TERM = 3e-7
-_FRACTIONAL_MOMENT_TERM = 1e-6
-_RULE_ON_FRACTIONS = 2.5e-6  # More for a pair that has a Fraction.
-_READING_FRACTIONS = 5.5e-6  # For each such pair, to sort the results later and take their moments.
+# Seconds for each outcome of a table.
+_MAPPED_OUTCOME = 4e-7  # To apply a function to it, and add its ways into a new table.
+_FRACTIONAL_OUTCOME = 3e-6  # The same where the result is a Fraction.
+_MIXED_OUTCOME = 1e-7  # To add it into a mixture.
+_WHOLE_MOMENT_TERM = 3e-7  # To add its terms to the mean and the variance.
+_FRACTIONAL_MOMENT_TERM = 1e-6  # The same for a Fraction.
+
+# Further seconds for each pair of outcomes, where there are Fractions among them.
+_RULE_ON_FRACTIONS = 2.5e-6  # To apply the rule.
+_READING_FRACTIONS = 5.5e-6  # To sort the results later, and take their moments.
 _LISTING_FRACTIONS = 1e-5  # The same with a row of output for each result. Most quotients differ.
-_FEW_PAIRS = 64  # So few pairs of outcomes are taken one by one, as they are.
-_WATCHED_TABLE_ENTRIES = 100_000
+
+_FEW_PAIRS = 64  # Up to so many pairs of outcomes, no conversion to polynomials or to GMP pays.
+_WATCHED_TABLE_ENTRIES = 100_000  # The memory of a growing table is forecast from this size on.
 
 Outcome = Any  # A number, a tuple, or any hashable that a caller maps to.
 
@@ -91,17 +94,23 @@ def _fractional_power_sums(table: Mapping[Number, int]) -> tuple[Number, Number]
     firsts: dict[int, int] = {}
     seconds: dict[int, int] = {}
     for value, ways in table.items():
-        above, below = value.numerator, value.denominator
-        share = above * ways
-        firsts[below] = firsts.get(below, 0) + share
-        seconds[below] = seconds.get(below, 0) + share * above
-    first = integers.balanced_sum([integers.ratio(above, below) for below, above in firsts.items()])
-    second = integers.balanced_sum([integers.ratio(above, below * below) for below, above in seconds.items()])
+        numerator, denominator = value.numerator, value.denominator
+        share = numerator * ways
+        firsts[denominator] = firsts.get(denominator, 0) + share
+        seconds[denominator] = seconds.get(denominator, 0) + share * numerator
+    first = integers.balanced_sum([integers.ratio(numerator, denominator) for denominator, numerator in firsts.items()])
+    second = integers.balanced_sum(
+        [integers.ratio(numerator, denominator * denominator) for denominator, numerator in seconds.items()]
+    )
     return first, second
 
 
 def gather(pairs: Iterable[tuple[Outcome, int]]) -> dict[Outcome, int]:
-    """Add up the ways of equal outcomes."""
+    """Add up the ways of equal outcomes.
+
+    >>> gather([("hit", 1), ("miss", 2), ("hit", 3)])
+    {'hit': 4, 'miss': 2}
+    """
     ways: dict[Outcome, int] = {}
     for outcome, count in pairs:
         ways[outcome] = ways[outcome] + count if outcome in ways else count
@@ -115,7 +124,7 @@ def certain(outcome: Outcome) -> Counts:
 def from_weights(weights: Mapping[Outcome, Number]) -> Counts:
     """Counts in proportion to rational weights."""
     scale = integers.lcm(*{weight.denominator for weight in weights.values()})
-    ways = {outcome: w.numerator * (scale // w.denominator) for outcome, w in weights.items() if w}
+    ways = {outcome: weight.numerator * (scale // weight.denominator) for outcome, weight in weights.items() if weight}
     return Counts(ways, sum(ways.values()))
 
 
@@ -163,7 +172,11 @@ def from_tails(cuts: tuple[int, ...], tails: list[int], total: int) -> Counts:
 
 
 def spacing(values: Iterable[Number]) -> Number:
-    """The largest step of which every value is a multiple; 0 if they are all 0."""
+    """The largest step of which every value is a multiple; 0 if they are all 0.
+
+    >>> spacing([Fraction(3, 2), 6]), spacing([4, 6])
+    (Fraction(3, 2), 2)
+    """
     values = list(values)
     denominator = lcm(*{value.denominator for value in values})
     numerator = gcd(*(value.numerator for value in values))
@@ -171,7 +184,11 @@ def spacing(values: Iterable[Number]) -> Number:
 
 
 def lattice(*tables: Mapping[Outcome, int]) -> Number:
-    """The largest step that separates the outcomes of each table."""
+    """The largest step that separates the outcomes of each table.
+
+    >>> lattice({1: 1, 5: 1}, {0: 1, 6: 1})
+    2
+    """
     steps = []
     for table in tables:
         anchor = next(iter(table))
@@ -213,11 +230,14 @@ def combine(
     limits.foresee(seconds + pairs * later)
     limits.spend(seconds)
     sample = rule(next(iter(left.ways)), next(iter(right.ways)))
-    if pairs <= _FEW_PAIRS or not {type(sample), *map(type, left.ways), *map(type, right.ways)} <= {int, Fraction}:
+    if pairs <= _FEW_PAIRS:
+        return _pair_by_pair(left, right, rule)
+    types = {type(sample), *map(type, left.ways), *map(type, right.ways)}
+    if not types <= {int, Fraction}:
         return _pair_by_pair(left, right, rule)
     # GMP's rationals multiply and hash many times faster than Fractions, so only the results become Fractions.
-    found = _pair_by_pair(_in_gmp(left), _in_gmp(right), rule)
-    return Counts({from_gmp(value): ways for value, ways in found.ways.items()}, found.total)
+    combined = _pair_by_pair(_in_gmp(left), _in_gmp(right), rule)
+    return Counts({from_gmp(value): ways for value, ways in combined.ways.items()}, combined.total)
 
 
 def _in_gmp(law: Counts) -> Counts:
@@ -236,7 +256,11 @@ def _pair_by_pair(left: Counts, right: Counts, rule: Rule) -> Counts:
 
 
 def convolve(left: Counts, right: Counts) -> Counts:
-    """The distribution of X + Y: a product of polynomials, unless the outcomes are few or far apart."""
+    """The distribution of X + Y: a product of polynomials, unless the outcomes are few or far apart.
+
+    >>> convolve(Counts({0: 1, 1: 2}, 3), Counts({0: 1, 10: 1}, 2)).ways
+    {0: 1, 10: 1, 1: 2, 11: 2}
+    """
     pairs = len(left.ways) * len(right.ways)
     if pairs > _FEW_PAIRS:
         step = lattice(left.ways, right.ways)

@@ -13,11 +13,12 @@ from exactdice.algebra.integers import gcd
 from exactdice.algebra.ranges import Ranges, first_whole_past
 from exactdice.algebra.rationals import Number
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_WEIGHTED_FACE = 8e-7
+_WEIGHTED_FACE = 8e-7  # Seconds to sort one face into place, and reduce its weight.
 
 
 class Die(NamedTuple):
+    """The faces rise, and `total` is the sum of their weights."""
+
     faces: Sequence[Number]  # A range exactly when the die is fair and its faces are consecutive.
     weights: tuple[int, ...] | None  # None where every face has weight 1.
     total: int
@@ -54,7 +55,12 @@ class Die(NamedTuple):
         return Die(tuple(-face for face in reversed(self.faces)), weights, self.total)
 
     def weight_in(self, ranges: Ranges) -> int:
-        """The weight of the faces that meet a condition."""
+        """The weight of the faces that meet a condition.
+
+        >>> from exactdice.algebra.ranges import compared
+        >>> weighted({1: 1, 2: 2, 6: 4}).weight_in(compared(">=", 2))
+        6
+        """
         # The edges cut the faces into stretches, which lie inside and outside by turns.
         places = [0, *(self._faces_before(value, above) for value, above in ranges.edges), self.sides]
         stretches = list(pairwise(places))
@@ -80,6 +86,7 @@ class Die(NamedTuple):
 
 
 def run(low: int, high: int) -> Die:
+    """The fair die whose faces are the whole numbers from low to high."""
     return Die(range(low, high + 1), None, high - low + 1)
 
 
@@ -105,7 +112,11 @@ def weighted(weights: Mapping[Number, Number]) -> Die:
 
 
 def weight_classes(die: Die) -> list[tuple[int, int]]:
-    """Each weight, with the number of faces that have it. Matching sets see no more of a die than this."""
+    """Each weight, with the number of faces that have it. Matching sets see no more of a die than this.
+
+    >>> weight_classes(weighted({1: 1, 2: 1, 3: 5}))
+    [(1, 2), (5, 1)]
+    """
     if die.weights is None:
         return [(1, die.total)]
     classes: dict[int, int] = {}

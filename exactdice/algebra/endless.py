@@ -10,18 +10,16 @@ from exactdice import limits
 from exactdice.algebra import counts
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import ratio
-from exactdice.algebra.laws import Endless as Endless
+from exactdice.algebra.laws import Endless, TwoSidedSeries, aligned, from_tails
 from exactdice.algebra.laws import Law as Law
-from exactdice.algebra.laws import Sides, aligned, from_tails
 from exactdice.algebra.laws import settled as settled
 from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number, magnitude, plain
 from exactdice.algebra.series import ZERO
 from exactdice.errors import NoExactMethodError
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_TWO_SIDED_DICE_TRIPLE = 1e-4
-_REMAINDER_CLASS_PAIR = 1e-5
+_TWO_SIDED_DICE_TRIPLE = 1e-4  # Seconds, times n**3, for the total of n dice that are endless both ways.
+_REMAINDER_CLASS_PAIR = 1e-5  # Seconds, times m**2, for the law of a remainder with m classes.
 
 
 def scaled(law: Law, factor: Number, offset: Number = 0) -> Law:
@@ -94,14 +92,24 @@ def mixture(branches: list[tuple[int, Law]]) -> Law:
     if any(isinstance(outcome, tuple) for _, law in finite for outcome in law.ways):
         raise NoExactMethodError("the whole distribution of labels or tuples mixed with endless numbers")
     total = sum(ways for ways, _ in branches)
-    parts: list[tuple[Fraction, Law]] = [(ratio(w, total), law) for w, law in branches if isinstance(law, Endless)]
+    parts: list[tuple[Fraction, Law]] = []
+    for ways, law in branches:
+        if isinstance(law, Endless):
+            parts.append((ratio(ways, total), law))
     if finite:
         parts.append((ratio(sum(ways for ways, _ in finite), total), counts.mixture(finite)))
     return blend(parts)
 
 
 def restricted(law: Endless, ranges: Ranges) -> Law:
-    """The law of X given that it lies in `ranges`, which must be possible."""
+    """The law of X given that it lies in `ranges`, which must be possible.
+
+    >>> from exactdice.algebra.ranges import compared
+    >>> from exactdice.algebra.series import Series
+    >>> tosses = Endless(Series(1, [1]).over([2, -1]))  # The tosses of a coin up to the first head.
+    >>> restricted(tosses, compared("<=", 2)).chance(lambda outcome: outcome == 1)
+    Fraction(2, 3)
+    """
     inside = ranges.below
     up, down = (law.up, law.down) if inside else (ZERO, ZERO)
     for value, above in ranges.edges:
@@ -128,7 +136,7 @@ def floored(law: Endless) -> Law:
 
     step = law.unit.denominator
     tails = law.in_unit(Fraction(1, step)).tails(0)
-    return from_tails(Sides(every_nth(tails.up, step, step), every_nth(tails.down, 1, step)), 0, 1)
+    return from_tails(TwoSidedSeries(every_nth(tails.up, step, step), every_nth(tails.down, 1, step)), 0, 1)
 
 
 def remainder(law: Endless, divisor: Number) -> Law:
@@ -145,7 +153,9 @@ def remainder(law: Endless, divisor: Number) -> Law:
     limits.foresee(period**2 * _REMAINDER_CLASS_PAIR)
     chances: dict[Number, Number] = {}
     for sign, side in ((1, fine.up), (-1, fine.down)):
-        for start in range(side.low, side.low + period) if side.top else ():
+        if not side.top:
+            continue
+        for start in range(side.low, side.low + period):
             value = plain(sign * start * unit % divisor)
             chances[value] = chances.get(value, 0) + every_nth(side, start, period).mass()
     return counts.from_chances(chances)

@@ -20,8 +20,8 @@ class _Substitution:
     def __init__(self, rows: Sequence[Row], constants: Sequence[Fraction]) -> None:
         self.rows = {unknown: dict(row) for unknown, row in enumerate(rows)}
         self.constants = list(map(ratio, constants))
-        self.users: list[set[int]] = [set() for _ in rows]
-        self.gone: list[tuple[int, Row]] = []
+        self.users: list[set[int]] = [set() for _ in rows]  # For each unknown, the equations that contain it.
+        self.eliminated: list[tuple[int, Row]] = []  # In order, each with its row at that time.
         for unknown, row in enumerate(rows):
             for used in row:
                 self.users[used].add(unknown)
@@ -43,6 +43,7 @@ class _Substitution:
                 heappush(queue, (self.fill_of(changed), changed))
 
     def eliminate(self, unknown: int) -> set[int]:
+        """Put an unknown's equation into the others, and give the unknowns whose fill may have changed."""
         row, users = self.rows.pop(unknown), self.users[unknown] - {unknown}
         if unknown in row:
             leaving = 1 - row.pop(unknown)
@@ -62,11 +63,12 @@ class _Substitution:
         for used in row:
             self.users[used].discard(unknown)
             self.users[used] |= users
-        self.gone.append((unknown, row))
+        self.eliminated.append((unknown, row))
         return users | row.keys()
 
 
 def _by_lifting(rows: dict[int, Row], constants: Sequence[Fraction]) -> dict[int, Fraction]:
+    """The unknowns that substitution has left, from (I - M) x = b with each row scaled to whole numbers."""
     places = {unknown: place for place, unknown in enumerate(rows)}
     matrix, right = [], []
     for unknown, row in rows.items():
@@ -86,11 +88,15 @@ def fixed_point(rows: Sequence[Row], constants: Sequence[Fraction]) -> list[Frac
     """
     substitution = _Substitution(rows, constants)
     substitution.run()
-    found = _by_lifting(substitution.rows, substitution.constants) if substitution.rows else {}
-    for unknown, row in reversed(substitution.gone):
-        found[unknown] = substitution.constants[unknown] + sum([share * found[used] for used, share in row.items()])
-        limits.spend(len(row) * costs.fraction_step(found[unknown].denominator.bit_length()))
-    return [found[unknown] for unknown in range(len(rows))]
+    solution: dict[int, Fraction] = {}
+    if substitution.rows:
+        solution = _by_lifting(substitution.rows, substitution.constants)
+    # The row of an eliminated unknown has only those that outlasted it.
+    for unknown, row in reversed(substitution.eliminated):
+        value = substitution.constants[unknown] + sum([share * solution[used] for used, share in row.items()])
+        limits.spend(len(row) * costs.fraction_step(value.denominator.bit_length()))
+        solution[unknown] = value
+    return [solution[unknown] for unknown in range(len(rows))]
 
 
 def growth(rows: Sequence[Row]) -> int:
@@ -102,6 +108,7 @@ def growth(rows: Sequence[Row]) -> int:
     (-1, 0)
     """
     first, *others = rows
+    # For each other unknown, solve for the weight of the paths from it that end on reaching the first.
     inner = [{used - 1: share for used, share in row.items() if used} for row in others]
     try:
         returning = [ratio(1), *fixed_point(inner, [row.get(0, ratio(0)) for row in others])]

@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 import gmpy2
 
-_NATIVE_INTEGER_BITS = 120  # Below this size Python's integers beat GMP's.
 _SHORT_PRODUCT_TERMS = 16  # A product of so few terms gains nothing from halving.
 
 big: Callable[[int], int] = gmpy2.mpz
@@ -22,11 +21,6 @@ next_prime: Callable[[int], int] = gmpy2.next_prime
 invert: Callable[[int, int], int] = gmpy2.invert
 isqrt: Callable[[int], int] = gmpy2.isqrt
 power: Callable[[Any, int], int] = pow
-
-
-def unit(bits: float) -> int:
-    """1, in the kind of integer that is faster for results of this size: Python's own while they are short."""
-    return 1 if bits < _NATIVE_INTEGER_BITS else big(1)
 
 
 def choose(n: int, k: int) -> int:
@@ -71,7 +65,7 @@ def balanced_sum(values: Sequence[Fraction]) -> Fraction:
     return balanced_sum(values[:middle]) + balanced_sum(values[middle:])
 
 
-class _Stretch(NamedTuple):
+class _RatioProduct(NamedTuple):
     """Some consecutive ratios. Their product is above / below, and their running products add up to summed / below."""
 
     above: int
@@ -88,7 +82,7 @@ def sum_by_ratios(first: int, step: Callable[[int], tuple[int, int]], count: int
     56
     """
 
-    def stretch(start: int, stop: int) -> _Stretch:
+    def product_of(start: int, stop: int) -> _RatioProduct:
         if stop - start <= _SHORT_PRODUCT_TERMS:
             above, below, summed = big(1), big(1), big(0)
             for j in range(start, stop):
@@ -96,13 +90,13 @@ def sum_by_ratios(first: int, step: Callable[[int], tuple[int, int]], count: int
                 above *= up
                 below *= down
                 summed = summed * down + above
-            return _Stretch(above, below, summed)
+            return _RatioProduct(above, below, summed)
         middle = (start + stop) // 2
-        early, late = stretch(start, middle), stretch(middle, stop)
+        early, late = product_of(start, middle), product_of(middle, stop)
         summed = early.summed * late.below + early.above * late.summed
-        return _Stretch(early.above * late.above, early.below * late.below, summed)
+        return _RatioProduct(early.above * late.above, early.below * late.below, summed)
 
     if count <= 0:
         return 0
-    ratios = stretch(0, count - 1)
+    ratios = product_of(0, count - 1)
     return first * (ratios.below + ratios.summed) // ratios.below

@@ -14,7 +14,7 @@ from exactdice.algebra.rationals import Number, fraction, plain
 from exactdice.algebra.series import ONE, ZERO, Series
 
 
-class Sides(NamedTuple):
+class TwoSidedSeries(NamedTuple):
     """A series in x that goes upwards, and a series in 1/x that goes downwards."""
 
     up: Series
@@ -44,7 +44,7 @@ class Endless:
             up, down = up + down.mirrored(), ZERO
         elif not up.factors:
             up, down = ZERO, down + up.mirrored()
-        self._sides = Sides(up, down)
+        self._sides = TwoSidedSeries(up, down)
         self.unit = unit
 
     @property
@@ -101,6 +101,7 @@ class Endless:
         return fraction(mean) * self.unit, fraction(variance) * self.unit**2
 
     def bulk(self) -> Bulk:
+        """Where a search for a quantile starts, and its first stride: the mean and the standard deviation."""
         mean, variance = self.moments()
         return Bulk(mean // self.unit, int(isqrt(variance // self.unit**2)) + 1)
 
@@ -118,6 +119,7 @@ class Endless:
                 yield plain(index * self.unit), ratio(count, total)
 
     def _ways(self, start: int, stop: int) -> tuple[list[int], int]:
+        """The ways of the indices from start to stop - 1, and their common denominator."""
         up, up_scale = self.up.terms(start, stop)
         down, down_scale = self.down.terms(1 - stop, 1 - start)
         if not self.down.top:
@@ -125,23 +127,28 @@ class Endless:
         limits.spend(2 * len(up) * limits.multiplying(up_scale.bit_length(), down_scale.bit_length()))
         return [a * down_scale + b * up_scale for a, b in zip(up, reversed(down))], up_scale * down_scale
 
-    def halves(self, index: int) -> Sides:
+    def halves(self, index: int) -> TwoSidedSeries:
         """The series of the outcomes from `index` up, and the series in 1/x of those below it."""
         up_head, up_tail = self.up.split(index)
         down_head, down_tail = self.down.split(1 - index)
-        return Sides(up_tail + down_head.mirrored(), down_tail + up_head.mirrored())
+        return TwoSidedSeries(up_tail + down_head.mirrored(), down_tail + up_head.mirrored())
 
-    def tails(self, centre: int) -> Sides:
-        """The chances to be at least k units above the centre, and at least k below it, for k = 1, 2, ..."""
+    def tails(self, centre: int) -> TwoSidedSeries:
+        """The chances to be at least k units above the centre, and at least k below it, for k = 1, 2, ...
+
+        >>> tosses = Endless(Series(1, [1]).over([2, -1]))
+        >>> print(tosses.tails(1).up.coefficient(2))  # At least 3 tosses.
+        1/4
+        """
         above = self.halves(centre + 1).up.shifted(-centre)
         below = self.halves(centre).down.shifted(centre)
-        return Sides(above.tails(1), below.tails(1))
+        return TwoSidedSeries(above.tails(1), below.tails(1))
 
 
 Law = Counts | Endless
 
 
-def _lifted(law: Law) -> Endless:
+def _as_endless(law: Law) -> Endless:
     if isinstance(law, Endless):
         return law
     unit = counts.spacing(law.ways) or 1
@@ -151,9 +158,9 @@ def _lifted(law: Law) -> Endless:
 
 def aligned(laws: list[Law]) -> list[Endless]:
     """The laws as generating functions in one unit."""
-    lifted = [_lifted(law) for law in laws]
-    unit = counts.spacing(law.unit for law in lifted)
-    return [law.in_unit(unit) for law in lifted]
+    generating = [_as_endless(law) for law in laws]
+    unit = counts.spacing(law.unit for law in generating)
+    return [law.in_unit(unit) for law in generating]
 
 
 def settled(up: Series, down: Series, unit: Number) -> Law:
@@ -164,7 +171,7 @@ def settled(up: Series, down: Series, unit: Number) -> Law:
     return counts.from_coefficients(law.up.top, plain(law.up.low * unit), unit, law.up.scale)
 
 
-def from_tails(tails: Sides, centre: int, unit: Number) -> Law:
+def from_tails(tails: TwoSidedSeries, centre: int, unit: Number) -> Law:
     """The law whose `tails(centre)` are these."""
     # Differences of the tails are the chances; their terms in x**0 take the tails' mass from the centre.
     up = tails.up + tails.up.times(-1, -1) + ONE

@@ -14,8 +14,7 @@ from exactdice import costs, limits
 from exactdice.algebra.integers import big, invert, isqrt, next_prime, ratio, whole_multiple
 from exactdice.algebra.rationals import Number
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_ELIMINATED_ENTRY = 1.5e-7
+_ELIMINATED_ENTRY = 1.5e-7  # Seconds to update one entry of a row, modulo the prime.
 
 Row = dict[int, int]  # The coefficient of each unknown, by its number.
 
@@ -41,6 +40,9 @@ class Factored:
     """A sparse matrix, eliminated modulo a prime. The pivot is the diagonal entry that causes the least fill.
 
     The power of a large prime will do as well.
+
+    >>> Factored([{0: 2, 1: 1}, {0: 1, 1: 1}], 7).solve([1, 0]) == [1, 6]  # 6 is -1 modulo 7.
+    True
     """
 
     def __init__(self, matrix: Sequence[Row], prime: int, entry_seconds: float = _ELIMINATED_ENTRY) -> None:
@@ -97,15 +99,16 @@ class Factored:
     def solve(self, right: list[int]) -> list[int]:
         """The solution modulo the prime."""
         limits.spend(self.entries * self.entry_seconds)
-        found = list(right)
+        # Forward substitution repeats the elimination on the right side. Back substitution then reads off the unknowns.
+        solution = list(right)
         for pivot in self.pivots:
-            value = found[pivot.unknown] = found[pivot.unknown] % self.prime
+            value = solution[pivot.unknown] = solution[pivot.unknown] % self.prime
             for i, multiple in pivot.behind:
-                found[i] -= multiple * value
+                solution[i] -= multiple * value
         for pivot in reversed(self.pivots):
-            known = sum([c * found[j] for j, c in pivot.ahead])
-            found[pivot.unknown] = (found[pivot.unknown] - known) * pivot.inverse % self.prime
-        return found
+            known = sum([c * solution[j] for j, c in pivot.ahead])
+            solution[pivot.unknown] = (solution[pivot.unknown] - known) * pivot.inverse % self.prime
+        return solution
 
 
 def _factored(matrix: Sequence[Row]) -> Factored:
@@ -120,7 +123,8 @@ def _factored(matrix: Sequence[Row]) -> Factored:
             # The order of the pivots does not depend on the prime, so an unknown always stands for the same minor.
             # No minor exceeds the product of the rows' sizes, and only 0 has divisors whose product does.
             dividing_bits[error.unknown] += prime.bit_length() - 1
-            if dividing_bits[error.unknown] > sum(sum(map(abs, row.values())).bit_length() for row in matrix):
+            largest_minor_bits = sum(sum(map(abs, row.values())).bit_length() for row in matrix)
+            if dividing_bits[error.unknown] > largest_minor_bits:
                 raise
 
 
@@ -155,6 +159,7 @@ def _reconstructed(residues: list[int], modulus: int) -> tuple[list[int], int] |
 
 
 def _applied(matrix: Sequence[Row], vector: list[int]) -> list[int]:
+    """The product of a matrix and a vector."""
     return [sum([c * vector[j] for j, c in row.items()]) for row in matrix]
 
 

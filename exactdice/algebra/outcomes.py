@@ -46,6 +46,8 @@ NUMBERS = compared("<", _PAST_NUMBERS)
 
 
 class Symbol(NamedTuple):
+    """One label of a question, such as "hit"."""
+
     place: int  # Among the labels of its question, in the order written.
     text: str
 
@@ -58,12 +60,16 @@ class Labels(Marked):
     @staticmethod
     def of(counts: Iterable[tuple[Symbol, int]]) -> "Labels | int":
         """So many of each symbol. No symbols at all are 0."""
+        # The counts are held negated, so that of two outcomes the one with more of an earlier symbol sorts first.
         present = sorted([(symbol, -count) for symbol, count in counts if count])
-        return Labels(("labels", -sum([less for _, less in present]), *present)) if present else 0
+        if not present:
+            return 0
+        size = -sum([negated for _, negated in present])
+        return Labels(("labels", size, *present))
 
     @property
     def counts(self) -> dict[Symbol, int]:
-        return {symbol: -less for symbol, less in self[2:]}
+        return {symbol: -negated for symbol, negated in self[2:]}
 
     @property
     def only(self) -> Symbol | None:
@@ -98,11 +104,16 @@ def sort_of(value: object) -> int:
 
 
 def sorts_among(values: Iterable[object]) -> int:
+    """The sorts that occur, as a set of bits."""
     return sum({_SORTS.get(kind, NUMBER) for kind in set(map(type, values))})
 
 
 def as_written(value: Any) -> str:
-    """An outcome in the notation."""
+    """An outcome in the notation.
+
+    >>> as_written(Tuple.of([Fraction(1, 2), Labels.of([(Symbol(0, "hit"), 2)])]))
+    "(1/2, 2*'hit')"
+    """
     if type(value) is Labels:
         quoted = [(repr(symbol.text), count) for symbol, count in value.counts.items()]
         return " + ".join(text if count == 1 else f"{count}*{text}" for text, count in quoted)
@@ -117,10 +128,14 @@ def exported(value: Any) -> Any:
     """An outcome as users get it."""
     if type(value) is Labels:
         only = value.only
-        return only.text if only else Symbols([(symbol.text, count) for symbol, count in value.counts.items()])
+        if only:
+            return only.text
+        return Symbols([(symbol.text, count) for symbol, count in value.counts.items()])
     if type(value) is Tuple:
         return tuple([member if type(member) is int else exported(member) for member in value[1:]])
-    return tuple(map(exported, value)) if type(value) is tuple else value
+    if type(value) is tuple:
+        return tuple(map(exported, value))
+    return value
 
 
 def exported_ways(ways: dict[Any, int]) -> dict[Any, int]:
@@ -131,10 +146,11 @@ def exported_ways(ways: dict[Any, int]) -> dict[Any, int]:
     if sorts == TUPLE and all(type(member) is int for value in ways for member in value[1:]):
         return {value[1:]: count for value, count in ways.items()}
     limits.spend(len(ways) * costs.SORTING_KEY_OF_MEMBER)
-    found = {exported(value): ways[value] for value in sorted(ways, key=lambda value: (type(value) is tuple, value))}
-    if len(found) < len(ways):
+    patterns_last = sorted(ways, key=lambda value: (type(value) is tuple, value))
+    table = {exported(value): ways[value] for value in patterns_last}
+    if len(table) < len(ways):
         raise DiceError("a label here reads just like several symbols together, such as 'a + b'; give it another text")
-    return found
+    return table
 
 
 def imported(value: Any, labels: Sequence[str]) -> Any:

@@ -13,7 +13,11 @@ def _rational(coefficients: Polynomial) -> list[Fraction]:
 
 
 def _divided(dividend: list[Fraction], divisor: list[Fraction]) -> tuple[list[Fraction], list[Fraction]]:
-    """The quotient and the remainder of two polynomials, by long division."""
+    """The quotient and the remainder of two polynomials, by long division.
+
+    >>> _divided(_rational([3, 0, 1]), _rational([1, 1])) == ([-1, 1], [4])  # x**2 + 3 = (x - 1)(x + 1) + 4
+    True
+    """
     terms = [(i, c) for i, c in enumerate(divisor) if c]
     bits = max(c.denominator.bit_length() + c.numerator.bit_length() for c in [*dividend, *divisor]) / 2
     rounds = sum(1 for c in dividend[len(divisor) - 1 :] if c)
@@ -31,7 +35,11 @@ def _divided(dividend: list[Fraction], divisor: list[Fraction]) -> tuple[list[Fr
 
 
 def _inverse(value: Polynomial, modulus: Polynomial) -> Series:
-    """The polynomial that times `value` leaves 1 modulo `modulus`, by Euclid's algorithm."""
+    """The polynomial that times `value` leaves 1 modulo `modulus`, by Euclid's algorithm.
+
+    >>> _inverse([0, 1], [2, -1]).coefficient(0) == Fraction(1, 2)  # x is 2 modulo 2 - x.
+    True
+    """
     # Modulo the modulus, each remainder is the value times its multiple.
     earlier, earlier_multiple = _rational(modulus), ZERO
     latest, latest_multiple = _rational(value), ONE
@@ -51,14 +59,14 @@ def _remainder(dividend: Series, modulus: Polynomial) -> Series:
     return Series(0, coefficients, scale * dividend.scale)
 
 
-def _times_power(found: Series, base: Series, exponent: int, modulus: Polynomial) -> Series:
-    """found * base**exponent modulo a polynomial, by squaring."""
+def _times_power(product: Series, base: Series, exponent: int, modulus: Polynomial) -> Series:
+    """product * base**exponent modulo a polynomial, by squaring."""
     while True:
         exponent, odd = divmod(exponent, 2)
         if odd:
-            found = _remainder(found * base, modulus)
+            product = _remainder(product * base, modulus)
         if not exponent:
-            return found
+            return product
         base = _remainder(base * base, modulus)
 
 

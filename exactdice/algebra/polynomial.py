@@ -10,7 +10,6 @@ _SPARSE_POLYNOMIAL_TERMS = 3  # Up to here, shifted copies beat packing.
 
 Polynomial = Sequence[int]
 product_cost = costs.packed_product
-power_cost = costs.power_by_recurrence
 
 
 def bits_of(coefficients: Polynomial) -> int:
@@ -31,7 +30,11 @@ def add(left: Polynomial, right: Polynomial) -> list[int]:
 
 
 def stretched(coefficients: Polynomial, step: int) -> list[int]:
-    """The polynomial in x**step."""
+    """The polynomial in x**step.
+
+    >>> stretched([1, 2], 3)
+    [1, 0, 0, 2]
+    """
     length = (len(coefficients) - 1) * step + 1
     limits.spend(*_price_of_empty_list(length))
     spread = [0] * length
@@ -40,7 +43,11 @@ def stretched(coefficients: Polynomial, step: int) -> list[int]:
 
 
 def at_power_of_two(coefficients: Polynomial, width: int) -> int:
-    """The polynomial's value at 2**width."""
+    """The polynomial's value at 2**width.
+
+    >>> int(at_power_of_two([3, -1, 2], 4))  # 3 - 16 + 2 * 256
+    499
+    """
     if min(coefficients, default=0) >= 0:
         return pack(list(coefficients), width)
     positive = pack([max(c, 0) for c in coefficients], width)
@@ -90,15 +97,15 @@ def power_series(base: Polynomial, exponent: int, count: int, first: int) -> lis
     terms = [(i, c * i * (exponent + 1), c) for i, c in enumerate(base) if i and c]
     bits = first.bit_length() + max(exponent, 0) * sum(map(abs, base)).bit_length()
     limits.spend(*costs.power_by_recurrence(len(terms), count, bits))
-    found = [big(first)]
+    coefficients = [big(first)]
     for k in range(1, count):
         total = 0
         for i, rise, c in terms:
             if i > k:
                 break
-            total += (rise - c * k) * found[k - i]
-        found.append(total // (k * base[0]))
-    return found
+            total += (rise - c * k) * coefficients[k - i]
+        coefficients.append(total // (k * base[0]))
+    return coefficients
 
 
 def raised(base: Polynomial, exponent: int) -> list[int]:
@@ -147,10 +154,10 @@ def exact_quotient(dividend: Polynomial, divisor: Polynomial) -> list[int] | Non
     return None if any(rest) else quotient
 
 
-def _price_of_empty_list(length: float) -> tuple[float, float]:
+def _price_of_empty_list(length: float) -> costs.Price:
     return length * costs.EMPTY_SLOT, length * costs.SLOT_BYTES
 
 
-def _price_of_sparse_product(terms: int, length: int, bits: float, other_bits: float) -> tuple[float, float]:
+def _price_of_sparse_product(terms: int, length: int, bits: float, other_bits: float) -> costs.Price:
     """Seconds and bytes to add up so many scaled copies of a polynomial."""
     return 2 * terms * length * limits.multiplying(bits, other_bits), limits.storing(2 * length, bits + other_bits)

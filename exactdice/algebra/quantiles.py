@@ -14,11 +14,13 @@ from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number, plain
 from exactdice.algebra.symbols import Symbols
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_SORTING_COMPARISON = 3e-8
-_SORTING_KEY_OF_FRACTION = 1e-6
+_SORTING_COMPARISON = 3e-8  # Seconds to compare two outcomes.
+_SORTING_KEY_OF_FRACTION = 1e-6  # Seconds to make a whole number that sorts as a Fraction does.
 
-NEGLIGIBLE = Fraction(1, 10**6)
+# The order in which the sorts of outcome are listed.
+_NUMBER, _KNOWN_LABEL, _OTHER_LABEL, _TUPLE, _ANYTHING_ELSE = range(5)
+
+NEGLIGIBLE = Fraction(1, 10**6)  # The chance that a listing of an endless law may leave out.
 
 
 def least_from(start: int, enough: Callable[[int], bool], stride: int = 1) -> int:
@@ -80,14 +82,17 @@ def arranged(outcomes: Collection[Outcome], labels: Sequence[str] = ()) -> list[
     def key(outcome: Outcome, before: Outcome = ()) -> tuple[Any, ...]:
         """`before` is what precedes it in the tuples that it is a member of."""
         if isinstance(outcome, int | Fraction | float):
-            return 0, outcome
+            return _NUMBER, outcome
         if isinstance(outcome, tuple):
-            return 3, [key(member, (before, outcome[:place])) for place, member in enumerate(outcome)]
+            return _TUPLE, [key(member, (before, outcome[:place])) for place, member in enumerate(outcome)]
         symbols = outcome.counts if isinstance(outcome, Symbols) else [(outcome, 1)]
         if all(label in ranks for label, _ in symbols):
-            return 1, sum(count for _, count in symbols), [(ranks[label], -count) for label, count in symbols]
+            size = sum(count for _, count in symbols)
+            return _KNOWN_LABEL, size, [(ranks[label], -count) for label, count in symbols]
         arrival = arrivals.setdefault((before, outcome), len(arrivals))
-        return (2, arrival) if isinstance(outcome, str) else (4, arrival)
+        if isinstance(outcome, str):
+            return _OTHER_LABEL, arrival
+        return _ANYTHING_ELSE, arrival
 
     members = sum(len(outcome) if isinstance(outcome, tuple) else 1 for outcome in outcomes)
     limits.spend(_price_of_sorting_outcomes(len(outcomes)) + members * costs.SORTING_KEY_OF_MEMBER)
@@ -137,6 +142,7 @@ def _endless_quantile(law: Endless, share: Number, passing: Callable[[int], None
 
     before = limits.spent()
     at_most_centre = enough(centre)
+    # The search takes about one such step for each bit of the width.
     limits.foresee((limits.spent() - before) * width.bit_length())
     if at_most_centre:
         index = centre + 1 - least_from(1, lambda distance: not enough(centre - distance), width)
@@ -165,7 +171,9 @@ def _listed_ends(law: Endless, missing: Number) -> tuple[Number, Number]:
     """The first and last outcome to list. Far tails are dear to find, so too long a listing is refused first."""
     low, high = law.low, law.high
     centre = law.bulk().centre
-    anchor = next((end // law.unit for end in (low, high) if not isinstance(end, float)), centre)
+    # The listing's length is measured from the end of the law, or from its centre if it is endless both ways.
+    finite_ends = [end // law.unit for end in (low, high) if not isinstance(end, float)]
+    anchor = finite_ends[0] if finite_ends else centre
 
     def foresee_listing_to(index: int) -> None:
         limits.foresee(*_price_of_endless_listing(abs(index - anchor), law.bits_at(index)))
@@ -180,7 +188,11 @@ def _listed_ends(law: Endless, missing: Number) -> tuple[Number, Number]:
 
 
 def mode(law: Law) -> Outcome:
-    """The likeliest outcome. Of several that tie, the lowest, or the first if they have no order."""
+    """The likeliest outcome. Of several that tie, the lowest, or the first if they have no order.
+
+    >>> mode(Counts({3: 2, 1: 1, 2: 2}, 5))
+    2
+    """
     if isinstance(law, Counts):
         rows = list(law.ways.items())
         with suppress(TypeError):
@@ -200,6 +212,6 @@ def _price_of_sorting_outcomes(count: int) -> float:
     return count * count.bit_length() * _SORTING_COMPARISON
 
 
-def _price_of_endless_listing(outcomes: float, bits: float) -> tuple[float, float]:
+def _price_of_endless_listing(outcomes: float, bits: float) -> costs.Price:
     """Seconds and bytes to put so many chances into lowest terms."""
     return outcomes * limits.reducing(bits), outcomes * bits / 8

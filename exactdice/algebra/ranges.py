@@ -35,17 +35,18 @@ class Ranges(NamedTuple):
 
     def marks(self, values: Sequence[Number]) -> list[int]:
         """For rising values: 1 for each that is inside, and 0 for the others."""
-        found: list[int] = []
+        marks: list[int] = []
         inside = int(self.below)
         for edge, above in self.edges:
             place = bisect_right(values, edge) if above else bisect_left(values, edge)
-            found += [inside] * (place - len(found))
+            marks += [inside] * (place - len(marks))
             inside = 1 - inside
-        return found + [inside] * (len(values) - len(found))
+        return marks + [inside] * (len(values) - len(marks))
 
     def among_numbers(self) -> "Ranges":
         """Without the edges that lie among labels and tuples, which are above all numbers."""
-        return Ranges(self.below, tuple([edge for edge in self.edges if not isinstance(edge[0], tuple)]))
+        edges = [(value, above) for value, above in self.edges if not isinstance(value, tuple)]
+        return Ranges(self.below, tuple(edges))
 
     def complement(self) -> "Ranges":
         return Ranges(not self.below, self.edges)
@@ -92,7 +93,11 @@ def compared(sign: str, value: Number) -> Ranges:
 
 
 def spans(pairs: list[tuple[Number, Number]]) -> Ranges:
-    """The union of closed intervals."""
+    """The union of closed intervals.
+
+    >>> spans([(1, 3), (2, 4), (6, 6)]).marks(range(8))
+    [0, 1, 1, 1, 1, 0, 1, 0]
+    """
     edges: list[Edge] = []
     reached: Bound = -inf
     for low, high in sorted(pairs):
@@ -108,7 +113,11 @@ def spans(pairs: list[tuple[Number, Number]]) -> Ranges:
 
 
 def representative(value: Number, cuts: tuple[int, ...]) -> int:
-    """One fixed number for all the values that lie between the same two cuts."""
+    """One fixed number for all the values that lie between the same two cuts.
+
+    >>> [representative(face, (3, 6)) for face in range(1, 7)]
+    [2, 2, 3, 3, 3, 6]
+    """
     place = bisect_right(cuts, value)
     return cuts[place - 1] if place else cuts[0] - 1
 
@@ -123,5 +132,6 @@ def times(a: Bound, b: Bound) -> Bound:
 
 
 def product_bounds(left: tuple[Bound, Bound], right: tuple[Bound, Bound]) -> tuple[Bound, Bound]:
+    """The least and the greatest product of a number from each interval."""
     corners = [times(a, b) for a in left for b in right]
     return min(corners), max(corners)

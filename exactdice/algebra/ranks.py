@@ -6,15 +6,15 @@ from itertools import pairwise
 from math import inf, prod
 from typing import NamedTuple
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra import termwise
 from exactdice.algebra.integers import big, choose, power
-from exactdice.algebra.laws import Bulk, Endless, Law, Sides, aligned, from_tails
+from exactdice.algebra.laws import Bulk, Endless, Law, TwoSidedSeries, aligned, from_tails
 from exactdice.algebra.ranges import Bound
 from exactdice.algebra.rationals import Number, fraction, plain
 from exactdice.algebra.series import ONE, ZERO, Factors, Series
 
-_COSTLY_RANKED_SERIES = 0.5  # A ranked die's generating function that takes longer waits until it is needed.
+_COSTLY_RANKED_SERIES = 0.5  # Seconds. A generating function that takes longer is put off until it is needed.
 
 
 class _Group(NamedTuple):
@@ -29,7 +29,8 @@ def _ways_for_few(dice: int, hit: int, miss: int, limit: int) -> list[int]:
     return [choose(dice, j) * power(big(hit), j) * power(big(miss), dice - j) for j in range(min(limit, dice + 1))]
 
 
-def _short_product(left: list[int], right: list[int], length: int) -> list[int]:
+def _truncated_product(left: list[int], right: list[int], length: int) -> list[int]:
+    """The first `length` coefficients of a product of polynomials."""
     product = [0] * length
     for i, a in enumerate(left):
         for j, b in enumerate(right[: length - i]):
@@ -47,17 +48,18 @@ def _reaching_terms(groups: list[_Group], needed: int, start: int, stop: int) ->
     bits = sum(group.dice * scale.bit_length() for group, scale in zip(groups, scales))
     limits.spend(*_price_of_ranked_tails(stop - start, len(groups), limit, bits))
     total = prod(power(big(scale), group.dice) for group, scale in zip(groups, scales))
-    found = []
+    ways_by_place = []
     for reaching in zip(*tails):
         few = [1]
         for group, ways, scale in zip(groups, reaching, scales):
             counted = scale - ways if counting_misses else ways
-            few = _short_product(few, _ways_for_few(group.dice, counted, scale - counted, limit), limit)
-        found.append(sum(few) if counting_misses else total - sum(few))
-    return found, total
+            few = _truncated_product(few, _ways_for_few(group.dice, counted, scale - counted, limit), limit)
+        ways_by_place.append(sum(few) if counting_misses else total - sum(few))
+    return ways_by_place, total
 
 
 def _powers(groups: list[_Group]) -> list[tuple[int, Factors]]:
+    """For each group, its dice and the denominator of its tail."""
     return [(group.dice, group.tail.factors) for group in groups]
 
 
@@ -69,7 +71,7 @@ def _reaching_series(groups: list[_Group], needed: int) -> Series:
     return termwise.from_terms(1, regular, factors, lambda start, stop: _reaching_terms(groups, needed, start, stop))
 
 
-class _Ranked(Endless):
+class _LazyRankedLaw(Endless):
     """A ranked die with a lowest outcome, whose generating function is found only if something needs it.
 
     For dice that explode on several faces, that function's degree grows as a binomial coefficient in the faces and the
@@ -80,13 +82,13 @@ class _Ranked(Endless):
         self._groups, self._rank, self._lowest, self.unit = groups, rank, lowest, unit
 
     def __reduce__(self) -> tuple[object, ...]:
-        return _Ranked, (self._groups, self._rank, self._lowest, self.unit)
+        return _LazyRankedLaw, (self._groups, self._rank, self._lowest, self.unit)
 
     @cached_property
-    def _sides(self) -> Sides:  # type: ignore[override]
-        law = from_tails(Sides(_reaching_series(self._groups, self._rank), ZERO), self._lowest, self.unit)
+    def _sides(self) -> TwoSidedSeries:  # type: ignore[override]
+        law = from_tails(TwoSidedSeries(_reaching_series(self._groups, self._rank), ZERO), self._lowest, self.unit)
         assert isinstance(law, Endless)
-        return Sides(law.up, law.down)
+        return TwoSidedSeries(law.up, law.down)
 
     @property
     def low(self) -> Bound:
@@ -131,6 +133,7 @@ def ranked(dice: list[tuple[int, Law]], rank: int) -> Law:
     sizes = [size for size, _ in dice]
     laws = aligned([law for _, law in dice])
     unit = laws[0].unit
+    # Each law is measured from its one end, or from the start of its rising side if it has none.
     centre = min(law.up.low if law.up.top else -law.down.low for law in laws)
     tails = [law.tails(centre) for law in laws]
     upwards = [_Group(size, tail.up) for size, tail in zip(sizes, tails)]
@@ -141,22 +144,24 @@ def ranked(dice: list[tuple[int, Law]], rank: int) -> Law:
     if costly and only_upwards and endless_dice >= rank:
         lowest = _lowest_of_rank(sizes, laws, rank)
         groups = [_Group(size, law.tails(lowest).up) for size, law in zip(sizes, laws)]
-        return _Ranked(groups, rank, lowest, unit)
+        return _LazyRankedLaw(groups, rank, lowest, unit)
     above = _reaching_series(upwards, rank)
+    # The rank-th highest of n dice is the (n + 1 - rank)-th lowest.
     below = _reaching_series(downwards, sum(sizes) + 1 - rank)
-    return from_tails(Sides(above, below), centre, unit)
+    return from_tails(TwoSidedSeries(above, below), centre, unit)
 
 
 def _lowest_of_rank(sizes: list[int], laws: list[Endless], rank: int) -> int:
     """The index of the rank-th highest die when every die shows its lowest face."""
     passed = 0
-    for low, size in sorted(((law.up.low, size) for law, size in zip(laws, sizes)), reverse=True):
+    lows = [law.up.low for law in laws]
+    for low, size in sorted(zip(lows, sizes), reverse=True):
         passed += size
         if passed >= rank:
             return low
     raise AssertionError("there are fewer dice than the rank")
 
 
-def _price_of_ranked_tails(values: int, kinds: int, counted: int, bits: float) -> tuple[float, float]:
+def _price_of_ranked_tails(values: int, kinds: int, counted: int, bits: float) -> costs.Price:
     """Seconds and bytes for the chance that fewer than `counted` of some kinds of dice reach each of so many values."""
     return values * kinds * counted * (counted + 3) * limits.multiplying(bits, bits), values * bits

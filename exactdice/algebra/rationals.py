@@ -48,8 +48,10 @@ def magnitude(value: Number) -> Number:
 
 def written(value: Number) -> str:
     """All the digits of a number. str() refuses integers of more than 4,300 digits."""
-    above = str(gmpy2.mpz(value.numerator))
-    return above if value.denominator == 1 else f"{above}/{gmpy2.mpz(value.denominator)!s}"
+    numerator = str(gmpy2.mpz(value.numerator))
+    if value.denominator == 1:
+        return numerator
+    return f"{numerator}/{gmpy2.mpz(value.denominator)!s}"
 
 
 def from_decimal(text: str) -> Number:
@@ -74,13 +76,13 @@ DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
 
 def _from_text(text: str) -> Fraction | None:
     """The value of `0.25`, `25%`, `1/4` or `1 in 4`; None for any other text."""
-    found = re.fullmatch(rf"(?P<above>{DECIMAL})\s*(?:(?P<percent>%)|(?:/|in)\s*(?P<below>{DECIMAL}))?", text)
-    if not found:
+    parts = re.fullmatch(rf"(?P<above>{DECIMAL})\s*(?:(?P<percent>%)|(?:/|in)\s*(?P<below>{DECIMAL}))?", text)
+    if not parts:
         return None
-    below = 100 if found["percent"] else from_decimal(found["below"] or "1")
+    below = 100 if parts["percent"] else from_decimal(parts["below"] or "1")
     if not below:
         return None
-    return fraction(from_decimal(found["above"]), below)
+    return fraction(from_decimal(parts["above"]), below)
 
 
 def exact(value: object, what: str, *, as_printed: bool = False) -> Number:
@@ -98,13 +100,17 @@ def exact(value: object, what: str, *, as_printed: bool = False) -> Number:
         return plain(Fraction(int(value.numerator), int(value.denominator)))
     if isinstance(value, str) or hasattr(value, "as_integer_ratio"):
         text = str(value).strip().replace("−", "-")
-        number = _from_text(text)
-        if number is not None:
-            held: Any = value
-            if isinstance(value, str) or as_printed or Fraction(*held.as_integer_ratio()) == number:
-                return plain(number)
+        printed = _from_text(text)
+        if printed is not None:
+            if isinstance(value, str) or as_printed or _stored_value(value) == printed:
+                return plain(printed)
             raise DiceError(f"{what} is the float {text}, which is not exact; give the string '{text}' or a Fraction")
     raise DiceError(f"{what} must be a number such as 5, 0.25 or 1/3, not {repr(value)[:60]}")
+
+
+def _stored_value(number: Any) -> Fraction:
+    """The exact value that a float or a Decimal holds."""
+    return Fraction(*number.as_integer_ratio())
 
 
 def whole(value: object, what: str, least: int = 0) -> int:

@@ -12,14 +12,12 @@ from typing import NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra import integers, polynomial
 from exactdice.algebra.integers import big, power, ratio
-from exactdice.algebra.integers import whole_multiple as whole_multiple
 from exactdice.algebra.polynomial import Polynomial, multiply, trimmed
 from exactdice.algebra.rationals import Number
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_LONG_NUMERATOR_TERMS = 1000  # A shorter numerator is tidied for nothing.
-_TIDIED_COEFFICIENT = 6e-7
-_PADDED_COEFFICIENT_BYTES = 50
+_TIDIED_COEFFICIENT = 6e-7  # Seconds to bring one coefficient of a new numerator to lowest terms.
+_LONG_NUMERATOR_TERMS = 1000  # That is charged only for a numerator with more terms than this.
+_PADDED_COEFFICIENT_BYTES = 50  # For each zero that lines up two numerators in a sum.
 _NEAR_COEFFICIENTS = 200  # Up to here, listing all coefficients beats halving the index.
 
 Factor = tuple[int, ...]  # A primitive polynomial with a positive constant term.
@@ -27,6 +25,11 @@ Factors = dict[Factor, int]  # Each factor with its exponent.
 
 
 def expanded(factors: Factors) -> list[int]:
+    """The product of the factors, multiplied out.
+
+    >>> expanded({(2, -1): 2}) == [4, -4, 1]
+    True
+    """
     product = [1]
     for factor, exponent in factors.items():
         product = multiply(product, polynomial.raised(factor, exponent))
@@ -38,19 +41,20 @@ def degree(factors: Factors) -> int:
 
 
 def common_multiple(*denominators: Factors) -> Factors:
-    found: Factors = {}
+    """The least denominator that has each factor as often as any of these."""
+    multiple: Factors = {}
     for factors in denominators:
         for factor, exponent in factors.items():
-            found[factor] = max(found.get(factor, 0), exponent)
-    return found
+            multiple[factor] = max(multiple.get(factor, 0), exponent)
+    return multiple
 
 
 def factors_of(pairs: Iterable[tuple[Factor, int]]) -> Factors:
     """The product of these powers."""
-    found: Factors = {}
+    factors: Factors = {}
     for factor, exponent in pairs:
-        found[factor] = found.get(factor, 0) + exponent
-    return found
+        factors[factor] = factors.get(factor, 0) + exponent
+    return factors
 
 
 def first_gap(factor: Factor) -> int:
@@ -95,6 +99,7 @@ class Series:
         top = trimmed(top)
         zeros = next((i for i, c in enumerate(top) if c), 0)
         common = integers.gcd(scale, *top) if scale != 1 else 1
+        # The normal form: `top` starts and ends with a term that is not 0, and shares no divisor with `scale`.
         self.low = low + zeros
         self.scale = scale // common
         self.top = top[zeros:] if common == 1 else [c // common for c in top[zeros:]]
@@ -139,7 +144,7 @@ class Series:
     def __pow__(self, exponent: int) -> "Series":
         if exponent == 0:
             return ONE
-        factors = {factor: own * exponent for factor, own in self.factors.items()}
+        factors = {factor: multiplicity * exponent for factor, multiplicity in self.factors.items()}
         return Series(self.low * exponent, polynomial.raised(self.top, exponent), power(self.scale, exponent), factors)
 
     def times(self, amount: Number, shift: int = 0) -> "Series":
@@ -188,21 +193,21 @@ class Series:
         count = stop - self.low
         if count <= 0 or not self.top:
             return [0] * wanted, 1
-        found, scale = self.top[:count], self.scale
+        numerators, scale = self.top[:count], self.scale
         for factor, exponent in self.factors.items():
             gap = first_gap(factor)
             limits.foresee(*costs.power_by_recurrence(2, count, count // gap * factor[0].bit_length()))
             # So many powers of the constant term keep all the coefficients whole.
             first = power(big(factor[0]), (count - 1) // gap)
-            found = multiply(found, polynomial.power_series(factor, -exponent, count, first))[:count]
+            numerators = multiply(numerators, polynomial.power_series(factor, -exponent, count, first))[:count]
             scale *= first * power(big(factor[0]), exponent)
             if len(self.factors) > 1:
                 limits.spend(2 * count * limits.multiplying(scale.bit_length(), scale.bit_length()))
-                common = integers.gcd(scale, *found)
-                found = [c // common for c in found]
+                common = integers.gcd(scale, *numerators)
+                numerators = [c // common for c in numerators]
                 scale //= common
-        found = [0] * (self.low - start) + found + [0] * (count - len(found))
-        return found[max(start - self.low, 0) :], scale
+        numerators = [0] * (self.low - start) + numerators + [0] * (count - len(numerators))
+        return numerators[max(start - self.low, 0) :], scale
 
     def coefficient(self, index: int) -> Fraction:
         """One coefficient.
@@ -216,8 +221,8 @@ class Series:
         place = index - self.low
         order = degree(self.factors)
         if place < _NEAR_COEFFICIENTS + 4 * (len(self.top) + order):
-            (found,), scale = self.terms(index, index + 1)
-            return ratio(found, scale)
+            (numerator,), scale = self.terms(index, index + 1)
+            return ratio(numerator, scale)
         bits = place * sum(factor[0].bit_length() / (len(factor) - 1) for factor in self.factors)
         limits.foresee(*_price_of_far_coefficient(order, bits))
         above, below = self.top, expanded(self.factors)
@@ -234,7 +239,12 @@ class Series:
         return ratio(above[0], below[0] * self.scale)
 
     def split(self, index: int) -> tuple["Series", "Series"]:
-        """The polynomial of the terms before x**index, and the series of the rest."""
+        """The polynomial of the terms before x**index, and the series of the rest.
+
+        >>> head, rest = Series(1, [1]).over([2, -1]).split(3)
+        >>> print(head.mass(), rest.mass())
+        3/4 1/4
+        """
         if index <= self.low or not self.top:
             return ZERO, self
         if not self.factors:
@@ -247,10 +257,10 @@ class Series:
         # The denominator's logarithm is a sum over its factors; slope and bend are its first two derivatives.
         denominator, slope, bend = ratio(self.scale), ratio(0), ratio(0)
         for factor, exponent in self.factors.items():
-            own = _power_sums(factor, 0)
-            denominator *= own.mass**exponent
-            slope += exponent * own.first / own.mass
-            bend += exponent * (own.second / own.mass - (own.first / own.mass) ** 2)
+            sums = _power_sums(factor, 0)
+            denominator *= sums.mass**exponent
+            slope += exponent * sums.first / sums.mass
+            bend += exponent * (sums.second / sums.mass - (sums.first / sums.mass) ** 2)
         above = _power_sums(self.top, self.low)
         first = above.first - slope * above.mass
         second = above.second - 2 * slope * above.first + (slope**2 - bend) * above.mass
@@ -264,7 +274,11 @@ class Series:
         return ratio(sum(self.top), below)
 
     def tails(self, start: int) -> "Series":
-        """From x**start on (start <= low), the sum of each coefficient and all later ones."""
+        """From x**start on (start <= low), the sum of each coefficient and all later ones.
+
+        >>> print(Series(1, [1]).over([2, -1]).tails(1).coefficient(3))  # 1/8 + 1/16 + ...
+        1/4
+        """
         if not self.top:
             return ZERO
         # (mass x**start - x S) vanishes at 1, so the running sums that divide it by 1 - x come to an end.
@@ -286,6 +300,6 @@ ZERO = Series(0, [])
 ONE = Series(0, [1])
 
 
-def _price_of_far_coefficient(degree: int, bits: float) -> tuple[float, float]:
+def _price_of_far_coefficient(degree: int, bits: float) -> costs.Price:
     """Seconds and bytes for one coefficient of a series, by halving its index."""
     return 4 * (degree + 1) * limits.reducing(bits), (degree + 1) * bits

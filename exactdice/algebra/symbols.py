@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, Self
 
-_MOST_DIGITS = 100
+_MOST_DIGITS = 100  # A longer number before a `*` is part of a label, and not a count.
 
 
 class Symbols(str):
@@ -17,9 +17,10 @@ class Symbols(str):
 
     def __new__(cls, counts: Iterable[tuple[str, int]]) -> Self:
         listed = tuple(counts)
-        made = super().__new__(cls, " + ".join(label if count == 1 else f"{count}*{label}" for label, count in listed))
-        made.counts = listed
-        return made
+        parts = [label if count == 1 else f"{count}*{label}" for label, count in listed]
+        symbols = super().__new__(cls, " + ".join(parts))
+        symbols.counts = listed
+        return symbols
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Symbols, (self.counts,)
@@ -31,10 +32,18 @@ def from_text(text: str) -> str:
     >>> from_text("2*hit + shield").counts
     (('hit', 2), ('shield', 1))
     """
-    counts = []
-    for part in text.split(" + "):
-        times, star, label = part.partition("*")
-        is_repeated = star and times.isascii() and times.isdigit() and len(times) < _MOST_DIGITS and int(times) > 1
-        counts.append((label, int(times)) if is_repeated else (part, 1))
-    are_labels = all(label.strip() for label, _ in counts) and len(dict(counts)) == len(counts)
-    return Symbols(counts) if are_labels and counts != [(text, 1)] and Symbols(counts) == text else text
+    counts = [_label_and_count(part) for part in text.split(" + ")]
+    if counts == [(text, 1)]:
+        return text
+    if not all(label.strip() for label, _ in counts) or len(dict(counts)) < len(counts):
+        return text  # A label is blank, or comes twice.
+    symbols = Symbols(counts)
+    return symbols if symbols == text else text
+
+
+def _label_and_count(part: str) -> tuple[str, int]:
+    digits, star, label = part.partition("*")
+    is_number = digits.isascii() and digits.isdigit() and len(digits) < _MOST_DIGITS
+    if star and is_number and int(digits) > 1:
+        return label, int(digits)
+    return part, 1

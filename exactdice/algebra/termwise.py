@@ -15,8 +15,7 @@ from exactdice.algebra import polynomial
 from exactdice.algebra.integers import big, gcd, ratio, whole_multiple
 from exactdice.algebra.series import Factor, Factors, Series, common_multiple, degree, expanded, factors_of, growth
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_RANKED_DICE_PAIR = 1e-5
+_RANKED_DICE_PAIR = 1e-5  # Seconds, times n**2, for the denominator of a product of n series.
 _COUNTLESS_ROOTS = 10**30  # More than can ever be worked with, and few enough to estimate.
 
 Terms = Callable[[int, int], tuple[list[int], int]]  # As Series.terms.
@@ -37,15 +36,15 @@ def from_terms(low: int, regular: int, factors: Factors, terms: Terms) -> Series
         periods = count / (len(factor) - 1)
         bits += factor[0].bit_length() * (exponent + periods / 8)
     limits.foresee(*_price_of_numerator_from_terms(count, bits))
-    found, scale = terms(low, low + count)
-    return Series(low, polynomial.multiply(found, expanded(factors))[:count], scale, factors)
+    numerators, scale = terms(low, low + count)
+    return Series(low, polynomial.multiply(numerators, expanded(factors))[:count], scale, factors)
 
 
 def _power_sums(factor: Factor, count: int) -> list[Fraction]:
     """The sums of the 1st to `count`-th powers of the reciprocal roots: the series of -x f'/f."""
-    found, scale = Series(0, [-i * c for i, c in enumerate(factor)], 1, {factor: 1}).terms(1, count + 1)
+    numerators, scale = Series(0, [-i * c for i, c in enumerate(factor)], 1, {factor: 1}).terms(1, count + 1)
     limits.spend(count * limits.reducing(scale.bit_length()))
-    return [ratio(c, scale) for c in found]
+    return [ratio(c, scale) for c in numerators]
 
 
 def _from_power_sums(sums: list[Fraction]) -> Factor:
@@ -58,16 +57,16 @@ def _from_power_sums(sums: list[Fraction]) -> Factor:
     step = int(gcd(*(k for k, value in enumerate(sums, 1) if value)))
     whole_sums, scale = whole_multiple(sums[step - 1 :: step])
     limits.spend(_price_of_newton_identities(len(whole_sums), len(whole_sums), scale.bit_length()))
-    found = [big(1)]
+    coefficients = [big(1)]
     for k in range(step, len(sums) + 1, step):
-        above, below = -sum(map(mul, whole_sums, reversed(found))), k * scale
+        above, below = -sum(map(mul, whole_sums, reversed(coefficients))), k * scale
         common = gcd(above, below)
         if common != below:
             # The least multiple of the polynomial in which this coefficient is whole too.
             widening = below // common
-            found = [c * widening for c in found]
-        found.append(above // common)
-    return tuple(polynomial.stretched(found, step))
+            coefficients = [c * widening for c in coefficients]
+        coefficients.append(above // common)
+    return tuple(polynomial.stretched(coefficients, step))
 
 
 def _is_periodic(factor: Factor) -> bool:
@@ -102,6 +101,7 @@ def product_denominator(left: Factors, right: Factors) -> Factors:
 
 
 def _multisets(roots: int, size: int) -> int:
+    """The ways to choose `size` of the roots, with repetition."""
     return comb(roots + size - 1, size)
 
 
@@ -116,16 +116,17 @@ def _symmetric_power(factor: Factor, size: int) -> Factor:
     product_sums = []
     for k in range(1, count + 1):
         # The complete symmetric polynomials h of the roots' k-th powers: m h[m] = s[k] h[m-1] + ... + s[m k] h[0].
-        own = sums[k - 1 : k * size : k]
+        sums_of_kth_powers = sums[k - 1 : k * size : k]
         complete = [ratio(1)]
         for m in range(1, size + 1):
-            complete.append(sum(map(mul, own, reversed(complete)), ratio(0)) / m)
+            complete.append(sum(map(mul, sums_of_kth_powers, reversed(complete)), ratio(0)) / m)
         product_sums.append(complete[size])
     return _from_power_sums(product_sums)
 
 
-def _with_products(found: Factors, more: Factors) -> Factors:
-    return common_multiple(found, more, product_denominator(found, more))
+def _with_products(denominator: Factors, more: Factors) -> Factors:
+    """A denominator for two series, and for their term-by-term product as well."""
+    return common_multiple(denominator, more, product_denominator(denominator, more))
 
 
 def powers_denominator(powers: list[tuple[int, Factors]]) -> Factors:
@@ -134,7 +135,7 @@ def powers_denominator(powers: list[tuple[int, Factors]]) -> Factors:
     >>> powers_denominator([(3, {(2, -1): 1})]) == {(2, -1): 1, (4, -1): 1, (8, -1): 1}
     True
     """
-    found: Factors = {}
+    denominator: Factors = {}
     for highest, factors in powers:
         if not factors:
             continue
@@ -142,11 +143,13 @@ def powers_denominator(powers: list[tuple[int, Factors]]) -> Factors:
         if list(factors.values()) == [1] and not any(map(_is_periodic, factors)):
             # A product of roots does not depend on their order, so there are far fewer than degree**highest.
             (factor,) = factors
-            found = _with_products(found, {_symmetric_power(factor, size): 1 for size in range(1, highest + 1)})
+            denominator = _with_products(
+                denominator, {_symmetric_power(factor, size): 1 for size in range(1, highest + 1)}
+            )
         else:
             for _ in range(highest):
-                found = _with_products(found, factors)
-    return found
+                denominator = _with_products(denominator, factors)
+    return denominator
 
 
 def powers_denominator_seconds(powers: list[tuple[int, Factors]]) -> float:
@@ -176,14 +179,14 @@ def every_nth(series: Series, start: int, step: int) -> Series:
         powers.append((_from_power_sums(sums[step - 1 :: step]), exponent))
 
     def terms(low: int, stop: int) -> tuple[list[int], int]:
-        found, scale = series.terms(start, start + (stop - low) * step)
-        return found[::step], scale
+        numerators, scale = series.terms(start, start + (stop - low) * step)
+        return numerators[::step], scale
 
     regular = 2 + max(series.regular_from() - start, 0) // step
     return from_terms(1, regular, factors_of(powers), terms)
 
 
-def _price_of_numerator_from_terms(count: int, bits: float) -> tuple[float, float]:
+def _price_of_numerator_from_terms(count: int, bits: float) -> costs.Price:
     seconds, memory = costs.packed_product(count, count, bits)
     return 4 * seconds, memory
 

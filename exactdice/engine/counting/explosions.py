@@ -19,12 +19,12 @@ from exactdice.algebra.series import ZERO, Series
 from exactdice.engine.counting import sums
 from exactdice.errors import NoExactMethodError
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_COMPOSED_COEFFICIENT = 2e-7
-_CAPPED_EXPLOSION_MOVE = 1e-6
-_CHAINED_OUTCOME = 3e-7
-_CHAIN_LENGTH_PAIR = 1e-8
-_COMPOUNDING_CASE = 2e-4
+# Seconds for one step, apart from its arithmetic on long integers.
+_COMPOSED_COEFFICIENT = 2e-7  # `rolled_total`: one coefficient in one step of Horner's rule.
+_CAPPED_EXPLOSION_MOVE = 1e-6  # `capped_extras`: one face from one state.
+_CHAINED_OUTCOME = 3e-7  # `chain_total`: one total at one depth.
+_CHAIN_LENGTH_PAIR = 1e-8  # `chain_sizes`: times the square of the depth.
+_COMPOUNDING_CASE = 2e-4  # `kept_compounding`: one number of dice, with one number of them that explode.
 
 
 def extra_dice(dice: int, chance: Fraction) -> Endless:
@@ -52,22 +52,22 @@ def rolled_total(number: Endless, die: Die) -> Law:
         return endless.scaled(number, die.faces[0])
     table = die.table()
     unit = counts.spacing(table)
-    one = Series(0, counts.to_coefficients(table, 0, unit), die.total)
+    one_die = Series(0, counts.to_coefficients(table, 0, unit), die.total)
 
     def composed(coefficients: polynomial.Polynomial) -> Series:
         """A polynomial's value at the die's polynomial, by Horner's rule."""
-        limits.foresee(len(coefficients) ** 2 * len(one.top) * _COMPOSED_COEFFICIENT)
-        found = ZERO
+        limits.foresee(len(coefficients) ** 2 * len(one_die.top) * _COMPOSED_COEFFICIENT)
+        value = ZERO
         for c in reversed(coefficients):
-            found = found * one + Series(0, [c])
-        return found
+            value = value * one_die + Series(0, [c])
+        return value
 
     outer = number.in_unit(1).up
-    found = (composed(outer.top) * one**outer.low).times(Fraction(1, int(outer.scale)))
+    total = (composed(outer.top) * one_die**outer.low).times(Fraction(1, int(outer.scale)))
     for factor, exponent in outer.factors.items():
         below = composed(factor)
-        found = found.times(below.scale**exponent).over(below.top, exponent)
-    return endless.settled(found, ZERO, unit)
+        total = total.times(below.scale**exponent).over(below.top, exponent)
+    return endless.settled(total, ZERO, unit)
 
 
 def capped_extras(dice: int, chance: Fraction, die: Die, cap: int) -> Counts:
@@ -108,10 +108,11 @@ def chain_total(chance: Fraction, exploding: Counts, stopping: Counts, depth: in
     size = len(exploding.ways) * len(stopping.ways)
     bits = depth * chance.denominator.bit_length()
     limits.foresee(depth * depth * size * (_CHAINED_OUTCOME + limits.adding(bits)))
-    found = counts.mixture([(hit, exploding), (miss, stopping)])
+    # From the last roll back to the first: a roll stops, or explodes and adds the total of the rolls after it.
+    total = counts.mixture([(hit, exploding), (miss, stopping)])
     for _ in range(depth):
-        found = counts.mixture([(hit, counts.convolve(exploding, found)), (miss, stopping)])
-    return found
+        total = counts.mixture([(hit, counts.convolve(exploding, total)), (miss, stopping)])
+    return total
 
 
 def chain_sizes(dice: int, chance: Fraction, depth: int) -> Counts:
@@ -144,6 +145,7 @@ class _Compounding(NamedTuple):
 
 
 def _as_compounding(law: Endless) -> _Compounding | None:
+    """The die whose law this is, if its series has the form (stopping faces) / (1 - chance * x**period)."""
     series = law.up.reduced()
     if law.down.top or list(series.factors.values()) != [1]:
         return None
@@ -172,9 +174,8 @@ def kept_compounding(
     die = _as_compounding(law)
     if die is None:
         return None
-    limits.foresee(
-        *_price_of_kept_compounding_total(dice, stop - skip, die.period, die.chance.denominator.bit_length())
-    )
+    die_bits = die.chance.denominator.bit_length()
+    limits.foresee(*_price_of_kept_compounding_total(dice, stop - skip, die.period, die_bits))
 
     def kept_among(size: int) -> int:
         return max(min(stop, size) - skip, 0)
@@ -200,7 +201,7 @@ def kept_compounding(
     return Endless(totals[dice], ZERO, plain(law.unit))
 
 
-def _price_of_kept_compounding_total(dice: int, kept: int, period: int, die_bits: int) -> tuple[float, float]:
+def _price_of_kept_compounding_total(dice: int, kept: int, period: int, die_bits: int) -> costs.Price:
     length = dice * kept * period
     bits = dice * dice * die_bits / 2
     seconds, _ = costs.packed_product(length / 4, length / dice, bits / 4)

@@ -27,22 +27,25 @@ def _by_power(dice: int, faces: int, size: int, marker: int | None = None, keep:
     With a marker, E has the later terms too, each times 2**marker. Q = E**s satisfies E Q' = s E' Q, so
 
         m q[m] = the sum over j >= 1 of C(m, j) ((s + 1) j - m) e[j] q[m - j]
+
+    >>> [int(ways) for ways in _by_power(3, 6, 2)]  # No two of 0, 1, 2 and 3 dice match.
+    [1, 6, 30, 120]
     """
-    found = deque([big(1)], maxlen=keep)
+    sequence = deque([big(1)], maxlen=keep)
     terms_of_e = dice if marker else size - 1
     binomials = [big(1)] + [big(0)] * terms_of_e
     for m in range(1, dice + 1):
         binomials[1:] = list(map(add, binomials, binomials[1:]))
         factors = map(mul, binomials[1:], itertools.count(faces + 1 - m, faces + 1))
-        terms = map(mul, reversed(found), factors)
+        terms = map(mul, reversed(sequence), factors)
         total = sum(itertools.islice(terms, min(size - 1, m)))
         if marker:
             total += sum(terms) << marker
-        found.append(total // m)
-    return list(found)
+        sequence.append(total // m)
+    return list(sequence)
 
 
-def _by_peeling(
+def _die_by_die(
     dice: int, faces: int, size: int, completing: list[int], powers_of: Callable[[int, int], list[int]]
 ) -> Iterator[tuple[int, list[int]]]:
     """For each number f of sets, down to 0: f, and the sequence of E**(s - f) up to n - f size dice.
@@ -68,22 +71,22 @@ def _by_peeling(
 def every_size(dice: int, faces: int) -> list[int]:
     """For fair dice and size = 2, ..., n: the rolls in which no face shows `size` times.
 
-    One peeling serves two sizes. A roll with no set of k + 1 has some f sets of exactly k, and its other dice have
-    no set of k on the other faces: that is the last entry of the f-th sequence in the peeling for k.
+    One pass of `_die_by_die` serves two sizes. A roll with no set of k + 1 has some f sets of exactly k, and its other
+    dice have no set of k on the other faces: that is the last entry of the f-th sequence in the pass for k.
 
     >>> [int(ways) for ways in every_size(3, 6)]
     [120, 210]
     """
     limits.spend(*costs.every_size(dice, faces))
-    found = [0] * (dice + 2)  # By size.
+    ways_by_size = [0] * (dice + 2)
     one = integer_for(dice * log2(faces))(1)
-    tables = {}  # The sizes share their powers.
+    powers_by_base = {}  # The sizes share their powers.
     for sets in range(min(faces, dice // 2) + 1):
         factors = itertools.repeat(faces - sets, dice // (sets + 1))
-        tables[faces - sets] = list(itertools.accumulate(factors, mul, initial=one))
+        powers_by_base[faces - sets] = list(itertools.accumulate(factors, mul, initial=one))
 
     def powers_of(base: int, highest: int) -> list[int]:
-        return tables[base][: highest + 1]
+        return powers_by_base[base][: highest + 1]
 
     least_size = -(-dice // faces) + 1  # Some face must show n/s times.
     completing = [one] * dice
@@ -93,18 +96,21 @@ def every_size(dice: int, faces: int) -> list[int]:
         if size < least_size or (size - least_size) % 2:
             continue
         with_sets = 0
-        for sets, ways in _by_peeling(dice, faces, size, completing, powers_of):
+        # Horner's rule chooses the dice of each set in turn. The last sequence is that for no sets.
+        for sets, ways in _die_by_die(dice, faces, size, completing, powers_of):
             with_sets = with_sets * comb(dice - sets * size, size) + comb(faces, sets) * ways[-1]
-        found[size], found[size + 1] = ways[-1], with_sets
+        ways_by_size[size], ways_by_size[size + 1] = ways[-1], with_sets
     # Only one face can show on more than half the dice, so each such size takes away one binomial term.
-    below = tables[faces][dice]
-    for size, others in zip(range(dice, dice // 2, -1), tables[faces - 1]):
+    rolls_by_dice = powers_by_base[faces]
+    below = rolls_by_dice[dice]
+    for size, others in zip(range(dice, dice // 2, -1), powers_by_base[faces - 1]):
         below -= faces * comb(dice, size) * others
-        found[size] = below
-    return found[2 : dice + 1]
+        ways_by_size[size] = below
+    return ways_by_size[2 : dice + 1]
 
 
 def below_cost(dice: int, die: Die, size: int) -> costs.Price:
+    """The price of `ways_below`."""
     bits = dice * die.bits
     if size > dice or size < 2 or dice > die.sides * (size - 1):
         return _price_of_all_rolls(bits)
@@ -127,9 +133,9 @@ def ways_below(dice: int, die: Die, size: int) -> int:
     keep = size if len(classes) == 1 else None
     sequences = []
     for _, faces in classes:
-        if _price_of_steps_by_peeling(dice, faces, size) <= _price_of_steps_by_power(dice, size):
+        if _steps_die_by_die(dice, faces, size) <= _steps_by_power(dice, size):
             completing = [choose(m, size - 1) for m in range(size - 1, dice)]
-            _, sequence = deque(_by_peeling(dice, faces, size, completing, powers), maxlen=1).pop()
+            _, sequence = deque(_die_by_die(dice, faces, size, completing, powers), maxlen=1).pop()
         else:
             sequence = _by_power(dice, faces, size, keep=keep)
         sequences.append(sequence)
@@ -146,13 +152,14 @@ def _product(sequences: list[list[int]], classes: list[tuple[int, int]], dice: i
         return sum(choose(m, j) * left[j] * right[m - j] for j in range(m + 1) if left[j] and right[m - j])
 
     weighted = [list(map(mul, sequence, powers(weight, dice))) for sequence, (weight, _) in zip(sequences, classes)]
-    found, *middle, last = weighted
+    product, *middle, last = weighted
     for sequence in middle:
-        found = [entry(found, sequence, m) for m in range(dice + 1)]
-    return entry(found, last, dice)
+        product = [entry(product, sequence, m) for m in range(dice + 1)]
+    return entry(product, last, dice)
 
 
 def sets_cost(dice: int, die: Die, size: int) -> costs.Price:
+    """The price of `sets`."""
     most_sets = min(die.sides, dice // size)
     packed_bits = (dice * die.bits + 1) * (most_sets + 1)
     return _price_of_marked_sets(dice, packed_bits, len(weight_classes(die)), fair=die.weights is None)
@@ -174,6 +181,7 @@ def sets(dice: int, die: Die, size: int) -> Counts:
 
 
 def patterns_cost(dice: int, die: Die) -> float:
+    """The seconds of `patterns`."""
     return _price_of_marked_patterns(dice, how_many(dice, die.sides, dice), len(weight_classes(die)))
 
 
@@ -184,11 +192,11 @@ def patterns(dice: int, die: Die) -> Counts:
     {(2, 1): 6, (3,): 2}
     """
     limits.spend(patterns_cost(dice, die))
-    found: list[_ByPattern] = [{(): 1}, *({} for _ in range(dice))]
+    product: list[_ByPattern] = [{(): 1}, *({} for _ in range(dice))]
     for weight, faces in weight_classes(die):
         sequence = _marked_power(dice, faces, weight)
-        found = [_marked_entry(found, sequence, m) for m in range(dice + 1)]
-    return Counts(found[dice], power(big(die.total), dice))
+        product = [_marked_entry(product, sequence, m) for m in range(dice + 1)]
+    return Counts(product[dice], power(big(die.total), dice))
 
 
 def _marked_power(dice: int, faces: int, weight: int) -> list[_ByPattern]:
@@ -203,20 +211,22 @@ def _marked_power(dice: int, faces: int, weight: int) -> list[_ByPattern]:
 
 
 def _marked_entry(left: list[_ByPattern], right: list[_ByPattern], m: int) -> _ByPattern:
+    """Entry m of the product of two sequences."""
     return gather(term for j in range(m + 1) for term in _marked_product(left[j], right[m - j], choose(m, j)))
 
 
 def _marked_product(left: _ByPattern, right: _ByPattern, factor: int) -> Iterator[tuple[Pattern, int]]:
+    """The terms of factor * left * right. Patterns on different faces multiply by pooling their sets."""
     for pattern, ways in left.items():
         for other, other_ways in right.items():
             yield tuple(sorted(pattern + other, reverse=True)), ways * other_ways * factor
 
 
-def _price_of_steps_by_power(dice: int, size: int) -> float:
+def _steps_by_power(dice: int, size: int) -> float:
     return 2.5 * dice * size
 
 
-def _price_of_steps_by_peeling(dice: int, faces: int, size: int) -> float:
+def _steps_die_by_die(dice: int, faces: int, size: int) -> float:
     rows = min(faces, dice // size) + 1
     return rows * (dice - (rows - 1) * size / 2)
 
@@ -228,10 +238,8 @@ def _price_of_all_rolls(bits: float) -> costs.Price:
 def _price_of_ways_below(dice: int, size: int, bits: float, faces_by_weight: list[int]) -> costs.Price:
     binomial_bits = min(dice, size * log2(dice * 2.7 / size))
     step = limits.multiplying(bits / 2, binomial_bits) + 3 * limits.adding(bits / 2)
-    steps = sum(
-        min(_price_of_steps_by_power(dice, size), _price_of_steps_by_peeling(dice, faces, size))
-        for faces in faces_by_weight
-    )
+    by_power = _steps_by_power(dice, size)
+    steps = sum(min(by_power, _steps_die_by_die(dice, faces, size)) for faces in faces_by_weight)
     seconds = steps * step
     if len(faces_by_weight) > 1:
         products = dice + (len(faces_by_weight) - 2) * dice * dice / 2

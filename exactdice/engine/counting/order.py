@@ -9,21 +9,22 @@ from itertools import accumulate
 from math import comb, log2
 
 from exactdice import costs, limits
-from exactdice.algebra.counts import Counts, from_coefficients, lattice, pairs_cost
+from exactdice.algebra.counts import Counts, from_coefficients, lattice
 from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.integers import big, choose, power, unpack
 from exactdice.algebra.rationals import Number, plain
 from exactdice.engine.counting import sums
 from exactdice.engine.counting.arithmetic import integer_for
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_KEPT_FACE = 1e-6
-_KEPT_CASE = 6e-7
-_DROPPED_CASE = 3e-5
-_DROPPED_TOTAL = 3e-7
+# Seconds for one step, apart from its arithmetic on long integers.
+_KEPT_FACE = 1e-6  # `keep_highest`: one face t.
+_KEPT_CASE = 6e-7  # `keep_highest`: one face t, with one number of dice above it.
+_DROPPED_CASE = 3e-5  # `drop_lowest`: one face t, with one number of dice below it.
+_DROPPED_TOTAL = 3e-7  # `drop_lowest`: one total in such a case.
 
 
 def cost(dice: int, die: Die, kept: int) -> costs.Price:
+    """The price of `keep_highest`."""
     if die.is_run:
         return _price_of_keep_highest_of_run(dice, die.total, kept)
     steps = (die.faces[-1] - die.faces[0]) // lattice(die.table())
@@ -59,19 +60,19 @@ def _ways_by_dice_above(dropped: int, weight: int, below: int, binomials: list[t
     at_or_below = weight + below
     ways = power(at_or_below, dropped)
     breaking = power(below, dropped + 1)
-    found = []
+    ways_by_count = []
     for choices_below, choices_above in binomials:
         ways = ways * at_or_below - choices_below * breaking
         if weight > 1:
             breaking *= weight
-        found.append(ways * choices_above)
-    return found[::-1]
+        ways_by_count.append(ways * choices_above)
+    return ways_by_count[::-1]
 
 
 def _by_packing(dice: int, die: Die, kept: int, step: Number, width: int) -> list[int]:
     """Any die. Each polynomial is one integer with `width` bits to a coefficient, and the sum over j is by Horner."""
     binomials = _binomials(dice, kept)
-    found = big(0)
+    packed = big(0)
     faces_above = big(0)  # Their polynomial, in steps above the present face.
     below, previous = die.total, die.faces[-1]
     for face, weight in reversed(die.table().items()):
@@ -80,10 +81,10 @@ def _by_packing(dice: int, die: Die, kept: int, step: Number, width: int) -> lis
         horner = big(0)
         for ways in reversed(_ways_by_dice_above(dice - kept, weight, big(below), binomials)):
             horner = horner * faces_above + ways
-        found += horner << ((face - die.faces[0]) // step * kept * width)
+        packed += horner << ((face - die.faces[0]) // step * kept * width)
         faces_above += weight
         previous = face
-    return unpack(found, width)
+    return unpack(packed, width)
 
 
 def _by_running_sums(dice: int, sides: int, kept: int) -> list[int]:
@@ -95,34 +96,36 @@ def _by_running_sums(dice: int, sides: int, kept: int) -> list[int]:
     integer = integer_for(dice * log2(sides))
     binomials = _binomials(dice, kept)
     by_face = [_ways_by_dice_above(dice - kept, 1, integer(below), binomials) for below in range(sides)]
-    found = [integer(0)] * (kept * sides)  # The numerators reach past the highest total, and cancel there.
+    totals = [integer(0)] * (kept * sides)  # The numerators reach past the highest total, and cancel there.
     for j in range(kept - 1, 0, -1):
         # The coefficients of (1 - x**a)**j are the same from both ends, but for their sign if j is odd.
         odd = j % 2
         coefficients = [integer((-1) ** i * comb(j, i)) for i in range(j // 2 + 1)]
         middle = 0 if odd else coefficients.pop()
         for below in range(sides - 1):
-            ways, above = by_face[below][j], sides - 1 - below
+            ways_by_dice_above = by_face[below]
+            ways, above = ways_by_dice_above[j], sides - 1 - below
             low = below * kept + j
             high = low + j * above
             for coefficient in coefficients:
                 term = ways * coefficient
-                found[low] += term
+                totals[low] += term
                 if odd:
-                    found[high] -= term
+                    totals[high] -= term
                 else:
-                    found[high] += term
+                    totals[high] += term
                 low += above
                 high -= above
             if middle:
-                found[low] += ways * middle
-        found = list(accumulate(found))
+                totals[low] += ways * middle
+        totals = list(accumulate(totals))
     for below, ways_by_dice_above in enumerate(by_face):
-        found[below * kept] += ways_by_dice_above[0]
-    return found[: kept * (sides - 1) + 1]
+        totals[below * kept] += ways_by_dice_above[0]
+    return totals[: kept * (sides - 1) + 1]
 
 
 def dropping_cost(dice: int, die: Die, dropped: int) -> costs.Price:
+    """The price of `drop_lowest`."""
     return _price_of_drop_lowest(dice, die.sides, dropped, die.total, sums.total_cost(dice, die))
 
 
@@ -138,29 +141,29 @@ def drop_lowest(dice: int, die: Die, dropped: int) -> Counts:
     limits.foresee(*dropping_cost(dice, die, dropped))
     table = die.table()
     below = 0
-    found: dict[Number, int] = defaultdict(int)
+    totals: dict[Number, int] = defaultdict(int)
     for place, face in enumerate(die.faces):
-        from_here = weighted({own: table[own] for own in die.faces[place:]})
+        from_here = weighted({higher: table[higher] for higher in die.faces[place:]})
         common_weight = (die.total - below) // from_here.total  # That die has its weights in lowest terms.
         most_below = dropped - 1 if below else 0
         for j in range(most_below + 1):
             others = sums.total(dice - j, from_here)
             factor = choose(dice, j) * power(big(below), j) * power(big(common_weight), dice - j)
-            limits.spend(pairs_cost(len(others.ways), others.bits, factor.bit_length()))
+            limits.spend(costs.outcome_pairs(len(others.ways), others.bits, factor.bit_length()))
             # These rolls count for this face, and are taken away from those of the face below.
             dropped_here = (dropped - j) * face
             dropped_below = (dropped - j) * die.faces[place - 1]
             for total, ways in others.ways.items():
                 rolls = ways * factor
-                found[total - dropped_here] += rolls
+                totals[total - dropped_here] += rolls
                 if below:
-                    found[total - dropped_below] -= rolls
+                    totals[total - dropped_below] -= rolls
         below += table[face]
-    return Counts({plain(total): ways for total, ways in found.items() if ways}, power(big(die.total), dice))
+    return Counts({plain(total): ways for total, ways in totals.items() if ways}, power(big(die.total), dice))
 
 
-def _kept_cases(dice: int, sides: int, kept: int, bits: float) -> float:
-    """The ways for each face and each number of dice above it."""
+def _price_of_kept_cases(dice: int, sides: int, kept: int, bits: float) -> float:
+    """Seconds to find the ways for each face and each number of dice above it."""
     powers = 2 * limits.multiplying(bits, bits)
     return sides * (_KEPT_FACE + powers + 2 * kept * limits.multiplying(bits, kept * log2(dice)))
 
@@ -170,7 +173,7 @@ def _price_of_keep_highest_of_run(dice: int, sides: int, kept: int) -> costs.Pri
     totals = kept * (sides - 1) + 1
     each_case = _KEPT_CASE + kept / 2 * (limits.multiplying(bits, kept / 2) + limits.adding(bits))
     running_sums = kept * totals * limits.adding(bits)
-    seconds = _kept_cases(dice, sides, kept, bits) + sides * kept * each_case + running_sums
+    seconds = _price_of_kept_cases(dice, sides, kept, bits) + sides * kept * each_case + running_sums
     return seconds, limits.storing(3 * totals, bits)
 
 
@@ -179,7 +182,7 @@ def _price_of_keep_highest_packed(dice: int, sides: int, kept: int, die_bits: fl
     bits = dice * die_bits + kept
     packed_bits = (kept * steps + 1) * bits
     horner = sides * kept * limits.multiplying(packed_bits / 4, steps * bits / 2)
-    return _kept_cases(dice, sides, kept, bits) + horner + sides * limits.adding(packed_bits), packed_bits
+    return _price_of_kept_cases(dice, sides, kept, bits) + horner + sides * limits.adding(packed_bits), packed_bits
 
 
 def _price_of_drop_lowest(dice: int, sides: int, dropped: int, weight: int, one_total: costs.Price) -> costs.Price:

@@ -10,18 +10,18 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.integers import big, choose, multinomial, power
 from exactdice.algebra.rationals import Number
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_PARTITION = 4e-6
-_PARTITION_DIE = 4e-7
-_PATTERN_SET = 5e-7
-_PATTERN_PLACING = 6e-7
-_PARTITIONS_COUNTED_EXACTLY = 1_000_000  # Steps. Past this, the number of partitions is estimated.
-_PARTITIONS_FEW_PARTS = 8
+# Seconds for one step, apart from its arithmetic on long integers.
+_PARTITION = 4e-6  # To list one partition.
+_PARTITION_DIE = 4e-7  # For each die of a sorted roll.
+_PATTERN_SET = 5e-7  # For each matching set of a pattern.
+_PATTERN_PLACING = 6e-7  # To give one set to one face of a loaded die.
 
-Pattern = tuple[int, ...]
+# Estimating the number of partitions.
+_PARTITIONS_COUNTED_EXACTLY = 1_000_000  # The number is estimated if it takes more steps than this to count.
+_PARTITIONS_FEW_PARTS = 8  # With at most so many parts, the estimate comes from the compositions.
+_LARGEST_EXPONENT = 100  # Estimates stop at about e**100, which is past every limit and well within a float.
 
-# Estimates stop at about e**100, which is past every limit and well within a float.
-_LARGEST_EXPONENT = 100
+Pattern = tuple[int, ...]  # The parts of a partition, or the sizes of a roll's matching sets, largest first.
 
 
 def partitions(number: int, most_parts: int, largest: int) -> Iterator[Pattern]:
@@ -78,7 +78,11 @@ def _roughly_how_many(number: int, most_parts: int) -> float:
 
 
 def repeats(values: Sequence[Number]) -> list[int]:
-    """How often each value of a sorted sequence occurs."""
+    """How often each value of a sorted sequence occurs.
+
+    >>> repeats([5, 5, 3, 1, 1, 1])
+    [2, 1, 3]
+    """
     return [len(list(run)) for _, run in groupby(values)]
 
 
@@ -126,7 +130,11 @@ def pattern_ways(pattern: Pattern, die: Die) -> int:
 
 
 def _weighted_faces(pattern: Pattern, weights: Sequence[int]) -> int:
-    """The ways to give faces to the sets, each face counted with its weight for each die that shows it."""
+    """The ways to give faces to the sets, each face counted with its weight for each die that shows it.
+
+    >>> int(_weighted_faces((2, 1), [1, 3]))  # The pair shows the first face, or the second: 1 * 3 + 9 * 1.
+    12
+    """
     sizes = list(dict.fromkeys(pattern))
     sets_by_size = tuple(repeats(pattern))
     states = prod(sets + 1 for sets in sets_by_size)
@@ -134,17 +142,18 @@ def _weighted_faces(pattern: Pattern, weights: Sequence[int]) -> int:
     # Each face takes one of the sets that are still unplaced, or none.
     unplaced = {sets_by_size: big(1)}
     for weight in weights:
-        placed = [
-            ((*left[:i], left[i] - 1, *left[i + 1 :]), ways * weight**size)
-            for left, ways in unplaced.items()
-            for i, size in enumerate(sizes)
-            if left[i]
-        ]
+        placed = []
+        for left, ways in unplaced.items():
+            for i, size in enumerate(sizes):
+                if left[i]:
+                    after = (*left[:i], left[i] - 1, *left[i + 1 :])
+                    placed.append((after, ways * weight**size))
         unplaced = gather([*unplaced.items(), *placed])
     return unplaced.get((0,) * len(sizes), 0)
 
 
 def patterns_cost(dice: int, die: Die) -> costs.Price:
+    """The price of `patterns`."""
     number = how_many(dice, die.sides, dice)
     return _price_of_partitioned_patterns(dice, die.sides, dice * die.bits, number, fair=die.weights is None)
 

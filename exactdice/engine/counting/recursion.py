@@ -9,9 +9,8 @@ from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.rationals import plain
 from exactdice.engine.counting.partitions import Pattern, how_many
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_PATTERN_TABLE_STEP = 1.5e-6
-_PATTERN_TABLE_BITS = 200  # For each weight of face.
+_PATTERN_TABLE_STEP = 1.5e-6  # Seconds to add one die to one pattern in one way.
+_PATTERN_TABLE_BITS = 200  # The size of a state, for each weight of face.
 
 # Faces of unlike weight cannot stand in for each other, so each weight keeps its own pattern.
 _State = tuple[Pattern, ...]
@@ -31,6 +30,7 @@ def total_rows(dice: int, die: Die) -> Iterator[Counts]:
 
 
 def patterns_cost(dice: int, die: Die) -> float:
+    """The seconds of `pattern_rows`."""
     return _price_of_patterns_table(dice, die.sides, how_many(dice, die.sides, dice))
 
 
@@ -53,6 +53,7 @@ def pattern_rows(dice: int, die: Die) -> Iterator[Counts]:
 
 
 def _with_one_more(state: _State, ways: int, classes: list[tuple[int, int]]) -> Iterator[tuple[_State, int]]:
+    """Each state to which one more die leads, with its ways."""
     for place, (weight, faces) in enumerate(classes):
         before, sets, after = state[:place], state[place], state[place + 1 :]
         for size in set(sets):

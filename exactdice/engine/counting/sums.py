@@ -12,10 +12,10 @@ from exactdice.algebra.integers import big, choose, power, sum_by_ratios
 from exactdice.algebra.rationals import plain
 from exactdice.engine.counting.arithmetic import integer_for
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_SPARSE_TOTAL = 5e-7
-_SPARSE_MOST_DICE = 8  # Totals are tried pair by pair only with so few dice, or so few faces,
-_SPARSE_GAP = 8  # and only if they lie so far apart on average.
+# Totals that lie far apart are added up pair by pair, and not as a polynomial.
+_SPARSE_TOTAL = 5e-7  # Seconds for each total and each die.
+_SPARSE_MOST_DICE = 8  # It is considered only with at most so many dice, or about so many faces.
+_SPARSE_GAP = 8  # It is chosen if the totals lie so many steps apart on average.
 
 
 def fair_ways(dice: int, sides: int) -> list[int]:
@@ -83,6 +83,7 @@ class _Totals(NamedTuple):
 
 
 def _totals(dice: int, die: Die) -> _Totals:
+    """A bound on the number of different totals."""
     steps = dice * ((die.faces[-1] - die.faces[0]) // lattice(die.table()))
     if min(dice, die.sides - 1) <= _SPARSE_MOST_DICE:
         sorted_rolls = int(choose(dice + die.sides - 1, dice))
@@ -92,11 +93,12 @@ def _totals(dice: int, die: Die) -> _Totals:
 
 
 def total_cost(dice: int, die: Die) -> costs.Price:
+    """The price of `total`."""
     if die.is_run:
         return costs.fair_ways(dice, die.total)
     totals, bits = _totals(dice, die).most, dice * die.bits
-    last_squaring, _ = polynomial.product_cost(totals / 2, totals / 2, bits)
-    by_recurrence, memory = polynomial.power_cost(die.sides, totals, bits)
+    last_squaring, _ = costs.packed_product(totals / 2, totals / 2, bits)
+    by_recurrence, memory = costs.power_by_recurrence(die.sides, totals, bits)
     return min(by_recurrence, 2 * last_squaring), memory
 
 
@@ -116,11 +118,11 @@ def total(dice: int, die: Die) -> Counts:
         return from_coefficients(fair_ways(dice, die.total), low, 1, power(integer(die.total), dice))
     totals = _totals(dice, die)
     if totals.sparse:
-        found = one_die = die.counts()
+        law = one_die = die.counts()
         limits.foresee(dice * totals.most * _SPARSE_TOTAL)
         for _ in range(dice - 1):
-            found = convolve(found, one_die)
-        return found
+            law = convolve(law, one_die)
+        return law
     table = die.table()
     step = lattice(table)
     ways = polynomial.raised(to_coefficients(table, die.faces[0], step), dice)

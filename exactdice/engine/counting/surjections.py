@@ -13,8 +13,7 @@ from exactdice import costs, limits
 from exactdice.algebra.integers import big, choose, power
 from exactdice.engine.counting.arithmetic import integer_for
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_STRAIGHT_TERM = 1e-6
+_STRAIGHT_TERM = 1e-6  # Seconds for one term of the inclusion and exclusion, apart from its arithmetic.
 
 
 def surjections(dice: int, sides: int) -> list[int]:
@@ -25,11 +24,11 @@ def surjections(dice: int, sides: int) -> list[int]:
     """
     limits.spend(*costs.surjections(dice, sides))
     row = [power(big(j), dice) for j in range(min(dice, sides) + 1)]
-    found = []
+    differences = []
     while row:
-        found.append(row[0])
+        differences.append(row[0])
         row = list(map(sub, row[1:], row))
-    return found
+    return differences
 
 
 def distinct(dice: int, sides: int) -> list[int]:
@@ -59,6 +58,7 @@ def distinct_at_least(dice: int, sides: int, least: int) -> int:
 
 
 def straight_cost(dice: int, sides: int, lengths: Sequence[int]) -> costs.Price:
+    """The price of `straight_at_least`."""
     return _price_of_straight_at_least(dice, sides, len(lengths), lengths[0], lengths[-1])
 
 
@@ -75,14 +75,15 @@ def straight_at_least(dice: int, sides: int, lengths: Sequence[int]) -> list[int
     limits.spend(*straight_cost(dice, sides, lengths))
     most_shown = min(dice, sides)
     possible = [length for length in lengths if 2 <= length <= most_shown]
-    found = _straights(dice, sides, possible) if possible else {}
+    ways_by_length = _straights(dice, sides, possible) if possible else {}
     for length in lengths:
         if length < 2:
-            found[length] = power(big(sides), dice)
-    return [found.get(length, 0) for length in lengths]
+            ways_by_length[length] = power(big(sides), dice)
+    return [ways_by_length.get(length, 0) for length in lengths]
 
 
 def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
+    """The sums of `straight_at_least`, for lengths that can occur. All lengths share one table of differences."""
     shortest, longest = lengths[0], lengths[-1]
     lengths_dividing = defaultdict(list)
     for length in lengths:
@@ -94,7 +95,7 @@ def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
     integer = integer_for(dice * log2(sides))
     row = [power(integer(sides - forbidden), dice) for forbidden in range(most_forbidden + 1)]
     skipped = 0
-    found = dict.fromkeys(lengths, 0)
+    ways_by_length = dict.fromkeys(lengths, 0)
     for shown in range(1, most_shown + 1):
         row = list(map(sub, row, row[1:]))
         if row and skipped < shown // longest - 1:
@@ -106,8 +107,8 @@ def _straights(dice: int, sides: int, lengths: list[int]) -> dict[int, int]:
             for forbidden in (straights - 1, straights):
                 if forbidden <= sides - shown:
                     term = comb(sides - shown, forbidden) * row[forbidden - skipped]
-                    found[length] += term if straights % 2 else -term
-    return found
+                    ways_by_length[length] += term if straights % 2 else -term
+    return ways_by_length
 
 
 def _price_of_straight_at_least(dice: int, sides: int, lengths: int, shortest: int, longest: int) -> costs.Price:

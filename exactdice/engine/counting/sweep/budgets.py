@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from exactdice.engine.counting.sweep.gates import ANYTHING, Column, Gate, Input, Interval
 
-_UNWANTED: Interval = (inf, -inf)
-ByBudget = list[Interval]
+_UNWANTED: Interval = (inf, -inf)  # The empty window: nothing tells any values apart.
+ByBudget = list[Interval]  # An interval for each budget from 0 up.
 
 
 class _Spending(NamedTuple):
@@ -36,6 +36,7 @@ class Budgets:
             self.bounds[gate] = self._bounds(gate)
 
     def _bounds(self, gate: Gate) -> ByBudget:
+        """A gate's bounds for each budget: the widest over all ways to share that budget among its arguments."""
         if not gate.safe:
             return [ANYTHING] * len(self.budgets)
         if type(gate) is Input and self.inputs_of[gate]:
@@ -44,58 +45,72 @@ class Budgets:
             return [gate.interval()] * len(self.budgets)
         columns = [self.bounds[arg] for arg in gate.args]
         spenders, amounts = self._spending(gate, 0)
-        found = []
+        bounds = []
         for budget in self.budgets:
-            options = [
-                gate.interval(*[own[amount if spends else budget - amount] for own, spends in zip(columns, spenders)])
-                for amount in amounts
-                if amount <= budget
-            ]
+            options = []
+            for amount in amounts:
+                if amount > budget:
+                    break
+                rest = budget - amount
+                intervals = [column[amount if spends else rest] for column, spends in zip(columns, spenders)]
+                options.append(gate.interval(*intervals))
             lows, highs = zip(*options)
-            found.append((min(lows), max(highs)))
-        return found
+            bounds.append((min(lows), max(highs)))
+        return bounds
 
     def _spending(self, gate: Gate, place: int) -> _Spending:
         """The arguments that share no input with the one at this place, and so must pay for themselves."""
         masks = [self.inputs_of[arg] for arg in gate.args]
         joined = masks[place]
+        # A gate with bounds has at most three arguments, so two passes follow every chain of shared inputs.
         for mask in masks * 2:
             if mask & joined:
                 joined |= mask
         spenders = [bool(mask) and not mask & joined for mask in masks]
         rows = list(zip(*[self.bounds[arg] for arg, spends in zip(gate.args, spenders) if spends]))
-        return _Spending(spenders, [0, *[amount for amount in range(1, len(rows)) if rows[amount] != rows[amount - 1]]])
+        changes = [amount for amount in range(1, len(rows)) if rows[amount] != rows[amount - 1]]
+        return _Spending(spenders, [0, *changes])
 
     def windows(self, wanted: Mapping[Gate, Interval]) -> dict[Gate, ByBudget]:
         """The windows that follow from those of some gates. A gate that is missing never matters."""
-        found = {gate: [window] * len(self.budgets) for gate, window in wanted.items()}
+        windows = {gate: [window] * len(self.budgets) for gate, window in wanted.items()}
         for gate in reversed(self.later):
-            if gate in found:
+            if gate in windows:
                 for place, arg in enumerate(gate.args):
-                    known = found.get(arg) or [_UNWANTED] * len(self.budgets)
-                    found[arg] = self._widened(known, gate, found[gate], place)
-        return found
+                    known = windows.get(arg) or [_UNWANTED] * len(self.budgets)
+                    windows[arg] = self._widened(known, gate, windows[gate], place)
+        return windows
 
-    def _widened(self, known: ByBudget, gate: Gate, own: ByBudget, place: int) -> ByBudget:
+    def _widened(self, known: ByBudget, gate: Gate, gate_windows: ByBudget, place: int) -> ByBudget:
         """An argument's windows, with what this gate must tell apart."""
         spenders, amounts = self._spending(gate, place)
-        found = list(known)
+        columns = [self.bounds[arg] for arg in gate.args]
+        widened = list(known)
         for amount in amounts:
-            bounds = [self.bounds[arg][amount if spends else -1] for arg, spends in zip(gate.args, spenders)]
+            # The spenders have this amount between them, and the other arguments may have the largest budget.
+            bounds = [column[amount if spends else -1] for column, spends in zip(columns, spenders)]
             low, high = gate.interval(*bounds) if gate.safe else ANYTHING
-            if low == high or (gate.safe and gate.args[place] not in gate.deciding(*bounds)):
+            if low == high:
+                continue  # The gate is decided.
+            if gate.safe and gate.args[place] not in gate.deciding(*bounds):
                 continue
             for budget in self.budgets[amount:]:
-                floor, ceiling = own[budget - amount]
+                floor, ceiling = gate_windows[budget - amount]
                 if low < ceiling and high > floor:
                     least, most = gate.windows(floor, ceiling, *bounds)[place]
-                    before, after = found[budget]
-                    found[budget] = min(least, before), max(most, after)
-        return found
+                    before, after = widened[budget]
+                    widened[budget] = min(least, before), max(most, after)
+        return widened
 
 
 def within(column: Column, left: Sequence[int], windows: ByBudget | None, extent: Interval) -> Column:
-    """A register with each value moved into its window, for the items that its state has left."""
+    """A register with each value moved into its window, for the items that its state has left.
+
+    With no item left, the values below 5 are alike. With two left, they all differ:
+
+    >>> within([1, 3, 1, 3], [0, 0, 2, 2], [(4, 5), (3, 5), (0, 5)], (0, 5))
+    [4, 4, 1, 3]
+    """
     low, high = extent
     if windows is None:
         return [column[0]] * len(column)

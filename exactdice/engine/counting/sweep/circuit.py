@@ -11,10 +11,10 @@ from exactdice.algebra.ranges import Bound, Ranges, times
 from exactdice.algebra.rationals import Number, magnitude, plain
 from exactdice.engine.counting.sweep.gates import (
     Best,
-    Call,
-    Choice,
+    CallGate,
+    ChoiceGate,
     Clamp,
-    Constant,
+    ConstantGate,
     Failure,
     Gate,
     Input,
@@ -35,9 +35,10 @@ class Sum:
         self.parts, self.offset = parts or {}, offset
 
     def include(self, other: "Sum", factor: Number = 1) -> None:
+        """Add a multiple of another sum. A gate that may fail stays even where it cancels, so that it still fails."""
         parts = self.parts
-        for gate, own in other.parts.items():
-            total = parts.get(gate, 0) + factor * own
+        for gate, coefficient in other.parts.items():
+            total = parts.get(gate, 0) + factor * coefficient
             if total or not gate.safe:
                 parts[gate] = total
             else:
@@ -45,25 +46,27 @@ class Sum:
         self.offset += factor * other.offset
 
     def __sub__(self, other: "Sum") -> "Sum":
-        found = Sum(dict(self.parts), self.offset)
-        found.include(other, -1)
-        return found
+        difference = Sum(dict(self.parts), self.offset)
+        difference.include(other, -1)
+        return difference
 
 
 def alone(gate: Gate) -> Sum:
-    if type(gate) is Constant and gate.low == gate.high and gate.safe:
+    """The sum that is just this gate."""
+    if type(gate) is ConstantGate and gate.low == gate.high and gate.safe:
         return Sum(None, gate.value)
     return Sum({gate: 1})
 
 
 def added(sums: Iterable[Sum]) -> Sum:
-    found = Sum()
+    total = Sum()
     for part in sums:
-        found.include(part)
-    return found
+        total.include(part)
+    return total
 
 
 def _guarded(function: Callable[..., Any], *values: Any) -> Any:
+    """Call a function. A Failure among its arguments is handed on, and an UndefinedError becomes one."""
     for value in values:
         if type(value) is Failure:
             return value
@@ -74,6 +77,7 @@ def _guarded(function: Callable[..., Any], *values: Any) -> Any:
 
 
 def _chosen(event: Any, yes: Any, no: Any) -> Any:
+    """The rule of a ChoiceGate, for an event that may be a Failure."""
     if type(event) is Failure:
         return event
     return yes if event > 0 else no
@@ -88,6 +92,17 @@ _by_turn = attrgetter("turn")
 
 
 class Circuit:
+    """The gates of one rule. The methods fold constants, and leave out a gate that its bounds make needless.
+
+    >>> circuit = Circuit(descending=True)
+    >>> sixes, fives = circuit.input(0, 3, whole=True), circuit.input(0, 3, whole=True)
+    >>> hits = circuit.total(circuit.sum_of([sixes, fives]))
+    >>> hits.low, hits.high, hits is circuit.total(circuit.sum_of([fives, sixes]))
+    (0, 6, True)
+    >>> circuit.clamp(hits, 0, 10) is hits
+    True
+    """
+
     def __init__(self, descending: bool) -> None:
         self.descending = descending  # The faces come from the highest down.
         self.built: dict[tuple[Any, ...], Gate] = {}  # Each gate comes after its arguments.
@@ -97,34 +112,34 @@ class Circuit:
 
     def _gate(self, kind: Callable[..., Gate], *fields: Any) -> Gate:
         key = (kind, *fields)
-        found = self.built.get(key)
-        if found is None:
-            found = self.built[key] = kind(*fields)
-        return found
+        gate = self.built.get(key)
+        if gate is None:
+            gate = self.built[key] = kind(*fields)
+        return gate
 
     def input(self, low: Bound, high: Bound, whole: bool, size: float = inf) -> Input:
         """The input of a new turn."""
-        found = Input(len(self.inputs), low, high, whole, size)
-        self.inputs.append(found)
-        self.built[Input, found.turn] = found
-        return found
+        gate = Input(len(self.inputs), low, high, whole, size)
+        self.inputs.append(gate)
+        self.built[Input, gate.turn] = gate
+        return gate
 
     def constant(self, value: Any) -> Gate:
-        return self._gate(Constant, value)
+        return self._gate(ConstantGate, value)
 
     def call(self, function: Callable[..., Any], args: Sequence[Gate], whole: bool = False, safe: bool = True) -> Gate:
         """A function that is not `safe` may raise UndefinedError."""
         if not safe or not all(map(_is_safe, args)):
             function, safe = partial(_guarded, function), False
-        known = [arg.value for arg in args if type(arg) is Constant]
+        known = [arg.value for arg in args if type(arg) is ConstantGate]
         if len(known) == len(args):
             return self.constant(function(*known))
-        return self._gate(Call, function, tuple(args), whole, safe)
+        return self._gate(CallGate, function, tuple(args), whole, safe)
 
     def sum_of(self, gates: Iterable[Gate], offset: Number = 0) -> Sum:
-        found = added(map(alone, gates))
-        found.offset += offset
-        return found
+        total = added(map(alone, gates))
+        total.offset += offset
+        return total
 
     def plus(self, left: Gate, right: Gate) -> Gate:
         return self._gate(Plus, left, right, False)
@@ -135,35 +150,37 @@ class Circuit:
         if not parts:
             return self.constant(plain(form.offset))
         gates = sorted(parts, key=_turn_order) if len(parts) > 1 else list(parts)
-        if len(gates) == 1 and parts[gates[0]] == 1 and not form.offset:
-            return gates[0]
+        first = gates[0]
+        if len(gates) == 1 and parts[first] == 1 and not form.offset:
+            return first
         if not all(map(_is_safe, gates)):
             return self._unsafe_total(form)
-        # With the common factor outside, the accumulator is whole, and is shared with every multiple of this sum.
-        scale = parts[gates[0]]
-        if len(gates) > 1:
-            scale = spacing(parts.values()) if scale > 0 else -spacing(parts.values())
-            found = self._accumulated(
-                [(parts[gate] // scale, gate) for gate in gates],
-                span if isinstance(span, float) else span // magnitude(scale),
-            )
+        if len(gates) == 1:
+            scale, unscaled = parts[first], first
         else:
-            (found,) = gates
+            # With the common factor outside, the accumulator is whole, and is shared with every multiple of this sum.
+            scale = spacing(parts.values())
+            if parts[first] <= 0:
+                scale = -scale
+            if not isinstance(span, float):
+                span //= magnitude(scale)
+            unscaled = self._accumulated([(parts[gate] // scale, gate) for gate in gates], span)
         if scale == 1 and not form.offset:
-            return found
-        return self._gate(Scaled, found, plain(scale), plain(form.offset))
+            return unscaled
+        return self._gate(Scaled, unscaled, plain(scale), plain(form.offset))
 
     def _unsafe_total(self, form: Sum) -> Gate:
-        found = self.total(Sum({gate: factor for gate, factor in form.parts.items() if gate.safe}, form.offset))
+        """A sum with parts that may fail. Those are added last, by calls that hand a Failure on."""
+        total = self.total(Sum({gate: factor for gate, factor in form.parts.items() if gate.safe}, form.offset))
         for gate in sorted(form.parts, key=_by_turn):
             if not gate.safe:
                 step = partial(_with_multiple, form.parts[gate])
-                found = self.call(step, [found, gate])
-        return found
+                total = self.call(step, [total, gate])
+        return total
 
     def _accumulated(self, pairs: list[tuple[int, Gate]], span: Bound) -> Gate:
         """The sum of these multiples, which are in the order of their turns."""
-        found: Gate | None = None
+        accumulator: Gate | None = None
         low: Bound = 0
         high: Bound = 0
         widest: dict[object, tuple[int, int]] = {}
@@ -178,19 +195,31 @@ class Circuit:
             else:
                 ends = times(factor, gate.low), times(factor, gate.high)
                 low, high = low + min(ends), high + max(ends)
-            multiple = factor if found is None else abs(factor)
-            part = gate if multiple == 1 else self._gate(Scaled, gate, multiple, 0)
-            found = part if found is None else self._gate(Plus, found, part, factor < 0)
-            found.bound(low, high, span + 1 if found.whole and found is not gate else inf)
-        assert found
-        return found
+            if accumulator is None:
+                accumulator = self._multiple(gate, factor)
+            else:
+                accumulator = self._gate(Plus, accumulator, self._multiple(gate, abs(factor)), factor < 0)
+            size = span + 1 if accumulator.whole and accumulator is not gate else inf
+            accumulator.bound(low, high, size)
+        assert accumulator
+        return accumulator
+
+    def _multiple(self, gate: Gate, factor: int) -> Gate:
+        return gate if factor == 1 else self._gate(Scaled, gate, factor, 0)
 
     def clamp(self, gate: Gate, least: Bound, most: Bound) -> Gate:
-        if gate.high <= least or gate.low >= most or least == most:
-            return self.constant(least if gate.high <= least else most)
-        least = -inf if gate.low >= least else least
-        most = inf if gate.high <= most else most
-        return gate if (least, most) == (-inf, inf) else self._gate(Clamp, gate, least, most)
+        if gate.high <= least:
+            return self.constant(least)
+        if gate.low >= most or least == most:
+            return self.constant(most)
+        # An end that the gate cannot pass is left open, so that equal clamps are built once.
+        if gate.low >= least:
+            least = -inf
+        if gate.high <= most:
+            most = inf
+        if least == -inf and most == inf:
+            return gate
+        return self._gate(Clamp, gate, least, most)
 
     def at_least_zero(self, form: Sum) -> Gate:
         return self.clamp(self.total(form), 0, inf)
@@ -199,7 +228,7 @@ class Circuit:
         return self.clamp(self.total(form), -inf, 1)
 
     def quotient(self, gate: Gate, divisor: int) -> Gate:
-        if type(gate) is Constant:
+        if type(gate) is ConstantGate:
             return self.constant(gate.value // divisor)
         return gate if divisor == 1 else self._gate(Quotient, gate, divisor)
 
@@ -208,26 +237,30 @@ class Circuit:
         pick = max if highest else min
         if not all(map(_is_safe, gates)):
             return self.picked(pick, gates)
-        known = [gate.value for gate in gates if type(gate) is Constant]
-        rolled = sorted(dict.fromkeys([gate for gate in gates if type(gate) is not Constant]), key=_turn_order)
+        known = [gate.value for gate in gates if type(gate) is ConstantGate]
+        rolled = sorted(dict.fromkeys([gate for gate in gates if type(gate) is not ConstantGate]), key=_turn_order)
         if not rolled:
             return self.constant(pick(known))
-        found, *others = rolled
-        if known:
-            found = self.clamp(found, max(known), inf) if highest else self.clamp(found, -inf, min(known))
+        winner, *others = rolled
+        if known and highest:
+            winner = self.clamp(winner, max(known), inf)
+        elif known:
+            winner = self.clamp(winner, -inf, min(known))
         for gate in others:
-            found = self._gate(Best, found, gate, highest)
-        return found
+            winner = self._gate(Best, winner, gate, highest)
+        return winner
 
     def picked(self, pick: Callable[[Any, Any], Any], gates: Sequence[Gate]) -> Gate:
         """The one of the gates that wins, where `pick` gives the winner of two."""
-        found, *others = sorted(gates, key=_by_turn)
+        winner, *others = sorted(gates, key=_by_turn)
         for gate in others:
-            size, found = found.size + gate.size, self.call(pick, [found, gate])
-            found.bound(-inf, inf, size)
-        return found
+            size = winner.size + gate.size  # The winner has one of the values of the two.
+            winner = self.call(pick, [winner, gate])
+            winner.bound(-inf, inf, size)
+        return winner
 
     def inside(self, gate: Gate, ranges: Ranges) -> Gate:
+        """1 where the gate's value lies in the ranges, and otherwise 0."""
         if not gate.safe:
             return self.call(partial(_holds, ranges), [gate], whole=True)
         verdict = ranges.verdict(gate.low, gate.high)
@@ -246,15 +279,16 @@ class Circuit:
 
     def choice(self, event: Gate, yes: Gate, no: Gate) -> Gate:
         """`yes` where the event, a whole number, is above 0."""
-        if type(event) is Constant:
+        if type(event) is ConstantGate:
             if not event.safe:
                 return event
             return yes if event.value else no
         if not event.safe:
-            return self._gate(Call, _chosen, (event, yes, no), yes.whole and no.whole, False)
+            return self._gate(CallGate, _chosen, (event, yes, no), yes.whole and no.whole, False)
         if type(event) is Clamp and event.least <= 0 < event.most:
+            # This clamp does not change whether the value is above 0.
             (event,) = event.args
-        return yes if yes is no else self._gate(Choice, event, yes, no)
+        return yes if yes is no else self._gate(ChoiceGate, event, yes, no)
 
 
 def _with_multiple(factor: Number, total: Number, value: Number) -> Number:

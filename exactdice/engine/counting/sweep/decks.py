@@ -5,7 +5,7 @@ from math import lgamma, log
 
 from exactdice.algebra.integers import choose
 from exactdice.engine.counting.sweep.circuit import Circuit
-from exactdice.engine.counting.sweep.sources import FaceClass, FaceTurn, Moves, Source
+from exactdice.engine.counting.sweep.sources import FaceClass, FaceTurn, Source, TurnMoves
 
 
 class HandSource(Source):
@@ -27,6 +27,8 @@ class HandSource(Source):
 
 
 class HandTurn(FaceTurn):
+    """The input is the number of a hand's cards that are of one class."""
+
     def __init__(self, circuit: Circuit, source: HandSource, faces: FaceClass) -> None:
         number = len(source.turns)
         super().__init__(circuit, source, faces, most=sum(faces.weights.values()))
@@ -36,14 +38,16 @@ class HandTurn(FaceTurn):
     def branches(self) -> float:
         return 1 + min(self.present / 2, self.weight) if self.rest else 1
 
-    def moves(self, *remembered: int) -> Moves:
+    def moves(self, *remembered: int) -> TurnMoves:
         hands = len(self.earlier)
-        here = self.weight - sum(remembered[:hands])
-        owed = sum([turn.present for turn in self.earlier]) - sum(remembered[hands : 2 * hands])
+        # The memory holds what each earlier hand took at this class, what each holds by now, and what this one holds.
+        copies = self.weight - sum(remembered[:hands])
+        owed_to_earlier = sum([turn.present for turn in self.earlier]) - sum(remembered[hands : 2 * hands])
         left = self.present - sum(remembered[2 * hands :])
-        # What is not taken now must be found among the later cards that the earlier hands leave.
-        taken = range(max(left - (self.rest - owed), 0), min(left, here) + 1)
-        ways = [choose(here, taken.start)]
+        # What is not taken now must come from the later cards that the earlier hands leave.
+        later_cards = self.rest - owed_to_earlier
+        taken = range(max(left - later_cards, 0), min(left, copies) + 1)
+        ways = [choose(copies, taken.start)]
         for number in taken[:-1]:
-            ways.append(ways[-1] * (here - number) // (number + 1))
-        return Moves(taken, ways)
+            ways.append(ways[-1] * (copies - number) // (number + 1))
+        return TurnMoves(taken, ways)

@@ -12,29 +12,39 @@ from exactdice.engine.counting.sweep import budgets
 from exactdice.engine.counting.sweep.gates import ANYTHING, Column, Gate, Interval
 from exactdice.engine.counting.sweep.sources import FaceTurn
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORGETTING_SHARE = 0.15  # and the share of them that may go into that.
-_FORGETTING_GATE = 2e-6
+_FORGETTING_SHARE = 0.15  # The share of the next turn's seconds that may go into looking for dead registers.
+_FORGETTING_GATE = 2e-6  # Seconds to carry bounds through one gate.
 
 
 def worth_trying(columns: dict[Gate, Column], later: Sequence[Gate], next_seconds: float) -> list[Gate]:
     """The registers whose values are so few that trying them all costs little beside the next turn."""
     budget = next_seconds * _FORGETTING_SHARE / ((len(later) + 1) * _FORGETTING_GATE)
-    found = []
+    flags = []
     sizes = {gate: len(set(column)) for gate, column in columns.items() if gate.whole and gate.safe}
-    for gate, size in sorted(sizes.items(), key=lambda item: item[1]):
+    for gate in sorted(sizes, key=sizes.__getitem__):
+        size = sizes[gate]
         budget -= size
         if budget < 0:
             break
         if size > 1:
-            found.append(gate)
-    return found
+            flags.append(gate)
+    return flags
 
 
 def forget(columns: dict[Gate, Column], flag: Gate, later: Sequence[Gate], wanted: Sequence[Gate]) -> bool:
     """Change the columns where the flag makes them dead, and say whether any was.
 
     `later` are the gates still to be worked out, each after its arguments, and `wanted` are those that must be right.
+
+    In `if flag then total else 0`, the states without the flag need not remember their totals:
+
+    >>> from exactdice.engine.counting.sweep.gates import ChoiceGate, ConstantGate, Input
+    >>> flag, total, zero = Input(0, 0, 1, whole=True), Input(1, 1, 6, whole=True), ConstantGate(0)
+    >>> result = ChoiceGate(flag, total, zero)
+    >>> result.want(0, 6, turn=2)
+    >>> columns = {flag: [0, 0, 1, 1], total: [3, 4, 5, 6]}
+    >>> forget(columns, flag, [zero, result], [result]), columns[total]
+    (True, [3, 3, 5, 6])
     """
     known = {gate: extent(gate, column) for gate, column in columns.items()}
     dead_at: dict[Gate, set[Any]] = {}
@@ -46,15 +56,17 @@ def forget(columns: dict[Gate, Column], flag: Gate, later: Sequence[Gate], wante
         column = columns[gate]
         # Any value within the extent leaves the argument standing.
         stand_in = column[0]
-        columns[gate] = [stand_in if value in values else own for value, own in zip(columns[flag], column)]
+        columns[gate] = [stand_in if value in values else held for value, held in zip(columns[flag], column)]
     return bool(dead_at)
 
 
 def extent(gate: Gate, column: Column) -> Interval:
+    """The least and the greatest value that a register has in any state."""
     return (min(column), max(column)) if gate.whole and gate.safe else ANYTHING
 
 
 def _needed(intervals: dict[Gate, Interval], later: Sequence[Gate], wanted: Sequence[Gate]) -> set[Gate]:
+    """The gates that can still change a wanted one, given bounds on the registers."""
     for gate in later:
         intervals[gate] = gate.interval(*[intervals[arg] for arg in gate.args]) if gate.safe else ANYTHING
     needed = set(wanted)
@@ -73,7 +85,7 @@ def forget_by_budget(
     source = turn.source
     left = [source.count - used for used in columns[turn.used]]
     extents = {gate: extent(gate, column) for gate, column in columns.items()}
-    inputs: set[Gate] = {own.input for own in source.turns}
+    inputs: set[Gate] = {source_turn.input for source_turn in source.turns}
     windows = budgets.Budgets(extents, later, inputs, max(left)).windows(wanted)
     for gate, column in columns.items():
         columns[gate] = budgets.within(column, left, windows.get(gate), extents[gate])

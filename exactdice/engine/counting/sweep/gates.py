@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 from exactdice.algebra.ranges import Bound, Ranges, times
 from exactdice.algebra.rationals import Number
 
-Column = Sequence[Any]
+Column = Sequence[Any]  # A gate's value in each move, or in each state.
 Interval = tuple[Bound, Bound]
-_COUNTLESS = 1e30
+_COUNTLESS = 1e30  # Estimates of the number of values stop here.
 ANYTHING: Interval = (-inf, inf)
 
 
@@ -27,6 +27,16 @@ class Gate:
     Its `low`, `high` and `size` bound the values that it can take and their number. Its window, from `floor` to
     `ceiling`, is what the gates that use it can tell apart: all values from the ceiling up are alike to them, and so
     are all from the floor down.
+
+    `interval` carries bounds forwards, from the arguments to the gate, and `windows` carries windows back. To tell
+    whether a + b reaches 5, where b is from 0 to 3, all values of a up to 1 are alike, and so are all from 5 up:
+
+    >>> total = Plus(Input(0, 0, 9, whole=True), Input(1, 0, 3, whole=True), subtracts=False)
+    >>> total.column([1, 2], [3, 3]), total.interval((0, 9), (0, 3))
+    ([4, 5], (0, 12))
+    >>> window_of_a, _ = total.windows(4, 5, (0, 9), (0, 3))
+    >>> window_of_a
+    (1, 5)
     """
 
     args: "tuple[Gate, ...]" = ()
@@ -42,6 +52,7 @@ class Gate:
     last_use = -1  # The last turn at which something needs it; -1 if nothing does.
 
     def follow(self, *args: "Gate") -> None:
+        """Take these arguments. The gate is known as soon as the last of them is."""
         self.args = args
         turn = self.turn = max([arg.turn for arg in args])
         for arg in args:
@@ -83,6 +94,7 @@ class Gate:
         return [ANYTHING] * len(intervals)
 
     def column(self, *columns: Column) -> Column:
+        """Its values, from a column of values for each argument."""
         raise NotImplementedError
 
     def interval(self, *intervals: Interval) -> Interval:
@@ -94,7 +106,7 @@ class Gate:
         return self.args
 
 
-class Constant(Gate):
+class ConstantGate(Gate):
     size = 1
 
     def __init__(self, value: Any) -> None:
@@ -166,7 +178,11 @@ class Quotient(Gate):
         return [value // divisor for value in values]
 
     def interval(self, *intervals: Interval) -> Interval:
-        low, high = (end if isinstance(end, float) else end // self.divisor for end in intervals[0])
+        ((low, high),) = intervals
+        if not isinstance(low, float):
+            low //= self.divisor
+        if not isinstance(high, float):
+            high //= self.divisor
         return low, high
 
     def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
@@ -186,7 +202,9 @@ class Plus(Gate):
 
     def interval(self, *intervals: Interval) -> Interval:
         (low, high), (least, most) = intervals
-        return (low - most, high - least) if self.subtracts else (low + least, high + most)
+        if self.subtracts:
+            return low - most, high - least
+        return low + least, high + most
 
     def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
         (left_low, left_high), (right_low, right_high) = intervals
@@ -271,8 +289,11 @@ class Inside(Gate):
         return [verdicts[value] for value in values]
 
     def interval(self, *intervals: Interval) -> Interval:
-        verdict = self.ranges.verdict(*intervals[0])
-        return (0, 1) if verdict is None else (int(verdict), int(verdict))
+        ((low, high),) = intervals
+        verdict = self.ranges.verdict(low, high)
+        if verdict is None:
+            return 0, 1
+        return int(verdict), int(verdict)
 
     def windows(self, least: Bound, most: Bound, *intervals: Interval) -> Sequence[Interval]:
         (first, past_first), (last, past_last) = self.ranges.edges[0], self.ranges.edges[-1]
@@ -282,7 +303,7 @@ class Inside(Gate):
         return [(lower, upper)]
 
 
-class Choice(Gate):
+class ChoiceGate(Gate):
     """`yes` where the event is above 0, else `no`. The event is safe."""
 
     def __init__(self, event: Gate, yes: Gate, no: Gate) -> None:
@@ -310,10 +331,12 @@ class Choice(Gate):
         _, yes, no = self.args
         if least > 0:
             return [yes]
-        return [no] if most <= 0 else self.args
+        if most <= 0:
+            return [no]
+        return self.args
 
 
-class Call(Gate):
+class CallGate(Gate):
     """Any function of its arguments."""
 
     def __init__(self, function: Callable[..., Any], args: tuple[Gate, ...], whole: bool, safe: bool) -> None:

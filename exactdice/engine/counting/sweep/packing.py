@@ -20,18 +20,24 @@ def entry_bits(source: DiceSource) -> float:
     return used * log2(source.weight) + (lgamma(source.count + 1) - lgamma(used + 1)) / log(2) + 1
 
 
+def last_turn_of(source: Source) -> int:
+    last = source.turns[-1]
+    return last.input.turn
+
+
 def vector_bits(sources: Sequence[DiceSource], other_bits: float) -> float:
+    """About the length of one state's vector."""
     return (other_bits + sum(map(entry_bits, sources))) * prod([source.count + 1.0 for source in sources])
 
 
-def axes_for(sources: Sequence[DiceSource], other_bits: float) -> dict[Source, "Axis"]:
+def axes_for(sources: Sequence[DiceSource], other_bits: float) -> dict[Source, "DiceAxis"]:
     """`other_bits` is the size of the ways of all that is not packed."""
     stride = int(other_bits + sum(map(entry_bits, sources))) + 2
     length = stride * prod([source.count + 1 for source in sources])
-    axes: dict[Source, Axis] = {}
+    axes: dict[Source, DiceAxis] = {}
     # The source that ends first is the outermost, so that the integers then shrink.
-    for source in sorted(sources, key=lambda source: -source.turns[-1].input.turn):
-        axes[source] = Axis(source.count, stride, length)
+    for source in sorted(sources, key=last_turn_of, reverse=True):
+        axes[source] = DiceAxis(source.count, stride, length)
         stride *= source.count + 1
     return axes
 
@@ -40,7 +46,9 @@ def _ones(bits: int) -> int:
     return (big(1) << bits) - 1
 
 
-class Axis:
+class DiceAxis:
+    """Where one source's entries lie in a vector of `length` bits: that for r dice left is r * stride bits up."""
+
     def __init__(self, count: int, stride: int, length: int) -> None:
         self.count, self.stride, self.length = count, stride, length
         period = stride * (count + 1)
@@ -55,25 +63,38 @@ class Axis:
         # The mask of the entries that stay when so many dice show a face, once they have moved.
         self.masks = _Masks(self)
         self.shifts = list(range(0, period, stride))
-        self.orders = list(accumulate(range(1, count + 1), mul, initial=big(1)))
+        self.factorials = list(accumulate(range(1, count + 1), mul, initial=big(1)))
 
-    def at(self, turn: DiceTurn) -> "Mover":
-        return Mover(self, turn)
+    def at(self, turn: DiceTurn) -> "VectorStep":
+        return VectorStep(self, turn)
 
 
 class _Masks(dict[int, int]):
-    def __init__(self, axis: Axis) -> None:
+    """By the number of dice that show a face: the bits of the entries that are still valid after the shift."""
+
+    def __init__(self, axis: DiceAxis) -> None:
         self.each_period, self.stride, self.count = axis.each_period, axis.stride, axis.count
 
     def __missing__(self, shown: int) -> int:
-        found = self[shown] = (self.each_period << (self.count - shown + 1) * self.stride) - self.each_period
-        return found
+        mask = self[shown] = (self.each_period << (self.count - shown + 1) * self.stride) - self.each_period
+        return mask
 
 
-class Mover:
-    """What one turn does to vectors."""
+class VectorStep:
+    """What one turn does to vectors.
 
-    def __init__(self, axis: Axis, turn: DiceTurn) -> None:
+    Two dice are left in one way, and the face has weight 3. One of them shows it in 2 * 3 ways, and one is left:
+
+    >>> from exactdice.engine.counting.sweep.circuit import Circuit
+    >>> from exactdice.engine.counting.sweep.sources import FaceClass
+    >>> dice = DiceSource([FaceClass(2, {2: 3}, joining=2), FaceClass(1, {1: 1}, joining=0)])
+    >>> step = DiceAxis(2, stride=8, length=24).at(dice.add_turn(Circuit(descending=True)))
+    >>> (vector,) = step.moved(step.joined([big(1)]), shown=[1])
+    >>> unpack(vector, 8) == [0, 6]
+    True
+    """
+
+    def __init__(self, axis: DiceAxis, turn: DiceTurn) -> None:
         self.axis, self.turn = axis, turn
 
     def joined(self, vectors: Sequence[int]) -> Sequence[int]:
@@ -82,13 +103,13 @@ class Mover:
 
     def _joined(self, vector: int) -> int:
         axis, joining = self.axis, self.turn.faces.joining
-        found, none_left = big(0), axis.masks[axis.count]
-        arrangements = axis.orders[joining]  # (r + joining)! / r!
+        joined, none_left = big(0), axis.masks[axis.count]
+        arrangements = axis.factorials[joining]  # (r + joining)! / r!
         for left in range(self.turn.present - joining + 1):
             entries = (vector >> axis.shifts[left]) & none_left
-            found += (entries * arrangements) << axis.shifts[left + joining]
+            joined += (entries * arrangements) << axis.shifts[left + joining]
             arrangements = arrangements * (left + joining + 1) // (left + 1)
-        return found
+        return joined
 
     def possible(self, vectors: Sequence[int]) -> list[Sequence[int]]:
         """For each vector, the numbers of dice that can show the face. At the last face, all that are left must."""
@@ -107,7 +128,7 @@ class Mover:
             vectors = map(and_, vectors, repeat(axis.masks[axis.count]))
         elif not axis.outermost:
             vectors = map(and_, vectors, map(axis.masks.__getitem__, shown))
-        vectors = map(floordiv, vectors, map(axis.orders.__getitem__, shown))
+        vectors = map(floordiv, vectors, map(axis.factorials.__getitem__, shown))
         if turn.weight == 1:
             return vectors
         return map(mul, vectors, map(powers(turn.weight, turn.present).__getitem__, shown))

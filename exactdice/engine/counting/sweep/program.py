@@ -8,19 +8,20 @@ from exactdice import costs, limits
 from exactdice.algebra.ranges import Bound
 from exactdice.engine.counting.sweep import packing
 from exactdice.engine.counting.sweep.circuit import Circuit, Sum
-from exactdice.engine.counting.sweep.gates import Call, Gate
+from exactdice.engine.counting.sweep.gates import CallGate, Gate
 from exactdice.engine.counting.sweep.sources import DiceSource, DiceTurn, FaceTurn, ListedTurn, Source, Turn
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_SWEEP_MOVE = 2e-7
-_SWEEP_REGISTER = 6e-8
-_SWEEP_GATE = 6e-8
-_SWEEP_CALL = 2.5e-7
-_SWEEP_FRACTION = 1.5e-6  # More for a gate whose values are not whole.
-_SWEEP_VECTOR_MOVE = 3e-7
-_SWEEP_VECTOR_BIT = 3e-11
-_SWEEP_SHARE_POSSIBLE = 0.6  # Of the numbers of dice, in a packed state.
-_SWEEP_MOST_STATES = 1e60
+# Seconds for one move, apart from the arithmetic on its ways.
+_MOVE = 2e-7  # To add its ways to those of the new state.
+_REGISTER = 6e-8  # For each register of that state.
+_GATE = 6e-8  # For each gate that is worked out.
+_CALL = 2.5e-7  # The same for a gate that calls a function.
+_FRACTION = 1.5e-6  # More for a gate whose values are not whole.
+_VECTOR_MOVE = 3e-7  # To shift, mask and divide a packed vector.
+_VECTOR_BIT = 3e-11  # More for each bit of that vector.
+
+_SHARE_POSSIBLE = 0.6  # The share of the numbers of dice that can show a face, in a typical packed state.
+_MOST_STATES = 1e60  # Estimates of the number of states stop here.
 
 
 class Output(NamedTuple):
@@ -69,6 +70,7 @@ class Program:
             gate.want(floor, ceiling, len(turns))
         for number, gain in self.gains.items():
             gain.want(-inf, inf, number)
+        # Each gate comes after its arguments, so in reverse its window is complete before it is handed on to them.
         self.gates = list(circuit.built.values())
         for gate in reversed(self.gates):
             if gate.last_use >= 0:
@@ -92,21 +94,26 @@ class Program:
         ceiling = max([gate.ceiling for gate in running])
         if ceiling >= source.count:
             return source.count
-        seen = {arg for gate in self.gates if gate.last_use >= 0 and gate not in running for arg in gate.args}
-        seen.update(self.outputs, self.gains.values())
+        seen = {*self.outputs, *self.gains.values()}
+        for gate in self.gates:
+            if gate.last_use >= 0 and gate not in running:
+                seen.update(gate.args)
         if any(turn.input in seen for turn in source.turns[1:]):
             return source.count
-        return 1 if ceiling < 1 else int(-(-ceiling // 1))
+        if ceiling < 1:
+            return 1
+        return int(-(-ceiling // 1))  # Rounded up.
 
     def packable(self) -> list[DiceSource]:
         """The sources whose dice left are not in the state anyway."""
         if self.carried:
             return []
         dice = [source for source in self.sources if type(source) is DiceSource]
-        return [source for source in dice if len(source.turns) > 2 and not _counted(source)]
+        return [source for source in dice if len(source.turns) > 2 and not _state_counts_dice(source)]
 
 
-def _counted(source: DiceSource) -> bool:
+def _state_counts_dice(source: DiceSource) -> bool:
+    """Whether the state holds most values of the number of dice used, so that packing them would save nothing."""
     if source.matters < source.count:
         return True
     middle = source.turns[len(source.turns) // 2 - 1 : -1]
@@ -133,15 +140,15 @@ class Stage(NamedTuple):
     """A turn, and the state after it."""
 
     turn: Turn
-    local: list[Gate]  # The gates that it completes from its input alone,
-    general: list[Gate]  # and the others.
+    local: list[Gate]  # The gates that it completes from its input alone.
+    general: list[Gate]  # The other gates that it completes.
     registers: list[Register]
-    gain: Gate | None
+    gain: Gate | None  # What the turn adds to a total that the ways carry.
     gains_late: bool  # The gain follows from the new state, so each state moves up once, after the turn.
     seconds_each: float  # For one move from one state.
     bits: float  # Of the ways of one state.
-    moves: float  # An estimate, like the next.
-    states: float
+    moves: float  # An estimate of the moves from all states.
+    states: float  # An estimate of the states after it.
 
 
 class Schedule:
@@ -151,15 +158,14 @@ class Schedule:
         self.program, self.packed = program, packed
         self.other_bits = program.bits - sum([program.source_bits[source] for source in packed])
         # The gates on which the ways of a later turn depend, with the last such turn.
-        remembered = {
-            gate: number
-            for number, turn in enumerate(program.turns)
-            if isinstance(turn, FaceTurn) and turn.source not in packed
-            for gate in turn.memory
-        }
+        remembered: dict[Gate, int] = {}
+        for number, turn in enumerate(program.turns):
+            if isinstance(turn, FaceTurn) and turn.source not in packed:
+                for gate in turn.memory:
+                    remembered[gate] = number
         self.counters = {gate: program.turns[gate.turn] for gate in remembered}
         self.vector_bits = packing.vector_bits(packed, self.other_bits)
-        self.packed_until = max([source.turns[-1].input.turn for source in packed], default=-1)
+        self.packed_until = max(map(packing.last_turn_of, packed), default=-1)
         self.stages: list[Stage] = []
         completed: list[list[Gate]] = [[] for _ in program.turns]
         for gate in program.gates:
@@ -174,7 +180,7 @@ class Schedule:
                 if last_use > number:
                     held.append(self._held(gate, last_use))
             moves = states * self._branches(turn)
-            states = min(moves, _combinations(held))
+            states = min(moves, _estimated_states(held))
             self.stages.append(self._stage(turn, gates, [entry.register for entry in held], moves, states))
         self.seconds = sum([costs.SWEEP_TURN + stage.moves * stage.seconds_each for stage in self.stages])
 
@@ -183,62 +189,69 @@ class Schedule:
         return max([limits.storing(stage.states, stage.bits) for stage in self.stages], default=0)
 
     def _held(self, gate: Gate, last_use: int) -> "_Held":
+        """The register of a gate. A number of dice used decides the ways of later turns, so it is never clamped."""
         if gate in self.counters:
             turn = self.counters[gate]
             assert isinstance(turn, FaceTurn)
-            return _Held(Register(gate, -inf, inf), last_use, min(gate.size, turn.source.matters + 1), True)
+            values = min(gate.size, turn.source.matters + 1)
+            return _Held(Register(gate, -inf, inf), last_use, values, counts_dice=True)
         least = gate.floor if gate.safe and gate.floor > gate.low else -inf
         most = gate.ceiling if gate.safe and gate.ceiling < gate.high else inf
-        return _Held(Register(gate, least, most), last_use, _values_kept(gate), False)
+        return _Held(Register(gate, least, most), last_use, _values_kept(gate), counts_dice=False)
 
     def _branches(self, turn: Turn) -> float:
         if isinstance(turn, DiceTurn) and turn.source in self.packed:
-            return 1 + turn.present * (_SWEEP_SHARE_POSSIBLE if turn.memory else 1)
+            return 1 + turn.present * (_SHARE_POSSIBLE if turn.memory else 1)
         return turn.branches()
 
     def _stage(self, turn: Turn, gates: list[Gate], registers: list[Register], moves: float, states: float) -> Stage:
+        """The stage of a turn that completes these gates, with the price of one of its moves."""
         program, number = self.program, turn.input.turn
         gain = program.gains.get(number)
         kept = {register.gate for register in registers}
-        late = gain is not None and _follows(gain, kept, number)
+        late = gain is not None and _follows_from(gain, kept, number)
         if late and gain not in kept and not any(gain in gate.args for gate in gates):
+            # Nothing needs the gain during the turn, so it is worked out for each new state, and not for each move.
             gates = [gate for gate in gates if gate is not gain]
         local = [gate for gate in gates if gate.local and gate.args]
         general = [gate for gate in gates if not gate.local]
-        unfinished = number <= self.packed_until
-        bits = self.vector_bits if unfinished else program.bits
+        has_vectors = number <= self.packed_until
+        bits = self.vector_bits if has_vectors else program.bits
         if program.carried and number < program.carried.input.turn:
             bits *= program.carried.slots * (number + 1) / program.carried.input.turn
         blends = isinstance(turn, DiceTurn) and turn.extras
         factor_bits = (bits if blends else program.bits) / 4
-        seconds = _SWEEP_MOVE + len(registers) * _SWEEP_REGISTER
+        seconds = _MOVE + len(registers) * _REGISTER
         for gate in general:
-            seconds += _SWEEP_CALL if isinstance(gate, Call) else _SWEEP_GATE
+            seconds += _CALL if isinstance(gate, CallGate) else _GATE
             if not gate.whole and gate.high < inf:
-                seconds += _SWEEP_FRACTION
-        if unfinished:
-            seconds += _SWEEP_VECTOR_MOVE + bits * _SWEEP_VECTOR_BIT
+                seconds += _FRACTION
+        if has_vectors:
+            seconds += _VECTOR_MOVE + bits * _VECTOR_BIT
         else:
             seconds += limits.adding(bits) + limits.multiplying(bits / 2, factor_bits)
         if gain and not late:
-            seconds += _SWEEP_MOVE + limits.adding(bits)
+            seconds += _MOVE + limits.adding(bits)
         return Stage(turn, local, general, registers, gain, late, seconds, bits, moves, states)
 
 
-def _follows(gate: Gate, registers: set[Gate], turn: int) -> bool:
+def _follows_from(gate: Gate, registers: set[Gate], turn: int) -> bool:
+    """Whether a gate can be worked out from the registers after its turn."""
     if gate in registers or gate.turn < 0:
         return True
-    return gate.turn == turn and bool(gate.args) and all(_follows(arg, registers, turn) for arg in gate.args)
+    return gate.turn == turn and bool(gate.args) and all(_follows_from(arg, registers, turn) for arg in gate.args)
 
 
 class _Held(NamedTuple):
+    """A register, while a schedule is laid out."""
+
     register: Register
     last_use: int
     values: float
     counts_dice: bool  # It is the dice used of a source that is not packed.
 
 
-def _combinations(held: list[_Held]) -> float:
+def _estimated_states(held: list[_Held]) -> float:
     """About how many states some registers make. They count the same dice, so far from all combinations occur."""
     states, sizes = 1.0, []
     for entry in held:
@@ -247,6 +260,8 @@ def _combinations(held: list[_Held]) -> float:
         else:
             sizes.append(entry.values)
     sizes.sort(reverse=True)
-    for place, size in enumerate(sizes, 1 if len(sizes) == len(held) else 2):
+    # The k-th largest register multiplies the states by a k-th of its values. The dice used take the first place.
+    first_place = 1 if len(sizes) == len(held) else 2
+    for place, size in enumerate(sizes, first_place):
         states *= size / place if size > 2 * place else min(size, 2)
-    return min(states, _SWEEP_MOST_STATES)
+    return min(states, _MOST_STATES)

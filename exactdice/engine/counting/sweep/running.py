@@ -9,26 +9,33 @@ from typing import Any, NamedTuple
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.integers import big, unit, unpack
+from exactdice.algebra.integers import big, unpack
 from exactdice.algebra.rationals import plain
 from exactdice.engine.counting.sweep import forgetting, packing
-from exactdice.engine.counting.sweep.gates import ANYTHING, Column, Constant, Failure, Gate, clamped
+from exactdice.engine.counting.sweep.gates import ANYTHING, Column, ConstantGate, Failure, Gate, clamped
 from exactdice.engine.counting.sweep.program import Schedule, Stage, TotalTurn
-from exactdice.engine.counting.sweep.sources import DiceTurn, FaceTurn, ListedTurn, Moves, Source, Turn
+from exactdice.engine.counting.sweep.sources import DiceTurn, FaceTurn, ListedTurn, Source, Turn, TurnMoves
 from exactdice.errors import UndefinedError
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_LONG_VECTOR_BITS = 4000
-_SWEEP_WAYS = 2e-7
-_SWEEP_SLOT = 1e-7
-_SWEEP_STATE_BYTES = 280
-_SWEEP_REGISTER_BYTES = 40
+# Prices.
+_WAYS = 2e-7  # Seconds to find the ways of one move, apart from its arithmetic.
+_SLOT = 1e-7  # Seconds to unpack one slot of a carried total.
+_STATE_BYTES = 280  # One state, apart from its registers and its ways.
+_REGISTER_BYTES = 40  # One register of one state.
+
+# Cut-offs.
 _SWEEP_BATCH = 20_000  # Moves that are worked out together.
-_SWEEP_FORESIGHT_FROM = 0.1  # A turn this long is a fair guide to the rest.
-_SWEEP_STEEPEST = 20  # The highest power of the turn by which the moves are taken to grow.
-_FORGETTING_FROM = 1e-3  # The seconds of a turn before which dead registers are looked for,
-_BUDGETED_GATE = 6e-6  # For each budget.
-_BUDGETING_SHARE = 1.0  # It saves work at every later turn too.
+_NATIVE_WAYS_BITS = 120  # Ways shorter than this are faster as Python's integers than as GMP's.
+_LONG_VECTOR_BITS = 4000  # Longer vectors are added up before they are moved.
+
+# Forecasting the rest of a sweep.
+_FORESIGHT_FROM = 0.1  # A turn of so many seconds is a fair guide to the rest.
+_STEEPEST = 20  # The highest power of the turn by which the moves are taken to grow.
+
+# Merging states that no later turn can tell apart.
+_FORGETTING_FROM = 1e-3  # It is tried only before a turn of at least so many seconds.
+_BUDGETED_GATE = 6e-6  # Seconds to find the bounds and the window of one gate for one budget.
+_BUDGETING_SHARE = 1.0  # The share of the next turn's seconds that budgets may take. They save work at later turns too.
 
 States = dict[Any, int]  # The ways of each state: a tuple of its registers' values, or the value of the only one.
 
@@ -41,6 +48,7 @@ class Layer(NamedTuple):
 
 
 def _gather(into: States, states: Iterable[Any], ways: Iterable[int]) -> States:
+    """Add each number of ways to those of its state."""
     known = into.get
     for state, count in zip(states, ways):
         before = known(state)
@@ -49,6 +57,7 @@ def _gather(into: States, states: Iterable[Any], ways: Iterable[int]) -> States:
 
 
 def _states_of(columns: Sequence[Column]) -> Iterable[Any]:
+    """The rows of some columns, as keys of `States`."""
     if len(columns) == 1:
         return columns[0]
     return zip(*columns) if columns else repeat(())
@@ -63,7 +72,7 @@ def _worked_out(gate: Gate, layer: Layer) -> Column:
     """A gate that follows from the registers."""
     if gate in layer.columns:
         return layer.columns[gate]
-    if type(gate) is Constant:
+    if type(gate) is ConstantGate:
         return [gate.value] * len(layer.ways)
     return gate.column(*[_worked_out(arg, layer) for arg in gate.args])
 
@@ -75,14 +84,14 @@ class _Columns(dict[Gate, Column]):
         self.state, self.origins, self.local, self.places = layer.columns, origins, local, places
 
     def __missing__(self, gate: Gate) -> Column:
-        if type(gate) is Constant:
+        if type(gate) is ConstantGate:
             return [gate.value] * len(self.places)
         if gate in self.state:
             values, rows = self.state[gate], self.origins
         else:
             values, rows = self.local[gate], self.places
-        found = self[gate] = [values[row] for row in rows]
-        return found
+        column = self[gate] = [values[row] for row in rows]
+        return column
 
 
 class _Local(dict[Gate, Column]):
@@ -92,21 +101,23 @@ class _Local(dict[Gate, Column]):
         self[turn.input], self.length = turn.values, len(turn.values)
 
     def __missing__(self, gate: Gate) -> Column:
-        assert type(gate) is Constant
+        assert type(gate) is ConstantGate
         return [gate.value] * self.length
 
 
 class Sweep:
+    """One run of a schedule. The docstring of this package has an example."""
+
     def __init__(self, schedule: Schedule) -> None:
         self.program, self.stages = schedule.program, schedule.stages
         limits.spend(limits.reducing(self.program.bits), max(stage.bits for stage in self.stages))
-        self.axes: dict[Source, packing.Axis] = (
-            packing.axes_for(schedule.packed, schedule.other_bits) if schedule.packed else {}
-        )
+        self.axes: dict[Source, packing.DiceAxis] = {}
+        if schedule.packed:
+            self.axes = packing.axes_for(schedule.packed, schedule.other_bits)
         self.counters = list(schedule.counters)
         self.total = prod([source.total() for source in self.program.sources])
         self.total *= prod([turn.law.total for turn in self.program.turns if isinstance(turn, ListedTurn)])
-        self.slot = self.total.bit_length()
+        self.slot = self.total.bit_length()  # The bits for each value of a carried total.
         self.moves_made: list[int] = []
         self.states_held: list[int] = []
 
@@ -116,8 +127,9 @@ class Sweep:
             for turn in source.turns:
                 if turn.extras:
                     self._blend(turn)
-        one = big(1) if self.axes or self.program.carried else unit(self.program.bits)
-        layer = Layer({}, [one])
+        # Every later number of ways is a multiple of this 1, and so takes its kind of integer.
+        long_ways = self.axes or self.program.carried or self.program.bits >= _NATIVE_WAYS_BITS
+        layer = Layer({}, [big(1) if long_ways else 1])
         for number, stage in enumerate(self.stages):
             layer = self._forgotten(layer, number)
             layer = _layer([register.gate for register in stage.registers], self._after(layer, stage))
@@ -128,11 +140,13 @@ class Sweep:
         return self._law(layer)
 
     def _blend(self, turn: FaceTurn) -> None:
+        """Make a turn's weight a packed polynomial, in which each face stands at what it adds to the carried total."""
         limits.spend(len(turn.extras) * limits.adding(self.slot * max(turn.extras.values())))
         weights = turn.faces.weights
         turn.blend = sum([big(weights[face]) << extra * self.slot for face, extra in turn.extras.items()])
 
     def _law(self, layer: Layer) -> Counts:
+        """The law of the outputs, from the states after the last turn."""
         columns = []
         for gate in self.program.outputs:
             column = _worked_out(gate, layer)
@@ -146,6 +160,7 @@ class Sweep:
         return Counts(_gather({}, _states_of(columns), layer.ways), self.total)
 
     def _forgotten(self, layer: Layer, number: int) -> Layer:
+        """The layer before a turn, with the states merged that the rest of the rule cannot tell apart."""
         stage = self.stages[number]
         if len(layer.columns) < 2:
             return layer
@@ -157,15 +172,18 @@ class Sweep:
         wanted = [*self.program.outputs, *gains, *self.counters]
         columns = dict(layer.columns)
         flags = forgetting.worth_trying(columns, later, seconds)
-        changes = [forgetting.forget(columns, flag, later, wanted) for flag in flags if flag not in self.counters]
+        changed = False
+        for flag in flags:
+            if flag not in self.counters:
+                changed |= forgetting.forget(columns, flag, later, wanted)
         for turn in self._budgeted(columns, number, seconds / (len(later) + 1)):
             windows = {gate: ANYTHING for gate in wanted if gate in columns or gate.turn >= number}
-            windows.update(
-                {gate: (gate.floor, gate.ceiling) for gate in self.program.outputs if gate not in self.counters}
-            )
+            for gate in self.program.outputs:
+                if gate not in self.counters:
+                    windows[gate] = gate.floor, gate.ceiling
             forgetting.forget_by_budget(columns, turn, later, windows)
-            changes.append(True)
-        if not any(changes):
+            changed = True
+        if not changed:
             return layer
         return _layer(list(columns), _gather({}, _states_of(list(columns.values())), layer.ways))
 
@@ -175,18 +193,24 @@ class Sweep:
             done = [turn for turn in source.turns if turn.input.turn < number]
             scarce = source.count < len(source.turns) and source.matters == source.count
             cheap = (source.count + 1) * _BUDGETED_GATE < seconds_each * _BUDGETING_SHARE
-            if scarce and cheap and done and done[-1].used in columns and done[-1].used in self.counters:
-                yield done[-1]
+            if not (scarce and cheap and done):
+                continue
+            latest = done[-1]
+            if latest.used in columns and latest.used in self.counters:
+                yield latest
 
     def _after(self, layer: Layer, stage: Stage) -> States:
+        """The states after a turn. Each move has an origin, which is its row in the layer, and a place in the input."""
         turn = stage.turn
-        mover = self.axes[turn.source].at(turn) if isinstance(turn, DiceTurn) and turn.source in self.axes else None
+        vector_step = None
+        if isinstance(turn, DiceTurn) and turn.source in self.axes:
+            vector_step = self.axes[turn.source].at(turn)
         ways = layer.ways
         places_from: Sequence[Sequence[int]]
         factors: Sequence[Sequence[int]] = ()
-        if mover:
-            ways = mover.joined(ways)
-            places_from = mover.possible(ways)
+        if vector_step:
+            ways = vector_step.joined(ways)
+            places_from = vector_step.possible(ways)
         else:
             moves = self._unpacked(layer) if isinstance(turn, TotalTurn) else self._moves(layer, stage)
             places_from, factors = zip(*moves)
@@ -203,8 +227,8 @@ class Sweep:
             for gate in stage.general:
                 columns[gate] = gate.column(*map(columns.__getitem__, gate.args))
             targets = _states_of([clamped(columns[gate], least, most) for gate, least, most in stage.registers])
-            if mover:
-                _move_vectors(states, targets, map(ways.__getitem__, origins), places, mover)
+            if vector_step:
+                _move_vectors(states, targets, map(ways.__getitem__, origins), places, vector_step)
             elif isinstance(turn, TotalTurn):
                 _gather(states, targets, chain.from_iterable(factors[rows]))
             else:
@@ -217,7 +241,8 @@ class Sweep:
                 _foresee_states(stage, len(states), rows.stop / len(lengths))
         return states
 
-    def _moves(self, layer: Layer, stage: Stage) -> list[Moves]:
+    def _moves(self, layer: Layer, stage: Stage) -> list[TurnMoves]:
+        """The moves of each state. States that agree on the turn's memory share them."""
         turn = stage.turn
         if not turn.memory:
             limits.foresee(turn.branches() * stage.seconds_each, turn.branches() * stage.bits / 16)
@@ -226,38 +251,38 @@ class Sweep:
         different = sorted(set(remembered), reverse=True)
         limits.foresee(len(layer.ways) * turn.branches() * stage.seconds_each / 4)
         limits.spend(
-            len(different) * turn.branches() * (_SWEEP_WAYS + limits.adding(self.program.bits)),
+            len(different) * turn.branches() * (_WAYS + limits.adding(self.program.bits)),
             len(different) * turn.branches() * self.program.bits / 32,
         )
-        known = {own: turn.moves(*own) for own in different}
-        return [known[own] for own in remembered]
+        known = {memory: turn.moves(*memory) for memory in different}
+        return [known[memory] for memory in remembered]
 
-    def _unpacked(self, layer: Layer) -> list[Moves]:
+    def _unpacked(self, layer: Layer) -> list[TurnMoves]:
+        """The moves of each state at the turn of a carried total: the slots of its ways that are not 0."""
         slots = sum([packed.bit_length() for packed in layer.ways]) / self.slot
-        limits.spend(slots * (_SWEEP_SLOT + limits.adding(self.slot)), limits.storing(slots, self.slot) / 2)
-        found = []
+        limits.spend(slots * (_SLOT + limits.adding(self.slot)), limits.storing(slots, self.slot) / 2)
+        moves = []
         for packed in layer.ways:
             ways = unpack(packed, self.slot)
-            found.append(Moves(list(compress(range(len(ways)), ways)), list(filter(None, ways))))
-        return found
+            moves.append(TurnMoves(list(compress(range(len(ways)), ways)), list(filter(None, ways))))
+        return moves
 
     def _move_totals(self, states: States, targets: Iterable[Any], ways: Iterable[int], gains: Column) -> None:
         """Ways that go to one state with one gain are added first, and moved once."""
         together = _gather({}, zip(targets, gains), ways)
         slot = self.slot
-        _gather(
-            states, [target for target, _ in together], (ways << gain * slot for (_, gain), ways in together.items())
-        )
+        moved = (count << gain * slot for (_, gain), count in together.items())
+        _gather(states, [target for target, _ in together], moved)
 
     def _charge(self, stage: Stage, moves: int, states: int) -> None:
         """Charge for a turn, and refuse early if the turns so far show that the rest is out of reach."""
         self.moves_made.append(moves)
         seconds = costs.SWEEP_TURN + moves * stage.seconds_each
-        if seconds > _SWEEP_FORESIGHT_FROM:
+        if seconds > _FORESIGHT_FROM:
             limits.foresee(*self._foreseen(states))
         limits.spend(seconds)
 
-    def _foreseen(self, states: int) -> tuple[float, float]:
+    def _foreseen(self, states: int) -> costs.Price:
         """The seconds and bytes still to come, if the number of moves goes on growing as a power of the turn."""
         done = len(self.moves_made)
         now, moves = self.stages[done - 1], self.moves_made[-1]
@@ -269,42 +294,43 @@ class Sweep:
         seconds = memory = 0.0
         for number, stage in enumerate(self.stages[done:], done + 1):
             # The estimates from bounds run high, but they know when registers fall away.
-            trend = (number / done) ** min(growth, _SWEEP_STEEPEST)
+            trend = (number / done) ** min(growth, _STEEPEST)
             seconds += moves * min(trend, stage.moves / now.moves) * stage.seconds_each
-            memory = max(memory, _held(stage, states * min(trend, stage.states / states_then)))
+            memory = max(memory, _bytes_held(stage, states * min(trend, stage.states / states_then)))
         return moves * now.seconds_each + seconds / 2, memory / 2
 
 
-def _held(stage: Stage, states: float) -> float:
+def _bytes_held(stage: Stage, states: float) -> float:
     """Bytes for the states before and after a turn."""
-    return 2 * states * (_SWEEP_STATE_BYTES + len(stage.registers) * _SWEEP_REGISTER_BYTES + stage.bits / 16)
+    return 2 * states * (_STATE_BYTES + len(stage.registers) * _REGISTER_BYTES + stage.bits / 16)
 
 
 def _foresee_states(stage: Stage, states: int, share_done: float) -> None:
     # New states turn up ever more rarely, so assume half the present rate.
-    limits.foresee(0, _held(stage, max(states, states / share_done / 2)))
+    limits.foresee(0, _bytes_held(stage, max(states, states / share_done / 2)))
 
 
 def _batches(lengths: list[int]) -> list[slice]:
     """Runs of states with a bounded number of moves between them, so that the columns stay short."""
-    found = []
+    batches = []
     start = passed = 0
     if sum(lengths) > _SWEEP_BATCH:
         for row, moves in enumerate(accumulate(lengths), 1):
             if moves - passed >= _SWEEP_BATCH:
-                found.append(slice(start, row))
+                batches.append(slice(start, row))
                 start, passed = row, moves
     if start < len(lengths):
-        found.append(slice(start, len(lengths)))
-    return found
+        batches.append(slice(start, len(lengths)))
+    return batches
 
 
 def _move_vectors(
-    states: States, targets: Iterable[Any], vectors: Iterable[int], shown: list[int], mover: packing.Mover
+    states: States, targets: Iterable[Any], vectors: Iterable[int], shown: list[int], vector_step: packing.VectorStep
 ) -> None:
-    if mover.axis.length > _LONG_VECTOR_BITS:
+    """Add each vector to its target state, after its number of dice have shown the turn's faces."""
+    if vector_step.axis.length > _LONG_VECTOR_BITS:
         # Long vectors that go to one state by one number of dice are added first, and moved once.
         together = _gather({}, zip(targets, shown), vectors)
         targets, shown = [target for target, _ in together], [count for _, count in together]
         vectors = together.values()
-    _gather(states, targets, mover.moved(vectors, shown))
+    _gather(states, targets, vector_step.moved(vectors, shown))

@@ -9,8 +9,10 @@ from exactdice.algebra.integers import big, power
 from exactdice.engine.counting.sweep.circuit import Circuit
 from exactdice.engine.counting.sweep.gates import Gate, Input
 
+_FEW_DICE = 200  # For fewer dice, Python's own binomial coefficients are the faster.
 
-class Moves(NamedTuple):
+
+class TurnMoves(NamedTuple):
     """How a turn can go on from one state: places in the turn's `values`, and the ways of each."""
 
     places: Sequence[int]
@@ -24,7 +26,7 @@ class Turn:
     values: Sequence[Any]
     memory: tuple[Gate, ...] = ()  # The earlier gates on which its ways depend.
 
-    def moves(self, *remembered: int) -> Moves:
+    def moves(self, *remembered: int) -> TurnMoves:
         raise NotImplementedError
 
     def branches(self) -> float:
@@ -39,8 +41,8 @@ class ListedTurn(Turn):
         self.law, self.values = law, list(law.ways)
         self.input = circuit.input(-inf, inf, False, len(self.values))
 
-    def moves(self, *remembered: int) -> Moves:
-        return Moves(range(len(self.values)), list(self.law.ways.values()))
+    def moves(self, *remembered: int) -> TurnMoves:
+        return TurnMoves(range(len(self.values)), list(self.law.ways.values()))
 
 
 class FaceClass(NamedTuple):
@@ -83,10 +85,13 @@ class FaceTurn(Turn):
 
     def __init__(self, circuit: Circuit, source: Source, faces: FaceClass, most: float = inf) -> None:
         before = source.turns[-1] if source.turns else None
+        weight_left, present_before = source.weight, 0
+        if before:
+            weight_left, present_before = before.rest, before.present
         self.source, self.faces = source, faces
         self.weight = sum(faces.weights.values())
-        self.rest: int = (before.rest if before else source.weight) - self.weight  # The weight of the later faces.
-        self.present: int = (before.present if before else 0) + faces.joining
+        self.rest: int = weight_left - self.weight  # The weight of the later faces.
+        self.present: int = present_before + faces.joining  # The items that have joined by this turn.
         self.blend = self.weight  # The weight with a carried total in it, where the faces add different amounts.
         self.extras: dict[Any, int] = {}  # What each face adds to that total, beyond the lowest amount.
         self.values = range(int(min(self.present, most)) + 1)
@@ -114,6 +119,13 @@ class DiceSource(Source):
 
 
 class DiceTurn(FaceTurn):
+    """With r dice left, k of them show a class of weight w in C(r, k) w**k ways.
+
+    >>> dice = DiceSource([FaceClass(5, {5: 1, 6: 1}, joining=3), FaceClass(1, {1: 1}, joining=0)])
+    >>> dice.add_turn(Circuit(descending=True)).moves().ways == [1, 6, 12, 8]
+    True
+    """
+
     _powers: list[int] | None = None
 
     def branches(self) -> float:
@@ -122,19 +134,22 @@ class DiceTurn(FaceTurn):
         most = min(self.present, self.source.matters)
         return 1 + most / 2 if self.memory else 1 + most
 
-    def moves(self, *remembered: int) -> Moves:
+    def moves(self, *remembered: int) -> TurnMoves:
         used = sum(remembered)
         left, room = self.present - used, self.source.matters - used
         if room <= 0:
-            return Moves([0], [power(big(self.weight + self.rest), self.faces.joining)])
+            # The dice that matter have shown, and the rest were settled then. Only those that join now are open.
+            return TurnMoves([0], [power(big(self.weight + self.rest), self.faces.joining)])
         if not self.rest:
-            return Moves([min(left, room)], [self._power(left)])
+            # This is the last class, so all the dice that are left show it.
+            return TurnMoves([min(left, room)], [self._power(left)])
         ways = self._exactly(left, min(left, room - 1))
         if room <= left:
             ways.append(self._at_least(left, room, ways))
-        return Moves(range(len(ways)), ways)
+        return TurnMoves(range(len(ways)), ways)
 
     def _power(self, exponent: int) -> int:
+        """blend**exponent. The powers are kept, except that a far one alone is not worth those before it."""
         powers = self._powers = self._powers or [big(1)]
         if exponent > 2 * len(powers) + self.present // 2:
             return power(big(self.blend), exponent)
@@ -144,7 +159,7 @@ class DiceTurn(FaceTurn):
 
     def _exactly(self, left: int, most: int) -> list[int]:
         """The ways for 0 to `most` of the dice left to show this class. The others' faces are still open."""
-        if self.blend == 1 and left < 200:
+        if self.blend == 1 and left < _FEW_DICE:
             return [comb(left, shown) for shown in range(most + 1)]
         ways, picks = [], big(1)
         for shown in range(most + 1):
@@ -156,6 +171,7 @@ class DiceTurn(FaceTurn):
         """The ways for `least` or more to show this class, with the faces of all the others settled too."""
         if least == left:
             return self._power(left)
+        # Take the rolls with fewer from all the rolls. Horner's rule gives each die left its choice of the later faces.
         short = big(0)
         for ways in fewer:
             short = short * self.rest + ways

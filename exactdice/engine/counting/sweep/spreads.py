@@ -35,6 +35,7 @@ class Spread:
         return self.size - added(map(self.count, range(place)))
 
     def at_least(self, place: int) -> Sum:
+        """As `reaching`, for any place, and worked out once."""
         if place <= 0:
             return self.size
         if place >= len(self.faces):
@@ -47,8 +48,11 @@ class Spread:
         return bisect_left(self.faces, face)
 
     def showing(self, face: Any) -> Sum:
+        """The dice that show a face, which need not be among the pool's."""
         place = self.place_of(face)
-        return self.count(place) if place < len(self.faces) and self.faces[place] == face else Sum()
+        if place < len(self.faces) and self.faces[place] == face:
+            return self.count(place)
+        return Sum()
 
     def in_order(self) -> range:
         """The places, as the sweep meets them."""
@@ -56,21 +60,22 @@ class Spread:
         return places[::-1] if self.circuit.descending else places
 
     def beside(self, others: "Sequence[Spread]") -> "Spread":
+        """One pool of these dice and the others."""
         present = [member for member in (self, *others) if member.faces]
-        return present[0] if len(present) == 1 else Together(self.circuit, present)
+        return present[0] if len(present) == 1 else UnionSpread(self.circuit, present)
 
     def apart_from(self, others: "Sequence[Spread]") -> "Spread":
         """Like `beside`, but with every pool among its `members`."""
-        return Together(self.circuit, [self, *others])
+        return UnionSpread(self.circuit, [self, *others])
 
     def ranked(self, from_top: bool, skip: int, stop: float) -> "Spread":
-        return Ranked(self, from_top, skip, stop)
+        return KeptSpread(self, from_top, skip, stop)
 
     def relabelled(self, table: Mapping[Any, Any]) -> "Spread":
-        return Relabelled(self, table)
+        return RelabelledSpread(self, table)
 
     def face_by_face(self, change: Callable[[Any, Sum], Gate]) -> "Spread":
-        return Changed(self, change)
+        return RecountedSpread(self, change)
 
     def scored(self, scores: Sequence[Number]) -> Sum:
         """The sum over the dice of a score for each face."""
@@ -78,30 +83,37 @@ class Spread:
             return Sum()
         if self.by_rank:
             return self.scored_by_rank(scores)
+        # Where the number of dice is known, each gets the usual score in advance, and only the differences are swept.
         usual = _usual(scores) if not self.size.parts else 0
-        found = Sum(None, usual * self.size.offset)
+        total = Sum(None, usual * self.size.offset)
         for place, score in enumerate(scores):
             if score != usual:
-                found.include(self.count(place), score - usual)
-        return found
+                total.include(self.count(place), score - usual)
+        return total
 
     def scored_by_rank(self, scores: Sequence[Number]) -> Sum:
         """Every die has the lowest face's score, and each die that reaches a further face has the step to its score."""
-        found = Sum()
-        found.include(self.size, scores[0])
+        total = Sum()
+        total.include(self.size, scores[0])
         for place in compress(range(1, len(scores)), map(ne, scores, scores[1:])):
-            found.include(self.at_least(place), scores[place] - scores[place - 1])
-        return found
+            total.include(self.at_least(place), scores[place] - scores[place - 1])
+        return total
 
 
 def _usual(scores: Sequence[Number]) -> Number:
-    """The score to give every die in advance: that of the end with the longer run, whose turns then add nothing."""
+    """The score to give every die in advance: that of the end with the longer run, whose turns then add nothing.
+
+    >>> _usual([0, 0, 0, 1, 2]), _usual([-1, 3, 3])
+    (0, 3)
+    """
     first, last = scores[0], scores[-1]
     if first == last:
         return first
     from_first = next(place for place, score in enumerate(scores) if score != first)
     from_last = next(place for place, score in enumerate(reversed(scores)) if score != last)
-    return last if from_last > from_first or (from_last == from_first and not last) else first
+    if from_last == from_first and last == 0:
+        return last
+    return last if from_last > from_first else first
 
 
 class Rolling(Spread):
@@ -129,7 +141,9 @@ class Lying(Spread):
         self.size = Sum(None, count)
 
 
-class Together(Spread):
+class UnionSpread(Spread):
+    """The dice of several pools together."""
+
     def __init__(self, circuit: Circuit, members: Sequence[Spread]) -> None:
         super().__init__(circuit, sorted({face for member in members for face in member.faces}))
         self.members = members
@@ -146,7 +160,7 @@ class Together(Spread):
         return added([member.scored([score_of[face] for face in member.faces]) for member in self.members])
 
 
-class Ranked(Spread):
+class KeptSpread(Spread):
     """The dice from rank `skip` up to `stop`, counted from the top or from the bottom."""
 
     by_rank = True
@@ -158,16 +172,18 @@ class Ranked(Spread):
 
     def _kept_of(self, first: Sum) -> Sum:
         """How many of the first so many dice are kept."""
-        found = alone(self.circuit.clamp(self.circuit.total(first), self.skip, self.stop))
-        found.offset -= self.skip
-        return found
+        kept = alone(self.circuit.clamp(self.circuit.total(first), self.skip, self.stop))
+        kept.offset -= self.skip
+        return kept
 
     def reaching(self, place: int) -> Sum:
         above = self.inner.at_least(place)
-        return self._kept_of(above) if self.from_top else self.size - self._kept_of(self.inner.size - above)
+        if self.from_top:
+            return self._kept_of(above)
+        return self.size - self._kept_of(self.inner.size - above)
 
 
-class Relabelled(Spread):
+class RelabelledSpread(Spread):
     """Each die with the face that a table gives for its own, or left out if the table has none."""
 
     def __init__(self, inner: Spread, table: Mapping[Any, Any]) -> None:
@@ -177,7 +193,7 @@ class Relabelled(Spread):
             if face in table:
                 self.origins.setdefault(table[face], []).append(place)
         super().__init__(inner.circuit, sorted(self.origins))
-        places = [place for own in self.origins.values() for place in own]
+        places = [place for origins in self.origins.values() for place in origins]
         self.size = inner.size if len(places) == len(inner.faces) else added(map(inner.count, places))
 
     def count(self, place: int) -> Sum:
@@ -191,7 +207,7 @@ class Relabelled(Spread):
         return self.inner.scored(inner_scores)
 
 
-class Changed(Spread):
+class RecountedSpread(Spread):
     """The dice on each face follow from the face and from the dice that the inner pool has on it."""
 
     def __init__(self, inner: Spread, change: Callable[[Any, Sum], Gate]) -> None:

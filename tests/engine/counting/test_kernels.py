@@ -17,11 +17,11 @@ SIZES = list(product(range(1, 10), range(1, 8)))
 
 def ways_of(rule, dice, weights):
     """Over the sorted rolls, each with its number of orders."""
-    found = Counter()
+    ways = Counter()
     for roll in combinations_with_replacement(weights, dice):
         orders = factorial(dice) // prod(map(factorial, Counter(roll).values()))
-        found[rule(roll)] += orders * prod(weights[face] for face in roll)
-    return found
+        ways[rule(roll)] += orders * prod(weights[face] for face in roll)
+    return ways
 
 
 def fair(sides):

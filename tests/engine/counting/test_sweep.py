@@ -9,9 +9,9 @@ import icepool
 import pytest
 
 import exactdice as xd
-from exactdice import limits
 from exactdice.engine.terms.statistics import STATISTICS, Statistic
 from exactdice.language import words
+from metering import work_before_refusal
 from oracles import brute, from_icepool, kind
 from random_rules import Rules
 
@@ -143,10 +143,7 @@ def test_every_rule_can_be_explained(seed):
 
 
 def test_too_many_rolls_are_refused_early():
-    with limits.Meter() as meter:
-        with pytest.raises(xd.LimitError):
-            xd.rolls("20d10")
-        assert meter.spent < 2
+    assert work_before_refusal(lambda: xd.rolls("20d10")) < 2
 
 
 def test_a_new_statistic_is_right_with_nothing_but_its_step(monkeypatch):

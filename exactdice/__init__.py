@@ -4,8 +4,6 @@
 Fraction(23, 108)
 """
 
-import os
-import sys
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -38,7 +36,7 @@ __all__ = [
     "verify",
 ]
 
-# Each name loads on first use.
+# Each name loads on first use, so that the command loads only what its one question needs.
 _HOMES = {
     "Distribution": "api.distributions",
     "distribution": "api.questions",
@@ -50,7 +48,7 @@ _HOMES = {
     "sweep": "api.sweeps",
     "strategy": "design.strategies",
     "formula": "api.formulas",
-    "explain": "api.explanations",
+    "explain": "api.explaining",
     "load": "rulebook.loading",
     "table": "design.tables",
     "plot": "design.plots",
@@ -65,7 +63,7 @@ _HOMES = {
 
 if TYPE_CHECKING:
     from exactdice.api.distributions import Distribution
-    from exactdice.api.explanations import explain
+    from exactdice.api.explaining import explain
     from exactdice.api.formulas import formula
     from exactdice.api.processes import process
     from exactdice.api.questions import distribution, mean, probability, rolls, variance
@@ -85,13 +83,9 @@ else:
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'exactdice' has no attribute {name!r}")
-        found = globals()[name] = getattr(import_module(f"exactdice.{_HOMES[name]}"), name)
-        return found
+        public = getattr(import_module(f"exactdice.{_HOMES[name]}"), name)
+        globals()[name] = public  # Later uses find it without this function.
+        return public
 
     def __dir__() -> list[str]:
         return [*__all__, "__version__"]
-
-    # The command loads only what its one question needs. A program starts once, and then no question should wait.
-    if os.path.basename("".join(sys.argv[:1])) not in ("exactdice", "exactdice.exe", "-m"):
-        __getattr__("distribution")
-        __getattr__("sweep")

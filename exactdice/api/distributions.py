@@ -168,7 +168,7 @@ class Distribution(Mapping[Any, Fraction], Shown, Supplier):
         """P(X >= outcome)."""
         law = self._ranked()
         if isinstance(law, Counts):
-            return ordered(lambda: law.chance(lambda own: own >= outcome))  # type: ignore[no-any-return]
+            return ordered(lambda: law.chance(lambda other: other >= outcome))  # type: ignore[no-any-return]
         with limits.Meter():
             return law.beyond(exact(outcome, "the outcome", as_printed=True), False)
 
@@ -209,10 +209,9 @@ class Distribution(Mapping[Any, Fraction], Shown, Supplier):
             if not isinstance(side, Distribution):
                 return terms.Const(exact(side, "the number"))
             law = side._numeric("arithmetic")
-            return stat(
-                TOTAL,
-                Dice(bit, 1, as_die(law if isinstance(law, Endless) else law.mapped(lambda value: plain(+value)))),
-            )
+            if isinstance(law, Counts):
+                law = law.mapped(lambda value: plain(+value))  # True becomes 1, and a whole Fraction an int.
+            return stat(TOTAL, Dice(bit, 1, as_die(law)))
 
         with limits.Meter():
             return from_law(Planner().solve(rule(term(self, 1), term(other, 2))))
@@ -302,8 +301,7 @@ def _endless_outcomes(law: Endless) -> Iterator[Any]:
         limits.check(reach, limits.STATES // 4, "outcomes of an endless distribution to go through")
         with limits.Meter():
             span = reach * law.unit
-            found = [
-                outcome for outcome, _ in law.window(anchor - span, anchor + span) if magnitude(outcome - anchor) > done
-            ]
-        yield from sorted(found, key=lambda outcome: magnitude(outcome - anchor))
+            within = law.window(anchor - span, anchor + span)
+            unlisted = [outcome for outcome, _ in within if magnitude(outcome - anchor) > done]
+        yield from sorted(unlisted, key=lambda outcome: magnitude(outcome - anchor))
         reach, done = reach * 2, span  # type: ignore[assignment]

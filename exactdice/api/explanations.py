@@ -5,10 +5,9 @@ from fractions import Fraction
 from typing import TYPE_CHECKING
 
 from exactdice.api.distributions import Distribution
-from exactdice.api.questions import Value, asked_in, distribution_of
+from exactdice.api.questions import asked_in, distribution_of
 from exactdice.engine.planning.answer import Answer, parameter_values
 from exactdice.language.parsing import parse
-from exactdice.limits import Meter
 from exactdice.output.answers import DistributionAnswer, ValueAnswer, shortening_note
 from exactdice.output.document import Block, Fields, Grid, Heading, Lazy, Math
 from exactdice.output.latex import mathematics
@@ -74,30 +73,3 @@ def step_as_data(block: Block) -> dict[str, object]:
         return {"text": "\n".join(block.text), "latex": mathematics(" \\\\\n".join(block.latex))}
     assert not isinstance(block, Fields)
     return {"text": block.text}
-
-
-def explained(text: str, values: Mapping[str, object], method: str | None, depth: int | None) -> Explanation:
-    """A question with free parameters has a formula, unless a method is named for counting it in numbers."""
-    if method is None and not parse(text, values).parameters.keys() <= values.keys():
-        from exactdice.api.derivations import Derivation
-
-        return Derivation(text, values, depth)
-    return Explanation(text, values, method, depth)
-
-
-def explain(
-    question: str,
-    /,
-    *,
-    method: str | None = None,
-    depth: int | None = None,
-    limit: float | None = None,
-    **values: Value,
-) -> Explanation:
-    """The steps to an answer, with this question's own numbers. Print it, or `render` it.
-
-    >>> explain("5d6 == 12", method="partitions").value
-    Fraction(305, 7776)
-    """
-    with Meter(limit):
-        return explained(question, values, method, depth)

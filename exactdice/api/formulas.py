@@ -71,10 +71,10 @@ class Formula(Mathematical):
             raise DiceError(f"this formula takes {', '.join(symbols) or 'no parameters'}, by name")
         with limits.Meter():
             point = {symbols[name]: number(exact(value, f"`{name}`")) for name, value in values.items()}
-            found = self._derived.at(point)
-        if found is None:
+            value = self._derived.at(point)
+        if value is None:
             raise DiceError(f"the formula has no value there; it holds {self._range}")
-        return found
+        return value
 
     def _blocks(self, layout: Layout) -> list[Block]:
         holds = f"It holds {self._range}."
@@ -116,21 +116,19 @@ class Formula(Mathematical):
         """As the number of dice grows, or as the only parameter does."""
         derived = self._derived
         domain, splitter = derived.domain, derived.splitter
-        counts = (
-            {own for source in splitter.sources.values() for own in source.count.free_symbols} if splitter else set()
-        )
-        growing = [own for own in domain.symbols if own in domain.whole and (own in counts or own.name == "n")]
+        sources = splitter.sources.values() if splitter else ()
+        counts = {symbol for source in sources for symbol in source.count.free_symbols}
+        whole = [symbol for symbol in domain.symbols if symbol in domain.whole]
+        growing = [symbol for symbol in whole if symbol in counts or symbol.name == "n"]
         if len(growing) != 1 or self._asked.question.ask == "distribution" or len(domain.whole) > 1:
             return None
         (symbol,) = growing
         far = {symbol: sympy.Integer(10**30)}
-        piece = next(
-            (own for own in derived.pieces if any(put(region, far) is not None for region in own.regions)),
-            derived.pieces[-1],
-        )
-        limit = (
-            limit_of(piece.value, symbol) if put(domain.region, far) is not None and piece.value.has(symbol) else None
-        )
+        far_out = (piece for piece in derived.pieces if any(put(region, far) is not None for region in piece.regions))
+        value = next(far_out, derived.pieces[-1]).value
+        if put(domain.region, far) is None or not value.has(symbol):
+            return None
+        limit = limit_of(value, symbol)
         return None if limit is None else (symbol, limit)
 
     @cached_property

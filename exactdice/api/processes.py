@@ -80,13 +80,13 @@ class Process:
 
     def _following(self, state: Hashable) -> Counts | None:
         if state not in self._steps:
-            found = self._step(state)
-            if found is not None and not isinstance(found, Distribution):
+            following = self._step(state)
+            if following is not None and not isinstance(following, Distribution):
                 raise DiceError(
-                    f"step({_brief(state)}) returned {_brief(found)}; it must return a Distribution of next states, "
-                    "such as Distribution({state: 1}), or None where the game has ended"
+                    f"step({_brief(state)}) returned {_brief(following)}; it must return a Distribution of next "
+                    "states, such as Distribution({state: 1}), or None where the game has ended"
                 )
-            self._steps[state] = None if found is None else found._finite("list of next states")
+            self._steps[state] = None if following is None else following._finite("list of next states")
         return self._steps[state]
 
     def _played(self, rule: _States) -> Play:

@@ -23,10 +23,10 @@ def is_span(given: object) -> bool:
 
 def stretch(text: str, what: str) -> tuple[Number, Number, int]:
     """The first value, the step and the number of values of `A..B:STEP`, or of one number."""
-    found = _STRETCH.fullmatch(text)
-    if not found:
+    match = _STRETCH.fullmatch(text)
+    if not match:
         return exact(text, what), 1, 1
-    first, last, step = exact(found[1], what), exact(found[2], what), exact(found[3] or 1, f"the step of {what}")
+    first, last, step = exact(match[1], what), exact(match[2], what), exact(match[3] or 1, f"the step of {what}")
     if not step or (last - first) * step < 0:
         raise DiceError(f"the range {text.strip()} of {what} is empty; write 2..10, or with a step 2..10:2 or 10..2:-1")
     return first, step, (last - first) // step + 1

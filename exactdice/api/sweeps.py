@@ -29,14 +29,15 @@ def _pools(texts: Sequence[str], given: Mapping[str, object], depth: int | None,
     used = {name for question in questions for name in (*question.parameters, *question.supplies)}
     for name in given.keys() - used:
         raise DiceError(f"no pool has a parameter `{name}`")
-    bits, found = Bits(), []
+    bits, pools = Bits(), []
     for question in questions:
         if question.given or question.ask != "distribution":
             raise DiceError(f"`sweep` needs plain pools of dice, such as `5d6`, and not `{question.text.strip()[:60]}`")
         values = parameter_values(question, {name: given[name] for name in question.parameters if name in given})
         program = translated(question._replace(labels=labels, ask="sweep"))
-        found.append(Lowering(program, values, depth, planner.solve, bits=bits).with_named_rolls().term(program.body))
-    return found
+        lowering = Lowering(program, values, depth, planner.solve, bits=bits).with_named_rolls()
+        pools.append(lowering.term(program.body))
+    return pools
 
 
 def _faces(pool: Term, planner: Planner) -> list[Any]:
@@ -49,6 +50,20 @@ def _faces(pool: Term, planner: Planner) -> list[Any]:
     if listed is not None:
         return listed
     return [face for roll in finite(planner.solve(stat(SortedRoll(), pool))).ways for face in roll]
+
+
+def _check_step(step: Callable[..., Hashable], pools: int, error: TypeError) -> None:
+    """Say what is wrong, if the step cannot take its arguments or gives a state that cannot be a key."""
+    import inspect  # Only a mistake is worth the time that this takes to load.
+
+    innermost = inspect.getinnerframes(error.__traceback__, context=0)[-1] if error.__traceback__ else None
+    if innermost and not innermost.frame.f_globals.get("__name__", "").startswith("exactdice."):
+        return  # The step's own code failed.
+    try:
+        inspect.signature(step).bind("state", "face", *["count"] * pools)
+    except TypeError:
+        raise DiceError(f"`step` is called with a state, a face and a count for each pool, but {error}") from error
+    raise DiceError(f"a state must be hashable ({error}); try a tuple") from error
 
 
 def sweep(
@@ -82,12 +97,7 @@ def sweep(
         try:
             law = finite(planner.solve(stat(stepping, side_by_side(terms))))
         except TypeError as error:
-            if "unhashable" in str(error):
-                raise DiceError(f"a state must be hashable ({error}); try a tuple") from error
-            if str(error).startswith(f"{getattr(step, '__qualname__', None)}() "):
-                raise DiceError(
-                    f"`step` is called with a state, a face and a count for each pool, but {error}"
-                ) from error
+            _check_step(step, len(pools), error)
             raise
         states = list(stepping.numbers)
         return from_law(Counts({states[number]: ways for number, ways in sorted(law.ways.items())}, law.total))

@@ -236,7 +236,7 @@ def formula(operands: Sequence[str], options: Namespace) -> Result:
 
 
 def explain(operands: Sequence[str], options: Namespace) -> Result:
-    from exactdice.api.explanations import explained
+    from exactdice.api.explaining import explained
 
     return Result(explained(operands[0], _values(options), options.method, options.depth))
 

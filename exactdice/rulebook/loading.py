@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from exactdice import limits
-from exactdice.api import explanations, questions, sweeps
+from exactdice.api import explaining, questions, sweeps
 from exactdice.api.distributions import Distribution
 from exactdice.design import plots, solving, strategies, tables
 from exactdice.errors import DiceError
@@ -59,7 +59,7 @@ class Rules:
         return formula(self._ruled(question), **options)
 
     def explain(self, question: str, /, **options: Any) -> Any:
-        return explanations.explain(self._ruled(question), **options)
+        return explaining.explain(self._ruled(question), **options)
 
     def strategy(self, question: str, /, **options: Any) -> Any:
         return strategies.strategy(self._ruled(question), **options)

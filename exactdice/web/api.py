@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import written
 from exactdice.api.distributions import Distribution, from_law
-from exactdice.api.explanations import explained
+from exactdice.api.explaining import explained
 from exactdice.api.formulas import Formula
 from exactdice.design.strategies import Strategy
 from exactdice.engine.planning.answer import answer_to

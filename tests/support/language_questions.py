@@ -359,7 +359,7 @@ class LanguageQuestions(Questions):
     def question(self, event=False):
         definitions = [self.definition(name) for name in DEFINED[: self.pick(0, 0, 1, 1, 2, 3)]]
         self.random.shuffle(definitions)
-        text = "".join(definitions)
+        self.defined_text, text = "".join(definitions), ""
         if self.chance(0.15):
             text += self.hands()
         names = list("cba")
@@ -367,4 +367,5 @@ class LanguageQuestions(Questions):
             if names and self.dice_left > 0:
                 text += self.binding(names, self.pick(0, 0, 1))
         text += self.event(2) if event else self.outcome()
-        return text + (f" given {self.event(0)}" if self.chance(0.1) else "")
+        self.body_text = text
+        return self.defined_text + text + (f" given {self.event(0)}" if self.chance(0.1) else "")

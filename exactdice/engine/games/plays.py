@@ -131,15 +131,20 @@ class Play:
         """With a cap, it may be the law of the lesser of the result and the cap."""
         if cap is not None and self.needs_cap(cap):
             assert self.floor
-            capped = Capped(self.graph, self.root, self.floor, cap)
-            law = Play(self.graph, capped.root).law()
-            capped.check_cut_off()
-            return law
+            return self._capped_law(self.floor, cap)
         if self._law is None:
             order = self.order
             flowed = None if self.remembers or not order.parts else forwards(self.graph, self.root, order)
             self._law = in_lowest_terms(flowed or find_laws(self.graph, self.root))
         return self._law
+
+    def _capped_law(self, floor: Floor, cap: int) -> Law:
+        capped = Capped(self.graph, self.root, floor, cap)
+        if self.is_explored:
+            capped.learn(self._adding_loops, self.outlook.whole)
+        law = Play(self.graph, capped.start()).law()
+        capped.check_cut_off()
+        return law
 
     def moments(self, spread: bool) -> tuple[Fraction, Fraction]:
         """The mean and, if `spread`, the variance."""

@@ -19,6 +19,13 @@ def multiplies(state: str) -> NeverEndsError:
     return NeverEndsError(f"this game may never end: on average {state} leads to more than one further call of itself")
 
 
+def multiplies_unseen(state: str) -> NoLawError:
+    return NoLawError(
+        f"there is no exact method for this chance, which is seldom a fraction: {state} can call itself several times "
+        "over while its result stays 0; its mean and variance may still have an answer"
+    )
+
+
 def infinite(moment: str, state: str) -> UndefinedError:
     return UndefinedError(
         f"the {moment} is infinite, or has no value: from the state {state} the results grow as fast as their "

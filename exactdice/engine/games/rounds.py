@@ -5,7 +5,9 @@ All its states at one time are then a round, and the chances flow from round to 
 move from each s is found once, and serves every round but the last.
 """
 
+import sys
 from collections.abc import Iterator
+from itertools import count, islice
 from math import lcm
 from typing import Any, NamedTuple
 
@@ -15,7 +17,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import big
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import magnitude
-from exactdice.engine.games.evaluation.columns import Numbers
+from exactdice.engine.games.evaluation.columns import Numbers, keys_of
 from exactdice.engine.games.evaluation.moves import Builder, Moves
 from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules
 from exactdice.engine.games.graph import CHANCE, FAILED, Rule, State
@@ -25,8 +27,9 @@ from exactdice.errors import UndefinedError
 from exactdice.language.core import building, forms
 from exactdice.language.core.forms import Constant, Definition, Form, Read, Variable
 
-_ROUND_SECONDS = 5e-6
+_ROUND_SECONDS = 2e-6
 _STATE_BYTES = 600
+_TIMES_AT_ONCE = 64  # The clock is read for so many rounds as one column.
 
 
 def _last_calls(definition: Definition, form: Form) -> list[forms.Call] | None:
@@ -64,6 +67,16 @@ class _Move(NamedTuple):
     onward: list[tuple[int, int]]  # The states of the next round, each with its ways.
     ending: list[tuple[int, int]]
     total: int
+
+
+class _Round(NamedTuple):
+    """The moves of some states at one reading of the clock. A game that has settled down plays it again and again."""
+
+    readings: State
+    states: list[int]
+    moves: list[_Move]
+    total: int  # A common multiple of the totals of the moves.
+    steps: int
 
 
 class Clock:
@@ -113,9 +126,15 @@ class Clock:
             self.flattened[node] = counts.mixture(branches)
         return self.flattened[node]
 
-    def _moves_at(self, time: Any, states: dict[int, int]) -> list[_Move]:
+    def _readings_from(self, time: Any) -> Iterator[State]:
+        """What the rule sees of the clock in each round, for as long as that may stop the game."""
+        rounds = int((abs(time) + self.furthest) // abs(self.step)) + 2
+        times = islice(count(time, self.step), min(rounds, sys.maxsize))
+        while column := Numbers(islice(times, _TIMES_AT_ONCE)):
+            yield from keys_of(self.readers, {self.clock: column}, len(column))
+
+    def _round(self, readings: State, states: list[int]) -> _Round:
         graph = self.graph
-        readings = tuple([reader({self.clock: Numbers([time])}, 1)[0] for reader in self.readers])
         known = self.moves.setdefault(readings, {})
         if new := [state for state in states if state not in known]:
             nodes = [self.rule[(*readings, *graph.states[state])] for state in new]
@@ -124,7 +143,9 @@ class Clock:
                 pairs = [(target, big(ways)) for target, ways in law.ways.items()]
                 onward = [(target, ways) for target, ways in pairs if target not in graph.laws]
                 known[state] = _Move(onward, [pair for pair in pairs if pair[0] in graph.laws], law.total)
-        return list(map(known.__getitem__, states))
+        moves = list(map(known.__getitem__, states))
+        steps = sum([len(move.onward) + len(move.ending) + 1 for move in moves])
+        return _Round(readings, states, moves, lcm(*{move.total for move in moves}), steps)
 
     def law(self, arguments: State) -> Law | None:
         """None if the clock does not stop the game."""
@@ -133,22 +154,24 @@ class Clock:
             return None
         now = {self.arrivals[(*arguments[: self.place], 0, *arguments[self.place + 1 :])]: big(1)}
         ended: dict[int, tuple[int, int]] = {}  # The ways of each end, out of the total at its latest round.
-        total = big(1)
-        for _ in range(int((abs(time) + self.furthest) // abs(self.step)) + 2):
-            moves = self._moves_at(time, now)
-            common = lcm(*{move.total for move in moves})
-            total *= common
-            now, ending = _next_round(now, moves, common)
+        total, bits = big(1), 0
+        played: _Round | None = None
+        for readings in self._readings_from(time):
+            if not played or played.readings != readings or played.states != list(now):
+                played = self._round(readings, list(now))
+            total *= played.total
+            now, ending = _next_round(now, played.moves, played.total)
             for end, ways in ending.items():
                 earlier, earlier_total = ended.get(end, (0, total))
                 ended[end] = earlier * (total // earlier_total) + ways, total
-            bits, steps = total.bit_length(), sum([len(move.onward) + 1 for move in moves]) + 4 * len(ending)
-            memory = limits.storing(len(now) + 2 * len(ended), bits) + self.graph.size * _STATE_BYTES
-            limits.spend(_ROUND_SECONDS + steps * (MOVE_SECONDS + 2 * limits.adding(bits)), memory)
+            if total.bit_length() != bits:
+                bits = total.bit_length()
+                step_seconds, ways_bytes = MOVE_SECONDS + 2 * limits.adding(bits), limits.storing(1, bits)
+            memory = (len(now) + 2 * len(ended)) * ways_bytes + self.graph.size * _STATE_BYTES
+            limits.spend(_ROUND_SECONDS + (played.steps + 3 * len(ending)) * step_seconds, memory)
             if not now:
                 reaching = {end: ways * (total // out_of) for end, (ways, out_of) in ended.items()}
                 return law_of_ends(self.graph.laws, reaching, total)
-            time += self.step
         return None
 
 

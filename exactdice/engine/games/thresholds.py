@@ -5,17 +5,20 @@ the cap is 11, and a play that has taken 11 steps is followed no further.
 """
 
 from collections.abc import Callable
-from math import inf
+from math import ceil, inf
 from typing import Any
 
 from exactdice import limits
 from exactdice.algebra import counts
+from exactdice.algebra.components import strongly_connected
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import Number, fraction, plain
 from exactdice.engine.games import problems
 from exactdice.engine.games.exploring import prepare
 from exactdice.engine.games.graph import CHANCE, CHOICE, END, SUM, Graph, Rule, State
+from exactdice.engine.games.solving import loops
+from exactdice.engine.games.solving.ordering import Loop
 from exactdice.memo import Memo
 
 _STATE_SECONDS = 1e-5
@@ -60,7 +63,19 @@ class Capped(Rule):
         self.cap, self.game, self.lows = cap, game, Lows(graph, floor)
         self.ends: Memo[Number, int] = Memo(graph.new_value)
         self.cut_off: set[int] = set()
-        self.root = self._node(0, [(game, 1)])
+        self.whole = False  # Each part is known to come to a whole number.
+        self.multiplying: set[int] = set()  # From these, calls can pile up for ever while the total stands still.
+
+    def learn(self, adding_loops: list[Loop], whole: bool) -> None:
+        """Take in what shows only once all the game's states are known."""
+        graph, self.whole = self.graph, whole
+        may_be_zero = {node for loop in adding_loops for node in loop if self.lows[node] == 0}
+        for loop in strongly_connected(may_be_zero, lambda node: may_be_zero.intersection(graph.targets_of(node))):
+            if loops.branches(graph, loop):
+                self.multiplying.update(loop)
+
+    def start(self) -> int:
+        return self._node(0, [(self.game, 1)])
 
     def described(self, state: State) -> str:
         _, parts = state
@@ -81,6 +96,12 @@ class Capped(Rule):
             self.cut_off.update([node for node, _ in waiting])
             return self.ends[self.cap]
         limits.spend(len(waiting) * _PART_SECONDS)
+        if piling_up := [node for node, _ in waiting if node in self.multiplying]:
+            raise problems.multiplies_unseen(graph.described(*piling_up, self.game))
+        if self.whole and all(self.lows[node] >= 0 for node, _ in waiting):
+            # Once a factor covers what is left to the cap, all that matters is whether its part comes to 0.
+            enough = ceil(self.cap - so_far)
+            waiting = [(node, min(factor, enough)) for node, factor in waiting]
         return self[so_far, tuple(sorted(waiting))] if waiting else self.ends[plain(so_far)]
 
     def expand(self, nodes: list[int]) -> None:

@@ -81,7 +81,7 @@ def parameter_values(question: Question, given: Mapping[str, object], complete: 
     """
     if question.declared:
         given = {
-            name: own for name, own in given.items() if name in question.parameters or name not in question.declared
+            name: value for name, value in given.items() if name in question.parameters or name not in question.declared
         }
     if question.definitions:
         supplies = question.supplies
@@ -156,9 +156,10 @@ class Answer:
 
     def terms(self) -> tuple[Term, Term | None]:
         """The body, which is 0 wherever the `given` fails, and the `given`."""
-        program, entrance = (
-            (self.games.program, self.games.entrance) if self.games else (translated(self.question), None)
-        )
+        if self.games:
+            program, entrance = self.games.program, self.games.entrance
+        else:
+            program, entrance = translated(self.question), None
         body, given, _ = lowered(program, self.values, self.depth, self.planner.solve, entrance)
         body = explored(body)
         if given is None:
@@ -217,15 +218,15 @@ class Answer:
         if self.games and any(isinstance(term, Deferred) for term in parents_in(body)):
             # Case by case, each start of the game would need its whole law.
             body = self.as_one_game() or body
-        found = moments(self.planner, body, spread)
+        with_zeros = moments(self.planner, body, spread)
         self._check_method(body)
         if chance == 1:
-            return found
+            return with_zeros
         # The rolls that the `given` rules out were counted as 0, and so added nothing to X or to its square.
-        mean = found.mean / chance
+        mean = with_zeros.mean / chance
         if not spread:
             return Moments(mean)
-        return Moments(mean, found.mean_square / chance - mean**2)
+        return Moments(mean, with_zeros.mean_square / chance - mean**2)
 
     def value(self) -> Fraction:
         """The probability, mean or variance."""

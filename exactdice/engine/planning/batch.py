@@ -53,7 +53,11 @@ def naming(point: Point) -> Iterator[None]:
 
 
 def _scattered(count: int) -> Iterator[int]:
-    """Every place once, in an order in which the first few are a fair sample: by strides of the golden ratio."""
+    """Every place once, in an order in which the first few are a fair sample: by strides of the golden ratio.
+
+    >>> list(_scattered(10))
+    [7, 4, 1, 8, 5, 2, 9, 6, 3, 0]
+    """
     stride = count * 618 // 1000 + 1
     while count and gcd(stride, count) != 1:
         stride += 1
@@ -134,14 +138,14 @@ def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: 
 def _of_games(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
     """In order, since a later point often leads to the states of the earlier ones."""
     games: SharedGames = {}
-    meter, found = limits.current(), []
+    meter, values = limits.current(), []
     for done, point in enumerate(points):
         meter.done, meter.steps = done, len(points)
         with naming(point):
             limits.spend(_LAW_AT_POINT)
-            found.append(Answer(question, point, method, depth, games=games).value())
+            values.append(Answer(question, point, method, depth, games=games).value())
     meter.steps = 0
-    return found
+    return values
 
 
 def values_at(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
@@ -150,42 +154,42 @@ def values_at(question: Question, points: Sequence[Point], method: str | None, d
     if question.plays:
         return _of_games(question, points, method, depth)
     jobs = _jobs(planner, question, points, depth)
-    found = [Fraction(0)] * len(points)
+    values = [Fraction(0)] * len(points)
     bits = 0
     for number in _paced(len(jobs)):
         job = jobs[number]
         point = points[job.places[0]]
         with naming(point):
             if job.term:
-                values = _chances(planner, job.term, job.events)
+                of_job = _chances(planner, job.term, job.events)
             else:
                 answer = Answer(question, point, method, depth)
                 if method is None:
                     answer.planner.known = planner.known
-                values = [answer.value()]
-        for place, value in zip(job.places, values):
-            found[place] = value
+                of_job = [answer.value()]
+        for place, value in zip(job.places, of_job):
+            values[place] = value
             bits += value.denominator.bit_length()
         limits.foresee(0, bits)
-    return found
+    return values
 
 
 def laws_at(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Law]:
-    found: dict[int, Law] = {}
+    laws: dict[int, Law] = {}
     games: SharedGames = {}
     memory = 0.0
     for place in _paced(len(points)):
         with naming(points[place]):
             limits.spend(_LAW_AT_POINT)
             law = Answer(question, points[place], method, depth, games=games).law()
-        found[place] = law
+        laws[place] = law
         if isinstance(law, Counts):
             memory += limits.storing(len(law.ways), law.bits)
-        if len(found) > _JOBS_BEFORE_FORECAST:
-            limits.foresee(0, _for_all(memory, len(found), len(points)))
+        if len(laws) > _JOBS_BEFORE_FORECAST:
+            limits.foresee(0, _for_all(memory, len(laws), len(points)))
         else:
             limits.foresee(0, memory)
-    return [found[place] for place in range(len(points))]
+    return [laws[place] for place in range(len(points))]
 
 
 def _is_rolled_whole(form: forms.Form) -> bool:

@@ -146,9 +146,9 @@ def capped(root: Term, cuts: Cuts) -> Term | None:
         if _solved_as_it_is(part, statistics):
             continue
         caps = [_cap_for(clamped(root, cuts), statistic) for statistic in statistics]
-        found = [cap for cap in caps if cap is not None]
-        if len(found) == len(caps):
-            changes[part] = _stopped(part, max(ceil(part.low), 0, *found))
+        known_caps = [cap for cap in caps if cap is not None]
+        if len(known_caps) == len(caps):
+            changes[part] = _stopped(part, max(ceil(part.low), 0, *known_caps))
     return substituted(root, changes) if changes else None
 
 

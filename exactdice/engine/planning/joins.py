@@ -243,10 +243,10 @@ def scaled_plan(solver: Solver, summand: Summand, offset: Number, cuts: Cuts) ->
     factor, term = summand
     if factor == 1 and not offset:
         return solver.plan(term, cuts)
-    own_cuts = None
+    unscaled_cuts = None
     if cuts and factor:
-        own_cuts = tuple(sorted({_cut_before_scaling(cut, factor, offset) for cut in cuts}))
-    return Scale(solver.plan(term, own_cuts), factor, offset)
+        unscaled_cuts = tuple(sorted({_cut_before_scaling(cut, factor, offset) for cut in cuts}))
+    return Scale(solver.plan(term, unscaled_cuts), factor, offset)
 
 
 def _cut_before_scaling(cut: int, factor: Number, offset: Number) -> int:

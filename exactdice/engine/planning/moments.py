@@ -51,9 +51,9 @@ def moments(solver: Solver, term: Term, spread: bool) -> Moments:
             return moments(solver, term.inner, spread)
         if isinstance(term, Fresh):
             key = Moments, term.body, spread
-            found: Moments = solver.known.get(key) or moments(solver, term.body, spread)
-            solver.known[key] = found
-            return found
+            of_body: Moments = solver.known.get(key) or moments(solver, term.body, spread)
+            solver.known[key] = of_body
+            return of_body
         if isinstance(term, Stat) and isinstance(term.statistic, Additive) and (simpler := rewrites.simpler(term)):
             return moments(solver, simpler, spread)
         if rule := _rule_for(solver, term, spread):
@@ -73,12 +73,12 @@ def _on_record(solver: Solver, term: Term, spread: bool, rule: _Rule) -> Moments
     parts: list[Record | MomentRecord] = []
     solver.steps = parts
     try:
-        found = rule.apply()
+        result = rule.apply()
     finally:
         solver.steps = steps
-    variance = found.variance if spread else None
-    steps.append(MomentRecord(term, rule.identity, found.mean, variance, parts))
-    return found
+    variance = result.variance if spread else None
+    steps.append(MomentRecord(term, rule.identity, result.mean, variance, parts))
+    return result
 
 
 def _rule_for(solver: Solver, term: Term, spread: bool) -> _Rule | None:
@@ -124,9 +124,9 @@ def _rule_for_statistic(solver: Solver, term: Stat, spread: bool) -> _Rule | Non
 def _of_sum(solver: Solver, summands: list[rewrites.Summand], offset: Fraction, spread: bool) -> Moments:
     mean, variance = offset, Fraction(0)
     for factor, term in summands:
-        own = moments(solver, term, spread)
-        mean += factor * own.mean
-        variance += factor * factor * own.variance
+        of_summand = moments(solver, term, spread)
+        mean += factor * of_summand.mean
+        variance += factor * factor * of_summand.variance
     return Moments(mean, variance)
 
 
@@ -211,6 +211,6 @@ def _rank_by_rank(solver: Solver, pool: Pool) -> Moments:
     mean = Fraction(0)
     for rank in range(1, pool.fewest + 1):
         die = pools.keep(pools.keep(pool, "kh", rank), "kl", 1)
-        own_mean, _ = solver.solve(stat(TOTAL, die)).moments()
-        mean += own_mean
+        mean_of_die, _ = solver.solve(stat(TOTAL, die)).moments()
+        mean += mean_of_die
     return Moments(mean)

@@ -182,7 +182,7 @@ class Planner:
             divisor = term.divisor.value
             of_endless = partial(endless.remainder, divisor=divisor)
             return joins.Mapped(
-                self.plan(term.dividend, None), lambda own: term.of(own, divisor), 2, of_endless=of_endless
+                self.plan(term.dividend, None), lambda value: term.of(value, divisor), 2, of_endless=of_endless
             )
         if term.endless and not isinstance(term, Floor | Absolute) and not _are_bounded(term.args):
             return on_demand.cases(term, cuts, term.rolls)

@@ -118,13 +118,16 @@ def like_dice_merged(summands: Sequence[Summand], offset: Number) -> tuple[list[
 
 
 def die_by_die(term: Term) -> Term | None:
-    """A rule that acts on each die of one roll alone is the total of that rule, repeated on single dice."""
+    """A rule that acts on each die of one roll alone is the total of that rule, repeated on single dice.
+
+    `r = 9d10; count(r, >= 8) - count(r, 1)` is the total of nine dice that each show 1, 0 or -1.
+    """
     if term.endless or not term.safe:
         return None
     offset = term.offset if isinstance(term, Linear) else 0
     rule = linear([(1, term)], -offset)
-    found: dict[Term, set[Dice] | None] = {}
-    origins = _origins(rule, found)
+    known: dict[Term, set[Dice] | None] = {}
+    origins = _origins(rule, known)
     if not origins or len(origins) > 1:
         return None
     (dice,) = origins
@@ -135,17 +138,17 @@ def die_by_die(term: Term) -> Term | None:
     return linear([(1, stat(TOTAL, repeated))], offset)
 
 
-def _origins(term: Term, found: dict[Term, set[Dice] | None]) -> set[Dice] | None:
+def _origins(term: Term, known: dict[Term, set[Dice] | None]) -> set[Dice] | None:
     """The dice over which a number is a sum, or a pool a union, of a part for each die; None if it is not."""
-    if term not in found:
-        found[term] = None
+    if term not in known:
+        known[term] = None
         if isinstance(term, Dice):
-            found[term] = {term} if term.rolls else None
+            known[term] = {term} if term.rolls else None
         elif _distributes(term):
-            parts = [_origins(arg, found) for arg in term.args]
+            parts = [_origins(arg, known) for arg in term.args]
             if None not in parts:
-                found[term] = set().union(*filter(None, parts))
-    return found[term]
+                known[term] = set().union(*filter(None, parts))
+    return known[term]
 
 
 def _distributes(term: Term) -> bool:

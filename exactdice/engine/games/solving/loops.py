@@ -13,7 +13,7 @@ from exactdice.engine.games.solving.ordering import Loop
 Weigh = Callable[[Number], Number]  # What a factor of a sum counts for: itself in a mean, its square in a variance.
 
 
-def as_it_is(factor: Number) -> Number:
+def as_itself(factor: Number) -> Number:
     return factor
 
 
@@ -69,7 +69,7 @@ def scales(graph: Graph, members: Loop) -> bool:
     return any(factor != 1 for member in sums_in(graph, members) for _, factor in inner_moves(graph, member, inside))
 
 
-def shares_of(graph: Graph, node: int, weigh: Weigh = as_it_is) -> list[tuple[int, Fraction]]:
+def shares_of(graph: Graph, node: int, weigh: Weigh = as_itself) -> list[tuple[int, Fraction]]:
     """Each target with what it counts for: its chance, or what `weigh` makes of its factor."""
     if graph.kinds[node] == SUM:
         return [(target, ratio(weigh(factor))) for target, factor in graph.moves_of(node)]
@@ -77,7 +77,7 @@ def shares_of(graph: Graph, node: int, weigh: Weigh = as_it_is) -> list[tuple[in
     return [(target, ratio(ways, total)) for target, ways in graph.moves_of(node)]
 
 
-def matrix_of(graph: Graph, members: Loop, weigh: Weigh = as_it_is) -> list[equations.Row]:
+def matrix_of(graph: Graph, members: Loop, weigh: Weigh = as_itself) -> list[equations.Row]:
     """The shares of the members in one another."""
     places = {member: place for place, member in enumerate(members)}
     rows = []

@@ -122,7 +122,7 @@ def _solve_loop(
 
 def _loop_means(graph: Graph, members: Loop) -> None:
     offsets = [graph.offsets.get(member, 0) for member in members]
-    graph.worths.update(zip(members, _solve_loop(graph, members, "mean", loops.as_it_is, offsets, graph.worths)))
+    graph.worths.update(zip(members, _solve_loop(graph, members, "mean", loops.as_itself, offsets, graph.worths)))
 
 
 def _under_fixed_choices(graph: Graph, members: Loop) -> None:

@@ -1,0 +1,48 @@
+"""Games that are deep and narrow, whose next states are guessed; and thresholds on games that multiply."""
+
+from fractions import Fraction
+
+import pytest
+
+import exactdice as xd
+
+
+def test_a_countdown():
+    assert xd.mean("def down(k) = if k == 0 then 0 else d6 + down(k - 1); down(3000)") == 10500
+
+
+def test_a_guess_past_the_end_may_fail_unseen():
+    question = "def f(k) = if k == 1 then 0 else 6 / (k * (k - 1)) + f(k - 1); f(300)"
+    assert xd.mean(question) == 6 * (1 - Fraction(1, 300))
+
+
+def test_a_stride_that_changes():
+    question = "def f(k) = if k <= 0 then k else 1 + f(k - (if k > 150 then 1 else 7)); f(400)"
+    assert xd.mean(question) == 250 + 22 - 4
+
+
+def test_a_clock_that_is_read_in_several_ways():
+    question = "def f(k, s) = if k == 0 then s else f(k - 1, (s + (k % 50 == 0) * d2) % 7); f(200, 0)"
+    ways = {4: 1, 5: 4, 6: 6, 0: 4, 1: 1}
+    assert dict(xd.distribution(question)) == {value: Fraction(count, 16) for value, count in ways.items()}
+
+
+@pytest.mark.parametrize(
+    ("question", "chance"),
+    [
+        # It doubles at least seven times, and then ends in 1.
+        ("def g = if d4 > 1 then d2 - 1 else 2 * g; g >= 100", Fraction(1, 4**7 * 2)),
+        # p = (1/3 + 2p/3) / 4.
+        ("def g = if d4 > 1 then 1 else (d3 - 1) * g; g == 0", Fraction(1, 10)),
+        # It is above 0 with chance 9/20, and 1 with chance 9/22.
+        ("def g = if d4 > 1 then d2 - 1 else (d3 - 1) * g; g >= 2", Fraction(9, 220)),
+        ("def g = if d4 > 1 then d2 - 1 else g + g; def h = if d2 == 1 then 0 else 9 + g; h >= 3", Fraction(1, 2)),
+    ],
+)
+def test_a_threshold_on_a_game_that_multiplies_a_result_of_zero(question, chance):
+    assert xd.probability(question) == chance
+
+
+def test_a_chance_that_solves_a_quadratic_is_refused():
+    with pytest.raises(xd.DiceError, match="seldom a fraction: g can call itself several times"):
+        xd.probability("def g = if d4 > 1 then d2 - 1 else g + g; g >= 2")

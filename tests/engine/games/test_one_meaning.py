@@ -1,0 +1,69 @@
+"""A body means the same in a game as outside one. EXACTDICE_FUZZ=100 asks a hundred times as many questions."""
+
+import os
+from fractions import Fraction
+from random import Random
+
+import pytest
+
+import exactdice as xd
+from exactdice.errors import NoExactMethodError
+from language_questions import LanguageQuestions
+
+ROUNDS = range(3 * int(os.environ.get("EXACTDICE_FUZZ", "1")))
+# Games whose result is the body's: at the end of a clock, of a loop, and as an argument that is handed on.
+GAMES = [
+    "def game(turns) = if turns == 0 then ({}) else game(turns - 1); game(2)",
+    "def game = if d2 == 1 then ({}) else game; game",
+    "def game(turns, result) = if turns == 0 then result else game(turns - d2 + 1, result); game(1, ({}))",
+]
+
+
+def outcome(question, **options):
+    """The distribution; None for a mistake in the question; NotImplemented for a refusal."""
+    try:
+        return dict(xd.distribution(question, **options))
+    except (xd.LimitError, NoExactMethodError):
+        return NotImplemented
+    except xd.DiceError:
+        return None
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_a_random_body_gives_in_a_game_what_the_enumerator_finds_outside(seed):
+    lot, agreed = Random(f"both ways {seed}"), 0
+    for _ in range(100):
+        writer, depth = LanguageQuestions(lot, dice=4), lot.randint(0, 2)
+        writer.question()
+        expected = outcome(writer.defined_text + writer.body_text, method="enumerate", depth=depth, limit=0.004)
+        if expected is NotImplemented:
+            continue
+        game = writer.defined_text + lot.choice(GAMES).format(writer.body_text)
+        assert outcome(game, depth=depth) == expected, (game, depth)
+        agreed += expected is not None
+    assert agreed > 50
+
+
+@pytest.mark.parametrize(
+    ("question", "mean"),
+    [
+        # A share of 12 is 12, 6 or 4, and beats or ties a d6 on average; with r = 0 it is never looked at.
+        ("def take(n, share) = if n == 0 then 0 else maximize(share, d6); r = d4 - 1; take(r, 12 / r)", "11/2"),
+        ("def f(n, x) = if n == 0 then 0 else (if n > 1 then x else 2) + f(n - 1, 8 / (n - 1)); f(3, 1)", 7),
+        ("def hit(x) = if x > 2 then 1 else 0; maximize(hit(d4!), 0)", "1/2"),
+        ("def f(n) = if n == 0 then 0 else (r = d6!; (r > 7) + f(n - 1)); f(2)", "5/18"),
+        ("def f(n) = if n == 0 then 1 / 0 else (x = f(n - 1); if n == 1 then 4 else x); f(3)", 4),
+    ],
+)
+def test_a_value_does_harm_only_where_it_is_used(question, mean):
+    assert xd.mean(question) == Fraction(mean)
+
+
+def test_a_failure_that_is_used_is_an_error():
+    with pytest.raises(xd.DiceError, match="division by zero"):
+        xd.mean("def f(n, x) = if n == 0 then x else f(n - 1, 6 / (n - 1)); f(3, 1)")
+
+
+def test_a_game_may_end_in_a_pattern():
+    ending = xd.distribution("def f(n) = if n == 0 then pattern(3d6) else f(n - d2 + 1); f(2)")
+    assert dict(ending) == {(1, 1, 1): Fraction(120, 216), (2, 1): Fraction(90, 216), (3,): Fraction(6, 216)}

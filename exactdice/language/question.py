@@ -35,11 +35,11 @@ class Question(NamedTuple):
     @property
     def roots(self) -> list[Expression]:
         """The bodies of the definitions, the named rolls, the body and the `given`. Every node is in one of these."""
-        found = [definition.body for definition in self.definitions.values()]
-        found += [*self.names.values(), self.body]
+        roots = [definition.body for definition in self.definitions.values()]
+        roots += [*self.names.values(), self.body]
         if self.given:
-            found.append(self.given)
-        return found
+            roots.append(self.given)
+        return roots
 
     @property
     def supplies(self) -> dict[str, Supply]:

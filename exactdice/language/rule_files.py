@@ -46,8 +46,8 @@ class Statement(NamedTuple):
         return self._replace(line=line, column=self.excerpt(start).column, text=text[: len(self.masked(text).rstrip())])
 
     def masked(self, text: str | None = None) -> str:
-        found, _ = quoting.masked(Source([self], self.text) if text is None else text)
-        return found
+        masked, _ = quoting.masked(Source([self], self.text) if text is None else text)
+        return masked
 
     def error(self, at: int, problem: str, hint: str = "") -> DiceError:
         return pointing_at(Source([self], self.text), at, problem, hint)
@@ -77,7 +77,7 @@ class Source(Located):
         return statement.excerpt(min(max(at - start, 0), len(statement.text)))
 
     def ends_statement(self, at: int) -> bool:
-        ends = [start + len(own.text) + len(_JOINT) - 1 for start, own in zip(self.starts, self.statements)]
+        ends = [start + len(statement.text) + len(_JOINT) - 1 for start, statement in zip(self.starts, self.statements)]
         return at in ends
 
 
@@ -133,9 +133,9 @@ def _check_extent(statement: Statement) -> None:
 
 def _entry(statement: Statement) -> Entry:
     masked, title, start = statement.masked(), None, 0
-    if found := _TITLE.match(masked):
+    if heading := _TITLE.match(masked):
         _, labels = quoting.masked(statement.text)
-        title, start = labels[min(labels)].text, found.end()
+        title, start = labels[min(labels)].text, heading.end()
     depths = [0]
     for sign in masked:
         depths.append(depths[-1] + (sign in "([{") - (sign in ")]}"))
@@ -203,7 +203,9 @@ class RuleFile:
 
     def _needed(self, text: str, given: Container[str]) -> list[Statement]:
         """The statements whose names stand in a text, or in one of those. A word may hold a name, as `nd6` does."""
-        unused = {name: own for name, own in self.declared.items() if name not in self.values} | self.definitions
+        unused = {
+            name: statement for name, statement in self.declared.items() if name not in self.values
+        } | self.definitions
         needed: list[Statement] = []
         waiting = [text]
         while waiting:

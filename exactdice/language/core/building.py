@@ -59,3 +59,10 @@ def replaced(root: Form, changes: Mapping[Form, Form]) -> Form:
     if root in changes:
         return changes[root]
     return root.with_parts(lambda part: replaced(part, changes))
+
+
+def signed_sum(signed: Sequence[tuple[Form, int]], at: int) -> Form:
+    """The terms, each with its sign, 1 or -1."""
+    if not signed:
+        return forms.Constant(0, at)
+    return forms.Sum(tuple([term for term, _ in signed]), tuple([sign for _, sign in signed]), at)

@@ -68,14 +68,14 @@ class DiceParser(Scanner):
 
     def literal(self) -> Literal | None:
         at = self.at
-        found = _NUMBER.match(self.text, at)
-        if not found:
+        digits = _NUMBER.match(self.text, at)
+        if not digits:
             return None
-        self.at = found.end()
-        has_point_or_exponent = found.lastindex
+        self.at = digits.end()
+        has_point_or_exponent = digits.lastindex
         if has_point_or_exponent or self.at - at > _LONG_NUMBER:
-            return Literal(from_decimal(found[0]), at)
-        return Literal(int(found[0]), at)
+            return Literal(from_decimal(digits[0]), at)
+        return Literal(int(digits[0]), at)
 
     def dice_after(self, atom: Expression) -> Expression:
         """The dice that `atom` counts, if any follow; then any modifiers."""
@@ -134,20 +134,20 @@ class DiceParser(Scanner):
 
     def modified(self, pool: Expression, written: bool = False) -> Expression:
         """A pool with the modifiers that follow it. It is `written` if it is dice, and not a name or a bracket."""
-        while self.text[self.at : self.at + 1] not in _ENDS_OPERAND and (found := _MODIFIER.match(self.text, self.at)):
-            blanks, word, at = found[1], found[2].lower(), found.start(2)
+        while self.text[self.at : self.at + 1] not in _ENDS_OPERAND and (match := _MODIFIER.match(self.text, self.at)):
+            blanks, word, at = match[1], match[2].lower(), match.start(2)
             if blanks and self.words.defined and (name := WORD.match(self.text, at)) and name[0] in self.words.defined:
                 break  # In `d4 red`, the `r` is no reroll.
-            if blanks and word == "r" and self.text[found.end() : found.end() + 1].isalpha():
+            if blanks and word == "r" and self.text[match.end() : match.end() + 1].isalpha():
                 break  # Nor is it one if `red` has no definition.
-            if word in ("!", "!!") and self.text.startswith("=", found.end()):
+            if word in ("!", "!!") and self.text.startswith("=", match.end()):
                 if word == "!" and (blanks or not written):
                     break  # This is the `!=` of a comparison.
-                dice, face = self.original[pool.at : at], self.next_face(found.end())
+                dice, face = self.original[pool.at : at], self.next_face(match.end())
                 unequal = f"{dice}{word.removeprefix('!')} != {face}"
                 hint = f"write `{dice}{word}{face}` to explode on {face}, or `{unequal}` to compare"
                 raise self.error(f"`{word}=` could mean explode on {face}, or not equal to {face}", hint, at)
-            self.at = found.end()
+            self.at = match.end()
             if word == "r":
                 face = self.next_face(self.at)
                 hint = f"write `rr{face}` to reroll until it is gone, or `ro{face}` to reroll once"
@@ -161,8 +161,8 @@ class DiceParser(Scanner):
 
     def next_face(self, at: int) -> str:
         """The face to show in a hint."""
-        found = re.match(r"[=\s]*([<>]?=?-?[0-9]+)", self.text[at:])
-        return found[1] if found else "1"
+        face = re.match(r"[=\s]*([<>]?=?-?[0-9]+)", self.text[at:])
+        return face[1] if face else "1"
 
     def modifier(self, pool: Expression, word: str) -> nodes.Modifier:
         if word in ("ro", "rr"):
@@ -204,9 +204,9 @@ class DiceParser(Scanner):
             return self.label()
         if number := self.literal():
             return number
-        if first == "-" and (found := _NUMBER.match(self.text, at + 1)):
-            self.at = found.end()
-            return Literal(-from_decimal(found[0]), at)
+        if first == "-" and (digits := _NUMBER.match(self.text, at + 1)):
+            self.at = digits.end()
+            return Literal(-from_decimal(digits[0]), at)
         if not DIE.match(self.text, at) and (name := self.take(WORD)):
             return self.word(name[0], at)
         raise self.unexpected("a face", "a condition looks like `1`, `>=5`, `1..2` or `[1,5]`")

@@ -8,7 +8,7 @@ They are not dataclasses, because making so many of those takes longer than most
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 from exactdice.algebra.rationals import Number
@@ -23,14 +23,14 @@ class Node:
 
     def children(self) -> list[Node]:
         """The nodes directly inside this one, each once, in the order of the fields."""
-        found: list[Node] = []
+        children: list[Node] = []
         for value in self.__dict__.values():
             if isinstance(value, Node):
-                if value not in found:
-                    found.append(value)
+                if value not in children:
+                    children.append(value)
             elif type(value) is tuple and value and isinstance(value[0], Node):
-                found += value
-        return found
+                children += value
+        return children
 
     def walk(self) -> Iterator[Node]:
         """This node and all inside it. A name is not followed to its roll."""
@@ -635,25 +635,3 @@ def is_pool(node: Expression) -> bool:
 
 def may_be_pool(kind: Kind) -> bool:
     return kind in _MAYBE_POOLS
-
-
-def written_alike(left: object, right: object) -> bool:
-    """Whether two nodes say the same, and hold no dice that each would roll for itself."""
-    if isinstance(left, tuple) and isinstance(right, tuple):
-        return len(left) == len(right) and all(map(written_alike, left, right))
-    if not isinstance(left, Node):
-        return left == right
-    if isinstance(left, Defined) and isinstance(right, Defined):
-        return left.call.name == right.call.name and written_alike(left.call.arguments, right.call.arguments)
-    if type(left) is not type(right) or isinstance(left, Dice | Draw | Call | Choice):
-        return False
-    return all(written_alike(value, getattr(right, field)) for field, value in vars(left).items() if field != "at")
-
-
-def same_die(left: tuple[Dice, Sequence[RollAgain]], right: tuple[Dice, Sequence[RollAgain]]) -> bool:
-    """Whether two written dice, each with its rerolls and explosions, are of one kind."""
-
-    def die_of(dice: Dice, modifiers: Sequence[RollAgain]) -> tuple[object, ...]:
-        return dice.sides, *[(modifier.word, modifier.condition) for modifier in modifiers]
-
-    return written_alike(die_of(*left), die_of(*right))

@@ -23,9 +23,9 @@ class Written(NamedTuple):
     at: int
 
 
-def names_in(found: re.Match[str]) -> list[Written]:
+def names_in(match: re.Match[str]) -> list[Written]:
     """The names in a match of BINDING or LOOP."""
-    return [Written(name[0], name.start()) for name in WORD.finditer(found.string, *found.span(1))]
+    return [Written(name[0], name.start()) for name in WORD.finditer(match.string, *match.span(1))]
 
 
 def statement_end(text: str, at: int) -> int | None:
@@ -67,7 +67,7 @@ def statement_starts(text: str) -> Iterator[int]:
 
 def loops(text: str) -> dict[int, int]:
     """For each body of a `for`, by the place of its first character, the place of its first clause."""
-    found: dict[int, int] = {}
+    clauses: dict[int, int] = {}
     starts = [0]  # Of the present member, in each bracket that is open.
     at = 0
     while sign := _MEMBER_SIGN.search(text, at):
@@ -76,14 +76,14 @@ def loops(text: str) -> dict[int, int]:
             if loop := LOOP.match(text, sign.start()):
                 at, body = loop.end(), text[starts[-1] : sign.start()]
                 if _is_complete(body):
-                    found.setdefault(sign.start() - len(body.lstrip()), sign.start())
+                    clauses.setdefault(sign.start() - len(body.lstrip()), sign.start())
         elif sign[0] in "([{":
             starts.append(sign.end())
         elif sign[0] in ",;":
             starts[-1] = sign.end()
         elif len(starts) > 1:
             starts.pop()
-    return found
+    return clauses
 
 
 def _is_complete(body: str) -> bool:

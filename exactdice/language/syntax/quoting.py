@@ -44,11 +44,11 @@ def masked(text: str) -> tuple[str, dict[int, Quoted]]:
     parts: list[str] = []
     labels: dict[int, Quoted] = {}
     done = 0
-    while found := _OPENER.search(text, done):
-        at = found.start()
+    while opener := _OPENER.search(text, done):
+        at = opener.start()
         parts.append(text[done:at])
         if text[at] == "#":
-            done = found.end()
+            done = opener.end()
             parts.append(" " * (done - at))
         else:
             labels[at] = _label(text, at)

@@ -24,20 +24,20 @@ class Scanner:
 
     def peek(self) -> str:
         """The next character after any blanks, which are passed; nothing at the end."""
-        found = self.text[self.at : self.at + 1]
-        if found.isspace():
+        character = self.text[self.at : self.at + 1]
+        if character.isspace():
             self.at += 1
-            found = self.text[self.at : self.at + 1]
-            if found.isspace():
+            character = self.text[self.at : self.at + 1]
+            if character.isspace():
                 self.take(_BLANKS)
                 return self.text[self.at : self.at + 1]
-        return found
+        return character
 
     def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
-        found = pattern.match(self.text, self.at)
-        if found:
-            self.at = found.end()
-        return found
+        match = pattern.match(self.text, self.at)
+        if match:
+            self.at = match.end()
+        return match
 
     def accept(self, sign: str) -> bool:
         self.peek()
@@ -66,12 +66,12 @@ class Scanner:
 
     def unexpected(self, wanted: str, hint: str = "") -> DiceError:
         self.peek()
-        found = re.match(r"\w{1,30}|.", self.original[self.at :], re.DOTALL)
-        if not found:
+        token = re.match(r"\w{1,30}|.", self.original[self.at :], re.DOTALL)
+        if not token:
             return self.error(f"expected {wanted}, but the question ends here", hint)
         if isinstance(self.original, Located) and self.original.ends_statement(self.at):
             return self.error(f"expected {wanted}, but the statement ends here", hint)
         if self.at in self.quoted:
-            return self.error(f"expected {wanted}, but found a label", hint)
-        shown = found[0] if found[0].isprintable() else ascii(found[0])[1:-1]
+            return self.error(f"expected {wanted}, but token a label", hint)
+        shown = token[0] if token[0].isprintable() else ascii(token[0])[1:-1]
         return self.error(f"expected {wanted}, but found `{shown}`", hint)

@@ -30,16 +30,20 @@ def outcome(question, **options):
 
 
 @pytest.mark.parametrize("seed", ROUNDS)
-def test_a_random_body_gives_in_a_game_what_the_enumerator_finds_outside(seed):
+def test_a_random_body_gives_in_a_game_what_it_gives_outside(seed):
     lot, agreed = Random(f"both ways {seed}"), 0
     for _ in range(100):
         writer, depth = LanguageQuestions(lot, dice=4), lot.randint(0, 2)
         writer.question()
-        expected = outcome(writer.defined_text + writer.body_text, method="enumerate", depth=depth, limit=0.004)
-        if expected is NotImplemented:
+        question = writer.defined_text + writer.body_text
+        enumerated = outcome(question, method="enumerate", depth=depth, limit=0.004)
+        if enumerated is NotImplemented:
             continue
         game = writer.defined_text + lot.choice(GAMES).format(writer.body_text)
+        expected = outcome(question, depth=depth)
         assert outcome(game, depth=depth) == expected, (game, depth)
+        # Only the engine looks for mistakes in a branch that no roll reaches.
+        assert expected in (enumerated, None), (question, depth)
         agreed += expected is not None
     assert agreed > 50
 

@@ -265,7 +265,7 @@ class Moves:
     def _sum(self, form: forms.Sum, position: Position) -> Evaluator:
         graph, place, inside = self.graph, self.place(form), position.inside()
         signed = list(zip(form.operands, form.setting))
-        steady = _signed_sum([(term, sign) for term, sign in signed if not term.rolls], form.at)
+        steady = building.signed_sum([(term, sign) for term, sign in signed if not term.rolls], form.at)
         offsets_of, ends_of = self.values.of(steady), self.ends.of_value.__getitem__
         parts_of = [self.of(term, inside) for term, _ in signed if term.rolls]
         signs = [sign for term, sign in signed if term.rolls]
@@ -393,9 +393,3 @@ class Moves:
 
 def _branch(evaluate: Evaluator, form: Form, position: Position) -> Branch:
     return Branch(evaluate, (*form.reads, NODE) if position.is_whole_move else form.reads)
-
-
-def _signed_sum(signed: Sequence[tuple[Form, int]], at: int) -> Form:
-    if not signed:
-        return Constant(0, at)
-    return forms.Sum(tuple([term for term, _ in signed]), tuple([sign for _, sign in signed]), at)

@@ -137,6 +137,7 @@ def with_added_roll_named(form: Form) -> Let | None:
         return None
     variable = Variable("roll", False)
     steady = [(term, sign) for term, sign in signed if not term.rolls]
-    dice = forms.Sum(*zip(*rolled), form.at)  # type: ignore[call-arg, arg-type]
-    rest = forms.Sum(*zip(*steady, (Read(variable, rolled[0][0].at), 1)), form.at)  # type: ignore[call-arg, arg-type]
+    first_roll, _ = rolled[0]
+    dice = building.signed_sum(rolled, form.at)
+    rest = building.signed_sum([*steady, (Read(variable, first_roll.at), 1)], form.at)
     return Let(variable, dice, rest, form.at)

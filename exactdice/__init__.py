@@ -1,6 +1,7 @@
 """Exact answers to dice questions. The names in `__all__` are the public interface; the modules are not.
 
->>> probability("kind(5d6) >= 3")
+>>> import exactdice as xd
+>>> xd.probability("kind(5d6) >= 3")
 Fraction(23, 108)
 """
 

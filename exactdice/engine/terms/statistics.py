@@ -49,7 +49,7 @@ class Statistic:
             state = self.step(state, face, count)
         return self.finish(state)
 
-    def spelled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> Sum:
         """The value in gates, from the number of dice on each face."""
         circuit = spread.circuit
         state = circuit.constant(self.start)
@@ -117,7 +117,7 @@ class Additive(Statistic):
     def of(self, roll: Sequence[Any]) -> Number:
         return plain(sum(map(self.score, roll)))
 
-    def spelled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> Sum:
         return spread.scored(self.sees(spread.faces))
 
 
@@ -164,7 +164,7 @@ class Kind(Tallying):
     def step(self, state: int, face: Any, count: int) -> int:
         return max(state, count)
 
-    def spelled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> Sum:
         circuit = spread.circuit
         return circuit.sum_of([circuit.best([circuit.constant(0), *_counts(spread)], True)])
 
@@ -178,7 +178,7 @@ class Sets(Tallying):
     def step(self, state: int, face: Any, count: int) -> int:
         return state + 1 if count >= self.enough() else state
 
-    def spelled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> Sum:
         large = compared(">=", self.enough())
         return spread.circuit.sum_of([spread.circuit.inside(count, large) for count in _counts(spread)])
 
@@ -216,7 +216,7 @@ class Straight(Tallying):
     def capped(self, state: Any, cap: Bound) -> Any:
         return (cap, ()) if self.finish(state) >= cap else state
 
-    def spelled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> Sum:
         circuit = spread.circuit
         nothing, back = circuit.constant(0), 1 if circuit.descending else -1
         ending_at: dict[Number, Gate] = {}

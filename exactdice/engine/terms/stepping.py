@@ -55,7 +55,7 @@ class Stepping(Statistic):
             state = self.users_step(state, exported(face), *[roll.count((face, own)) for own in range(self.pools)])
         return self.finish(state)
 
-    def spelled(self, spread: "Spread") -> "Sum":
+    def compiled(self, spread: "Spread") -> "Sum":
         circuit = spread.circuit
         state = circuit.constant(self.first)
         for face in self.faces:

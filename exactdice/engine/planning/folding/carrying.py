@@ -1,24 +1,23 @@
-"""Sums that ride along in the ways, as a polynomial, and stay out of the state.
+"""Carrying sums: counting their values by a generating function, so that they stay out of the sweep's state.
 
-Several sums are carried as one number, of which each is a digit.
+A state then holds a polynomial whose coefficient of x^t is the number of ways in which the sum is t so far. Several
+sums are carried as one number in a mixed radix, of which each is a digit.
 """
 
 from collections.abc import Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import spacing
 from exactdice.algebra.rationals import Number, plain
 from exactdice.engine.counting.sweep.circuit import Sum, alone
 from exactdice.engine.counting.sweep.program import TotalTurn
+from exactdice.engine.planning.folding.probe_gates import ProbeGates
 from exactdice.engine.planning.folding.probes import Measure
 from exactdice.engine.terms.pools import Pool
 from exactdice.engine.terms.statistics import Additive
 from exactdice.engine.terms.terms import Term
-
-if TYPE_CHECKING:
-    from exactdice.engine.planning.folding.spelling import Speller
 
 Scores = dict[Pool, dict[Any, Number]]  # For each source, by its largest dice: what a die adds with each face.
 
@@ -33,46 +32,52 @@ class _Digit(NamedTuple):
     radix: int
 
 
-def _digit_of(speller: "Speller", total: Term) -> _Digit:
-    survey = speller.survey
-    scores: Scores = {}
-    others = []
-    anchor: Number = 0
-    for factor, term in survey.totals[total]:
-        probe = survey.probe(term)
-        if not isinstance(probe, Measure) or not survey.shapes[probe.pool].unchanged:
-            others.append((factor, term))
-            continue
-        assert isinstance(probe.statistic, Additive)
-        for dice in survey.shapes[probe.pool].dice:
-            faces = survey.shapes[dice].faces
-            own = [factor * score for score in probe.statistic.sees(faces)]
-            if dice in speller.sources:
-                table = scores.setdefault(dice, dict.fromkeys(faces, 0))
-                for face, score in zip(faces, own):
-                    table[face] += score
-            elif not dice.rolls:
-                anchor += dice.count * sum(own)
-    rest = speller.probes(others)
+def _digit_of(gates: ProbeGates, total: Term) -> _Digit:
+    """The sum, shifted and scaled so that its values are whole numbers from 0."""
+    scores, constant, others = _scores_in(gates, total)
+    rest = gates.sum(others)
     least = {dice: min(table.values()) for dice, table in scores.items()}
     steps = [score - least[dice] for dice, table in scores.items() for score in table.values()]
     unit = spacing([*steps, *rest.parts.values()]) or 1
-    origin = anchor + rest.offset + sum([score * speller.sources[dice].count for dice, score in least.items()])
+    # The sum where every die has its least score, and every gate is 0.
+    origin = constant + rest.offset + sum([score * gates.sources[dice].count for dice, score in least.items()])
     below = int((origin - total.low) // unit)  # The whole steps from the lowest value that the sum can have.
     low = plain(origin - below * unit)
-    return _Digit(
-        {dice: {face: (s - least[dice]) // unit for face, s in table.items()} for dice, table in scores.items()},
-        Sum({gate: factor // unit for gate, factor in rest.parts.items()}, below),
-        low,
-        unit,
-        int((total.high - low) // unit) + 1,
-    )
+    scaled_scores = {}
+    for dice, table in scores.items():
+        scaled_scores[dice] = {face: (score - least[dice]) // unit for face, score in table.items()}
+    scaled_rest = Sum({gate: factor // unit for gate, factor in rest.parts.items()}, below)
+    return _Digit(scaled_scores, scaled_rest, low, unit, radix=int((total.high - low) // unit) + 1)
 
 
-def carry(speller: "Speller", totals: Sequence[Term]) -> tuple[TotalTurn, dict[Term, Sum]]:
+def _scores_in(gates: ProbeGates, total: Term) -> tuple[Scores, Number, list[tuple[Number, Term]]]:
+    """A sum in three parts: a score for each rolled die, what the known dice add, and the probes that are left."""
+    survey = gates.survey
+    scores: Scores = {}
+    constant: Number = 0
+    others = []
+    for factor, term in survey.totals[total]:
+        probe = survey.probe(term)
+        if not isinstance(probe, Measure) or not survey.contents[probe.pool].unchanged:
+            others.append((factor, term))
+            continue
+        assert isinstance(probe.statistic, Additive)
+        for dice in survey.contents[probe.pool].dice:
+            faces = survey.contents[dice].faces
+            face_scores = [factor * score for score in probe.statistic.sees(faces)]
+            if dice in gates.sources:
+                table = scores.setdefault(dice, dict.fromkeys(faces, 0))
+                for face, score in zip(faces, face_scores):
+                    table[face] += score
+            elif not dice.rolls:
+                constant += dice.count * sum(face_scores)
+    return scores, constant, others
+
+
+def carry(gates: ProbeGates, totals: Sequence[Term]) -> tuple[TotalTurn, dict[Term, Sum]]:
     """The turn at which the carried number is read, and each sum in terms of it."""
-    circuit = speller.circuit
-    digits = [_digit_of(speller, total) for total in totals]
+    circuit = gates.circuit
+    digits = [_digit_of(gates, total) for total in totals]
     number, scores, stride = Sum(), Scores(), 1
     for digit in digits:
         number.include(digit.rest, stride)
@@ -82,14 +87,14 @@ def carry(speller: "Speller", totals: Sequence[Term]) -> tuple[TotalTurn, dict[T
                 joint[face] += score * stride
         stride *= digit.radix
     for dice, table in scores.items():
-        number.include(_by_classes(speller, dice, table))
+        number.include(_by_classes(gates, dice, table))
     turn = TotalTurn(circuit, number, stride)
     values, stride = {}, 1
     for total, digit in zip(totals, digits):
         if len(digits) == 1:
             read = Sum({turn.input: 1}, turn.start)
         else:
-            gate = circuit.call(partial(_read, turn.start, stride, digit.radix), [turn.input], whole=True)
+            gate = circuit.call(partial(_digit_at, turn.start, stride, digit.radix), [turn.input], whole=True)
             gate.bound(0, digit.radix - 1)
             read = alone(gate)
         values[total] = Sum(None, digit.low)
@@ -98,26 +103,31 @@ def carry(speller: "Speller", totals: Sequence[Term]) -> tuple[TotalTurn, dict[T
     return turn, values
 
 
-def _by_classes(speller: "Speller", dice: Pool, scores: dict[Any, Number]) -> Sum:
+def _by_classes(gates: ProbeGates, dice: Pool, scores: dict[Any, Number]) -> Sum:
     """What the lowest score of each class of faces adds. What a face adds beyond that goes into its turn's weight."""
     lowest = {}
-    for turn in speller.sources[dice].turns:
-        own = {face: scores[face] for face in turn.faces.weights}
-        least = lowest[turn.faces.face] = min(own.values())
-        if least != max(own.values()):
-            turn.extras = {face: int(score - least) for face, score in own.items()}
-    spread = speller.spread(dice)
+    for turn in gates.sources[dice].turns:
+        in_class = {face: scores[face] for face in turn.faces.weights}
+        least = lowest[turn.faces.face] = min(in_class.values())
+        if least != max(in_class.values()):
+            turn.extras = {face: int(score - least) for face, score in in_class.items()}
+    spread = gates.spread(dice)
     rising = [lowest[face] for face in spread.faces]
-    met = rising[::-1] if speller.circuit.descending else rising
+    met = rising[::-1] if gates.circuit.descending else rising
     if all(earlier >= later for earlier, later in pairwise(met)):
         # Each die first counts as the next class, and rises as that falls. So early polynomials are short, and the
         # gain depends only on the dice used, which lets a state move once a turn and not once a branch.
         return spread.scored_by_rank(rising)
-    found = Sum()
+    total = Sum()
     for place, score in enumerate(rising):
-        found.include(spread.count(place), score)
-    return found
+        total.include(spread.count(place), score)
+    return total
 
 
-def _read(start: int, stride: int, radix: int, slot: int) -> int:
+def _digit_at(start: int, stride: int, radix: int, slot: int) -> int:
+    """One digit of the carried number, which is `start` + `slot`.
+
+    >>> _digit_at(start=400, stride=10, radix=10, slot=72)
+    7
+    """
     return (start + slot) // stride % radix

@@ -21,45 +21,57 @@ SpreadOf = Callable[[Pool], Spread]
 
 
 def rivalry(probe: Rivalry, spread_of: SpreadOf) -> Sum:
+    """The dice on each face count if the rival die lies where that face compares rightly with it."""
     (die,) = probe.dice
     pool, rival = spread_of(probe.pool), spread_of(die.pool)
-    circuit, found = pool.circuit, Sum()
+    circuit, total = pool.circuit, Sum()
     for place in pool.in_order():
         met = rival.scored_by_rank(probe.met_at(pool.faces[place]).marks(rival.faces))
-        found.include(alone(circuit.only_if(met, circuit.total(pool.count(place)))))
-    return found
+        total.include(alone(circuit.only_if(met, circuit.total(pool.count(place)))))
+    return total
 
 
-class _Place(NamedTuple):
-    """A ranked die is the so-manyth of a pool that the sweep meets, from 1."""
+class _Position(NamedTuple):
+    """A ranked die, by its number among the dice of a pool in the order in which the sweep meets them, from 1."""
 
     pool: Pool
     number: int
 
 
-def _place(die: Pool, descending: bool) -> _Place:
+class _Pairing(NamedTuple):
+    """Each die number q of the second pool, with die number q + `ahead` of the first."""
+
+    first: Pool
+    second: Pool
+    ahead: int
+
+
+_Worths = dict[_Pairing, dict[int, Number]]  # What each pair adds, by its q, if its first die is met first.
+
+
+def _position(die: Pool, descending: bool) -> _Position:
     base, skip, _ = window(die)
     if base.fewest != base.most:
-        return _Place(die, 1)
-    return _Place(base, skip + 1 if descending else base.fewest - skip)
+        return _Position(die, 1)
+    return _Position(base, skip + 1 if descending else base.fewest - skip)
 
 
-def sum_of(duels: Sequence[tuple[Number, Duel]], spread_of: SpreadOf) -> Sum:
+def sum_of_duels(duels: Sequence[tuple[Number, Duel]], spread_of: SpreadOf) -> Sum:
     """Each duel counts as a tie, and that is corrected if one of its dice is met before the other."""
-    found = Sum()
-    corrections: dict[tuple[Pool, Pool, int], dict[int, Number]] = {}
+    total = Sum()
+    corrections: _Worths = {}
     for factor, duel in duels:
         descending = spread_of(duel.dice[0].pool).circuit.descending
-        left, right = (_place(die.pool, descending) for die in duel.dice)
+        left, right = (_position(die.pool, descending) for die in duel.dice)
         tie = duel.ranges.holds(0)
-        found.offset += factor * tie
-        lead = 1 if descending else -1
+        total.offset += factor * tie
+        lead = 1 if descending else -1  # The sign of left - right, if the left die is met first.
         for first, second, gap in ((left, right, lead), (right, left, -lead)):
             if change := factor * (duel.ranges.holds(gap) - tie):
-                _note(corrections, first, second, change)
+                _add_worth(corrections, first, second, change)
     for (earlier, later, ahead), by_number in corrections.items():
-        found.include(_overtaken(spread_of(earlier), spread_of(later), ahead, by_number))
-    return found
+        total.include(_overtaken(spread_of(earlier), spread_of(later), ahead, by_number))
+    return total
 
 
 class _Worth:
@@ -73,56 +85,64 @@ class _Worth:
         self.least, self.most = sum([min(step, 0) for step in steps]), sum([max(step, 0) for step in steps])
 
     def numbered(self, dice: Sum, less: int = 0) -> Gate:
+        """A number of dice, less a constant, held within the numbers that have a worth."""
         return self.circuit.clamp(self.circuit.total(dice - Sum(None, less)), 0, self.last)
 
     def between(self, before: Gate, through: Gate, overtaken: Gate) -> Sum:
         gate = self.circuit.call(self.function, [before, through, overtaken], whole=True)
         gate.bound(self.least, self.most)
-        found = Sum()
-        found.include(alone(gate), self.unit)
-        return found
+        total = Sum()
+        total.include(alone(gate), self.unit)
+        return total
 
 
 def _overtaken(first: Spread, second: Spread, ahead: int, by_number: dict[int, Number]) -> Sum:
     """The worth of each die number q of `second` that is met after die number q + `ahead` of `first`."""
-    circuit, found = first.circuit, Sum()
+    circuit, total = first.circuit, Sum()
     worth = _Worth(circuit, by_number)
     before = circuit.constant(0)
     for place in second.in_order():
-        met = second.at_least(place) if circuit.descending else second.size - second.at_least(place + 1)
-        through = worth.numbered(met)
-        found.include(worth.between(before, through, worth.numbered(_met_before(first, second.faces[place]), ahead)))
+        through = worth.numbered(_met_through(second, place))
+        overtaken = worth.numbered(_met_before(first, second.faces[place]), ahead)
+        total.include(worth.between(before, through, overtaken))
         before = through
-    return found
+    return total
 
 
 def sum_of_margins(margins: Sequence[tuple[Number, Margin]], spread_of: SpreadOf) -> Sum:
     """One die beats another by the gap below each face that it reaches and the other does not."""
-    worths: dict[tuple[Pool, Pool, int], dict[int, Number]] = {}
+    worths: _Worths = {}
     for factor, margin in margins:
-        left, right = (_place(die.pool, descending=True) for die in margin.dice)
+        left, right = (_position(die.pool, descending=True) for die in margin.dice)
         for higher, lower, each in ((left, right, margin.ahead), (right, left, margin.behind)):
             if each:
-                _note(worths, higher, lower, factor * each)
-    found = Sum()
+                _add_worth(worths, higher, lower, factor * each)
+    total = Sum()
     for (higher_pool, lower_pool, ahead), by_number in worths.items():
         high, low = spread_of(higher_pool), spread_of(lower_pool)
         worth = _Worth(high.circuit, by_number)
         last = high.circuit.constant(worth.last)
         for below, face in pairwise(sorted({*high.faces, *low.faces})):
             reached = worth.numbered(high.at_least(high.place_of(face)), ahead)
-            found.include(worth.between(worth.numbered(low.at_least(low.place_of(face))), last, reached), face - below)
-    return found
+            matched = worth.numbered(low.at_least(low.place_of(face)))
+            total.include(worth.between(matched, last, reached), face - below)
+    return total
 
 
-def _note(
-    worths: dict[tuple[Pool, Pool, int], dict[int, Number]], first: _Place, second: _Place, worth: Number
-) -> None:
-    by_number = worths.setdefault((first.pool, second.pool, first.number - second.number), {})
+def _add_worth(worths: _Worths, first: _Position, second: _Position, worth: Number) -> None:
+    by_number = worths.setdefault(_Pairing(first.pool, second.pool, first.number - second.number), {})
     by_number[second.number] = by_number.get(second.number, 0) + worth
 
 
+def _met_through(spread: Spread, place: int) -> Sum:
+    """The dice that the sweep has met once it is done with the face at this place."""
+    if spread.circuit.descending:
+        return spread.at_least(place)
+    return spread.size - spread.at_least(place + 1)
+
+
 def _met_before(spread: Spread, face: Any) -> Sum:
+    """The dice that the sweep has met before it comes to a face, which need not be one of the pool's."""
     place = spread.place_of(face)
     if not spread.circuit.descending:
         return spread.size - spread.at_least(place)
@@ -131,7 +151,13 @@ def _met_before(spread: Spread, face: Any) -> Sum:
 
 
 def _worth_between(sums: list[int], before: int, through: int, overtaken: int) -> int:
-    """The dice after number `before` and up to `through` show this face; those up to `overtaken` are too late."""
+    """The worth of the dice after number `before`, up to both `through` and `overtaken`, from running sums of worths.
+
+    Here the dice 1 to 3 are worth 1, 10 and 100. The dice 2 and 3 show the face, and 1 and 2 have been overtaken:
+
+    >>> _worth_between([0, 1, 11, 111], before=1, through=3, overtaken=2)
+    10
+    """
     if overtaken <= before:
         return 0
     last = min(through, overtaken, len(sums) - 1)

@@ -3,7 +3,7 @@
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from math import inf
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts
@@ -17,11 +17,11 @@ from exactdice.engine.terms.pools import Dice, Keep, Look, Operation, Pool, Unio
 from exactdice.engine.terms.statistics import Additive, Count, Statistic
 from exactdice.engine.terms.terms import Linear, Term, linear
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_SPELLING_FACE = 2e-6
-_CARRIED_FROM = 3  # A narrower sum stays in the state.
+_FACE_SECONDS = 2e-6  # To list one face of a die, or to compare it with one of another die.
+_CARRIED_FROM = 3  # A sum whose bounds are closer together stays in the state.
 
 Items = Dice | Hand
+_Item = TypeVar("_Item")
 
 
 class Listed(NamedTuple):
@@ -31,7 +31,7 @@ class Listed(NamedTuple):
     law: Counts
 
 
-class Watch(NamedTuple):
+class Observation(NamedTuple):
     """One look at a pool. Without a statistic, it tells every face apart."""
 
     pool: Pool
@@ -39,7 +39,7 @@ class Watch(NamedTuple):
     total: Term | None  # The sum of probes that it is a part of.
 
 
-class Shape(NamedTuple):
+class Contents(NamedTuple):
     """What a pool is made of."""
 
     dice: list[Items]  # Each as often as it is in the pool.
@@ -54,15 +54,17 @@ def adds_up(probe: Probe) -> bool:
 
 
 class Survey:
+    """One walk over some terms, whose results serve every arrangement of their sweep."""
+
     def __init__(self, outputs: Sequence[Term], listed: Sequence[Listed]) -> None:
         self.outputs, self.listed = outputs, listed
-        self.known = {term for own in listed for term in own.terms}
+        self.listed_terms = {term for group in listed for term in group.terms}
         self.probes: dict[Term, Probe | None] = {}
-        self.watches: list[Watch] = []
+        self.observations: list[Observation] = []
         self.totals: dict[Term, list[tuple[Number, Term]]] = {}  # Each sum of probes, with its parts.
         self.portions: dict[Term, tuple[Number, Term]] = {}  # A Linear holds this multiple of such a sum.
-        self.shapes: dict[Pool, Shape] = {}
-        self.homes: dict[Items, list[Pool]] = {}  # The unions that hold these dice, or else the dice themselves.
+        self.contents: dict[Pool, Contents] = {}
+        self.containers: dict[Items, list[Pool]] = {}  # The unions that hold these dice, or else the dice themselves.
         self.tables: dict[Dice, dict[Any, int]] = {}
         self.fixed_order: bool | None = None  # Whether the faces must descend, if a statistic minds.
         self._visited: set[Term] = set()
@@ -70,24 +72,27 @@ class Survey:
             self._visit(output)
 
     def probe(self, term: Term) -> Probe | None:
+        """The probe that a term is, unless it or one of its ranked dice is listed, and so needs no sweeping."""
         if term not in self.probes:
-            found = None if term in self.known else probe_of(term)
-            self.probes[term] = found if found and self.known.isdisjoint(found.dice) else None
+            probe = None if term in self.listed_terms else probe_of(term)
+            if probe and not self.listed_terms.isdisjoint(probe.dice):
+                probe = None
+            self.probes[term] = probe
         return self.probes[term]
 
     def _visit(self, term: Term) -> None:
-        if term in self._visited or term in self.known:
+        if term in self._visited or term in self.listed_terms:
             return
         self._visited.add(term)
         if probe := self.probe(term):
             if adds_up(probe):
                 self._note_total([(1, term)])
             else:
-                self._watch(probe, None)
+                self._observe(probe, None)
             return
         rest = term.args
         if type(term) is Linear:
-            parts = [(factor, arg) for factor, arg in term.pairs if (own := self.probe(arg)) and adds_up(own)]
+            parts = [(factor, arg) for factor, arg in term.pairs if (probe := self.probe(arg)) and adds_up(probe)]
             if parts:
                 self.portions[term] = self._note_total(parts)
                 summed = {arg for _, arg in parts}
@@ -96,6 +101,7 @@ class Survey:
             self._visit(arg)
 
     def _note_total(self, parts: list[tuple[Number, Term]]) -> tuple[Number, Term]:
+        """Record a sum of probes. The result is a factor, and the recorded sum whose multiple this one is."""
         (scale, total), *others = parts
         if others:
             scale = 1 if scale > 0 else -1
@@ -108,58 +114,64 @@ class Survey:
             for _, term in parts:
                 probe = self.probe(term)
                 assert probe
-                self._watch(probe, total)
+                self._observe(probe, total)
         return scale, total
 
-    def _watch(self, probe: Probe, total: Term | None) -> None:
+    def _observe(self, probe: Probe, total: Term | None) -> None:
         if isinstance(probe, Measure):
-            watches = [Watch(probe.pool, probe.statistic, total)]
+            observations = [Observation(probe.pool, probe.statistic, total)]
             if probe.statistic.descending is not None:
                 self.fixed_order = probe.statistic.descending
         else:
-            watches = [Watch(die.pool, None, total) for die in probe.dice]
+            observations = [Observation(die.pool, None, total) for die in probe.dice]
         if isinstance(probe, Rivalry):
-            watches.append(Watch(probe.pool, None, total))
-        for watch in watches:
-            if isinstance(watch.pool, Dice | Hand):
-                self._house(watch.pool, watch.pool)
-            self.shape(watch.pool)
-        self.watches += watches
+            observations.append(Observation(probe.pool, None, total))
+        for observation in observations:
+            if isinstance(observation.pool, Dice | Hand):
+                self._note_container(observation.pool, observation.pool)
+            self._contents_of(observation.pool)
+        self.observations += observations
 
-    def _house(self, dice: Items, home: Pool) -> None:
-        homes = self.homes.setdefault(dice, []) if dice.rolls else []
-        if home is not dice or dice not in homes:
-            homes.append(home)
+    def _note_container(self, dice: Items, container: Pool) -> None:
+        """A union is recorded each time that it holds the dice, and the dice themselves once."""
+        if not dice.rolls:
+            return
+        containers = self.containers.setdefault(dice, [])
+        if container is not dice or dice not in containers:
+            containers.append(container)
 
-    def shape(self, pool: Pool) -> Shape:
-        if pool in self.shapes:
-            return self.shapes[pool]
+    def _contents_of(self, pool: Pool) -> Contents:
+        if pool in self.contents:
+            return self.contents[pool]
         if isinstance(pool, Dice):
             assert isinstance(pool.die, Die)
-            limits.spend(pool.die.sides * _SPELLING_FACE)
+            limits.spend(pool.die.sides * _FACE_SECONDS)
             self.tables[pool] = pool.die.table()
-            found = Shape([pool], True, [], list(pool.die.faces))
+            contents = Contents([pool], True, [], list(pool.die.faces))
         elif isinstance(pool, Hand):
-            limits.spend(len(pool.cards) * _SPELLING_FACE)
-            found = Shape([pool], True, [], [face for face, _ in pool.cards])
+            limits.spend(len(pool.cards) * _FACE_SECONDS)
+            contents = Contents([pool], True, [], [face for face, _ in pool.cards])
         else:
-            parts = [self.shape(as_pool(arg)) for arg in pool.args]
-            for arg in pool.args:
-                if isinstance(arg, Dice | Hand):
-                    self._house(arg, pool if isinstance(pool, Union) else arg)
             assert isinstance(pool, Operation)
-            unchanged = isinstance(pool, Union) and all(part.unchanged for part in parts)
-            faces = parts[0].faces if len(parts) == 1 else sorted({face for part in parts for face in part.faces})
-            own = pool.faces_from(*[part.faces for part in parts]) if parts else []
-            found = Shape([dice for part in parts for dice in part.dice], unchanged, faces, own)
-        self.shapes[pool] = found
-        return found
+            contents = self._contents_of_operation(pool)
+        self.contents[pool] = contents
+        return contents
+
+    def _contents_of_operation(self, pool: Operation) -> Contents:
+        parts = [self._contents_of(as_pool(arg)) for arg in pool.args]
+        for arg in pool.args:
+            if isinstance(arg, Dice | Hand):
+                self._note_container(arg, pool if isinstance(pool, Union) else arg)
+        unchanged = isinstance(pool, Union) and all(part.unchanged for part in parts)
+        inner_faces = parts[0].faces if len(parts) == 1 else sorted({face for part in parts for face in part.faces})
+        faces = pool.faces_from(*[part.faces for part in parts]) if parts else []
+        return Contents([dice for part in parts for dice in part.dice], unchanged, inner_faces, faces)
 
     def prefers_descending(self) -> bool:
         """The sweep should meet the kept dice first."""
         if self.fixed_order is not None:
             return self.fixed_order
-        keeps = [pool for pool in self.shapes if isinstance(pool, Keep) and not isinstance(pool.pool, Keep)]
+        keeps = [pool for pool in self.contents if isinstance(pool, Keep) and not isinstance(pool.pool, Keep)]
         return sum([1 if keep.leaves_highest else -1 for keep in keeps]) >= 0
 
     def widest_totals(self) -> list[Term]:
@@ -173,36 +185,41 @@ class Survey:
         # A count of one face is complete at once, and carrying it would hold up all that waits for it.
         probe = self.probes.get(total)
         if isinstance(probe, Measure) and isinstance(probe.statistic, Count):
-            return sum(probe.statistic.sees(self.shapes[probe.pool].faces)) > 1
+            return sum(probe.statistic.sees(self.contents[probe.pool].faces)) > 1
         return True
 
-    def is_blended(self, watch: Watch, carried: Sequence[Term]) -> bool:
+    def _is_carried_by_die(self, observation: Observation, carried: Sequence[Term]) -> bool:
         """With nothing dropped, a die adds its score to a carried total whatever the other dice show."""
-        shape = self.shapes[watch.pool]
-        if watch.total not in carried or watch.statistic is None or not shape.unchanged:
+        contents = self.contents[observation.pool]
+        if observation.total not in carried or observation.statistic is None or not contents.unchanged:
             return False
-        return all(type(dice) is Dice for dice in shape.dice)
+        return all(type(dice) is Dice for dice in contents.dice)
 
     def sources(self, descending: bool, carried: Sequence[Term]) -> Iterator[tuple[Sequence[Items], Source]]:
         """Each source with its kinds of dice, the largest first."""
-        looks: dict[Items, list[Mapping[Any, Hashable]]] = {dice: [] for dice in self.homes}
-        apart: set[Items] = set()
-        for watch in self.watches:
-            shape = self.shapes[watch.pool]
-            if apart.issuperset(shape.dice) or self.is_blended(watch, carried):
-                continue
-            marks = watch.statistic.sees(shape.faces) if watch.statistic else None
-            for dice, look in self._looks(watch.pool, None if marks is None else dict(zip(shape.faces, marks))):
-                if look is None:
-                    apart.add(dice)
-                elif dice.rolls:
-                    looks[dice].append(look)
+        looks = self._looks_by_dice(carried)
         for kinds in self._nested_kinds(descending):
-            lead = kinds[0]
-            yield kinds, self._source(kinds, None if lead in apart else looks[lead], descending)
-        hands = {hand: None if hand in apart else own for hand, own in looks.items() if type(hand) is Hand}
+            yield kinds, self._source(kinds, looks[kinds[0]], descending)
+        hands = {hand: looks[hand] for hand in looks if type(hand) is Hand}
         for hand, source in dealing.sources(hands, descending):
             yield [hand], source
+
+    def _looks_by_dice(self, carried: Sequence[Term]) -> dict[Items, dealing.Looks]:
+        """All the looks that the rule takes at each kind of dice; None where one of them tells every face apart."""
+        looks: dict[Items, list[Mapping[Any, Hashable]]] = {dice: [] for dice in self.containers}
+        told_apart: set[Items] = set()
+        for observation in self.observations:
+            contents = self.contents[observation.pool]
+            if told_apart.issuperset(contents.dice) or self._is_carried_by_die(observation, carried):
+                continue
+            marks = observation.statistic.sees(contents.faces) if observation.statistic else None
+            at_pool = None if marks is None else dict(zip(contents.faces, marks))
+            for dice, look in self._looks(observation.pool, at_pool):
+                if look is None:
+                    told_apart.add(dice)
+                elif dice.rolls:
+                    looks[dice].append(look)
+        return {dice: None if dice in told_apart else looks[dice] for dice in looks}
 
     def _looks(self, pool: Pool, look: Look) -> Iterator[tuple[Items, Look]]:
         """What a look at a pool sees of each of its dice."""
@@ -210,17 +227,21 @@ class Survey:
             yield pool, look
             return
         assert isinstance(pool, Operation)
-        inner = pool.looks_at(self.shapes[pool].inner_faces, look)
+        inner = pool.looks_at(self.contents[pool].inner_faces, look)
         for arg in pool.args:
             yield from self._looks(as_pool(arg), inner)
 
     def _nested_kinds(self, descending: bool) -> list[list[Dice]]:
-        """Dice in the same pools are one source if, from the first face of the smaller on, they are the same die."""
+        """The dice in groups that can be one source each, the largest die first.
+
+        Dice in the same pools are one source if, from the first face of the smaller on, they are the same die. In a
+        falling sweep of `pool(2d8, 3d6)`, two dice can show 8 and 7, and from the 6 on the three others join them.
+        """
         groups: dict[tuple[Pool, ...], list[list[Dice]]] = {}
-        rolled = [dice for dice in self.homes if type(dice) is Dice]
+        rolled = [dice for dice in self.containers if type(dice) is Dice]
         for dice in sorted(rolled, key=lambda dice: -len(self.tables[dice])):
-            alike = groups.setdefault(tuple(self.homes[dice]), [])
-            limits.spend(len(alike) * len(self.tables[dice]) * _SPELLING_FACE)
+            alike = groups.setdefault(tuple(self.containers[dice]), [])
+            limits.spend(len(alike) * len(self.tables[dice]) * _FACE_SECONDS)
             group = next((kinds for kinds in alike if self._ends_like(dice, kinds[0], descending)), None)
             if group is None:
                 alike.append([dice])
@@ -229,34 +250,49 @@ class Survey:
         return sorted([kinds for alike in groups.values() for kinds in alike], key=lambda kinds: kinds[0].rolls)
 
     def _ends_like(self, smaller: Dice, larger: Dice, descending: bool) -> bool:
-        own, others = list(self.tables[smaller].items()), list(self.tables[larger].items())
-        return own == (others[: len(own)] if descending else others[-len(own) :])
+        """Whether the faces of the larger die that the sweep meets last are the smaller die, weights and all."""
+        few, many = list(self.tables[smaller].items()), list(self.tables[larger].items())
+        met_last = many[: len(few)] if descending else many[-len(few) :]
+        return few == met_last
 
-    def _source(self, kinds: list[Dice], looks: list[Mapping[Any, Hashable]] | None, descending: bool) -> DiceSource:
+    def _source(self, kinds: list[Dice], looks: dealing.Looks, descending: bool) -> DiceSource:
         table = self.tables[kinds[0]]
-        joining: dict[Any, int] = {}
+        joining: dict[Any, int] = {}  # The number of dice whose first face in the sweep is this one.
         for dice in kinds:
-            faces = self.shapes[dice].faces
+            faces = self.contents[dice].faces
             first = faces[-1] if descending else faces[0]
             joining[first] = joining.get(first, 0) + dice.count
         if looks is None:
             classes = [FaceClass(face, {face: weight}, joining.get(face, 0)) for face, weight in table.items()]
-        else:
-            # A class must not reach across a face at which dice join.
-            order = reversed(table) if descending else iter(table)
-            present = list(accumulate([joining.get(face, 0) for face in order]))
-            marks = zip(present[::-1] if descending else present, *[map(look.__getitem__, table) for look in looks])
-            members: dict[Hashable, dict[Any, int]] = {}
-            for mark, (face, weight) in zip(marks, table.items()):
-                members.setdefault(mark, {})[face] = weight
-            classes = _with_joining(list(members.items()), descending)
-        return DiceSource(classes[::-1] if descending else classes)
+            return DiceSource(_reversed_if(descending, classes))
+        return DiceSource(_face_classes(table, joining, looks, descending))
 
 
-def _with_joining(members: list[tuple[Any, dict[Any, int]]], descending: bool) -> list[FaceClass]:
-    """The rising classes. Dice join at the first class that the sweep meets with them present."""
-    classes, before = [], 0
-    for (present, *_), weights in reversed(members) if descending else members:
-        classes.append(FaceClass(next(iter(weights)), weights, present - before))
-        before = present
-    return classes[::-1] if descending else classes
+def _face_classes(
+    table: dict[Any, int], joining: dict[Any, int], looks: Sequence[Mapping[Any, Hashable]], descending: bool
+) -> list[FaceClass]:
+    """The faces of a die in classes that no look tells apart, in the order of the sweep.
+
+    Two d4 and three d2, of which the rule only counts the 1s. The 2 is apart from 3 and 4, since dice join there:
+
+    >>> ones = {1: True, 2: False, 3: False, 4: False}
+    >>> classes = _face_classes({1: 1, 2: 1, 3: 1, 4: 1}, {4: 2, 2: 3}, [ones], descending=True)
+    >>> [(list(faces.weights), faces.joining) for faces in classes]
+    [([3, 4], 2), ([2], 3), ([1], 0)]
+    """
+    joined = [joining.get(face, 0) for face in _reversed_if(descending, list(table))]
+    dice_at_face = _reversed_if(descending, list(accumulate(joined)))
+    marks = zip(dice_at_face, *[map(look.__getitem__, table) for look in looks])
+    members: dict[tuple[Any, ...], dict[Any, int]] = {}
+    for mark, (face, weight) in zip(marks, table.items()):
+        members.setdefault(mark, {})[face] = weight
+    classes, dice_before = [], 0
+    for (dice, *_), weights in _reversed_if(descending, list(members.items())):
+        classes.append(FaceClass(next(iter(weights)), weights, dice - dice_before))
+        dice_before = dice
+    return classes
+
+
+def _reversed_if(descending: bool, items: list[_Item]) -> list[_Item]:
+    """From rising order to that of the sweep, or back."""
+    return items[::-1] if descending else items

@@ -1,4 +1,7 @@
-"""The units of a rule: the parts that are worked out on their own, and the probes that must be swept."""
+"""The units of a rule: its modules, which are worked out on their own, and the probes that must be swept.
+
+A module, as in a fault tree, is a part that shares no roll with the rest of the rule, so that only its law matters.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -12,8 +15,7 @@ from exactdice.engine.terms.pools import Operation, Pool, as_pool
 from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Const, Fail, Term, Test
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_MODULE_SEARCH = 3e-7
+_ROLL_SECONDS = 3e-7  # To look up the paths to one roll.
 
 
 def demand(term: Term, parents: dict[Term, list[Term]]) -> Cuts:
@@ -33,14 +35,26 @@ def _rolls_made(term: Term) -> int:
 
 
 class Paths:
-    """The number of paths from the root to each node, which shows what is shared."""
+    """The number of paths from the root to each node, which shows what is shared.
+
+    In `max(a + b, b)`, the rule sees b beside the sum, so the sum is no module:
+
+    >>> from exactdice.engine.terms.graph import parents_in
+    >>> from exactdice.engine.terms.terms import Unknown, extreme, linear
+    >>> a, b = Unknown(1, 1, 6, True), Unknown(2, 1, 6, True)
+    >>> both = linear([(1, a), (1, b)])
+    >>> root = extreme([both, b], highest=True)
+    >>> paths = Paths(root, parents_in(root))
+    >>> paths.to(b), paths.is_module(b), paths.is_module(both)
+    (2, True, False)
+    """
 
     def __init__(self, root: Term, parents: dict[Term, list[Term]]) -> None:
         self.parents = parents
         self.counts: dict[Term, int] = {root: 1}
         self.onward: dict[Term, int] = {}
-        self.to_rolls: dict[int, int] = {}
-        self.to_roll: dict[int, int] = {}
+        self.to_rolls: dict[int, int] = {}  # By the bits of several rolls: the paths to them all.
+        self.to_roll: dict[int, int] = {}  # By the bit of one roll.
         for node in parents:
             for bit in each_roll(_rolls_made(node)):
                 self.to_roll[bit] = self.to_roll.get(bit, 0) + self.to(node)
@@ -54,15 +68,15 @@ class Paths:
     def _from(self, node: Term) -> int:
         """The paths from a node to the rolls of the root, each roll counted on its own."""
         if node not in self.onward:
-            own = (_rolls_made(node) & self.visible).bit_count()
-            self.onward[node] = own + sum([self._from(arg) for arg in node.args if arg.rolls])
+            made_here = (_rolls_made(node) & self.visible).bit_count()
+            self.onward[node] = made_here + sum([self._from(arg) for arg in node.args if arg.rolls])
         return self.onward[node]
 
     def is_module(self, node: Term) -> bool:
         """Whether the root sees the node's rolls only through the node's value: every path to them passes it."""
         rolls = node.rolls
         if rolls not in self.to_rolls:
-            limits.spend(rolls.bit_count() * _MODULE_SEARCH)
+            limits.spend(rolls.bit_count() * _ROLL_SECONDS)
             self.to_rolls[rolls] = sum([self.to_roll.get(bit, 0) for bit in each_roll(rolls)])
         return self.to_rolls[rolls] == self.to(node) * self._from(node)
 
@@ -73,42 +87,45 @@ class Units(NamedTuple):
 
 
 def units_of(root: Term, paths: Paths) -> Units | None:
-    """None if the rule has a part that is neither."""
+    """The modules and probes that a rule joins; None if it has a part that is neither."""
     swept = 0
     while True:
-        found = _units_beside(root, paths, swept)
-        if found is None:
+        units = _units_beside(root, paths, swept)
+        if units is None:
             return None
-        swept = rolls_of(found.probes)
+        swept = rolls_of(units.probes)
         # A ranked die that fights a duel is swept, wherever else it stands.
-        if not swept & rolls_of(found.modules):
-            return found
+        if not swept & rolls_of(units.modules):
+            return units
 
 
 def _units_beside(root: Term, paths: Paths, swept: int) -> Units | None:
+    """The units, where no module may hold any of the `swept` rolls."""
+
     def stands_alone(term: Term) -> bool:
         return term is not root and not term.rolls & swept and paths.is_module(term)
 
-    found, seen, waiting = Units([], []), set(), [root]
+    units, seen, waiting = Units([], []), set(), [root]
     while waiting:
         term = waiting.pop()
         if term in seen or type(term) in (Const, Fail):
             continue
         seen.add(term)
         if stands_alone(term):
-            found.modules.append(term)
+            units.modules.append(term)
             continue
         probe = probe_of(term)
-        alone = list(map(stands_alone, probe.dice)) if probe else []
-        if isinstance(probe, Rivalry) and all(alone):
-            return None  # Each face of that die is one case, and each case a plain count.
-        if probe and not (alone and all(alone)):
-            found.probes.append(term)
+        are_modules = list(map(stands_alone, probe.dice)) if probe else []
+        compares_modules = bool(are_modules) and all(are_modules)
+        if isinstance(probe, Rivalry) and compares_modules:
+            return None  # Each face of that die is one case, and each case an ordinary count.
+        if probe and not compares_modules:
+            units.probes.append(term)
         elif isinstance(term, JOINS):
             waiting += reversed(term.args)
         else:
             return None
-    return found
+    return units
 
 
 class Blocked(NamedTuple):
@@ -160,19 +177,19 @@ class Foldable(dict[Term, bool]):
 
     def __missing__(self, term: Term) -> bool:
         joins = isinstance(term, JOINS) and all(map(self.__getitem__, term.args))
-        found = self[term] = joins or type(term) in (Const, Fail)
-        return found
+        foldable = self[term] = joins or type(term) in (Const, Fail)
+        return foldable
 
 
 def widest_parts(root: Term, units: Sequence[Term]) -> list[Term]:
     """The largest parts of the root that are functions of these units alone. None of them can fail, but the root."""
     foldable, rolls = Foldable(units), rolls_of(units)
-    found, seen, waiting = [], set(), [root]
+    parts, seen, waiting = [], set(), [root]
     for term in waiting:
         if term not in seen and term.rolls & rolls:
             seen.add(term)
             if foldable[term] and (term.safe or term is root):
-                found.append(term)
+                parts.append(term)
             else:
                 waiting += term.args
-    return found
+    return parts

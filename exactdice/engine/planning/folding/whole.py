@@ -12,16 +12,18 @@ from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoExactMethodError, UndefinedError
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_SEPARATE_FROM = 0.03  # Past this, one sweep of several pools is weighed against a sweep for each.
-_JOINED_ROW = 5e-7
-_FOLDED_AT_ONCE = 0.25  # Past this, the shared values of a rule are settled one by one.
+_SEPARATE_FROM = 0.03  # Past so many seconds, one sweep of several pools is weighed against a sweep for each.
+_JOINED_ROW_SECONDS = 5e-7  # For each combination of the results of those sweeps.
+_LONGEST_SWEEP_SECONDS = 0.25  # Past this, a rule with few shared values is solved case by case.
 _MOST_FOLDED_OUTCOMES = 2000  # Of the parts that a rule uses once, taken together, for them to be folded in too.
-_CHEAP_PART = 0.02  # Such a part may lie in a branch that is never taken, so it must cost less than this.
+_CHEAP_PART_SECONDS = 0.02  # Such parts may lie in a branch that is never taken, so they must cost less than this.
 
 
 def folded_whole(solver: Solver, root: Term, cuts: Cuts, paths: Paths) -> Swept | None:
-    """None where that cannot be done, or where settling one roll and solving each case promises to be quicker."""
+    """The plan that sweeps the whole rule.
+
+    None where that cannot be done, or where settling one roll and solving each case promises to be quicker.
+    """
     units = units_of(root, paths)
     if units is None or (units.probes and solver.method not in (None, "sweep")):
         return None
@@ -38,8 +40,10 @@ def folded_whole(solver: Solver, root: Term, cuts: Cuts, paths: Paths) -> Swept 
     if plan.expected > _SEPARATE_FROM:
         plan = _pool_by_pool(solver, root, cuts, units.probes, listed, paths, plan.expected) or plan
     # With many shared values the cases multiply, and only the sweep merges them again.
-    few_cases = 0 < len(units.modules) < len(used_once) + 3
-    return None if few_cases and plan.expected > _FOLDED_AT_ONCE else plan
+    shared_values = len(units.modules) - len(used_once)
+    if units.modules and shared_values < 3 and plan.expected > _LONGEST_SWEEP_SECONDS:
+        return None
+    return plan
 
 
 def _are_small(solver: Solver, modules: list[Term], paths: Paths) -> bool:
@@ -50,9 +54,11 @@ def _are_small(solver: Solver, modules: list[Term], paths: Paths) -> bool:
         seconds += plan.seconds
         if cuts:
             outcomes.append(len(cuts) + 1.0)
+        elif module.whole:
+            outcomes.append(float(min(module.high - module.low + 1, 10**9)))
         else:
-            outcomes.append(float(min(module.high - module.low + 1 if module.whole else plan.size * 4, 10**9)))
-    return seconds < _CHEAP_PART and prod(outcomes) <= _MOST_FOLDED_OUTCOMES
+            outcomes.append(float(min(plan.size * 4, 10**9)))
+    return seconds < _CHEAP_PART_SECONDS and prod(outcomes) <= _MOST_FOLDED_OUTCOMES
 
 
 def _law_of(solver: Solver, module: Term, cuts: Cuts) -> Counts:
@@ -74,7 +80,8 @@ def _pool_by_pool(
         return None
     outputs = [widest_parts(root, [probes[place] for place in group]) for group in groups]
     plans = [Swept(terms, [demand(term, paths.parents) for term in terms]) for terms in outputs]
-    rows = [plan.schedule.stages[-1].states for plan in plans] + [len(own.law.ways) for own in listed]
-    if sum([plan.expected for plan in plans]) + prod(rows) * _JOINED_ROW > to_beat:
+    rows = [plan.schedule.stages[-1].states for plan in plans] + [len(module.law.ways) for module in listed]
+    if sum([plan.expected for plan in plans]) + prod(rows) * _JOINED_ROW_SECONDS > to_beat:
         return None
-    return Swept([root], [cuts], [*(Listed(terms, plan.run(solver)) for terms, plan in zip(outputs, plans)), *listed])
+    swept = [Listed(terms, plan.run(solver)) for terms, plan in zip(outputs, plans)]
+    return Swept([root], [cuts], swept + listed)

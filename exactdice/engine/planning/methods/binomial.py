@@ -13,8 +13,7 @@ from exactdice.engine.planning.methods.like_dice import Counting, LikeDice, Tail
 from exactdice.engine.planning.plans import Plan, Solver
 from exactdice.engine.terms.statistics import Kind, Total
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_RANKED_FACE = 1e-5  # Finding the weight of the faces from one face up.
+_RANKED_FACE_SECONDS = 1e-5  # To find the weight of the faces from one face up.
 _MOST_RANKED_FACES = 10**12  # A die with more faces is priced without listing them.
 
 
@@ -24,7 +23,9 @@ class BinomialTerms(Counting):
     method = "binomial"
 
     def __init__(self, dice: LikeDice, hit: int, miss: int) -> None:
-        super().__init__(dice, *_price_of_binomial_terms(dice.count, hit + miss), dice.totals)
+        bits = dice.count * log2(hit + miss)
+        seconds = 5 * dice.count * limits.adding(bits)  # Each term follows from the last by a few short factors.
+        super().__init__(dice, seconds, limits.storing(dice.count, bits * 0.8), dice.totals)
         self.hit = hit
         self.miss = miss
 
@@ -52,13 +53,21 @@ class BinomialTails(Tails):
 
 
 class RankedDie(Tails):
-    """The i-th highest die. It reaches a face when at least i dice do."""
+    """The i-th highest die. It reaches a face when at least i dice do.
+
+    The middle die of 3d6 is a 6 in 3 * 5 + 1 rolls:
+
+    >>> from exactdice.algebra.die import run
+    >>> middle = LikeDice(Total(), 3, run(1, 6), skip=1, stop=2, cuts=None)
+    >>> int(RankedDie(middle, [6]).ways_to_reach(6))
+    16
+    """
 
     method = "binomial"
 
     def cost_to_reach(self, cut: int) -> costs.Price:
         seconds, memory = costs.binomial_tail(self.dice.count, self.dice.die.total, self.dice.stop)
-        return seconds + _RANKED_FACE, memory
+        return seconds + _RANKED_FACE_SECONDS, memory
 
     def ways_for_one_die(self, face: Number) -> int:
         return self.dice.die.weight_in(compared(">=", face))
@@ -129,8 +138,3 @@ def _hits(dice: LikeDice) -> Iterator[Plan]:
         yield BinomialTails(dice, (dice.count,), hit, miss)  # Every die hits.
     elif not hit:
         yield BinomialTails(dice, (1,), hit, miss)  # No die does.
-
-
-def _price_of_binomial_terms(dice: int, faces: int) -> costs.Price:
-    bits = dice * log2(faces)
-    return 5 * dice * limits.adding(bits), limits.storing(dice, bits * 0.8)

@@ -127,14 +127,14 @@ class KeptCompounding(Plan):
         steps, solver.steps = solver.steps, None
         try:
             kept_total = partial(_kept_total, solver)
-            found = explosions.kept_compounding(self.die, self.count, self.skip, self.stop, kept_total)
+            law = explosions.kept_compounding(self.die, self.count, self.skip, self.stop, kept_total)
         finally:
             solver.steps = steps
-        if found is None:
+        if law is None:
             raise NoExactMethodError(
                 "the whole distribution of these kept endless dice (a threshold such as `>= 20` has one)"
             )
-        return found
+        return law
 
 
 def _kept_total(solver: Solver, count: int, die: Die, skip: int, stop: int) -> Counts:
@@ -143,6 +143,7 @@ def _kept_total(solver: Solver, count: int, die: Die, skip: int, stop: int) -> C
 
 
 def _scores(statistic: Additive, die: Die) -> Die:
+    """The die whose faces are the scores of this die's faces."""
     scores = scored(statistic, die)
     assert isinstance(scores, Die)
     return scores
@@ -165,6 +166,7 @@ def offer(term: Stat, cuts: Cuts) -> Plan | None:
 
 
 def _offer_for_kept(term: Stat) -> Plan | None:
+    """The plan for the total of some ranks among independent dice."""
     if not all(isinstance(part, Dice) for part, _ in pools.parts_of(term.pool)):
         return None
     base, skip, stop = window(term.pool)

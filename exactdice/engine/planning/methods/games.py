@@ -9,7 +9,9 @@ class Playing(Plan):
     def __init__(self, term: Played, cuts: Cuts) -> None:
         super().__init__(*term.play.price())
         self.play = term.play
-        self.cap = cuts[-1] if cuts and term.cap is None else term.cap
+        self.cap = term.cap
+        if self.cap is None and cuts:
+            self.cap = cuts[-1]  # All results from the last cut up are alike.
 
     def run(self, solver: Solver) -> Law:
         return self.play.law(self.cap)

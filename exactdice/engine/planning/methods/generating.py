@@ -10,8 +10,8 @@ from exactdice.engine.planning.methods.like_dice import Counting, LikeDice, Tail
 from exactdice.engine.planning.plans import GENERATING, Plan, Solver
 from exactdice.engine.terms.statistics import Distinct, Kind, Pattern, Sets, Straight, Total
 
-_NOT_WORTH_COMPARING = 0.01  # A plan this quick is taken without pricing its rivals.
-_LONGEST_STRAIGHT_PRICED = 10**6
+_NOT_WORTH_COMPARING = 0.01  # A plan that needs fewer seconds is taken without pricing its rivals.
+_LONGEST_STRAIGHT_PRICED = 10**6  # A plan for so many lengths is far past the limits, so no more are priced.
 _MAJORITY_FROM_DICE = 200  # With more dice, a set of over half of them is counted by a binomial tail.
 _KEPT_PER_DROPPED = 4  # Conditioning on the dropped dice can only win if so many are kept for each.
 
@@ -29,7 +29,13 @@ class FairTotal(Counting):
 
 
 class FairTails(Tails):
-    """The ways for such a total to reach each cut, by inclusion and exclusion."""
+    """The ways for such a total to reach each cut, by inclusion and exclusion.
+
+    >>> from exactdice.algebra.die import run
+    >>> total = LikeDice(Total(), 2, run(1, 6), skip=0, stop=2, cuts=(10,))
+    >>> int(FairTails(total, [10]).ways_to_reach(10))  # 3 + 2 + 1
+    6
+    """
 
     method = GENERATING
 

@@ -11,13 +11,21 @@ from exactdice.engine.planning.plans import Cuts, Plan, Solver
 from exactdice.engine.terms.statistics import Additive, Count, Kind, Pattern, Sets, Statistic
 from exactdice.engine.terms.stats import scored
 
-# Prices, in seconds unless the name or the comment says otherwise.
 _CUTS_SAMPLED = 8  # So many cuts are priced, and stand for the rest.
-_TAIL_CALL = 2e-6
+_CUT_SECONDS = 2e-6  # For each cut, beside its arithmetic.
 
 
 class LikeDice:
-    """A statistic of the ranks from `skip` up to `stop`, counted from the top, among `count` like dice."""
+    """A statistic of the ranks from `skip` up to `stop`, counted from the top, among `count` like dice.
+
+    `4d6kh3` is:
+
+    >>> from exactdice.algebra.die import run
+    >>> from exactdice.engine.terms.statistics import Total
+    >>> dice = LikeDice(Total(), 4, run(1, 6), skip=0, stop=3, cuts=None)
+    >>> dice.kept, dice.totals, int(dice.rolls())
+    (3, 16, 1296)
+    """
 
     def __init__(self, statistic: Statistic, count: int, die: Die, skip: int, stop: int, cuts: Cuts) -> None:
         self.statistic = statistic
@@ -60,6 +68,7 @@ class LikeDice:
         return self.cuts or range(2, self.count + 2)
 
     def rolls(self) -> int:
+        """The ways of all rolls together."""
         integer = integer_for(self.bits)
         return power(integer(self.scores.total), self.count)
 
@@ -76,7 +85,7 @@ class LikeDice:
 
 
 class Counting(Plan):
-    """A plan that gives like dice to one kernel."""
+    """A plan that hands like dice to one function of `counting`."""
 
     def __init__(self, dice: LikeDice, seconds: float, memory: float, size: float) -> None:
         super().__init__(seconds, memory, size, dice.bits)
@@ -91,7 +100,7 @@ class Tails(Counting):
         self.cuts = cuts
         sample = cuts[:: len(cuts) // _CUTS_SAMPLED + 1]
         seconds, memory = zip(*map(self.cost_to_reach, sample))
-        seconds_each = sum(seconds) / len(sample) + _TAIL_CALL
+        seconds_each = sum(seconds) / len(sample) + _CUT_SECONDS
         results = limits.storing(len(cuts), dice.bits)
         super().__init__(dice, seconds_each * len(cuts), max(memory) + results, len(cuts) + 1)
 

@@ -9,7 +9,7 @@ from exactdice.engine.planning.methods.like_dice import Counting, LikeDice
 from exactdice.engine.planning.plans import Plan, Solver
 from exactdice.engine.terms.statistics import Pattern
 
-_FEW_PARTITIONED_TOTALS = 1000
+_FEW_PARTITIONED_TOTALS = 1000  # Fewer totals are priced by the two outermost, and more as the whole distribution.
 _TOTALS_PER_END_TOTAL = 20  # So many totals take as long to partition as the two outermost.
 
 
@@ -31,18 +31,26 @@ class PartitionedTotals(Counting):
         super().__init__(dice, seconds, 0, len(self.totals))
 
     def run(self, solver: Solver) -> Counts:
-        found = {}
+        by_total = {}
         for total in self.totals:
             rolls = partitions.rolls_with_total(self.dice.count, self.dice.scores, total)
-            found[total] = sum(ways for _, ways in rolls)
+            by_total[total] = sum(ways for _, ways in rolls)
         every_roll = self.dice.rolls()
         if self.rest is not None:
-            found[self.rest] = every_roll - sum(found.values())
-        return Counts({total: ways for total, ways in found.items() if ways}, every_roll)
+            by_total[self.rest] = every_roll - sum(by_total.values())
+        return Counts({total: ways for total, ways in by_total.items() if ways}, every_roll)
 
 
 def _totals_to_count(dice: LikeDice) -> tuple[range, int | None]:
-    """With cuts, the wider of the two outer classes is left to subtraction."""
+    """The totals to partition, and one that stands for all others, if there are others.
+
+    With cuts, the wider of the two outer classes is left to subtraction. For `3d6 >= 16`:
+
+    >>> from exactdice.algebra.die import run
+    >>> from exactdice.engine.terms.statistics import Total
+    >>> _totals_to_count(LikeDice(Total(), 3, run(1, 6), skip=0, stop=3, cuts=(16,)))
+    (range(16, 19), 15)
+    """
     low = dice.count * int(dice.scores.faces[0])
     high = dice.count * int(dice.scores.faces[-1])
     if not dice.cuts:
@@ -89,7 +97,7 @@ def offers(dice: LikeDice, named: bool) -> Iterator[Plan]:
     """Unless the method was named, it offers only what it is the fastest at: the patterns of fair dice."""
     if named and dice.adds_scores and dice.scores.whole:
         yield PartitionedTotals(dice)
-    elif (named and dice.follows_from_pattern) or (
-        isinstance(dice.statistic, Pattern) and dice.all_kept and dice.die.weights is None
-    ):
-        yield PartitionedPatterns(dice)
+    elif dice.follows_from_pattern:
+        is_fastest = isinstance(dice.statistic, Pattern) and dice.die.weights is None
+        if named or is_fastest:
+            yield PartitionedPatterns(dice)

@@ -9,15 +9,18 @@ from exactdice.engine.counting import recursion
 from exactdice.engine.planning.methods.like_dice import Counting, LikeDice
 from exactdice.engine.planning.plans import Plan, Solver
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_TABLE_CELL = 3e-7
+_ENTRY_SECONDS = 3e-7  # To add one face to one entry of a row, beside the arithmetic.
 
 
 class TotalsTable(Counting):
+    """A row for each number of dice, with the ways of each total."""
+
     method = "recursion"
 
     def __init__(self, dice: LikeDice) -> None:
-        seconds = _price_of_totals_table(dice.count, dice.scores.sides, dice.bits, dice.totals)
+        # The average row has half the entries of the last one, and they have half its bits.
+        steps = dice.count * dice.totals / 2 * dice.scores.sides
+        seconds = steps * (_ENTRY_SECONDS + 2 * limits.adding(dice.bits / 2))
         super().__init__(dice, seconds, 0, dice.totals)
 
     def rows(self) -> Iterator[Counts]:
@@ -28,6 +31,8 @@ class TotalsTable(Counting):
 
 
 class PatternsTable(Counting):
+    """A row for each number of dice, with the ways of each pattern."""
+
     method = "recursion"
 
     def __init__(self, dice: LikeDice) -> None:
@@ -50,7 +55,3 @@ def offers(dice: LikeDice) -> Iterator[Plan]:
         yield TotalsTable(dice)
     elif dice.follows_from_pattern:
         yield PatternsTable(dice)
-
-
-def _price_of_totals_table(dice: int, sides: int, bits: float, totals: float) -> float:
-    return dice * totals / 2 * sides * (_TABLE_CELL + 2 * limits.adding(bits / 2))

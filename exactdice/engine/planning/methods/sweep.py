@@ -9,7 +9,7 @@ from exactdice.engine.planning.folding.survey import Listed
 from exactdice.engine.planning.plans import Cuts, Plan, Solver
 from exactdice.engine.terms.terms import Term
 
-_SWEEP_SURE = 0.05  # So much of a sweep's estimate is counted before it starts.
+_MOST_SECONDS_FORESEEN = 0.05  # No more of a sweep's estimate is counted before it starts.
 
 
 class Swept(Plan):
@@ -21,7 +21,7 @@ class Swept(Plan):
         self.schedule = schedule_for(terms, cuts, listed)
         # The estimate counts states from bounds. It ranks plans well, but can run far too high to refuse by.
         self.expected = self.schedule.seconds
-        super().__init__(min(self.expected, _SWEEP_SURE), 0, 1, self.schedule.program.bits)
+        super().__init__(min(self.expected, _MOST_SECONDS_FORESEEN), 0, 1, self.schedule.program.bits)
         self.states: list[int] = []  # After each turn, once it has run.
 
     def run(self, solver: Solver) -> Counts:

@@ -20,18 +20,8 @@ from exactdice.engine.terms import functions, items, pools
 from exactdice.engine.terms.deferred import Deferred, Known, Recipe, deferred
 from exactdice.engine.terms.items import Faces, Item, Source, Switch
 from exactdice.engine.terms.operations import filtered, relabelled
-from exactdice.engine.terms.pools import (
-    EMPTY,
-    Dice,
-    Pool,
-    Rolled,
-    Several,
-    Value,
-    copies_in,
-    members_of,
-    several,
-    union,
-)
+from exactdice.engine.terms.pool_views import copies_in
+from exactdice.engine.terms.pools import EMPTY, Dice, Pool, Rolled, Several, Value, members_of, several, union
 from exactdice.engine.terms.recipes import Repeating
 from exactdice.engine.terms.settings import Setting
 from exactdice.engine.terms.statistics import Count

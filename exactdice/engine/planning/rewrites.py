@@ -10,7 +10,8 @@ from exactdice.algebra.rationals import Number, magnitude
 from exactdice.engine.terms import pools
 from exactdice.engine.terms.graph import independent_groups, substituted
 from exactdice.engine.terms.operations import Filter, Relabelled, relabelled
-from exactdice.engine.terms.pools import Dice, Pool, Repeat, Rolled, Union, window
+from exactdice.engine.terms.pool_views import window
+from exactdice.engine.terms.pools import Dice, Pool, Repeat, Rolled, Union
 from exactdice.engine.terms.statistics import Additive, Count, Total
 from exactdice.engine.terms.stats import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.terms import ONE, ZERO, Linear, Named, Term, extreme, linear, test

@@ -23,11 +23,11 @@ class Recipe:
         """The term. The held terms need not be known: they are what the recipe works on."""
         raise NotImplementedError
 
-    def sooner(self, deciding: tuple[Term, ...]) -> Term | None:
+    def build_early(self, deciding: tuple[Term, ...]) -> Term | None:
         """The term, if what is known of its settings is enough without their values."""
         return None
 
-    def foretell(self, waiting: "Deferred") -> None:
+    def set_bounds(self, waiting: "Deferred") -> None:
         """Tell the waiting term what holds whatever the settings turn out to be."""
 
 
@@ -38,32 +38,49 @@ class Deferred(Pool):
         self.depend_on(*deciding, *held)
         self.recipe, self.deciding, self.held = recipe, deciding, held
         self.safe = False
-        self.sort = recipe.sorts | sorts_of(held) if held else recipe.sorts or NUMBER
+        if held:
+            self.sort = recipe.sorts | sorts_of(held)
+        else:
+            self.sort = recipe.sorts or NUMBER
         self.endless |= recipe.bits  # For all that is known so far.
         for term in held:
             if isinstance(term, Pool):
                 self.own |= term.own
-        self.rolling(recipe.bits)
-        recipe.foretell(self)
+        self.add_rolls(recipe.bits)
+        recipe.set_bounds(self)
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         count = len(self.deciding)
-        found = attempted(self.recipe, tuple(args[:count]), tuple(args[count:]))
-        return found if isinstance(found, Pool) else value(found)
+        term = build_or_defer(self.recipe, tuple(args[:count]), tuple(args[count:]))
+        return term if isinstance(term, Pool) else value(term)
 
 
 def deferred(recipe: Recipe, *held: Term) -> Term:
-    """What the recipe builds, now or once its settings are known."""
-    return attempted(recipe, recipe.settings, held)
+    """What the recipe builds, now or once its settings are known.
+
+    >>> from exactdice.engine.terms.graph import substituted
+    >>> from exactdice.engine.terms.terms import ONE, Unknown
+    >>> from exactdice.engine.terms.totals import Choosing
+    >>> coin, heads, tails = Unknown(1, 0, 1, True), value(Const(7)), value(Const(2))
+    >>> waiting = deferred(Choosing(coin), heads, tails)
+    >>> type(waiting) is Deferred, substituted(waiting, {coin: ONE}) is heads
+    (True, True)
+    """
+    return build_or_defer(recipe, recipe.settings, held)
 
 
-def attempted(recipe: Recipe, deciding: tuple[Term, ...], held: tuple[Term, ...]) -> Term:
-    """The same, where more is known of its settings."""
+def build_or_defer(recipe: Recipe, deciding: tuple[Term, ...], held: tuple[Term, ...]) -> Term:
+    """Like `deferred`, where `deciding` is the recipe's settings with all that is known by now put in."""
     if not recipe.takes_failures and (failure := failed(deciding)):
         return failure
-    values = [term.value if type(term) is Const else term for term in deciding if type(term) in (Const, Fail)]
-    if len(values) < len(deciding):
-        return recipe.sooner(deciding) or Deferred(recipe, deciding, held)
+    values: list[Any] = []
+    for term in deciding:
+        if type(term) is Const:
+            values.append(term.value)
+        elif type(term) is Fail:
+            values.append(term)
+        else:
+            return recipe.build_early(deciding) or Deferred(recipe, deciding, held)
     try:
         return recipe.build(dict(zip(recipe.settings, values)), *held)
     except UndefinedError as error:

@@ -14,9 +14,8 @@ from exactdice.engine.counting import explosions
 from exactdice.engine.terms.pools import Explosion
 from exactdice.errors import UndefinedError
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_TESTED_FACE = 5e-7
-_LONG_WEIGHT_BITS = 10_000
+_FACE_SECONDS = 5e-7  # To test whether one face lies in some ranges.
+_LONG_WEIGHT_BITS = 10_000  # The work on shorter weights is not worth foreseeing.
 _LONG_WEIGHT_REDUCTIONS = 20  # What a question does with each long weight of a die, in reductions of a fraction.
 
 
@@ -43,7 +42,7 @@ def only_faces(die: Die, ranges: Ranges) -> Die:
         for part in (run(low, low + count - 1), run(high - count + 1, high)):
             if part.weight_in(ranges) == count:
                 return part
-    limits.spend(die.sides * _TESTED_FACE)
+    limits.spend(die.sides * _FACE_SECONDS)
     return weighted({face: weight for face, weight in die.table().items() if ranges.holds(face)})
 
 
@@ -61,12 +60,17 @@ def replacement_of(source: Die | Endless, ranges: Ranges, once: bool) -> Die | E
 
 
 def _foresee_weights(die: Die | Endless, chance: Fraction) -> None:
-    """A reroll multiplies a die's weights by those of a chance, so each `ro` doubles their length."""
+    """Refuse a reroll whose weights would be too long to work with, before they are worked out.
+
+    A reroll multiplies a die's weights by those of a chance, so each `ro` doubles their length.
+    """
     if isinstance(die, Die):
         faces, total = die.sides, die.total
     else:
         faces, total = len(die.up.top) + len(die.down.top), max(die.up.scale, die.down.scale)
-    _foresee_long_weights(faces, total.bit_length() + chance.denominator.bit_length())
+    bits = total.bit_length() + chance.denominator.bit_length()
+    if bits > _LONG_WEIGHT_BITS:
+        limits.foresee(_LONG_WEIGHT_REDUCTIONS * faces * limits.reducing(bits), limits.storing(faces, bits))
 
 
 def rerolled(die: Die | Endless, ranges: Ranges, replacement: Die | Endless) -> Die | Endless:
@@ -90,15 +94,12 @@ def rerolled(die: Die | Endless, ranges: Ranges, replacement: Die | Endless) -> 
 
 
 def exploded_total(count: int, explosion: Explosion, total_of: Callable[[int, Die | Endless], Law]) -> Law:
-    """The total of so many exploding dice."""
+    """The total of so many exploding dice. `total_of` gives that of so many dice that do not explode.
+
+    Without a depth, each die ends on one stopping face, and the exploding faces before those are independent of them.
+    """
     chance, stopping, exploding, depth = explosion
     if depth is not None:
         return total_of(count, as_die(explosions.chain_total(chance, exploding.counts(), stopping.counts(), depth)))
     extras = explosions.rolled_total(explosions.extra_dice(count, chance), exploding)
     return endless.convolve(total_of(count, stopping), extras)
-
-
-def _foresee_long_weights(faces: int, bits: float) -> None:
-    """Refuse a die whose weights are too long to work with, before they are worked out."""
-    if bits > _LONG_WEIGHT_BITS:
-        limits.foresee(_LONG_WEIGHT_REDUCTIONS * faces * limits.reducing(bits), limits.storing(faces, bits))

@@ -18,6 +18,8 @@ _DIVISION_BY_ZERO = "division by zero: the divisor can be 0"
 
 
 class Apply(Term):
+    """A function of its arguments' values."""
+
     can_fail = False  # `of` may raise UndefinedError, at least for values that its arguments cannot have.
 
     def of(self, *values: Any) -> Any:
@@ -45,7 +47,7 @@ class Apply(Term):
 
 
 class Simple(Apply):
-    """A function with a setting, whose bounds are those of its class."""
+    """A function with a setting: a constant that it needs beside its arguments. One `rebuilt` serves them all."""
 
     def __init__(self, setting: Any, *args: Term) -> None:
         self.depend_on(*args)
@@ -73,6 +75,7 @@ class Product(Apply):
 
 
 def product(factors: Sequence[Term]) -> Term:
+    """The product, as a balanced tree so that a long one stays shallow."""
     if len(factors) == 1:
         return factors[0]
     half = len(factors) // 2
@@ -224,7 +227,11 @@ def among(item: Term, choices: frozenset[Any]) -> Term:
 
 
 def rounded(inner: Term) -> Term:
-    """To the nearest whole number, and halves away from zero."""
+    """To the nearest whole number, and halves away from zero.
+
+    >>> rounded(Const(Fraction(5, 2))).value, rounded(Const(Fraction(-5, 2))).value
+    (3, -3)
+    """
     if inner.whole:
         return inner
     up = floored(linear([(1, inner)], Fraction(1, 2)))
@@ -240,8 +247,8 @@ class Remainder(Simple):
         super().__init__(place, dividend, divisor)
         self.dividend, self.divisor, self.whole = dividend, divisor, dividend.whole and divisor.whole
         self.safe = dividend.safe and divisor.safe and (divisor.low > 0 or divisor.high < 0)
-        short = 1 if self.whole else 0
-        self.low, self.high = min(divisor.low + short, 0), max(divisor.high - short, 0)
+        gap = 1 if self.whole else 0  # A remainder stays at least this far short of the divisor.
+        self.low, self.high = min(divisor.low + gap, 0), max(divisor.high - gap, 0)
 
     def of(self, *values: Any) -> Number:
         dividend, divisor = values
@@ -268,7 +275,8 @@ class Power(Simple):
             self.low = 0
 
     def of(self, *values: Any) -> Number:
-        (base, exponent), (base_place, exponent_place) = values, self.setting
+        base, exponent = values
+        base_place, exponent_place = self.setting
         if exponent.denominator != 1:
             raise exponent_place.bad_power(exponent)
         if not base and exponent < 0:
@@ -298,7 +306,8 @@ class LookedUp(Simple):
         results = [self.otherwise, *self.table.values()]
         self.sort = sorts_among(results)
         if self.sort == NUMBER:
-            self.low, self.high, self.whole = min(results), max(results), all(type(own) is int for own in results)
+            self.low, self.high = min(results), max(results)
+            self.whole = all(type(result) is int for result in results)
 
     def of(self, *values: Any) -> Any:
         (key,) = values
@@ -312,7 +321,7 @@ def looked_up(key: Term, table: Mapping[Any, Any], otherwise: Any) -> Term:
 
 
 class Chosen(Simple):
-    """The ways to choose the setting's number of a count."""
+    """The binomial coefficient: the ways to choose `taken` of `count` things."""
 
     low, whole = 0, True
 

@@ -5,13 +5,18 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from exactdice import limits
 from exactdice.engine.terms.terms import Term
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_TERM_REBUILT = 9e-6
-_TERM_VISITED = 2e-6
+_REBUILT_TERM_SECONDS = 9e-6
+_VISITED_TERM_SECONDS = 2e-6
 
 
 def substituted(root: Term, changes: Mapping[Term, Term]) -> Term:
-    """The term with some of its rolled nodes or parameters replaced, and folded again."""
+    """The term with some of its rolled nodes or parameters replaced, and simplified again.
+
+    >>> from exactdice.engine.terms.terms import Const, Parameter, linear
+    >>> n = Parameter("n")
+    >>> substituted(linear([(2, n)], 1), {n: Const(3)}).value
+    7
+    """
     touched = 0
     for old in changes:
         touched |= old.rolls
@@ -20,17 +25,17 @@ def substituted(root: Term, changes: Mapping[Term, Term]) -> Term:
     done = dict(changes)
 
     def visit(term: Term) -> Term:
-        found = done.get(term)
-        if found is not None:
-            return found
+        new = done.get(term)
+        if new is not None:
+            return new
         if not term.rolls & touched and not (any_free and term.free) and not (any_unexplored and term.unexplored):
             return term
         args = tuple([visit(arg) for arg in term.args])
-        found = done[term] = term if args == term.args else term.rebuilt(args)
-        return found
+        new = done[term] = term if args == term.args else term.rebuilt(args)
+        return new
 
     result = visit(root)
-    limits.spend(len(done) * _TERM_REBUILT)
+    limits.spend(len(done) * _REBUILT_TERM_SECONDS)
     return result
 
 
@@ -44,18 +49,24 @@ def parents_in(root: Term) -> dict[Term, list[Term]]:
                 parents[arg] = []
                 order.append(arg)
             parents[arg].append(term)
-    limits.spend(len(order) * _TERM_VISITED)
+    limits.spend(len(order) * _VISITED_TERM_SECONDS)
     return parents
 
 
 def independent_groups(terms: Sequence[Term]) -> list[list[int]]:
-    """The places of the terms, grouped so that no two groups share a roll."""
+    """The places of the terms, grouped so that no two groups share a roll.
+
+    >>> from exactdice.engine.terms.terms import Unknown
+    >>> independent_groups([Unknown(rolls, 1, 6, True) for rolls in (0b001, 0b100, 0b011)])
+    [[1], [0, 2]]
+    """
     groups: list[tuple[int, list[int]]] = []
     seen = 0
     for place, term in enumerate(terms):
         rolls, members = term.rolls, [place]
         if rolls & seen:
-            for others, places in [(others, places) for others, places in groups if others & term.rolls]:
+            linked = [(others, places) for others, places in groups if others & term.rolls]
+            for others, places in linked:
                 groups.remove((others, places))
                 rolls, members = rolls | others, places + members
         groups.append((rolls, members))

@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from exactdice.engine.terms.known_pools import Cards
 from exactdice.engine.terms.operations import Without, without
 from exactdice.engine.terms.pools import EMPTY, Dice, Pool, members_of, showing, union
 from exactdice.engine.terms.terms import Term
-
-Cards = tuple[tuple[Any, int], ...]  # Each face with its copies, rising.
 
 
 class Hand(Pool):
@@ -22,7 +21,7 @@ class Hand(Pool):
         self.bit, self.cards, self.earlier = bit, cards, earlier
         self.count = self.fewest = self.most = count
         # What it can show depends on the earlier hands, so it is swept with them.
-        self.rolling(self.rolls | bit)
+        self.add_rolls(self.rolls | bit)
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         rest = union([showing(face, copies) for face, copies in self.cards])
@@ -34,6 +33,8 @@ class Hand(Pool):
 
 
 class Deck(NamedTuple):
+    """What is left of some known cards once some hands have been drawn."""
+
     cards: Cards
     drawn: tuple[Hand, ...]
 
@@ -46,7 +47,7 @@ class Deck(NamedTuple):
 
 
 def known_cards(pool: Term) -> Cards | None:
-    """The faces of a pool that holds no chance."""
+    """The faces of a pool with their copies, if they are all known."""
     if not isinstance(pool, Pool):
         return None
     copies: Counter[Any] = Counter()

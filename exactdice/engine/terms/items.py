@@ -15,15 +15,15 @@ from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.hands import known_cards
 from exactdice.engine.terms.known_pools import refuse_too_many, subsets_of, whole_range
 from exactdice.engine.terms.operations import Different
-from exactdice.engine.terms.pools import Pool, as_pool, copies_in, members_of, rolled_as, union
+from exactdice.engine.terms.pool_views import copies_in
+from exactdice.engine.terms.pools import Pool, as_pool, members_of, rolled_as, union
 from exactdice.engine.terms.statistics import Count
 from exactdice.engine.terms.stats import stat
-from exactdice.engine.terms.symbol_statistics import Wanted
 from exactdice.engine.terms.terms import ONE, ZERO, Const, Term, choice, linear, test
-from exactdice.engine.terms.totals import count_of, possible_faces
+from exactdice.engine.terms.totals import dice_in, possible_faces
 from exactdice.language.places import Place
 
-_MOST_SUBSETS_SPELLED = 400
+_MOST_SUBSETS_AS_TERMS = 400  # With more choices of faces, the subsets of a pool wait until its roll is known.
 
 _SOME = compared(">=", 1)
 
@@ -61,18 +61,20 @@ def showing(pool: Pool, face: Any) -> Term:
         return test(showing(pool.pool, face), _SOME)
     if pool.sort == NUMBER:
         return stat(Count(compared("==", face)), pool)
-    return count_of(pool, Wanted(frozenset(), spans([(face, face)])))
+    return dice_in(pool, spans([(face, face)]))
 
 
 class Source:
+    """What stands after the `in` of a `for`."""
+
     def __init__(self, terms: Sequence[Term], place: Place) -> None:
         self.terms, self.place = terms, place
 
     def on(self, terms: Sequence[Term]) -> Self:
         """The same source, with more known of its terms."""
-        found = copy(self)
-        found.terms = terms
-        return found
+        source = copy(self)
+        source.terms = terms
+        return source
 
     @property
     def size(self) -> tuple[int, Bound]:
@@ -92,20 +94,21 @@ class Listing(Source):
         self.singles = singles
 
     def items(self) -> Sequence[Item] | None:
-        found = []
+        items = []
         for single, low, high in zip(self.singles, self.terms[::2], self.terms[1::2]):
             if single:
-                found.append(Item(ONE, low))
+                items.append(Item(ONE, low))
             elif isinstance(low, Const) and isinstance(high, Const):
-                found += [
-                    Item(ONE, Const(value)) for value in whole_range(low.value, high.value, self.place, costs.LOOP_ITEM)
-                ]
+                values = whole_range(low.value, high.value, self.place, costs.LOOP_ITEM)
+                items += [Item(ONE, Const(value)) for value in values]
             else:
                 return None
-        return found
+        return items
 
 
 class EachDie(Source):
+    """The dice of a pool. Its members that are copies of one value are items as they are, and the rest go by face."""
+
     def __init__(self, terms: Sequence[Term], place: Place, unseen: bool) -> None:
         super().__init__(terms, place)
         self.unseen = unseen
@@ -116,11 +119,11 @@ class EachDie(Source):
         return pool.fewest, pool.most
 
     def items(self) -> Sequence[Item | Faces] | None:
-        found: list[Item | Faces] = []
+        items: list[Item | Faces] = []
         rolled = []
         for member in members_of(as_pool(*self.terms)):
             if copies := copies_in(member):
-                found.append(Item(*copies))
+                items.append(Item(*copies))
             else:
                 rolled.append(member)
         if rolled:
@@ -128,8 +131,8 @@ class EachDie(Source):
             faces = None if isinstance(pool, Deferred) else possible_faces(pool)
             if faces is None:
                 return None
-            found.append(Faces(pool, faces, self.unseen))
-        return found
+            items.append(Faces(pool, faces, self.unseen))
+        return items
 
 
 class Runs(Source):
@@ -142,42 +145,43 @@ class Runs(Source):
         refuse_too_many(len(faces) * min(len(faces), pool.most) / 2, costs.LOOP_ITEM)
         shows = {face: test(showing(pool, face), _SOME) for face in faces}
         lengths: dict[Any, Term] = {}
-        found = []
+        switches = []
         for face in reversed(faces):
             length = lengths[face] = choice(shows[face], linear([(1, lengths.get(face + 1, ZERO))], 1), ZERO)
+            # A run starts here only if the face below does not show.
             key = choice(shows.get(face - 1, ZERO), ZERO, length)
             possible = range(max(int(key.low), 1), int(min(key.high, pool.most)) + 1)
-            found.append(Switch(key, {size: rolled_as([face + up for up in range(size)]) for size in possible}))
-        return found[::-1]
+            switches.append(Switch(key, {size: rolled_as([face + up for up in range(size)]) for size in possible}))
+        return switches[::-1]
 
 
 class Subsets(Source):
     """The terms are the pool, and the size if there is one."""
 
     def items(self) -> Sequence[Item] | None:
-        pool, *sizes = self.terms
-        if not all(isinstance(size, Const) for size in sizes):
-            return None
-        wanted = [self.place.whole(size.value, "the size of a subset") for size in sizes if isinstance(size, Const)]
+        pool, *written_size = self.terms
+        size = None
+        if written_size:
+            (term,) = written_size
+            if not isinstance(term, Const):
+                return None
+            size = self.place.whole(term.value, "the size of a subset")
         cards = known_cards(pool)
         if cards is not None:
-            subsets = subsets_of(cards, wanted[0] if wanted else None, costs.LOOP_ITEM)
+            subsets = subsets_of(cards, size, costs.LOOP_ITEM)
             return [Item(Const(ways), rolled_as(chosen)) for chosen, ways in subsets.items()]
-        return _rolled_subsets(as_pool(pool), *wanted) if wanted else None
+        return None if size is None else _rolled_subsets(as_pool(pool), size)
 
 
 def _rolled_subsets(pool: Pool, size: int) -> list[Item] | None:
     """Each choice of faces, as often as the dice can make it; None if listing the rolls is no more work."""
     faces = possible_faces(pool)
-    if (
-        faces is None
-        or pool.endless
-        or 2 * size > pool.most
-        or comb(len(faces) + size - 1, size) > _MOST_SUBSETS_SPELLED
-    ):
+    if faces is None or pool.endless or 2 * size > pool.most:
         return None
-    found = []
+    if comb(len(faces) + size - 1, size) > _MOST_SUBSETS_AS_TERMS:
+        return None
+    items = []
     for chosen in combinations_with_replacement(faces, size):
-        ways = [functions.chosen(showing(pool, face), own) for face, own in Counter(chosen).items()]
-        found.append(Item(functions.product(ways or [ONE]), rolled_as(chosen)))
-    return found
+        ways = [functions.chosen(showing(pool, face), copies) for face, copies in Counter(chosen).items()]
+        items.append(Item(functions.product(ways or [ONE]), rolled_as(chosen)))
+    return items

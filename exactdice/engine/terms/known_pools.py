@@ -9,7 +9,7 @@ from typing import Any
 from exactdice import costs, limits
 from exactdice.language.places import Place
 
-Cards = Sequence[tuple[Any, int]]  # Each face with its copies, rising.
+Cards = tuple[tuple[Any, int], ...]  # Each face with its copies, rising.
 
 
 class KnownPool(tuple[Any, ...]):
@@ -61,13 +61,13 @@ def runs_in(faces: Sequence[Any]) -> Iterator[KnownPool]:
 
 
 def cards_of(faces: Sequence[Any]) -> Cards:
-    return list(Counter(faces).items())
+    return tuple(Counter(faces).items())
 
 
 def subsets_of(cards: Cards, size: int | None, seconds_each: float) -> dict[KnownPool, int]:
     """The different choices of so many dice, or of any number, each with the ways to make it.
 
-    >>> subsets_of([(1, 2), (5, 1)], 2, 0)
+    >>> subsets_of(cards_of([1, 1, 5]), 2, 0)
     {(1, 5): 2, (1, 1): 1}
     """
     faces, copies = [face for face, _ in cards], [count for _, count in cards]
@@ -79,10 +79,15 @@ def subsets_of(cards: Cards, size: int | None, seconds_each: float) -> dict[Know
 
 
 def _choices(copies: Sequence[int], size: int | None, seconds_each: float) -> list[tuple[int, ...]]:
-    """The ways to take so many in all, and no more of each than its copies. Without a size, the fewest come first."""
+    """The ways to take so many in all, and no more of each than its copies. Without a size, the fewest come first.
+
+    >>> _choices([2, 1], 2, 0)
+    [(1, 1), (2, 0)]
+    """
     if size is None:
         refuse_too_many(min(prod([count + 1 for count in copies]), 10**30), seconds_each)
         return sorted(product(*[range(count + 1) for count in copies]), key=sum)
+    # The choices are counted first, by their size, so that too many are refused before any is listed.
     ways = [1] + [0] * min(size, sum(copies))
     limits.spend(len(copies) * len(ways) * min(max(copies, default=0) + 1, len(ways)) * costs.FACE_LISTED)
     for count in copies:
@@ -103,6 +108,7 @@ def _choices(copies: Sequence[int], size: int | None, seconds_each: float) -> li
 
 
 def refuse_too_many(count: float, seconds_each: float) -> None:
+    """Refuse a `for` over so many values, if that is past the limits."""
     limits.foresee(count * seconds_each)
     limits.check(int(count), limits.TERMS, "values of a `for`")
 

@@ -6,7 +6,6 @@ from typing import NamedTuple
 from exactdice.algebra import endless
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
-from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.ranges import Ranges, compared
 from exactdice.algebra.rationals import Number
 from exactdice.engine.terms.deferred import Known, Recipe, deferred
@@ -21,11 +20,8 @@ from exactdice.engine.terms.die_arithmetic import (
 )
 from exactdice.engine.terms.operations import filtered
 from exactdice.engine.terms.pools import Exploding, Explosion, Pool, dice, rolled, shown, union
-from exactdice.engine.terms.statistics import Count
-from exactdice.engine.terms.stats import stat
-from exactdice.engine.terms.symbol_statistics import Wanted
 from exactdice.engine.terms.terms import Term
-from exactdice.engine.terms.totals import count_of
+from exactdice.engine.terms.totals import dice_in
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.language.places import second_explosion
 
@@ -36,7 +32,7 @@ class ModifiedDie(NamedTuple):
     """A die as its modifiers have left it."""
 
     die: Die | Endless  # What a reroll rolls.
-    top: Number
+    top: Number  # The face that explodes where no condition is written.
     explosion: Explosion | None = None
     has_exploded: bool = False
 
@@ -45,7 +41,8 @@ class ModifiedDie(NamedTuple):
         explosion = self.explosion
         if explosion:
             # The explosions have happened; each die of the pool is rerolled, and does not explode again.
-            stopping, exploding = (rerolled(d, ranges, replacement) for d in (explosion.stopping, explosion.exploding))
+            stopping = rerolled(explosion.stopping, ranges, replacement)
+            exploding = rerolled(explosion.exploding, ranges, replacement)
             assert isinstance(stopping, Die) and isinstance(exploding, Die)
             explosion = explosion._replace(stopping=stopping, exploding=exploding)
         return self._replace(die=rerolled(self.die, ranges, replacement), explosion=explosion)
@@ -61,29 +58,31 @@ class ModifiedDie(NamedTuple):
             return self._replace(has_exploded=True)
         explosion = Explosion(chance, only_faces(self.die, ranges.complement()), only_faces(self.die, ranges), depth)
         if compound:
-            return ModifiedDie(as_die(exploded_total(1, explosion, lambda _, die: as_law(die))), self.top, None, True)
-        return ModifiedDie(self.die, self.top, explosion, True)
+            total = exploded_total(1, explosion, lambda _, die: as_law(die))
+            return ModifiedDie(as_die(total), self.top, has_exploded=True)
+        return ModifiedDie(self.die, self.top, explosion, has_exploded=True)
 
     def pool(self, bit: int, count: int) -> Pool:
         return Exploding(bit, count, self.explosion) if self.explosion and count else dice(bit, count, self.die)
 
-    def some(self, bit: int, count: Term) -> Term:
+    def rolled_pool(self, bit: int, count: Term) -> Term:
         """A rolled number of these dice."""
-        return deferred(_Copies(bit, count, self)) if self.explosion else rolled(bit, count, self.die)
+        return deferred(_ExplodingDice(bit, count, self)) if self.explosion else rolled(bit, count, self.die)
 
-    def reroll_lying(self, bit: int, pool: Pool, ranges: Ranges, once: bool) -> Term:
-        """Reroll a plain pool of these dice that already lies on the table."""
+    def reroll_pool(self, bit: int, pool: Pool, ranges: Ranges, once: bool) -> Term:
+        """Reroll a pool of these dice that has been rolled already, as under a name or a keep."""
         replacement = replacement_of(self.die, ranges, once)
-        return union([filtered(pool, ranges.complement()), rolled(bit, _meeting(pool, ranges), replacement)])
+        return union([filtered(pool, ranges.complement()), rolled(bit, dice_in(pool, ranges), replacement)])
 
-    def explode_lying(self, bit: int, pool: Pool, ranges: Ranges | None, compound: bool, depth: int | None) -> Term:
+    def explode_pool(self, bit: int, pool: Pool, ranges: Ranges | None, compound: bool, depth: int | None) -> Term:
         """Explode such a pool. To compound, its faces must be known."""
-        further = self.exploded(ranges, compound, None if depth is None else max(depth - 1, 0))
+        depth_left = None if depth is None else max(depth - 1, 0)
+        further = self.exploded(ranges, compound, depth_left)
         met = ranges or compared("==", self.top)
         if depth == 0:
             return pool
         if not compound:
-            return union([pool, further.some(bit, _meeting(pool, met))])
+            return union([pool, further.rolled_pool(bit, dice_in(pool, met))])
         hits = Counter(filter(met.holds, shown(pool)))
         if len(hits) > MODIFIER_BITS:
             raise NoExactMethodError(f"compounding more than {MODIFIER_BITS} different faces after a keep")
@@ -94,15 +93,7 @@ class ModifiedDie(NamedTuple):
         return union([filtered(pool, met.complement()), *raised])
 
 
-def _meeting(pool: Pool, ranges: Ranges) -> Term:
-    return (
-        stat(Count(ranges.among_numbers()), pool)
-        if pool.sort == NUMBER
-        else count_of(pool, Wanted(frozenset(), ranges))
-    )
-
-
-class _Copies(Recipe):
+class _ExplodingDice(Recipe):
     """Exploding dice wait for their number."""
 
     def __init__(self, bit: int, count: Term, die: ModifiedDie) -> None:

@@ -58,7 +58,7 @@ def filtered(term: Term, ranges: Ranges) -> Term:
         ranges = ranges.among_numbers()
     verdict = ranges.verdict(term.low, term.high)
     if verdict is None:
-        return _worked_out(Filter(term, ranges))
+        return _evaluated_if_known(Filter(term, ranges))
     return term if verdict else _none_of(term)
 
 
@@ -95,7 +95,7 @@ def relabelled(term: Term, table: dict[Any, Any], complete: bool) -> Term:
         return term
     if not table or term is EMPTY:
         return _none_of(term)
-    return _worked_out(Relabelled(term, tuple(table.items()), complete))
+    return _evaluated_if_known(Relabelled(term, tuple(table.items()), complete))
 
 
 class Without(Operation):
@@ -133,7 +133,7 @@ def without(term: Term, cancelling: Term) -> Term:
         return term
     if not isinstance(cancelling, Pool):
         return cancelling
-    return term if cancelling is EMPTY else _worked_out(Without(term, cancelling))
+    return term if cancelling is EMPTY else _evaluated_if_known(Without(term, cancelling))
 
 
 class Different(Operation):
@@ -159,7 +159,7 @@ class Different(Operation):
 def different(term: Term) -> Term:
     if not isinstance(term, Pool) or term.most <= 1:
         return term
-    return _worked_out(Different(term))
+    return _evaluated_if_known(Different(term))
 
 
 def _none_of(pool: Pool) -> Term:
@@ -167,5 +167,5 @@ def _none_of(pool: Pool) -> Term:
     return keep(pool, "kh", 0)
 
 
-def _worked_out(operation: Operation) -> Term:
+def _evaluated_if_known(operation: Operation) -> Term:
     return rolled_as(shown(operation)) if operation.sweepable and not operation.rolls else operation

@@ -19,7 +19,7 @@ UNEXPLORED = Unexplored()
 
 
 def explored(term: Term) -> Term:
-    """The term with the states found of each game whose arguments are known. Nothing is solved but its choices."""
+    """The term after the states of each game with known arguments have been listed. Only its choices are solved."""
     while term.unexplored:  # A `for` that waited for a game is lowered now, and may call others.
         term = substituted(term, {UNEXPLORED: ONE})
     return term
@@ -32,10 +32,12 @@ class Outlook(NamedTuple):
     low: Bound
     high: Bound
     whole: bool
-    endless: bool  # For all that is known.
+    endless: bool  # It may have endlessly many values.
 
 
 class Playable(Protocol):
+    """A game from one starting state, as the planner sees it."""
+
     outlook: Outlook
 
     def needs_cap(self, cap: int) -> bool: ...
@@ -45,7 +47,7 @@ class Playable(Protocol):
 
 
 class Played(Term):
-    """It stands only as the body of a Fresh. With a cap, it is the lesser of the result and the cap."""
+    """The result of a game, or with a cap the lesser of the two. It stands only as the body of a Fresh."""
 
     rolls = 1
 

@@ -36,6 +36,7 @@ class Copying(Recipe):
 
 
 def paired(left: Term, right: Term, place: Place) -> Term:
+    """The pool of tuples that sets highest against highest, and so on down, until either pool ends."""
     if not isinstance(left, Pool):
         return left
     if not isinstance(right, Pool):
@@ -48,14 +49,16 @@ def paired(left: Term, right: Term, place: Place) -> Term:
 
 def _pairs(left: Term, right: Term, count: Term, place: Place) -> Term:
     limits.check(int(count.high), limits.TERMS // 20, "pairs")
-    found = []
+    pairs = []
     for rank in range(1, int(count.high) + 1):
         dice = [total_of(pools.keep(pools.keep(pool, "kh", rank), "dh", rank - 1), place) for pool in (left, right)]
-        found.append(several(test(count, compared(">=", rank)), tupled(dice)))
-    return union(found)
+        pairs.append(several(test(count, compared(">=", rank)), tupled(dice)))
+    return union(pairs)
 
 
 class _Pairing(Recipe):
+    """Pairs that wait for their number."""
+
     sorts = TUPLE
 
     def __init__(self, count: Term, place: Place) -> None:
@@ -67,7 +70,7 @@ class _Pairing(Recipe):
 
 
 class Drawing(Recipe):
-    """The pool is `unseen` if nothing else looks at it."""
+    """`draw(n, pool)`. The pool is `unseen` if nothing else looks at it."""
 
     def __init__(self, bit: int, count: Setting, unseen: bool) -> None:
         self.bits, self.count, self.unseen, self.settings = bit, count, unseen, (count.term,)
@@ -89,6 +92,8 @@ class Drawing(Recipe):
 
 
 class DrawingFromRoll(Recipe):
+    """A draw from dice, which waits until all their faces are known."""
+
     def __init__(self, drawing: Drawing, count: int, pool: Pool) -> None:
         self.drawing, self.count, self.bits, self.sorts = drawing, count, drawing.bits, pool.sort
         self.pool, self.settings = pool, (stat(SortedRoll(), pool),)

@@ -15,27 +15,28 @@ from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import NUMBER, Marked, sorts_among
 from exactdice.algebra.ranges import Bound
 from exactdice.engine.terms.known_pools import kept
-from exactdice.engine.terms.terms import ONE, Const, Fail, Term, failed
+from exactdice.engine.terms.terms import Const, Fail, Term, failed
 
 if TYPE_CHECKING:
     from exactdice.engine.counting.sweep.spreads import Spread
 
-_LYING_DICE_REMEMBERED = 512
-_FACE_LISTED_BYTES = 50
+_KNOWN_DICE_CACHED = 512
+_FACE_LISTED_BYTES = 50  # For each die of a known pool that is written out as a list.
 
-Look = Mapping[Any, Hashable] | None  # Marks that are equal where a rule treats faces alike; None if it treats none so.
+# A mark for each face, equal where a rule treats faces alike; None if it tells every face apart.
+Look = Mapping[Any, Hashable] | None
 Mode = Literal["kh", "kl", "dh", "dl"]  # Keep or drop, the highest or the lowest.
 
 
 class Pool(Term):
-    """Its bounds are on one face."""
+    """Its `low` and `high` bound one face, and `fewest` and `most` the number of its dice."""
 
     fewest: int = 0
     most: Bound = inf
     own = 0  # The rolls of its dice, apart from rolls that decide what those dice are.
     sweepable = False  # It comes from a known number of finite dice, which the sweep can take as they are.
 
-    def rolling(self, bits: int) -> None:
+    def add_rolls(self, bits: int) -> None:
         self.own |= bits
         self.rolls |= bits
 
@@ -81,7 +82,7 @@ class Operation(Pool):
         return sorted(set(faces).union(*others)) if others else faces
 
     def looks_at(self, faces: Sequence[Any], look: Look) -> Look:
-        """Which of its arguments' rising faces must be told apart, if this look is taken at its own."""
+        """Which of its arguments' rising faces must be told apart, if `look` says so of the faces that it shows."""
         return None
 
 
@@ -113,8 +114,9 @@ def one_face(face: Any) -> Die:
     return Die((face,), None, 1)
 
 
-@lru_cache(_LYING_DICE_REMEMBERED)
+@lru_cache(_KNOWN_DICE_CACHED)
 def showing(face: Any, count: int = 1) -> Dice:
+    """So many dice that are known to show a face."""
     return Dice(0, count, one_face(face))
 
 
@@ -123,6 +125,7 @@ def dice(bit: int, count: int, die: Die | Endless) -> Pool:
 
 
 def rolled_as(roll: Sequence[Any]) -> Term:
+    """The pool whose dice are known to show these faces."""
     members = tuple([showing(face, count) for face, count in Counter(roll).items()])
     limits.check(len(members), limits.TERMS, "parts in a pool")
     return members[0] if len(members) == 1 else Union(members, len(roll), len(roll))
@@ -218,28 +221,14 @@ def several(count: Term, inner: Term) -> Term:
     if type(count) is Fail:
         return count
     if type(count) is not Const:
-        return Rolled(0, count, one_face(inner.value)) if type(inner) is Const else Several(count, inner)
+        if type(inner) is Const:
+            return Rolled(0, count, one_face(inner.value))
+        return Several(count, inner)
     if not count.value:
         return EMPTY
     if type(inner) is Const:
         return showing(inner.value, count.value)
     return value(inner) if count.value == 1 or type(inner) is Fail else Several(count, inner)
-
-
-class Copies(NamedTuple):
-    count: Term  # type: ignore[assignment]
-    value: Term
-
-
-def copies_in(pool: Pool) -> Copies | None:
-    """A pool as copies of one value, if it is that."""
-    if isinstance(pool, Value):
-        return Copies(ONE, pool.inner)
-    if isinstance(pool, Several):
-        return Copies(pool.count, pool.inner)
-    if isinstance(pool, Dice | Rolled) and not pool.own and isinstance(pool.die, Die):
-        return Copies(pool.number if isinstance(pool, Rolled) else Const(pool.count), Const(pool.die.faces[0]))
-    return None
 
 
 class Keep(Operation):
@@ -278,26 +267,8 @@ def keep(term: Term, mode: Mode, number: int) -> Term:
     leaves_all = number == 0 if mode in ("dh", "dl") else number >= term.most
     if leaves_all:
         return term
-    left = Keep(term, mode, number)
-    return EMPTY if left.most == 0 and term.safe else left
-
-
-class Window(NamedTuple):
-    """The dice of a pool from rank `skip` to just before `stop`, counted from 0 at the top."""
-
-    base: Pool
-    skip: int
-    stop: int
-
-
-def window(pool: Pool) -> Window:
-    """For a pool of known size: the pool under its keeps, and the ranks that they leave."""
-    if not isinstance(pool, Keep):
-        return Window(pool, 0, pool.fewest)
-    base, skip, stop = window(pool.pool)
-    if pool.leaves_highest:
-        return Window(base, skip, skip + pool.fewest)
-    return Window(base, stop - pool.fewest, stop)
+    remaining = Keep(term, mode, number)
+    return EMPTY if remaining.most == 0 and term.safe else remaining
 
 
 class Repeat(Pool):
@@ -312,7 +283,7 @@ class Repeat(Pool):
         self.endless = body.endless & ~private
         if body.endless & private:
             self.endless |= bit
-        self.rolling(bit)
+        self.add_rolls(bit)
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return repeat(self.bit, self.private, self.count, args[0])
@@ -336,7 +307,7 @@ class Rolled(Pool):
         self.fewest, self.most = int(max(number.low, 0)), number.high
         if isinstance(die, Endless):
             self.endless |= bit
-        self.rolling(bit)
+        self.add_rolls(bit)
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return rolled(self.bit, args[0], self.die)
@@ -357,7 +328,7 @@ class Explosion(NamedTuple):
     depth: int | None
 
 
-def _telling_faces(die: Die) -> Sequence[Any]:
+def _bounding_faces(die: Die) -> Sequence[Any]:
     """Enough of a die's faces to show their bounds and sorts."""
     return [die.faces[0], die.faces[-1]] if die.is_run else die.faces
 
@@ -369,9 +340,9 @@ class Exploding(Pool):
 
     def __init__(self, bit: int, count: int, explosion: Explosion) -> None:
         _, stopping, exploding, depth = explosion
-        self.faces_among(sorted([*_telling_faces(stopping), *_telling_faces(exploding)]))
+        self.faces_among(sorted([*_bounding_faces(stopping), *_bounding_faces(exploding)]))
         self.bit, self.count, self.explosion, self.fewest = bit, count, explosion, count
-        self.rolling((bit << self.BITS) - bit)
+        self.add_rolls((bit << self.BITS) - bit)
         if depth is None:
             self.endless = self.rolls
         else:

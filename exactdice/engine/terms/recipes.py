@@ -7,7 +7,7 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.outcomes import NUMBER, sorts_among
 from exactdice.algebra.ranges import EVERYTHING, compared
 from exactdice.engine.terms import pools
-from exactdice.engine.terms.deferred import Deferred, Known, Recipe, attempted, deferred
+from exactdice.engine.terms.deferred import Deferred, Known, Recipe, build_or_defer, deferred
 from exactdice.engine.terms.modifiers import MODIFIER_BITS, ModifiedDie
 from exactdice.engine.terms.pools import Dice, Exploding, Mode, Pool, Repeat
 from exactdice.engine.terms.settings import (
@@ -47,19 +47,20 @@ class WrittenDie(NamedTuple):
         return self.faces.signature, *[(modifier.word, modifier.condition) for modifier in self.modifiers]
 
     def settled(self, known: Known) -> ModifiedDie:
+        """The die, once the values in its faces and conditions are known."""
         die = self.faces.die(known)
-        found = ModifiedDie(die, die.faces[-1] if isinstance(die, Die) else 0)
+        modified = ModifiedDie(die, die.faces[-1] if isinstance(die, Die) else 0)
         for modifier in self.modifiers:
             ranges = faces_met(modifier, die, known)
             try:
                 if isinstance(modifier, Reroll):
                     assert ranges
-                    found = found.rerolled(ranges, modifier.once)
+                    modified = modified.rerolled(ranges, modifier.once)
                 else:
-                    found = found.exploded(ranges, modifier.compound, self.depth)
+                    modified = modified.exploded(ranges, modifier.compound, self.depth)
             except UndefinedError as error:
                 raise modifier.place.undefined(str(error)) from None
-        return found
+        return modified
 
 
 class Rolling(Recipe):
@@ -74,10 +75,10 @@ class Rolling(Recipe):
         count = self.count.whole(known, "the number of dice")
         return self.die.settled(known).pool(self.bit, count)
 
-    def sooner(self, deciding: tuple[Term, ...]) -> Term | None:
+    def build_early(self, deciding: tuple[Term, ...]) -> Term | None:
         count = deciding[0]
         if count.rolls and count.whole and count.low >= 0:
-            return attempted(RollingSome(self), deciding[1:], (count,))
+            return build_or_defer(RollingSome(self), deciding[1:], (count,))
         return None
 
 
@@ -90,10 +91,12 @@ class RollingSome(Recipe):
 
     def build(self, known: Known, *held: Term) -> Term:
         (count,) = held
-        return self.rolling.die.settled(known).some(self.rolling.bit, count)
+        return self.rolling.die.settled(known).rolled_pool(self.rolling.bit, count)
 
 
 class Keeping(Recipe):
+    """`kh`, `kl`, `dh` or `dl`, with its number."""
+
     def __init__(self, mode: Mode, amount: Setting) -> None:
         self.mode, self.amount, self.settings = mode, amount, (amount.term,)
 
@@ -103,7 +106,10 @@ class Keeping(Recipe):
 
 
 class Repeating(Recipe):
-    """Until the number is known, the body waits in a repeat with no roll of its own, which hides its private rolls."""
+    """`repeat(n, body)`.
+
+    Until the number is known, the body waits in a repeat with no roll of its own, which hides its private rolls.
+    """
 
     def __init__(self, bit: int, count: Setting) -> None:
         self.bits, self.count, self.settings = bit, count, (count.term,)
@@ -132,7 +138,7 @@ class Counting(Recipe):
             return stat(self.statistic(wanted.ranges.among_numbers()), pool)
         return count_of(pool, wanted)
 
-    def foretell(self, waiting: Deferred) -> None:
+    def set_bounds(self, waiting: Deferred) -> None:
         (pool,) = waiting.held
         waiting.sort = NUMBER
         if self.statistic is Count and isinstance(pool, Pool) and pool.sort == NUMBER:
@@ -151,7 +157,7 @@ class Matching(Recipe):
         (pool,) = held
         return stat(self.statistic(self.size.whole(known, "the size of a set", 1)), pool)
 
-    def foretell(self, waiting: Deferred) -> None:
+    def set_bounds(self, waiting: Deferred) -> None:
         waiting.sort = NUMBER
 
 
@@ -166,13 +172,14 @@ class Ranking(Recipe):
         rank = self.rank.whole(known, f"the rank in `{self.end}`", 1)
         (pool,) = held
         if self.highest:
-            found = total_of(pools.keep(pools.keep(pool, "kh", rank), "kl", 1), self.place)
+            die = pools.keep(pools.keep(pool, "kh", rank), "kl", 1)
         else:
-            found = total_of(pools.keep(pools.keep(pool, "kl", rank), "kh", 1), self.place)
+            die = pools.keep(pools.keep(pool, "kl", rank), "kh", 1)
+        face = total_of(die, self.place)
         if not isinstance(pool, Pool) or pool.fewest >= rank:
-            return found
+            return face
         enough = test(stat(Count(EVERYTHING), pool), compared(">=", rank))
-        return choice(enough, found, Fail(str(self.place.too_few(self.end, rank))))
+        return choice(enough, face, Fail(str(self.place.too_few(self.end, rank))))
 
 
 class Modifying(Recipe):
@@ -195,8 +202,8 @@ class Modifying(Recipe):
         ranges = faces_met(modifier, self.die.faces.die(known), known)
         if isinstance(modifier, Reroll):
             assert ranges
-            return die.reroll_lying(self.bit, pool, ranges, modifier.once)
-        return die.explode_lying(self.bit, pool, ranges, modifier.compound, self.die.depth)
+            return die.reroll_pool(self.bit, pool, ranges, modifier.once)
+        return die.explode_pool(self.bit, pool, ranges, modifier.compound, self.die.depth)
 
 
 class _ModifyingRoll(Recipe):
@@ -212,5 +219,5 @@ class _ModifyingRoll(Recipe):
 
 def number_from(recipe: Recipe, pool: Term, place: Place) -> Term:
     """The value that a recipe takes from a pool, now or once its settings are known."""
-    found = deferred(recipe, pool)
-    return total_of(found, place) if isinstance(found, Deferred) else found
+    term = deferred(recipe, pool)
+    return total_of(term, place) if isinstance(term, Deferred) else term

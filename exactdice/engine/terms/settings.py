@@ -15,11 +15,12 @@ from exactdice.engine.terms.terms import Const, Fail, Term, all_of, any_of, comp
 from exactdice.errors import UndefinedError
 from exactdice.language.places import Place
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FACE_WEIGHED = 3e-7
+_FACE_SECONDS = 3e-7  # To give one face of a listed range its weight.
 
 
 class Setting(NamedTuple):
+    """A term, with the place in the question to blame if its value does not fit."""
+
     term: Term
     place: Place
 
@@ -116,6 +117,8 @@ class Face(NamedTuple):
 
 
 class Listed(NamedTuple):
+    """The faces of a die such as `d{1, 2..5:2}`."""
+
     faces: tuple[Face, ...]
     place: Place
 
@@ -129,7 +132,10 @@ class Listed(NamedTuple):
 
     @property
     def terms(self) -> tuple[Term, ...]:
-        return tuple([term for face in self.faces for term in (face.first, face.last, face.weight.term) if term])
+        terms: list[Term] = []
+        for face in self.faces:
+            terms += filter(None, (face.first, face.last, face.weight.term))
+        return tuple(terms)
 
     def die(self, known: Known) -> Die:
         weights: dict[Number, Number] = {}
@@ -145,7 +151,7 @@ class Listed(NamedTuple):
                 raise face.place.bad_range()
             if len(self.faces) == 1 and weight:
                 return run(low, high)
-            limits.spend((high - low) * _FACE_WEIGHED, limits.storing(len(weights) + high - low, 0))
+            limits.spend((high - low) * _FACE_SECONDS, limits.storing(len(weights) + high - low, 0))
             for number in range(low, high + 1):
                 weights[number] = weights.get(number, 0) + weight
         if not any(weights.values()):
@@ -163,7 +169,8 @@ class Outcomes(NamedTuple):
 
     @staticmethod
     def known(die: Die | Endless) -> "Outcomes":
-        return Outcomes((), lambda _: die, sorts_among(die.faces) if is_listed(die) else NUMBER, die)
+        sorts = sorts_among(die.faces) if is_listed(die) else NUMBER
+        return Outcomes((), lambda _: die, sorts, signature=die)
 
     @staticmethod
     def found_by(find: Callable[[], Die | Endless]) -> "Outcomes":
@@ -207,18 +214,22 @@ def faces_met(modifier: Modifier, die: Die | Endless, known: Known) -> Ranges | 
     if not is_listed(die) or sort_of(die.faces[-1]) == NUMBER:
         return condition and condition.ranges(known).among_numbers()
     labels = [face for face in die.faces if sort_of(face) == LABEL]
-    odd = as_written((labels or die.faces)[-1])
+    example = as_written((labels or die.faces)[-1])
     if isinstance(modifier, Explode) and modifier.compound:
-        raise place.not_a_number(odd, "`!!`")
+        raise place.not_a_number(example, "`!!`")
     if condition is None:
         if labels:
-            raise place.no_order(odd, "`!` without a condition")
+            raise place.no_order(example, "`!` without a condition")
         return None
     if isinstance(condition, Comparing) and condition.sign not in ("==", "!="):
-        raise place.not_a_number(odd, f"`{condition.sign}`")
+        raise place.not_a_number(example, f"`{condition.sign}`")
     wanted = condition.wanted(known)
     return spans([(face, face) for face in die.faces if wanted.score(face)])
 
 
 def terms_of(*modifiers: Modifier) -> tuple[Term, ...]:
-    return tuple([term for modifier in modifiers if modifier.condition for term in modifier.condition.terms])
+    terms: tuple[Term, ...] = ()
+    for modifier in modifiers:
+        if modifier.condition:
+            terms += modifier.condition.terms
+    return terms

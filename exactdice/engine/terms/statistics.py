@@ -22,6 +22,12 @@ if TYPE_CHECKING:
 
 
 class Statistic:
+    """A fold over the faces of a roll: from `start`, one `step` for each face, and then `finish`.
+
+    >>> Kind().of([2, 2, 2, 5]), Straight().of([1, 3, 4, 4, 5]), Pattern().of([1, 3, 4, 4, 5])
+    (3, 3, (2, 1, 1, 1))
+    """
+
     name: ClassVar[str]
     takes: ClassVar[str] = ""  # The second argument: none, a "size" or a "condition".
     start: ClassVar[Any] = 0
@@ -92,7 +98,7 @@ class Statistic:
         return hash((self.name, self.setting))
 
 
-class Tallying(Statistic):
+class DiceOrFaceCount(Statistic):
     """A number of dice or of faces, which is at least 1 if there is a die."""
 
     def bounds(self, fewest: int, most: Bound, low: Bound, high: Bound) -> tuple[Bound, Bound]:
@@ -131,13 +137,15 @@ class Total(Additive):
         return faces
 
     def bounds(self, fewest: int, most: Bound, low: Bound, high: Bound) -> tuple[Bound, Bound]:
-        return times(fewest if low >= 0 else most, low), times(most if high > 0 else fewest, high)
+        dice_for_least = fewest if low >= 0 else most
+        dice_for_greatest = most if high > 0 else fewest
+        return times(dice_for_least, low), times(dice_for_greatest, high)
 
     def is_whole(self, whole_faces: bool) -> bool:
         return whole_faces
 
 
-class Count(Additive, Tallying):
+class Count(Additive, DiceOrFaceCount):
     name, takes = "count", "condition"
     setting: Ranges
 
@@ -158,7 +166,9 @@ def _counts(spread: Spread) -> list[Gate]:
     return [spread.circuit.total(spread.count(place)) for place in spread.in_order()]
 
 
-class Kind(Tallying):
+class Kind(DiceOrFaceCount):
+    """The size of the largest matching set."""
+
     name, needs_numbers = "kind", False
 
     def step(self, state: int, face: Any, count: int) -> int:
@@ -169,7 +179,9 @@ class Kind(Tallying):
         return circuit.sum_of([circuit.best([circuit.constant(0), *_counts(spread)], True)])
 
 
-class Sets(Tallying):
+class Sets(DiceOrFaceCount):
+    """The number of faces that show at least as often as the setting says."""
+
     name, takes, needs_numbers = "sets", "size", False
 
     def enough(self) -> int:
@@ -194,7 +206,9 @@ class Distinct(Sets):
         return 1
 
 
-class Straight(Tallying):
+class Straight(DiceOrFaceCount):
+    """The length of the longest run of consecutive faces."""
+
     name, start = "straight", (0, ())
 
     def enough(self) -> int:
@@ -218,7 +232,8 @@ class Straight(Tallying):
 
     def compiled(self, spread: Spread) -> Sum:
         circuit = spread.circuit
-        nothing, back = circuit.constant(0), 1 if circuit.descending else -1
+        nothing = circuit.constant(0)
+        back = 1 if circuit.descending else -1  # From a face to its neighbour that the sweep has met.
         ending_at: dict[Number, Gate] = {}
         for place, count in zip(spread.in_order(), _counts(spread)):
             face = spread.faces[place]
@@ -228,6 +243,8 @@ class Straight(Tallying):
 
 
 class Pattern(Statistic):
+    """The sizes of the matching sets, the largest first."""
+
     name, start, needs_numbers = "pattern", (), False
 
     def sort(self, faces: int) -> int:

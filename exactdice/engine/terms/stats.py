@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from fractions import Fraction
 from math import inf
+from typing import NamedTuple
 
 from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.laws import Endless
@@ -11,8 +12,8 @@ from exactdice.algebra.ranges import EVERYTHING, Bound, compared
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.functions import product
 from exactdice.engine.terms.operations import Different, Filter, Relabelled
+from exactdice.engine.terms.pool_views import Copies, copies_in, window
 from exactdice.engine.terms.pools import (
-    Copies,
     Dice,
     Keep,
     Pool,
@@ -20,13 +21,11 @@ from exactdice.engine.terms.pools import (
     Union,
     Value,
     as_pool,
-    copies_in,
     keep,
     members_of,
     parts_of,
     shown,
     union,
-    window,
 )
 from exactdice.engine.terms.statistics import Additive, Count, Distinct, Kind, Statistic, Total
 from exactdice.engine.terms.symbol_statistics import Scoring, SortCount
@@ -61,6 +60,16 @@ def _bounds(statistic: Statistic, pool: Pool) -> tuple[Bound, Bound]:
 
 
 def stat(statistic: Statistic, pool: Term) -> Term:
+    """A statistic of a pool: a constant if the pool is known, or else a term over pools that are as simple as can be.
+
+    >>> from exactdice.algebra.die import run
+    >>> from exactdice.engine.terms.pools import rolled_as
+    >>> stat(Kind(), rolled_as([2, 2, 5])).value
+    2
+    >>> total = stat(TOTAL, keep(Dice(1, 4, run(1, 6)), "kh", 3))
+    >>> total.low, total.high
+    (3, 18)
+    """
     if not isinstance(pool, Pool):
         return pool
     if pool.sweepable and not pool.rolls:
@@ -71,7 +80,10 @@ def stat(statistic: Statistic, pool: Term) -> Term:
         statistic = TOTAL
     if pool.sweepable:
         return Stat(statistic, pool)
-    return _from_members(statistic, pool) or (pool.endless and _past_enough(statistic, pool)) or Stat(statistic, pool)
+    simpler = _from_members(statistic, pool)
+    if not simpler and pool.endless:
+        simpler = _with_few_copies(statistic, pool)
+    return simpler or Stat(statistic, pool)
 
 
 def size_of(pool: Term) -> Term:
@@ -84,9 +96,9 @@ def size_of(pool: Term) -> Term:
 
 def _of_known(statistic: Statistic, pool: Pool) -> Term:
     members = members_of(pool)
-    lying = [member for member in members if type(member) is Dice]
-    if isinstance(statistic, Additive) and len(lying) == len(members):
-        return Const(sum([statistic.score(member.face) * member.count for member in lying]))
+    dice = [member for member in members if type(member) is Dice]
+    if isinstance(statistic, Additive) and len(dice) == len(members):
+        return Const(sum([statistic.score(member.face) * member.count for member in dice]))
     try:
         return Const(statistic.of(shown(pool)))
     except UndefinedError as error:
@@ -127,37 +139,45 @@ def _of_copies(statistic: Additive, copies: Copies) -> Term | None:
         score = test(value, statistic.setting)
     else:
         return None
+    total = product([count, score]) if count.high > 1 else score
     if score.safe and count.high > 1:
-        return product([count, score])
-    return choice(test(count, _SOME), product([count, score]) if count.high > 1 else score, ZERO)
+        return total
+    # Without a copy the score is not looked at, and so cannot fail.
+    return choice(test(count, _SOME), total, ZERO)
 
 
 def _extreme_member(pool: Keep) -> Term | None:
-    """The highest or lowest die of several members, from each member's own."""
+    """The highest or lowest die of several members, as the maximum or minimum of the best die of each."""
     base, highest = pool.pool, pool.leaves_highest
     if pool.drops or isinstance(base, Keep):
-        if pool.fewest != 1 or window(pool).base.fewest != window(pool).base.most:
-            return None
         base, skip, _ = window(pool)
-        if 0 < skip < base.fewest - 1:
+        if pool.fewest != 1 or base.fewest != base.most:
             return None
+        if 0 < skip < base.fewest - 1:
+            return None  # It is a die from the middle.
         highest = skip == 0
-    rivals = [_rival(member, highest) for member in members_of(base)]
-    known = [rival for rival in rivals if rival]
-    if len(known) < len(rivals) or (base.endless and any(member.most != 1 for member in members_of(base))):
+    members = members_of(base)
+    rivals = [rival for member in members if (rival := _best_die(member, highest))]
+    if len(rivals) < len(members):
         return None
-    sure = [value for present, value in known if present is ONE]
-    loser = base.low if highest else base.high
-    if len(sure) == len(known):
+    if base.endless and any(member.most != 1 for member in members):
+        return None
+    sure = [rival.value for rival in rivals if rival.is_present is ONE]
+    if len(sure) == len(rivals):
         return extreme(sure, highest)
-    if isinstance(loser, float) and not sure:
+    # A member without dice stands in with a value that cannot win: the worst face, or a die that is sure to be there.
+    worst = base.low if highest else base.high
+    stand_in: Term
+    if not isinstance(worst, float):
+        stand_in = Const(worst)
+    elif sure:
+        stand_in = sure[0]
+    else:
         return None
-    # A member without dice stands in with a value that cannot win.
-    absent = sure[0] if isinstance(loser, float) else Const(loser)
-    best = extreme([choice(present, value, absent) for present, value in known], highest)
-    if base.fewest or absent is ZERO:
+    best = extreme([choice(rival.is_present, rival.value, stand_in) for rival in rivals], highest)
+    if base.fewest or stand_in is ZERO:
         return best
-    return choice(any_of([present for present, _ in known]), best, ZERO)
+    return choice(any_of([rival.is_present for rival in rivals]), best, ZERO)
 
 
 def _extreme_tuple(pool: Keep) -> Term | None:
@@ -172,24 +192,30 @@ def _extreme_tuple(pool: Keep) -> Term | None:
     return BestTuple(pool.leaves_highest, *rivals).folded()
 
 
-def _rival(member: Pool, highest: bool) -> tuple[Term, Term] | None:
-    """Whether a member has a die, and its best one."""
+class _BestDie(NamedTuple):
+    is_present: Term  # 1 if the pool has a die at all.
+    value: Term
+
+
+def _best_die(member: Pool, highest: bool) -> _BestDie | None:
     if copies := copies_in(member):
-        return test(copies.count, _SOME), copies.value
+        return _BestDie(test(copies.count, _SOME), copies.value)
     if member.fewest == member.most == 1:
-        return ONE, stat(TOTAL, member)
+        return _BestDie(ONE, stat(TOTAL, member))
     if not member.sweepable:
         return None
-    return test(stat(Count(EVERYTHING), member), _SOME), stat(TOTAL, keep(member, "kh" if highest else "kl", 1))
+    has_dice = test(stat(Count(EVERYTHING), member), _SOME)
+    return _BestDie(has_dice, stat(TOTAL, keep(member, "kh" if highest else "kl", 1)))
 
 
-def _kept_in_all(pool: Pool) -> int:
+def _kept_or_dropped(pool: Pool) -> int:
+    """The numbers of all the keeps and drops in a pool, added up."""
     if isinstance(pool, Keep):
-        return pool.number + _kept_in_all(pool.pool)
-    return sum(map(_kept_in_all, pool.members)) if isinstance(pool, Union) else 0
+        return pool.number + _kept_or_dropped(pool.pool)
+    return sum(map(_kept_or_dropped, pool.members)) if isinstance(pool, Union) else 0
 
 
-def _past_enough(statistic: Statistic, pool: Pool) -> Term | None:
+def _with_few_copies(statistic: Statistic, pool: Pool) -> Term | None:
     """A statistic of a pool with endlessly many copies of a face, in terms of pools with only a few.
 
     Once there are more copies than all the keeps and drops can tell apart, each further one is either left out or
@@ -202,16 +228,16 @@ def _past_enough(statistic: Statistic, pool: Pool) -> Term | None:
     growing = [part for part, grows in copies if grows]
     if growing and statistic.enough() is None and not isinstance(statistic, Additive | Kind):
         return None
-    enough = Const(_kept_in_all(pool) + (statistic.enough() or 0))
+    enough = Const(_kept_or_dropped(pool) + (statistic.enough() or 0))
     few = _with_parts(pool, {part: part.rebuilt([extreme([part.number, enough], False)]) for part, _ in copies})
-    found = stat(statistic, few)
+    of_few = stat(statistic, few)
     faces = [part.die.faces[0] for part in growing if isinstance(part.die, Die)]
     if isinstance(statistic, Kind):
-        return extreme([found, *(stat(Scoring(((face, 1),)), pool) for face in faces)], True)
+        return extreme([of_few, *(stat(Scoring(((face, 1),)), pool) for face in faces)], True)
     if not isinstance(statistic, Additive):
-        return found
+        return of_few
     further = [extreme([difference(part.number, enough), ZERO], True) for part in growing]
-    return linear([(1, found), *zip(map(statistic.score, faces), further)])
+    return linear([(1, of_few), *zip(map(statistic.score, faces), further)])
 
 
 def _with_parts(pool: Pool, changes: dict[Term, Term]) -> Term:

@@ -34,7 +34,7 @@ def side_by_side(pools: Sequence[Term]) -> Term:
 
 
 class Stepping(Statistic):
-    """Its value is the number of the final state, since a state can be anything."""
+    """A user's step function as a statistic. Its value numbers the final state, since a state can be anything."""
 
     name, needs_numbers = "sweep", False
 
@@ -52,7 +52,8 @@ class Stepping(Statistic):
     def of(self, roll: Sequence[Any]) -> int:
         state = self.first
         for face in self.faces:
-            state = self.users_step(state, exported(face), *[roll.count((face, own)) for own in range(self.pools)])
+            counts = [roll.count((face, place)) for place in range(self.pools)]
+            state = self.users_step(state, exported(face), *counts)
         return self.finish(state)
 
     def compiled(self, spread: "Spread") -> "Sum":

@@ -29,7 +29,9 @@ def _times_shown(face: Any, symbols: Container[Symbol]) -> int:
     """A card such as (2, 'hearts') shows the symbols of its members."""
     if type(face) is Tuple:
         return sum([_times_shown(member, symbols) for member in face.members])
-    return sum([count for symbol, count in face.counts.items() if symbol in symbols]) if type(face) is Labels else 0
+    if type(face) is Labels:
+        return sum([count for symbol, count in face.counts.items() if symbol in symbols])
+    return 0
 
 
 class SymbolCount(Additive):
@@ -95,19 +97,20 @@ class Heap(Statistic):
     def step(self, state: Any, face: Any, count: int) -> Any:
         if not count:
             return state
-        place, user = self.setting, "a total of several dice"
-        part = face if count == 1 else multiple_of(face, count, place, user)
+        place, needed_by = self.setting, "a total of several dice"
+        part = face if count == 1 else multiple_of(face, count, place, needed_by)
         if state is None:
             return part
         if sort_of(part) == TUPLE:
-            raise place.not_a_number(as_written(part), user)
-        return sum_of_two(state, part, place, place, user)
+            raise place.not_a_number(as_written(part), needed_by)
+        return sum_of_two(state, part, place, place, needed_by)
 
     def finish(self, state: Any) -> Any:
         return 0 if state is None else state
 
 
 def most_scored(wanted: Wanted, faces: list[Any] | None) -> Bound:
+    """The most that one die can add to a count. Its faces are None if they are not known."""
     if faces is not None:
         return max(map(wanted.score, faces), default=0)
     return inf if wanted.symbols else 1

@@ -22,7 +22,7 @@ from exactdice.algebra.rationals import Number, plain
 
 _TERMS_BEFORE_CLEARING = 400  # So many terms may be built before the dead ones are forgotten.
 
-_SHORT = 1 << 60
+_SHORT = 1 << 60  # A smaller number needs no check of its digits.
 _living: "dict[tuple[Any, ...], ref[Term]]" = {}
 _registering = RLock()
 
@@ -32,7 +32,7 @@ class _Interned(type):
 
     def __call__(cls, *fields: Any) -> Any:
         key = (cls, *fields)
-        # Two threads must not each build their own of one term.
+        # Two threads must not build the same term twice.
         with _registering:
             known = _living.get(key)
             term = known() if known else None
@@ -127,6 +127,7 @@ class Fail(Term):
 
 
 def failed(args: Iterable[Term]) -> Fail | None:
+    """The first of the terms that is a failure, if any is."""
     for arg in args:
         if type(arg) is Fail:
             return arg
@@ -212,14 +213,21 @@ _by_rolls = attrgetter("rolls")
 
 
 def linear(pairs: Iterable[tuple[Number, Term]], offset: Number = 0) -> Term:
+    """offset + the sum of factor * term, with sums flattened, constants added up and like parts gathered.
+
+    >>> x = Unknown(1, 1, 6, True)
+    >>> term = linear([(3, x), (-1, x), (5, ONE)])
+    >>> term.factors, term.offset, term.low, term.high
+    ((2,), 5, 7, 17)
+    """
     parts: dict[Term, Number] = {}
     for factor, term in pairs:
         if type(term) is Const:
             offset += factor * term.value
         elif type(term) is Linear:
             offset += factor * term.offset
-            for own, arg in zip(term.factors, term.args):
-                parts[arg] = parts.get(arg, 0) + factor * own
+            for inner_factor, arg in zip(term.factors, term.args):
+                parts[arg] = parts.get(arg, 0) + factor * inner_factor
         elif type(term) is Fail:
             return term
         else:
@@ -252,6 +260,14 @@ class Test(Term):
 
 
 def test(term: Term, ranges: Ranges) -> Term:
+    """1 if the term lies in the ranges, else 0. It is a constant where the term's bounds decide that.
+
+    >>> x = Unknown(1, 1, 6, True)
+    >>> test(x, compared(">=", 7)) is ZERO
+    True
+    >>> test(linear([(2, x)], 1), compared(">=", 7)) is test(x, compared(">=", 3))
+    True
+    """
     if type(term) is Fail:
         return term
     if term.safe:
@@ -262,6 +278,7 @@ def test(term: Term, ranges: Ranges) -> Term:
         scale = spacing(term.factors) if term.factors[0] > 0 else -spacing(term.factors)
         if scale != 1 or term.offset:
             return _unscaled(term, scale, ranges)
+    # A test of an event is that event, or its opposite.
     if term.whole and term.low == 0 and term.high == 1 and ranges.holds(0) != ranges.holds(1):
         if ranges.holds(1):
             return term
@@ -352,6 +369,12 @@ class Extreme(Term):
 
 
 def extreme(args: Sequence[Term], highest: bool) -> Term:
+    """The maximum or the minimum, without the arguments that their bounds rule out.
+
+    >>> x = Unknown(1, 1, 6, True)
+    >>> extreme([x, ONE], highest=True) is x
+    True
+    """
     if failure := failed(args):
         return failure
     # Whatever cannot beat the argument with the best guarantee is left out.

@@ -4,7 +4,7 @@ from typing import Any
 
 from exactdice.algebra.die import Die
 from exactdice.algebra.outcomes import LABEL, NUMBER, NUMBERS, TUPLE, Labels, as_written, sort_of
-from exactdice.algebra.ranges import compared, spans
+from exactdice.algebra.ranges import Ranges, compared, spans
 from exactdice.engine.terms.deferred import Known, Recipe, deferred
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.operations import filtered
@@ -17,8 +17,8 @@ from exactdice.engine.terms.values import Gathered
 from exactdice.errors import UndefinedError
 from exactdice.language.places import Place
 
-_MOST_FACES_LISTED = 5000  # Of a pool that a `for` goes over face by face,
-_MOST_FACES_GUESSED = 200  # or where only the bounds of its faces are known.
+_MOST_FACES_LISTED = 5000  # Of one die, for a `for` to go over its pool face by face.
+_MOST_FACES_GUESSED = 200  # The same, where only the bounds of the faces are known.
 
 
 def possible_faces(pool: Pool) -> list[Any] | None:
@@ -26,8 +26,10 @@ def possible_faces(pool: Pool) -> list[Any] | None:
     if isinstance(pool, Dice | Rolled) and isinstance(pool.die, Die):
         return list(pool.die.faces) if pool.die.sides <= _MOST_FACES_LISTED else None
     if isinstance(pool, Exploding):
-        dice = pool.explosion.stopping, pool.explosion.exploding
-        return None if any(die.sides > _MOST_FACES_LISTED for die in dice) else sorted([*dice[0].faces, *dice[1].faces])
+        stopping, exploding = pool.explosion.stopping, pool.explosion.exploding
+        if max(stopping.sides, exploding.sides) > _MOST_FACES_LISTED:
+            return None
+        return sorted([*stopping.faces, *exploding.faces])
     if isinstance(pool, Hand):
         return [face for face, _ in pool.cards]
     if isinstance(pool, Operation):
@@ -50,6 +52,7 @@ def total_of(pool: Term, place: Place) -> Term:
     faces = possible_faces(pool) if pool.rolls and pool.most > 1 else None
     if faces is None or any(face != 0 and type(face) is not Labels for face in faces):
         return stat(Heap(place), pool)
+    # Every face is blank or has symbols, so the total is one count for each symbol.
     symbols = sorted({symbol for face in faces if face for symbol in face.counts})
     counts = [count_of(pool, Wanted(frozenset([symbol]), spans([]))) for symbol in symbols]
     return Gathered(tuple(symbols), *counts).folded() if counts else stat(Heap(place), pool)
@@ -57,6 +60,13 @@ def total_of(pool: Term, place: Place) -> Term:
 
 def count_of(pool: Pool, wanted: Wanted) -> Term:
     return stat(SymbolCount((wanted, most_scored(wanted, possible_faces(pool)))), pool)
+
+
+def dice_in(pool: Pool, ranges: Ranges) -> Term:
+    """The number of dice whose whole face, of whatever sort, lies in the ranges."""
+    if pool.sort == NUMBER:
+        return stat(Count(ranges.among_numbers()), pool)
+    return count_of(pool, Wanted(frozenset(), ranges))
 
 
 class Choosing(Recipe):
@@ -70,41 +80,38 @@ class Choosing(Recipe):
         return yes if known[self.event] else no
 
 
-def _example(pool: Pool, sorts: int) -> str:
-    odd = [face for face in possible_faces(pool) or [] if sort_of(face) & sorts]
-    return as_written(odd[0]) if odd else "that this pool can show"
+def _example(pool: Pool, sorts: int, otherwise: str) -> str:
+    """A face of one of these sorts, for a message."""
+    faces = [face for face in possible_faces(pool) or [] if sort_of(face) & sorts]
+    return as_written(faces[0]) if faces else otherwise
 
 
-def _unless_it_shows(pool: Pool, sorts: int, error: UndefinedError) -> Term:
-    shows = test(stat(SortCount(sorts), pool), compared(">=", 1))
-    return deferred(Choosing(shows), Fail(str(error)), pool)
+def _unless_any(count: Term, error: UndefinedError, pool: Pool) -> Term:
+    """The pool, which fails in the rolls where the count is not 0."""
+    return deferred(Choosing(test(count, compared(">=", 1))), Fail(str(error)), pool)
 
 
-def with_order(pool: Term, place: Place, user: str) -> Term:
+def with_order(pool: Term, place: Place, needed_by: str) -> Term:
     """A pool whose dice are about to be ranked."""
     if not isinstance(pool, Pool) or not pool.sort & LABEL:
         return pool
-    return _unless_it_shows(pool, LABEL, place.no_order(_example(pool, LABEL), user))
+    error = place.no_order(_example(pool, LABEL, "that this pool can show"), needed_by)
+    return _unless_any(stat(SortCount(LABEL), pool), error, pool)
 
 
-def of_numbers(pool: Term, place: Place, user: str) -> Term:
+def of_numbers(pool: Term, place: Place, needed_by: str) -> Term:
     """A pool whose faces must be numbers."""
     if not isinstance(pool, Pool) or pool.sort == NUMBER:
         return pool
-    error = place.not_a_number(_example(pool, LABEL | TUPLE).replace("that this pool can show", "a label"), user)
-    return filtered(_unless_it_shows(pool, LABEL | TUPLE, error), NUMBERS)
+    error = place.not_a_number(_example(pool, LABEL | TUPLE, "a label"), needed_by)
+    return filtered(_unless_any(stat(SortCount(LABEL | TUPLE), pool), error, pool), NUMBERS)
 
 
-def each_event(pool: Term, place: Place, user: str) -> Term:
+def each_event(pool: Term, place: Place, needed_by: str) -> Term:
     """A pool whose faces must be 1 or 0."""
     if not isinstance(pool, Pool) or (pool.whole and pool.low >= 0 and pool.high <= 1):
         return pool
     events = spans([(0, 0), (1, 1)])
-    odd = [face for face in possible_faces(pool) or [] if not events.holds(face)]
-    error = place.not_an_event(as_written(odd[-1]) if odd else "something else", user)
-    others = (
-        count_of(pool, Wanted(frozenset(), events.complement()))
-        if pool.sort != NUMBER
-        else stat(Count(events.complement()), pool)
-    )
-    return filtered(deferred(Choosing(test(others, compared(">=", 1))), Fail(str(error)), pool), NUMBERS)
+    others = [face for face in possible_faces(pool) or [] if not events.holds(face)]
+    error = place.not_an_event(as_written(others[-1]) if others else "something else", needed_by)
+    return filtered(_unless_any(dice_in(pool, events.complement()), error, pool), NUMBERS)

@@ -32,24 +32,24 @@ class MemberOf(Simple):
     sort, can_fail = NUMBER | LABEL | TUPLE, True
 
     def of(self, *values: Any) -> Any:
-        (whole,) = values
+        (record,) = values
         index, length, place = self.setting
-        if type(whole) is not Tuple or len(whole.members) != length:
-            raise place.not_a_tuple(as_written(whole), length)
-        return whole.members[index]
+        if type(record) is not Tuple or len(record.members) != length:
+            raise place.not_a_tuple(as_written(record), length)
+        return record.members[index]
 
     def folded(self) -> Term:
-        (whole,) = self.args
+        (record,) = self.args
         index, length, _ = self.setting
-        if type(whole) is Tupled and len(whole.args) == length and whole.safe:
-            return whole.args[int(index)]
+        if type(record) is Tupled and len(record.args) == length and record.safe:
+            return record.args[int(index)]
         return super().folded()
 
 
-def member_of(whole: Term, index: int, length: int, place: Place) -> Term:
-    if type(whole) is Const and type(whole.value) is Tuple and len(members := whole.value.members) == length:
+def member_of(record: Term, index: int, length: int, place: Place) -> Term:
+    if type(record) is Const and type(record.value) is Tuple and len(members := record.value.members) == length:
         return Const(members[index])
-    return MemberOf((index, length, place), whole).folded()
+    return MemberOf((index, length, place), record).folded()
 
 
 class BestTuple(Simple):
@@ -70,8 +70,8 @@ class Numeric(Simple):
     def of(self, *values: Any) -> Any:
         (value,) = values
         if sort_of(value) != NUMBER:
-            place, user = self.setting
-            raise place.not_a_number(as_written(value), user)
+            place, needed_by = self.setting
+            raise place.not_a_number(as_written(value), needed_by)
         return value
 
     def folded(self) -> Term:
@@ -79,8 +79,8 @@ class Numeric(Simple):
         return inner if inner.sort == NUMBER else super().folded()
 
 
-def numeric(term: Term, place: Place, user: str) -> Term:
-    return term if term.sort == NUMBER else Numeric((place, user), term).folded()
+def numeric(term: Term, place: Place, needed_by: str) -> Term:
+    return term if term.sort == NUMBER else Numeric((place, needed_by), term).folded()
 
 
 class Eventful(Simple):
@@ -91,8 +91,8 @@ class Eventful(Simple):
     def of(self, *values: Any) -> int:
         (value,) = values
         if value not in (0, 1):
-            place, user = self.setting
-            raise place.not_an_event(as_written(value), user)
+            place, needed_by = self.setting
+            raise place.not_an_event(as_written(value), needed_by)
         return int(value)
 
     def folded(self) -> Term:
@@ -104,8 +104,8 @@ def _is_event(term: Term) -> bool:
     return term.whole and term.low >= 0 and term.high <= 1
 
 
-def eventful(term: Term, place: Place, user: str) -> Term:
-    return term if _is_event(term) else Eventful((place, user), term).folded()
+def eventful(term: Term, place: Place, needed_by: str) -> Term:
+    return term if _is_event(term) else Eventful((place, needed_by), term).folded()
 
 
 class OfSort(Simple):
@@ -121,20 +121,23 @@ class OfSort(Simple):
         (inner,) = self.args
         if inner.safe and not inner.sort & self.setting:
             return ZERO
-        return ONE if inner.safe and not inner.sort & ~self.setting else super().folded()
+        if inner.safe and not inner.sort & ~self.setting:
+            return ONE
+        return super().folded()
 
 
-def sum_of_two(left: Any, right: Any, left_place: Place, right_place: Place, user: str) -> Any:
+def sum_of_two(left: Any, right: Any, left_place: Place, right_place: Place, needed_by: str) -> Any:
     """Numbers add, and symbols gather."""
     if sort_of(left) == sort_of(right) == NUMBER:
         return plain(left + right)
     for value, other, place in ((left, right, left_place), (right, left, right_place)):
         fits = type(value) is Labels and (type(other) is Labels or other == 0)
         if sort_of(value) != NUMBER and not fits:
-            raise place.not_a_number(as_written(value), user)
+            raise place.not_a_number(as_written(value), needed_by)
     counts = left.counts if left else {}
-    for symbol, count in right.counts.items() if right else ():
-        counts[symbol] = counts.get(symbol, 0) + count
+    if right:
+        for symbol, count in right.counts.items():
+            counts[symbol] = counts.get(symbol, 0) + count
     return Labels.of(counts.items())
 
 
@@ -153,7 +156,8 @@ class Added(Simple):
     sort, can_fail = NUMBER | LABEL, True
 
     def of(self, *values: Any) -> Any:
-        (left, right), (left_place, right_place) = values, self.setting
+        left, right = values
+        left_place, right_place = self.setting
         return sum_of_two(left, right, left_place, right_place, "`+`")
 
     def folded(self) -> Term:
@@ -161,7 +165,9 @@ class Added(Simple):
         if any(arg.sort == NUMBER and (arg.low > 0 or arg.high < 0) for arg in self.args):
             # Only 0 can stand among symbols.
             return linear([(1, numeric(arg, place, "`+`")) for arg, place in zip(self.args, self.setting)])
-        return linear([(1, left), (1, right)]) if left.sort == right.sort == NUMBER else super().folded()
+        if left.sort == right.sort == NUMBER:
+            return linear([(1, left), (1, right)])
+        return super().folded()
 
 
 class Multiplied(Simple):
@@ -170,7 +176,8 @@ class Multiplied(Simple):
     sort, can_fail = NUMBER | LABEL, True
 
     def of(self, *values: Any) -> Any:
-        (left, right), (left_place, right_place) = values, self.setting
+        left, right = values
+        left_place, right_place = self.setting
         if sort_of(left) == NUMBER:
             return multiple_of(right, left, right_place, "`*`")
         if sort_of(right) != NUMBER:
@@ -178,7 +185,9 @@ class Multiplied(Simple):
         return multiple_of(left, right, left_place, "`*`")
 
     def folded(self) -> Term:
-        return functions.product(self.args) if all(arg.sort == NUMBER for arg in self.args) else super().folded()
+        if all(arg.sort == NUMBER for arg in self.args):
+            return functions.product(self.args)
+        return super().folded()
 
 
 class Gathered(Simple):
@@ -196,15 +205,18 @@ class Ranked(Simple):
     low, high, whole, can_fail = 0, 1, True, True
 
     def of(self, *values: Any) -> int:
-        (left, right), (relation, *places) = values, self.setting
+        left, right = values
+        relation, left_place, right_place = self.setting
         alike = sort_of(left) == sort_of(right) != LABEL
         if not alike or (type(left) is Tuple and len(left) != len(right)):
-            odd, place = next((value, own) for value, own in zip(values, places) if sort_of(value) != NUMBER)
-            raise place.not_a_number(as_written(odd), f"`{relation}`")
+            if sort_of(left) != NUMBER:
+                raise left_place.not_a_number(as_written(left), f"`{relation}`")
+            raise right_place.not_a_number(as_written(right), f"`{relation}`")
         return int(COMPARISONS[relation](left, right))
 
     def folded(self) -> Term:
-        (left, right), (relation, *places) = self.args, self.setting
+        left, right = self.args
+        relation, *places = self.setting
         if NUMBER not in (left.sort, right.sort):
             return super().folded()
         left, right = (numeric(arg, place, f"`{relation}`") for arg, place in zip(self.args, places))

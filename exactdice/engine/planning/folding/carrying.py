@@ -43,7 +43,7 @@ def _digit_of(gates: ProbeGates, total: Term) -> _Digit:
     origin = constant + rest.offset + sum([score * gates.sources[dice].count for dice, score in least.items()])
     below = int((origin - total.low) // unit)  # The whole steps from the lowest value that the sum can have.
     low = plain(origin - below * unit)
-    scaled_scores = {}
+    scaled_scores: Scores = {}
     for dice, table in scores.items():
         scaled_scores[dice] = {face: (score - least[dice]) // unit for face, score in table.items()}
     scaled_rest = Sum({gate: factor // unit for gate, factor in rest.parts.items()}, below)

@@ -15,7 +15,8 @@ from exactdice.engine.counting.sweep.circuit import Circuit, Sum, alone
 from exactdice.engine.counting.sweep.gates import Gate
 from exactdice.engine.counting.sweep.spreads import Spread
 from exactdice.engine.planning.folding.probes import Duel, Margin, Rivalry
-from exactdice.engine.terms.pools import Pool, window
+from exactdice.engine.terms.pool_views import window
+from exactdice.engine.terms.pools import Pool
 
 SpreadOf = Callable[[Pool], Spread]
 

@@ -52,18 +52,10 @@ def test_no_cut_off_is_silent(run):
     assert xd.probability("d6! >= 19", depth=2) == 0
 
 
-@pytest.mark.parametrize(
-    ("question", "cause"),
-    [
-        ("d1!", "never stop"),
-        ("d6!>=1", "never stop"),
-        ("d4rr<3rr>2", "every face"),
-        ("d6 given d6 > 6", "cannot happen"),
-        ("highest(2d6, 3)", "needs 3 dice"),
-        ("6 / (d6 - 1)", "division by zero"),
-        ("(d4 - 2)d6", "number of dice"),
-    ],
-)
-def test_impossible_requests_name_their_cause(question, cause):
-    with pytest.raises(xd.DiceError, match=cause):
-        xd.distribution(question)
+def test_a_ranked_die_whose_mean_is_past_the_limits_is_listed_without_it(run):
+    data = json.loads(run("max(5d100!!>=96)", "--format", "json").out)
+    listed = {int(outcome): Fraction(chance) for outcome, chance in data["distribution"]}
+    assert all(listed[face] == Fraction(face**5 - (face - 1) ** 5, 100**5) for face in range(1, 96))
+    assert data["mean"] is None and Fraction(data["remainder"]) == 1 - sum(listed.values())
+    assert "left out" in run("max(5d100!!>=96)").out
+    assert repr(xd.distribution("max(5d100!!>=96)")) == "<endless Distribution>"

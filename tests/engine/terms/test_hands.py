@@ -58,7 +58,7 @@ def test_forgetting_by_the_cards_left_changes_nothing(size, arranged_by_lot):
 
     def judged(hand):
         ranks = {t: [r for r, s in hand if s == t] for t in (1, 2, 3)}
-        sizes = {t: len(own) for t, own in ranks.items()}
+        sizes = {t: len(suited) for t, suited in ranks.items()}
         has_run = max(map(longest_run, ranks.values())) >= 3
         return has_run, max(sizes.values()) >= 4, sum(ranks[1]) >= 9, max(sizes[2] - sizes[3], 1)
 
@@ -80,8 +80,8 @@ def test_two_draws_from_what_a_hidden_hand_left_are_linked():
 
 
 def test_a_large_hand_is_hypergeometric():
-    found = xd.probability("count(draw(5000, {'a':4000, 'b':6000}), 'a') == 2000")
-    assert found == Fraction(comb(4000, 2000) * comb(6000, 3000), comb(10000, 5000))
+    chance = xd.probability("count(draw(5000, {'a':4000, 'b':6000}), 'a') == 2000")
+    assert chance == Fraction(comb(4000, 2000) * comb(6000, 3000), comb(10000, 5000))
 
 
 def test_the_moments_of_a_hand_need_no_distribution():

@@ -12,7 +12,7 @@ ROUNDS = range(8 * int(os.environ.get("EXACTDICE_FUZZ", "1")))
 RULES_A_ROUND = 40
 
 
-def hold(rule, **options):
+def check(rule, **options):
     """Each of these calls can take its own way through the planner."""
     text, chances = rule
     mean = sum(outcome * chance for outcome, chance in chances.items())
@@ -24,12 +24,12 @@ def hold(rule, **options):
 
 @pytest.mark.parametrize("seed", ROUNDS)
 def test_a_rule_has_the_distribution_that_brute_force_finds(seed):
-    random, telling = Random(seed), 0
+    random, not_constant = Random(seed), 0
     for _ in range(RULES_A_ROUND):
         rule = Rules(random).rule()
-        hold(rule)
-        telling += len(rule.chances) > 1
-    assert telling >= 0.6 * RULES_A_ROUND
+        check(rule)
+        not_constant += len(rule.chances) > 1
+    assert not_constant >= 0.6 * RULES_A_ROUND
 
 
 @pytest.mark.parametrize("seed", ROUNDS)

@@ -16,9 +16,9 @@ from exactdice.errors import DiceError, LimitError, NoFormulaError
 from exactdice.formulas.checking import derive, name_for_outcome
 from exactdice.formulas.derivation import generating_function
 from exactdice.formulas.inequalities import extent, put
+from exactdice.formulas.simplifying.asymptotics import limit_of
 from exactdice.formulas.simplifying.functions import Expr, FiniteSum, number
 from exactdice.formulas.simplifying.lambdifying import for_lambdify
-from exactdice.formulas.simplifying.polishing import limit_of
 from exactdice.formulas.simplifying.special import Stirling, ordinary
 from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked

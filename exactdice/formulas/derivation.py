@@ -15,42 +15,42 @@ from exactdice.engine.lowering.expressions import Lowered, lowered
 from exactdice.engine.planning.answer import Answer
 from exactdice.engine.planning.planner import Planner
 from exactdice.errors import LimitError, NoFormulaError
-from exactdice.formulas.cases.branches import Branches, chosen, everywhere, tested
+from exactdice.formulas.averaging import Averager
+from exactdice.formulas.cases.branches import Branches, chosen, event_in_ranges, everywhere
 from exactdice.formulas.cases.domain import Domain, where_given_happens, without_failures
-from exactdice.formulas.cases.failures import Failures
 from exactdice.formulas.cases.pieces import Piece, pieces
-from exactdice.formulas.cases.splitting import Splitter
-from exactdice.formulas.families.averaging import Averager
-from exactdice.formulas.families.functions_of_x import of_law, of_term
+from exactdice.formulas.failures import Failures
+from exactdice.formulas.families.from_pools import is_whole
 from exactdice.formulas.families.measures import edges_of
-from exactdice.formulas.families.sources import is_whole
-from exactdice.formulas.families.symbolic_games import Entrance, Weighed
+from exactdice.formulas.families.symbolic_games import SymbolicChances, SymbolicEntrance
+from exactdice.formulas.generating_functions import of_law, of_term
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
-from exactdice.formulas.simplifying.functions import Expr, FiniteSum, IsZero, Power, number
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, IsZero, Power, base_of, number
 from exactdice.formulas.simplifying.special import SeriesTerm, in_x
 from exactdice.formulas.simplifying.summation import Terms, compared_in, gathered
 from exactdice.formulas.simplifying.tidying import tidied
+from exactdice.formulas.splitting import Splitter
 from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
 
 _SQUARED_OUT = 4  # A mean of more terms than this stays in brackets in a variance.
 
 
-class Found(NamedTuple):
-    """A question that never has an answer has no pieces."""
+class UncheckedFormula(NamedTuple):
+    """A formula before its check. A question that never has an answer has no pieces."""
 
     domain: Domain
     pieces: list[Piece]
     splitter: Splitter  # It has the rolls, and how each was averaged.
 
 
-def model_of(question: Question, values: Mapping[str, Number], depth: int | None) -> Lowered:
+def _model_of(question: Question, values: Mapping[str, Number], depth: int | None) -> Lowered:
     program = translated(question)
-    games = Entrance(program, values, depth, _weighed) if question.plays else None
+    games = SymbolicEntrance(program, values, depth, _symbolic_chances) if question.plays else None
     return lowered(program, values, depth, Planner().solve, games)
 
 
-def _weighed(model: Lowered) -> Weighed:
+def _symbolic_chances(model: Lowered) -> SymbolicChances:
     """The chance of each value of a roll in a game, whose weights are free."""
     splitter = Splitter([model.body], model.written, False)
     branches = splitter.branches(model.body)
@@ -66,75 +66,86 @@ def _weighed(model: Lowered) -> Weighed:
         raise NoFormulaError("its game has a roll with free weights whose values are not known whole numbers")
     chances = {}
     for result in sorted(results):
-        terms = averager.expectation(gathered(tested(branches, compared("==", int(result)))))
+        terms = averager.expectation(gathered(event_in_ranges(branches, compared("==", int(result)))))
         if chance := sympy.factor(sympy.expand_func(sympy.Add(*terms.values()))):
             chances[int(result)] = chance
-    return Weighed(chances, [weight for source in sources for weight in source.written_weights if weight.free_symbols])
+    weights = [weight for source in sources for weight in source.written_weights]
+    return SymbolicChances(chances, [weight for weight in weights if weight.free_symbols])
 
 
-def formula_for(question: Question, values: Mapping[str, Number], depth: int | None) -> Found:
+def formula_for(question: Question, values: Mapping[str, Number], depth: int | None) -> UncheckedFormula:
+    """The formula of an event's chance, a mean or a variance.
+
+    >>> from exactdice.language.parsing import parse
+    >>> with limits.Meter():
+    ...     [piece.value for piece in formula_for(parse("count(n d6, 1) >= 1"), {}, None).pieces]
+    [1 - Power(5/6, n)]
+    """
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
-    model = model_of(question, values, depth)
+    model = _model_of(question, values, depth)
     fine = _Derivation(model, question.ask, coarse=False)
     try:
-        return Found(*fine.formula(symbols), fine.splitter)
+        return UncheckedFormula(*fine.formula(symbols), fine.splitter)
     except (NoFormulaError, LimitError) as refusal:
         # Taking the fixed parts apart gives shorter formulas, but the engine can do more with them whole.
         coarse = _Derivation(model, question.ask, coarse=True)
         if not any(coarse.splitter.is_fixed(term) for term in fine.splitter.taken_apart):
             raise
         try:
-            return Found(*coarse.formula(symbols), coarse.splitter)
+            return UncheckedFormula(*coarse.formula(symbols), coarse.splitter)
         except (NoFormulaError, LimitError):
             raise refusal from None
 
 
-def by_coefficients(question: Question, values: Mapping[str, Number], depth: int | None, name: str) -> Found:
+def by_coefficients(question: Question, values: Mapping[str, Number], depth: int | None, name: str) -> UncheckedFormula:
     """For a distribution, the chance of the value with this name as a coefficient of its generating function."""
-    derivation, x = _Derivation(model_of(question, values, depth), "mean", coarse=False), sympy.Dummy("x")
+    derivation = _Derivation(_model_of(question, values, depth), "mean", coarse=False)
+    x = sympy.Dummy("x")
     function, domain = derivation.generating_function(question, values, x)
     index = sympy.Symbol(name)
     domain = domain._replace(symbols=[*domain.symbols, index], whole={*domain.whole, index})
-    return Found(domain, [Piece([EVERYWHERE], SeriesTerm(in_x(function, x), index))], derivation.splitter)
+    return UncheckedFormula(domain, [Piece([EVERYWHERE], SeriesTerm(in_x(function, x), index))], derivation.splitter)
 
 
 def generating_function(question: Question, values: Mapping[str, Number], depth: int | None, x: Expr) -> Expr:
+    """The sum of P(X = k) x**k for the distribution that a question asks for."""
     if question.parameters.keys() <= values.keys() and question.given:
         return of_law(Answer(question, values, None, depth).law(), x)
-    function, _ = _Derivation(model_of(question, values, depth), "mean", coarse=False).generating_function(
-        question, values, x
-    )
+    derivation = _Derivation(_model_of(question, values, depth), "mean", coarse=False)
+    function, _ = derivation.generating_function(question, values, x)
     return function
 
 
 class _Derivation:
+    """One attempt at a formula. If `coarse`, arithmetic on rolls without parameters is left to the engine."""
+
     def __init__(self, model: Lowered, ask: str, coarse: bool) -> None:
         self.model, self.ask = model, ask
         roots = [model.body, model.given] if model.given else [model.body]
         self.splitter = Splitter(roots, model.written, coarse)
 
     def formula(self, symbols: list[Expr]) -> tuple[Domain, list[Piece]]:
-        splitter, (body, given, _) = self.splitter, self.model
+        splitter, body, given = self.splitter, self.model.body, self.model.given
         branches = splitter.event(body) if self.ask == "probability" else splitter.branches(body)
         event = splitter.event(given) if given else everywhere(1)
         allowed = [region for region, holds in event if holds]
 
         def power(order: int) -> Terms:
             """The body to a power where the `given` holds, and 0 elsewhere."""
-            return gathered((narrowed(outer, *own), value**order) for outer in allowed for own, value in branches)
+            return gathered((narrowed(outer, *region), value**order) for outer in allowed for region, value in branches)
 
         sizes = [list(source.sizes) for source in splitter.sources.values()]
-        found = self._formula(symbols, event, power)
-        # A means may have found that it holds only for some sizes.
+        formula = self._formula(symbols, event, power)
+        # A method may have turned out to need bounds on the sizes, as keeping 3 of n dice needs n >= 3.
         narrowed_since = sizes != [source.sizes for source in splitter.sources.values()]
-        return self._formula(symbols, event, power) if narrowed_since else found
+        return self._formula(symbols, event, power) if narrowed_since else formula
 
     def _formula(
         self, symbols: list[Expr], event: Branches, power: Callable[[int], Terms]
     ) -> tuple[Domain, list[Piece]]:
         splitter, given = self.splitter, self.model.given
-        written = self._as_written(symbols, compared_in(power(0)))
-        domain = self._with_answers(written)
+        written = self._domain_of_dice(symbols, compared_in(power(0)))
+        domain = self._where_no_roll_fails(written)
         if domain is None:
             return written, []
         sums = [power(1)]  # E[X]
@@ -154,13 +165,13 @@ class _Derivation:
         symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
         with suppress(NoFormulaError):
             self.splitter.branches(self.model.body)
-        domain = self._with_answers(self._as_written(symbols, set()))
+        domain = self._where_no_roll_fails(self._domain_of_dice(symbols, set()))
         if domain is None:
             raise NoFormulaError("it has no answer at any value of its parameters")
         splitter = Splitter([self.model.body], self.model.written, False)
         return of_term(splitter, self.model.body, x, domain.region), domain
 
-    def _as_written(self, symbols: list[Expr], in_comparisons: set[Expr]) -> Domain:
+    def _domain_of_dice(self, symbols: list[Expr], in_comparisons: set[Expr]) -> Domain:
         """The values at which the dice can be set up. A parameter that counts or is compared is whole."""
         if any(symbol in in_comparisons and not term.whole for term, symbol in self.splitter.fixed.items()):
             raise NoFormulaError("it compares a roll whose values are not whole numbers")
@@ -193,9 +204,9 @@ class _Derivation:
             integers=tuple(expr for expr in dict.fromkeys(integers) if not is_whole(expr)),
         )
 
-    def _with_answers(self, written: Domain) -> Domain | None:
+    def _where_no_roll_fails(self, written: Domain) -> Domain | None:
         """The part of the range in which no roll fails."""
-        failure, parameters = self._failure(written), set(written.symbols)
+        failure, parameters = self._failure_indicator(written), set(written.symbols)
         # What fails whatever is rolled is ruled out first, and need not be averaged wherever else it occurs.
         certain = {
             region: expr
@@ -214,8 +225,9 @@ class _Derivation:
         chance = Averager(self.splitter, domain.region).expectation(rolled)
         return without_failures(domain, gathered([*chance.items(), *(domain.failure or {}).items()]))
 
-    def _failure(self, domain: Domain) -> Terms:
-        splitter, (body, given, _) = self.splitter, self.model
+    def _failure_indicator(self, domain: Domain) -> Terms:
+        """Terms whose sum is positive on a roll that has no value, and 0 on any other."""
+        splitter, body, given = self.splitter, self.model.body, self.model.given
         whole = domain.whole | {symbol for term, symbol in splitter.fixed.items() if term.whole}
         failures = Failures(splitter, whole.union(*(source.measures for source in splitter.sources.values())))
         if not given:
@@ -227,6 +239,7 @@ def _moment(sums: list[Expr], chance: Expr = sympy.S.One) -> Expr:
     """The mean from E[X] alone, or the variance from E[X] and E[X**2], each divided by the chance of the `given`."""
     mean, *squares = (part / chance for part in sums)
     if chance.has(Power, FiniteSum, sympy.binomial):
+        # Such a divisor does not cancel, so the quotient reads best as it is.
         return squares[0] - mean**2 if squares else mean
     if not squares:
         return tidied(mean)
@@ -236,12 +249,12 @@ def _moment(sums: list[Expr], chance: Expr = sympy.S.One) -> Expr:
 
 
 def _conditional(sums: list[Expr]) -> Expr | None:
-    """The same where the last sum is the chance of the `given`; None where that cannot happen."""
+    """A conditional mean or variance. The last sum is the chance of the `given`; None where that is 0."""
     *moments, chance = sums
     if chance == 0:
         return None
     match [part for part in sympy.Mul.make_args(chance) if isinstance(part, Power)]:
-        case [power] if power.args[0].is_positive and not chance.has(FiniteSum):
+        case [power] if base_of(power).is_positive and not chance.has(FiniteSum):
             # A lone power in the divisor joins the powers above it.
             base, exponent = power.args
             moments = [part * Power(1 / base, exponent) for part in moments]

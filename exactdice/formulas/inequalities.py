@@ -10,8 +10,7 @@ from exactdice import limits
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.simplifying.functions import Expr
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_ELIMINATION_ROW = 8e-6
+_SECONDS_PER_ELIMINATION_ROW = 8e-6  # One inequality in one step of Fourier and Motzkin's elimination.
 
 
 class Inequality(NamedTuple):
@@ -29,6 +28,7 @@ class Inequality(NamedTuple):
         return {symbol for atom, _ in self.terms for symbol in atom.free_symbols}
 
     def opposite(self) -> "Inequality":
+        """The inequality that holds just where this one does not."""
         return Inequality(frozenset((atom, -coefficient) for atom, coefficient in self.terms), -self.constant - 1)
 
     def reflected(self) -> "Inequality":
@@ -42,15 +42,18 @@ class Inequality(NamedTuple):
         return sympy.Le(below + self.constant, self.constant) if above == 0 else sympy.Ge(above, below)
 
 
-Region = frozenset[Inequality]
+Region = frozenset[Inequality]  # The points at which all of them hold.
 EVERYWHERE: Region = frozenset()
 
 
 def ordered(region: Iterable[Inequality]) -> list[Inequality]:
     """In an order that is the same from run to run."""
-    return sorted(
-        region, key=lambda item: (len(item.terms), sorted((str(a), -c) for a, c in item.terms), item.constant)
-    )
+    return sorted(region, key=_sort_key)
+
+
+def _sort_key(item: Inequality) -> tuple[int, list[tuple[str, int]], int]:
+    terms = sorted((str(atom), -coefficient) for atom, coefficient in item.terms)
+    return len(terms), terms, item.constant
 
 
 def _reduced(terms: Mapping[Expr, int], constant: int) -> Inequality:
@@ -60,6 +63,7 @@ def _reduced(terms: Mapping[Expr, int], constant: int) -> Inequality:
 
 
 def _linear(expr: Expr, strict: bool) -> Inequality:
+    """expr >= 0, or expr > 0 if `strict`, scaled to whole coefficients."""
     parts = sympy.expand(expr).as_coefficients_dict()
     for atom in parts:
         if not all(base.is_Rational or (e.is_Integer and e > 0) for base, e in atom.as_powers_dict().items()):
@@ -70,17 +74,26 @@ def _linear(expr: Expr, strict: bool) -> Inequality:
 
 
 def at_least_zero(expr: Expr, strict: bool = False) -> Inequality:
-    found = _linear(expr, strict)
-    floors = [(atom, c) for atom, c in found.terms if isinstance(atom, sympy.floor)]
-    if len(floors) != 1 or abs(floors[0][1]) != 1:
-        return found
+    """The inequality expr >= 0, or expr > 0 if `strict`, in lowest terms over whole numbers.
+
+    >>> from sympy.abc import n
+    >>> at_least_zero(2 * n - 5).relation(), at_least_zero(sympy.floor(n / 3) - 2).relation()
+    (n >= 3, n >= 6)
+    """
+    inequality = _linear(expr, strict)
+    floors = [(atom, c) for atom, c in inequality.terms if isinstance(atom, sympy.floor)]
+    if len(floors) != 1:
+        return inequality
+    [(floor, sign)] = floors
+    if abs(sign) != 1:
+        return inequality
     # For a whole c, floor(x) >= c where x >= c, and floor(x) <= c where x < c + 1.
-    ((atom, sign),) = floors
-    return at_least_zero(found.expr + sign * (atom.args[0] - atom) + int(sign < 0), sign < 0)
+    is_upper_bound = sign < 0
+    return at_least_zero(inequality.expr + sign * (floor.args[0] - floor) + int(is_upper_bound), is_upper_bound)
 
 
 def narrowed(region: Region | None, *more: Inequality) -> Region | None:
-    """The region with further inequalities; None where that is plainly empty."""
+    """The region with further inequalities; None if two bounds on one quantity contradict each other."""
     if region is None:
         return None
     tightest: dict[frozenset[tuple[Expr, int]], int] = {}
@@ -102,7 +115,7 @@ def where(region: Region | None, *exprs: Expr) -> Region | None:
 
 
 def put(region: Region, values: Mapping[Expr, Expr]) -> Region | None:
-    """The region with values in place of some symbols."""
+    """The region with values in place of some symbols; None if the values contradict it."""
     changed = []
     for item in region:
         terms, constant = {}, item.constant
@@ -137,19 +150,21 @@ def _projected(region: Region | None, kept: Expr = None) -> Region | None:
         upper: dict[Expr, list[Inequality]] = {}
         for item in region:
             for atom, coefficient in item.terms:
-                (lower if coefficient > 0 else upper).setdefault(atom, []).append(item)
+                side = lower if coefficient > 0 else upper
+                side.setdefault(atom, []).append(item)
+        # Eliminating an atom makes one inequality for each pair of its bounds, so the one with the fewest goes first.
         pairs = {atom: len(lower.get(atom, ())) * len(upper.get(atom, ())) for atom in lower | upper if atom != kept}
         if not pairs:
             break
         atom = min(pairs, key=pairs.__getitem__)
-        limits.spend((pairs[atom] + len(region)) * _FORMULA_ELIMINATION_ROW)
+        limits.spend((pairs[atom] + len(region)) * _SECONDS_PER_ELIMINATION_ROW)
         below, above = lower.get(atom, []), upper.get(atom, [])
-        joined = [_without(atom, low, high) for low in below for high in above]
+        joined = [_eliminated(atom, low, high) for low in below for high in above]
         region = narrowed(region.difference(below, above), *joined)
     return region
 
 
-def _without(atom: Expr, lower: Inequality, upper: Inequality) -> Inequality:
+def _eliminated(atom: Expr, lower: Inequality, upper: Inequality) -> Inequality:
     """The sum of multiples of a lower and an upper bound on an atom, in which that atom cancels."""
     low, high = dict(lower.terms), dict(upper.terms)
     times_low, times_high = -high[atom], low[atom]
@@ -158,12 +173,22 @@ def _without(atom: Expr, lower: Inequality, upper: Inequality) -> Inequality:
 
 
 def possible(region: Region | None) -> bool:
-    """False only if no whole numbers lie in the region."""
+    """False only if no whole numbers lie in the region. It may be True of a region that has only fractions.
+
+    >>> from sympy.abc import k, n
+    >>> possible(where(EVERYWHERE, k - n - 1, n - 3, 3 - k))  # k > n >= 3, and k <= 3
+    False
+    """
     return _projected(region) is not None
 
 
 def extent(region: Region, symbol: Expr) -> tuple[int | None, int | None]:
-    """Bounds on a symbol throughout a region; None is no bound."""
+    """Bounds on a symbol throughout a region; None is no bound.
+
+    >>> from sympy.abc import k, n
+    >>> extent(where(EVERYWHERE, k - n - 1, n - 3), k)
+    (4, None)
+    """
     low = high = None
     for item in _projected(region, symbol) or ():
         if (symbol, 1) in item.terms:
@@ -174,6 +199,7 @@ def extent(region: Region, symbol: Expr) -> tuple[int | None, int | None]:
 
 
 def implies(region: Region, item: Inequality) -> bool:
+    """True only if the inequality holds throughout the region."""
     return not possible(narrowed(region, item.opposite()))
 
 
@@ -185,7 +211,7 @@ def essential(region: Region, known: Region) -> Region:
     return region
 
 
-def _rounded_down(expr: Expr, divisor: int) -> Expr:
+def _floor_of_quotient(expr: Expr, divisor: int) -> Expr:
     """floor(expr / divisor) for whole atoms, with whole multiples of them taken out."""
     parts = [(atom, *divmod(int(c), divisor)) for atom, c in sympy.expand(expr).as_coefficients_dict().items()]
     rest = sympy.Add(*(atom * sympy.Rational(remainder, divisor) for atom, _, remainder in parts))
@@ -195,26 +221,42 @@ def _rounded_down(expr: Expr, divisor: int) -> Expr:
 def stretches(
     symbol: Expr, low: Expr, high: Expr | None, region: Region, known: Region
 ) -> Iterator[tuple[Region, Expr, Expr]]:
-    """The values from low to high that a region leaves a symbol: for each part of the rest, the first and the last.
+    """The values from low to high that a region leaves a symbol, as (condition on the other symbols, first, last).
 
-    Where one of the region's own bounds ends a stretch of several values, it is strictly tighter than `low` or `high`.
+    Where a bound of the region ends a stretch of several values, it is strictly tighter than `low` or `high`.
+
+    >>> from sympy.abc import k, t
+    >>> at_most_t = where(EVERYWHERE, t - k)
+    >>> for part, first, last in stretches(k, sympy.Integer(1), sympy.Integer(6), at_most_t, EVERYWHERE):
+    ...     print([item.relation() for item in ordered(part)], first, last)
+    [t >= 6] 1 6
+    [t >= 1, t <= 5] 1 t
     """
-    lows, highs, rest = [low], [] if high is None else [high], set()
+    lows = [low]
+    highs = [] if high is None else [high]
+    rest = set()
     for item in ordered(region):
         coefficient = dict(item.terms).get(symbol, 0)
         if any(atom != symbol and atom.has(symbol) for atom, _ in item.terms):
             raise NoFormulaError("it compares a product or a rounding of rolls")
-        others = item.expr - coefficient * symbol
         if not coefficient:
             rest.add(item)
             continue
-        bound = _rounded_down(others, abs(coefficient))
-        (lows if coefficient > 0 else highs).append(-bound if coefficient > 0 else bound)
-    for value in (bound for bound in lows[1:] if bound in highs):
+        bound = _floor_of_quotient(item.expr - coefficient * symbol, abs(coefficient))
+        if coefficient > 0:
+            lows.append(-bound)
+        else:
+            highs.append(bound)
+
+    # An equation leaves one value.
+    value = next((bound for bound in lows[1:] if bound in highs), None)
+    if value is not None:
         part = where(frozenset(rest), *(value - other for other in lows), *(other - value for other in highs))
         if part is not None and possible(part | known):
             yield part, value, value
         return
+
+    # Each pair of bounds is the tightest somewhere. A tie goes to the earlier bound, so that no two parts overlap.
     for i, first in enumerate(lows):
         begun = where(frozenset(rest), *(first - other - int(j < i) for j, other in enumerate(lows)))
         if not highs and begun is not None:

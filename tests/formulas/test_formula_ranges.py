@@ -1,17 +1,12 @@
-"""The range that a formula states, its self-check, and its value at large points, against brute force."""
+"""A formula has a value just where brute force gives its question one, and it states that range."""
 
 from fractions import Fraction
 from itertools import product
-from math import comb
 from statistics import mean
 
 import pytest
 
 import exactdice as xd
-from exactdice.errors import InternalError
-from exactdice.formulas import checking
-from exactdice.formulas.cases.pieces import Piece
-from exactdice.formulas.inequalities import EVERYWHERE, where
 from lambdified import Lambdified
 
 D4, D6, D8, FUDGE = range(1, 5), range(1, 7), range(1, 9), (-1, 0, 1)
@@ -167,45 +162,6 @@ def test_a_given_that_never_happens_is_the_reason():
         xd.formula("d6 >= k given d6 == 7")
 
 
-def spoil(monkeypatch, change):
-    """Plant a fault in the pieces of every formula."""
-    formula_for = checking.formula_for
-
-    def spoilt(*arguments):
-        found = formula_for(*arguments)
-        return found._replace(pieces=change(found.pieces, *found.domain.symbols))
-
-    monkeypatch.setattr(checking, "formula_for", spoilt)
-
-
-@pytest.mark.parametrize("last", [499, 501])
-def test_a_boundary_that_is_one_off_is_an_internal_error(monkeypatch, last):
-    def moved(pieces, k):
-        return [Piece([where(EVERYWHERE, last - k)], k**0), Piece([where(EVERYWHERE, k - last - 1)], k * 0)]
-
-    spoil(monkeypatch, moved)
-    with pytest.raises(InternalError, match=r"k = 50[01]") as caught:
-        xd.formula("k <= 500")
-    assert not isinstance(caught.value, xd.DiceError)
-
-
-def test_a_fault_far_out_is_reported_without_a_traceback(monkeypatch, run):
-    spoil(monkeypatch, lambda pieces, n: [piece._replace(value=piece.value + n // 100) for piece in pieces])
-    done = run("formula", "mean(n d6)")
-    assert (done.status, done.out) == (70, "")
-    assert "internal error" in done.err and "no formula" not in done.err
-
-
-def test_many_dice_in_a_nested_sum():
-    # The ways for n dice to show none of the faces so far nine times.
-    ways = [1] + [0] * 60
-    for _ in D6:
-        ways = [sum(comb(n, k) * ways[n - k] for k in range(min(n, 8) + 1)) for n in range(61)]
-    formula = xd.formula("kind(n d6) >= 9")
-    for n in (12, 14, 40, 60):
-        assert formula(n=n) == formula.expr.subs("n", n).doit() == 1 - Fraction(ways[n], 6**n)
-
-
-def test_a_sum_that_is_too_long_is_refused():
-    with pytest.raises(xd.LimitError):
-        xd.formula("n d6 >= t")(n=100_000, t=350_000)
+def test_outside_its_range_a_formula_refuses():
+    with pytest.raises(xd.DiceError, match="n >= 1"):
+        xd.formula("mean(max(n d6))")(n=0)

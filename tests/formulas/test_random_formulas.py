@@ -1,13 +1,16 @@
 """Random formulas against numeric answers, at random points. EXACTDICE_FUZZ=100 tries a hundred times as many."""
 
 import os
+import re
+from contextlib import suppress
 from fractions import Fraction
 from random import Random
 
 import pytest
+import sympy
 
 import exactdice as xd
-from lambdified import Lambdified
+from lambdified import Lambdified, check_against_engine
 
 QUESTIONS = 12
 
@@ -108,3 +111,68 @@ def test_random_formulas_equal_the_numeric_answers(seed):
         if held == QUESTIONS:
             break
     assert held == QUESTIONS
+
+
+def random_closed_question(random):
+    """A question whose formula needs no summation sign, and the name of its one parameter."""
+    pick, small = random.choice, lambda low, high: random.randint(low, high)
+    in_sides = random.random() < 0.3
+    die = "d(s)" if in_sides else pick(["d4", "d6", "d3", "d{1,1,2,4}", "d4ro1", "d{0..3}"])
+
+    def statistic():
+        every = [f"count(r, {pick(['', '>=', '<'])}{small(1, 4)})", "max(r)", "min(r)", "distinct(r)", "straight(r)"]
+        return pick([*every, f"r{pick(['kh', 'kl'])}2", *["kind(r)", "r"] * in_sides])
+
+    def event(depth):
+        if depth and random.random() < 0.6:
+            return f"({pick(['', 'not '])}{event(depth - 1)} {pick(['and', 'or'])} {event(depth - 1)})"
+        return f"{statistic()} {pick(['==', '>=', '<', '!='])} {pick([small(0, 5), small(1, 3), 'd3'])}"
+
+    value = pick([statistic(), f"if {event(0)} then r else -{statistic()}", f"r + 2 * {statistic()}"])
+    given = f" given {event(0)}" * (random.random() < 0.2)
+    body = pick([event(1) + given, event(2) + given, f"{pick(['mean', 'variance'])}({value}{given})"])
+    return f"r = {small(1, 3) if in_sides else 'n '}{die}; {body}", "s" if in_sides else "n"
+
+
+def answers(question, point):
+    with suppress(xd.DiceError):
+        return bool(xd.table(question, **point))
+    return False
+
+
+@pytest.mark.parametrize("seed", range(4 * int(os.environ.get("EXACTDICE_FUZZ", "1"))))
+def test_random_formulas_are_closed_and_equal_the_engine(seed):
+    random, held = Random(seed), 0
+    for question, name in (random_closed_question(random) for _ in range(12)):
+        with suppress(xd.LimitError):
+            if any(answers(question, {name: value}) for value in (3, 7)):
+                assert not check_against_engine(question, **{name: [*range(9), 17]}).expr.has(sympy.Sum), question
+                held += 1
+    assert held > 6
+
+
+FAMILIES = [
+    "(N d6 + {offset}) % {small} == 1",
+    "r = N d4; count(r, 1) == K and count(r, >={small}) >= 2",
+    "r = N d(s); highest(r, K) + {offset} >= {offset} + {small}",
+    "mean(N d{small}kh(K) + {offset})",
+    "r = N d{small}dl(K); r + {offset} >= {offset} + 20",
+    "count((d(s))d{small}, 1) >= 1",
+    "h = draw(N, {{'a':s + 9, 'b':{small} * 5}}); count(h, 'a') >= K",
+    "def die = d{{'hit':{small}, 2*'hit', 0:3}}; count(N die, 'hit') == K",
+    "def wait = if d{small} == 1 then 1 else 1 + wait; wait + {offset} > K + {offset}",
+]
+
+
+@pytest.mark.parametrize("seed", range(len(FAMILIES)))
+def test_random_formulas_hold_far_from_their_checks(seed):
+    random = Random(seed)
+    shift, offset = random.choice([0, 300]), random.choice([0, 1000])
+    question = FAMILIES[seed].format(offset=offset, small=random.randint(2, 4))
+    question = question.replace("N", f"(n - {shift})").replace("K", "k")
+    formula = xd.formula(question)
+    for _ in range(3):
+        point = {"n": shift + random.randint(24, 29), "s": random.randint(23, 31), "k": random.randint(8, 12)}
+        point = {name: value for name, value in point.items() if re.search(rf"\b{name}\b", question)}
+        assert [formula(**point)] == list(xd.table(question, **point).values()), (question, point)
+    Lambdified(formula, point).hold(point, formula(**point))

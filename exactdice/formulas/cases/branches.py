@@ -12,9 +12,8 @@ from exactdice.algebra.ranges import Ranges, compared
 from exactdice.formulas.inequalities import EVERYWHERE, Region, at_least_zero, narrowed
 from exactdice.formulas.simplifying.functions import Expr, number
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_NARROW_CASE = 3e-5
-_FORMULA_PAIR_OF_CASES = 4e-4
+_SECONDS_PER_NARROWED_BRANCH = 3e-5
+_SECONDS_PER_PAIR_OF_BRANCHES = 4e-4
 
 Branches = list[tuple[Region, Expr]]
 ABSENT = sympy.Dummy("absent")  # The highest or lowest die of an empty part of a pool.
@@ -25,26 +24,26 @@ def everywhere(value: Expr) -> Branches:
 
 
 def within(region: Region, branches: Branches) -> Branches:
-    limits.spend(len(branches) * _FORMULA_NARROW_CASE)
-    return [(both, value) for own, value in branches if (both := narrowed(region, *own)) is not None]
+    limits.spend(len(branches) * _SECONDS_PER_NARROWED_BRANCH)
+    return [(both, value) for part, value in branches if (both := narrowed(region, *part)) is not None]
 
 
 def paired(left: Branches, right: Branches, rule: Callable[[Expr, Expr], Branches]) -> Branches:
     """The rule applied to each pair of branches that meet."""
     limits.check(len(left) * len(right), limits.FORMULA_CASES, "cases in a formula")
-    limits.spend(len(left) * len(right) * _FORMULA_PAIR_OF_CASES)
-    found = []
+    limits.spend(len(left) * len(right) * _SECONDS_PER_PAIR_OF_BRANCHES)
+    branches = []
     for region, a in left:
         for both, b in within(region, right):
-            found += within(both, rule(a, b))
-    return found
+            branches += within(both, rule(a, b))
+    return branches
 
 
 def added(parts: Sequence[Branches]) -> Branches:
-    found = everywhere(0)
+    total = everywhere(0)
     for part in parts:
-        found = paired(found, part, lambda a, b: everywhere(a + b))
-    return found
+        total = paired(total, part, lambda a, b: everywhere(a + b))
+    return total
 
 
 def mapped(branches: Branches, function: Callable[[Expr], Expr]) -> Branches:
@@ -52,39 +51,46 @@ def mapped(branches: Branches, function: Callable[[Expr], Expr]) -> Branches:
 
 
 def chosen(event: Branches, yes: Branches, no: Branches) -> Branches:
-    found = []
+    """The branches of `if event then yes else no`."""
+    branches = []
     for region, holds in event:
-        found += within(region, yes if holds else no)
-        limits.check(len(found), limits.FORMULA_CASES, "cases in a formula")
-    return found
+        branches += within(region, yes if holds else no)
+        limits.check(len(branches), limits.FORMULA_CASES, "cases in a formula")
+    return branches
 
 
-def tested(item: Branches, ranges: Ranges) -> Branches:
-    """The event that a number lies in some ranges."""
-    limits.spend(len(item) * len(ranges.edges) * _FORMULA_PAIR_OF_CASES)
-    found = []
+def event_in_ranges(item: Branches, ranges: Ranges) -> Branches:
+    """The event that a number lies in some ranges.
+
+    >>> for region, holds in event_in_ranges(everywhere(sympy.Symbol("k")), compared(">=", 3)):
+    ...     print(*(item.relation() for item in region), "gives", holds)
+    k <= 2 gives 0
+    k >= 3 gives 1
+    """
+    limits.spend(len(item) * len(ranges.edges) * _SECONDS_PER_PAIR_OF_BRANCHES)
+    event = []
     for region, value in item:
-        found += within(region, _inside(value, ranges))
-        limits.check(len(found), limits.FORMULA_CASES, "cases in a formula")
-    return found
+        event += within(region, _inside(value, ranges))
+        limits.check(len(event), limits.FORMULA_CASES, "cases in a formula")
+    return event
 
 
 def _inside(value: Expr, ranges: Ranges) -> Branches:
-    above, below = sympy.together(value).as_numer_denom()
-    found = []
+    numerator, denominator = sympy.together(value).as_numer_denom()
+    stretches = []
     # Multiplying by the denominator turns each inequality round where that is negative.
     for sign in (1, -1):
-        region = narrowed(EVERYWHERE, at_least_zero(sign * below, strict=True))
+        region = narrowed(EVERYWHERE, at_least_zero(sign * denominator, strict=True))
         if region is None:
             continue
         # The edges cut the line into stretches, which lie inside and outside by turns.
         inside = ranges.below
         for edge, strict in ranges.edges:
-            past = at_least_zero(sign * (above - number(edge) * below), strict)
-            found.append((narrowed(region, past.opposite()), inside))
+            past = at_least_zero(sign * (numerator - number(edge) * denominator), strict)
+            stretches.append((narrowed(region, past.opposite()), inside))
             region, inside = narrowed(region, past), not inside
-        found.append((region, inside))
-    return [(region, sympy.Integer(int(inside))) for region, inside in found if region is not None]
+        stretches.append((region, inside))
+    return [(region, sympy.Integer(int(inside))) for region, inside in stretches if region is not None]
 
 
 def best(parts: Sequence[Branches], highest: bool) -> Branches:
@@ -96,7 +102,7 @@ def best(parts: Sequence[Branches], highest: bool) -> Branches:
             return everywhere(a if b == ABSENT else b)
         return chosen(_inside(a - b, as_good), everywhere(a), everywhere(b))
 
-    found, *others = parts
+    leader, *others = parts
     for part in others:
-        found = paired(found, part, better)
-    return found
+        leader = paired(leader, part, better)
+    return leader

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import sympy
 
-from exactdice.formulas.cases.pieces import specialised, valued
+from exactdice.formulas.cases.pieces import specialised, valued_cells
 from exactdice.formulas.inequalities import (
     EVERYWHERE,
     Region,
@@ -28,6 +28,8 @@ _LEADING_VALUES = 30  # So many of a parameter's first values are tried, to find
 
 
 class Domain(NamedTuple):
+    """The parameters of a formula, and the conditions that their values must meet."""
+
     symbols: list[Expr]
     whole: set[Expr]  # The symbols that stand for whole numbers.
     region: Region = EVERYWHERE
@@ -49,7 +51,7 @@ class Domain(NamedTuple):
         return all(weight.xreplace(values).is_nonnegative for weight in self.weights)
 
     def holds(self, values: Mapping[Expr, Expr]) -> bool:
-        """Whether a point meets those too that are stated in words."""
+        """Whether a point is in the range: it is admitted, no roll fails there, and the `given` can happen."""
         if not self.admits(values):
             return False
         if self.failure is not None and _chance_at(self.failure, values) != 0:
@@ -61,16 +63,22 @@ def _chance_at(chance: Terms, values: Mapping[Expr, Expr]) -> Expr:
     return sum(value_at(expr, values) for region, expr in chance.items() if put(region, values) is not None)
 
 
-def _by_cells(chance: Terms, domain: Domain) -> Terms:
+def _without_overlaps(chance: Terms, domain: Domain) -> Terms:
     """The same chance in regions that do not overlap, without those in which it is 0."""
-    cells = valued([chance], itemgetter(0), domain.region, domain.whole)
+    cells = valued_cells([chance], itemgetter(0), domain.region, domain.whole)
     return {cell.region: cell.value for cell in cells if cell.value != 0}
 
 
 def without_failures(domain: Domain, failure: Terms) -> Domain | None:
-    """The part of the domain in which no roll fails, from a sum that is 0 just there. None if there is no such part."""
+    """The part of the domain in which no roll fails, from a sum that is 0 just there. None if there is no such part.
+
+    >>> n = sympy.Symbol("n")
+    >>> no_dice = {where(EVERYWHERE, -n): sympy.S.One}
+    >>> extent(without_failures(Domain([n], {n}, where(EVERYWHERE, n)), no_dice).region, n)
+    (1, None)
+    """
     holes, divisors, unclear = list(domain.holes), list(domain.divisors), {}
-    for cell, expr in _by_cells(failure, domain).items():
+    for cell, expr in _without_overlaps(failure, domain).items():
         known = cell | domain.region
         if any(all(implies(known, item) for item in hole) for hole in domain.holes):
             continue
@@ -81,6 +89,11 @@ def without_failures(domain: Domain, failure: Terms) -> Domain | None:
             divisors += [test.args[0] for test in tests]
         else:
             unclear[cell] = expr
+    return _with_holes(domain._replace(divisors=tuple(divisors), failure=unclear or None), holes)
+
+
+def _with_holes(domain: Domain, holes: list[Region]) -> Domain | None:
+    """The domain less some regions; None if they leave nothing."""
     region: Region | None = domain.region
     while region is not None:
         holes = [essential(hole, region) for hole in holes if possible(hole | region)]
@@ -91,7 +104,7 @@ def without_failures(domain: Domain, failure: Terms) -> Domain | None:
         ends = [item.opposite() for item in bounds if possible(region | {item}) and _covered(region | {item}, holes)]
         if not ends:
             region = essential(region, EVERYWHERE)
-            return domain._replace(region=region, holes=tuple(holes), divisors=tuple(divisors), failure=unclear or None)
+            return domain._replace(region=region, holes=tuple(holes))
         region = narrowed(region, *ends)
     return None
 
@@ -129,19 +142,19 @@ def _never_zero(expr: Expr, known: Region) -> bool:
 
 def where_given_happens(domain: Domain, chance: Terms) -> Domain:
     """Each parameter starts at the first value at which the `given` can happen: two different faces need two dice."""
-    given, region = _by_cells(chance, domain), domain.region
+    given, region = _without_overlaps(chance, domain), domain.region
     for symbol in domain.symbols:
         low, high = extent(region, symbol)
         if low is None:
             continue
         for first in range(low, low + _LEADING_VALUES):
-            if first == high or not _vanishes(given, {symbol: sympy.Integer(first)}, region):
+            if first == high or not _is_zero_at(given, {symbol: sympy.Integer(first)}, region):
                 break
             region = where(region, symbol - first - 1) or region
     return domain._replace(region=essential(region, EVERYWHERE), given=given)
 
 
-def _vanishes(chance: Terms, values: dict[Expr, Expr], known: Region) -> bool:
+def _is_zero_at(chance: Terms, values: dict[Expr, Expr], known: Region) -> bool:
     for cell, expr in chance.items():
         rest = put(cell | known, values)
         if rest is not None and possible(rest) and specialised(expr, values, rest) != 0:

@@ -20,18 +20,17 @@ from exactdice.formulas.inequalities import (
     put,
     where,
 )
-from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power, base_of, exponent_of
 from exactdice.formulas.simplifying.polishing import polished, vanishes
 from exactdice.formulas.simplifying.summation import Terms
 from exactdice.formulas.simplifying.tidying import tidied, without_floors
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_COMPARE_ON_SLICE = 2e-3
+_SECONDS_PER_SLICE_COMPARED = 2e-3
 
 Combine = Callable[[list[Expr]], Expr | None]  # A value from those of the sums, or None if there is none.
 _THIN = 24  # A region of fewer slices than this is looked at slice by slice.
 _LONG = 8  # Past so many terms, those with the same base are gathered.
-_RIVALS = 3  # So many of the most general expressions are tried in place of a cell's own.
+_RIVALS = 3  # So many of the most general expressions are tried in place of that of a cell.
 
 
 class Piece(NamedTuple):
@@ -41,7 +40,9 @@ class Piece(NamedTuple):
     value: Expr
 
 
-class Cell(NamedTuple):
+class ValuedCell(NamedTuple):
+    """A region in which one expression holds. It is thin if a few substitutions cover it, as they do 0 <= n <= 2."""
+
     region: Region
     value: Expr
     thin: bool
@@ -49,7 +50,7 @@ class Cell(NamedTuple):
 
 def _cells(sums: Sequence[Terms], known: Region) -> list[tuple[Region, list[Expr]]]:
     """Regions in each of which every term either counts or does not, with the value of each sum there."""
-    found = []
+    cells = []
     waiting = [(EVERYWHERE, [list(terms.items()) for terms in sums])]
     while waiting:
         cell, live = waiting.pop()
@@ -59,26 +60,35 @@ def _cells(sums: Sequence[Terms], known: Region) -> list[tuple[Region, list[Expr
         live = [[(region - true, expr) for region, expr in terms if not region & false] for terms in live]
         undecided = ordered({item for terms in live for region, _ in terms for item in region})
         if not undecided:
-            found.append((cell, [sympy.Add(*(expr for _, expr in terms)) for terms in live]))
-            limits.check(len(found), limits.FORMULA_CASES, "cases in a formula")
+            cells.append((cell, [sympy.Add(*(expr for _, expr in terms)) for terms in live]))
+            limits.check(len(cells), limits.FORMULA_CASES, "cases in a formula")
             continue
         # Bounds on one quantity are halved, which keeps the search shallow.
         one_quantity = len({item.terms for item in undecided}) <= 2
         split = undecided[len(undecided) // 2 if one_quantity else 0]
         waiting += [(side, live) for item in (split, split.opposite()) if (side := narrowed(cell, item)) is not None]
-    return found
+    return cells
 
 
 def _slices(cell: Region, known: Region) -> list[dict[Expr, Expr]] | None:
-    """If a region is thin, the few substitutions that cover it."""
-    whole = cell | known
-    for item in ordered(whole):
-        symbol, sign = min(((a, c) for a, c in item.terms if a.is_Symbol and abs(c) == 1), key=str, default=(None, 0))
-        if symbol is None or (item.expr - sign * symbol).has(symbol):
+    """If a region is thin, the few substitutions that cover it.
+
+    >>> n = sympy.Symbol("n")
+    >>> _slices(where(EVERYWHERE, n, 2 - n), EVERYWHERE)
+    [{n: 0}, {n: 1}, {n: 2}]
+    """
+    region = cell | known
+    for item in ordered(region):
+        solvable = [(atom, c) for atom, c in item.terms if atom.is_Symbol and abs(c) == 1]
+        if not solvable:
             continue
-        if implies(whole, Inequality(item.terms, item.constant - _THIN).opposite()):
+        symbol, sign = min(solvable, key=str)
+        if (item.expr - sign * symbol).has(symbol):
+            continue
+        # If the left side of the inequality stays small, each value of it is one slice.
+        if implies(region, Inequality(item.terms, item.constant - _THIN).opposite()):
             values = [{symbol: sign * (gap - item.expr) + symbol} for gap in range(_THIN)]
-            return [value for value in values if possible(put(whole, value))]
+            return [value for value in values if possible(put(region, value))]
     return None
 
 
@@ -86,10 +96,12 @@ def _may_divide_by_zero(expr: Expr, region: Region) -> bool:
     """A slice may make the numerator 0, and so hide that what stands below it is 0 too."""
     bounded = {symbol for item in region for symbol in item.symbols}
     divisors = [part.base for part in expr.atoms(sympy.Pow) if part.exp.is_negative]
-    linear = [
-        own for own in divisors if own.free_symbols <= bounded and own.is_polynomial() and sympy.Poly(own).is_linear
-    ]
-    return any((zero := where(region, own, -own)) is not None and possible(zero) for own in linear)
+    for divisor in divisors:
+        if divisor.free_symbols <= bounded and divisor.is_polynomial() and sympy.Poly(divisor).is_linear:
+            zero = where(region, divisor, -divisor)
+            if zero is not None and possible(zero):
+                return True
+    return False
 
 
 def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
@@ -103,7 +115,7 @@ def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
     if both_zero:
         return True
     for values in slices or ():
-        limits.spend(_FORMULA_COMPARE_ON_SLICE)
+        limits.spend(_SECONDS_PER_SLICE_COMPARED)
         rest = put(cell | known, values) or EVERYWHERE
         for base, exponent in (power.args for power in b.atoms(Power)):
             above = sympy.numer(base).xreplace(values)
@@ -120,28 +132,37 @@ def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
 def specialised(expr: Expr, values: dict[Expr, Expr], region: Region) -> Expr:
     """With values put in, sums added up, and 0 to a power that is positive throughout the region taken as 0."""
     expr = expr.xreplace(values).replace(lambda part: isinstance(part, FiniteSum), FiniteSum.doit)
-    zeros = [p for p in expr.atoms(Power) if p.args[0] == 0 and implies(region, at_least_zero(p.args[1] - 1))]
+    zeros = [p for p in expr.atoms(Power) if base_of(p) == 0 and implies(region, at_least_zero(exponent_of(p) - 1))]
     return tidied(expr.xreplace(dict.fromkeys(zeros, sympy.S.Zero)))
 
 
 def pieces(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Expr]) -> list[Piece]:
-    """The formula's pieces, the most general last."""
+    """The formula's pieces, the most general last. A cell joins another's piece if that expression holds in it too.
+
+    Here a case for n = 0 is not needed, since the general expression is 0 there as well:
+
+    >>> n = sympy.Symbol("n")
+    >>> terms = {where(EVERYWHERE, n - 1): 3 * n}
+    >>> pieces([terms], sum, where(EVERYWHERE, n), {n})
+    [Piece(regions=[frozenset()], value=3*n)]
+    """
     groups: dict[Expr, list[Region]] = {}
-    for cell in sorted(valued(sums, combine, known, whole), key=_generality):
+    for cell in sorted(valued_cells(sums, combine, known, whole), key=_generality):
         rivals = chain(islice(groups, _RIVALS), _neighbours(cell, groups, known), [cell.value])
         value = next(rival for rival in rivals if _agree(cell.value, rival, cell.region, known))
         groups.setdefault(value, []).append(cell.region)
-    found = []
+    merged = []
     for value, regions in groups.items():
-        others = [region for other, own in groups.items() if other != value for region in own]
+        others = [region for other, cells in groups.items() if other != value for region in cells]
         if len(sympy.Add.make_args(value)) > _LONG:
             value = tidied(value, compact=True)
-        value = polished(value, known | (regions[0] if len(regions) == 1 else EVERYWHERE))
-        found.append(Piece(_joined([essential(region, known) for region in regions], others, known), value))
-    return [*sorted(found[1:], key=place_of), *found[:1]]
+        throughout = known | regions[0] if len(regions) == 1 else known
+        value = polished(value, throughout)
+        merged.append(Piece(_joined([essential(region, known) for region in regions], others, known), value))
+    return [*sorted(merged[1:], key=place_of), *merged[:1]]
 
 
-def _neighbours(cell: Cell, groups: dict[Expr, list[Region]], known: Region) -> Iterator[Expr]:
+def _neighbours(cell: ValuedCell, groups: dict[Expr, list[Region]], known: Region) -> Iterator[Expr]:
     """For a thin cell, the less general expressions whose regions would meet it if one of their bounds were gone."""
     if not cell.thin:
         return
@@ -156,7 +177,7 @@ def _neighbours(cell: Cell, groups: dict[Expr, list[Region]], known: Region) -> 
                 break
 
 
-def valued(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Expr]) -> Iterator[Cell]:
+def valued_cells(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Expr]) -> Iterator[ValuedCell]:
     """Regions that do not overlap, each with one tidy expression."""
     for region, parts in _cells(sums, known):
         slices = _slices(region, known)
@@ -166,10 +187,10 @@ def valued(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Ex
                 parts = [specialised(part, only, put(region | known, only) or EVERYWHERE) for part in parts]
         value = combine([tidied(without_floors(part, whole)) for part in parts])
         if value is not None and not value.has(sympy.nan, sympy.zoo):
-            yield Cell(region, value, slices is not None)
+            yield ValuedCell(region, value, slices is not None)
 
 
-def _generality(cell: Cell) -> tuple[bool, int, str]:
+def _generality(cell: ValuedCell) -> tuple[bool, int, str]:
     """Wide cells with long expressions come first, since theirs may hold in the thin cells too."""
     return cell.thin, -sympy.count_ops(cell.value), str(cell.value)
 
@@ -186,26 +207,25 @@ def place_of(piece: Piece) -> list[tuple[int, list[str], int]]:
 
 def _joined(regions: list[Region], others: list[Region], known: Region) -> list[Region]:
     """As few and as simple regions as will cover these and meet none of the others."""
-    found: list[Region] = []
+    joined: list[Region] = []
     for region in regions:
-        if any(all(implies(region | known, item) for item in wider) for wider in found):
+        if any(all(implies(region | known, item) for item in wider) for wider in joined):
             continue
         for item in reversed(ordered(region)):
             if not any(possible((region - {item}) | other | known) for other in others):
                 region -= {item}
-        for i, earlier in enumerate(found):
-            hull = frozenset(
-                item
-                for own, other in ((region, earlier), (earlier, region))
-                for item in own
-                if implies(other | known, item)
-            )
+        for i, earlier in enumerate(joined):
+            hull = _bounds_that_hold(region, earlier | known) | _bounds_that_hold(earlier, region | known)
             if not any(possible(hull | other | known) for other in others):
-                found[i] = essential(hull, known)
+                joined[i] = essential(hull, known)
                 break
         else:
-            found.append(region)
-    return found
+            joined.append(region)
+    return joined
+
+
+def _bounds_that_hold(bounds: Region, region: Region) -> Region:
+    return frozenset(item for item in bounds if implies(region, item))
 
 
 def condition(regions: Sequence[Region]) -> Expr:

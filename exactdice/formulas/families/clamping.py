@@ -10,9 +10,9 @@ from exactdice.engine.terms.statistics import Count, Total
 from exactdice.engine.terms.stats import TOTAL, stat
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.families.exponential import Bounds, by_classes, cap_of
+from exactdice.formulas.families.face_sweep import SymbolBounds, by_classes, cap_of
 from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.measures import End, Measure, edges_of
+from exactdice.formulas.families.measures import Measure, PoolEnd, edges_of
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.simplifying.functions import Expr, number
 from exactdice.formulas.simplifying.summation import Terms
@@ -29,7 +29,11 @@ def clamped(law: Law, cap: int) -> Counts:
     return from_weights({**below, cap: law.beyond(cap, False)})
 
 
-def by_clamping(source: Source, terms: Terms, known: Region, bounds: Bounds) -> Terms:
+def by_clamping(source: Source, terms: Terms, known: Region, bounds: SymbolBounds) -> Terms:
+    """The expectation of terms that only compare exploding dice with bounded numbers.
+
+    For `n d6!! >= 9`, a die that shows 9 or more may as well show 9. That is a weighted die with finitely many faces.
+    """
     assert source.explosion
     edges = edges_of(source.counted)
     if source.one_die is None or not all(edge.is_Integer for edge in edges) or source.low < 0:
@@ -53,13 +57,14 @@ def _with_extra_dice(source: Source, die: Term) -> tuple[Term, dict[Expr, Measur
     """A die and its extra dice act as one die that shows their total, their count, their highest or their lowest."""
     symbol, measure = source.only
     if measure.extreme:
-        return stat(TOTAL, keep(die, "kh" if measure.extreme is End.HIGHEST else "kl", 1)), source.measures
+        return stat(TOTAL, keep(die, "kh" if measure.extreme is PoolEnd.HIGHEST else "kl", 1)), source.measures
     if measure.selections:
         raise NoFormulaError("it keeps several of a pool of exploding dice")
     if measure.statistic is Total:
         return stat(TOTAL, die), source.measures
-    ends = [
-        (int(source.low if low is None else low), int(source.high if high is None else high))
-        for low, high in measure.setting
-    ]
+    ends = []
+    for low, high in measure.setting:
+        first = source.low if low is None else low
+        last = source.high if high is None else high
+        ends.append((int(first), int(last)))
     return stat(Count(spans(list(ends))), die), {symbol: Measure(Total)}

@@ -11,22 +11,21 @@ from exactdice import limits
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches
-from exactdice.formulas.families.measures import Condition, Measure, Span, edges_of
+from exactdice.formulas.families.measures import FaceCondition, FaceSpan, Measure, edges_of
 from exactdice.formulas.inequalities import EVERYWHERE, Region, possible, where
 from exactdice.formulas.simplifying.functions import Expr
 from exactdice.formulas.simplifying.summation import total
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_PLACE_EDGE = 3e-4  # One place among the faces at which a condition may begin or end.
+_SECONDS_PER_PLACED_EDGE = 3e-4  # One place among the faces at which a condition may begin or end.
 
 
-class Faces(NamedTuple):
+class FaceRun(NamedTuple):
     """Consecutive faces, all with the same chance."""
 
     first: Expr
     last: Expr
     chance: Expr  # Of each one.
-    meets: frozenset[Condition]
+    meets: frozenset[FaceCondition]  # The conditions that they meet.
 
     def moment(self, exponent: int) -> Expr:
         """The sum of chance * face**exponent."""
@@ -36,17 +35,17 @@ class Faces(NamedTuple):
         return sympy.cancel(self.chance * total(face**exponent, face, self.first, self.last))
 
 
-def chance_of(condition: Condition, classes: Sequence[Faces]) -> Expr:
+def chance_of(condition: FaceCondition, classes: Sequence[FaceRun]) -> Expr:
     return sympy.Add(*(faces.moment(0) for faces in classes if condition in faces.meets))
 
 
-class Reroll(NamedTuple):
-    condition: Condition
+class RerollRule(NamedTuple):
+    condition: FaceCondition
     once: bool
 
 
-class Explosion(NamedTuple):
-    condition: Condition
+class ExplosionRule(NamedTuple):
+    condition: FaceCondition
     compound: bool
 
 
@@ -58,8 +57,8 @@ class Source:
     low: Expr
     high: Expr
     weights: dict[Expr, Expr] = field(default_factory=dict)  # For a die that is not a fair run of faces.
-    rerolls: tuple[Reroll, ...] = ()
-    explosion: Explosion | None = None  # It comes after the rerolls.
+    rerolls: tuple[RerollRule, ...] = ()
+    explosion: ExplosionRule | None = None  # It comes after the rerolls.
     written_weights: tuple[Expr, ...] = ()  # Each must be at least 0,
     needed_weights: tuple[Expr, ...] = ()  # and none of these may be 0.
     one_die: Term | None = None  # One of its dice as a pool, if that holds no parameter.
@@ -68,7 +67,7 @@ class Source:
     sizes: list[Expr] = field(default_factory=list)  # Each must be whole, and at least 0.
     is_rolled: bool = False  # Another roll decides the count.
     ideas: list[str] = field(default_factory=list)  # How it was averaged, for the working,
-    law: Any = None  # and the Spread that was used.
+    law: Any = None  # and the MassFunction that was used.
 
     @property
     def sides(self) -> Expr:
@@ -81,24 +80,25 @@ class Source:
 
     @property
     def explodes_on_top_face(self) -> bool:
-        return self.explosion is not None and self.explosion.condition == (Span(self.high, self.high),)
+        return self.explosion is not None and self.explosion.condition == (FaceSpan(self.high, self.high),)
 
     @property
     def only(self) -> tuple[Expr, Measure]:
+        """Its one statistic, with the symbol for it. A roll with several is refused."""
         if len(self.measures) != 1:
             raise NoFormulaError("it takes several statistics of one roll that cannot be followed together")
         return next(iter(self.measures.items()))
 
     @property
-    def counted(self) -> list[Condition]:
+    def counted(self) -> list[FaceCondition]:
         """The conditions of its statistics."""
         return [measure.setting for measure in self.measures.values() if measure.statistic.takes == "condition"]
 
     @property
-    def triggers(self) -> list[Condition]:
+    def triggers(self) -> list[FaceCondition]:
         """The conditions on which a die is rolled again."""
-        found = [reroll.condition for reroll in self.rerolls]
-        return [*found, self.explosion.condition] if self.explosion else found
+        rerolled = [reroll.condition for reroll in self.rerolls]
+        return [*rerolled, self.explosion.condition] if self.explosion else rerolled
 
     def symbol_for(self, measure: Measure) -> Expr:
         measure = measure._replace(met_by=None)  # On whole faces, its spans say the same.
@@ -109,8 +109,17 @@ class Source:
         self.measures[symbol] = measure
         return symbol
 
-    def classes(self, each_face: bool, known: Region) -> Iterator[tuple[Region, list[Faces]]]:
-        """For each way in which the conditions can fall among the faces: where that is so, and the classes."""
+    def classes(self, each_face: bool, known: Region) -> Iterator[tuple[Region, list[FaceRun]]]:
+        """For each way in which the conditions can fall among the faces: where that is so, and the classes.
+
+        A d6 that rerolls a 1 once has two classes:
+
+        >>> one, six = sympy.Integer(1), sympy.Integer(6)
+        >>> die = Source(one, one, six, rerolls=(RerollRule((FaceSpan(one, one),), once=True),))
+        >>> [(_, classes)] = die.classes(False, EVERYWHERE)
+        >>> [(faces.first, faces.last, faces.chance) for faces in classes]
+        [(1, 1, 1/36), (2, 6, 7/36)]
+        """
         for region, classes in self._first_roll([*self.counted, *self.triggers], each_face, known):
             for reroll in self.rerolls:
                 classes = _rerolled(classes, reroll)
@@ -121,19 +130,19 @@ class Source:
         """For each reroll that repeats and for the explosion, the chance of a face that ends it."""
         if not self.triggers:
             return []
-        found = []
+        chances = []
         for region, classes in self._first_roll(self.triggers, False, EVERYWHERE):
             for reroll in self.rerolls:
                 if not reroll.once:
-                    found.append((region, 1 - chance_of(reroll.condition, classes)))
+                    chances.append((region, 1 - chance_of(reroll.condition, classes)))
                 classes = _rerolled(classes, reroll)
             if self.explosion:
-                found.append((region, 1 - chance_of(self.explosion.condition, classes)))
-        return found
+                chances.append((region, 1 - chance_of(self.explosion.condition, classes)))
+        return chances
 
     def _first_roll(
-        self, conditions: list[Condition], each_face: bool, known: Region
-    ) -> Iterator[tuple[Region, list[Faces]]]:
+        self, conditions: list[FaceCondition], each_face: bool, known: Region
+    ) -> Iterator[tuple[Region, list[FaceRun]]]:
         one_by_one = each_face or bool(self.weights)
         firsts = self._each_face() if one_by_one else [self.low]
         all_weight = sum(self.weights.values())
@@ -142,9 +151,9 @@ class Source:
             for place, (first, following) in enumerate(pairwise(placing.cuts)):
                 met = frozenset(condition for condition in conditions if placing.meets(place, condition))
                 if self.weights:
-                    classes.append(Faces(first, first, self.weights[first] / all_weight, met))
+                    classes.append(FaceRun(first, first, self.weights[first] / all_weight, met))
                 else:
-                    classes.append(Faces(first, following - 1, 1 / self.sides, met))
+                    classes.append(FaceRun(first, following - 1, 1 / self.sides, met))
             yield placing.region, classes
 
     def _each_face(self) -> list[Expr]:
@@ -154,17 +163,17 @@ class Source:
         return sorted(self.weights) or [self.low + step for step in range(self.sides)]
 
 
-def _rerolled(classes: list[Faces], reroll: Reroll) -> list[Faces]:
+def _rerolled(classes: list[FaceRun], reroll: RerollRule) -> list[FaceRun]:
     """The classes with their chances after a reroll; none if it never ends."""
     hit = chance_of(reroll.condition, classes)
     if not reroll.once and sympy.cancel(1 - hit) == 0:
         return []
-    found = []
+    rerolled = []
     for faces in classes:
         stays = int(reroll.condition not in faces.meets)
         share = stays + hit if reroll.once else stays / (1 - hit)
-        found.append(faces._replace(chance=sympy.cancel(faces.chance * share)))
-    return found
+        rerolled.append(faces._replace(chance=sympy.cancel(faces.chance * share)))
+    return rerolled
 
 
 class _Placing(NamedTuple):
@@ -174,7 +183,7 @@ class _Placing(NamedTuple):
     cuts: list[Expr]  # The first face of each class, and the face after the last class.
     cut_at: dict[Expr, Expr]  # For each edge, the cut that parts the faces as it does.
 
-    def meets(self, place: int, condition: Condition) -> bool:
+    def meets(self, place: int, condition: FaceCondition) -> bool:
         """Whether the class in this place meets the condition."""
         for low, high in condition:
             begun = low is None or self.cuts.index(self.cut_at[low]) <= place
@@ -186,16 +195,16 @@ class _Placing(NamedTuple):
 
 def _placings(cuts: list[Expr], edges: Sequence[Expr], splitting: bool, known: Region) -> list[_Placing]:
     """Each way to sort edges in among the cuts. With `splitting`, an edge inside a class makes two of it."""
-    found = [_Placing(EVERYWHERE, cuts, {})]
+    placings = [_Placing(EVERYWHERE, cuts, {})]
     for edge in edges:
-        before, found = found, []
+        before, placings = placings, []
         for placing in before:
             for gaps, new_cuts, cut in _places_for(edge, placing.cuts, splitting):
-                limits.spend(_FORMULA_PLACE_EDGE)
+                limits.spend(_SECONDS_PER_PLACED_EDGE)
                 region = where(placing.region, *gaps)
                 if region is not None and possible(region | known):
-                    found.append(_Placing(region, new_cuts, {**placing.cut_at, edge: cut}))
-    return found
+                    placings.append(_Placing(region, new_cuts, {**placing.cut_at, edge: cut}))
+    return placings
 
 
 def _places_for(edge: Expr, cuts: list[Expr], splitting: bool) -> Iterator[tuple[list[Expr], list[Expr], Expr]]:

@@ -10,17 +10,17 @@ from exactdice.engine.terms.terms import Term
 from exactdice.formulas.simplifying.functions import Expr
 
 
-class Span(NamedTuple):
+class FaceSpan(NamedTuple):
     """Consecutive whole faces; None is no bound."""
 
     low: Expr | None
     high: Expr | None
 
 
-Condition = tuple[Span, ...]
+FaceCondition = tuple[FaceSpan, ...]
 
 
-def edges_of(conditions: Sequence[Condition]) -> list[Expr]:
+def edges_of(conditions: Sequence[FaceCondition]) -> list[Expr]:
     """The faces at which a span begins, and those just past the end of one."""
     edges = []
     for condition in conditions:
@@ -32,21 +32,31 @@ def edges_of(conditions: Sequence[Condition]) -> list[Expr]:
     return list(dict.fromkeys(edges))
 
 
-class End(Enum):
+class PoolEnd(Enum):
     HIGHEST = "highest"
     LOWEST = "lowest"
 
+    @property
+    def opposite(self) -> "PoolEnd":
+        return PoolEnd.LOWEST if self is PoolEnd.HIGHEST else PoolEnd.HIGHEST
+
 
 @dataclass(frozen=True)
-class Keep:
-    end: End
+class KeepDice:
+    end: PoolEnd
     count: Any  # A whole number, or an expression in the parameters.
 
 
 @dataclass(frozen=True)
-class Drop:
-    end: End
+class DropDice:
+    end: PoolEnd
     count: Any
+
+
+def selection_for(mode: str, count: Any) -> KeepDice | DropDice:
+    """The selection that `kh`, `kl`, `dh` or `dl` makes."""
+    end = PoolEnd.HIGHEST if mode in ("kh", "dh") else PoolEnd.LOWEST
+    return DropDice(end, count) if mode in ("dh", "dl") else KeepDice(end, count)
 
 
 class Measure(NamedTuple):
@@ -54,7 +64,7 @@ class Measure(NamedTuple):
 
     statistic: type[Statistic]
     setting: Any = None  # A size, a Condition, or for a pattern the function that judges it.
-    selections: tuple[Keep | Drop, ...] = ()  # In the order in which they act.
+    selections: tuple[KeepDice | DropDice, ...] = ()  # In the order in which they act.
     needs: int = 0  # The fewest dice for which it has a value.
     met_by: Callable[[Term], Term] | None = None  # For a count, its condition on a value that need not be whole.
 
@@ -68,15 +78,19 @@ class Measure(NamedTuple):
         return any(not isinstance(selection.count, int) for selection in self.selections)
 
     @property
-    def extreme(self) -> End | None:
+    def extreme(self) -> PoolEnd | None:
         """Its end, if it is the highest or the lowest die."""
         match self.selections:
-            case [Keep(end, 1)] if self.statistic is Total:
+            case [KeepDice(end, 1)] if self.statistic is Total:
                 return end
         return None
 
     def of(self, roll: Sequence[Any], scores: Sequence[Any]) -> Any:
-        """Its value on a roll from low to high, in which each die's score is given. Equal faces are equal objects."""
+        """Its value on a roll from low to high, in which each die's score is given. Equal faces are equal objects.
+
+        >>> Measure(Total, selections=(selection_for("dl", 1),)).of([2, 3, 6], [2, 3, 6])
+        9
+        """
         kept = range(len(roll))
         for selection in self.selections:
             kept = _selected(kept, selection)
@@ -88,16 +102,16 @@ class Measure(NamedTuple):
         return self.setting(value) if self.statistic is Pattern else value
 
 
-def _selected(places: range, selection: Keep | Drop) -> range:
+def _selected(places: range, selection: KeepDice | DropDice) -> range:
     count = min(selection.count, len(places))
-    if selection.end is End.LOWEST:
+    if selection.end is PoolEnd.LOWEST:
         at_end, rest = places[:count], places[count:]
     else:
         at_end, rest = places[len(places) - count :], places[: len(places) - count]
     match selection:
-        case Keep():
+        case KeepDice():
             return at_end
-        case Drop():
+        case DropDice():
             return rest
         case _:
             assert_never(selection)

@@ -10,8 +10,8 @@ from sympy.functions.combinatorial.numbers import stirling
 from exactdice.engine.terms.statistics import Count, Sets
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches, everywhere
-from exactdice.formulas.families.faces import Faces, Source, chance_of
-from exactdice.formulas.families.generating import Function, extracted, multiplied
+from exactdice.formulas.families.exponential_series import ExponentialSeries, extracted, multiplied
+from exactdice.formulas.families.faces import FaceRun, Source, chance_of
 from exactdice.formulas.families.measures import Measure
 from exactdice.formulas.inequalities import Region, narrowed
 from exactdice.formulas.simplifying.functions import Expr, falling
@@ -19,16 +19,24 @@ from exactdice.formulas.simplifying.summation import Terms, coefficients_in, com
 
 
 def by_moments(source: Source, terms: Terms, known: Region) -> Terms:
+    """The expectation of terms that are polynomials in one statistic X, from E[X], E[X**2] and so on.
+
+    >>> from exactdice.engine.terms.statistics import Distinct
+    >>> from exactdice.formulas.inequalities import EVERYWHERE
+    >>> two_d6 = Source(*map(sympy.Integer, (2, 1, 6)))
+    >>> by_moments(two_d6, {EVERYWHERE: two_d6.symbol_for(Measure(Distinct))}, EVERYWHERE)
+    {frozenset(): 11/6}
+    """
     symbol, measure = source.only
     polynomials = {region: coefficients_in(expr, [symbol]) for region, expr in terms.items()}
     if None in polynomials.values() or measure.selections or symbol in compared_in(terms):
         raise NoFormulaError("it needs more of its dice than a mean or a variance")
-    found = []
+    averaged = []
     for region, polynomial in polynomials.items():
         for (order,), coefficient in (polynomial or {}).items():
             moment = _moment(source, measure, order, known) if order else everywhere(1)
-            found += [(narrowed(region, *own), coefficient * value) for own, value in moment]
-    return gathered(found)
+            averaged += [(narrowed(region, *case), coefficient * value) for case, value in moment]
+    return gathered(averaged)
 
 
 def _moment(source: Source, measure: Measure, order: int, known: Region) -> Branches:
@@ -42,25 +50,30 @@ def _moment(source: Source, measure: Measure, order: int, known: Region) -> Bran
 
 
 def _of_sets(source: Source, size: int, order: int, known: Region) -> Branches:
-    """Of the faces that show too rarely, the falling moments count lists of different such faces."""
-    sides, rare, found = source.sides, sympy.Dummy(), []
-    one_face: Function = {(0, j, ()): 1 / (sides**j * factorial(j)) for j in range(size)}
-    function: Function = {(0, 0, ()): Fraction(1)}
+    """A moment of the number of faces that show at least `size` times, which is the sides less the rare faces.
+
+    The falling moment E[R (R - 1) ...] of the number R of rare faces counts lists of different faces that are all rare.
+    """
+    sides, rare = source.sides, sympy.Dummy()
+    moment = []
+    one_face: ExponentialSeries = {(0, j, ()): 1 / (sides**j * factorial(j)) for j in range(size)}
+    function: ExponentialSeries = {(0, 0, ()): Fraction(1)}
     polynomial = coefficients_in((sides - rare) ** order, [rare]) or {}
     for listed in range(order + 1):
         scale = sum(c * stirling(e, listed) for (e,), c in polynomial.items()) * falling(sides, listed)
         rest = multiplied(function, {((sides - listed) / sides, 0, ()): scale}, 0)
-        found += [(region, moments.get((), 0)) for region, moments in extracted(rest, source.count, known)]
+        moment += [(region, moments.get((), 0)) for region, moments in extracted(rest, source.count, known)]
         function = multiplied(function, one_face, 0)
-    return found
+    return moment
 
 
 def _of_exploding(source: Source, measure: Measure, order: int, known: Region) -> Branches:
     """One die's score X is that of its first roll, plus a fresh X if that roll explodes."""
     assert source.explosion
-    explodes, count, found = source.explosion.condition, source.count, []
+    explodes, count = source.explosion.condition, source.count
+    moment = []
 
-    def scored(classes: Sequence[Faces], exponent: int) -> Expr:
+    def scored(classes: Sequence[FaceRun], exponent: int) -> Expr:
         if measure.statistic is Count:
             return chance_of(measure.setting, classes)
         return sympy.Add(*(faces.moment(exponent) for faces in classes))
@@ -72,5 +85,5 @@ def _of_exploding(source: Source, measure: Measure, order: int, known: Region) -
         again = [faces for faces in classes if explodes in faces.meets]
         mean = scored(classes, 1) / stops
         square = (scored(classes, 2) + 2 * scored(again, 1) * mean) / stops
-        found.append((region, count * mean if order == 1 else count * square + count * (count - 1) * mean**2))
-    return found
+        moment.append((region, count * mean if order == 1 else count * square + count * (count - 1) * mean**2))
+    return moment

@@ -22,29 +22,31 @@ from exactdice.engine.terms.pools import Pool
 from exactdice.engine.terms.recipes import Rolling
 from exactdice.engine.terms.terms import Const, Term
 from exactdice.errors import NoFormulaError, UndefinedError
-from exactdice.formulas.families.variables import Generated, Variable
+from exactdice.formulas.families.rational_series import SeriesVariable
+from exactdice.formulas.families.variables import RandomVariable
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.simplifying.functions import Expr, number
 from exactdice.formulas.simplifying.summation import Terms, coefficients_in, compared_in, gathered, with_values
 from exactdice.language.core import building, forms
 from exactdice.language.core.forms import Program
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_GAME_STEP = 2e-4
+_SECONDS_PER_ELIMINATION_STEP = 2e-4  # Solving the equations takes the cube of the number of states.
 
 
-class Weighed(NamedTuple):
+class SymbolicChances(NamedTuple):
     """The chance of each value of a roll, and the weights that it uses."""
 
     chances: dict[Any, Expr]
     weights: list[Expr]
 
 
-Weigh = Callable[[Lowered], Weighed]
+ChancesOfRoll = Callable[[Lowered], SymbolicChances]
 _NOT_A_WEIGHT = "a parameter has another part in its game than the weight of a face; give it a value with --set"
 
 
 class FreeGame(Term):
+    """The term that stands for the result of a game with free weights."""
+
     free = True
 
     def __init__(self, bit: int, game: "SolvedGame") -> None:
@@ -53,7 +55,7 @@ class FreeGame(Term):
         self.whole = self.sort == NUMBER
 
 
-class _Expressions:
+class _SymbolicWeights:
     """Generating functions as expressions in x and the free weights."""
 
     zero, one = sympy.Integer(0), sympy.Integer(1)
@@ -73,12 +75,15 @@ class _Expressions:
         return weight * _expression(ways) / _expression(total)
 
 
-class SolvedGame(Variable):
-    """If its outcomes are not numbers, its symbol stands for their place among the `ends`."""
+class SolvedGame(RandomVariable):
+    """The result of a Markov chain whose transition chances are expressions.
+
+    If its outcomes are not numbers, its symbol stands for their place among the `ends`.
+    """
 
     def __init__(self, graph: Graph, root: int, weights: list[Expr]) -> None:
         self.graph, self.root, self.symbols = graph, root, [sympy.Dummy("roll")]
-        nodes = _explored(graph, root)
+        nodes = _reachable_nodes(graph, root)
         self.inside = [node for node in nodes if graph.kinds[node] != END]
         # Where a weight is 0 the game has other states, and may not end.
         self.weights = self.divisors = list(dict.fromkeys(weights))
@@ -86,10 +91,10 @@ class SolvedGame(Variable):
         self.ends = list(dict.fromkeys(outcomes))
         offsets = [graph.offsets[node] for node in loops.sums_in(graph, self.inside)]
         self.adds = bool(offsets)
-        self.is_counted = all(type(value) is int and value >= 0 for value in (*self.ends, *offsets))
+        is_natural = all(type(value) is int and value >= 0 for value in (*self.ends, *offsets))
         if len(loops.ways_out(graph, self.inside)) < len(self.inside):
             raise NoFormulaError("its game may never end")
-        if not self.is_counted and (self.adds or any(not isinstance(end, int | tuple) for end in self.ends)):
+        if not is_natural and (self.adds or any(not isinstance(end, int | tuple) for end in self.ends)):
             raise NoFormulaError("its game has free weights, and results that are negative or not whole")
         self.ideas = ["Each state has one linear equation, and they are solved together with the weights as symbols."]
 
@@ -97,40 +102,46 @@ class SolvedGame(Variable):
         return outcome if sorts_among(self.ends) == NUMBER else self.ends.index(outcome)
 
     def generating_function(self, x: Expr) -> Expr:
+        """The sum of P(result = k) x**k. Each state has one linear equation in the functions of the states."""
         graph = self.graph
         if loops.branches(graph, self.inside):
             raise NoFormulaError("its game has free weights, and adds up several calls")
         states = [node for node in self.inside if graph.is_named(node)]
-        limits.spend(len(states) ** 3 * _FORMULA_GAME_STEP)
+        limits.spend(len(states) ** 3 * _SECONDS_PER_ELIMINATION_STEP)
         rows = []
-        for place, (row, constant) in enumerate(equations_of(graph, states, set(self.inside), _Expressions(self, x))):
+        for place, (row, constant) in enumerate(
+            equations_of(graph, states, set(self.inside), _SymbolicWeights(self, x))
+        ):
             coefficients = [int(used == place) - row.get(used, 0) for used in range(len(states))]
             rows.append([sympy.expand(entry) for entry in (*coefficients, constant)])
         solved, _ = sympy.Matrix(rows).to_DM(field=True).rref()
         return sympy.factor(solved.to_Matrix()[states.index(self.root), -1])
 
     def averaged(self, terms: Terms, known: Region) -> Terms:
-        (symbol,), x = self.symbols, sympy.Dummy("x")
+        (symbol,) = self.symbols
+        x = sympy.Dummy("x")
         function = self.generating_function(x)
-        if not sympy.denom(function).has(x) or not self.adds:
-            found = []
-            for monomial, chance in sympy.collect(sympy.expand(sympy.numer(function)), x, evaluate=False).items():
-                value = sympy.degree(monomial, x) - sympy.degree(sympy.denom(function), x)
-                share = sympy.factor(chance / sympy.denom(function).subs(x, 1))
-                found += [(region, expr * share) for region, expr in with_values(terms, {symbol: value})]
-            return gathered(found)
+        numerator, denominator = sympy.fraction(function)
+        averaged = []
+        if not denominator.has(x) or not self.adds:
+            # There are finitely many results, and each is one term of the function.
+            for monomial, chance in sympy.collect(sympy.expand(numerator), x, evaluate=False).items():
+                value = sympy.degree(monomial, x) - sympy.degree(denominator, x)
+                share = sympy.factor(chance / denominator.subs(x, 1))
+                averaged += [(region, expr * share) for region, expr in with_values(terms, {symbol: value})]
+            return gathered(averaged)
         polynomials = {region: coefficients_in(expr, [symbol]) for region, expr in terms.items()}
         if symbol in compared_in(terms) or None in polynomials.values():
-            low = min(sympy.Poly(sympy.numer(function), x).monoms())[0]
-            return Generated(function, x, low, symbol).averaged(terms, known)
-        found = []
+            (low,) = min(sympy.Poly(numerator, x).monoms())
+            return SeriesVariable(function, x, low, symbol).averaged(terms, known)
+        # E[X**k] is the function at x = 1, after x d/dx has been applied k times.
         for region, polynomial in polynomials.items():
             for (order,), coefficient in (polynomial or {}).items():
                 moment = function
                 for _ in range(order):
                     moment = sympy.cancel(x * moment.diff(x))
-                found.append((region, coefficient * sympy.factor(moment.subs(x, 1))))
-        return gathered(found)
+                averaged.append((region, coefficient * sympy.factor(moment.subs(x, 1))))
+        return gathered(averaged)
 
 
 def _expression(ways: Any) -> Expr:
@@ -144,7 +155,7 @@ def _chances(graph: Graph, end: int) -> dict[Any, Expr]:
     return {value: _expression(ways) / _expression(law.total) for value, ways in law.ways.items()}
 
 
-def _explored(graph: Graph, root: int) -> list[int]:
+def _reachable_nodes(graph: Graph, root: int) -> list[int]:
     nodes = [root]
     for node in nodes:
         graph.expand(node)
@@ -160,11 +171,13 @@ def _explored(graph: Graph, root: int) -> list[int]:
     return nodes
 
 
-class Entrance:
+class SymbolicEntrance:
     """A game that no free parameter touches is left to the engine. In any other, the ways of a roll are expressions."""
 
-    def __init__(self, program: Program, values: Mapping[str, Number], depth: int | None, weigh: Weigh) -> None:
-        self.values, self.weigh = values, weigh
+    def __init__(
+        self, program: Program, values: Mapping[str, Number], depth: int | None, chances_of_roll: ChancesOfRoll
+    ) -> None:
+        self.values, self.chances_of_roll = values, chances_of_roll
         self.weights: list[Expr] = []
         self.games = Games(program, values, depth, Planner().solve)
         self.rules = Rules(Lowering(program, values, depth, Planner().solve), lambda *_: self, self._law_of)
@@ -174,7 +187,7 @@ class Entrance:
             raise NoFormulaError(_NOT_A_WEIGHT)
         if isinstance(term, Pool):
             raise NoFormulaError("its game has free weights, and names a pool of such dice")
-        chances, weights = self.weigh(Lowered(term, None, written))
+        chances, weights = self.chances_of_roll(Lowered(term, None, written))
         self.weights += weights
         return Counts(chances, 1)
 

@@ -10,12 +10,12 @@ from exactdice.algebra.die import run
 from exactdice.engine.counting import matching
 from exactdice.formulas.simplifying.lambdifying import RoundedOnce
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_POWER = 1e-4
-_FORMULA_POWER_SQUARED = 3e-11  # Times the square of the exponent: SymPy's fractions take quadratic time.
-_FORMULA_SUMMAND = 2e-4
-_FORMULA_SUMMAND_FACTOR = 5e-5
-_FORMULA_SUMMAND_BITS_SQUARED = 5e-12
+# The prices of working a formula out at a point. SymPy's fractions take quadratic time.
+_SECONDS_PER_POWER = 1e-4
+_SECONDS_PER_SQUARED_EXPONENT = 3e-11
+_SECONDS_PER_SUMMAND = 2e-4
+_SECONDS_PER_SUMMAND_FACTOR = 5e-5
+_SECONDS_PER_SQUARED_BIT = 5e-12  # Of one summand.
 
 Expr = Any  # SymPy has no types.
 _OUT_OF_REACH = 10**30  # Any larger exponent is refused all the same, and might overflow a float.
@@ -33,6 +33,14 @@ class Power(sympy.Function):  # type: ignore[misc]
         return sympy.S.One if base == 1 else None
 
 
+def base_of(power: Expr) -> Expr:
+    return power.args[0]
+
+
+def exponent_of(power: Expr) -> Expr:
+    return power.args[1]
+
+
 class IsZero(sympy.Function):  # type: ignore[misc]
     """1 where its argument is 0, and 0 elsewhere. Unlike a region, it can speak of numbers that are not whole."""
 
@@ -42,14 +50,20 @@ class IsZero(sympy.Function):  # type: ignore[misc]
 
 
 class FiniteSum(RoundedOnce, sympy.Sum):  # type: ignore[misc]
-    """A Sum that is added up term by term once its limits are numbers, and otherwise left as it is."""
+    """A Sum that is added up term by term once its limits are numbers, and otherwise left as it is.
+
+    >>> from sympy.abc import j, n
+    >>> squares = FiniteSum(j**2, (j, 1, n))
+    >>> squares.doit() == squares, squares.subs(n, 3).doit()
+    (True, 14)
+    """
 
     def _eval_simplify(self, **hints: Any) -> Expr:
         return self
 
     def doit(self, **hints: Any) -> Expr:
-        found = self._added(len(self.limits), {})
-        return self if found is None else found
+        total = self._added(len(self.limits), {})
+        return self if total is None else total
 
     def _added(self, depth: int, outer: Mapping[Expr, Expr]) -> Expr | None:
         """The innermost `depth` sums, with values for the indices of the others. None if a limit is no number."""
@@ -62,7 +76,7 @@ class FiniteSum(RoundedOnce, sympy.Sum):  # type: ignore[misc]
         if high < low:
             return sympy.S.Zero
         count = int(high - low) + 1
-        limits.spend(count * (_FORMULA_SUMMAND + _FORMULA_SUMMAND_FACTOR * len(self.function.args)))
+        limits.spend(count * (_SECONDS_PER_SUMMAND + _SECONDS_PER_SUMMAND_FACTOR * len(self.function.args)))
 
         # The middle term foretells the rest: the work of the sums inside it, and the length of its numbers.
         middle, before = low + count // 2, limits.spent()
@@ -71,7 +85,7 @@ class FiniteSum(RoundedOnce, sympy.Sum):  # type: ignore[misc]
             return None
         limits.foresee((limits.spent() - before) * (count - 1))
         bits = sample.p.bit_length() + sample.q.bit_length() if sample.is_Rational else 0
-        limits.spend(count * bits**2 * _FORMULA_SUMMAND_BITS_SQUARED)
+        limits.spend(count * bits**2 * _SECONDS_PER_SQUARED_BIT)
         others = (sympy.Integer(i) for i in range(low, high + 1) if i != middle)
         terms = [self._added(depth - 1, {**outer, index: i}) for i in others]
         return None if None in terms else sympy.Add(sample, *terms)
@@ -80,7 +94,7 @@ class FiniteSum(RoundedOnce, sympy.Sum):  # type: ignore[misc]
 class PatternSum(FiniteSum):
     """A Coefficient, written out as a sum over how many faces show twice, three times, and so on.
 
-    Its term has one binomial coefficient, C(sides, faces that show). With every index 0, each die shows its own face.
+    Its term has one binomial coefficient, C(sides, faces that show). With every index 0, all the dice differ.
     """
 
     def doit(self, **hints: Any) -> Expr:
@@ -94,7 +108,13 @@ class PatternSum(FiniteSum):
 
 
 class Coefficient(RoundedOnce, sympy.Function):  # type: ignore[misc]
-    """Coefficient(n, k, s) is the coefficient of x**n in (1 + x + ... + x**(k - 1)/(k - 1)!)**s."""
+    """Coefficient(n, k, s) is the coefficient of x**n in (1 + x + ... + x**(k - 1)/(k - 1)!)**s.
+
+    Times n!, it counts the rolls of n dice with s sides in which no face shows k times:
+
+    >>> 6 * Coefficient(3, 2, 6)
+    120
+    """
 
     @classmethod
     def eval(cls, dice: Expr, size: Expr, sides: Expr) -> Expr:
@@ -114,9 +134,9 @@ class Coefficient(RoundedOnce, sympy.Function):  # type: ignore[misc]
 def value_at(expr: Expr, values: Mapping[Expr, Expr]) -> Expr:
     """An expression with numbers for all its symbols, and its sums added up."""
     for power in expr.atoms(sympy.Pow, Power):
-        exponent = power.args[1].xreplace(values)
+        exponent = exponent_of(power).xreplace(values)
         length = float(min(abs(exponent), _OUT_OF_REACH)) if exponent.is_Rational else 0
-        limits.spend(_FORMULA_POWER + length**2 * _FORMULA_POWER_SQUARED)
+        limits.spend(_SECONDS_PER_POWER + length**2 * _SECONDS_PER_SQUARED_EXPONENT)
     return expr.xreplace(values).doit()
 
 
@@ -126,4 +146,5 @@ def number(value: Any) -> Expr:
 
 
 def falling(top: Expr, count: int) -> Expr:
+    """The falling factorial top (top - 1) ... with so many factors."""
     return sympy.Mul(*(top - i for i in range(count)))

@@ -1,8 +1,8 @@
 """SymPy expressions that `lambdify` works out exactly, and rounds once at the end.
 
 In floats, floor(t/6 - 1/6) is 0 at t = 7, and an alternating sum loses every digit. So these expressions print
-themselves as one call to `rounding`. Each class has the name of the one that it stands for, by which SymPy prints,
-sorts and hashes it.
+themselves as one call to `exact_evaluation`. Each class has the name of the one that it stands for, by which SymPy
+prints, sorts and hashes it.
 """
 
 import pickle
@@ -21,7 +21,7 @@ class RoundedOnce:
         symbols = list(sympy.ordered(self.free_symbols))
         # The generated code can reach nothing but its own text and what it imports.
         arguments = [repr(pickle.dumps((self, symbols))), *map(printer._print, symbols)]
-        name = printer._module_format(f"exactdice.formulas.simplifying.rounding.{function}")
+        name = printer._module_format(f"exactdice.formulas.simplifying.exact_evaluation.{function}")
         return f"{name}({', '.join(arguments)})"
 
     def _pythoncode(self, printer: Any) -> str:
@@ -65,57 +65,57 @@ class _Outermost(RoundedOnce):
 
     __slots__ = ()
     args: tuple[Any, ...]
-    _plain_class: Any
+    _sympy_class: Any
 
-    def _plain(self) -> Any:
-        return self._plain_class(*self.args, evaluate=False)
+    def _as_sympy(self) -> Any:
+        return self._sympy_class(*self.args, evaluate=False)
 
     @property
     def func(self) -> Any:
-        return self._plain_class
+        return self._sympy_class
 
     def __eq__(self, other: object) -> bool:
-        if isinstance(other, self._plain_class):
+        if isinstance(other, self._sympy_class):
             return bool(self.args == other.args)
-        return bool(self._plain() == other)
+        return bool(self._as_sympy() == other)
 
     def __hash__(self) -> int:
-        return hash(self._plain())
+        return hash(self._as_sympy())
 
     def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
-        return for_lambdify, (self._plain(),)
+        return for_lambdify, (self._as_sympy(),)
 
     def subs(self, *arguments: Any, **options: Any) -> Any:
-        return for_lambdify(self._plain().subs(*arguments, **options))
+        return for_lambdify(self._as_sympy().subs(*arguments, **options))
 
     def xreplace(self, rule: Any) -> Any:
-        return for_lambdify(self._plain().xreplace(rule))
+        return for_lambdify(self._as_sympy().xreplace(rule))
 
     def doit(self, **hints: Any) -> Any:
-        return for_lambdify(self._plain().doit(**hints))
+        return for_lambdify(self._as_sympy().doit(**hints))
 
     def _eval_simplify(self, **options: Any) -> Any:
-        return for_lambdify(sympy.simplify(self._plain(), **options))
+        return for_lambdify(sympy.simplify(self._as_sympy(), **options))
 
 
 class Add(_Outermost, sympy.Add):  # type: ignore[misc]
-    _plain_class = sympy.Add
+    _sympy_class = sympy.Add
 
 
 class Mul(_Outermost, sympy.Mul):  # type: ignore[misc]
-    _plain_class = sympy.Mul
+    _sympy_class = sympy.Mul
 
 
 class Pow(_Outermost, sympy.Pow):  # type: ignore[misc]
-    _plain_class = sympy.Pow
+    _sympy_class = sympy.Pow
 
 
 class Piecewise(_Outermost, sympy.Piecewise):  # type: ignore[misc]
-    _plain_class = sympy.Piecewise
+    _sympy_class = sympy.Piecewise
 
 
 _ROUNDINGS = {sympy.floor: floor, sympy.ceiling: ceiling}
-_OUTERMOST = {kind._plain_class: kind for kind in (Add, Mul, Pow, Piecewise)}
+_OUTERMOST = {kind._sympy_class: kind for kind in (Add, Mul, Pow, Piecewise)}
 
 
 def for_lambdify(expr: Any) -> Any:

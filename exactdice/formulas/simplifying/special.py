@@ -28,22 +28,27 @@ class _OfFunction(RoundedOnce, sympy.Function):  # type: ignore[misc]
 
 
 class SeriesTerm(_OfFunction):
-    """SeriesTerm(G, k) is the coefficient of x**k in a rational function G."""
+    """SeriesTerm(G, k) is the coefficient of x**k in a rational function G.
+
+    >>> from sympy.abc import x
+    >>> SeriesTerm(in_x(x / (6 - 5 * x), x), 2)  # The first six comes with the second roll.
+    5/36
+    """
 
     @classmethod
     def eval(cls, function: Expr, index: Expr) -> Expr:
         if function.free_symbols or not index.is_Integer:
             return None
         (x,) = function.variables
-        found = Series(0, [1])
+        series = Series(0, [1])
         for factor in sympy.Mul.make_args(function.expr.replace(Power, sympy.Pow)):
             base, exponent = factor.as_base_exp()
             limits.check(abs(int(exponent)), _LONGEST_POWER, "factors in a generating function")
             above, below = sympy.fraction(sympy.together(base))
             if exponent < 0:
                 above, below = below, above
-            found *= _quotient(_series(above, x), _series(below, x)) ** abs(int(exponent))
-        return number(fraction(found.coefficient(int(index))))
+            series *= _quotient(_series(above, x), _series(below, x)) ** abs(int(exponent))
+        return number(fraction(series.coefficient(int(index))))
 
     def _latex(self, printer: Any) -> str:
         function, index = self.args
@@ -53,12 +58,12 @@ class SeriesTerm(_OfFunction):
 def _series(polynomial: Expr, x: Expr) -> Series:
     coefficients = sympy.Poly(polynomial, x).all_coeffs()[::-1]
     limits.spend(len(coefficients) * costs.FORMULA_POLYNOMIAL_TERM)
-    return Series(0, *whole_multiple([fraction(own.p, own.q) for own in coefficients]))
+    return Series(0, *whole_multiple([fraction(value.p, value.q) for value in coefficients]))
 
 
 def _quotient(above: Series, below: Series) -> Series:
     sign = 1 if below.top[0] > 0 else -1
-    return above.times(sign * below.scale, -below.low).over([sign * own for own in below.top])
+    return above.times(sign * below.scale, -below.low).over([sign * value for value in below.top])
 
 
 class ResidueSum(_OfFunction):
@@ -72,12 +77,13 @@ class ResidueSum(_OfFunction):
         if function.free_symbols or not (count.is_Integer and residue.is_Integer and count >= 0):
             return None
         (x,) = function.variables
-        one, cycle = sympy.Poly(function.expr, x, domain="QQ"), sympy.Poly(x**modulus - 1, x, domain="QQ")
-        found = one**0
+        one_die, cycle = sympy.Poly(function.expr, x, domain="QQ"), sympy.Poly(x**modulus - 1, x, domain="QQ")
+        power = one_die**0
+        # By repeated squaring, with x**m = 1.
         for bit in bin(int(count))[2:]:
             limits.spend(int(modulus) ** 2 * (costs.FORMULA_POLYNOMIAL_TERM + limits.reducing(4 * int(count))))
-            found = (found**2 * one ** int(bit)).rem(cycle)
-        return found.nth(int(residue % modulus))
+            power = (power**2 * one_die ** int(bit)).rem(cycle)
+        return power.nth(int(residue % modulus))
 
 
 class Stirling(sympy.Function):  # type: ignore[misc]
@@ -101,12 +107,16 @@ class Stirling(sympy.Function):  # type: ignore[misc]
 def ordinary(expr: Expr) -> Expr:
     """With SymPy's own powers and ceilings, and a sum for each Stirling number."""
     taken = {symbol.name for symbol in expr.atoms(sympy.Symbol)}
-    index = sympy.Symbol(next(name for name in (*"jihl", *[f"i_{own}" for own in range(99)]) if name not in taken))
+    names = (*"jihl", *(f"i_{i}" for i in range(99)))
+    index = sympy.Symbol(next(name for name in names if name not in taken))
     return with_ceilings(expr.replace(Stirling, lambda n, k: Stirling.as_sum(n, k, index))).replace(Power, sympy.Pow)
 
 
 def with_ceilings(expr: Expr) -> Expr:
     """With -ceil(x) for each floor(-x)."""
-    floors = expr.atoms(sympy.floor)
-    negative = [own for own in floors if all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(*own.args))]
-    return expr.xreplace({part: -sympy.ceiling(-part.args[0]) for part in negative})
+    ceilings = {}
+    for floor in expr.atoms(sympy.floor):
+        (argument,) = floor.args
+        if all(term.as_coeff_Mul()[0] < 0 for term in sympy.Add.make_args(argument)):
+            ceilings[floor] = -sympy.ceiling(-argument)
+    return expr.xreplace(ceilings)

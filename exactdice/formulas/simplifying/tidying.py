@@ -9,14 +9,14 @@ from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSu
 from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm, Stirling
 from exactdice.formulas.simplifying.summation import coefficients_in
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_CANCEL = 2e-3
-_FORMULA_CANCEL_OPERATION = 2e-4
-_FORMULA_FACTOR_TERM = 5e-4
-_FORMULA_KEPT_PART = 3e-4
-_FORMULA_PAIR_OF_KEPT_PARTS = 5e-7
+_SECONDS_PER_CANCELLING = 2e-3
+_SECONDS_PER_CANCELLED_OPERATION = 2e-4
+_SECONDS_PER_FACTORED_TERM = 5e-4
+_SECONDS_PER_OPAQUE_PART = 3e-4
+_SECONDS_PER_PAIR_OF_OPAQUE_PARTS = 5e-7
 
-_KEPT = (
+# These are never multiplied out. An expression is tidied as a polynomial in them.
+_OPAQUE = (
     SeriesTerm,
     ResidueSum,
     Stirling,
@@ -27,17 +27,17 @@ _KEPT = (
     sympy.binomial,
     sympy.factorial,
     sympy.floor,
-)  # Never multiplied out.
+)
 _FACTORED_TERMS = 24  # A longer numerator is left as a sum.
 _LONGEST_PERIOD = 24  # Of roundings that are tried remainder by remainder.
 
 
-def _kept_in(expr: Expr) -> Iterator[Expr]:
-    if isinstance(expr, _KEPT):
+def _opaque_parts(expr: Expr) -> Iterator[Expr]:
+    if isinstance(expr, _OPAQUE):
         yield expr
     elif not (expr.is_Pow and expr.exp.is_negative):
         for arg in expr.args:
-            yield from _kept_in(arg)
+            yield from _opaque_parts(arg)
 
 
 def _one_power(powers: list[tuple[Expr, int]], compact: bool) -> tuple[Expr, Expr]:
@@ -64,30 +64,38 @@ def _factored(expr: Expr) -> Expr:
     """A quotient of polynomials in lowest terms, and in factors unless it is long."""
     if expr.is_Rational:
         return expr
-    limits.spend(_FORMULA_CANCEL + sympy.count_ops(expr) * _FORMULA_CANCEL_OPERATION)
+    limits.spend(_SECONDS_PER_CANCELLING + sympy.count_ops(expr) * _SECONDS_PER_CANCELLED_OPERATION)
     try:
         lowest = sympy.QQ.frac_field(*sorted(expr.free_symbols, key=str)).from_sympy(expr)
     except (ValueError, ZeroDivisionError, sympy.polys.polyerrors.BasePolynomialError):
         return sympy.factor(sympy.cancel(expr))
     above, below = lowest.numer.as_expr(), lowest.denom.as_expr()
-    limits.spend(len(lowest.numer) * _FORMULA_FACTOR_TERM)
+    limits.spend(len(lowest.numer) * _SECONDS_PER_FACTORED_TERM)
     return sympy.factor(above / below) if len(lowest.numer) <= _FACTORED_TERMS else above / sympy.factor(below)
 
 
 def tidied(expr: Expr, compact: bool = False) -> Expr:
-    """A sum with one term for each product of powers, binomial coefficients and sums; its coefficient is factored."""
-    kept = list(dict.fromkeys(_kept_in(expr)))
-    limits.spend(len(kept) * _FORMULA_KEPT_PART + len(kept) ** 2 * _FORMULA_PAIR_OF_KEPT_PARTS)
-    stand_ins = [sympy.Dummy() for _ in kept]
-    shape = coefficients_in(expr.xreplace(dict(zip(kept, stand_ins))), stand_ins)
+    """A sum with one term for each product of powers, binomial coefficients and sums; its coefficient is factored.
+
+    If `compact`, powers whose exponents differ by a constant are one term too.
+
+    >>> from sympy.abc import n
+    >>> tidied(n**2 * Power(2, n) + n * Power(2, n))
+    n*(n + 1)*Power(2, n)
+    """
+    opaque = list(dict.fromkeys(_opaque_parts(expr)))
+    limits.spend(len(opaque) * _SECONDS_PER_OPAQUE_PART + len(opaque) ** 2 * _SECONDS_PER_PAIR_OF_OPAQUE_PARTS)
+    stand_ins = [sympy.Dummy() for _ in opaque]
+    shape = coefficients_in(expr.xreplace(dict(zip(opaque, stand_ins))), stand_ins)
     if shape is None:
         return expr
     groups: dict[Expr, list[Expr]] = {}
     for exponents, coefficient in shape.items():
-        present = [(part, e) for part, e in zip(kept, exponents) if e]
+        present = [(part, e) for part, e in zip(opaque, exponents) if e]
         scale, power = _one_power([(part, e) for part, e in present if isinstance(part, Power)], compact)
-        rest = sympy.Mul(*(part**e for part, e in present if not isinstance(part, Power)))
-        if (compact or power == 1) and all(_is_polynomial(part) for part, _ in present if not isinstance(part, Power)):
+        others = [(part, e) for part, e in present if not isinstance(part, Power)]
+        rest = sympy.Mul(*(part**e for part, e in others))
+        if (compact or power == 1) and all(_is_polynomial(part) for part, _ in others):
             # Beside no power, a binomial coefficient reads better as part of one polynomial.
             scale, rest = scale * sympy.expand_func(rest), sympy.S.One
         groups.setdefault(power * rest, []).append(coefficient * scale)
@@ -95,7 +103,12 @@ def tidied(expr: Expr, compact: bool = False) -> Expr:
 
 
 def without_floors(expr: Expr, whole: Set[Expr]) -> Expr:
-    """Roundings of one whole parameter often cancel: then the expression is the same for each of its remainders."""
+    """The expression without floors, if those of one whole parameter cancel for each of its remainders.
+
+    >>> from sympy.abc import n
+    >>> without_floors(sympy.floor(n / 2) + sympy.floor((n + 1) / 2), {n})
+    n
+    """
     floors = expr.atoms(sympy.floor)
     symbols = {symbol for part in floors for symbol in part.free_symbols}
     if len(symbols) != 1 or not symbols <= whole:
@@ -109,8 +122,9 @@ def without_floors(expr: Expr, whole: Set[Expr]) -> Expr:
     period = sympy.ilcm(1, *(slope.q for slope in slopes))
     if period > _LONGEST_PERIOD:
         return expr
-    forms = {
-        tidied(expr.xreplace({part: part.args[0] - part.args[0].xreplace({symbol: r}) % 1 for part in floors}))
-        for r in map(sympy.Integer, range(period))
-    }
+    forms = set()
+    for remainder in map(sympy.Integer, range(period)):
+        # Once the remainder is known, floor(x) is x less a known fraction.
+        unrounded = {part: part.args[0] - part.args[0].xreplace({symbol: remainder}) % 1 for part in floors}
+        forms.add(tidied(expr.xreplace(unrounded)))
     return forms.pop() if len(forms) == 1 else expr

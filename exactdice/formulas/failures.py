@@ -7,10 +7,11 @@ import sympy
 from exactdice.algebra.ranges import compared
 from exactdice.engine.terms.functions import Reciprocal
 from exactdice.engine.terms.terms import Fail, If, Term
-from exactdice.formulas.cases.branches import Branches, chosen, everywhere, tested
-from exactdice.formulas.cases.splitting import Splitter, rank_in, with_choice_outside
+from exactdice.formulas.cases.branches import Branches, chosen, event_in_ranges, everywhere
 from exactdice.formulas.inequalities import where
 from exactdice.formulas.simplifying.functions import Expr, IsZero
+from exactdice.formulas.splitting import Splitter
+from exactdice.formulas.term_analysis import rank_in, with_choice_outside
 
 
 class Failures:
@@ -19,49 +20,49 @@ class Failures:
     def __init__(self, splitter: Splitter, whole: Set[Expr]) -> None:
         self.splitter = splitter
         self.whole = whole  # The symbols, of parameters and of statistics, that stand for whole numbers.
-        self._done: dict[Term, Branches] = {}
+        self._known: dict[Term, Branches] = {}
 
     def of(self, term: Term) -> Branches:
         # The engine refuses a fixed statistic that can fail, when it is asked for its distribution.
         if term.safe or self.splitter.is_fixed(term):
             return []
-        if term not in self._done:
-            self._done[term] = list(dict.fromkeys(self._found(with_choice_outside(term))))
-        return self._done[term]
+        if term not in self._known:
+            self._known[term] = list(dict.fromkeys(self._find(with_choice_outside(term))))
+        return self._known[term]
 
-    def _found(self, term: Term) -> Branches:
+    def _find(self, term: Term) -> Branches:
         splitter = self.splitter
         if (rank := rank_in(term)) and splitter.varies(rank.pool):
-            too_few = tested(splitter.fewest(rank.pool), compared("<", rank.needs))
+            too_few = event_in_ranges(splitter.fewest(rank.pool), compared("<", rank.needs))
             return self.of(rank.pool) + chosen(too_few, everywhere(1), [])
         if isinstance(term, Fail):
             return everywhere(1)
         if isinstance(term, If):
             return self.of(term.event) + chosen(splitter.event(term.event), self.of(term.yes), self.of(term.no))
-        found = [branch for arg in term.args for branch in self.of(arg)]
+        failures = [branch for arg in term.args for branch in self.of(arg)]
         if isinstance(term, Reciprocal):
-            found += self._zeros(splitter.branches(term.divisor))
+            failures += self._zeros(splitter.branches(term.divisor))
         if source := splitter.sources.get(term):
             for weight in source.needed_weights:
-                found += self._zeros(everywhere(weight))
-            found += self._zeros(source.stopping_chances())
-        return found
+                failures += self._zeros(everywhere(weight))
+            failures += self._zeros(source.stopping_chances())
+        return failures
 
     def _zeros(self, number: Branches) -> Branches:
         """Where a number is 0."""
-        found = []
+        zeros = []
         for region, value in number:
             numerator = sympy.factor(sympy.numer(sympy.together(value)))
             if numerator == 0:
-                found.append((region, sympy.S.One))
+                zeros.append((region, sympy.S.One))
             for factor in numerator.as_powers_dict():
                 if factor.is_Rational:
                     continue
                 if not self._is_linear_in_wholes(factor):
-                    found.append((region, IsZero(factor)))
+                    zeros.append((region, IsZero(factor)))
                 elif (zero := where(region, factor, -factor)) is not None:
-                    found.append((zero, sympy.S.One))
-        return found
+                    zeros.append((zero, sympy.S.One))
+        return zeros
 
     def _is_linear_in_wholes(self, expr: Expr) -> bool:
         return all(atom == 1 or atom in self.whole for atom in expr.as_coefficients_dict())

@@ -6,10 +6,12 @@ from typing import Any, Protocol
 from exactdice.algebra.ranges import Bound
 from exactdice.engine.terms.statistics import Pattern, Total
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.families.measures import End, Keep, Measure
+from exactdice.formulas.families.measures import KeepDice, Measure, PoolEnd
 
 
-class Watch(Protocol):
+class Tracker(Protocol):
+    """A small automaton that reads how many dice show each face, and ends with the value of one statistic."""
+
     measure: Measure
     start: Any
 
@@ -23,16 +25,23 @@ class Watch(Protocol):
         """The value; None if there is none."""
 
 
-def watch_for(measure: Measure, cap: Bound, dice: Bound) -> Watch:
+def tracker_for(measure: Measure, cap: Bound, dice: Bound) -> Tracker:
+    """The tracker with the fewest states for a measure of at most so many dice.
+
+    >>> two_highest = tracker_for(Measure(Total, selections=(KeepDice(PoolEnd.HIGHEST, 2),)), inf, inf)
+    >>> after_a_six = two_highest.step(two_highest.start, face=6, score=6, count=1)
+    >>> two_highest.finish(two_highest.step(after_a_six, face=4, score=4, count=3))
+    10
+    """
     match measure.selections:
         case []:
-            return _Scores(measure, cap) if measure.additive else _Steps(measure, cap)
-        case [Keep(End.HIGHEST, count)] if measure.statistic is Total and count <= dice:
-            return _HighestTotal(measure, count)
-    return _HeldDice(measure, dice)
+            return _ScoreTracker(measure, cap) if measure.additive else _StatisticTracker(measure, cap)
+        case [KeepDice(PoolEnd.HIGHEST, count)] if measure.statistic is Total and count <= dice:
+            return _HighestTotalTracker(measure, count)
+    return _HeldDiceTracker(measure, dice)
 
 
-class _Scores:
+class _ScoreTracker:
     """A total or a count of all the dice."""
 
     start = 0
@@ -52,7 +61,7 @@ class _Scores:
         return state
 
 
-class _Steps:
+class _StatisticTracker:
     """Any other statistic of all the dice, by its own steps."""
 
     def __init__(self, measure: Measure, cap: Bound) -> None:
@@ -71,7 +80,7 @@ class _Steps:
         return self.measure.setting(value) if self.measure.statistic is Pattern else value
 
 
-class _HighestTotal:
+class _HighestTotalTracker:
     """The total of the highest dice. Its state is how many have been taken, and their total."""
 
     start = (0, 0)
@@ -92,17 +101,17 @@ class _HighestTotal:
         return total if taken >= self.measure.needs else None
 
 
-class _HeldDice:
+class _HeldDiceTracker:
     """Any statistic after keeps and drops. Its state is the dice, at one end, that the first keep can reach."""
 
     start = ()
 
     def __init__(self, measure: Measure, dice: Bound) -> None:
         self.measure = measure
-        held, self.end, passed = dice, End.HIGHEST, 0
+        held, self.end, passed = dice, PoolEnd.HIGHEST, 0
         for selection in measure.selections:
             passed += selection.count
-            if isinstance(selection, Keep):
+            if isinstance(selection, KeepDice):
                 held, self.end = min(passed, dice), selection.end
                 break
         if held == inf:
@@ -114,7 +123,7 @@ class _HeldDice:
 
     def step(self, state: Any, face: Any, score: Any, count: int) -> Any:
         seen = state + ((face, score),) * count
-        return seen[: self.held] if self.end is End.HIGHEST else seen[max(len(seen) - self.held, 0) :]
+        return seen[: self.held] if self.end is PoolEnd.HIGHEST else seen[max(len(seen) - self.held, 0) :]
 
     def finish(self, state: Any) -> Any:
         rising = state[::-1]

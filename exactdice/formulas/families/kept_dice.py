@@ -8,8 +8,8 @@ from exactdice.engine.terms.statistics import Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import everywhere
 from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.measures import Drop, End, Keep, Measure
-from exactdice.formulas.families.spreads import Spread
+from exactdice.formulas.families.mass_functions import MassFunction
+from exactdice.formulas.families.measures import DropDice, KeepDice, Measure, PoolEnd
 from exactdice.formulas.inequalities import EVERYWHERE, Region, where
 from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power
 from exactdice.formulas.simplifying.summation import Terms, coefficients_in, compared_in, gathered
@@ -17,45 +17,56 @@ from exactdice.formulas.simplifying.summation import Terms, coefficients_in, com
 _ZERO = sympy.S.Zero
 
 
-def _kept(source: Source, measure: Measure) -> Keep:
+def _as_keep(source: Source, measure: Measure) -> KeepDice:
+    """The keep that a measure comes to: to drop the k lowest of n dice is to keep the n - k highest."""
     if measure.statistic is not Total or not source.fair:
         raise NoFormulaError("the number of dice to keep is free, and it is not the total of fair dice that is asked")
     match measure.selections:
-        case [Keep() as keep] | [Keep() as keep, Keep(_, 1)] if len(measure.selections) == 1 or measure.needs:
+        case [KeepDice() as keep]:
             return keep
-        case [Drop(end, count)]:
-            return Keep(End.LOWEST if end is End.HIGHEST else End.HIGHEST, source.count - count)
+        case [KeepDice() as keep, KeepDice(_, 1)] if measure.needs:
+            return keep
+        case [DropDice(end, count)]:
+            return KeepDice(end.opposite, source.count - count)
     raise NoFormulaError("it keeps or drops a free number of dice, and then keeps or drops again")
 
 
-def _exactly(source: Source, end: End, face: Expr, dice: Expr) -> Expr:
+def _exactly(source: Source, end: PoolEnd, face: Expr, dice: Expr) -> Expr:
     """The chance that so many dice reach a face, seen from the end that is kept."""
-    near = (source.high + 1 - face if end is End.HIGHEST else face - source.low + 1) / source.sides
+    reaching = source.high + 1 - face if end is PoolEnd.HIGHEST else face - source.low + 1
+    near = reaching / source.sides
     return sympy.binomial(source.count, dice) * Power(near, dice) * Power(sympy.factor(1 - near), source.count - dice)
 
 
-def _ranked(source: Source, keep: Keep) -> Spread:
-    def reach(face: Expr) -> Expr:
+def _ranked(source: Source, keep: KeepDice) -> MassFunction:
+    """The distribution of the last die that is kept."""
+
+    def at_least(face: Expr) -> Expr:
         j = sympy.Dummy("j")
-        if keep.end is End.HIGHEST:
+        if keep.end is PoolEnd.HIGHEST:
             return FiniteSum(_exactly(source, keep.end, face, j), (j, keep.count, source.count))
         return FiniteSum(_exactly(source, keep.end, face - 1, j), (j, 0, keep.count - 1))
 
     idea = "A ranked die reaches a face when enough of the dice do."
-    return Spread(
+    return MassFunction(
         EVERYWHERE,
         source.low,
         source.high,
-        lambda t: reach(t) - reach(t + 1),
-        lambda t: everywhere(reach(t)),
+        lambda t: at_least(t) - at_least(t + 1),
+        lambda t: everywhere(at_least(t)),
         idea=idea,
     )
 
 
-def _ways(source: Source, keep: Keep, total: Expr, or_less: bool) -> Expr:
+def _chance_of_total(source: Source, keep: KeepDice, total: Expr, or_less: bool) -> Expr:
     """The chance of a total of the highest dice with faces from 1.
 
     The lowest kept die shows v, and a dice lie above it. Their excess over v is counted by inclusion and exclusion.
+    Of the other dice, b lie below v. The two highest of 3d6 are both sixes in 16 of the 216 rolls:
+
+    >>> three_d6 = Source(*map(sympy.Integer, (3, 1, 6)))
+    >>> _chance_of_total(three_d6, KeepDice(PoolEnd.HIGHEST, 2), 12, or_less=False).doit()
+    2/27
     """
     n, s, k = source.count, source.sides, keep.count
     v, a, b, i = (sympy.Dummy(name) for name in "vabi")
@@ -66,8 +77,9 @@ def _ways(source: Source, keep: Keep, total: Expr, or_less: bool) -> Expr:
     return Power(1 / s, n) * FiniteSum(sympy.binomial(n, a) * rest * above, (a, 0, k - 1), (v, 1, s))
 
 
-def spreads(source: Source, measure: Measure) -> Iterator[Spread]:
-    keep = _kept(source, measure)
+def mass_functions(source: Source, measure: Measure) -> Iterator[MassFunction]:
+    """The distribution of a ranked die, or of the total of the kept dice."""
+    keep = _as_keep(source, measure)
     if measure.needs:
         yield _ranked(source, keep)
         return
@@ -78,36 +90,35 @@ def spreads(source: Source, measure: Measure) -> Iterator[Spread]:
 
     def from_one(total: Expr) -> Expr:
         # The lowest dice are the highest of dice with their faces turned round.
-        return total - low + keep.count if keep.end is End.HIGHEST else high - total + keep.count
+        return total - low + keep.count if keep.end is PoolEnd.HIGHEST else high - total + keep.count
 
-    def reach(total: Expr) -> Expr:
-        if keep.end is End.HIGHEST:
-            return 1 - _ways(source, keep, from_one(total - 1), True)
-        return _ways(source, keep, from_one(total), True)
+    def at_least(total: Expr) -> Expr:
+        if keep.end is PoolEnd.HIGHEST:
+            return 1 - _chance_of_total(source, keep, from_one(total - 1), True)
+        return _chance_of_total(source, keep, from_one(total), True)
 
-    yield Spread(
+    yield MassFunction(
         where(EVERYWHERE, keep.count - 1),
         low,
         high,
-        lambda total: _ways(source, keep, from_one(total), False),
-        lambda total: everywhere(reach(total)),
+        lambda total: _chance_of_total(source, keep, from_one(total), False),
+        lambda total: everywhere(at_least(total)),
         idea="Fix the face of the last die that is kept and the number of dice beyond it, and add over all such cases.",
     )
-    yield Spread(where(EVERYWHERE, -keep.count), _ZERO, _ZERO, lambda _: sympy.S.One)
+    yield MassFunction(where(EVERYWHERE, -keep.count), _ZERO, _ZERO, lambda _: sympy.S.One)
 
 
 def by_mean(source: Source, terms: Terms, known: Region) -> Terms:
-    """Each face adds the kept dice that reach it."""
+    """The expectation of terms that are linear in the kept total. Each face adds the kept dice that reach it."""
     symbol, measure = source.only
-    keep, polynomials = (
-        _kept(source, measure),
-        {region: coefficients_in(expr, [symbol]) for region, expr in terms.items()},
-    )
-    if symbol in compared_in(terms) or any(own is None or max(own) > (1,) for own in polynomials.values()):
+    keep = _as_keep(source, measure)
+    polynomials = [coefficients_in(expr, [symbol]) for expr in terms.values()]
+    is_linear = all(polynomial is not None and max(polynomial) <= (1,) for polynomial in polynomials)
+    if symbol in compared_in(terms) or not is_linear:
         raise NoFormulaError("it needs more of its kept dice than their mean")
     t, j = sympy.Dummy("t"), sympy.Dummy("j")
     # If only j < k dice reach a face, the die of rank k does not, and k - j of the kept dice do not.
     dice, short = (sympy.S.One, sympy.S.One) if measure.needs else (keep.count, keep.count - j)
     missing = FiniteSum(short * _exactly(source, keep.end, t, j), (j, 0, keep.count - 1), (t, source.low, source.high))
-    mean = dice * source.high - missing if keep.end is End.HIGHEST else dice * source.low + missing
+    mean = dice * source.high - missing if keep.end is PoolEnd.HIGHEST else dice * source.low + missing
     return gathered((region, expr.xreplace({symbol: mean})) for region, expr in terms.items())

@@ -12,8 +12,18 @@ from exactdice.formulas.inequalities import Region, extent, narrowed, ordered, p
 from exactdice.formulas.simplifying.functions import Expr, number
 
 Point = dict[Expr, Expr]
-_WHOLE = (3, 2, 5, 1, 4, 0, 7, 6, 9, 13, -1, 21)
-_ANY = (Fraction(1, 3), Fraction(2, 7), 1, 0, 2, Fraction(-3, 2), Fraction(3, 4), Fraction(1, 2), Fraction(9, 10))
+_SMALL_WHOLES = (3, 2, 5, 1, 4, 0, 7, 6, 9, 13, -1, 21)
+_SMALL_RATIONALS = (
+    Fraction(1, 3),
+    Fraction(2, 7),
+    1,
+    0,
+    2,
+    Fraction(-3, 2),
+    Fraction(3, 4),
+    Fraction(1, 2),
+    Fraction(9, 10),
+)
 _MIDDLING = 7  # Most of the small whole values lie from 0 to this.
 _SAMPLES = 400  # With three parameters or more, so many combinations of small values are drawn.
 _TYPICAL = (4, 3, 5)  # Large enough for a roll to be interesting, and small enough to be cheap.
@@ -23,8 +33,8 @@ _NUDGES = (0, 1, -1, 2, -2, 3, -3)
 
 def small_points(domain: Domain) -> Iterator[Point]:
     """In a scattered order that is always the same. A range that starts far from 0 is moved there."""
-    starts = {symbol: _start(domain.region, symbol) for symbol in domain.symbols}
-    choices = [_WHOLE if symbol in domain.whole else _ANY for symbol in domain.symbols]
+    starts = {symbol: _offset(domain.region, symbol) for symbol in domain.symbols}
+    choices = [_SMALL_WHOLES if symbol in domain.whole else _SMALL_RATIONALS for symbol in domain.symbols]
     random = Random(0)
     if len(choices) < 3:
         rows = list(product(*choices))
@@ -38,7 +48,7 @@ def small_points(domain: Domain) -> Iterator[Point]:
             yield point
 
 
-def _start(region: Region, symbol: Expr) -> int:
+def _offset(region: Region, symbol: Expr) -> int:
     """What must be added to the small values of a symbol for most of them to lie within its bounds."""
     low, high = extent(region, symbol)
     if low is not None and low > _MIDDLING:
@@ -49,10 +59,16 @@ def _start(region: Region, symbol: Expr) -> int:
 
 
 def boundary_points(domain: Domain, regions: Sequence[Region]) -> Iterator[Point]:
-    """A point in each region, and for each of its bounds the last point inside and the first outside."""
+    """A point in each region, and for each of its bounds the last point inside and the first outside.
+
+    >>> from exactdice.formulas.inequalities import EVERYWHERE, where
+    >>> k = sympy.Symbol("k")
+    >>> list(boundary_points(Domain([k], {k}), [where(EVERYWHERE, 500 - k)]))
+    [{k: 4}, {k: 500}, {k: 501}]
+    """
     typical = _typical(domain)
-    for own in regions:
-        region = own | domain.region
+    for case in regions:
+        region = case | domain.region
         yield from _nearest(domain, region, typical)
         for bound in ordered(region):
             for side in (bound, bound.opposite()):
@@ -63,22 +79,23 @@ def far_points(domain: Domain, regions: Sequence[Region]) -> Iterator[Point]:
     """Points as far into each region as it allows: along each parameter, and along all at once."""
     whole = _typical(domain).keys()
     directions = [*({symbol} for symbol in whole), set(whole)]
-    for distance, own in product(_DISTANCES, regions):
-        region = own | domain.region
+    for distance, case in product(_DISTANCES, regions):
+        region = case | domain.region
         for start, moving in product(_nearest(domain, region, _typical(domain)), directions):
             target = {symbol: int(start[symbol]) + (distance if symbol in moving else 0) for symbol in whole}
             yield from _nearest(domain, region, target)
 
 
 def _typical(domain: Domain) -> dict[Expr, int]:
-    return dict(zip((symbol for symbol in domain.symbols if symbol in domain.whole), cycle(_TYPICAL)))
+    whole = [symbol for symbol in domain.symbols if symbol in domain.whole]
+    return dict(zip(whole, cycle(_TYPICAL)))
 
 
 def _nearest(domain: Domain, region: Region | None, target: Mapping[Expr, int]) -> Iterator[Point]:
     """One point of the domain in the region with its whole parameters near the target, if one can be found."""
     others = [symbol for symbol in domain.symbols if symbol not in domain.whole]
     for wholes in islice(_whole_points(region, target), len(_NUDGES)):
-        for row in islice(product(_ANY, repeat=len(others)), _SAMPLES):
+        for row in islice(product(_SMALL_RATIONALS, repeat=len(others)), _SAMPLES):
             point = wholes | dict(zip(others, map(number, row)))
             if domain.admits(point):
                 yield point

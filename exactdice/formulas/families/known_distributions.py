@@ -10,66 +10,79 @@ from exactdice import limits
 from exactdice.engine.terms.statistics import Count, Distinct, Kind, Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches, everywhere
-from exactdice.formulas.families import kept
+from exactdice.formulas.families import kept_dice
 from exactdice.formulas.families.faces import Source, chance_of
-from exactdice.formulas.families.measures import End, Keep, Measure
-from exactdice.formulas.families.spreads import Spread, over_spreads
+from exactdice.formulas.families.mass_functions import MassFunction, expectation_over
+from exactdice.formulas.families.measures import KeepDice, Measure, PoolEnd
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, where
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSum, PatternSum, Power, falling
 from exactdice.formulas.simplifying.special import Stirling
 from exactdice.formulas.simplifying.summation import UNROLLED, Terms, gathered, total
 
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
-_TOTALS = "Share out the total as if no die had a top face, and correct for that by inclusion and exclusion."
-_KINDS = (
+_IDEA_OF_TOTALS = "Share out the total as if no die had a top face, and correct for that by inclusion and exclusion."
+_IDEA_OF_KINDS = (
     "A face that shows fewer than k times has the series of $exp(x)$ up to $x^(k-1)$, and the faces multiply. "
     "A set of more than half the dice can be on one face only."
 )
-_INDICES = 12  # For larger sets the nested sum is too slow to add up, and a coefficient stands in its place.
+_LARGEST_NESTED_SET = 12  # Past this the nested sum is too slow to add up, and a coefficient stands in its place.
 
 
 def by_distribution(source: Source, terms: Terms, known: Region) -> Terms:
+    """The expectation of terms in one statistic, as a sum over its values. For the chance that 2d6 shows 7:
+
+    >>> two_d6 = Source(*map(sympy.Integer, (2, 1, 6)))
+    >>> roll = two_d6.symbol_for(Measure(Total))
+    >>> by_distribution(two_d6, {where(EVERYWHERE, roll - 7, 7 - roll): _ONE}, EVERYWHERE)
+    {frozenset(): 1/6}
+    """
     symbol, measure = source.only
-    spreads = list(_spreads(source, measure, known))
-    source.ideas = [spread.idea for spread in spreads if spread.idea]
-    source.law = next((spread for spread in reversed(spreads) if spread.idea), None)
-    return over_spreads(spreads, symbol, terms, known)
+    mass_functions = list(_mass_functions(source, measure, known))
+    source.ideas = [part.idea for part in mass_functions if part.idea]
+    source.law = next((part for part in reversed(mass_functions) if part.idea), None)
+    return expectation_over(mass_functions, symbol, terms, known)
 
 
 def by_multinomial(source: Source, terms: Terms, known: Region) -> Terms:
     """Counts of faces that exclude one another. Each takes its dice from those that the earlier ones have left."""
-    # The innermost sum is over a count that is compared as it is, so that its bounds need no rounding.
     factors = [pair for region in terms for item in region for pair in item.terms]
-    measures = sorted(
-        source.measures.items(), key=lambda own: -max([abs(c) for atom, c in factors if atom == own[0]], default=0)
-    )
-    if source.explosion or any(own.statistic is not Count or own.selections for _, own in measures):
+
+    def largest_factor(symbol: Expr) -> int:
+        return max((abs(factor) for atom, factor in factors if atom == symbol), default=0)
+
+    # The innermost sum is over a count that is compared without a factor, so that its bounds need no rounding.
+    symbols = sorted(source.measures, key=largest_factor, reverse=True)
+    measures = [source.measures[symbol] for symbol in symbols]
+    if source.explosion or any(measure.statistic is not Count or measure.selections for measure in measures):
         raise NoFormulaError("it takes several statistics of one roll that cannot be followed together")
-    found: list[tuple[Region, Expr]] = []
+    averaged: list[tuple[Region, Expr]] = []
     for region, classes in source.classes(False, known):
         if any(len(faces.meets.intersection(source.counted)) > 1 for faces in classes):
             raise NoFormulaError("it compares a parameter with counts that one die can add to together")
-        chances = [sympy.factor(chance_of(own.setting, classes)) for _, own in measures]
+        chances = [sympy.factor(chance_of(measure.setting, classes)) for measure in measures]
         miss = sympy.factor(1 - sum(chances))
-        rest = gathered((narrowed(region, *own), expr) for own, expr in terms.items())
-        for place in reversed(range(len(measures))):
-            left = source.count - sum(symbol for symbol, _ in measures[:place])
-            at = partial(_some_of, left, chances[place], miss if place == len(measures) - 1 else _ONE)
-            rest = over_spreads([Spread(EVERYWHERE, _ZERO, left, at, whole=False)], measures[place][0], rest, known)
-        found += rest.items()
+        rest = gathered((narrowed(region, *part), expr) for part, expr in terms.items())
+        for place in reversed(range(len(symbols))):
+            left = source.count - sum(symbols[:place])
+            # Only the dice that the last count leaves are in no class.
+            at = partial(_binomial_term, left, chances[place], miss if place == len(symbols) - 1 else _ONE)
+            factor = MassFunction(EVERYWHERE, _ZERO, left, at, whole=False)
+            rest = expectation_over([factor], symbols[place], rest, known)
+        averaged += rest.items()
     source.ideas = ["The dice fall into classes independently, so the counts have a multinomial distribution."]
-    return gathered(found)
+    return gathered(averaged)
 
 
-def _some_of(count: Expr, hit: Expr, miss: Expr, k: Expr) -> Expr:
+def _binomial_term(count: Expr, hit: Expr, miss: Expr, k: Expr) -> Expr:
     return sympy.binomial(count, k) * Power(hit, k) * Power(miss, count - k)
 
 
-def _spreads(source: Source, measure: Measure, known: Region) -> Iterator[Spread]:
+def _mass_functions(source: Source, measure: Measure, known: Region) -> Iterator[MassFunction]:
+    """Mass functions that add up to the distribution of a statistic."""
     count, statistic = source.count, measure.statistic
     of_all_dice = not measure.selections
     if measure.is_free:
-        yield from kept.spreads(source, measure)
+        yield from kept_dice.mass_functions(source, measure)
     elif statistic is Count and of_all_dice and not source.explosion:
         for region, classes in source.classes(False, known):
             yield _binomial(region, count, sympy.factor(chance_of(measure.setting, classes)))
@@ -87,37 +100,39 @@ def _spreads(source: Source, measure: Measure, known: Region) -> Iterator[Spread
         yield _kind(count, source.sides)
     elif statistic is Distinct and of_all_dice:
         idea = "Choose the faces that show, split the dice into so many groups, and give each group a face."
-        yield Spread(EVERYWHERE, _ZERO, count, partial(_distinct, count, source.sides), idea=idea)
+        yield MassFunction(EVERYWHERE, _ZERO, count, partial(_distinct, count, source.sides), idea=idea)
     elif statistic is Total and len(measure.selections) == 1 and not (count - measure.selections[0].count).is_negative:
-        yield from kept.spreads(source, measure)
+        yield from kept_dice.mass_functions(source, measure)
     else:
         raise NoFormulaError(f"it needs the distribution of this `{statistic.name}` with these parameters free")
 
 
-def _rank_of(measure: Measure, count: Expr) -> Keep | None:
+def _rank_of(measure: Measure, count: Expr) -> KeepDice | None:
     """If a measure is the die of one rank, the keep of which that die is the last."""
     if measure.statistic is not Total:
         return None
     match measure.selections:
-        case [Keep(_, 1) as keep]:
+        case [KeepDice(_, 1) as keep]:
             return keep
-        case [Keep(end, place) as keep, Keep(other_end, 1)] if other_end is not end:
+        case [KeepDice(end, place) as keep, KeepDice(other_end, 1)] if other_end is not end:
             # With too few dice, the two keeps would leave a die of another rank.
             if measure.needs == place or (count.is_Integer and count >= place):
                 return keep
     return None
 
 
-def _binomial(region: Region, count: Expr, hit: Expr) -> Spread:
+def _binomial(region: Region, count: Expr, hit: Expr) -> MassFunction:
     if hit in (0, 1):
-        return Spread(region, count * hit, count * hit, lambda _: _ONE)
+        return MassFunction(region, count * hit, count * hit, lambda _: _ONE)
     miss = sympy.factor(1 - hit)
     idea = "Each die counts or not, independently of the others, so the count is binomial."
-    return Spread(region, _ZERO, count, partial(_some_of, count, hit, miss), idea=idea)
+    return MassFunction(region, _ZERO, count, partial(_binomial_term, count, hit, miss), idea=idea)
 
 
-def _exploding(sides: Expr) -> Spread:
-    def reach(value: Expr) -> Expr:
+def _exploding(sides: Expr) -> MassFunction:
+    """The distribution of one fair die that explodes on its top face."""
+
+    def at_least(value: Expr) -> Expr:
         # So many explosions are needed, and then a high enough face.
         needed = sympy.floor((value - 1) / sides)
         return Power(1 / sides, needed) * ((needed + 1) * sides - value + 1) / sides
@@ -128,38 +143,39 @@ def _exploding(sides: Expr) -> Spread:
         return Power(1 / sides, rolls) * (rolls - sympy.floor(value / sides))
 
     idea = "Each value is reached in one way: some explosions, and then one other face."
-    return Spread(EVERYWHERE, _ONE, None, at, lambda value: everywhere(reach(value)), idea=idea)
+    return MassFunction(EVERYWHERE, _ONE, None, at, lambda value: everywhere(at_least(value)), idea=idea)
 
 
-def _ranked(source: Source, rank: Keep, needs: int) -> Iterator[Spread]:
-    count, place, highest = source.count, rank.count, rank.end is End.HIGHEST
+def _ranked(source: Source, rank: KeepDice, needs: int) -> Iterator[MassFunction]:
+    """The distribution of an order statistic: a binomial tail in the number of dice that reach a face."""
+    count, place, highest = source.count, rank.count, rank.end is PoolEnd.HIGHEST
 
-    def reach(face: Expr) -> Expr:
+    def at_least(face: Expr) -> Expr:
         under, over = (face - source.low) / source.sides, (source.high + 1 - face) / source.sides
         near, far = (over, under) if highest else (under, over)
         fewer = sum(sympy.binomial(count, j) * near**j * Power(far, count - j) for j in range(place))
         return 1 - fewer if highest else fewer
 
     def at(face: Expr) -> Expr:
-        return reach(face) - reach(face + 1)
+        return at_least(face) - at_least(face + 1)
 
-    yield Spread(
+    yield MassFunction(
         where(EVERYWHERE, count - place),
         source.low,
         source.high,
         at,
-        lambda face: everywhere(reach(face)),
+        lambda face: everywhere(at_least(face)),
         idea="A ranked die reaches a face when enough of the dice do.",
     )
     if not needs:
-        yield Spread(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
+        yield MassFunction(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
 
 
-def _totals(source: Source) -> Iterator[Spread]:
+def _totals(source: Source) -> Iterator[MassFunction]:
     """Inclusion and exclusion over the j dice that pass their top face."""
     count, sides = source.count, source.sides
     low, high, shift = count * source.low, count * source.high, count * (source.low - 1)
-    yield Spread(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
+    yield MassFunction(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
     if count.is_Integer:
         limits.check(int(count), limits.FORMULA_DICE_IN_TOTAL, "dice in a formula for their total")
         for j in range(count):
@@ -168,10 +184,11 @@ def _totals(source: Source) -> Iterator[Spread]:
             def at(value: Expr, j: int = j, scale: Expr = scale) -> Expr:
                 return scale * falling(value - shift - j * sides - 1, count - 1)
 
-            yield Spread(EVERYWHERE, low + j * sides, high, at, whole=False, idea="" if j else _TOTALS)
+            yield MassFunction(EVERYWHERE, low + j * sides, high, at, whole=False, idea="" if j else _IDEA_OF_TOTALS)
         return
 
     def alternating(top: Expr, bottom: Expr) -> Expr:
+        """The sum over j of (-1)**j C(count, j) C(top - j sides, bottom), divided by the number of rolls."""
         j = sympy.Dummy("j")
         term = Power(-1, j) * sympy.binomial(count, j) * sympy.binomial(top - j * sides, bottom)
         last = sympy.floor(top / sides)
@@ -179,20 +196,22 @@ def _totals(source: Source) -> Iterator[Spread]:
             return Power(1 / sides, count) * total(term, j, _ZERO, last)
         return Power(1 / sides, count) * FiniteSum(term, (j, 0, sympy.floor((top - bottom) / sides)))
 
-    yield Spread(
+    yield MassFunction(
         where(EVERYWHERE, count - 1),
         low,
         high,
         lambda value: alternating(value - shift - 1, count - 1),
         lambda value: everywhere(1 - alternating(value - shift - 1, count)),
-        idea=_TOTALS,
+        idea=_IDEA_OF_TOTALS,
     )
 
 
-def _kind(count: Expr, sides: Expr) -> Spread:
+def _kind(count: Expr, sides: Expr) -> MassFunction:
+    """The distribution of the size of the largest matching set."""
+
     def below(size: Expr) -> Expr:
         """The chance that no face shows `size` times: a sum over how many faces show twice, three times, and so on."""
-        if not size.is_Integer or size > _INDICES:
+        if not size.is_Integer or size > _LARGEST_NESTED_SET:
             return sympy.factorial(count) * Power(1 / sides, count) * Coefficient(count, size, sides)
         if size < 1:
             return _ZERO
@@ -209,7 +228,7 @@ def _kind(count: Expr, sides: Expr) -> Spread:
         term = sympy.factorial(faces + left) * sympy.binomial(sides, faces + left) / (orders * sympy.factorial(left))
         return sympy.factorial(count) * Power(1 / sides, count) * PatternSum(term, *reversed(ranges))
 
-    def reach(size: Expr) -> Branches:
+    def at_least(size: Expr) -> Branches:
         if size.is_Integer:
             return everywhere(_ONE if size == 1 else 1 - below(size))
         # A set of more than half the dice can be on one face only, so the faces' chances add up.
@@ -218,10 +237,17 @@ def _kind(count: Expr, sides: Expr) -> Spread:
         cases = [(2 * size - count - 1, sides * total(one_face, j, size, count)), (count - 2 * size, 1 - below(size))]
         return [(region, chance) for gap, chance in cases if (region := where(EVERYWHERE, gap)) is not None]
 
-    return Spread(EVERYWHERE, _ZERO, count, lambda size: below(size + 1) - below(size), reach, idea=_KINDS)
+    return MassFunction(
+        EVERYWHERE, _ZERO, count, lambda size: below(size + 1) - below(size), at_least, idea=_IDEA_OF_KINDS
+    )
 
 
 def _distinct(count: Expr, sides: Expr, faces: Expr) -> Expr:
+    """The chance that exactly so many different faces show.
+
+    >>> _distinct(*map(sympy.Integer, (3, 6, 3)))  # 6 * 5 * 4 of the 216 rolls.
+    5/9
+    """
     if not faces.is_Integer:
         return sympy.binomial(sides, faces) * sympy.factorial(faces) * Stirling(count, faces) * Power(1 / sides, count)
     i = sympy.Dummy("i")

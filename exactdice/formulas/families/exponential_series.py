@@ -17,34 +17,36 @@ from exactdice.algebra.ranges import Bound
 from exactdice.formulas.inequalities import EVERYWHERE, Region, possible, where
 from exactdice.formulas.simplifying.functions import Expr, Power, number
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_SYMBOLIC_PRODUCT = 1.5e-4
-_FORMULA_FRACTION_PRODUCT = 1.4e-5
-_FORMULA_FACTOR_BASE = 3e-4
-_FORMULA_SMALL_POOL_TERM = 2e-4
-_FORMULA_EXTRACT_TERM = 1.5e-4
+# The product of two terms,
+_SECONDS_PER_SYMBOLIC_PRODUCT = 1.5e-4
+_SECONDS_PER_FRACTION_PRODUCT = 1.4e-5
+# and reading one term off at x**n.
+_SECONDS_PER_FACTORED_BASE = 3e-4
+_SECONDS_PER_SMALL_POOL_TERM = 2e-4
+_SECONDS_PER_EXTRACTED_TERM = 1.5e-4
 
 Powers = tuple[int, ...]
 Monomial = tuple[Any, int, Powers]  # q, j and the powers of the markers.
-Function = dict[Monomial, Any]
+ExponentialSeries = dict[Monomial, Any]  # The coefficient c of each.
 
 
-def light(expr: Expr) -> Any:
-    """Fractions are much faster than SymPy's numbers."""
+def as_fraction(expr: Expr) -> Any:
+    """A rational number as a Fraction, which is much faster than SymPy's; any other expression as it is."""
     return Fraction(expr.p, expr.q) if expr.is_Rational else expr
 
 
-def collected(pairs: Iterable[tuple[Monomial, Any]]) -> Function:
-    found: Function = {}
+def collected(pairs: Iterable[tuple[Monomial, Any]]) -> ExponentialSeries:
+    """The sum of some terms, without those that cancel."""
+    sums: ExponentialSeries = {}
     for key, value in pairs:
-        found[key] = found[key] + value if key in found else value
-    return {key: value for key, value in found.items() if value != 0}
+        sums[key] = sums[key] + value if key in sums else value
+    return {key: value for key, value in sums.items() if value != 0}
 
 
-def multiplied(left: Function, right: Function, degree: int, most: Bound = inf) -> Function:
+def multiplied(left: ExponentialSeries, right: ExponentialSeries, degree: int, most: Bound = inf) -> ExponentialSeries:
     """The product, up to a degree in the markers and a power of x."""
     symbolic = any(isinstance(value, sympy.Basic) for side in (left, right) for value in side.values())
-    each = _FORMULA_SYMBOLIC_PRODUCT if symbolic else _FORMULA_FRACTION_PRODUCT
+    each = _SECONDS_PER_SYMBOLIC_PRODUCT if symbolic else _SECONDS_PER_FRACTION_PRODUCT
     limits.spend(len(left) * len(right) * each)
     return collected(
         ((p + q, i + j, tuple(map(add, a, b))), x * y)
@@ -54,31 +56,38 @@ def multiplied(left: Function, right: Function, degree: int, most: Bound = inf) 
     )
 
 
-def series(exponent: Function, highest: int, degree: int, unmarked: Powers) -> list[Function]:
+def series(exponent: ExponentialSeries, highest: int, degree: int, unmarked: Powers) -> list[ExponentialSeries]:
     """The terms f**i / i! of exp(f), for i from 0 to `highest`."""
-    found: list[Function] = [{(0, 0, unmarked): Fraction(1)}]
+    terms: list[ExponentialSeries] = [{(0, 0, unmarked): Fraction(1)}]
     for i in range(1, highest + 1):
-        found.append({key: c / i for key, c in multiplied(found[-1], exponent, degree).items()})
-    return found
+        terms.append({key: c / i for key, c in multiplied(terms[-1], exponent, degree).items()})
+    return terms
 
 
-def extracted(function: Function, count: Expr, known: Region) -> Iterator[tuple[Region, dict[Powers, Expr]]]:
-    """n! [x**n] for each power of the markers: once for all large n, and once for each n that is too small for that."""
+def extracted(function: ExponentialSeries, count: Expr, known: Region) -> Iterator[tuple[Region, dict[Powers, Expr]]]:
+    """n! [x**n] for each power of the markers: once for all large n, and once for each n that is too small for that.
+
+    Exactly one head among three coins is read from (x/2) exp(x/2):
+
+    >>> half = Fraction(1, 2)
+    >>> list(extracted({(half, 1, ()): half}, sympy.Integer(3), EVERYWHERE))
+    [(frozenset(), {(): 3/8})]
+    """
     merged = collected(((sympy.factor(number(q)), j, powers), number(c)) for (q, j, powers), c in function.items())
-    limits.spend(len(function) * _FORMULA_FACTOR_BASE)
+    limits.spend(len(function) * _SECONDS_PER_FACTORED_BASE)
     for region, n in _sizes(merged, count):
         if region is None or not possible(region | known):
             continue
-        found: dict[Powers, list[Expr]] = {}
+        by_powers: dict[Powers, list[Expr]] = {}
         for (q, j, powers), c in merged.items():
             if _reaches(q, j, n):
                 scale = factorial(j) * prod(map(factorial, powers))
-                found.setdefault(powers, []).append(sympy.Mul(c * scale, sympy.binomial(n, j), Power(q, n - j)))
-        limits.spend(sum(map(len, found.values())) * _FORMULA_EXTRACT_TERM)
-        yield region, {powers: sympy.Add(*parts) for powers, parts in found.items()}
+                by_powers.setdefault(powers, []).append(sympy.Mul(c * scale, sympy.binomial(n, j), Power(q, n - j)))
+        limits.spend(sum(map(len, by_powers.values())) * _SECONDS_PER_EXTRACTED_TERM)
+        yield region, {powers: sympy.Add(*parts) for powers, parts in by_powers.items()}
 
 
-def _sizes(function: Function, count: Expr) -> list[tuple[Region | None, Expr]]:
+def _sizes(function: ExponentialSeries, count: Expr) -> list[tuple[Region | None, Expr]]:
     """The numbers of dice that need an expression of their own, and then all others."""
     if count.is_Integer:
         return [(EVERYWHERE, count)]
@@ -88,7 +97,7 @@ def _sizes(function: Function, count: Expr) -> list[tuple[Region | None, Expr]]:
             large = max(large, j + 1)  # This term counts at n = j alone.
         elif q.free_symbols:
             large = max(large, j)  # This q can be 0, so it must not get a negative power.
-    limits.foresee(large * len(function) * _FORMULA_SMALL_POOL_TERM)
+    limits.foresee(large * len(function) * _SECONDS_PER_SMALL_POOL_TERM)
     small = [(where(EVERYWHERE, count - n, n - count), sympy.Integer(n)) for n in range(large)]
     return [*small, (where(EVERYWHERE, count - large), count)]
 

@@ -13,38 +13,45 @@ from exactdice.engine.counting.partitions import how_many, partitions, repeats
 from exactdice.engine.terms.statistics import Count, Kind, Pattern, Sets, Straight
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.measures import Condition, Measure, edges_of
+from exactdice.formulas.families.measures import FaceCondition, Measure, edges_of
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
 from exactdice.formulas.simplifying.functions import Expr, falling, number
 from exactdice.formulas.simplifying.summation import Terms, gathered, summed, with_values
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_PATTERN = 2e-5
-_FORMULA_PATTERN_DIE = 7e-7
-_FORMULA_SHARING = 5e-4  # One way to share the dice among faces, times the cube of the number of dice.
-_FORMULA_ARRANGEMENT = 2e-2
+_SECONDS_PER_PATTERN = 2e-5
+_SECONDS_PER_DIE_OF_PATTERN = 7e-7
+_SECONDS_PER_SHARING = 5e-4  # One way to share the dice among faces, times the cube of the number of dice.
+_SECONDS_PER_ARRANGEMENT = 2e-2
 
 
 def by_patterns(source: Source, terms: Terms, known: Region) -> Terms:
-    """Matching sets: each pattern with r sets has its faces in s (s - 1) ... (s - r + 1) ways, up to order."""
+    """The expectation of terms in matching sets, as a sum over the partitions of the dice.
+
+    A pattern with r sets has its faces in s (s - 1) ... (s - r + 1) ways, up to order. For a pair among two dice:
+
+    >>> dice = Source(sympy.Integer(2), sympy.Integer(1), sympy.Symbol("s"))
+    >>> pair = where(EVERYWHERE, dice.symbol_for(Measure(Kind)) - 2)
+    >>> by_patterns(dice, {pair: sympy.S.One}, EVERYWHERE)
+    {frozenset(): 1/s}
+    """
     measures = source.measures
     matching = all(issubclass(m.statistic, Kind | Sets | Pattern) and not m.selections for m in measures.values())
     if not (source.fair and matching):
         raise NoFormulaError("it needs more than matching sets")
     count = int(source.count)
-    limits.spend(how_many(count, count, count) * (_FORMULA_PATTERN + count * _FORMULA_PATTERN_DIE))
+    limits.spend(how_many(count, count, count) * (_SECONDS_PER_PATTERN + count * _SECONDS_PER_DIE_OF_PATTERN))
     ways: dict[tuple[int, ...], dict[int, int]] = {}
     for pattern in partitions(count, count, count):
         roll = [face for face, size in enumerate(pattern) for _ in range(size)]
         by_sets = ways.setdefault(tuple(measure.of(roll, roll) for measure in measures.values()), {})
         orders = prod(map(factorial, repeats(pattern)))
         by_sets[len(pattern)] = by_sets.get(len(pattern), 0) + int(multinomial(pattern)) // orders
-    found = []
+    averaged = []
     for values, by_sets in ways.items():
         chance = sum(w * falling(source.sides, sets) for sets, w in by_sets.items()) / source.sides**count
         put_in = dict(zip(measures, map(number, values)))
-        found += [(region, expr * chance) for region, expr in with_values(terms, put_in)]
-    return gathered(found)
+        averaged += [(region, expr * chance) for region, expr in with_values(terms, put_in)]
+    return gathered(averaged)
 
 
 class _Arrangement(NamedTuple):
@@ -55,7 +62,7 @@ class _Arrangement(NamedTuple):
     stand_ins: list[int]  # Numbers that are consecutive just where the faces are.
     below: dict[Expr, int]  # How many of the faces lie below each edge of a condition.
 
-    def meets(self, place: int, condition: Condition) -> bool:
+    def meets(self, place: int, condition: FaceCondition) -> bool:
         for low, high in condition:
             if (low is None or self.below[low] <= place) and (high is None or place < self.below[high + 1]):
                 return True
@@ -77,8 +84,8 @@ def by_faces(source: Source, terms: Terms, known: Region) -> Terms:
     if not source.fair:
         raise NoFormulaError("its dice are weighted, rerolled or exploding, and their sides are free")
     count = int(source.count)
-    limits.foresee(2.0 ** min(count, 100) * count**3 * _FORMULA_SHARING)
-    found = []
+    limits.foresee(2.0 ** min(count, 100) * count**3 * _SECONDS_PER_SHARING)
+    averaged = []
     for different in range(min(count, 1), count + 1):
         steps = [sympy.Dummy() for _ in range(different)]
         inner = []
@@ -86,10 +93,11 @@ def by_faces(source: Source, terms: Terms, known: Region) -> Terms:
             for sizes in _sharings(count, different):
                 values = {symbol: arrangement.value(measure, sizes) for symbol, measure in source.measures.items()}
                 ways = int(multinomial(sizes))
-                inner += [(narrowed(arrangement.region, *own), expr * ways) for own, expr in with_values(terms, values)]
+                for part, expr in with_values(terms, values):
+                    inner.append((narrowed(arrangement.region, *part), expr * ways))
         possibles = {region: expr for region, expr in gathered(inner).items() if possible(region | known)}
-        found += [(region, expr / source.sides**count) for region, expr in summed(possibles, steps, known).items()]
-    return gathered(found)
+        averaged += [(region, expr / source.sides**count) for region, expr in summed(possibles, steps, known).items()]
+    return gathered(averaged)
 
 
 def _sharings(dice: int, faces: int) -> Iterator[list[int]]:
@@ -115,12 +123,12 @@ def _spacings(faces: list[Expr], matter: bool) -> Iterator[tuple[list[Expr], lis
 
 
 def _arrangements(source: Source, faces: list[Expr], known: Region) -> Iterator[_Arrangement]:
-    rising = where(
-        EVERYWHERE, *(upper - lower - 1 for lower, upper in pairwise([source.low - 1, *faces, source.high + 1]))
-    )
+    """Each way for rising faces to lie among the edges of the conditions and, for a straight, next to one another."""
+    with_ends = [source.low - 1, *faces, source.high + 1]
+    rising = where(EVERYWHERE, *(upper - lower - 1 for lower, upper in pairwise(with_ends)))
     spacings = list(_spacings(faces, any(measure.statistic is Straight for measure in source.measures.values())))
     edges = edges_of(source.counted)
-    limits.foresee(len(spacings) * (len(faces) + 1) ** len(edges) * _FORMULA_ARRANGEMENT)
+    limits.foresee(len(spacings) * (len(faces) + 1) ** len(edges) * _SECONDS_PER_ARRANGEMENT)
     for gaps, stand_ins in spacings:
         for numbers in product(range(len(faces) + 1), repeat=len(edges)):
             below = dict(zip(edges, numbers))

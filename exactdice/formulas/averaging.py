@@ -1,4 +1,4 @@
-"""The expectation of terms over one roll, by whichever means applies to that roll."""
+"""The expectation of terms over one roll, by whichever method applies to that roll."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -17,32 +17,33 @@ from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.statistics import Kind, Total
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import LimitError, NoFormulaError
-from exactdice.formulas.cases.splitting import Splitter
-from exactdice.formulas.families import exponential, kept, sides, single
+from exactdice.formulas.families import face_sweep, kept_dice
 from exactdice.formulas.families.clamping import by_clamping, clamped
 from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.functions_of_x import of_law
+from exactdice.formulas.families.free_sides import by_faces, by_patterns
+from exactdice.formulas.families.known_distributions import by_distribution, by_multinomial
 from exactdice.formulas.families.moments import by_moments
-from exactdice.formulas.families.variables import Generated
+from exactdice.formulas.families.rational_series import SeriesVariable
+from exactdice.formulas.generating_functions import of_law
 from exactdice.formulas.inequalities import Region
-from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power, number
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power, base_of, exponent_of, number
 from exactdice.formulas.simplifying.summation import Terms, coefficients_in, compared_in, gathered, with_values
+from exactdice.formulas.splitting import Splitter
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_OUTCOME_AND_TERM = 3e-4  # One outcome of a fixed roll, put into one term.
-_FORMULA_CLOSED_FORM_ALLOWANCE = 1.0  # With a sum in hand, a closed form is worth only a little more work.
+_SECONDS_PER_OUTCOME_AND_TERM = 3e-4  # One outcome of a fixed roll, put into one term.
+_CLOSED_FORM_ALLOWANCE = 1.0  # In seconds. With a sum in hand, a closed form is worth only a little more work.
 
-Means = Callable[[Source, Terms, Region], Terms]
+Method = Callable[[Source, Terms, Region], Terms]
 _BY_CLASSES = (
     "Sort the faces into classes that the question treats alike. A class with chance $p$ has the series of "
     "$exp(p x)$, less the terms that the event rules out. The classes multiply, and $n!$ times the coefficient of "
     "$x^n$ in $x^j exp(q x)$ is $j! C(n, j) q^(n-j)$."
 )
-_IDEAS: dict[Means, str] = {
+_IDEAS: dict[Method, str] = {
     by_moments: "Only a mean or a variance is needed, and each die or face adds its own share.",
-    sides.by_patterns: "List the patterns of equal dice. Each is counted by choosing its different faces.",
-    sides.by_faces: "Add over the faces of each die. The sums are of polynomials, so they have closed forms.",
-    kept.by_mean: "A die is worth the number of faces that it reaches, so add over the faces.",
+    by_patterns: "List the patterns of equal dice. Each is counted by choosing its different faces.",
+    by_faces: "Add over the faces of each die. The sums are of polynomials, so they have closed forms.",
+    kept_dice.by_mean: "A die is worth the number of faces that it reaches, so add over the faces.",
 }
 
 
@@ -55,17 +56,18 @@ class Averager:
         self.bounds = {symbol: (term.low, term.high) for term, symbol in splitter.fixed.items()}
         for source in self.sources:
             for symbol, measure in source.measures.items():
-                self.bounds[symbol] = exponential.bounds_of(source, measure)
+                self.bounds[symbol] = face_sweep.bounds_of(source, measure)
         self.bounds |= {symbol: (0, inf) for variable in splitter.variables.values() for symbol in variable.symbols}
 
     def expectation(self, terms: Terms) -> Terms:
+        """The expectation of terms in rolls and parameters, as terms in the parameters alone."""
         # Dice whose number is rolled come before that roll, which is then among the parameters of the result.
         for source in reversed(self.sources):
             if source.is_rolled:
                 terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
         for variable in self.splitter.variables.values():
             terms = _where_needed(partial(variable.averaged, known=self.known), set(variable.symbols), terms)
-        # Rolls of a free number of dice go last, since they bring in powers that no other means can add up.
+        # Rolls of a free number of dice go last, since they bring in powers that no other method can add up.
         for source in self.sources:
             if source.count.is_Integer:
                 terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
@@ -77,88 +79,99 @@ class Averager:
                 terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
         return terms
 
-    def _against_parameter(self, symbol: Expr, terms: Terms) -> bool:
+    def _is_compared_with_parameter(self, symbol: Expr, terms: Terms) -> bool:
         items = (item for region in terms for item in region if symbol in item.symbols)
         return any(other not in self.bounds for item in items for other in item.symbols)
 
-    def _meets_another_extreme(self, source: Source, terms: Terms) -> bool:
-        """Whether it is one of just two highest or lowest dice that are compared. One sum over the faces says that."""
+    def _meets_another_extreme(self, terms: Terms) -> bool:
+        """Whether just two highest or lowest dice are compared, as in `max(n d6) > max(m d6)`. That takes one sum."""
         if len(self.sources) != 2 or self.splitter.fixed or self.splitter.variables:
             return False
-        if not all(own.fair and not own.count.is_Integer and len(own.measures) == 1 for own in self.sources):
-            return False
-        symbols = {own.only[0] for own in self.sources if own.only[1].extreme}
+        symbols = set()
+        for source in self.sources:
+            if not source.fair or source.count.is_Integer or len(source.measures) != 1:
+                return False
+            symbol, measure = source.only
+            if not measure.extreme:
+                return False
+            symbols.add(symbol)
         items = [item for region in terms for item in region if item.symbols & symbols]
-        is_first = any(item.symbols == symbols for item in items)
-        is_second = any(power.args[0].has(*symbols) for expr in terms.values() for power in expr.atoms(Power))
-        plain = all(item.symbols <= symbols and all(abs(c) == 1 for _, c in item.terms) for item in items)
-        return len(symbols) == 2 and plain and (is_first or is_second)
+        for item in items:
+            if not item.symbols <= symbols or any(abs(coefficient) != 1 for _, coefficient in item.terms):
+                return False
+        if any(item.symbols == symbols for item in items):
+            return True
+        # Once one of the two has been averaged, the other is left in the base of a power.
+        return any(base_of(power).has(*symbols) for expr in terms.values() for power in expr.atoms(Power))
 
-    def _part_by_part(self, source: Source, terms: Terms) -> Terms | None:
+    def _by_linearity(self, source: Source, terms: Terms) -> Terms | None:
         """The mean of a sum of several statistics is the sum of their means."""
         symbols = list(source.measures)
         if len(symbols) < 2 or not compared_in(terms).isdisjoint(symbols):
             return None
-        found: list[tuple[Region, Expr]] = []
+        parts: list[tuple[Region, Expr]] = []
         for region, expr in terms.items():
             polynomial = coefficients_in(expr, symbols)
             if polynomial is None or any(sum(exponents) > 1 for exponents in polynomial):
                 return None
             for exponents, coefficient in polynomial.items():
                 if not any(exponents):
-                    found.append((region, coefficient))
+                    parts.append((region, coefficient))
                     continue
                 symbol = symbols[exponents.index(1)]
                 alone = replace(source, measures={symbol: source.measures[symbol]})
-                found += self._over_source(alone, {region: coefficient * symbol}).items()
+                parts += self._over_source(alone, {region: coefficient * symbol}).items()
                 source.ideas = [*source.ideas, *alone.ideas]
-        return gathered(found)
+        return gathered(parts)
 
-    def _means_for(self, source: Source, by_classes: Means, terms: Terms) -> list[Means]:
-        """The means that may apply, the one with the shortest result first."""
+    def _methods_for(self, source: Source, by_classes: Method, terms: Terms) -> list[Method]:
+        """The methods that may apply, the one with the shortest result first."""
         if any(measure.is_free for measure in source.measures.values()):
-            return [kept.by_mean, single.by_distribution]
+            return [kept_dice.by_mean, by_distribution]
         if any(expr.has(Power) and _in_exponent(source, expr) for expr in terms.values()):
-            return [single.by_distribution]
-        if self._meets_another_extreme(source, terms):
-            return [single.by_distribution]
+            return [by_distribution]
+        if self._meets_another_extreme(terms):
+            return [by_distribution]
         if source.count.is_Integer and not source.sides.is_Integer:
             if compared_in(terms).isdisjoint(source.measures):
-                return [sides.by_patterns, by_classes, by_moments, sides.by_faces, single.by_distribution]
-            return [sides.by_patterns, by_classes, by_moments, single.by_distribution, sides.by_faces]
+                return [by_patterns, by_classes, by_moments, by_faces, by_distribution]
+            return [by_patterns, by_classes, by_moments, by_distribution, by_faces]
         if len(source.measures) == 1:
             symbol, measure = source.only
             if measure.statistic is Kind and not measure.selections and source.fair:
-                return [single.by_distribution]
+                return [by_distribution]
             compares_total = measure.statistic is Total and not measure.selections and symbol in compared_in(terms)
-            if compares_total or self._against_parameter(symbol, terms):
-                return [single.by_distribution, by_moments, by_classes]
-        return [by_classes, by_moments, single.by_distribution if len(source.measures) == 1 else single.by_multinomial]
+            if compares_total or self._is_compared_with_parameter(symbol, terms):
+                return [by_distribution, by_moments, by_classes]
+            return [by_classes, by_moments, by_distribution]
+        return [by_classes, by_moments, by_multinomial]
 
     def _over_source(self, source: Source, terms: Terms) -> Terms:
-        by_classes = partial(by_clamping if source.explosion else exponential.by_classes, bounds=self.bounds)
-        refusals: dict[Means, NoFormulaError | LimitError] = {}
+        """By the first method that gives a closed form, or else by the first that gives a sum."""
+        by_classes = partial(by_clamping if source.explosion else face_sweep.by_classes, bounds=self.bounds)
+        refusals: dict[Method, NoFormulaError | LimitError] = {}
         with_sums: list[Terms] = []
-        for means in self._means_for(source, by_classes, terms):
+        for method in self._methods_for(source, by_classes, terms):
+            allowance = _CLOSED_FORM_ALLOWANCE * limits.factor() if with_sums else inf
             try:
-                with limits.within(_FORMULA_CLOSED_FORM_ALLOWANCE * limits.factor() if with_sums else inf):
-                    found = means(source, terms, self.known)
+                with limits.within(allowance):
+                    averaged = method(source, terms, self.known)
             except (NoFormulaError, LimitError) as refusal:
-                refusals[means] = refusal
+                refusals[method] = refusal
                 continue
-            if _has_sums(terms) or not _has_sums(found):
-                if means not in (single.by_distribution, single.by_multinomial):
-                    source.ideas, source.law = [_IDEAS.get(means, _BY_CLASSES)], None
-                return found
-            with_sums.append(found)
+            if _has_sums(terms) or not _has_sums(averaged):
+                if method not in (by_distribution, by_multinomial):
+                    source.ideas, source.law = [_IDEAS.get(method, _BY_CLASSES)], None
+                return averaged
+            with_sums.append(averaged)
         if with_sums:
             return with_sums[0]
-        if (in_parts := self._part_by_part(source, terms)) is not None:
+        if (in_parts := self._by_linearity(source, terms)) is not None:
             return in_parts
         for reason in refusals.values():
             if isinstance(reason, LimitError):
                 raise reason
-        # The reason that says most is that of the most general means.
+        # The reason that says most is that of the most general method.
         if by_classes in refusals and not source.count.is_Integer:
             raise refusals[by_classes]
         raise list(refusals.values())[-1]
@@ -167,20 +180,20 @@ class Averager:
         """Over fixed statistics that share rolls."""
         if len(group) == 1:
             (term,) = group
-            for means in (self._by_threshold, self._by_engine_moments, self._by_series):
-                if (found := means(term, terms)) is not None:
-                    return found
+            for method in (self._by_threshold, self._by_engine_moments, self._by_series):
+                if (averaged := method(term, terms)) is not None:
+                    return averaged
         return self._by_outcomes(group, terms)
 
     def _by_threshold(self, term: Term, terms: Terms) -> Terms | None:
         """In closed form, where a list of outcomes would give a case for each value of a parameter."""
-        if not self._against_parameter(self.splitter.fixed[term], terms):
+        if not self._is_compared_with_parameter(self.splitter.fixed[term], terms):
             return None
         try:
-            found = single.by_distribution(self.splitter.lone_source(term), terms, self.known)
+            averaged = by_distribution(self.splitter.lone_source(term), terms, self.known)
         except NoFormulaError:
             return None
-        return found if _has_sums(terms) or not _has_sums(found) else None
+        return averaged if _has_sums(terms) or not _has_sums(averaged) else None
 
     def _by_engine_moments(self, term: Term, terms: Terms) -> Terms | None:
         """For a statistic that is never compared, and is at most squared."""
@@ -203,16 +216,17 @@ class Averager:
     def _by_series(self, term: Term, terms: Terms) -> Terms | None:
         """For an endless roll that is compared with a parameter."""
         symbol = self.splitter.fixed[term]
-        if not term.endless or not self._against_parameter(symbol, terms):
+        if not term.endless or not self._is_compared_with_parameter(symbol, terms):
             return None
         law, x = Planner().solve(term), sympy.Dummy("x")
         if not isinstance(law, Endless) or law.down.top or type(law.unit) is not int:
             return None
-        variable = Generated(of_law(law, x), x, int(law.low), symbol)
+        variable = SeriesVariable(of_law(law, x), x, int(law.low), symbol)
         self.splitter.generated[term] = variable
         return variable.averaged(terms, self.known)
 
     def _by_outcomes(self, group: list[Term], terms: Terms) -> Terms:
+        """Outcome by outcome, from the joint distribution that the engine gives."""
         symbols = [self.splitter.fixed[term] for term in group]
         if len(group) > 1 and any(term.endless and term.high - term.low == inf for term in group):
             raise NoFormulaError("it needs several statistics of one endless roll, and one of them has no bound")
@@ -221,13 +235,13 @@ class Averager:
             (symbol,) = symbols
             if any(expr.has(symbol) for expr in terms.values()):
                 raise NoFormulaError("it needs the whole distribution of an endless roll")
-            law = clamped(law, exponential.cap_of(symbol, terms, self.bounds))
-        limits.foresee(len(law.ways) * len(terms) * _FORMULA_OUTCOME_AND_TERM)
-        found = []
+            law = clamped(law, face_sweep.cap_of(symbol, terms, self.bounds))
+        limits.foresee(len(law.ways) * len(terms) * _SECONDS_PER_OUTCOME_AND_TERM)
+        parts = []
         for outcome, ways in law.ways.items():
             chance = sympy.Rational(int(ways), int(law.total))
-            found += [(region, expr * chance) for region, expr in with_values(terms, _unpaired(outcome, symbols))]
-        return gathered(found)
+            parts += [(region, expr * chance) for region, expr in with_values(terms, _unpaired(outcome, symbols))]
+        return gathered(parts)
 
 
 def _unpaired(outcome: Any, symbols: Sequence[Expr]) -> dict[Expr, Expr]:
@@ -254,7 +268,7 @@ def _where_needed(average: Callable[[Terms], Terms], symbols: set[Expr], terms: 
 
 
 def _in_exponent(source: Source, expr: Expr) -> bool:
-    return any(not power.args[1].free_symbols.isdisjoint(source.measures) for power in expr.atoms(Power))
+    return any(not exponent_of(power).free_symbols.isdisjoint(source.measures) for power in expr.atoms(Power))
 
 
 def _has_sums(terms: Terms) -> bool:

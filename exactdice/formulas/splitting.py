@@ -6,21 +6,20 @@ to be averaged in symbols. Any other statistic is *fixed*, and the numeric engin
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
 
 import sympy
 
 from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
-from exactdice.algebra.ranges import EVERYTHING, compared, spans
+from exactdice.algebra.ranges import compared, spans
 from exactdice.engine.terms import pools
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Remainder, Simple
 from exactdice.engine.terms.graph import parents_in
 from exactdice.engine.terms.pool_recipes import Drawing, DrawingFromRoll
-from exactdice.engine.terms.pools import Dice, Operation, Pool, Rolled, Union, Value, members_of
-from exactdice.engine.terms.recipes import Counting, Keeping, Matching, Ranking, Rolling, RollingSome
+from exactdice.engine.terms.pools import Dice, Pool, Rolled, Union, Value, members_of
+from exactdice.engine.terms.recipes import Counting, Keeping, Matching, Ranking, Rolling
 from exactdice.engine.terms.statistics import STATISTICS, Additive, Count, Kind, Pattern, Sets, Total
-from exactdice.engine.terms.stats import Stat, stat
+from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.symbol_statistics import SymbolCount
 from exactdice.engine.terms.terms import (
     Const,
@@ -33,88 +32,46 @@ from exactdice.engine.terms.terms import (
     Parameter,
     Term,
     Test,
-    choice,
     test,
 )
-from exactdice.engine.terms.totals import Choosing
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.cases.branches import ABSENT, Branches, added, best, chosen, everywhere, mapped, paired, tested
+from exactdice.formulas.cases.branches import (
+    ABSENT,
+    Branches,
+    added,
+    best,
+    chosen,
+    event_in_ranges,
+    everywhere,
+    mapped,
+    paired,
+)
 from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.measures import Drop, End, Keep, Measure
-from exactdice.formulas.families.sources import hand_of, places_of, residue_of, source_of, spans_in, spans_of
+from exactdice.formulas.families.from_pools import hand_of, places_of, residue_of, source_of, spans_in, spans_of
+from exactdice.formulas.families.hands import DrawnHand
+from exactdice.formulas.families.measures import DropDice, KeepDice, Measure, PoolEnd, selection_for
 from exactdice.formulas.families.symbolic_games import FreeGame
-from exactdice.formulas.families.variables import Hand, Variable
+from exactdice.formulas.families.variables import RandomVariable
 from exactdice.formulas.simplifying.functions import Expr, number
+from exactdice.formulas.term_analysis import rank_in, varying_rolls, with_choice_outside
 
 _TRUE = compared(">=", 1)
 
 
-class Rank(NamedTuple):
-    """A die that is picked by its rank from a pool that may be too small for that."""
-
-    pool: Pool
-    needs: int
-    value: Stat
-
-
-def rank_in(term: Term) -> Rank | None:
-    """The model states such a die as: if the pool has enough dice, then the total of what is kept, else a failure."""
-    match term:
-        case If(event=Test(item=Stat() as size, ranges=ranges), yes=Stat() as value, no=Fail()):
-            needs = ranges.cuts()[0]
-        case If(event=Stat() as size, yes=Stat() as value, no=Fail()):
-            needs = 1
-        case _:
-            return None
-    if isinstance(size.statistic, Count) and size.statistic.setting == EVERYTHING:
-        return Rank(size.pool, needs, value)
-    return None
-
-
-def with_choice_outside(term: Term) -> Term:
-    """A statistic of one of two pools is one of two statistics."""
-    match term:
-        case Stat(pool=Deferred(recipe=Choosing(), deciding=[event], held=[yes, no])):
-            return choice(event, stat(term.statistic, yes), stat(term.statistic, no))
-    return term
-
-
-def _varying_rolls(roots: Sequence[Term]) -> int:
-    # A pool, and the terms that make all of its dice varying if one of them is.
-    links: list[tuple[Pool, Sequence[Term]]] = []
-    for term in {term for root in roots for term in parents_in(root)}:
-        if isinstance(term, Operation):
-            links.append((term, term.args))
-        elif isinstance(term, Deferred) and not isinstance(term.recipe, Choosing):
-            links.append(
-                (
-                    term,
-                    (*term.deciding, *term.held) if isinstance(term.recipe, RollingSome | Drawing) else term.deciding,
-                )
-            )
-        elif isinstance(term, Rolled):
-            links.append((term, term.args))
-    before, varying = -1, 0
-    while varying != before:
-        before = varying
-        for pool, causes in links:
-            if any(cause.free or cause.rolls & varying for cause in causes):
-                varying |= pool.own
-    return varying
-
-
 class Splitter:
+    """Turns terms into branches, and records the roll and the statistic for which each symbol stands."""
+
     def __init__(self, roots: Sequence[Term], written: Mapping[int, Rolling], coarse: bool) -> None:
         self.written = written
         self.counts = {rolling.count.term for rolling in written.values()}
         self.coarse = coarse  # Whether arithmetic on fixed statistics is left to the engine too.
-        self.varying = _varying_rolls(roots)
-        self.sources: dict[Term, Source] = {}
-        self.fixed: dict[Term, Expr] = {}
-        self.generated: dict[Term, Variable] = {}  # Fixed rolls that were averaged by their series.
-        self.variables: dict[Term, Variable] = {}
+        self.varying = varying_rolls(roots)
+        self.sources: dict[Term, Source] = {}  # Varying pools of like dice.
+        self.fixed: dict[Term, Expr] = {}  # The symbol of each fixed statistic.
+        self.generated: dict[Term, RandomVariable] = {}  # Fixed rolls that were averaged by their series.
+        self.variables: dict[Term, RandomVariable] = {}  # Hands, remainders and games.
         self.parents = Counter([arg for root in dict.fromkeys(roots) for term in parents_in(root) for arg in term.args])
-        self._done: dict[Term, Branches] = {}
+        self._branches_of: dict[Term, Branches] = {}
 
     def varies(self, term: Term) -> bool:
         return term.free or bool(term.rolls & self.varying)
@@ -127,23 +84,23 @@ class Splitter:
 
     @property
     def taken_apart(self) -> list[Term]:
-        return [term for term in self._done if term not in self.fixed]
+        return [term for term in self._branches_of if term not in self.fixed]
 
     def event(self, term: Term) -> Branches:
         """An event, with only the values 1 and 0. To the model, any number that is 1 or 0 is an event."""
-        return tested(self.branches(term), _TRUE)
+        return event_in_ranges(self.branches(term), _TRUE)
 
     def branches(self, term: Term) -> Branches:
-        if term not in self._done:
-            self._done[term] = []  # It counts as taken apart even if that is refused.
-            self._done[term] = self._split(term)
-        return self._done[term]
+        if term not in self._branches_of:
+            self._branches_of[term] = []  # It counts as taken apart even if that is refused.
+            self._branches_of[term] = self._split(term)
+        return self._branches_of[term]
 
     def _split(self, term: Term) -> Branches:
         if isinstance(term, Among) and isinstance(term.item, FreeGame):
             game = self.variables[term.item] = term.item.game
             places = [game.value_of(outcome) for outcome in game.ends if outcome in term.choices]
-            return tested(everywhere(game.symbols[0]), spans([(place, place) for place in places]))
+            return event_in_ranges(everywhere(game.symbols[0]), spans([(place, place) for place in places]))
         if term.sort & (LABEL | TUPLE):
             raise NoFormulaError("it works with labels or tuples that a parameter has a part in")
         if self.is_fixed(term):
@@ -170,16 +127,16 @@ class Splitter:
                 return mapped(self.branches(term.inner), sympy.floor)
             case Absolute():
                 inner = self.branches(term.inner)
-                return chosen(tested(inner, compared(">=", 0)), inner, mapped(inner, lambda value: -value))
+                return chosen(event_in_ranges(inner, compared(">=", 0)), inner, mapped(inner, lambda value: -value))
             case Extreme():
                 return best([self.branches(arg) for arg in term.args], term.highest)
             case Test():
-                return tested(self.branches(term.item), term.ranges)
+                return event_in_ranges(self.branches(term.item), term.ranges)
             case If():
                 return chosen(self.event(term.event), self.branches(term.yes), self.branches(term.no))
             case Among():
                 choices = term.choices
-                return self._judged(term.item, lambda pattern: int(pattern in choices))
+                return self._pattern_event(term.item, lambda pattern: int(pattern in choices))
             case Ordered():
                 return self._ordered(term)
             case FreeGame():
@@ -188,7 +145,7 @@ class Splitter:
             case Remainder(dividend=dividend, divisor=Const(value=int(modulus))) if modulus > 0:
                 return self._remainder(term, dividend, modulus)
             case Stat():
-                return self._of_cards_or_symbols(term) or self._measured(*self._pool_and_measure(term))
+                return self._of_scored_faces(term) or self._measured(*self._pool_and_measure(term))
         raise NoFormulaError("it uses a form of the notation for which no formulas are derived")
 
     def _remainder(self, term: Term, dividend: Term, modulus: int) -> Branches:
@@ -196,31 +153,42 @@ class Splitter:
             return mapped(self.branches(dividend), lambda value: value - modulus * sympy.floor(value / modulus))
         inner = Splitter([dividend], self.written, self.coarse)
         self.variables[term] = residue = residue_of(inner.branches(dividend), list(inner.sources.values()), modulus)
-        if inner.fixed or inner.variables or any(self.parents[own] > 1 for own in parents_in(dividend) if own.rolls):
+        is_used_elsewhere = any(self.parents[part] > 1 for part in parents_in(dividend) if part.rolls)
+        if inner.fixed or inner.variables or is_used_elsewhere:
             raise NoFormulaError("it takes a remainder of several rolls, or of a roll that it also uses otherwise")
         return everywhere(*residue.symbols)
 
-    def _of_cards_or_symbols(self, term: Stat) -> Branches | None:
-        """A total or a count of a hand, or of dice with labels: each face has a score."""
+    def _of_scored_faces(self, term: Stat) -> Branches | None:
+        """A total or a count of a hand, or of dice with labels: each score, times the number of faces that have it."""
         pool, statistic = term.pool, term.statistic
-        drawn = isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll)
-        if not isinstance(statistic, Additive) or not (drawn or isinstance(statistic, SymbolCount)):
+        if not isinstance(statistic, Additive):
             return None
-        if not drawn:
-            source = self.source(pool)
-            scores = sorted({statistic.score(face) for face in source.faces} - {0})
-            conditions = [places_of(source, lambda face, own=own: statistic.score(face) == own) for own in scores]  # type: ignore[misc]
-            counts = [source.symbol_for(Measure(Count, condition)) for condition in conditions]
-            return everywhere(sympy.Add(*(score * count for score, count in zip(scores, counts))))
+        if isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll):
+            return self._of_cards(pool, statistic)
+        if isinstance(statistic, SymbolCount):
+            return self._of_symbol_dice(pool, statistic)
+        return None
+
+    def _of_symbol_dice(self, pool: Pool, statistic: SymbolCount) -> Branches:
+        source = self.source(pool)
+        parts = []
+        for score in sorted({statistic.score(face) for face in source.faces} - {0}):
+            faces = [face for face in source.faces if statistic.score(face) == score]
+            parts.append(score * source.symbol_for(Measure(Count, places_of(source, faces.__contains__))))
+        return everywhere(sympy.Add(*parts))
+
+    def _of_cards(self, pool: Pool, statistic: Additive) -> Branches:
         if pool not in self.variables:
             self.variables[pool] = hand_of(pool, self.setting)
         hand = self.variables[pool]
-        assert isinstance(hand, Hand)
+        assert isinstance(hand, DrawnHand)
         if type(statistic) is Total and any(isinstance(face, tuple) for face in hand.copies):
             raise NoFormulaError("it adds up cards that are not numbers")
-        scores = sorted({statistic.score(face) for face in hand.copies} - {0})
-        groups = [frozenset([face for face in hand.copies if statistic.score(face) == own]) for own in scores]
-        return everywhere(sympy.Add(*(number(score) * hand.counting(faces) for score, faces in zip(scores, groups))))
+        parts = []
+        for score in sorted({statistic.score(face) for face in hand.copies} - {0}):
+            faces = frozenset(face for face in hand.copies if statistic.score(face) == score)
+            parts.append(number(score) * hand.symbol_for(faces))
+        return everywhere(sympy.Add(*parts))
 
     def _product(self, left: Branches, right: Term) -> Branches:
         return paired(left, self.branches(right), lambda a, b: everywhere(a * b))
@@ -228,15 +196,15 @@ class Splitter:
     def _ordered(self, term: Ordered) -> Branches:
         left, right = term.left, term.right
         if isinstance(right, Const):
-            return self._judged(left, lambda pattern: term.of(pattern, right.value))
+            return self._pattern_event(left, lambda pattern: term.of(pattern, right.value))
         if isinstance(left, Const):
-            return self._judged(right, lambda pattern: term.of(left.value, pattern))
+            return self._pattern_event(right, lambda pattern: term.of(left.value, pattern))
         raise NoFormulaError("it compares a pattern with something other than a written pattern")
 
-    def _judged(self, pattern: Term, judge: Callable[[tuple[int, ...]], int]) -> Branches:
+    def _pattern_event(self, pattern: Term, judge: Callable[[tuple[int, ...]], int]) -> Branches:
         if not isinstance(pattern, Stat):
             raise NoFormulaError("it chooses between patterns")
-        return tested(self._measured(pattern.pool, Measure(Pattern, judge)), _TRUE)
+        return event_in_ranges(self._measured(pattern.pool, Measure(Pattern, judge)), _TRUE)
 
     def setting(self, term: Term) -> Expr:
         """A number that sets up a roll, in terms of the parameters."""
@@ -256,8 +224,10 @@ class Splitter:
             case Deferred(recipe=Matching(size=size)):
                 raise self._unknown(size.term, "the size of a set")
             case Deferred(recipe=Ranking() as ranking, held=[Pool() as pool]) if not ranking.rank.term.rolls:
-                end, other = (End.HIGHEST, End.LOWEST) if ranking.highest else (End.LOWEST, End.HIGHEST)
-                return pool, Measure(Total, None, (Keep(end, self.setting(ranking.rank.term)), Keep(other, 1)), 1)
+                # The third highest die is the lowest of the three highest.
+                end = PoolEnd.HIGHEST if ranking.highest else PoolEnd.LOWEST
+                keeps = (KeepDice(end, self.setting(ranking.rank.term)), KeepDice(end.opposite, 1))
+                return pool, Measure(Total, selections=keeps, needs=1)
             case Deferred(recipe=Ranking(rank=rank)):
                 raise self._unknown(rank.term, "the rank")
         statistic = term.statistic
@@ -276,8 +246,7 @@ class Splitter:
     def _under_selections(self, pool: Pool, measure: Measure) -> tuple[Pool, Measure]:
         """The pool under all keeps and drops, and the same measure as one of that pool."""
         while isinstance(pool, pools.Keep):
-            end = End.HIGHEST if pool.mode in ("kh", "dh") else End.LOWEST
-            selection = Drop(end, pool.number) if pool.drops else Keep(end, pool.number)
+            selection = selection_for(pool.mode, pool.number)
             measure = measure._replace(selections=(selection, *measure.selections))
             if pool.drops and measure.needs:
                 measure = measure._replace(needs=measure.needs + pool.number)
@@ -286,8 +255,7 @@ class Splitter:
             keeping, (held,) = pool.recipe, pool.held
             if keeping.amount.term.rolls or not isinstance(held, Pool):
                 raise self._unknown(keeping.amount.term, "the number of dice to keep or drop")
-            end = End.HIGHEST if keeping.mode in ("kh", "dh") else End.LOWEST
-            selection = (Drop if keeping.mode in ("dh", "dl") else Keep)(end, self.setting(keeping.amount.term))
+            selection = selection_for(keeping.mode, self.setting(keeping.amount.term))
             return self._under_selections(held, measure._replace(selections=(selection, *measure.selections)))
         return pool, measure
 
@@ -301,12 +269,13 @@ class Splitter:
         return self.sources[pool]
 
     def _is_count(self, expr: Expr) -> bool:
+        """Whether an expression in the symbols of rolls is surely whole and at least 0."""
         naturals = {symbol for term, symbol in self.fixed.items() if term.whole and term.low >= 0}
         for source in self.sources.values():
             is_natural = source.low.is_Integer and source.low >= 0
-            naturals |= {
-                own for own, measure in source.measures.items() if is_natural or measure.statistic is not Total
-            }
+            for symbol, measure in source.measures.items():
+                if is_natural or measure.statistic is not Total:
+                    naturals.add(symbol)
         parts = expr.as_coefficients_dict().items()
         return all((atom == 1 or atom in naturals) and factor.is_Integer and factor >= 0 for atom, factor in parts)
 
@@ -322,6 +291,7 @@ class Splitter:
         return source
 
     def _measured(self, pool: Pool, measure: Measure) -> Branches:
+        """The branches of one statistic of a varying pool."""
         pool, measure = self._under_selections(pool, measure)
         if isinstance(pool, Union | Value) or (isinstance(pool, Dice) and not pool.rolls):
             if measure.is_free:
@@ -335,10 +305,10 @@ class Splitter:
             source.sizes += [first.count - measure.needs, source.count - first.count]
             return everywhere(source.symbol_for(measure))
         match measure.selections:
-            case [Drop(end, count)] if measure.additive:
+            case [DropDice(end, count)] if measure.additive:
                 # What is left after a drop is the whole pool, less the dice dropped.
                 whole_pool = source.symbol_for(measure._replace(selections=()))
-                dropped_dice = source.symbol_for(measure._replace(selections=(Keep(end, count),)))
+                dropped_dice = source.symbol_for(measure._replace(selections=(KeepDice(end, count),)))
                 return everywhere(whole_pool - dropped_dice)
         return everywhere(source.symbol_for(measure))
 
@@ -351,12 +321,12 @@ class Splitter:
         parts = []
         for member in members_of(pool):
             die = self._of_member(member, measure._replace(needs=1))
-            parts.append(chosen(tested(self.fewest(member), _TRUE), die, everywhere(ABSENT)))
-        found = best(parts or [everywhere(ABSENT)], measure.extreme is End.HIGHEST)
+            parts.append(chosen(event_in_ranges(self.fewest(member), _TRUE), die, everywhere(ABSENT)))
+        extreme = best(parts or [everywhere(ABSENT)], measure.extreme is PoolEnd.HIGHEST)
         # With no dice at all, a rank has no value, and a keep has the total 0.
         if measure.needs:
-            return [(region, value) for region, value in found if value != ABSENT]
-        return mapped(found, lambda value: sympy.S.Zero if value == ABSENT else value)
+            return [(region, value) for region, value in extreme if value != ABSENT]
+        return mapped(extreme, lambda value: sympy.S.Zero if value == ABSENT else value)
 
     def _of_member(self, member: Pool, measure: Measure) -> Branches:
         if isinstance(member, Value):

@@ -24,32 +24,33 @@ from exactdice.engine.terms.stats import TOTAL, stat
 from exactdice.engine.terms.terms import ONE, Const, Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches
-from exactdice.formulas.families.faces import Explosion, Reroll, Source
-from exactdice.formulas.families.measures import Condition, Span
-from exactdice.formulas.families.variables import Hand, Residue
+from exactdice.formulas.families.faces import ExplosionRule, RerollRule, Source
+from exactdice.formulas.families.hands import DrawnHand
+from exactdice.formulas.families.measures import FaceCondition, FaceSpan
+from exactdice.formulas.families.residues import Residue
 from exactdice.formulas.inequalities import EVERYWHERE
 from exactdice.formulas.simplifying.functions import Expr, number
 
-Expressed = Callable[[Term], Expr]  # A setting in terms of the parameters.
+ToExpression = Callable[[Term], Expr]  # A setting in terms of the parameters.
 
 
-def source_of(pool: Pool, written: Mapping[int, Rolling], expressed: Expressed) -> Source:
+def source_of(pool: Pool, written: Mapping[int, Rolling], to_expression: ToExpression) -> Source:
     """The source of a pool of like dice or of like values."""
     match pool:
         case Dice() | Exploding() if (bit := pool.own & -pool.own) in written:
-            return _written(written[bit], expressed)
+            return _of_rolling(written[bit], to_expression)
         case Deferred(recipe=Rolling() as rolling):
-            return _written(rolling, expressed)
+            return _of_rolling(rolling, to_expression)
         case Dice():
             return _of_die(number(pool.count), pool.die)
         case Repeat():
             return _repeated(number(pool.count), pool)
         case Deferred(recipe=Repeating() as repeating, held=[waiting]):
-            return _repeated(expressed(repeating.count.term), waiting)
+            return _repeated(to_expression(repeating.count.term), waiting)
         case Rolled() if (bit := pool.bit) in written:
-            return _written(written[bit], expressed)
+            return _of_rolling(written[bit], to_expression)
         case Deferred(recipe=RollingSome() as some):
-            return _written(some.rolling, expressed)
+            return _of_rolling(some.rolling, to_expression)
         case Rolled():
             raise NoFormulaError("a roll decides the number of dice of another")
     raise NoFormulaError("it draws, cancels, chooses between pools, or rolls dice again after a keep or a name")
@@ -58,7 +59,8 @@ def source_of(pool: Pool, written: Mapping[int, Rolling], expressed: Expressed) 
 def _repeated(count: Expr, repeat: Term) -> Source:
     if repeat.free or (isinstance(repeat, Repeat) and repeat.outer):
         raise NoFormulaError("it repeats something with a named roll or a parameter in it")
-    return _of_die(count, as_die(Planner().solve(repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat))))
+    one_value = repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat)
+    return _of_die(count, as_die(Planner().solve(one_value)))
 
 
 def _of_die(count: Expr, die: Die | Endless) -> Source:
@@ -77,10 +79,10 @@ def _labelled(count: Expr, weights: Mapping[Any, Expr]) -> Source:
     return replace(_weighted(count, places), faces=list(weights))
 
 
-def places_of(source: Source, holds: Callable[[Any], object]) -> Condition:
+def places_of(source: Source, holds: Callable[[Any], object]) -> FaceCondition:
     """For a die with labels, the condition that some of its faces meet."""
     places = [sympy.Integer(place) for place, face in enumerate(source.faces, 1) if holds(face)]
-    return tuple(Span(place, place) for place in places)
+    return tuple(FaceSpan(place, place) for place in places)
 
 
 def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> Source:
@@ -90,13 +92,14 @@ def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> Source:
     return Source(count, min(shown), max(shown), shown)
 
 
-def _written(rolling: Rolling, expressed: Expressed) -> Source:
-    count, die = expressed(rolling.count.term), rolling.die
+def _of_rolling(rolling: Rolling, to_expression: ToExpression) -> Source:
+    """The source of dice as they were written, with their rerolls and their explosion."""
+    count, die = to_expression(rolling.count.term), rolling.die
     match die.faces:
         case settings.Sides(sides):
-            source = Source(count, sympy.S.One, expressed(sides.term))
+            source = Source(count, sympy.S.One, to_expression(sides.term))
         case settings.Listed():
-            source = _listed(count, die.faces, expressed)
+            source = _listed(count, die.faces, to_expression)
         case settings.Outcomes(()):
             source = _of_die(count, die.faces.die({}))
         case settings.Outcomes():
@@ -106,7 +109,7 @@ def _written(rolling: Rolling, expressed: Expressed) -> Source:
     for modifier in die.modifiers:
         if source.explosion:
             raise NoFormulaError("its dice are rolled again after they explode")
-        source = _modified(source, modifier, expressed)
+        source = _modified(source, modifier, to_expression)
     if source.explosion and die.depth is not None:
         raise NoFormulaError("its dice explode to a depth")
     if source.explosion and not any(term.free for term in die.terms):
@@ -114,33 +117,37 @@ def _written(rolling: Rolling, expressed: Expressed) -> Source:
     return source
 
 
-def _listed(count: Expr, listed: settings.Listed, expressed: Expressed) -> Source:
-    weights = tuple(expressed(face.weight.term) for face in listed.faces)
-    if listed.sorts != NUMBER:
+def _listed(count: Expr, listed: settings.Listed, to_expression: ToExpression) -> Source:
+    """The source of dice such as d{1:p, 2..4}."""
+    weights = tuple(to_expression(face.weight.term) for face in listed.faces)
+    if listed.sorts == NUMBER:
+        spans = [(to_expression(face.first), to_expression(face.last or face.first)) for face in listed.faces]
+        source = _of_spans(count, spans, weights)
+    else:
         by_label: dict[Any, Expr] = {}
         for face, weight in zip(listed.faces, weights):
             if not isinstance(face.first, Const) or face.last:
                 raise NoFormulaError("a die with labels has a range or a parameter for a face")
             by_label[face.first.value] = by_label.get(face.first.value, 0) + weight
-        needed = (sum(weights),) if _may_all_be_zero(weights) else ()
-        return replace(_labelled(count, by_label), written_weights=weights, needed_weights=needed)
-    spans = [(expressed(face.first), expressed(face.last or face.first)) for face in listed.faces]
-    (low, high), *others = spans
-    if low != high and not others:
-        source = Source(count, low, high)
-    else:
-        by_face: dict[Expr, Expr] = {}
-        for (low, high), weight in zip(spans, weights):
-            if not (low.is_Rational and high.is_Rational):
-                raise NoFormulaError("a listed face is a parameter")
-            if not (low.is_Integer and high.is_Integer and low <= high):
-                raise NoFormulaError("its faces are not whole numbers, or a range of them is empty")
-            limits.check(int(high - low), limits.FORMULA_FACES, "faces in a formula")
-            for face in map(sympy.Integer, range(low, high + 1)):
-                by_face[face] = by_face.get(face, 0) + weight
-        source = _weighted(count, by_face)
+        source = _labelled(count, by_label)
     needed = (sum(weights),) if _may_all_be_zero(weights) else ()
     return replace(source, written_weights=weights, needed_weights=needed)
+
+
+def _of_spans(count: Expr, spans: Sequence[tuple[Expr, Expr]], weights: Sequence[Expr]) -> Source:
+    (low, high), *others = spans
+    if low != high and not others:
+        return Source(count, low, high)
+    by_face: dict[Expr, Expr] = {}
+    for (low, high), weight in zip(spans, weights):
+        if not (low.is_Rational and high.is_Rational):
+            raise NoFormulaError("a listed face is a parameter")
+        if not (low.is_Integer and high.is_Integer and low <= high):
+            raise NoFormulaError("its faces are not whole numbers, or a range of them is empty")
+        limits.check(int(high - low), limits.FORMULA_FACES, "faces in a formula")
+        for face in map(sympy.Integer, range(low, high + 1)):
+            by_face[face] = by_face.get(face, 0) + weight
+    return _weighted(count, by_face)
 
 
 def _may_all_be_zero(weights: Sequence[Expr]) -> bool:
@@ -154,7 +161,7 @@ def _may_all_be_zero(weights: Sequence[Expr]) -> bool:
     return bool(sympy.groebner(weights, *symbols).exprs != [1])
 
 
-def _modified(source: Source, modifier: settings.Modifier, expressed: Expressed) -> Source:
+def _modified(source: Source, modifier: settings.Modifier, to_expression: ToExpression) -> Source:
     if source.faces:
         condition = modifier.condition
         known: dict[Term, Any] = {term: term.value for term in settings.terms_of(modifier) if isinstance(term, Const)}
@@ -162,58 +169,60 @@ def _modified(source: Source, modifier: settings.Modifier, expressed: Expressed)
             raise NoFormulaError("its dice have labels, and are rolled again on faces that are not written out")
         faces = places_of(source, condition.wanted(known).score)
         if isinstance(modifier, settings.Reroll):
-            return replace(source, rerolls=(*source.rerolls, Reroll(faces, modifier.once)))
-        return replace(source, explosion=Explosion(faces, False))
+            return replace(source, rerolls=(*source.rerolls, RerollRule(faces, modifier.once)))
+        return replace(source, explosion=ExplosionRule(faces, False))
     match modifier:
         case settings.Reroll(condition, once):
-            return replace(source, rerolls=(*source.rerolls, Reroll(spans_of(condition, expressed), once)))
+            return replace(source, rerolls=(*source.rerolls, RerollRule(spans_of(condition, to_expression), once)))
         case settings.Explode(condition, compound):
             if condition is not None:
-                return replace(source, explosion=Explosion(spans_of(condition, expressed), compound))
+                return replace(source, explosion=ExplosionRule(spans_of(condition, to_expression), compound))
             # A face without weight is not the top face; the one below it would explode.
             needed = (*source.needed_weights, source.weights.get(source.high, sympy.S.One))
-            top_face = (Span(source.high, source.high),)
-            return replace(source, explosion=Explosion(top_face, compound), needed_weights=needed)
+            top_face = (FaceSpan(source.high, source.high),)
+            return replace(source, explosion=ExplosionRule(top_face, compound), needed_weights=needed)
         case _:
             assert_never(modifier)
 
 
-def spans_of(condition: settings.Condition, expressed: Expressed) -> Condition:
+def spans_of(condition: settings.Condition, to_expression: ToExpression) -> FaceCondition:
     """The whole faces that meet a condition."""
     match condition:
         case settings.Within(spans):
-            return tuple(Span(_rounded_up(expressed(low)), _rounded_down(expressed(high))) for low, high in spans)
+            return tuple(
+                FaceSpan(_rounded_up(to_expression(low)), _rounded_down(to_expression(high))) for low, high in spans
+            )
         case settings.Comparing(sign, bound):
-            up, down = _rounded_up(expressed(bound)), _rounded_down(expressed(bound))
-            under, over = Span(None, up - 1), Span(down + 1, None)
+            up, down = _rounded_up(to_expression(bound)), _rounded_down(to_expression(bound))
+            under, over = FaceSpan(None, up - 1), FaceSpan(down + 1, None)
             by_sign = {
-                "==": (Span(up, down),),
+                "==": (FaceSpan(up, down),),
                 "!=": (under, over),
                 "<": (under,),
                 ">": (over,),
-                "<=": (Span(None, down),),
-                ">=": (Span(up, None),),
+                "<=": (FaceSpan(None, down),),
+                ">=": (FaceSpan(up, None),),
             }
             return by_sign[sign]
         case _:
             assert_never(condition)
 
 
-def spans_in(ranges: Ranges) -> Condition:
+def spans_in(ranges: Ranges) -> FaceCondition:
     """The whole faces in some ranges."""
-    found, low, inside = [], None, ranges.below
+    spans, low, inside = [], None, ranges.below
     for value, above in ranges.edges:
         cut = sympy.floor(number(value)) + 1 if above else sympy.ceiling(number(value))
         if inside:
-            found.append(Span(low, cut - 1))
+            spans.append(FaceSpan(low, cut - 1))
         low, inside = cut, not inside
     if inside:
-        found.append(Span(low, None))
-    return tuple(found)
+        spans.append(FaceSpan(low, None))
+    return tuple(spans)
 
 
 def is_whole(expr: Expr) -> bool:
-    """Whether an expression is plainly whole wherever its parameters are."""
+    """Whether an expression is whole wherever its parameters are, as far as its form shows."""
     if expr.is_Add or expr.is_Mul:
         return all(map(is_whole, expr.args))
     if expr.is_Pow:
@@ -229,10 +238,11 @@ def _rounded_up(expr: Expr) -> Expr:
     return -_rounded_down(-expr)
 
 
-def hand_of(pool: Pool, expressed: Expressed) -> Hand:
+def hand_of(pool: Pool, to_expression: ToExpression) -> DrawnHand:
+    """The hand of a `draw` from a deck whose faces are known. Its size and the copies of each face may be free."""
     assert isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll)
     if isinstance(pool.recipe, Drawing):
-        deck, size = as_pool(*pool.held), expressed(pool.recipe.count.term)
+        deck, size = as_pool(*pool.held), to_expression(pool.recipe.count.term)
     else:
         deck, size = pool.recipe.pool, number(pool.recipe.count)
     copies: dict[object, Expr] = {}
@@ -241,17 +251,15 @@ def hand_of(pool: Pool, expressed: Expressed) -> Hand:
             case Dice(rolls=0):
                 faces, count = [member.face], number(member.count)
             case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and not face.last:
-                faces, count = [face.first.value], expressed(face.weight.term)
+                faces, count = [face.first.value], to_expression(face.weight.term)
             case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and isinstance(face.last, Const):
-                faces, count = (
-                    list(whole_range(face.first.value, face.last.value, face.place, costs.LOOP_ITEM)),
-                    expressed(face.weight.term),
-                )
+                faces = list(whole_range(face.first.value, face.last.value, face.place, costs.LOOP_ITEM))
+                count = to_expression(face.weight.term)
             case _:
                 raise NoFormulaError("it draws from a pool that is rolled, drawn from before, or has a free face")
-        for own in faces:
-            copies[own] = copies.get(own, 0) + count
-    return Hand(size, copies)
+        for card in faces:
+            copies[card] = copies.get(card, 0) + count
+    return DrawnHand(size, copies)
 
 
 def residue_of(dividend: Branches, sources: Sequence[Source], modulus: int) -> Residue:
@@ -263,14 +271,16 @@ def residue_of(dividend: Branches, sources: Sequence[Source], modulus: int) -> R
     symbol, measure = source.only
     factor, offset = value.diff(symbol), value.xreplace({symbol: sympy.S.Zero})
     cases = list(source.classes(measure.statistic is not Count, EVERYWHERE)) if measure.additive else []
-    is_plain = not (measure.selections or source.explosion or source.is_rolled or source.needed_weights)
-    if not (is_plain and len(cases) == 1 and factor.is_Integer and offset.is_Integer) or cases[0][0]:
+    is_simple_pool = not (measure.selections or source.explosion or source.is_rolled or source.needed_weights)
+    if not (is_simple_pool and len(cases) == 1 and factor.is_Integer and offset.is_Integer):
+        raise problem
+    [(region, classes)] = cases
+    if region != EVERYWHERE:
         raise problem
     chances: dict[int, Expr] = {}
-    [(_, classes)] = cases
     for faces in classes:
         score = int(factor) * int(measure.setting in faces.meets if measure.statistic is Count else faces.first)
         chances[score] = chances.get(score, 0) + faces.moment(0)
-    found = Residue(source.count, chances, modulus, int(offset))
-    found.weights = source.written_weights
-    return found
+    residue = Residue(source.count, chances, modulus, int(offset))
+    residue.weights = source.written_weights
+    return residue

@@ -1,6 +1,7 @@
 """The generating function of a distribution: the sum of P(X = k) x**k."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import sympy
 
@@ -14,21 +15,20 @@ from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.statistics import Count
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.cases.splitting import Splitter
-from exactdice.formulas.families.faces import Faces, Source
+from exactdice.formulas.families.faces import FaceRun, Source
 from exactdice.formulas.families.measures import Measure
 from exactdice.formulas.families.symbolic_games import SolvedGame
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.simplifying.functions import Expr, Power, number
 from exactdice.formulas.simplifying.summation import coefficients_in
+from exactdice.formulas.splitting import Splitter
 
 _WRITTEN_OUT = 8  # A longer run of faces is written as a geometric series.
-_FACTORED = 60
 
 
 def _polynomial(coefficients: Sequence[int], x: Expr) -> Expr:
     limits.check(len(coefficients), limits.FORMULA_FACES, "faces in a formula")
-    return sympy.Add(*(int(own) * x**power for power, own in enumerate(coefficients) if own))
+    return sympy.Add(*(int(coefficient) * x**power for power, coefficient in enumerate(coefficients) if coefficient))
 
 
 def _of_series(series: Series, x: Expr) -> Expr:
@@ -37,6 +37,11 @@ def _of_series(series: Series, x: Expr) -> Expr:
 
 
 def of_law(law: Law, x: Expr) -> Expr:
+    """The generating function of a distribution that the engine has worked out.
+
+    >>> of_law(Counts({0: 1, 2: 3}, 4), sympy.Symbol("x")).expand()
+    3*x**2/4 + 1/4
+    """
     if not isinstance(law, Counts):
         return _of_series(law.up, x ** number(law.unit)) + _of_series(law.down, x ** -number(law.unit))
     limits.check(len(law.ways), limits.FORMULA_FACES, "faces in a formula")
@@ -44,29 +49,26 @@ def of_law(law: Law, x: Expr) -> Expr:
     return sympy.Mul(above, sympy.Rational(1, int(law.total)), evaluate=len(law.ways) == 1)
 
 
-def _scored(classes: Sequence[Faces], measure: Measure, x: Expr) -> Expr:
-    found = sympy.S.Zero
+def _scored(classes: Sequence[FaceRun], measure: Measure, x: Expr) -> Expr:
+    """The sum of chance * x**score over some faces of one die."""
+    function = sympy.S.Zero
     for faces in classes:
         length = faces.last - faces.first + 1
         if measure.statistic is Count:
-            found += faces.moment(0) * (x if measure.setting in faces.meets else 1)
+            function += faces.moment(0) * (x if measure.setting in faces.meets else 1)
         elif length.is_Integer and length <= _WRITTEN_OUT:
-            found += faces.chance * sum(x ** (faces.first + step) for step in range(length))
+            function += faces.chance * sum(x ** (faces.first + step) for step in range(length))
         else:
-            found += faces.chance * x**faces.first * (1 - Power(x, length)) / (1 - x)
-    return found
+            function += faces.chance * x**faces.first * (1 - Power(x, length)) / (1 - x)
+    return function
 
 
 def of_source(source: Source, measure: Measure, x: Expr, known: Region) -> Expr:
     """The functions of independent dice multiply. An exploding die is its first roll, times itself if that explodes."""
     explosion = source.explosion
     cases = list(source.classes(False, known))
-    if (
-        not measure.additive
-        or measure.selections
-        or len(cases) != 1
-        or (explosion and explosion.compound and measure.statistic is Count)
-    ):
+    counts_totals = explosion and explosion.compound and measure.statistic is Count
+    if not measure.additive or measure.selections or len(cases) != 1 or counts_totals:
         raise NoFormulaError("it is no sum over like dice")
     [(_, classes)] = cases
     again = [faces for faces in classes if explosion and explosion.condition in faces.meets]
@@ -87,38 +89,48 @@ def of_term(splitter: Splitter, term: Term, x: Expr, known: Region) -> Expr:
 
 
 def _of_sum(splitter: Splitter, term: Term, x: Expr, known: Region) -> Expr:
-    branches, fixed = splitter.branches(term), list(splitter.fixed)
-    games = [own for own in splitter.variables.values() if isinstance(own, SolvedGame)]
-    sources = list(splitter.sources.values())
-    symbols = [*splitter.fixed.values(), *[source.only[0] for source in sources], *[game.symbols[0] for game in games]]
-    polynomial = coefficients_in(branches[0][1], symbols) if len(branches) == 1 else None
-    is_tangled = len(independent_groups(fixed)) < len(fixed) or len(games) < len(splitter.variables)
-    if (
-        polynomial is None
-        or is_tangled
-        or any(sum(own) > 1 for own in polynomial)
-        or any(own.is_rolled for own in sources)
-    ):
+    """The function of a + b Y + c Z is x**a G(x**b) H(x**c), if Y and Z are independent and have G and H."""
+    branches = splitter.branches(term)
+    fixed = list(splitter.fixed)
+    games = [variable for variable in splitter.variables.values() if isinstance(variable, SolvedGame)]
+
+    # For each symbol, how to get the function of its part.
+    parts: dict[Expr, Callable[[], Expr]] = {}
+    for statistic, symbol in splitter.fixed.items():
+        parts[symbol] = partial(_of_fixed, splitter, statistic, x, known)
+    for source in splitter.sources.values():
+        symbol, measure = source.only
+        parts[symbol] = partial(of_source, source, measure, x, known)
+    for game in games:
+        parts[game.symbols[0]] = partial(game.generating_function, x)
+    symbols = list(parts)
+
+    polynomial = None
+    if len(branches) == 1:
+        [(_, value)] = branches
+        polynomial = coefficients_in(value, symbols)
+    independent = (
+        len(independent_groups(fixed)) == len(fixed)
+        and len(games) == len(splitter.variables)
+        and not any(source.is_rolled for source in splitter.sources.values())
+    )
+    if polynomial is None or not independent or any(sum(exponents) > 1 for exponents in polynomial):
         raise NoFormulaError("it is no sum of independent parts")
-    found = sympy.S.One
+
+    function = sympy.S.One
     for exponents, factor in polynomial.items():
-        if not any(exponents):
-            found *= Power(x, factor)
-            continue
-        place, scaled = exponents.index(1), Power(x, factor)
-        if place >= len(fixed) + len(sources):
-            found *= games[place - len(fixed) - len(sources)].generating_function(x).xreplace({x: scaled})
-        elif place >= len(fixed):
-            source = sources[place - len(fixed)]
-            found *= of_source(source, source.only[1], x, known).xreplace({x: scaled})
+        if any(exponents):
+            function_of_part = parts[symbols[exponents.index(1)]]
+            function *= function_of_part().xreplace({x: Power(x, factor)})
         else:
-            found *= _of_fixed(splitter, fixed[place], x, known).xreplace({x: scaled})
-    return found
+            function *= Power(x, factor)
+    return function
 
 
 def _of_fixed(splitter: Splitter, term: Term, x: Expr, known: Region) -> Expr:
     try:
         source = splitter.lone_source(term)
-        return of_source(source, source.only[1], x, known)
+        _, measure = source.only
+        return of_source(source, measure, x, known)
     except NoFormulaError:
         return of_law(Planner().solve(term), x)

@@ -57,9 +57,9 @@ def test_a_floor_is_exact_in_what_is_built_from_a_formula(cse):
 
 
 def test_the_expression_equals_sympys_own():
-    expr, plain = xd.formula("count(n d6, 1) >= 1").expr, 1 - sympy.Rational(5, 6) ** n
-    assert expr == plain and plain == expr and hash(expr) == hash(plain)
-    assert (str(expr), sympy.srepr(expr), expr - plain) == (str(plain), sympy.srepr(plain), 0)
+    expr, by_sympy = xd.formula("count(n d6, 1) >= 1").expr, 1 - sympy.Rational(5, 6) ** n
+    assert expr == by_sympy and by_sympy == expr and hash(expr) == hash(by_sympy)
+    assert (str(expr), sympy.srepr(expr), expr - by_sympy) == (str(by_sympy), sympy.srepr(by_sympy), 0)
 
 
 def test_arrays_are_broadcast_and_their_integers_do_not_overflow():

@@ -11,13 +11,7 @@ from exactdice.engine.terms.pools import Operation, Pool, Rolled
 from exactdice.engine.terms.recipes import RollingSome
 from exactdice.engine.terms.statistics import Count
 from exactdice.engine.terms.stats import Stat, stat
-from exactdice.engine.terms.terms import (
-    Fail,
-    If,
-    Term,
-    Test,
-    choice,
-)
+from exactdice.engine.terms.terms import Fail, If, Term, Test, choice
 from exactdice.engine.terms.totals import Choosing
 
 

@@ -11,10 +11,15 @@ from exactdice import limits
 from exactdice.algebra.rationals import Number, magnitude, plain
 from exactdice.language.places import Place
 from exactdice.language.words import Relation, Scaling, Sign
-from exactdice.reference.values import Marks, Members, Roll, Value, needed_number, shown
+from exactdice.reference.values import Roll, SymbolCounts, TupleValue, Value, needed_number, shown
 
 
 def _rounded(value: Number) -> int:
+    """The nearest whole number, with halves rounded away from zero.
+
+    >>> _rounded(Fraction(5, 2)), _rounded(Fraction(-5, 2)), _rounded(Fraction(7, 3))
+    (3, -3, 2)
+    """
     nearest = floor(magnitude(value) + Fraction(1, 2))
     return -nearest if value < 0 else nearest
 
@@ -30,44 +35,44 @@ def signed(place: Place, sign: Sign, value: Value) -> Value:
     return value if sign is Sign.PLUS else -needed_number(value, place, "`-`")
 
 
-def added(place: Place, left: Value, right: Value, user: str = "`+`") -> Value:
-    if isinstance(left, Marks) and isinstance(right, Marks):
-        return Marks(left.counts + right.counts)
-    if isinstance(left, Marks) and right == 0:
+def added(place: Place, left: Value, right: Value, needed_by: str = "`+`") -> Value:
+    if isinstance(left, SymbolCounts) and isinstance(right, SymbolCounts):
+        return SymbolCounts(left.counts + right.counts)
+    if isinstance(left, SymbolCounts) and right == 0:
         return left
-    if isinstance(right, Marks) and left == 0:
+    if isinstance(right, SymbolCounts) and left == 0:
         return right
-    return plain(needed_number(left, place, user) + needed_number(right, place, user))
+    return plain(needed_number(left, place, needed_by) + needed_number(right, place, needed_by))
 
 
 def total(place: Place, roll: Roll) -> Value:
     if not roll:
         return 0
     # From the top, so that every number among symbols meets them, even if the numbers would cancel.
-    found: Value = reduce(lambda left, right: added(place, left, right, "a total"), reversed(roll))
-    return found
+    result: Value = reduce(lambda left, right: added(place, left, right, "a total"), reversed(roll))
+    return result
 
 
-def _repeated(place: Place, symbols: Marks, times: Value) -> Value:
-    if isinstance(times, Marks | Members) or times.denominator != 1 or times < 0:
+def _repeated(place: Place, symbols: SymbolCounts, times: Value) -> Value:
+    if isinstance(times, SymbolCounts | TupleValue) or times.denominator != 1 or times < 0:
         raise place.not_a_number(shown(symbols), "`*`")
     if not times:
         return 0
-    return Marks(Counter({symbol: count * times.numerator for symbol, count in symbols.counts.items()}))
+    return SymbolCounts(Counter({symbol: count * times.numerator for symbol, count in symbols.counts.items()}))
 
 
 def scaled(place: Place, value: Value, scaling: Scaling, factor: Value) -> Value:
     """`place` is that of the factor."""
-    if scaling is Scaling.TIMES and isinstance(value, Marks):
+    if scaling is Scaling.TIMES and isinstance(value, SymbolCounts):
         return _repeated(place, value, factor)
-    if scaling is Scaling.TIMES and isinstance(factor, Marks):
+    if scaling is Scaling.TIMES and isinstance(factor, SymbolCounts):
         return _repeated(place, factor, value)
     value, factor = needed_number(value, place, f"`{scaling}`"), needed_number(factor, place, f"`{scaling}`")
     if scaling is not Scaling.TIMES and factor == 0:
         raise place.division_by_zero()
-    found = _scaled_number(value, scaling, factor)
-    _check_digits(found.numerator.bit_length())
-    return plain(found)
+    result = _scaled_number(value, scaling, factor)
+    _check_digits(result.numerator.bit_length())
+    return plain(result)
 
 
 def _scaled_number(value: Number, scaling: Scaling, factor: Number) -> Number:
@@ -96,6 +101,7 @@ def power(place: Place, base: Value, exponent: Value) -> Number:
 
 
 def _check_digits(bits: int) -> None:
+    # A bit is about 0.3 decimal digits.
     limits.check(bits * 3 // 10, limits.NUMBER_DIGITS, "digits in a number")
 
 
@@ -122,16 +128,18 @@ def related(place: Place, left: Any, relation: Relation, right: Any) -> bool:
 
 
 def _are_like_tuples(left: object, right: object) -> bool:
-    return isinstance(left, Members) and isinstance(right, Members) and len(left.members) == len(right.members)
+    return isinstance(left, TupleValue) and isinstance(right, TupleValue) and len(left.members) == len(right.members)
 
 
-def taken_apart(place: Place, value: Any, length: int) -> tuple[Value, ...]:
-    if not isinstance(value, Members) or len(value.members) != length:
+def members_of(place: Place, value: Any, length: int) -> tuple[Value, ...]:
+    """The members of a value that must be a tuple of this length."""
+    if not isinstance(value, TupleValue) or len(value.members) != length:
         raise place.not_a_tuple(shown(value), length)
     return value.members
 
 
-def truth(place: Place, user: str, value: Value) -> int:
+def truth(place: Place, needed_by: str, value: Value) -> int:
+    """A value that is used as an event, and so must be 0 or 1."""
     if value not in (0, 1):
-        raise place.not_an_event(shown(value), user)
+        raise place.not_an_event(shown(value), needed_by)
     return int(value == 1)

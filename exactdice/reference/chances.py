@@ -9,13 +9,12 @@ from typing import Any, NamedTuple
 from exactdice import costs, limits
 from exactdice.errors import UndefinedError
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_ENUMERATED_DIE_SECONDS = 2e-8  # For each die of a roll that is sorted.
+_ENUMERATED_DIE_SECONDS = 2e-8  # The price of sorting a roll, for each of its dice.
 
-Chances = dict[Any, Fraction]  # An outcome is a Value, a Pattern, a Roll or a Failure.
+Chances = dict[Any, Fraction]  # An outcome is a Value, a SetSizes, a Roll or a Failure.
 
-# With so many dice and so many faces, the rolls are past counting.
-_MANY, COUNTLESS = 200, 10**100
+_MANY = 200  # With this many dice and this many faces, the number of rolls is not worth working out.
+COUNTLESS = 10**100  # Stands for any number of rolls that no limit allows, and still fits a float.
 
 
 class Failure(NamedTuple):
@@ -29,8 +28,15 @@ def sure(value: Any) -> Chances:
 
 
 def then(chances: Chances, follow: Callable[[Any], Chances]) -> Chances:
-    """The law of total probability: each outcome leads to the chances that `follow` gives for it."""
-    found: Chances = defaultdict(Fraction)
+    """The law of total probability: each outcome leads to the chances that `follow` gives for it.
+
+    Toss a coin, and on heads toss it again:
+
+    >>> coin = {0: Fraction(1, 2), 1: Fraction(1, 2)}
+    >>> dict(then(coin, lambda heads: coin if heads else sure(0)))
+    {0: Fraction(3, 4), 1: Fraction(1, 4)}
+    """
+    mixture: Chances = defaultdict(Fraction)
     for done, (value, chance) in enumerate(chances.items()):
         before = limits.spent()
         try:
@@ -42,9 +48,9 @@ def then(chances: Chances, follow: Callable[[Any], Chances]) -> Chances:
             # The work on the second outcome foretells that on the rest, which is taken to be at least half as much.
             limits.foresee((limits.spent() - before) * len(chances) / 2)
         for result, share in following.items():
-            found[result] += chance * share
-    limits.foresee(0, len(found) * costs.ENUMERATED_OUTCOME_BYTES)
-    return found
+            mixture[result] += chance * share
+    limits.foresee(0, len(mixture) * costs.ENUMERATED_OUTCOME_BYTES)
+    return mixture
 
 
 def attempted(roll: Callable[[], Chances]) -> Chances:
@@ -66,10 +72,10 @@ def paired(left: Chances, right: Chances, join: Callable[[Any, Any], Any]) -> Ch
 
 def folded(parts: Iterable[Chances], join: Callable[[Any, Any], Any], start: Any) -> Chances:
     """The values of independent parts, joined one by one onto `start`."""
-    found = sure(start)
+    so_far = sure(start)
     for part in parts:
-        found = paired(found, part, join)
-    return found
+        so_far = paired(so_far, part, join)
+    return so_far
 
 
 def side_by_side(parts: Iterable[Chances]) -> Chances:
@@ -89,7 +95,11 @@ def joined(roll: tuple[Any, ...], more: tuple[Any, ...]) -> tuple[Any, ...]:
 
 
 def copies(pool: Chances, count: int) -> Chances:
-    """So many independent rolls of a pool, as one roll."""
+    """So many independent rolls of a pool, as one sorted roll.
+
+    >>> dict(copies({(1,): Fraction(1, 2), (2,): Fraction(1, 2)}, 2))
+    {(1, 1): Fraction(1, 4), (1, 2): Fraction(1, 2), (2, 2): Fraction(1, 4)}
+    """
     if count:
         rolls = comb(len(pool) + count, count) if min(count, len(pool)) < _MANY else COUNTLESS
         each = costs.ENUMERATED_OUTCOME_SECONDS + count * _ENUMERATED_DIE_SECONDS

@@ -8,10 +8,10 @@ from exactdice.language.syntax import nodes
 from exactdice.language.words import Relation
 from exactdice.reference.arithmetic import related
 from exactdice.reference.settings import Known
-from exactdice.reference.values import Marks, Members, Value, needed_number
+from exactdice.reference.values import SymbolCounts, TupleValue, Value, needed_number
 
 
-class Bound(NamedTuple):
+class FaceBound(NamedTuple):
     """`>=5` or `!=2`."""
 
     place: Place
@@ -23,12 +23,12 @@ class Bound(NamedTuple):
 
     def times(self, face: Value) -> int:
         """What the face adds to a count. `!=` a single label counts the dice on which that symbol does not show."""
-        if isinstance(self.bound, Marks) and self.bound.single and self.relation is Relation.UNEQUAL:
-            return int(not Choices(frozenset([self.bound]), ()).times(face))
+        if isinstance(self.bound, SymbolCounts) and self.bound.single and self.relation is Relation.UNEQUAL:
+            return int(not OneOf(frozenset([self.bound]), ()).times(face))
         return int(self.holds(face))
 
 
-class Choices(NamedTuple):
+class OneOf(NamedTuple):
     """`[1, 'hit', 5..6]`."""
 
     values: frozenset[Value]
@@ -38,37 +38,37 @@ class Choices(NamedTuple):
         """Whether the face is one of these, as `in` means it."""
         if face in self.values:
             return True
-        return not isinstance(face, Marks | Members) and any(low <= face <= high for low, high in self.ranges)
+        return not isinstance(face, SymbolCounts | TupleValue) and any(low <= face <= high for low, high in self.ranges)
 
     def times(self, face: Value) -> int:
         """What the face adds to a count. A single label counts as often as its symbol shows."""
         return self.symbols_on(face) or int(self.holds(face))
 
     def symbols_on(self, face: Value) -> int:
-        if isinstance(face, Members):
+        if isinstance(face, TupleValue):
             return sum(map(self.symbols_on, face.members))
-        if not isinstance(face, Marks):
+        if not isinstance(face, SymbolCounts):
             return 0
-        labels = [value for value in self.values if isinstance(value, Marks) and value.single]
+        labels = [value for value in self.values if isinstance(value, SymbolCounts) and value.single]
         return sum(face.counts[symbol] for label in labels for symbol in label.counts)
 
 
-FaceTest = Bound | Choices
+FaceTest = FaceBound | OneOf
 
 
 def face_test(question: Question, condition: nodes.Condition, known: Known) -> FaceTest:
     place = question.place(condition)
     match condition:
         case nodes.Threshold(Relation.EQUAL, bound):
-            return Choices(frozenset([known[bound]]), ())
+            return OneOf(frozenset([known[bound]]), ())
         case nodes.Threshold(relation, bound):
-            return Bound(place, relation, known[bound])
+            return FaceBound(place, relation, known[bound])
         case nodes.Spans(spans):
             ranges = [
                 (needed_number(known[span.low], place, "a range"), needed_number(known[span.high], place, "a range"))
                 for span in spans
                 if not span.single
             ]
-            return Choices(frozenset(known[span.low] for span in spans if span.single), tuple(ranges))
+            return OneOf(frozenset(known[span.low] for span in spans if span.single), tuple(ranges))
         case _:
             assert_never(condition)

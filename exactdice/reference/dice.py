@@ -14,10 +14,9 @@ from exactdice.language.syntax.nodes import Expression, RollAgain
 from exactdice.reference.chances import Chances, mapped, pooled, sure, then
 from exactdice.reference.conditions import face_test
 from exactdice.reference.settings import Known
-from exactdice.reference.values import Marks, Value, needed_number
+from exactdice.reference.values import SymbolCounts, Value, needed_number
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_ENUMERATED_FRACTION_SECONDS = 6e-12  # Times the square of its bits, for Python to reduce a long chance.
+_ENUMERATED_FRACTION_SECONDS = 6e-12  # The price of reducing a chance to lowest terms, for each of its bits squared.
 
 Change = Callable[[Value], Chances]  # The dice that a modifier leaves in the place of one face.
 Meets = Callable[[Value], bool]
@@ -39,6 +38,7 @@ class Modified(NamedTuple):
 
 
 def taken_apart(pool: Expression) -> Modified:
+    """`(4d6kh3)ro1!` as the pool `4d6kh3` and the modifiers `ro1` and `!`."""
     last_first = []
     while isinstance(pool, RollAgain):
         last_first.append(pool)
@@ -51,7 +51,7 @@ def changed(pool: Chances, change: Change) -> Chances:
     return then(pool, lambda roll: pooled(map(change, roll)))
 
 
-class Die:
+class DieKind:
     """A kind of die. Two are equal if they roll alike."""
 
     def __init__(self, faces: Chances, rolls: Chances, top: Value, exploded: bool) -> None:
@@ -65,17 +65,17 @@ class Die:
         return self._hash
 
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, Die) and vars(self) == vars(other)
+        return isinstance(other, DieKind) and vars(self) == vars(other)
 
 
-def plain_die(faces: Chances) -> Die:
-    return Die(faces, {(face,): chance for face, chance in faces.items()}, max(faces), False)
+def unmodified_die(faces: Chances) -> DieKind:
+    return DieKind(faces, {(face,): chance for face, chance in faces.items()}, max(faces), False)
 
 
-class Changed(NamedTuple):
+class ModifierEffect(NamedTuple):
     """What a run of modifiers does."""
 
-    die: Die  # The die that a further modifier would see.
+    die: DieKind  # The die that a further modifier would see.
     changes: list[Change]
 
 
@@ -84,16 +84,16 @@ class DieMaker(NamedTuple):
     known: Known
     depth: int | None
 
-    def modified(self, die: Die, pool: Modified) -> Changed:
+    def modified(self, die: DieKind, pool: Modified) -> ModifierEffect:
         changes = []
         for place, modifier in enumerate(pool.modifiers):
             self._charge_for_digits(die, pool.modifiers[place:])
             change = self._change(die, modifier, pool.base)
             changes.append(change)
             die = _after(die, modifier, change)
-        return Changed(die, changes)
+        return ModifierEffect(die, changes)
 
-    def _change(self, die: Die, modifier: RollAgain, pool: Expression) -> Change:
+    def _change(self, die: DieKind, modifier: RollAgain, pool: Expression) -> Change:
         """What a modifier on a pool of such dice does to each face."""
         if isinstance(modifier, nodes.Explode):
             self._check_explosion(die, modifier)
@@ -107,23 +107,23 @@ class DieMaker(NamedTuple):
             raise NoExactMethodError("listing every roll of dice that explode without end")
         return _explosion(die.faces, meets, modifier.compound, self.depth or 0)
 
-    def _check_explosion(self, die: Die, modifier: nodes.Explode) -> None:
+    def _check_explosion(self, die: DieKind, modifier: nodes.Explode) -> None:
         if die.exploded:
             raise problems.second_explosion()
         place = self.question.place(modifier)
         for face in die.faces:
             if modifier.compound:
                 needed_number(face, place, "`!!`")
-            elif not modifier.condition and isinstance(face, Marks):
+            elif not modifier.condition and isinstance(face, SymbolCounts):
                 needed_number(face, place, "`!` without a condition")
 
-    def _test(self, die: Die, modifier: RollAgain) -> Meets:
+    def _test(self, die: DieKind, modifier: RollAgain) -> Meets:
         if not modifier.condition:
             return lambda face: face == die.top
         condition = face_test(self.question, modifier.condition, self.known)
         return lambda face: condition.times(face) > 0
 
-    def _charge_for_digits(self, die: Die, coming: Sequence[RollAgain]) -> None:
+    def _charge_for_digits(self, die: DieKind, coming: Sequence[RollAgain]) -> None:
         """Each `ro` that parts the faces doubles the digits of their chances, so a long run of them is refused."""
         bits = max(chance.denominator.bit_length() for chance in die.faces.values())
         seconds = len(die.faces) * bits**2 * _ENUMERATED_FRACTION_SECONDS
@@ -136,14 +136,14 @@ class DieMaker(NamedTuple):
                 limits.foresee(seconds)
 
 
-def _after(die: Die, modifier: RollAgain, change: Change) -> Die:
+def _after(die: DieKind, modifier: RollAgain, change: Change) -> DieKind:
     """The die that the next modifier sees."""
     explodes = isinstance(modifier, nodes.Explode)
     if isinstance(modifier, nodes.Explode) and not modifier.compound:
         faces = die.faces  # The extra dice stand beside it.
     else:
         faces = mapped(then(die.faces, change), lambda roll: roll[0])
-    return Die(faces, changed(die.rolls, change), die.top, die.exploded or explodes)
+    return DieKind(faces, changed(die.rolls, change), die.top, die.exploded or explodes)
 
 
 def _is_single_reroll(modifier: RollAgain) -> bool:
@@ -151,6 +151,13 @@ def _is_single_reroll(modifier: RollAgain) -> bool:
 
 
 def _reroll(faces: Chances, meets: Meets, once: bool) -> Change:
+    """What becomes of a face when those that meet a condition are rerolled. Here a 1 on `d3rr1`:
+
+    >>> from fractions import Fraction
+    >>> d3 = dict.fromkeys([1, 2, 3], Fraction(1, 3))
+    >>> _reroll(d3, lambda face: face == 1, once=False)(1)
+    {(2,): Fraction(1, 2), (3,): Fraction(1, 2)}
+    """
     # Rolling until the condition fails ends on one of the other faces, in proportion to their chances.
     final = {face: chance for face, chance in faces.items() if once or not meets(face)}
     total = sum(final.values())
@@ -159,6 +166,14 @@ def _reroll(faces: Chances, meets: Meets, once: bool) -> Change:
 
 
 def _explosion(faces: Chances, meets: Meets, compound: bool, depth: int) -> Change:
+    """What becomes of a face when it may bring up to `depth` extra dice. Here a 2 on `d2!!`:
+
+    >>> from fractions import Fraction
+    >>> d2 = dict.fromkeys([1, 2], Fraction(1, 2))
+    >>> dict(_explosion(d2, lambda face: face == 2, compound=True, depth=2)(2))
+    {(3,): Fraction(1, 2), (5,): Fraction(1, 4), (6,): Fraction(1, 4)}
+    """
+
     def explode(extra: Chances | None, face: Any) -> Chances:
         """`extra` is all that an explosion adds, or None where no more are allowed."""
         if extra is None or not meets(face):

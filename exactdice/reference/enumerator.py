@@ -1,6 +1,7 @@
 """The meaning of the notation, by definition: list every roll. All other methods are tested against this one.
 
-It shares nothing with them but the syntax tree and the wording of errors.
+It shares nothing with them but the syntax tree and the wording of errors. It is built in three layers: `Scopes` keeps
+track of names and calls, `Roller` rolls and rerolls dice, and `Enumerator` gives every other node its meaning.
 """
 
 from collections.abc import Iterable, Sequence
@@ -30,26 +31,33 @@ from exactdice.reference.loops import looped
 from exactdice.reference.rolling import Roller, untraced
 from exactdice.reference.scopes import Held
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
-from exactdice.reference.values import Marks, Members, Pattern, Roll, Value, for_users, label, needed_number
+from exactdice.reference.values import Roll, SetSizes, SymbolCounts, TupleValue, Value, for_users, label, needed_number
 
 World = tuple[tuple[str, Held], ...]  # One way for the named rolls to fall: the items of a Known.
 
 
 class Enumerator(Roller):
+    """The distribution of a question, from a list of all its rolls.
+
+    >>> from exactdice.language.parsing import parse
+    >>> Enumerator(parse("2d2kh1"), values={}, depth=None).outcomes()
+    {1: Fraction(1, 4), 2: Fraction(3, 4)}
+    """
+
     def outcomes(self) -> Chances:
         """The chance of each outcome of the question, as users get it and in listing order."""
-        found = then(self.worlds(), self.in_world)
-        for value in found:
+        chances = then(self.worlds(), self.in_world)
+        for value in chances:
             if isinstance(value, Failure):
                 raise UndefinedError(value.message)
-        allowed = 1 - found.pop(None, 0)
+        allowed = 1 - chances.pop(None, 0)
         if self.question.given and not allowed:
             raise self.question.place(self.question.given).impossible_given()
         listed: Chances = {}
-        for value in sorted(found):
+        for value in sorted(chances):
             # A label may be spelt like several symbols, and is then the same str.
             outcome = for_users(value)
-            listed[outcome] = listed.get(outcome, 0) + found[value] / allowed
+            listed[outcome] = listed.get(outcome, 0) + chances[value] / allowed
         return listed
 
     def worlds(self) -> Chances:
@@ -69,10 +77,10 @@ class Enumerator(Roller):
             return self.pool(body, known, ask)
         if ask == "probability":
             return self.event(body, known, ask)
-        found = self.single(body, known)
+        chances = self.single(body, known)
         if ask == "distribution":
-            return found
-        return mapped(found, partial(needed_number, place=self.question.place(body), user=f"a {ask}"))
+            return chances
+        return mapped(chances, partial(needed_number, place=self.question.place(body), needed_by=f"a {ask}"))
 
     def value(self, node: Expression, known: Known) -> Chances:
         place = self.question.place(node)
@@ -86,15 +94,15 @@ class Enumerator(Roller):
             case nodes.Keep() | nodes.Drop() | nodes.Reroll() | nodes.Explode():
                 return untraced(self.traced(node, known))
             case nodes.Sizes(sizes):
-                return sure(Pattern(sizes))
+                return sure(SetSizes(sizes))
             case nodes.Parameter(name):
                 return sure(self.values[name])
             case nodes.Label(text):
                 return sure(label(text, self.question.labels))
             case nodes.TupleOf(members):
-                return mapped(side_by_side(self.single(member, known) for member in members), Members)
+                return mapped(side_by_side(self.single(member, known) for member in members), TupleValue)
             case nodes.Member(of, index, length):
-                return mapped(self.single(of, known), lambda value: arithmetic.taken_apart(place, value, length)[index])
+                return mapped(self.single(of, known), lambda value: arithmetic.members_of(place, value, length)[index])
             case nodes.Group(members):
                 return pooled(self.as_dice(member, known) for member in members)
             case nodes.Repeat(count):
@@ -139,9 +147,9 @@ class Enumerator(Roller):
             case nodes.Not(event):
                 return mapped(self.event(event, known, "not"), lambda holds: 1 - holds)
             case nodes.And(events):
-                return self.until(0, events, known, "and")
+                return self.short_circuit(0, events, known, "and")
             case nodes.Or(events):
-                return self.until(1, events, known, "or")
+                return self.short_circuit(1, events, known, "or")
             case nodes.If(event, yes, no):
                 evaluate = self.value if self.is_pool(node, known) else self.single
                 return then(self.event(event, known, "if"), lambda holds: evaluate(yes if holds else no, known))
@@ -161,7 +169,7 @@ class Enumerator(Roller):
         place = self.question.place(node)
 
         def as_option(option: Expression, known: Known) -> Chances:
-            number = partial(needed_number, place=place, user="a choice")
+            number = partial(needed_number, place=place, needed_by="a choice")
             return sure((tuple(mapped(self.single(option, known), number).items()),))
 
         def in_order(parts: Iterable[Chances]) -> Chances:
@@ -170,20 +178,23 @@ class Enumerator(Roller):
         def best(options: Sequence[Sequence[tuple[Any, Fraction]]]) -> Chances:
             if not options:
                 raise place.no_options()
-            if failures := [value for option in options for value, _ in option if isinstance(value, Failure)]:
-                return sure(failures[0])
+            for option in options:
+                for value, _ in option:
+                    if isinstance(value, Failure):
+                        return sure(value)
             means = [sum(value * chance for value, chance in option) for option in options]
-            return dict(options[means.index(max(means) if node.highest else min(means))])
+            best_mean = max(means) if node.highest else min(means)
+            return dict(options[means.index(best_mean)])
 
-        listed = (
-            looped(self, option, known, partial(as_option, option.body), in_order)
-            if isinstance(option, nodes.For)
-            else as_option(option, known)
-            for option in node.options
-        )
-        return then(in_order(listed), best)
+        def listed(option: Expression | nodes.For) -> Chances:
+            if isinstance(option, nodes.For):
+                return looped(self, option, known, partial(as_option, option.body), in_order)
+            return as_option(option, known)
+
+        return then(in_order(map(listed, node.options)), best)
 
     def copied(self, node: nodes.Face, known: Known) -> Chances:
+        """The values of a member of a group such as `1..13:4`, each as often as it says."""
         times = whole(self.question, node.weight, known[node.weight], "the number of copies")
         values = values_of(self.question, node, known)
         charge_for_listing(len(values) * times)
@@ -198,13 +209,13 @@ class Enumerator(Roller):
         return then(self.pool(node.pool, known, "draw"), partial(pools.drawn, self.question.place(node), wanted))
 
     def of_pool(self, node: nodes.Rank | nodes.Statistic, known: Known) -> Chances:
-        user = node.name if isinstance(node, nodes.Statistic) else node.end
+        needed_by = node.name if isinstance(node, nodes.Statistic) else node.end
 
         def as_roll(value: Any) -> Roll:
             # Symbols can be counted wherever they are, and 0 is none of them.
-            if user == "count" and (isinstance(value, Marks) or value == 0):
+            if needed_by == "count" and (isinstance(value, SymbolCounts) or value == 0):
                 return (value,)
-            return self.needed_roll(node.pool, user, value)
+            return self.needed_roll(node.pool, needed_by, value)
 
         pool = self.value(node.pool, known)
         if node.pool.kind is not Kind.POOL:
@@ -219,24 +230,24 @@ class Enumerator(Roller):
         return sure(int(face_test(self.question, node.condition, known).holds(known[node.item])))
 
     def quantified(self, node: nodes.Quantifier, known: Known) -> Chances:
-        user, place = "all" if node.every else "any", self.question.place(node.pool)
+        needed_by, place = "all" if node.every else "any", self.question.place(node.pool)
 
         def holds(roll: Roll) -> int:
-            truths = [arithmetic.truth(place, user, value) for value in roll]
+            truths = [arithmetic.truth(place, needed_by, value) for value in roll]
             return int(all(truths) if node.every else any(truths))
 
-        return mapped(self.pool(node.pool, known, user), holds)
+        return mapped(self.pool(node.pool, known, needed_by), holds)
 
-    def until(self, deciding: int, events: Sequence[Expression], known: Known, user: str) -> Chances:
+    def short_circuit(self, deciding: int, events: Sequence[Expression], known: Known, needed_by: str) -> Chances:
         """`and` or `or`: the events in turn, until one has the deciding value."""
 
         def step(event: Expression, so_far: int) -> Chances:
-            return sure(deciding) if so_far == deciding else self.event(event, known, user)
+            return sure(deciding) if so_far == deciding else self.event(event, known, needed_by)
 
-        found = self.event(events[0], known, user)
+        chances = self.event(events[0], known, needed_by)
         for event in events[1:]:
-            found = then(found, partial(step, event))
-        return found
+            chances = then(chances, partial(step, event))
+        return chances
 
     def comparison(self, node: nodes.Compare, known: Known) -> Chances:
         """The state is the last side while every comparison so far holds, and None after one fails."""
@@ -248,14 +259,14 @@ class Enumerator(Roller):
             return mapped(self.single(side, known), lambda right: right if related(left, relation, right) else None)
 
         first, *others = node.sides
-        found = self.single(first, known)
+        chances = self.single(first, known)
         for relation, side in zip(node.relations, others):
-            found = then(found, partial(step, relation, side))
-        return mapped(found, lambda last: int(last is not None))
+            chances = then(chances, partial(step, relation, side))
+        return mapped(chances, lambda last: int(last is not None))
 
     def product(self, node: nodes.Product, known: Known) -> Value:
         first, *others = node.factors
-        found: Value = known[first]
+        result: Value = known[first]
         for scaling, factor in zip(node.scalings, others):
-            found = arithmetic.scaled(self.question.place(factor), found, scaling, known[factor])
-        return found
+            result = arithmetic.scaled(self.question.place(factor), result, scaling, known[factor])
+        return result

@@ -8,7 +8,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.language.syntax import nodes
 from exactdice.reference import pools
-from exactdice.reference.arithmetic import taken_apart, total
+from exactdice.reference.arithmetic import members_of, total
 from exactdice.reference.chances import Chances, mapped, then
 from exactdice.reference.scopes import Held, Scopes, Traced
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
@@ -41,19 +41,22 @@ def _turns(items: Items, turn: Callable[[Any], Chances]) -> Iterator[Chances]:
     charge_for_listing(sum(items.values()))
     for done, (item, times) in enumerate(items.items()):
         before = limits.spent()
-        found = turn(item)
+        chances = turn(item)
         if done == 1:
             # As in `then`, the second turn foretells the rest.
             limits.foresee((limits.spent() - before) * len(items) / 2)
         for _ in range(times):
-            yield found
+            yield chances
 
 
 def _named(scopes: Scopes, loop: nodes.Loop, item: Any) -> Known:
+    """What the names of a loop hold in the turn for this item. Several names take a tuple apart."""
     values = [item]
     if len(loop.names) > 1:
         place = scopes.question.place(loop)
-        values = list(taken_apart(place, total(place, item) if is_roll(item) else item, len(loop.names)))
+        if is_roll(item):
+            item = total(place, item)
+        values = list(members_of(place, item, len(loop.names)))
     return {name: Held(Traced(value), is_roll(value)) for name, value in zip(loop.names, values)}
 
 

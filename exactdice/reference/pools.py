@@ -8,14 +8,14 @@ from math import comb
 from exactdice.language.places import Place
 from exactdice.reference.chances import Chances
 from exactdice.reference.settings import charge_for_listing
-from exactdice.reference.values import Marks, Members, Roll, needed_number, shown
+from exactdice.reference.values import Roll, SymbolCounts, TupleValue, needed_number, shown
 
 
-def ranked(place: Place, user: str, roll: Roll) -> Roll:
+def ranked(place: Place, needed_by: str, roll: Roll) -> Roll:
     """A roll whose order is about to matter."""
     for face in roll:
-        if isinstance(face, Marks):
-            raise place.no_order(shown(face), user)
+        if isinstance(face, SymbolCounts):
+            raise place.no_order(shown(face), needed_by)
     return roll
 
 
@@ -24,27 +24,41 @@ def faces(roll: Roll) -> Roll:
 
 
 def without(roll: Roll, cancelling: Roll) -> Roll:
+    """The dice that are left when each cancelling die removes one equal to it.
+
+    >>> without((1, 1, 2, 3), (1, 3, 4))
+    (1, 2)
+    """
     return tuple((Counter(roll) - Counter(cancelling)).elements())
 
 
 def pairs(place: Place, left: Roll, right: Roll) -> Roll:
     from_highest = [reversed(ranked(place, "`pairs`", roll)) for roll in (left, right)]
-    return tuple(sorted(map(Members, zip(*from_highest))))
+    return tuple(sorted(map(TupleValue, zip(*from_highest))))
 
 
-def runs(place: Place, user: str, roll: Roll) -> list[Roll]:
-    showing = {needed_number(face, place, user) for face in roll}
-    found = []
+def runs(place: Place, needed_by: str, roll: Roll) -> list[Roll]:
+    """Each run of consecutive faces that cannot be made longer.
+
+    >>> runs(Place("", 0), "`runs`", (1, 2, 2, 3, 5))
+    [(1, 2, 3), (5,)]
+    """
+    showing = {needed_number(face, place, needed_by) for face in roll}
+    longest_runs = []
     for first in sorted(showing - {face + 1 for face in showing}):
         length = 1
         while first + length in showing:
             length += 1
-        found.append(tuple(first + step for step in range(length)))
-    return found
+        longest_runs.append(tuple(first + step for step in range(length)))
+    return longest_runs
 
 
 def subsets(roll: Roll, size: int) -> dict[Roll, int]:
-    """Each choice of so many of the dice, and the number of ways to make it."""
+    """Each choice of so many of the dice, and the number of ways to make it.
+
+    >>> subsets((1, 1, 2), 2)
+    {(1, 2): 2, (1, 1): 1}
+    """
     if size > len(roll):
         return {}
     showing = Counter(roll)
@@ -54,11 +68,13 @@ def subsets(roll: Roll, size: int) -> dict[Roll, int]:
     for face, times in showing.items():
         left -= times
         charge_for_listing(len(chosen))
-        chosen = {
-            hand + (face,) * taken: ways * comb(times, taken)
-            for hand, ways in chosen.items()
-            for taken in range(max(0, size - len(hand) - left), min(times, size - len(hand)) + 1)
-        }
+        longer = {}
+        for hand, ways in chosen.items():
+            wanted = size - len(hand)
+            # Take enough of this face that the dice left can still fill the hand.
+            for taken in range(max(0, wanted - left), min(times, wanted) + 1):
+                longer[hand + (face,) * taken] = ways * comb(times, taken)
+        chosen = longer
     return chosen
 
 
@@ -68,6 +84,11 @@ def every_subset(roll: Roll) -> dict[Roll, int]:
 
 
 def _different_choices(showing: Counter[object], size: int) -> int:
+    """How many different hands of this size a roll holds, counted without listing them.
+
+    >>> _different_choices(Counter([1, 1, 2, 3]), 2)  # 11, 12, 13 and 23.
+    4
+    """
     charge_for_listing(len(showing) * size)
     of_size = [1] + [0] * size
     for times in showing.values():
@@ -77,6 +98,7 @@ def _different_choices(showing: Counter[object], size: int) -> int:
 
 
 def drawn(place: Place, count: int, roll: Roll) -> Chances:
+    """The chance of each hand that is drawn from a roll without replacement."""
     if count > len(roll):
         raise place.overdrawn(count, len(roll))
     hands = subsets(roll, count)

@@ -10,7 +10,7 @@ from exactdice.language.syntax.nodes import Expression, RollAgain
 from exactdice.language.words import Kind
 from exactdice.reference import statistics
 from exactdice.reference.chances import Chances, Failure, copies, folded, joined, mapped, sure, then
-from exactdice.reference.dice import Changed, Die, DieMaker, Modified, changed, plain_die, taken_apart
+from exactdice.reference.dice import DieKind, DieMaker, Modified, ModifierEffect, changed, taken_apart, unmodified_die
 from exactdice.reference.loops import looped
 from exactdice.reference.scopes import Scopes, Traced
 from exactdice.reference.settings import Known, face_settings, faces_of, whole
@@ -18,6 +18,8 @@ from exactdice.reference.values import Value, from_users, is_roll
 
 
 class Roller(Scopes):
+    """Rolls dice, and remembers for each pool which die a later reroll or explosion would roll."""
+
     def traced(self, node: Expression, known: Known) -> Chances:
         match node:
             case nodes.Name(name) | nodes.Local(name):
@@ -67,11 +69,11 @@ class Roller(Scopes):
             return self.rolled(taken_apart(node).followed_by(modifiers), known)
         return mapped(self.traced(node, known), lambda one: one if is_roll(one.value) else Traced((one.value,)))
 
-    def supplied(self, node: nodes.Supplied) -> Die:
+    def supplied(self, node: nodes.Supplied) -> DieKind:
         if node.weights is None:
             raise NoExactMethodError("listing every roll of a distribution without end")
         total, labels = sum(node.weights.values()), self.question.labels
-        return plain_die(
+        return unmodified_die(
             {from_users(face, labels): Fraction(ways, total) for face, ways in node.weights.items() if ways}
         )
 
@@ -88,13 +90,13 @@ class Roller(Scopes):
         if failures:
             # A definition that can fail is not a die, but as with `repeat`, rolling none of it does no harm.
             return mapped(counts, lambda count: failures[0] if count else Traced(()))
-        die = DieMaker(self.question, known, self.depth).modified(plain_die(faces), pool).die
+        die = DieMaker(self.question, known, self.depth).modified(unmodified_die(faces), pool).die
         return _of_die(then(counts, partial(copies, die.rolls)), die)
 
     def dice_on_table(self, pool: Modified, known: Known) -> Chances:
         """Modifiers after a keep or a name. What they roll again is the written die, as it has become by then."""
         maker = DieMaker(self.question, known, self.depth)
-        effects: dict[Die, Changed] = {}
+        effects: dict[DieKind, ModifierEffect] = {}
 
         def modify(dice: Traced) -> Chances:
             word = pool.modifiers[-1].word
@@ -104,24 +106,28 @@ class Roller(Scopes):
             if dice.die not in effects:
                 effects[dice.die] = maker.modified(dice.die, pool)
             die, changes = effects[dice.die]
-            found = sure(roll)
+            rolls = sure(roll)
             for change in changes:
-                found = changed(found, change)
-            return _of_die(found, die)
+                rolls = changed(rolls, change)
+            return _of_die(rolls, die)
 
         return then(self.traced(pool.base, known), modify)
 
 
-def _of_die(chances: Chances, die: Die | None) -> Chances:
+def _of_die(chances: Chances, die: DieKind | None) -> Chances:
     return {value if isinstance(value, Failure) else Traced(value, die): chance for value, chance in chances.items()}
 
 
 def untraced(chances: Chances) -> Chances:
-    found: Chances = {}
+    """The chances of the values alone, whichever dice they came from."""
+    merged: Chances = {}
     for outcome, chance in chances.items():
         value = outcome if isinstance(outcome, Failure) else outcome.value
-        found[value] = found[value] + chance if value in found else chance
-    return found
+        if value in merged:
+            merged[value] += chance
+        else:
+            merged[value] = chance
+    return merged
 
 
 def _together(parts: Iterable[Chances]) -> Chances:
@@ -132,4 +138,4 @@ def _together(parts: Iterable[Chances]) -> Chances:
             return more
         return Traced(joined(earlier.value, more.value), earlier.die if earlier.die == more.die else None)
 
-    return mapped(folded(parts, join, None), lambda found: found or Traced(()))
+    return mapped(folded(parts, join, None), lambda dice: dice or Traced(()))

@@ -14,7 +14,7 @@ from exactdice.language.syntax.nodes import Expression
 from exactdice.language.words import Kind
 from exactdice.reference.arithmetic import total, truth
 from exactdice.reference.chances import Chances, Failure, attempted, mapped, side_by_side, sure, then
-from exactdice.reference.dice import Die
+from exactdice.reference.dice import DieKind
 from exactdice.reference.settings import Known
 from exactdice.reference.values import Roll, is_roll
 
@@ -23,7 +23,7 @@ class Traced(NamedTuple):
     """A value, and if it is a roll of written dice of one kind, the die that a reroll would roll."""
 
     value: Any
-    die: Die | None = None
+    die: DieKind | None = None
 
 
 class Held(NamedTuple):
@@ -52,23 +52,29 @@ class Scopes(ABC):
         """The chances of a node where a pool stands for its total."""
         if node in known:
             return sure(known[node])
-        found = self.value(node, known)
+        chances = self.value(node, known)
         if node.kind not in (Kind.POOL, Kind.ANY):
-            return found
+            return chances
         place = self.question.place(node)
-        return mapped(found, lambda value: total(place, value) if is_roll(value) else value)
+        return mapped(chances, lambda value: total(place, value) if is_roll(value) else value)
 
-    def event(self, node: Expression, known: Known, user: str) -> Chances:
-        found = self.single(node, known)
-        return found if node.kind is Kind.EVENT else mapped(found, partial(truth, self.question.place(node), user))
+    def event(self, node: Expression, known: Known, needed_by: str) -> Chances:
+        """The chances of a node that must be 0 or 1. `needed_by` names the word of the notation that needs this."""
+        chances = self.single(node, known)
+        return (
+            chances
+            if node.kind is Kind.EVENT
+            else mapped(chances, partial(truth, self.question.place(node), needed_by))
+        )
 
-    def pool(self, node: Expression, known: Known, user: str) -> Chances:
-        found = self.value(node, known)
-        return found if node.kind is Kind.POOL else mapped(found, partial(self.needed_roll, node, user))
+    def pool(self, node: Expression, known: Known, needed_by: str) -> Chances:
+        """The chances of a node that must be a pool."""
+        chances = self.value(node, known)
+        return chances if node.kind is Kind.POOL else mapped(chances, partial(self.needed_roll, node, needed_by))
 
-    def needed_roll(self, node: Expression, user: str, value: Any) -> Roll:
+    def needed_roll(self, node: Expression, needed_by: str, value: Any) -> Roll:
         if not is_roll(value):
-            raise self.question.place(node).not_a_pool(user)
+            raise self.question.place(node).not_a_pool(needed_by)
         return tuple(value)
 
     def knowing(self, settings: Iterable[Expression], known: Known, follow: Callable[[Known], Chances]) -> Chances:
@@ -80,33 +86,35 @@ class Scopes(ABC):
     def held(self, node: Expression, known: Known) -> Chances:
         """The chance of each thing that a name for this node can hold."""
         is_pool = self.is_pool(node, known)
-        found = attempted(partial(self.traced, node, known))
-        return {Held(outcome, is_pool): chance for outcome, chance in found.items()}
+        chances = attempted(partial(self.traced, node, known))
+        return {Held(outcome, is_pool): chance for outcome, chance in chances.items()}
 
     def named(self, names: Sequence[tuple[str, Expression]], known: Known) -> Chances:
         """The chance of each way for these names to fall, as pairs of a name and a Held. Each sees those before."""
 
         def one_more(name: str, node: Expression, earlier: tuple[tuple[str, Held], ...]) -> Chances:
-            found = self.held(node, {**known, **dict(earlier)})
-            return {(*earlier, (name, held)): chance for held, chance in found.items()}
+            chances = self.held(node, {**known, **dict(earlier)})
+            return {(*earlier, (name, held)): chance for held, chance in chances.items()}
 
-        found = sure(())
+        chances = sure(())
         for name, node in names:
-            found = then(found, partial(one_more, name, node))
-        return found
+            chances = then(chances, partial(one_more, name, node))
+        return chances
 
     def inside_brackets(self, node: nodes.Let, known: Known) -> Chances:
+        """A body in brackets with names of its own, as in `(r = d6; r * r)`."""
         worlds = self.named([(binding.name, binding.value) for binding in node.bindings], known)
         return then(worlds, lambda world: self.traced(node.body, {**known, **dict(world)}))
 
     def called(self, node: nodes.Call, known: Known) -> Chances:
+        """The chances of a call. A definition's body is enumerated once for each set of arguments."""
         definition = self.question.definitions[node.name]
 
         def body(arguments: tuple[Held, ...]) -> Chances:
             if (node.name, arguments) not in self._calls:
                 with self._entering(node.name, arguments):
-                    found = self.traced(definition.body, dict(zip(definition.parameters, arguments)))
-                self._calls[node.name, arguments] = found
+                    chances = self.traced(definition.body, dict(zip(definition.parameters, arguments)))
+                self._calls[node.name, arguments] = chances
             return self._calls[node.name, arguments]
 
         return then(side_by_side(self.held(argument, known) for argument in node.arguments), body)
@@ -143,8 +151,8 @@ class Scopes(ABC):
         if (name, are_pools) not in self._pool_calls:
             definition = self.question.definitions[name]
             self._pool_calls[name, are_pools] = True  # A call of itself gives a pool if all its other ways do.
-            found = self.is_pool(definition.body, dict(zip(definition.parameters, map(_unrolled, are_pools))))
-            self._pool_calls[name, are_pools] = found
+            gives_pool = self.is_pool(definition.body, dict(zip(definition.parameters, map(_unrolled, are_pools))))
+            self._pool_calls[name, are_pools] = gives_pool
         return self._pool_calls[name, are_pools]
 
 

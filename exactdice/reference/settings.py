@@ -17,6 +17,7 @@ Known = Mapping[str | nodes.Node, Any]
 
 
 def whole(question: Question, node: Expression, value: Value, what: str, least: int = 0) -> int:
+    """The value of a node that must be a whole number. `what` describes it in an error."""
     number = needed_number(value, question.place(node), what)
     if number.denominator != 1 or number < least:
         raise question.place(node).not_whole(number, what, least)

@@ -13,7 +13,7 @@ from exactdice.reference.arithmetic import total
 from exactdice.reference.conditions import FaceTest, face_test
 from exactdice.reference.pools import ranked, runs
 from exactdice.reference.settings import Known, whole
-from exactdice.reference.values import Pattern, Roll
+from exactdice.reference.values import Roll, SetSizes
 
 OfPool = nodes.Keep | nodes.Drop | nodes.Rank | nodes.Statistic
 
@@ -29,8 +29,8 @@ def size(place: Place, roll: Roll) -> int:
     return len(roll)
 
 
-def pattern(place: Place, roll: Roll) -> Pattern:
-    return Pattern(times for _, times in Counter(roll).most_common())
+def pattern(place: Place, roll: Roll) -> SetSizes:
+    return SetSizes(times for _, times in Counter(roll).most_common())
 
 
 def kind(place: Place, roll: Roll) -> int:

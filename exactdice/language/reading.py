@@ -1,4 +1,4 @@
-"""A question in plain words, with faces spelled out, because dice tools disagree about the notation."""
+"""A question in English, with faces spelled out, because dice tools disagree about the notation."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import assert_never
@@ -38,22 +38,27 @@ _SCALINGS = {
 }
 # The words of these need brackets inside a longer phrase.
 _ARITHMETIC = nodes.Sum | nodes.Product | nodes.Power
-_LOOSE = _ARITHMETIC | nodes.If | nodes.And | nodes.Or | nodes.Modifier | nodes.Without | nodes.Let
+_BRACKETED = _ARITHMETIC | nodes.If | nodes.And | nodes.Or | nodes.Modifier | nodes.Without | nodes.Let
 _MOST_SIDES = 1000  # The faces of a larger die are not spelled out.
 _MOST_LISTED = 5  # More faces than these are read as a range.
 
 
 def reading(question: Question, values: Mapping[str, Number], depth: int | None = None) -> str:
-    """The question as a sentence. Parameters without a value keep their names."""
-    reader = _Reader(question, values)
+    """The question as a sentence. Parameters without a value keep their names.
+
+    >>> from exactdice.language.parsing import parse
+    >>> reading(parse("count(n d6, >=5) >= 2"), {"n": 3})
+    'the chance that the number of dice showing 5 or 6 among three d6 is at least 2'
+    """
+    phraser = _Phraser(question, values)
     if question.ask == "probability":
-        words = f"the chance that {reader.words(question.body)}"
+        words = f"the chance that {phraser.words(question.body)}"
     else:
-        words = f"the {question.ask} of {reader.number(question.body, bare=True)}"
+        words = f"the {question.ask} of {phraser.number(question.body, bare=True)}"
     if question.given:
-        words += f", given that {reader.words(question.given)}"
+        words += f", given that {phraser.words(question.given)}"
     if question.names:
-        words += reader.where(question.names.items())
+        words += phraser.where(question.names.items())
     if depth is not None:
         times = "time" if depth == 1 else "times"
         words += f" (cut off at depth {depth}: no die explodes more than {depth} {times})"
@@ -62,14 +67,23 @@ def reading(question: Question, values: Mapping[str, Number], depth: int | None 
 
 def phrase(question: Question, values: Mapping[str, Number], node: Expression) -> str:
     """One part of a question in words."""
-    return _Reader(question, values).words(node)
+    return _Phraser(question, values).words(node)
 
 
 def in_series(items: Sequence[str], last: str) -> str:
-    return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else items[0]
+    """The items as a list in a sentence, with the word `last` before the final one.
+
+    >>> in_series(["1", "2", "3"], "or")
+    '1, 2 or 3'
+    """
+    if len(items) == 1:
+        return items[0]
+    return f"{', '.join(items[:-1])} {last} {items[-1]}"
 
 
-class _Reader:
+class _Phraser:
+    """Puts nodes into words. `words` takes any expression; `part` and `number` fit it into a longer phrase."""
+
     def __init__(self, question: Question, values: Mapping[str, Number]) -> None:
         self.question, self.values = question, values
 
@@ -167,12 +181,12 @@ class _Reader:
 
     def part(self, node: Expression) -> str:
         """A node inside a longer phrase."""
-        if isinstance(node, _LOOSE) and self.constant(node) is None:
+        if isinstance(node, _BRACKETED) and self.constant(node) is None:
             return f"({self.words(node)})"
         return self.words(node)
 
     def number(self, node: Expression, bare: bool = False) -> str:
-        """A node where a number is needed; in brackets, unless `bare`, if it has loose parts."""
+        """A node where a number is needed; unless `bare`, it is in brackets if `part` would bracket it."""
         if node.kind is Kind.EVENT:
             return f"(1 if {self.words(node)}, else 0)"
         if isinstance(node, nodes.Let):
@@ -188,17 +202,22 @@ class _Reader:
     def counted(self, node: Expression) -> str:
         """A number of things, as a word if it is small."""
         value = self.constant(node)
-        return _COUNTS[value] if isinstance(value, int) and 0 <= value < len(_COUNTS) else self.number(node)
-
-    def named(self, node: Expression) -> str:
-        return f"one roll of {self.words(node)}" if node.kind is Kind.POOL else self.number(node, bare=True)
+        if isinstance(value, int) and 0 <= value < len(_COUNTS):
+            return _COUNTS[value]
+        return self.number(node)
 
     def where(self, bindings: Iterable[tuple[str, Expression]]) -> str:
-        """A tuple that is taken apart is read once, under all its names."""
+        """The clause that says what names stand for. A tuple that is taken apart is read once, under all its names."""
         parts = []
         for name, node in bindings:
-            if not isinstance(node, nodes.Member):
-                parts.append(f"({name}) is {self.number(node)}" if "," in name else f"{name} is {self.named(node)}")
+            if isinstance(node, nodes.Member):
+                continue
+            if "," in name:
+                parts.append(f"({name}) is {self.number(node)}")
+            elif node.kind is Kind.POOL:
+                parts.append(f"{name} is one roll of {self.words(node)}")
+            else:
+                parts.append(f"{name} is {self.number(node, bare=True)}")
         return f", where {'; '.join(parts)}"
 
     def call(self, node: nodes.Call) -> str:
@@ -214,6 +233,7 @@ class _Reader:
         return f"whichever has the {'highest' if node.highest else 'lowest'} mean of ({options})"
 
     def base(self, node: Expression) -> str:
+        """The base of a power, in brackets if it is negative or a fraction."""
         value = self.constant(node)
         is_signed_or_divided = value is not None and (value < 0 or not isinstance(value, int))
         return f"({self.number(node)})" if is_signed_or_divided else self.number(node)
@@ -241,8 +261,10 @@ class _Reader:
         for member in pool.members:
             if isinstance(member, nodes.For):
                 parts.append(f"{self.part(member.body)}, {self.clauses(member)}")
+            elif isinstance(member, nodes.Face):
+                parts.append(self.member(member))
             else:
-                parts.append(self.member(member) if isinstance(member, nodes.Face) else self.words(member))
+                parts.append(self.words(member))
         return "; ".join(parts)
 
     def clauses(self, node: nodes.For) -> str:
@@ -262,7 +284,8 @@ class _Reader:
         if isinstance(node, nodes.Runs):
             return f"the runs of {self.part(node.pool)}"
         if isinstance(node, nodes.Subsets):
-            return f"the choices of {self.counted(node.size) if node.size else 'any number'} of {self.part(node.pool)}"
+            size = self.counted(node.size) if node.size else "any number"
+            return f"the choices of {size} of {self.part(node.pool)}"
         return self.part(node)
 
     def dice(self, node: nodes.Dice) -> str:
@@ -307,10 +330,13 @@ class _Reader:
         return range(1, sides + 1) if isinstance(sides, int) and sides <= _MOST_SIDES else ()
 
     def condition(self, condition: nodes.Condition, pool: Expression) -> str:
+        """A condition as the faces that meet it, where they are known: `>=5` on a d6 is "5 or 6"."""
         if isinstance(condition, nodes.Spans):
             return self.spans(condition)
         bound, holds = self.constant(condition.bound), COMPARISONS[condition.relation]
-        met = [] if bound is None else [written(face) for face in self.faces_of(pool) if holds(face, bound)]
+        met = []
+        if bound is not None:
+            met = [written(face) for face in self.faces_of(pool) if holds(face, bound)]
         if 0 < len(met) <= _MOST_LISTED:
             return in_series(met, "or")
         if met and condition.relation is not Relation.UNEQUAL:
@@ -324,7 +350,8 @@ class _Reader:
             case nodes.Drop(_, end, amount):
                 return f"dropping the {end} {self.counted(amount)}"
             case nodes.Reroll(pool, condition, once):
-                return f"rerolling {self.condition(condition, pool)} {'once' if once else 'until it no longer shows'}"
+                how_often = "once" if once else "until it no longer shows"
+                return f"rerolling {self.condition(condition, pool)} {how_often}"
             case nodes.Explode():
                 met = self.exploding_faces(node)
                 return f"compounding on {met}" if node.compound else f"exploding on {met} into extra dice"

@@ -9,12 +9,12 @@ from typing import NamedTuple
 from exactdice.errors import DiceError
 from exactdice.language.syntax import quoting
 
-_LONGEST = 500
+_LONGEST = 500  # Characters. The patterns backtrack, so no more text than this is searched.
 _DICE = r"(\d*d(?:\d+|%|f\b))"
 _INNER = r"((?:[^()]|\((?:[^()]|\([^()]*\))*\))*)"  # What stands in a bracket, with up to two more inside it.
-_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
+_NUMBER_WORDS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten")
 _HIGH, _LOW = "highest|best|top|high|higher|largest", "lowest|worst|bottom|low|lower|smallest"
-_MODIFIER = r"((?:\s*[-+]\s*\d+)*)"
+_BONUS = r"((?:\s*[-+]\s*\d+)*)"
 
 
 class Habit(NamedTuple):
@@ -23,29 +23,32 @@ class Habit(NamedTuple):
 
 
 def _selections() -> list[Habit]:
-    found = []
+    """Keeps and drops in words: `4d6 drop lowest`, `best 3 of 4d6`."""
+    habits = []
     for words, end in ((_HIGH, "h"), (_LOW, "l")):
         for verb, short in (("drop(?:ping)?|discard(?:ing)?", "d"), ("keep(?:ing)?|tak(?:e|ing)", "k")):
             start = rf"{_DICE}[\s,]*(?:and\s+)?(?:{verb})\s*(?:the\s+)?"
-            found.append(Habit(rf"{start}(?:(?:{words})\s*(\d+)|(\d+)\s+(?:{words}))\b", rf"\1{short}{end}\2\3"))
-            found.append(Habit(rf"{start}(?:{words})\b(?:\s+(?:die|roll))?", rf"\1{short}{end}1"))
-        found.append(Habit(rf"\b(?:the\s+)?(?:{words})\s+(\d+)\s+of\s+{_DICE}", rf"\2k{end}\1"))
-        found.append(Habit(rf"\b(?:the\s+)?(?:{words})\s+of\s+{_DICE}", rf"\1k{end}1"))
-    return found
+            habits.append(Habit(rf"{start}(?:(?:{words})\s*(\d+)|(\d+)\s+(?:{words}))\b", rf"\1{short}{end}\2\3"))
+            habits.append(Habit(rf"{start}(?:{words})\b(?:\s+(?:die|roll))?", rf"\1{short}{end}1"))
+        habits.append(Habit(rf"\b(?:the\s+)?(?:{words})\s+(\d+)\s+of\s+{_DICE}", rf"\2k{end}\1"))
+        habits.append(Habit(rf"\b(?:the\s+)?(?:{words})\s+of\s+{_DICE}", rf"\1k{end}1"))
+    return habits
 
 
 def _advantages() -> list[Habit]:
-    found = []
+    """`d20 + 5 with advantage`, `dis(d20)`."""
+    habits = []
     for word, end in (("dis(?:adv(?:antage)?)?", "l"), ("adv(?:antage)?", "h")):
-        found.append(Habit(rf"\b1?d(\d+){_MODIFIER}\s*(?:with|at|w/)?\s*\b{word}\b", rf"2d\1k{end}1\2"))
-        found.append(Habit(rf"\b{word}\s*(?:\(\s*1?d(\d+)\s*\)|1?d(\d+))", rf"2d\1\2k{end}1"))
-    return found
+        habits.append(Habit(rf"\b1?d(\d+){_BONUS}\s*(?:with|at|w/)?\s*\b{word}\b", rf"2d\1k{end}1\2"))
+        habits.append(Habit(rf"\b{word}\s*(?:\(\s*1?d(\d+)\s*\)|1?d(\d+))", rf"2d\1\2k{end}1"))
+    return habits
 
 
+# Every one is applied, in this order, to what those before it have left.
 SPELLINGS = [
     Habit(r"\s*[?.;]+\s*$", ""),
     Habit(r"^\s*what(?:\s+is|\s+are)\s+(?:the\s+)?", ""),
-    *[Habit(rf"\b{word}\b", str(number)) for number, word in enumerate(_WORDS, 1)],
+    *[Habit(rf"\b{word}\b", str(number)) for number, word in enumerate(_NUMBER_WORDS, 1)],
     Habit(rf"^\s*(?:p|pr|prob|probability|chance|odds)\s*(?:\({_INNER}\)|\[(.*)\])\s*$", r"\1\2"),
     Habit(r"^\s*(?:probability|chances?|odds)\s+(?:of|that)\s+", ""),
     Habit(r"\b(?:avg|average|ev|expected|expectation)\s*\(|^\s*e\s*\(", "mean("),
@@ -78,6 +81,7 @@ SPELLINGS = [
     Habit(r"\btimes\b(?=\s*\d)", "*"),
 ]
 
+# The first that matches gives the hint.
 HINTS = [
     Habit(r"^\s*(\S+\.dice)\s*$", r"to answer a rule file, ask `exactdice run \1`"),
     Habit(r"^\s*(\S+\.(?:md|html|tex))\s*$", r"to bring a document up to date, ask `exactdice fill \1`"),
@@ -128,7 +132,7 @@ HINTS = [
     Habit(
         r"^\s*(\d+)\s*[x#]\s*(\d*d\d+\S*)\s*$", r"for separate rolls, write `repeat(\1, \2)`; to multiply, `\1 * \2`"
     ),
-    *[Habit(rf"\b{word}\s+(d\d+)", rf"write `{number}\1`") for number, word in enumerate(_WORDS, 1)],
+    *[Habit(rf"\b{word}\s+(d\d+)", rf"write `{number}\1`") for number, word in enumerate(_NUMBER_WORDS, 1)],
     Habit(r"^\s*(\d+)\s+dice\b", r"say how many sides they have, as in `\1d6`"),
     Habit(r"^\s*(\d+)\s+coins\b", r"for the heads among \1 coins, write `\1d{0,1}`"),
     Habit(r"^\s*coin\b", "write `d{'heads', 'tails'}`"),
@@ -158,7 +162,11 @@ HINTS = [
 
 
 def respelled(text: str) -> str:
-    """The text with each sure habit in the notation. Labels stay as they are."""
+    """The text with each sure habit in the notation. A text with labels stays as it is.
+
+    >>> respelled("What is the chance of 4d6 drop lowest at least 15?")
+    '4d6dl1 >= 15'
+    """
     if len(text) > _LONGEST or not quoting.OPENERS.isdisjoint(text):
         return text
     for pattern, spelling in SPELLINGS:
@@ -167,14 +175,22 @@ def respelled(text: str) -> str:
 
 
 def hint_for(text: str) -> str:
+    """Advice for a text that shows a known habit, or else nothing.
+
+    >>> hint_for("4d6-L")
+    'to drop the lowest die, write `4d6dl1`'
+    """
     for pattern, hint in HINTS:
-        if found := re.search(pattern, text[:_LONGEST], re.IGNORECASE | re.DOTALL):
-            return found.expand(hint)
+        if match := re.search(pattern, text[:_LONGEST], re.IGNORECASE | re.DOTALL):
+            return match.expand(hint)
     return ""
 
 
 def with_hint(error: DiceError, text: str) -> DiceError:
     """The same error, with the hint of a habit in place of its own."""
-    problem, *rest = str(error).split("\n")
     hint = hint_for(text)
-    return DiceError("\n".join([problem, *rest[:2], hint])) if hint else error
+    if not hint:
+        return error
+    # An error's first three lines are the problem, the question and the caret.
+    lines = str(error).split("\n")
+    return DiceError("\n".join([*lines[:3], hint]))

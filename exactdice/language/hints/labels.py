@@ -54,7 +54,7 @@ def _compared_by(node: nodes.Node) -> list[nodes.Expression]:
 
 
 def _labels_of(values: Iterable[nodes.Node]) -> Iterator[nodes.Label]:
-    """The labels that these are plainly made of."""
+    """The labels that are written in these values, alone or within tuples, sums and products."""
     for value in values:
         if isinstance(value, nodes.Label):
             yield value

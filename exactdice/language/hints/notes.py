@@ -31,15 +31,14 @@ def on_repeat(repeat: nodes.Repeat) -> list[str]:
 
 def on_known_dice(definitions: Mapping[str, nodes.Definition], counted: Container[str]) -> list[str]:
     """For `def red = {0, 1, 2}; 3 red`, where the `d` is missing."""
-    found = []
+    may_roll = (nodes.Dice, nodes.Call, nodes.Draw, nodes.Local)
+    notes = []
     for name, definition in definitions.items():
-        if name in counted and isinstance(definition.body, nodes.Group):
-            rolls = (nodes.Dice, nodes.Call, nodes.Draw, nodes.Local)
-            if not any(isinstance(node, rolls) for node in definition.body.walk()):
-                found.append(
-                    f"`{name}` is a pool of known values, which all count at once; for a die, write `d{{...}}`"
-                )
-    return found
+        if name not in counted or not isinstance(definition.body, nodes.Group):
+            continue
+        if not any(isinstance(node, may_roll) for node in definition.body.walk()):
+            notes.append(f"`{name}` is a pool of known values, which all count at once; for a die, write `d{{...}}`")
+    return notes
 
 
 def on_rerolls(roots: Iterable[nodes.Node]) -> list[str]:
@@ -50,6 +49,7 @@ def on_rerolls(roots: Iterable[nodes.Node]) -> list[str]:
 
 
 def _on_run(last: nodes.Reroll) -> str:
+    """The note for the run of single rerolls that ends in this one."""
     conditions = []
     pool: nodes.Expression = last
     while isinstance(pool, nodes.Reroll) and pool.once:
@@ -83,9 +83,9 @@ def _as_text(node: nodes.Expression) -> str:
 
 
 def on_d66(text: str) -> list[str]:
-    """Many games mean by it a d6 for each digit."""
-    found = []
+    """For `d66` and `d666`, by which many games mean a d6 for each digit."""
+    notes = []
     for sixes in dict.fromkeys(re.findall(r"[dD](666?)(?![0-9.])", text)):
         digits = " + ".join([f"{10**place}*d6" for place in range(len(sixes) - 1, 0, -1)])
-        found.append(f"`d{sixes}` is one die with {sixes} sides here; for a d6 for each digit, write `{digits} + d6`")
-    return found
+        notes.append(f"`d{sixes}` is one die with {sixes} sides here; for a d6 for each digit, write `{digits} + d6`")
+    return notes

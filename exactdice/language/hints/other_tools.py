@@ -1,9 +1,10 @@
-"""Text that is not ours, and plainly belongs to another tool."""
+"""Advice for a question that is written in the notation of another tool."""
 
 import re
 
 from exactdice.errors import DiceError
 
+# What to give as --dialect, and the pattern that betrays it. The first match counts.
 _SIGNS = {
     "anydice": r"(?m)^\s*(output\b|function\s*:|loop [A-Z_]+ over)|\[(highest|lowest|explode|count) ",
     "avrae": r"^\s*!r(r|oll)?\s|[0-9]d[0-9]+(e|ra|mi|ma|p[hl]?)[<>]?[0-9]",

@@ -27,6 +27,13 @@ def _forms(arguments: Arguments) -> Iterator[tuple[Arguments, str]]:
 
 
 class Caller:
+    """Calls a function by name or by position, and with floats or arrays if it refuses exact numbers.
+
+    >>> caller = Caller(lambda k, n, /: (k, n), names=["n", "k"], fixed=[])
+    >>> caller.call_unconverted({"n": 5, "k": 2})
+    (2, 5)
+    """
+
     def __init__(self, function: Callable[..., Any], names: Iterable[str], fixed: Iterable[str]) -> None:
         """All names are passed, less the fixed ones that the function does not take."""
         self.function, self.passed = function, list(names)
@@ -37,16 +44,16 @@ class Caller:
         except (TypeError, ValueError):
             self.by_position = self.by_position or inspect.isbuiltin(function)
             return
-        kinds = {own.kind for own in signature.parameters.values()}
+        kinds = {parameter.kind for parameter in signature.parameters.values()}
+        if kinds == {inspect.Parameter.VAR_POSITIONAL} or inspect.Parameter.POSITIONAL_ONLY in kinds:
+            self.by_position = True
         takes_any = inspect.Parameter.VAR_KEYWORD in kinds
-        unnamed = inspect.Parameter.VAR_POSITIONAL in kinds and not takes_any and len(kinds) == 1
-        self.by_position = self.by_position or unnamed or inspect.Parameter.POSITIONAL_ONLY in kinds
-        own_names = [name for name in signature.parameters if name in self.passed]
-        needed = [name for name in self.passed if takes_any or name in own_names or name not in fixed]
+        declared = [name for name in signature.parameters if name in self.passed]
+        needed = [name for name in self.passed if takes_any or name in declared or name not in fixed]
         if not self.by_position:
             self.passed = needed
-        elif own_names and set(own_names) == set(needed):
-            self.passed = own_names
+        elif declared and set(declared) == set(needed):
+            self.passed = declared  # The function's own order.
         try:
             self._applied(signature.bind, dict.fromkeys(self.passed))
         except TypeError as error:
@@ -58,13 +65,13 @@ class Caller:
     def _applied(self, function: Callable[..., Any], arguments: Arguments) -> Any:
         return function(*arguments.values()) if self.by_position else function(**arguments)
 
-    def as_given(self, values: Mapping[str, Any]) -> Any:
+    def call_unconverted(self, values: Mapping[str, Any]) -> Any:
         return self._applied(self.function, {name: values[name] for name in self.passed})
 
     def __call__(self, values: Mapping[str, Any], finish: Callable[[Any], Any]) -> Any:
-        """`finish` draws on a result that is lazy, and so may refuse its arguments only then."""
+        """The result, after `finish` has run whatever is lazy in it: a lazy result may refuse its arguments late."""
         try:
-            return finish(self.as_given(values))
+            return finish(self.call_unconverted(values))
         except _WRONG_FORM:
             for arguments, note in _forms({name: values[name] for name in self.passed}):
                 try:

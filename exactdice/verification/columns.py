@@ -20,29 +20,38 @@ _HEADINGS = {
 
 
 def name_of(word: str, names: Sequence[str], flag: str) -> str:
-    """The parameter, or the outcome, that a user's word stands for."""
+    """The parameter, or the outcome, that a user's word stands for.
+
+    >>> name_of("N", ["n", OUTCOME], "--rows"), name_of("outcome", ["n", OUTCOME], "--rows")
+    ('n', 'the outcome')
+    """
     spelt = {name.removeprefix("the "): name for name in reversed(names)}
-    found = (
-        [spelt[word]] if word in spelt else [name for own, name in spelt.items() if own.casefold() == word.casefold()]
-    )
-    if len(found) != 1:
+    if word in spelt:
+        return spelt[word]
+    matches = [name for spelling, name in spelt.items() if spelling.casefold() == word.casefold()]
+    if len(matches) != 1:
         raise DiceError(f"{flag} takes one of: {', '.join(reversed(spelt)) or 'nothing here'}; not `{word}`")
-    return found[0]
+    return matches[0]
 
 
-class Columns:
+class ColumnRoles:
+    """Gives each role a column: first as the user chose, then by heading, and last by what the cells hold.
+
+    A role is the name of a parameter, or OUTCOME, TRIALS, OUT_OF or FIGURE.
+    """
+
     def __init__(self, headings: Sequence[str], rows: Sequence[Sequence[str]], names: Sequence[str]) -> None:
         self.headings, self.names, self.cells = headings, names, list(zip(*rows))
         self.words = [" ".join(re.findall(r"[^\W_]+", heading.casefold())) for heading in headings]
         self.titles = [f"`{heading}`" if heading else f"column {i}" for i, heading in enumerate(headings, 1)]
         filled = [i for i, cells in enumerate(self.cells) if any(cells)]
         self.usable = filled if len(filled) > len(names) else list(range(len(headings)))
-        self.found: dict[str, int] = {}
+        self.column_of: dict[str, int] = {}
         self.counts = False  # The figures are numbers of hits.
 
     @property
     def free(self) -> list[int]:
-        taken = set(self.found.values())
+        taken = set(self.column_of.values())
         return [i for i in self.usable if i not in taken]
 
     def listed(self, columns: Sequence[int]) -> str:
@@ -50,18 +59,19 @@ class Columns:
         return f"{titles}, ..." if len(columns) > _LISTED else titles
 
     def take(self, name: str, matches: Sequence[int]) -> None:
-        if name not in self.found and len(matches) > 1:
+        """Give a role that has no column yet the one that matches, if any. Several matches are an error."""
+        if name not in self.column_of and len(matches) > 1:
             flag = "NUMBER" if name == FIGURE else f"{name.removeprefix('the ')}=NUMBER"
             raise DiceError(f"{self.listed(matches)} could each hold {name}; choose one with --column {flag}")
-        if name not in self.found and matches:
-            self.found[name] = matches[0]
+        if name not in self.column_of and matches:
+            self.column_of[name] = matches[0]
 
     def headed(self, word: str, among: Sequence[int]) -> list[int]:
         exactly = [i for i in among if self.headings[i] == word]
         return exactly or [i for i in among if self.headings[i].casefold() == word.casefold()]
 
     def choose(self, choice: str) -> None:
-        """COLUMN for the figures, or NAME=COLUMN."""
+        """Follow one --column: COLUMN for the figures, or NAME=COLUMN."""
         every, name, word = range(len(self.headings)), FIGURE, choice.strip()
         if "=" in word and not self.headed(word, every):
             name, _, word = map(str.strip, word.partition("="))
@@ -74,14 +84,15 @@ class Columns:
         self.take(FIGURE if name == "the count" else name, matches)
 
     def match_names(self, fixed: Sequence[str], is_whole: Callable[[str, str], bool]) -> None:
+        """Find the column of every role but the figures."""
         named = [*self.names, *fixed]
         for name in sorted(named, key=lambda name: name not in self.headings):
             self.take(name, self.headed(name, self.free))
         self.take(TRIALS, [i for i in self.free if re.fullmatch(_HEADINGS[TRIALS], self.words[i])])
         if any(map(WAYS.fullmatch, self.headings)):
             self.take(OUT_OF, [i for i in self.free if re.fullmatch(r"(out )?of|total ways|all ways", self.words[i])])
-        missing = [name for name in self.names if name not in self.found]
-        wanted = 1 if FIGURE in self.found else 2
+        missing = [name for name in self.names if name not in self.column_of]
+        wanted = 1 if FIGURE in self.column_of else 2
         remarks = [i for i in self.free if not any(re.search("[0-9]", cell) for cell in self.cells[i])]
         if len(missing) == 1 and len(self.free) in (wanted, wanted + len(remarks)):
             # With one name and two columns, the first that holds only whole numbers is the name's.
@@ -94,7 +105,7 @@ class Columns:
             matches = [i for i in self.free if self.resembles(i, name)]
             self.take(name, matches if len(matches) == 1 else [])
         for name in missing:
-            if name not in self.found:
+            if name not in self.column_of:
                 raise self.no_column_for(name)
 
     def no_column_for(self, name: str) -> DiceError:
@@ -113,13 +124,14 @@ class Columns:
         return bool(re.fullmatch(pattern, self.words[column]))
 
     def match_figures(self, simulated: bool) -> None:
+        """Find the free column with the figures. One with numbers, a heading and stored values is preferred."""
         rivals = [i for i in self.free if any(read(cell).value is not None for cell in self.cells[i])] or self.free
         rivals = [i for i in rivals if self.headings[i]] or rivals
         counted = [i for i in rivals if self.resembles(i, FIGURE)]
         stored = [i for i in rivals if not all(cell.startswith("=") for cell in self.cells[i] if cell)]
         rivals = stored or rivals
-        self.take(FIGURE, counted if len(counted) == 1 and (simulated or TRIALS in self.found) else rivals)
-        if FIGURE not in self.found:
+        self.take(FIGURE, counted if len(counted) == 1 and (simulated or TRIALS in self.column_of) else rivals)
+        if FIGURE not in self.column_of:
             raise DiceError(f"the file has no column of figures beside {self.listed(self.usable)}")
-        column = self.found[FIGURE]
+        column = self.column_of[FIGURE]
         self.counts |= self.resembles(column, FIGURE) and all(map(is_count, filter(None, self.cells[column])))

@@ -12,7 +12,7 @@ from exactdice.verification.floats import DOUBLE, Precision, nearest_double, rat
 
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([,. '_])[0-9]{3})(?:\1[0-9]{3})*")
 _GROUPING_BLANK = re.compile(r"(?<=[0-9]) (?=[0-9]{3}(?![0-9]))|(?<=[-+]) ")
-_PLAIN = re.compile(rf"([<>]?)=? ?({DECIMAL}) ?(%|‰)?")
+_DECIMAL_FIGURE = re.compile(rf"([<>]?)=? ?({DECIMAL}) ?(%|‰)?")
 _RATIO = re.compile(r"(.+?) ?(/|\bin\b|\bout of\b|\bto\b|:) ?(<?)(.+?)( against| on)?")
 _HEX = re.compile(r"([-+]?)0x([0-9a-f]+)\.?([0-9a-f]*)p([-+]?[0-9]{1,5})")
 _MIXED = re.compile(r"([-+]?)([0-9]+) ([0-9]{1,2})/([1-9][0-9]?) ?(%|‰)?")
@@ -26,7 +26,9 @@ _TYPOGRAPHY = str.maketrans("−–—‑⁄’", "----/'", "\u200b\ufeff")
 SHARE = " (shown as %)"  # Marks a workbook's number that is a share of 1, whatever its heading says.
 
 
-class Stated(NamedTuple):
+class StatedFigure(NamedTuple):
+    """A figure as someone states it, and the rule by which it is right."""
+
     text: str
     value: Fraction | None  # None if there is no number, and then `problem` says why.
     rule: str = "tolerance"  # Or "digits", or "exact".
@@ -36,20 +38,20 @@ class Stated(NamedTuple):
     problem: str = ""
     among_full: bool = False  # A short figure beside figures in full, which only lacks its final zeros.
 
-    def scaled(self, factor: Number) -> "Stated":
+    def scaled(self, factor: Number) -> "StatedFigure":
         if self.value is None:
             return self
         return self._replace(value=self.value * factor, low=self.low * factor, high=self.high * factor)
 
 
-def returned(value: Any) -> Stated:
+def returned(value: Any) -> StatedFigure:
     """What a function gave."""
     try:
         number, precision = rational_in(value)
     except ValueError as error:
-        return Stated(repr(value)[:40], None, problem=str(error))
+        return StatedFigure(repr(value)[:40], None, problem=str(error))
     long = number.numerator.bit_length() + number.denominator.bit_length() > 2300
-    return Stated(repr(nearest_double(number)) if long else str(value), number, precision=precision)
+    return StatedFigure(repr(nearest_double(number)) if long else str(value), number, precision=precision)
 
 
 def cleaned(text: str) -> str:
@@ -64,8 +66,10 @@ def cleaned(text: str) -> str:
 def whole_number(text: str) -> int | None:
     """A count, whose digits may be grouped: 100,000 or 100 000."""
     text = cleaned(text)
-    found = read(re.sub("[^0-9]", "", text) if _GROUPED.fullmatch(text) else text).value
-    return found.numerator if found is not None and found.denominator == 1 and found >= 0 else None
+    value = read(re.sub("[^0-9]", "", text) if _GROUPED.fullmatch(text) else text).value
+    if value is None or value.denominator != 1 or value < 0:
+        return None
+    return value.numerator
 
 
 def is_count(text: str) -> bool:
@@ -74,25 +78,37 @@ def is_count(text: str) -> bool:
 
 
 def without_noise(text: str) -> str:
-    """0.069444 for 0.06944400000000001: a rounded figure that went through binary arithmetic."""
-    found = re.fullmatch(r"(-?[0-9]+[.,][0-9]{12,}(?:e[-+]?[0-9]{1,3})?)(.*)", text, re.IGNORECASE)
-    if not found:
+    """A rounded figure without the noise that binary arithmetic left on it.
+
+    >>> without_noise("0.06944400000000001"), without_noise("0.027777777777777776")
+    ('0.069444', '0.027777777777777776')
+    """
+    match = re.fullmatch(r"(-?[0-9]+[.,][0-9]{12,}(?:e[-+]?[0-9]{1,3})?)(.*)", text, re.IGNORECASE)
+    if not match:
         return text
-    long, unit = found[1].replace(",", "."), found[2]
+    long, unit = match[1].replace(",", "."), match[2]
     short = f"{float(long):.14g}"
     noisy = short == f"{float(long):.10g}" and float(long) < inf and Fraction(short) != from_decimal(long)
     return short + unit if noisy else text
 
 
-def _pointed(text: str, decimal_commas: bool) -> str:
-    """With a point for decimals, and no marks between groups of digits."""
+def _with_decimal_point(text: str, decimal_commas: bool) -> str:
+    """With a point for decimals, and no marks between groups of digits.
+
+    >>> [_with_decimal_point(text, decimal_commas=False) for text in ("0,25", "1,296", "1.296,5")]
+    ['0.25', '1296', '1296.5']
+    """
     if "," not in text:
         return text
-    if "." in text:
-        grouping = "." if text.rindex(",") > text.rindex(".") else ","
-        lead = re.match(r"[-+]?([0-9.,]*)[.,]", text)
-        return text.replace(grouping, "").replace(",", ".") if lead and _GROUPED.fullmatch(lead[1]) else text
-    return text.replace(",", "" if not decimal_commas and _GROUPED.fullmatch(text) else ".")
+    if "." not in text:
+        is_grouped = not decimal_commas and _GROUPED.fullmatch(text)
+        return text.replace(",", "" if is_grouped else ".")
+    # Of two kinds of mark, the last is the decimal one.
+    grouping = "." if text.rindex(",") > text.rindex(".") else ","
+    whole_part = re.match(r"[-+]?([0-9.,]*)[.,]", text)
+    if whole_part and _GROUPED.fullmatch(whole_part[1]):
+        return text.replace(grouping, "").replace(",", ".")
+    return text
 
 
 def _decimal(digits: str) -> tuple[Fraction, Fraction, int]:
@@ -103,63 +119,72 @@ def _decimal(digits: str) -> tuple[Fraction, Fraction, int]:
     return value, half, len(re.sub("[^0-9]", "", mantissa).lstrip("0"))
 
 
-def _printed_decimal(shown: str, bound: str, digits: str) -> Stated:
+def _printed_decimal(shown: str, bound: str, digits: str) -> StatedFigure:
     """0.213, or a bound such as <0.01."""
     value, half, significant = _decimal(digits)
     if bound == "<":
-        return Stated(shown, value, "digits", min(Fraction(0), value), value)
+        return StatedFigure(shown, value, "digits", min(Fraction(0), value), value)
     if bound == ">":
-        return Stated(shown, value, "digits", value, inf)
+        return StatedFigure(shown, value, "digits", value, inf)
     is_double = significant >= 15
     if significant > 17:
         # So long a figure is a double only if it is one's own expansion; else each digit is a claim.
         double = nearest_double(value)
         is_double = abs(double) < inf and abs(Fraction(double) - value) <= half
-    return Stated(shown, value, "tolerance" if is_double else "digits", value - half, value + half)
+    return StatedFigure(shown, value, "tolerance" if is_double else "digits", value - half, value + half)
 
 
 def figures_in(text: str) -> list[str]:
     """The two figures of a cell such as `1/6 (16.67%)`, or else the cell."""
     both = re.fullmatch(r"([^(]+?) ?\((.+)\)|([^=≈~]*[0-9%]) ?[=≈~] ?(.+)", text)
-    parts = list(filter(None, both.groups())) if both else []
-    return parts if parts and all(_read_one(part, True).value is not None for part in parts) else [text]
+    if both:
+        parts = list(filter(None, both.groups()))
+        if all(_read_one(part, True).value is not None for part in parts):
+            return parts
+    return [text]
 
 
-def read(original: str, decimal_commas: bool = False) -> Stated:
-    """The figure of a cell; of two, the first."""
+def read(original: str, decimal_commas: bool = False) -> StatedFigure:
+    """The figure of a cell; of two, the first. A rounded figure is right for the values from `low` to `high`.
+
+    >>> figure = read("25%")
+    >>> figure.rule, figure.low, figure.high
+    ('digits', Fraction(49, 200), Fraction(51, 200))
+    >>> read("3 to 2 against").value
+    Fraction(2, 5)
+    """
     return _read_one(figures_in(original)[0], decimal_commas)
 
 
-def _read_one(original: str, decimal_commas: bool) -> Stated:
+def _read_one(original: str, decimal_commas: bool) -> StatedFigure:
     shown = cleaned(original)
     text = re.sub(r"^(about|ca\.|~|≈) ?", "", shown.lower().removeprefix("'").removesuffix(SHARE))
     text = text.replace(" in about ", " in ")
     if text.startswith("all but ") and (rest := _read_one(text.removeprefix("all but "), decimal_commas)).value:
-        return Stated(shown, 1 - rest.value, rest.rule, 1 - Fraction(min(rest.high, 1)), 1 - rest.low)
+        return StatedFigure(shown, 1 - rest.value, rest.rule, 1 - Fraction(min(rest.high, 1)), 1 - rest.low)
     if text in _WORDS:
-        return Stated(shown, Fraction(_WORDS[text]), "exact")
-    if found := _HEX.fullmatch(text):
+        return StatedFigure(shown, Fraction(_WORDS[text]), "exact")
+    if match := _HEX.fullmatch(text):
         limits.check(len(text), limits.NUMBER_DIGITS, "digits in a number")
-        return Stated(
-            shown, int(found[1] + found[2] + found[3], 16) * Fraction(2) ** (int(found[4]) - 4 * len(found[3]))
-        )
-    if found := _PLAIN.fullmatch(_pointed(re.sub(r" ?[x×*·] ?10\^", "e", text), decimal_commas)):
-        bound, digits, unit = found.groups()
+        sign, units, places, exponent = match.groups()
+        return StatedFigure(shown, int(sign + units + places, 16) * Fraction(2) ** (int(exponent) - 4 * len(places)))
+    if match := _DECIMAL_FIGURE.fullmatch(_with_decimal_point(re.sub(r" ?[x×*·] ?10\^", "e", text), decimal_commas)):
+        bound, digits, unit = match.groups()
         return _printed_decimal(shown, bound, digits).scaled(_UNITS[unit])
     if mixed := _MIXED.fullmatch(text):
         sign, units, above, below, unit = mixed.groups()
         size = from_decimal(units) + Fraction(int(above), int(below))
-        return Stated(shown, -size if sign == "-" else size, "exact").scaled(_UNITS[unit])
-    if (found := _RATIO.fullmatch(text)) and (quotient := _ratio(shown, found, decimal_commas)):
+        return StatedFigure(shown, -size if sign == "-" else size, "exact").scaled(_UNITS[unit])
+    if (match := _RATIO.fullmatch(text)) and (quotient := _ratio(shown, match, decimal_commas)):
         return quotient
     special = {"nan": "NaN", "inf": "infinity", "infinity": "infinity", "": "no figure"}
-    return Stated(shown, None, problem=special.get(text.lstrip("+-"), "not a number"))
+    return StatedFigure(shown, None, problem=special.get(text.lstrip("+-"), "not a number"))
 
 
-def _ratio(shown: str, found: re.Match[str], decimal_commas: bool) -> Stated | None:
+def _ratio(shown: str, match: re.Match[str], decimal_commas: bool) -> StatedFigure | None:
     """23/108, 1 in 4.7, or odds such as 85 to 23 against."""
-    left, word, under, right, side = found.groups()
-    numbers = [_GROUPING_BLANK.sub("", _pointed(text, decimal_commas)).strip() for text in (left, right)]
+    left, word, less_than, right, side = match.groups()
+    numbers = [_GROUPING_BLANK.sub("", _with_decimal_point(text, decimal_commas)).strip() for text in (left, right)]
     if not all(re.fullmatch(DECIMAL, number) for number in numbers):
         return None
     (above, above_half, _), (below, half, _) = map(_decimal, numbers)
@@ -169,14 +194,15 @@ def _ratio(shown: str, found: re.Match[str], decimal_commas: bool) -> Stated | N
         # Odds must say whether they are on or against, unless they are even.
         if above <= 0 or not (side or above == below):
             return None
-        # Odds of so much to 1 are rounded; others are exact.
         sizes = [above, above - above_half, above + above_half]
         value, *ends = (fraction(size if side == " on" else below, size + below) for size in sizes)
-        return Stated(shown, value, "digits" if below == 1 and side else "exact", min(ends), max(ends))
+        # Odds of so much to 1 are rounded; others are exact.
+        rule = "digits" if below == 1 and side else "exact"
+        return StatedFigure(shown, value, rule, min(ends), max(ends))
     if side:
         return None
     if word != "in" or above != 1:
-        return Stated(shown, fraction(above, below), "exact")
-    if under:
-        return Stated(shown, 1 / below, "digits", 1 / below, inf)
-    return Stated(shown, 1 / below, "digits", 1 / (below + half), 1 / (below - half))
+        return StatedFigure(shown, fraction(above, below), "exact")
+    if less_than:
+        return StatedFigure(shown, 1 / below, "digits", 1 / below, inf)
+    return StatedFigure(shown, 1 / below, "digits", 1 / (below + half), 1 / (below - half))

@@ -25,11 +25,19 @@ class Precision(NamedTuple):
         return Fraction(1, 10 ** min(self.bits * 12 // 53, 12))
 
     def spacing(self, value: Fraction) -> Fraction:
-        """The gap between neighbouring floats at this value."""
-        above, below = abs(value.numerator), value.denominator
-        exponent = above.bit_length() - below.bit_length()
-        exponent -= (above << max(-exponent, 0)) < (below << max(exponent, 0))
-        return Fraction(2) ** (max(exponent if above else -(2**60), self.least_exponent) - self.bits + 1)
+        """The gap between neighbouring floats at this value: one ULP.
+
+        >>> [DOUBLE.spacing(Fraction(value)) for value in (2**53 - 1, 2**53)]
+        [Fraction(1, 1), Fraction(2, 1)]
+        """
+        exponent = self.least_exponent
+        if value:
+            above, below = abs(value.numerator), value.denominator
+            # The floor of the logarithm is this difference, or one less.
+            exponent = above.bit_length() - below.bit_length()
+            if (above << max(-exponent, 0)) < (below << max(exponent, 0)):
+                exponent -= 1
+        return Fraction(2) ** (max(exponent, self.least_exponent) - self.bits + 1)
 
 
 DOUBLE = Precision("double", 53, -1022)
@@ -53,12 +61,14 @@ def rational_in(value: Any) -> tuple[Fraction, Precision]:
         value = numpy.asarray(value).reshape(())[()]
         if isinstance(value, numpy.floating) and (info := numpy.finfo(value.dtype)).nmant != DOUBLE.bits - 1:
             precision = Precision(value.dtype.name, int(info.nmant) + 1, int(info.minexp))
-        value = bool(value) if isinstance(value, numpy.bool_) else value
+        if isinstance(value, numpy.bool_):
+            value = bool(value)
     if isinstance(value, numbers.Rational):
         return fraction(int(value.numerator), int(value.denominator)), precision
     if not hasattr(value, "as_integer_ratio") and not hasattr(value, "_mpf_"):
         raise ValueError(f"not a real number, but {type(value).__name__}")
-    if (value.is_nan() if isinstance(value, Decimal) else value != value) or value in (inf, -inf):
+    is_nan = value.is_nan() if isinstance(value, Decimal) else value != value
+    if is_nan or value in (inf, -inf):
         raise ValueError("NaN" if "nan" in str(value).lower() else "infinity")
     if isinstance(value, Decimal):
         limits.check(abs(value.adjusted()), limits.NUMBER_DIGITS, "digits in a number")

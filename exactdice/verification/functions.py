@@ -20,19 +20,21 @@ from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
 from exactdice.verification import samples
 from exactdice.verification.calling import Caller
-from exactdice.verification.figures import Stated, returned
+from exactdice.verification.distribution_shapes import evaluated, outcome_of, pairs_in, unlisted
+from exactdice.verification.exact_answers import ExactAnswers
+from exactdice.verification.figures import StatedFigure, returned
 from exactdice.verification.floats import rational_in
 from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Rules, Tolerance
 from exactdice.verification.points import depends, points_in
 from exactdice.verification.report import Report
-from exactdice.verification.results import outcome_of, pairs_in, settled, unlisted
-from exactdice.verification.truths import Truths
 
-MISSING = Stated("", Fraction(0), problem="missing outcome")
+MISSING = StatedFigure("", Fraction(0), problem="missing outcome")
 _OPTIONS = ("trials", "alpha", "log", "show")
 
 
 class Task(NamedTuple):
+    """How a function is to be verified."""
+
     rules: Rules
     method: str | None
     depth: int | None
@@ -41,21 +43,30 @@ class Task(NamedTuple):
 
 
 def _total(point: Point, claims: list[Claim], truth: Distribution, rules: Rules) -> Claim:
-    """It may be off by what all its entries may. An endless distribution has only the mass that is listed."""
+    """The claim that a distribution's figures add up to 1. Their sum may be off by what they all may."""
     precision = claims[0].stated.precision if claims else MISSING.precision
     total = sum((claim.stated.value or 0 for claim in claims), Fraction(0))
     slack = sum((rules.allowed(claim.stated, truth[claim.outcome]) for claim in claims), Fraction(0))
-    mass = 1 if isinstance(truth._law, Counts) else sum(truth[own] for own in {claim.outcome for claim in claims})
-    stated = Stated(repr(float(min(total, 10**300))), Fraction(total), precision=precision)
-    return Claim(point, stated, TOTAL, mass=Fraction(mass), slack=slack)
+    mass = Fraction(1)
+    if not isinstance(truth._law, Counts):
+        # No list holds all of an endless distribution.
+        mass = Fraction(sum(truth[outcome] for outcome in {claim.outcome for claim in claims}))
+    stated = StatedFigure(repr(float(min(total, 10**300))), Fraction(total), precision=precision)
+    return Claim(point, stated, TOTAL, mass=mass, slack=slack)
 
 
-class _Run:
+def _raised(error: BaseException) -> str:
+    return f"raised {type(error).__name__}: {error}"[:200]
+
+
+class _FunctionCheck:
+    """One verification. Its subject is a function, or else a distribution or rolls that were given as they are."""
+
     def __init__(self, subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> None:
         self.subject, self.task, self.notes = subject, task, list[str]()
         question = parse(text, ranges)
         self.ranges = ranges = without_supplies(ranges, [question])
-        fixed = [name for name, own in ranges.items() if not is_span(own) and not depends(own, ranges)]
+        fixed = [name for name, span in ranges.items() if not is_span(span) and not depends(span, ranges)]
         is_function = callable(subject) and not hasattr(subject, "pmf")
         self.caller = Caller(subject if is_function else lambda **_: subject, ranges, fixed)
         parameter_values(question, dict.fromkeys(ranges, 0))
@@ -63,14 +74,15 @@ class _Run:
         self.points = points_in(ranges, self._read)
         if not is_function and len(self.points) > 1:
             raise DiceError("only a function can be verified over a range; give each parameter one value")
-        self.truths = Truths(question, task.method, checked_depth(task.depth))
-        self.asked = Asked(question, {name: self.points[0][name] for name in fixed}, self.truths.depth)
+        self.exact_answers = ExactAnswers(question, task.method, checked_depth(task.depth))
+        self.asked = Asked(question, {name: self.points[0][name] for name in fixed}, self.exact_answers.depth)
 
     def _read(self, value: Any, what: str) -> Number:
         # The function gets the very float, so the exact answer is the one for that float's own value.
         if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
             with suppress(ValueError):
-                self.floats[what, number := plain(rational_in(value)[0])] = value
+                number = plain(rational_in(value)[0])
+                self.floats[what, number] = value
                 return number
         return exact(value, what)
 
@@ -78,22 +90,26 @@ class _Run:
         return {name: self.floats.get((f"`{name}`", value), value) for name, value in point.items()}
 
     def _of_distribution(self, result: Any, point: Point, truth: Distribution) -> list[Claim]:
-        labels, (rules, *_, tail) = self.asked.question.labels, self.task
-        is_plain = not (tail or rules.log)
+        labels, rules, tail = self.asked.question.labels, self.task.rules, self.task.tail
+        are_masses = not (tail or rules.log)
         try:
-            pairs = pairs_in(result, truth, is_plain, self.notes)
+            pairs = pairs_in(result, truth, are_masses, self.notes)
             claims = [Claim(point, returned(value), outcome_of(key, labels), tail=tail) for key, value in pairs]
-        except (TypeError, ValueError) as error:
-            if isinstance(error, DiceError):
-                raise
+        except DiceError:
+            raise
+        except (TypeError, ValueError):
             hint = "; for a roller, give trials" if isinstance(result, numbers.Integral) else ""
-            return [Claim(point, Stated(repr(result)[:40], None, problem=f"not a distribution{hint}"), TOTAL)]
+            return [Claim(point, StatedFigure(repr(result)[:40], None, problem=f"not a distribution{hint}"), TOTAL)]
         if tail and claims:
             return claims
-        precision = min((own.stated.precision for own in claims), key=lambda own: own.bits, default=MISSING.precision)
-        zero = MISSING._replace(precision=precision, value=None if rules.log else MISSING.value)
-        claims += [Claim(point, zero, outcome) for outcome in unlisted(truth, (own.outcome for own in claims))]
-        return [*claims, _total(point, claims, truth, rules)] if is_plain else claims
+        precisions = {claim.stated.precision for claim in claims}
+        coarsest = min(precisions, key=lambda precision: precision.bits, default=MISSING.precision)
+        zero = MISSING._replace(precision=coarsest, value=None if rules.log else MISSING.value)
+        missing = unlisted(truth, (claim.outcome for claim in claims))
+        claims += [Claim(point, zero, outcome) for outcome in missing]
+        if are_masses:
+            claims.append(_total(point, claims, truth, rules))
+        return claims
 
     def of_figures(self) -> Report:
         claims: list[Claim] = []
@@ -101,13 +117,13 @@ class _Run:
         task.rules.check_ask(self.asked.question.ask, task.tail)
         if task.rules.alpha_chosen:
             raise DiceError("alpha applies to a roller; give its number of trials")
-        for meter.done, (point, truth) in enumerate(zip(self.points, self.truths.at(self.points))):
+        for meter.done, (point, truth) in enumerate(zip(self.points, self.exact_answers.at(self.points))):
             meter.steps = len(self.points)
-            finish = partial(settled, truth=truth, tail=task.tail, log=task.rules.log)
+            finish = partial(evaluated, truth=truth, tail=task.tail, log=task.rules.log)
             try:
-                result = self.caller(self._arguments(point), finish if whole_distribution else lambda own: own)
+                result = self.caller(self._arguments(point), finish if whole_distribution else lambda figure: figure)
             except (Exception, SystemExit) as error:
-                failure = Stated("", None, problem=f"raised {type(error).__name__}: {error}"[:200])
+                failure = StatedFigure("", None, problem=_raised(error))
                 claims.append(Claim(point, failure, TOTAL if whole_distribution else None))
                 continue
             if whole_distribution:
@@ -115,16 +131,18 @@ class _Run:
             else:
                 claims.append(Claim(point, returned(result)))
             limits.check(len(claims), 2 * limits.CELLS, "figures")
-        return Report(self.asked, self.truths, task.rules, claims, [*dict.fromkeys(self.notes), *self.caller.notes])
+        return Report(
+            self.asked, self.exact_answers, task.rules, claims, [*dict.fromkeys(self.notes), *self.caller.notes]
+        )
 
     def _rolls(self, point: Point, trials: int) -> Iterator[Any]:
         """An exception is an outcome that cannot happen."""
         arguments = self._arguments(point)
         for _ in range(trials):
             try:
-                yield self.caller.as_given(arguments)
+                yield self.caller.call_unconverted(arguments)
             except (Exception, SystemExit) as error:
-                yield f"raised {type(error).__name__}: {error}"[:200]
+                yield _raised(error)
 
     def _tally(self, rolls: Iterable[Any], truth: Distribution) -> samples.Tally:
         tally: Counter[Any] = Counter()
@@ -143,35 +161,38 @@ class _Run:
         return +tally
 
     def of_rolls(self) -> Report:
-        samples.check_ask(self.truths, self.task.rules)
+        samples.check_ask(self.exact_answers, self.task.rules)
         trials = None if self.task.trials is None else whole(self.task.trials, "the number of trials", 1)
         limits.check((trials or 0) * len(self.points), limits.TRIALS, "trials")
         tallies = []
-        for point, truth in zip(self.points, self.truths.at(self.points)):
+        for point, truth in zip(self.points, self.exact_answers.at(self.points)):
             if hasattr(self.subject, "items"):
                 tally, made = self._counted(), sum(self.subject.values())
+            elif callable(self.subject):
+                tally, made = self._tally(self._rolls(point, trials or 0), samples.as_distribution(truth)), trials
             else:
-                rolls = self._rolls(point, trials or 0) if callable(self.subject) else list(self.subject)
-                made = len(rolls) if isinstance(rolls, list) else trials
-                tally = self._tally(rolls, samples.as_distribution(truth))
+                rolls = list(self.subject)
+                tally, made = self._tally(rolls, samples.as_distribution(truth)), len(rolls)
             if trials not in (None, made):
                 raise DiceError(f"there are {made:,} rolls, but trials is {trials:,}")
             tallies.append((point, tally))
-        return samples.report_on(self.asked, self.truths, self.task.rules, tallies, self.notes)
+        return samples.report_on(self.asked, self.exact_answers, self.task.rules, tallies, self.notes)
 
 
 def verified(subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> Report:
+    """The report on a function, a distribution or rolls, under the caller's limit."""
     is_data = isinstance(subject, Iterable) and not isinstance(subject, str | bytes)
     if hasattr(subject, "pdf"):
         raise DiceError("this distribution is continuous, and dice have a discrete one")
     if not (callable(subject) or is_data or hasattr(subject, "pmf")):
         raise DiceError(f"`verify` takes a function first and the question second, not {type(subject).__name__}")
-    run = _Run(subject, text, ranges, task)
-    is_tally = isinstance(subject, Counter) and all(isinstance(own, numbers.Integral) for own in subject.values())
-    return run.of_rolls() if is_tally or task.trials is not None else run.of_figures()
+    check = _FunctionCheck(subject, text, ranges, task)
+    is_tally = isinstance(subject, Counter) and all(isinstance(count, numbers.Integral) for count in subject.values())
+    return check.of_rolls() if is_tally or task.trials is not None else check.of_figures()
 
 
 def tail_for(show: object) -> str:
+    """The tail that the option `show` asks for, or nothing for single outcomes."""
     words = str(show).replace("-", " ").replace("_", " ")
     if words not in ("exactly", AT_LEAST, AT_MOST):
         raise DiceError(f"`show` is exactly, at-least or at-most, not {show!r}")

@@ -13,31 +13,33 @@ from exactdice.algebra.integers import ratio
 from exactdice.algebra.rationals import Number, exact, fraction
 from exactdice.errors import DiceError
 from exactdice.output.numbers import significant
-from exactdice.verification.figures import Stated
+from exactdice.verification.binomial_test import p_value
+from exactdice.verification.figures import StatedFigure
 from exactdice.verification.floats import nearest_double
-from exactdice.verification.simulation import p_value
 
-_FIGURE_JUDGED_REDUCTIONS = 4  # Fractions brought to lowest terms for the errors of one figure.
+_FIGURE_JUDGED_REDUCTIONS = 4  # The price of judging a figure includes so many reductions to lowest terms.
 
 Tolerance = Fraction | int | float | str
 ALPHA = Fraction(1, 1000)
 AT_LEAST, AT_MOST = "at least", "at most"
-_LOG_BITS = 400
+_LOG_BITS = 400  # The precision of an exact chance's logarithm: 120 digits.
 
 
-class _Total(str):
+class _TotalOutcome(str):
     """Its own type keeps it apart from a label with the same text."""
 
     def __reduce__(self) -> str:
         return "TOTAL"
 
 
-TOTAL = _Total("total")  # Stands as the outcome of the row that adds up a distribution.
+TOTAL = _TotalOutcome("total")  # Stands as the outcome of the row that adds up a distribution.
 
 
 class Claim(NamedTuple):
+    """A stated figure, with the point and the outcome that it is for."""
+
     point: Mapping[str, Number]
-    stated: Stated
+    stated: StatedFigure
     outcome: Any = None
     place: str = ""  # Where it stands in a file.
     trials: int | None = None
@@ -68,10 +70,12 @@ class Row:
 
 
 def _tolerance(value: Tolerance | None, name: str) -> Number | None:
-    found = None if value is None else exact(value, f"the tolerance `{name}`", as_printed=True)
-    if found is not None and found < 0:
+    if value is None:
+        return None
+    tolerance = exact(value, f"the tolerance `{name}`", as_printed=True)
+    if tolerance < 0:
         raise DiceError(f"the tolerance `{name}` cannot be negative")
-    return found
+    return tolerance
 
 
 def brief(value: Number, digits: int = 2) -> str:
@@ -80,6 +84,13 @@ def brief(value: Number, digits: int = 2) -> str:
 
 
 class Rules:
+    """When a figure is right: by the tolerances that the user has chosen, or else by the figure's own rule.
+
+    >>> third = Claim({}, StatedFigure("0.33", Fraction(33, 100)))
+    >>> [Rules(None, rel, None).passes(third, Fraction(1, 3)) for rel in ("0.01", "0.009")]
+    [True, False]
+    """
+
     def __init__(
         self,
         ulps: Tolerance | None,
@@ -110,9 +121,12 @@ class Rules:
         if truth <= 0:
             return None
         with reals.precision(_LOG_BITS):
-            return fraction(reals.log_1_plus(reals.real(truth - 1)) if 2 * truth > 1 else reals.log(reals.real(truth)))
+            if 2 * truth > 1:
+                # Near 1, rounding the chance itself would lose the digits of its logarithm.
+                return fraction(reals.log_1_plus(reals.real(truth - 1)))
+            return fraction(reals.log(reals.real(truth)))
 
-    def allowed(self, stated: Stated, target: Fraction) -> Fraction:
+    def allowed(self, stated: StatedFigure, target: Fraction) -> Fraction:
         """The largest error that the tolerances allow."""
         precision = stated.precision
         # Below the smallest normal float the spacing stays the same, and so does the error of honest arithmetic.
@@ -123,6 +137,7 @@ class Rules:
         rel = self.rel if self.chosen else precision.tolerance
         bounds = [self.abs, rel and rel * size, self.ulps and self.ulps * precision.spacing(target)]
         if 0 < abs(target) < precision.smallest_normal and self.ulps is None:
+            # Either subnormal float beside the target passes: anything less than one spacing away.
             bounds.append(precision.spacing(target) * Fraction(2**60 - 1, 2**60))
         return Fraction(max(bound or 0 for bound in bounds))
 
@@ -132,6 +147,7 @@ class Rules:
         return "tolerance" if self.chosen else claim.stated.rule
 
     def words(self, claim: Claim) -> str:
+        """The rule for this claim, as the report states it."""
         rule = self.rule(claim)
         if rule == "simulation":
             return (
@@ -151,7 +167,7 @@ class Rules:
         bounds = " or ".join(words.format(brief(bound, 6)) for bound, words in given if bound is not None)
         return f"a figure lies within {bounds} of the exact value"
 
-    def chance_of(self, claim: Claim, truth: Fraction) -> Any:
+    def p_value_of(self, claim: Claim, truth: Fraction) -> Any:
         """The p-value. A rounded share stands for several counts, and gets the one that suits it best."""
         stated, trials = claim.stated, claim.trials or 0
         if stated.value is None or not 0 <= stated.value <= 1 or not 0 <= truth <= 1:
@@ -159,7 +175,8 @@ class Rules:
         hits = round(stated.value * trials)
         if stated.rule == "digits":
             fewest, most = ceil(max(stated.low, 0) * trials), floor(min(stated.high, 1) * trials)
-            hits = min(max(round(truth * trials), fewest), most) if fewest <= most else hits
+            if fewest <= most:
+                hits = min(max(round(truth * trials), fewest), most)
         return p_value(hits, trials, truth)
 
     def passes(self, claim: Claim, truth: Fraction) -> bool:
@@ -169,7 +186,7 @@ class Rules:
         if stated.value is None:
             return False
         if rule == "simulation":
-            return bool(self.chance_of(claim, truth) * self.tests > ratio(self.alpha))
+            return bool(self.p_value_of(claim, truth) * self.tests > ratio(self.alpha))
         if stated.value == target:
             return True
         if not self.chosen and stated.low < stated.high and stated.low <= target <= stated.high:
@@ -189,6 +206,11 @@ class Rules:
             absolute = fraction(error)
             relative = fraction(error, abs(target)) if target else None
             ulps = fraction(error, stated.precision.spacing(target))
+        remark = ""
+        if not self.log:
+            remark = _remark(claim, truth, rule, ok)
+        elif not ok:
+            remark = stated.problem
         return Row(
             parameters=dict(claim.point),
             outcome=claim.outcome,
@@ -201,14 +223,15 @@ class Rules:
             relative_error=relative,
             ulps=ulps,
             rule=rule,
-            remark=("" if ok else stated.problem) if self.log else _remark(claim, truth, rule, ok),
+            remark=remark,
             tail=claim.tail,
             place=claim.place,
-            p_value=float(self.chance_of(claim, truth)) if rule == "simulation" else None,
+            p_value=float(self.p_value_of(claim, truth)) if rule == "simulation" else None,
         )
 
 
 def _remark(claim: Claim, truth: Fraction, rule: str, ok: bool) -> str:
+    """What a report says beside a verdict: the likely cause of a wrong figure, or that a right one underflowed."""
     stated, precision = claim.stated, claim.stated.precision
     if claim.outcome is TOTAL and not ok and "for a roller" not in stated.problem:
         return "the total is not 1" if claim.mass == 1 else "the total is not that of the outcomes listed"

@@ -8,15 +8,16 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import Number, plain, written
 from exactdice.errors import DiceError
-from exactdice.verification.columns import FIGURE, OUT_OF, OUTCOME, TRIALS, Columns, name_of
+from exactdice.verification.axis_labels import DiceLabel, ParameterUses, dice_in, is_one_number, is_share
+from exactdice.verification.columns import FIGURE, OUT_OF, OUTCOME, TRIALS, ColumnRoles, name_of
 from exactdice.verification.figures import read, whole_number
-from exactdice.verification.files import VECTOR_COLUMNS, Line, Sheet, check_stored
+from exactdice.verification.files import VECTOR_COLUMNS
 from exactdice.verification.judging import AT_LEAST, AT_MOST
-from exactdice.verification.labels import DiceLabel, Uses, dice_in, is_one_number, is_share
+from exactdice.verification.lines import Line, TextSheet
 from exactdice.verification.spellings import Spellings
+from exactdice.verification.xlsx import check_stored
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FILE_CELL_READ = 4e-5
+_FILE_CELL_READ = 4e-5  # Seconds to work out what one cell means.
 
 SUMMARY = re.compile(r"(totals?|sum|mean|average|variance|std|standard dev\w*|remainder)\b.*", re.IGNORECASE)
 _TAILS = {
@@ -24,11 +25,12 @@ _TAILS = {
     AT_MOST: r"(?:≤|<=|at most) ?(-?[0-9]+)|(-?[0-9]+) (?:or less|or fewer|or lower)",
 }
 _LISTED = 4  # The labels that a message names.
+_NO_COMMENT = re.compile(r"#( ?(of )?\w+|[A-Z/0]+[!?]?|#+)?")  # A heading such as `# dice`, or an error: `#DIV/0!`.
 _THOUSAND = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _PATTERN = re.compile(r"[\[(]([0-9]{1,9}(, ?[0-9]{1,9})*),?[\])]")
 
 
-class Entry(NamedTuple):
+class FigureCell(NamedTuple):
     """One cell that holds a figure, with what it is a figure for."""
 
     place: str
@@ -40,11 +42,15 @@ class Entry(NamedTuple):
     out_of: int | None = None  # For a number of ways.
 
 
-def _bounded(text: str) -> tuple[str, str]:
-    """`1+` or `≤1` as the number and its tail."""
+def _without_tail(text: str) -> tuple[str, str]:
+    """A label as its number and its tail.
+
+    >>> _without_tail("7+"), _without_tail("≤3"), _without_tail("5")
+    (('7', 'at least'), ('3', 'at most'), ('5', ''))
+    """
     for tail, pattern in _TAILS.items():
-        if found := re.fullmatch(pattern, text, re.IGNORECASE):
-            return found[1] or found[2], tail
+        if match := re.fullmatch(pattern, text, re.IGNORECASE):
+            return match[1] or match[2], tail
     return text, ""
 
 
@@ -52,9 +58,16 @@ def _a_value_of(name: str) -> str:
     return "an outcome" if name == OUTCOME else f"a value of `{name}`"
 
 
-class Reader:
+class LayoutReader:
+    """Reads a sheet as a `grid` or as a `listing`, and keeps notes on how it did so and on what it skipped."""
+
     def __init__(
-        self, sheet: Sheet, names: Sequence[str], fixed: Mapping[str, Number], spellings: Spellings, uses: Uses
+        self,
+        sheet: TextSheet,
+        names: Sequence[str],
+        fixed: Mapping[str, Number],
+        spellings: Spellings,
+        uses: ParameterUses,
     ) -> None:
         """`names` are the parameters that have no value yet, with OUTCOME for a distribution."""
         self.sheet, self.names, self.fixed, self.notes = sheet, names, fixed, list(sheet.notes)
@@ -63,10 +76,11 @@ class Reader:
         self.skipped: list[Line] = []
         lines: list[Line] = []
         for line in sheet.lines:
-            comment = line.cells[0].startswith("#") and not re.fullmatch(
-                r"#( ?(of )?\w+|[A-Z/0]+[!?]?|#+)?", line.cells[0]
-            )
-            (self.skipped if comment and not spellings.is_outcome(line.cells[0]) else lines).append(line)
+            first = line.cells[0]
+            if first.startswith("#") and not _NO_COMMENT.fullmatch(first) and not spellings.is_outcome(first):
+                self.skipped.append(line)
+            else:
+                lines.append(line)
         width = max((len(line.cells) for line in lines), default=0)
         limits.check(width, limits.CELLS // 10, "columns in the file")
         limits.check(width * len(lines), 20 * limits.CELLS, "cells in the file")
@@ -83,12 +97,14 @@ class Reader:
             return spelt
         if name == OUTCOME and (sizes := _PATTERN.fullmatch(text)):
             return tuple(map(int, sizes[1].split(",")))
-        text, _ = _bounded(text.removesuffix(":"))
+        text, _ = _without_tail(text.removesuffix(":"))
         if dice := dice_in(text):
             return dice
         labelled = re.fullmatch(rf"{re.escape(name)} ?[=:] ?(.+)", text, re.IGNORECASE)
         stated = read(labelled[1] if labelled else text, self.sheet.decimal_commas)
-        return None if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>" else plain(stated.value)
+        if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>":
+            return None
+        return plain(stated.value)
 
     def _checked_key(self, place: str, text: str, name: str, takes_shares: bool) -> Any:
         check_stored(text)
@@ -128,29 +144,39 @@ class Reader:
         dotted = [line for line in lines if re.search(r"[0-9][.,][0-9]", line.cells[column])]
         doubtful = dotted and all(_THOUSAND.fullmatch(line.cells[column]) for line in dotted)
         if doubtful and (len(dotted) < len(lines) or self.sheet.decimal_commas):
-            text = dotted[0].cells[column]
-            raise DiceError(f"{dotted[0].place}: `{text}` may be a decimal, or may mark thousands; write it plainly")
+            place, cells = dotted[0]
+            raise DiceError(f"{place}: `{cells[column]}` may be a decimal, or may mark thousands; write it plainly")
 
     def tail_of(self, cell: str, name: str) -> str:
-        """Only an outcome has one. Over a parameter, `3+` repeats the question's own comparison."""
-        return _bounded(cell)[1] if name == OUTCOME and not self.spellings.is_outcome(cell) else ""
+        """The tail in a label. Only an outcome has one: over a parameter, `3+` repeats the question's comparison."""
+        if name != OUTCOME or self.spellings.is_outcome(cell):
+            return ""
+        _, tail = _without_tail(cell)
+        return tail
 
     def is_figure(self, cell: str) -> bool:
         return self.key(cell) is not None or read(cell).value is not None
+
+    def _is_prose(self, line: Line) -> bool:
+        filled = line.filled
+        starts_with_number = re.match(r"[-+.<>\[(]?[0-9]", filled[0])
+        if starts_with_number and (not self.sheet.prose or self.is_figure(filled[0])):
+            return False
+        return len(line.cells) > 1 and (len(filled) == 1 or not any(map(self.is_figure, filled)))
 
     def body(self, lines: Sequence[Line], header: Line | None) -> Iterator[Line]:
         """The rows of figures, without lines of text, sums, and the header where it is repeated."""
         for line in lines:
             filled = line.filled
-            wordy = not re.match(r"[-+.<>\[(]?[0-9]", filled[0]) or (self.sheet.prose and not self.is_figure(filled[0]))
-            prose = wordy and len(line.cells) > 1 and (len(filled) == 1 or not any(map(self.is_figure, filled)))
-            if self.spellings.is_outcome(filled[0]) and not (header and line.cells == header.cells):
+            is_prose = self._is_prose(line)
+            repeats_header = header is not None and line.cells == header.cells
+            if self.spellings.is_outcome(filled[0]) and not repeats_header:
                 yield line
             elif header and line is lines[0] and not re.search("[0-9]", "".join(filled)):
                 # A row of units belongs to the header.
                 header.cells[:] = [f"{name} %" if "%" in unit else name for name, unit in zip(header.cells, line.cells)]
                 self.skipped.append(line)
-            elif prose or (header and line.cells == header.cells) or SUMMARY.fullmatch(filled[0]):
+            elif is_prose or repeats_header or SUMMARY.fullmatch(filled[0]):
                 self.skipped.append(line)
             else:
                 yield line
@@ -169,7 +195,8 @@ class Reader:
 
     def axes(self, rows: str | None, cols: str | None) -> tuple[str, str]:
         """The names down the side and along the top. One that is left out is the one name that remains."""
-        down, across = (name_of(w, self.names, flag) if w else "" for w, flag in ((rows, "--rows"), (cols, "--cols")))
+        down = name_of(rows, self.names, "--rows") if rows else ""
+        across = name_of(cols, self.names, "--cols") if cols else ""
         rest = [name for name in self.names if name not in (down, across)]
         if len(rest) == 1 and not (down and across):
             return down or rest[0], across or rest[0]
@@ -178,8 +205,8 @@ class Reader:
             raise DiceError(f"a grid has one of {names} as --rows and another as --cols; any others need --set")
         return down, across
 
-    def grid(self, rows: str | None, cols: str | None) -> list[Entry]:
-        down, across = self.axes(rows, cols)
+    def _grid_start(self, down: str, across: str) -> int:
+        """The index of the line that heads a grid."""
 
         def heads(line: Line) -> bool:
             return any(line.cells[1:]) and all(self.key(cell, across) is not None for cell in line.cells[1:] if cell)
@@ -191,36 +218,42 @@ class Reader:
             # A title such as `Table 3,2024` looks like a head too.
             title, later = self.lines[start], self.lines[start + 1]
             if heads(later) and not self.is_figure(later.cells[0]) and len(later.filled) > len(title.filled):
-                start += 1
-        header = self.lines[start]
-        cornerless = self.key(header.cells[0], across) is not None and not (
-            down and re.search("[a-zA-Z]", header.cells[0])
-        )
-        if down and cornerless:
+                return start + 1
+        return start
+
+    def _first_grid_column(self, header: Line, down: str, across: str) -> int:
+        """The figures start in column 1, or in column 0 if nothing runs down the side and the header has no corner."""
+        corner = header.cells[0]
+        is_value = self.key(corner, across) is not None
+        if not down:
+            return 0 if is_value else 1
+        if is_value and not re.search("[a-zA-Z]", corner):
             raise DiceError(f"{header.place} should head the grid with values of `{across}`, but starts with a number")
-        corner = re.split(r" ?[\\/] ?", header.cells[0].casefold())[0]
-        if down and corner == across.casefold() != down.casefold() and corner != header.cells[0].casefold():
-            raise DiceError(
-                f"the grid's corner `{header.cells[0]}` puts `{across}` down the side; swap --rows and --cols"
-            )
+        side, *top = re.split(r" ?[\\/] ?", corner.casefold())
+        if top and side == across.casefold() != down.casefold():
+            raise DiceError(f"the grid's corner `{corner}` puts `{across}` down the side; swap --rows and --cols")
+        return 1
+
+    def grid(self, rows: str | None, cols: str | None) -> list[FigureCell]:
+        """The entries of a table with one name along the top, and perhaps another down the side."""
+        down, across = self.axes(rows, cols)
+        start = self._grid_start(down, across)
+        header = self.lines[start]
+        first_column = self._first_grid_column(header, down, across)
         self.skipped += self.lines[:start]
         lines = list(self.body(self.lines[start + 1 :], header))
-        columns = [
-            column
-            for column in range(0 if cornerless else 1, len(header.cells))
-            if any(line.cells[column] for line in [header, *lines])
-        ]
+        columns = [i for i in range(first_column, len(header.cells)) if any(line.cells[i] for line in [header, *lines])]
         tops = self.keys([(header.place, header.cells[column]) for column in columns], across)
         sides: list[dict[str, Any]] = [{}] * len(lines)
         if down:
             sides = [{down: key} for key in self.keys([(line.place, line.cells[0]) for line in lines], down)]
-        heading = "%" * ("%" in header.cells[0])
+        heading = "%" if "%" in header.cells[0] else ""
         entries = []
         for line, side in zip(lines, sides):
             for column, top in zip(columns, tops):
                 place = f"{line.place}, column {column + 1}"
                 tail = self.tail_of(header.cells[column], across) or self.tail_of(line.cells[0], down)
-                entries.append(Entry(place, {**side, across: top}, line.cells[column], heading, tail=tail))
+                entries.append(FigureCell(place, {**side, across: top}, line.cells[column], heading, tail=tail))
         return entries
 
     def _only_heads(self, place: int) -> bool:
@@ -253,51 +286,73 @@ class Reader:
         self.skipped += self.lines[:above]
         return self.lines[above], list(self.body(self.lines[above + 1 :], self.lines[above]))
 
-    def listing(self, chosen: Sequence[str], simulated: bool) -> list[Entry]:
-        """A row a point."""
-        header, lines = self.header_and_body()
-        if not lines:
-            return []
+    def _check_is_listing(self, header: Line | None, lines: Sequence[Line]) -> None:
+        """Refuse rows that have run together, and a grid that was not announced."""
         first = lines[0].cells
-        named = max(place for place, cell in enumerate(header.cells, 1) if cell) if header else len(first)
-        longer = [line for line in lines if sum(map(self.is_figure, filter(None, line.cells[named:]))) > 1]
+        width = len(first)
+        if header:
+            width = max(place for place, cell in enumerate(header.cells, 1) if cell)
+        longer = [line for line in lines if sum(map(self.is_figure, filter(None, line.cells[width:]))) > 1]
         if longer and 2 * len(longer) <= len(lines):
             raise DiceError(f"{longer[0].place} has more figures than the header has columns; is a line break lost?")
-        if len(self.names) == 2 and not header and not self.is_figure(first[0]) and all(map(self.is_figure, first[1:])):
+        corner, *tops = first
+        if len(self.names) == 2 and not header and not self.is_figure(corner) and all(map(self.is_figure, tops)):
             words = [name.removeprefix("the ") for name in self.names]
-            down, across = sorted(words, key=lambda word: word.casefold() != first[0][: len(word)].casefold())
+            down, across = sorted(words, key=lambda word: word.casefold() != corner[: len(word)].casefold())
             raise DiceError(f"this file looks like a grid; say which way it runs, as in --rows {down} --cols {across}")
-        columns = Columns(header.cells if header else [""] * len(first), [line.cells for line in lines], self.names)
-        if not chosen and header and header.cells[-len(VECTOR_COLUMNS) :] == VECTOR_COLUMNS:
+
+    def _columns(
+        self, header: Line | None, lines: Sequence[Line], chosen: Sequence[str], simulated: bool
+    ) -> ColumnRoles:
+        headings = header.cells if header else [""] * len(lines[0].cells)
+        columns = ColumnRoles(headings, [line.cells for line in lines], self.names)
+        if not chosen and headings[-len(VECTOR_COLUMNS) :] == VECTOR_COLUMNS:
             chosen = ["hex"]
         for choice in chosen:
             columns.choose(choice)
         columns.match_names(list(self.fixed), lambda cell, name: isinstance(self.key(cell, name), int | tuple | str))
         columns.match_figures(simulated)
         if unread := columns.free:
-            self.notes.append(
-                f"The figures are in {columns.titles[columns.found[FIGURE]]}; not checked: {columns.listed(unread)}."
-            )
-        self.counts, figure, trials = columns.counts, columns.found.pop(FIGURE), columns.found.pop(TRIALS, None)
-        out_of, outcomes = columns.found.pop(OUT_OF, None), columns.found.get(OUTCOME)
-        for column in columns.found.values():
+            title = columns.titles[columns.column_of[FIGURE]]
+            self.notes.append(f"The figures are in {title}; not checked: {columns.listed(unread)}.")
+        return columns
+
+    def _check_fixed(self, line: Line, keys: Mapping[str, Any]) -> None:
+        for name, value in self.fixed.items():
+            if keys.get(name, value) != value:
+                raise DiceError(f"{line.place} has {name} = {written(keys[name])}, but --set gives {written(value)}")
+
+    def listing(self, chosen: Sequence[str], simulated: bool) -> list[FigureCell]:
+        """The entries of a table with one row for each point. `chosen` are the user's --column flags."""
+        header, lines = self.header_and_body()
+        if not lines:
+            return []
+        self._check_is_listing(header, lines)
+        columns = self._columns(header, lines, chosen, simulated)
+        self.counts = columns.counts
+        key_columns = dict(columns.column_of)
+        figure_column = key_columns.pop(FIGURE)
+        trials_column = key_columns.pop(TRIALS, None)
+        out_of_column = key_columns.pop(OUT_OF, None)
+        for column in key_columns.values():
             self.check_thousands(lines, column)
-        found = []
-        keys_by_name = {
-            name: self.keys([(line.place, line.cells[column]) for line in lines], name)
-            for name, column in columns.found.items()
-        }
+        keys_by_name = {}
+        for name, column in key_columns.items():
+            keys_by_name[name] = self.keys([(line.place, line.cells[column]) for line in lines], name)
+        heading = columns.headings[figure_column]
+        entries = []
         for row, line in enumerate(lines):
-            keys = {name: column[row] for name, column in keys_by_name.items()}
-            count = None if trials is None else whole_number(line.cells[trials])
-            if trials is not None and not count:
-                raise DiceError(f"{line.place}: `{line.cells[trials][:40]}` is not a number of trials")
-            for name, value in self.fixed.items():
-                if keys.get(name, value) != value:
-                    raise DiceError(
-                        f"{line.place} has {name} = {written(keys[name])}, but --set gives {written(value)}"
-                    )
-            tail = "" if outcomes is None else self.tail_of(line.cells[outcomes], OUTCOME)
-            total = None if out_of is None else whole_number(line.cells[out_of])
-            found.append(Entry(line.place, keys, line.cells[figure], columns.headings[figure], count, tail, total))
-        return found
+            keys = {name: column_keys[row] for name, column_keys in keys_by_name.items()}
+            trials, tail, out_of = None, "", None
+            if trials_column is not None:
+                cell = line.cells[trials_column]
+                trials = whole_number(cell)
+                if not trials:
+                    raise DiceError(f"{line.place}: `{cell[:40]}` is not a number of trials")
+            self._check_fixed(line, keys)
+            if OUTCOME in key_columns:
+                tail = self.tail_of(line.cells[key_columns[OUTCOME]], OUTCOME)
+            if out_of_column is not None:
+                out_of = whole_number(line.cells[out_of_column])
+            entries.append(FigureCell(line.place, keys, line.cells[figure_column], heading, trials, tail, out_of))
+        return entries

@@ -11,13 +11,17 @@ from exactdice.api.spans import values_of
 from exactdice.errors import DiceError
 
 Read = Callable[[Any, str], Number]
+# A name, with any factor before it and any shift after it: `n`, `6*n`, `n-1`.
 _NAME = re.compile(r"(?<![\w])(?:([0-9]+)\*)?([^\W\d]\w*)(?:([-+][0-9]+)(?![0-9./]*[a-z*]))?")
 
 
 def _needs(given: Any, names: Mapping[str, Any]) -> list[str]:
+    """The parameters that a range depends on."""
     if callable(given):
         return list(inspect.signature(given).parameters)
-    return [found[2] for found in _NAME.finditer(given) if found[2] in names] if isinstance(given, str) else []
+    if isinstance(given, str):
+        return [name for _, name, _ in _NAME.findall(given) if name in names]
+    return []
 
 
 def depends(given: Any, names: Mapping[str, Any]) -> bool:
@@ -29,9 +33,9 @@ def _at(given: Any, point: Mapping[str, Number]) -> Any:
     if callable(given):
         return given(**{name: point[name] for name in _needs(given, point)})
 
-    def value(found: re.Match[str]) -> str:
-        times, name, shift = found.groups()
-        return written(int(times or 1) * point[name] + int(shift or 0)) if name in point else found[0]
+    def value(match: re.Match[str]) -> str:
+        times, name, shift = match.groups()
+        return written(int(times or 1) * point[name] + int(shift or 0)) if name in point else match[0]
 
     text = _NAME.sub(value, given.replace(" ", ""))
     ends = re.fullmatch(r"(-?[0-9]+)\.\.(-?[0-9]+)", text)
@@ -39,21 +43,34 @@ def _at(given: Any, point: Mapping[str, Number]) -> Any:
 
 
 def points_in(ranges: Mapping[str, Any], read: Read = exact) -> list[dict[str, Number]]:
+    """Every combination of the values in these ranges.
+
+    >>> points_in({"k": "1..n", "n": [1, 2]})
+    [{'k': 1, 'n': 1}, {'k': 1, 'n': 2}, {'k': 2, 'n': 2}]
+    """
     points: list[dict[str, Number]] = [{}]
-    for name, given in sorted(ranges.items(), key=lambda item: depends(item[1], ranges)):
-        if not depends(given, ranges):
+    independent_first = sorted(ranges, key=lambda name: depends(ranges[name], ranges))
+    for name in independent_first:
+        given = ranges[name]
+        if depends(given, ranges):
+            if unknown := [needed for needed in _needs(given, ranges) if needed not in points[0]]:
+                raise DiceError(f"the range of `{name}` depends on `{unknown[0]}`, which has no range before it")
+            points = _with_dependent(points, name, given, read)
+        else:
             values = values_of(name, given, read)
             limits.check(len(points) * len(values), limits.CELLS, "cells")
             points = [point | {name: value} for point in points for value in values]
-            continue
-        if unknown := [own for own in _needs(given, ranges) if own not in points[0]]:
-            raise DiceError(f"the range of `{name}` depends on `{unknown[0]}`, which has no range before it")
-        longer = []
-        for point in points:
-            own = _at(given, point)
-            if not isinstance(own, range) or own:
-                longer += [point | {name: value} for value in values_of(name, own, read)]
-            limits.check(len(longer), limits.CELLS, "cells")
-        if not (points := longer):
-            raise DiceError(f"the range of `{name}` is empty")
     return [{name: point[name] for name in ranges} for point in points]
+
+
+def _with_dependent(points: list[dict[str, Number]], name: str, given: Any, read: Read) -> list[dict[str, Number]]:
+    """Each point with every value that this range has there. It may be empty at some points, but not at all."""
+    longer = []
+    for point in points:
+        span = _at(given, point)
+        if not isinstance(span, range) or span:
+            longer += [point | {name: value} for value in values_of(name, span, read)]
+        limits.check(len(longer), limits.CELLS, "cells")
+    if not longer:
+        raise DiceError(f"the range of `{name}` is empty")
+    return longer

@@ -13,8 +13,9 @@ from exactdice.output.document import Block, Figure, Grid, Lazy, Paragraph, left
 from exactdice.output.numbers import outcome_text, shortened, significant
 from exactdice.output.outcomes import gives_lists, outcome_cell, structure_of
 from exactdice.output.shown import Layout, Shown
+from exactdice.verification.exact_answers import ExactAnswers
 from exactdice.verification.judging import TOTAL, Claim, Row, Rules, brief
-from exactdice.verification.truths import Truths, near_question
+from exactdice.verification.near_questions import near_question
 
 _FAILURES, _PASSES = 20, 3  # The rows that a short report shows.
 _BEYOND_ANY_ERROR = Fraction(10**400)  # Stands for the relative error of a figure whose exact value is 0.
@@ -47,9 +48,8 @@ def _where(row: Row, asked: Asked) -> str:
     if row.outcome is TOTAL:
         parts.append("total")
     elif row.outcome is not None:
-        parts.append(
-            f"outcome {row.tail + ' ' if row.tail else ''}{outcome_cell(row.outcome, gives_lists(asked.question))}"
-        )
+        tail = f"{row.tail} " if row.tail else ""
+        parts.append(f"outcome {tail}{outcome_cell(row.outcome, gives_lists(asked.question))}")
     words = ", ".join(filter(None, parts))
     return f"{words} ({row.place})" if row.place else words
 
@@ -64,15 +64,30 @@ def _too_coarse(claims: Sequence[Claim], rows: Sequence[Row]) -> bool:
     return bool(printed) and all(row.rule == "digits" and stated.value == 0 for stated, row in printed)
 
 
+def _rules_used(rules: Rules, claims: Sequence[Claim]) -> list[str]:
+    """Each rule that some figure was judged by, in words."""
+    examples = {}
+    for claim in claims:
+        if claim.stated.value is not None and not claim.stated.problem:
+            examples[rules.rule(claim), claim.stated.precision] = claim
+    return list(dict.fromkeys(map(rules.words, examples.values())))
+
+
+def _look_simulated(rows: Sequence[Row]) -> bool:
+    """Whether most figures are printed chances that are wrong, though none by as much as 0.05."""
+    wrong = [row for row in rows if not row.ok and row.rule == "digits" and 0 <= row.exact <= 1]
+    return 2 * len(wrong) > len(rows) and all(20 * (row.absolute_error or 0) < 1 for row in wrong)
+
+
 class Report(Shown):
     """`ok` if every row is; `rows` and `failures` in their own order; `worst` is the row that is furthest out."""
 
     def __init__(
-        self, asked: Asked, truths: Truths, rules: Rules, claims: Sequence[Claim], notes: Sequence[str]
+        self, asked: Asked, exact_answers: ExactAnswers, rules: Rules, claims: Sequence[Claim], notes: Sequence[str]
     ) -> None:
         rules.tests = sum(bool(claim.trials) for claim in claims)
         limits.foresee(len(claims) * costs.FIGURE_JUDGED)
-        self.rows = tuple(map(rules.judged, claims, truths.of(claims)))
+        self.rows = tuple(map(rules.judged, claims, exact_answers.of(claims)))
         self.failures = tuple(row for row in self.rows if not row.ok)
         self._too_coarse = not self.failures and not rules.chosen and _too_coarse(claims, self.rows)
         self.ok = not self.failures and not self._too_coarse
@@ -80,15 +95,9 @@ class Report(Shown):
         self._badness = partial(_badness, rules)
         self.worst = max(self.rows, key=self._badness)
         self._asked, self._notes = asked, list(notes)
-        kinds = {
-            (rules.rule(c), c.stated.precision): c
-            for c in claims
-            if c.stated.value is not None and not c.stated.problem
-        }
-        self._rules = list(dict.fromkeys(map(rules.words, kinds.values())))
-        self._hint = near_question(truths, rules, claims, self.rows)
-        printed = [row.absolute_error or 0 for row in self.failures if row.rule == "digits" and 0 <= row.exact <= 1]
-        if not self._hint and 2 * len(printed) > len(self.rows) and 20 * max(printed) < 1:
+        self._rules = _rules_used(rules, claims)
+        self._hint = near_question(exact_answers, rules, claims, self.rows)
+        if not self._hint and _look_simulated(self.rows):
             self._hint = "If these figures come from a simulation, give its size with --trials N."
         if underflows := sum(row.remark.startswith("underflow") for row in self.rows):
             self._notes.append(
@@ -174,9 +183,11 @@ class Report(Shown):
             record = {**self._record(row), "ok": str(row.ok).lower()}
             if row.tail:
                 record["outcome"] = f"{row.tail} {record['outcome']}"
-            cells = ("" if record[key] is None else str(record[key]) for key in keys)
-            own = (cell if key in ("figure", "outcome", "remark") else Figure(cell) for key, cell in zip(keys, cells))
-            yield [*(Figure(written(row.parameters[name])) for name in self.worst.parameters), *own]
+            cells: list[str] = [Figure(written(row.parameters[name])) for name in self.worst.parameters]
+            for key in keys:
+                text = "" if record[key] is None else str(record[key])
+                cells.append(text if key in ("figure", "outcome", "remark") else Figure(text))
+            yield cells
 
     def _full_record(self, row: Row) -> dict[str, object]:
         if row.outcome is TOTAL:

@@ -13,27 +13,26 @@ from math import sqrt
 from statistics import NormalDist
 from typing import Any
 
-from exactdice.algebra.counts import Counts
-from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import plain
 from exactdice.api.distributions import Distribution
 from exactdice.engine.planning.batch import Point
 from exactdice.errors import DiceError
 from exactdice.output.answers import Asked, is_numeric
 from exactdice.output.numbers import outcome_text
-from exactdice.verification.figures import Stated, cleaned, read
+from exactdice.verification.distribution_shapes import listed_ways
+from exactdice.verification.exact_answers import ExactAnswers
+from exactdice.verification.figures import StatedFigure, cleaned, read
 from exactdice.verification.judging import AT_MOST, Claim, Rules, brief
 from exactdice.verification.report import Report
 from exactdice.verification.spellings import Spellings
-from exactdice.verification.truths import Truths
 
 Tally = Mapping[Any, int]
 _MOST_OUTCOMES = 400  # The likeliest so many are tested one by one.
 _TAILS = 12  # The running totals show a drift that no single outcome does.
-_FEW_OUTCOMES = 8
-_POWER = 0.9
+_FEW_OUTCOMES = 8  # With no more than these, running totals are not tested.
+_POWER = 0.9  # The report names the bias that would show with this chance.
 _FEWEST_LINES = 20  # A shorter column is taken for figures, unless --samples says otherwise.
-_BROKEN = re.compile(r"^(undefined|null|none|nil|nan|inf|infinity|error)$|[0-9]$", re.IGNORECASE)  # No heading.
+_NO_HEADING = re.compile(r"^(undefined|null|none|nil|nan|inf|infinity|error)$|[0-9]$", re.IGNORECASE)
 _TRUTH_WORDS = {"true": 1, "false": 0, "yes": 1, "no": 0}
 
 
@@ -45,22 +44,23 @@ def as_distribution(truth: Distribution | Fraction) -> Distribution:
 
 
 def _likeliest(truth: Distribution, most: int) -> list[Any]:
-    ways = (truth._law if isinstance(truth._law, Counts) else listing(truth._law)).ways
+    ways = listed_ways(truth)
     chosen = set(nlargest(most, ways, key=ways.__getitem__))
     return [outcome for outcome in ways if outcome in chosen]
 
 
 def _claims(point: Point, tally: Tally, truth: Distribution | Fraction) -> Iterator[Claim]:
+    """The tests of one tally: its impossible outcomes, the likeliest outcomes, and some running totals."""
     trials, law = sum(tally.values()), as_distribution(truth)
 
     def claim(hits: int, outcome: Any, tail: str = "") -> Claim:
-        stated = Stated(f"{hits} of {trials}", Fraction(hits, trials), "exact")
+        stated = StatedFigure(f"{hits} of {trials}", Fraction(hits, trials), "exact")
         return Claim(point, stated, outcome, "", trials, tail)
 
     impossible = [outcome for outcome in tally if not law[outcome]]
     for outcome in impossible:
-        found = claim(tally[outcome], outcome)
-        yield found._replace(stated=found.stated._replace(value=None, problem="impossible outcome"))
+        stated = StatedFigure(f"{tally[outcome]} of {trials}", None, "exact", problem="impossible outcome")
+        yield Claim(point, stated, outcome, "", trials)
     if not isinstance(truth, Distribution):
         yield claim(tally.get(1, 0), None)
         return
@@ -72,6 +72,7 @@ def _claims(point: Point, tally: Tally, truth: Distribution | Fraction) -> Itera
 
 
 def _sensitivity(truth: Distribution | Fraction, trials: int, level: float) -> str:
+    """A sentence on how small a bias the test at this level would show, by the normal approximation."""
     law = as_distribution(truth)
     [outcome] = _likeliest(law, 1) if isinstance(truth, Distribution) else [1]
     chance = float(law[outcome])
@@ -86,28 +87,31 @@ def _sensitivity(truth: Distribution | Fraction, trials: int, level: float) -> s
     )
 
 
-def check_ask(truths: Truths, rules: Rules) -> None:
-    if truths.question.ask not in ("distribution", "probability"):
-        raise DiceError(f"rolls are held against a distribution or an event; leave out `{truths.question.ask}(...)`")
+def check_ask(exact_answers: ExactAnswers, rules: Rules) -> None:
+    if exact_answers.question.ask not in ("distribution", "probability"):
+        raise DiceError(
+            f"rolls are held against a distribution or an event; leave out `{exact_answers.question.ask}(...)`"
+        )
     if rules.chosen or rules.log:
         raise DiceError("rolls are judged by alpha, and not by ulps, rel, abs or log")
 
 
 def report_on(
-    asked: Asked, truths: Truths, rules: Rules, tallies: Sequence[tuple[Point, Tally]], notes: list[str]
+    asked: Asked, exact_answers: ExactAnswers, rules: Rules, tallies: Sequence[tuple[Point, Tally]], notes: list[str]
 ) -> Report:
-    check_ask(truths, rules)
+    check_ask(exact_answers, rules)
     if not all(sum(tally.values()) for _, tally in tallies):
         raise DiceError("there are no rolls, so there is nothing to verify")
-    exact = truths.at([point for point, _ in tallies])
+    exact = exact_answers.at([point for point, _ in tallies])
     claims = [claim for (point, tally), truth in zip(tallies, exact) for claim in _claims(point, tally, truth)]
     if not any(claim.stated.problem for claim in claims):
-        notes = [_sensitivity(exact[0], sum(tallies[0][1].values()), float(rules.alpha) / len(claims)), *notes]
-    return Report(asked, truths, rules, claims, notes)
+        _, first_tally = tallies[0]
+        level = float(rules.alpha) / len(claims)
+        notes = [_sensitivity(exact[0], sum(first_tally.values()), level), *notes]
+    return Report(asked, exact_answers, rules, claims, notes)
 
 
-def is_raw(text: str, spellings: Spellings) -> bool:
-    """Whether a file has one roll a line."""
+def has_one_roll_a_line(text: str, spellings: Spellings) -> bool:
     lines = Counter(filter(None, map(str.strip, text.splitlines())))
     alone = (not re.search(r"[\s,;|{}]", line) or spellings.is_outcome(line) for line in lines)
     return lines.total() >= _FEWEST_LINES and all(alone)
@@ -130,19 +134,17 @@ def tally_in(text: str, spellings: Spellings, notes: list[str]) -> Tally:
     tally: Counter[Any] = Counter()
     for line, times in Counter(lines).items():
         whole = cleaned(line).strip('"')
-        words = [whole] if outcome(whole) is not None else list(filter(None, re.split(r'[\s,;\[\]"]+', whole)))
+        words = [whole]
+        if outcome(whole) is None:
+            words = list(filter(None, re.split(r'[\s,;\[\]"]+', whole)))
         unread = [word for word in words if outcome(word) is None]
-        if (
-            unread
-            and line == first
-            and times == 1
-            and len(words) == 1
-            and not spellings.labels
-            and not _BROKEN.search(whole)
-        ):
+        is_lone_first_word = line == first and times == 1 and len(words) == 1
+        # Where outcomes are labels, an unknown word may be a misspelt one.
+        if unread and is_lone_first_word and not spellings.labels and not _NO_HEADING.search(whole):
             notes.append(f"The first line, `{whole[:40]}`, was read as a heading.")
         elif unread:
-            raise DiceError(f"line {lines.index(line) + 1}: `{unread[0][:40]}` is not an outcome of this question")
+            word = unread[0]
+            raise DiceError(f"line {lines.index(line) + 1}: `{word[:40]}` is not an outcome of this question")
         else:
             for word, count in Counter(words).items():
                 tally[outcome(word)] += count * times

@@ -12,19 +12,20 @@ from exactdice.errors import DiceError
 from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
 from exactdice.verification import samples
+from exactdice.verification.axis_labels import ParameterUses
 from exactdice.verification.claims import as_ways, claims_of, in_float32, tail_in, with_each_figure
 from exactdice.verification.columns import OUTCOME, name_of
-from exactdice.verification.figures import Stated, whole_number
+from exactdice.verification.distribution_shapes import unlisted
+from exactdice.verification.exact_answers import ExactAnswers
+from exactdice.verification.figures import StatedFigure, whole_number
 from exactdice.verification.files import sheet_of, text_of
 from exactdice.verification.functions import MISSING
 from exactdice.verification.judging import Claim, Rules
-from exactdice.verification.labels import Uses
-from exactdice.verification.layouts import Reader
+from exactdice.verification.layouts import LayoutReader
+from exactdice.verification.lines import TextSheet
 from exactdice.verification.report import Report
-from exactdice.verification.results import unlisted
-from exactdice.verification.several import chosen_table
 from exactdice.verification.spellings import Spellings
-from exactdice.verification.truths import Truths
+from exactdice.verification.tables import chosen_table
 
 _ENDLESS = "The outcomes are endless; those beyond the file's last are not checked."
 
@@ -43,22 +44,82 @@ class Arrangement(NamedTuple):
     float32: bool = False
 
 
-def _left_out(claims: Sequence[Claim], truths: Truths, notes: list[str]) -> Iterator[Claim]:
+def _left_out(claims: Sequence[Claim], exact_answers: ExactAnswers, notes: list[str]) -> Iterator[Claim]:
     """An outcome that a file leaves out counts as 0, to the finest digit that the file shows."""
     groups: dict[str, list[Claim]] = {}
     for claim in claims:
         groups.setdefault(str(claim.point), []).append(claim)
-    for group, truth in zip(groups.values(), truths.at([group[0].point for group in groups.values()])):
+    for group, truth in zip(groups.values(), exact_answers.at([group[0].point for group in groups.values()])):
         if any(claim.tail for claim in group):
             continue  # Running totals may be given for any outcomes.
-        printed = [c.stated for c in group if c.stated.rule == "digits" and c.stated.text[0] not in "<>"]
-        half = min((stated.high - stated.low for stated in printed), default=0) / Fraction(2)
-        zero = MISSING._replace(rule="digits", high=half) if half and not group[0].trials else MISSING
-        yield from (
-            Claim(group[0].point, zero, o, "", group[0].trials) for o in unlisted(truth, (c.outcome for c in group))
-        )
+        point, trials = group[0].point, group[0].trials
+        figures = [claim.stated for claim in group]
+        rounded = [stated for stated in figures if stated.rule == "digits" and stated.text[0] not in "<>"]
+        half = min((stated.high - stated.low for stated in rounded), default=0) / Fraction(2)
+        zero = MISSING
+        if half and not trials:
+            zero = MISSING._replace(rule="digits", high=half)
+        for outcome in unlisted(truth, (claim.outcome for claim in group)):
+            yield Claim(point, zero, outcome, "", trials)
         if isinstance(truth._law, Endless) and _ENDLESS not in notes:
             notes.append(_ENDLESS)
+
+
+def _reader_of(sheet: TextSheet, layout: Arrangement, asked: Asked, spellings: Spellings) -> LayoutReader:
+    """A reader of the one table that is meant."""
+    question, fixed = asked.question, asked.values
+    # A grid of pairs is followed by tables of its margins, and says itself which lines it reads.
+    if layout.table or not spellings.heads_a_grid(sheet):
+        sheet = chosen_table(sheet, layout.table, spellings.is_outcome)
+    if not layout.cols:
+        sheet = spellings.with_whole_tuples(sheet, list(question.parameters))
+    names = [name for name in question.parameters if name not in fixed]
+    if question.ask == "distribution":
+        names.append(OUTCOME)
+    return LayoutReader(sheet, names, fixed, spellings, ParameterUses(question, fixed))
+
+
+def _is_grid(reader: LayoutReader, layout: Arrangement) -> bool:
+    announced = bool(layout.cols or (layout.rows and len(reader.names) > 1))
+    if announced and layout.columns:
+        raise DiceError("--column picks a column of a file with a row a point; a grid needs only --rows and --cols")
+    if layout.rows and not announced:
+        name_of(layout.rows, reader.names, "--rows")  # It has no effect, but must be a name.
+    return announced and not reader.names_columns()
+
+
+def _claims_in(reader: LayoutReader, layout: Arrangement, ask: str, rules: Rules, trials: int | None) -> list[Claim]:
+    """What the cells of a table claim."""
+    is_grid = _is_grid(reader, layout)
+    entries = reader.grid(layout.rows, layout.cols) if is_grid else reader.listing(layout.columns, bool(trials))
+    if not any(entry.text for entry in entries):
+        raise DiceError("the file has no rows of figures, so there is nothing to verify")
+    limits.check(len(entries), limits.CELLS, "figures")
+    tail = layout.tail
+    if not tail and ask == "distribution":
+        tail = tail_in(entries[0].heading)
+    if tail:
+        reader.notes.append(f"Each figure is read as the chance of {tail} its outcome.")
+    entries = [entry._replace(tail=entry.tail or tail) for entry in with_each_figure(entries)]
+    if not trials and not entries[0].trials:
+        entries = as_ways(entries, reader, ask)
+    claims = list(claims_of(entries, reader, ask, trials, rules.log))
+    simulated = bool(claims[0].trials)
+    if rules.log and simulated:
+        raise DiceError("--log does not apply to a simulation")
+    claims = in_float32(claims, layout.float32, reader.notes)
+    if all(claim.stated.problem in ("not a number", "no figure") for claim in claims):
+        raise DiceError(
+            f"none of the figures can be read as a number; the first is `{entries[0].text[:40]}`, on {entries[0].place}"
+        )
+    if rules.chosen and simulated:
+        raise DiceError("a simulation is judged by --alpha, and not by --ulps, --rel or --abs")
+    if rules.alpha_chosen and not simulated:
+        raise DiceError("--alpha applies to a simulation; give its size with --trials N")
+    if is_grid and not rules.log:
+        blank = StatedFigure("", Fraction(0), "exact", problem="empty cell, read as 0")
+        claims = [claim if claim.stated.text else claim._replace(stated=blank) for claim in claims]
+    return claims
 
 
 def verified_file(
@@ -70,65 +131,31 @@ def verified_file(
     method: str | None,
     depth: int | None,
 ) -> Report:
+    """The report on a file of figures or of rolls, for the question `text` with the `given` parameters."""
     question = parse(text, given)
     fixed = parameter_values(question, given, complete=False)
     trials = None
     if layout.trials is not None:
         trials = whole(whole_number(layout.trials) or layout.trials, "the number of trials", 1)
-    names, outcomes = [name for name in question.parameters if name not in fixed], question.ask == "distribution"
     spellings = Spellings(question)
-    truths = Truths(question, method, checked_depth(depth))
-    asked, contents = Asked(question, fixed, truths.depth), text_of(data)
+    exact_answers = ExactAnswers(question, method, checked_depth(depth))
+    asked, contents = Asked(question, fixed, exact_answers.depth), text_of(data)
     rules.check_ask(question.ask, layout.tail)
-    if layout.samples or (contents and not names and not rules.chosen and samples.is_raw(contents, spellings)):
+    may_be_rolls = not rules.chosen and all(name in fixed for name in question.parameters)
+    if layout.samples or (may_be_rolls and contents and samples.has_one_roll_a_line(contents, spellings)):
         if contents is None:
             raise DiceError("--samples reads text, and not a workbook")
-        parameter_values(question, given)
+        parameter_values(question, given)  # Refuses a parameter that has no value.
         notes: list[str] = []
         tally = samples.tally_in(contents, spellings, notes)
         if trials not in (None, sum(tally.values())):
             raise DiceError(f"there are {sum(tally.values()):,} rolls, but --trials is {trials:,}")
-        return samples.report_on(asked, truths, rules, [(fixed, tally)], notes)
+        return samples.report_on(asked, exact_answers, rules, [(fixed, tally)], notes)
     sheet = sheet_of(data, contents, layout.sheet, spellings.is_outcome)
-    # A grid of pairs is followed by tables of its margins, and says itself which lines it reads.
-    if layout.table or not spellings.heads_a_grid(sheet):
-        sheet = chosen_table(sheet, layout.table, spellings.is_outcome)
-    if not layout.cols:
-        sheet = spellings.with_whole_tuples(sheet, list(question.parameters))
-    reader = Reader(sheet, [*names, OUTCOME] if outcomes else names, fixed, spellings, Uses(question, fixed))
-    grid = bool(layout.cols or (layout.rows and len(reader.names) > 1))
-    if grid and layout.columns:
-        raise DiceError("--column picks a column of a file with a row a point; a grid needs only --rows and --cols")
-    if layout.rows and not grid:
-        name_of(layout.rows, reader.names, "--rows")
-    grid = grid and not reader.names_columns()
-    entries = reader.grid(layout.rows, layout.cols) if grid else reader.listing(layout.columns, bool(trials))
-    if not any(entry.text for entry in entries):
-        raise DiceError("the file has no rows of figures, so there is nothing to verify")
-    limits.check(len(entries), limits.CELLS, "figures")
-    tail = layout.tail or (tail_in(entries[0].heading) if outcomes else "")
-    if tail:
-        reader.notes.append(f"Each figure is read as the chance of {tail} its outcome.")
-    entries = [entry._replace(tail=entry.tail or tail) for entry in with_each_figure(entries)]
-    if not trials and not entries[0].trials:
-        entries = as_ways(entries, reader, question.ask)
-    claims = list(claims_of(entries, reader, question.ask, trials, rules.log))
-    if rules.log and claims[0].trials:
-        raise DiceError("--log does not apply to a simulation")
-    claims = in_float32(claims, layout.float32, reader.notes)
-    if all(claim.stated.problem in ("not a number", "no figure") for claim in claims):
-        raise DiceError(
-            f"none of the figures can be read as a number; the first is `{entries[0].text[:40]}`, on {entries[0].place}"
-        )
-    if rules.chosen and claims[0].trials:
-        raise DiceError("a simulation is judged by --alpha, and not by --ulps, --rel or --abs")
-    if rules.alpha_chosen and not claims[0].trials:
-        raise DiceError("--alpha applies to a simulation; give its size with --trials N")
-    if grid and not rules.log:
-        blank = Stated("", Fraction(0), "exact", problem="empty cell, read as 0")
-        claims = [claim if claim.stated.text else claim._replace(stated=blank) for claim in claims]
+    reader = _reader_of(sheet, layout, asked, spellings)
+    claims = _claims_in(reader, layout, question.ask, rules, trials)
     notes = reader.all_notes()
-    if outcomes and not rules.log:
-        claims += list(_left_out(claims, truths, notes))
+    if question.ask == "distribution" and not rules.log:
+        claims += list(_left_out(claims, exact_answers, notes))
     limits.check(len(claims), 2 * limits.CELLS, "figures")
-    return Report(asked, truths, rules, claims, notes)
+    return Report(asked, exact_answers, rules, claims, notes)

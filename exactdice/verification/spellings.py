@@ -12,7 +12,7 @@ from exactdice.language.words import Kind
 from exactdice.output.numbers import label_text
 from exactdice.output.outcomes import members_in, written_tuple
 from exactdice.verification.figures import cleaned, read
-from exactdice.verification.files import Line, Sheet
+from exactdice.verification.lines import Line, TextSheet
 
 _DEEPEST = 20  # Tuples within tuples.
 _HEAD_LINES = 20  # A grid starts within so many.
@@ -29,7 +29,7 @@ class Spellings:
         self.has_tuples = question.ask == "distribution" and any(makers)
         self.patterns = question.body.kind is Kind.PATTERN
         result = written_tuple(question)
-        self.length = len(result.members) if result else 0
+        self.length = len(result.members) if result else 0  # Of the tuple that the question gives, if it is written.
         self._exactly: dict[str, str] = {}
         for label in self.labels:
             # A bare 3 is the number. The lone apostrophe is that of CSV.
@@ -61,24 +61,31 @@ class Spellings:
         return Symbols((label, counts[label]) for label in self.labels if label in counts)
 
     def _member(self, text: str) -> Any:
-        found = self.outcome(text)
-        if found is not None or not re.fullmatch(r"[-+]?[0-9./]+", text):
-            return found
+        spelt = self.outcome(text)
+        if spelt is not None or not re.fullmatch(r"[-+]?[0-9./]+", text):
+            return spelt
         value = read(text).value
         return None if value is None else plain(value)
 
     def outcome(self, text: str) -> Any:
-        """The label, symbols or tuple that a cell spells, or else None."""
+        """The label, symbols or tuple that a cell spells, or else None.
+
+        >>> from exactdice.language.parsing import parse
+        >>> spellings = Spellings(parse("(d6, d{'hit', 'miss'})"))
+        >>> spellings.outcome("(2, Hit)"), spellings.outcome("chance")
+        ((2, 'hit'), None)
+        """
         if self.labels:
-            found = self._label(text)
-            if found is None:
-                found = self._symbols(text)
-            if found is not None:
-                return found
+            spelt = self._label(text)
+            if spelt is None:
+                spelt = self._symbols(text)
+            if spelt is not None:
+                return spelt
         if not self.has_tuples or text[:1] + text[-1:] not in ("()", "[]"):
             return None
         if text.count("(") + text.count("[") > _DEEPEST:
             return None
+        # A comma or a bracket within a quoted label does not part members.
         masked = re.sub(r"""(?<!\w)('[^']*'|"[^"]*")""", lambda label: "_" * len(label[0]), text)
         members = tuple(map(self._member, members_in(text, masked)))
         return members if len(members) > 1 and None not in members else None
@@ -86,7 +93,7 @@ class Spellings:
     def is_outcome(self, text: str) -> bool:
         return self.outcome(cleaned(text)) is not None
 
-    def with_whole_tuples(self, sheet: Sheet, parameters: Sequence[str]) -> Sheet:
+    def with_whole_tuples(self, sheet: TextSheet, parameters: Sequence[str]) -> TextSheet:
         """The file with each tuple in one cell, if it sets their members apart."""
         cells = (cell for line in sheet.lines for cell in line.cells[: len(parameters) + 1])
         if not self.length or any(type(self.outcome(cell)) is tuple for cell in cells):
@@ -98,7 +105,7 @@ class Spellings:
                 return self._grid_as_rows(sheet, place)
         return self._members_joined(sheet, parameters)
 
-    def heads_a_grid(self, sheet: Sheet) -> bool:
+    def heads_a_grid(self, sheet: TextSheet) -> bool:
         return self.length == 2 and any(map(self._heads_grid, sheet.lines[:_HEAD_LINES]))
 
     def _are_members(self, cells: Sequence[str]) -> bool:
@@ -117,7 +124,7 @@ class Spellings:
             across.pop()
         return len(across) > 1 and self._member(corner) is None and self._are_members(across)
 
-    def _grid_as_rows(self, sheet: Sheet, start: int) -> Sheet:
+    def _grid_as_rows(self, sheet: TextSheet, start: int) -> TextSheet:
         """A grid of pairs, with the first member down its side."""
         header = sheet.lines[start]
         columns = [column for column, cell in enumerate(header.cells) if column and self._member(cell) is not None]
@@ -137,7 +144,7 @@ class Spellings:
         heading = Line(header.place, ["outcome", "%" if "%" in header.cells[0] else "figure"])
         return sheet._replace(lines=[heading, *rows], notes=(*sheet.notes, f"{note}."))
 
-    def _members_joined(self, sheet: Sheet, parameters: Sequence[str]) -> Sheet:
+    def _members_joined(self, sheet: TextSheet, parameters: Sequence[str]) -> TextSheet:
         """The members are in the first columns that no parameter heads."""
         wide = [line for line in sheet.lines if len(line.cells) > self.length]
         if not wide:

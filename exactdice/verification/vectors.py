@@ -22,7 +22,7 @@ from exactdice.output.tables import REMAINDER
 from exactdice.verification.floats import nearest_double
 from exactdice.verification.points import points_in
 
-# Prices, in seconds unless the name or the comment says otherwise.
+# The price of writing one vector: so many seconds, and so many products of numbers as long as its denominator.
 _TEST_VECTOR_WRITTEN = 1e-5
 _TEST_VECTOR_WRITTEN_PRODUCTS = 20
 
@@ -41,6 +41,8 @@ class _Vector(NamedTuple):
 
 
 class Vectors(Shown):
+    """The exact value at each point, or for a distribution that of each outcome there."""
+
     _formats = ("json", "csv")
 
     def __init__(self, text: str, ranges: Mapping[str, Span], method: str | None, depth: int | None) -> None:

@@ -12,7 +12,7 @@ from random import Random
 import openpyxl
 import pytest
 
-from exactdice.verification.simulation import p_value
+from exactdice.verification.binomial_test import p_value
 from oracles import brute, ones, tower
 
 TOWER = "count(n d6, 1) >= 2"

@@ -31,6 +31,11 @@ class _Role(NamedTuple):
 
 
 def dice_in(text: str) -> DiceLabel | None:
+    """The dice that a label names, if any.
+
+    >>> dice_in("2d6"), dice_in("3 dice")
+    (DiceLabel(number=2, sides=6), DiceLabel(number=3, sides=None))
+    """
     parts = _DICE.fullmatch(text)
     if not parts:
         return None
@@ -64,10 +69,11 @@ def _sides_of(dice: nodes.Dice) -> nodes.Node:
 def _read_as(role: _Role, labels: Collection[DiceLabel]) -> dict[DiceLabel, int] | None:
     """The value of each label, or None if the labels do not fit this role."""
     values: dict[DiceLabel, int | None]
+    others: set[int] = set()  # What the labels state for the other part of the dice.
     if role.part == "sides":
         values = {label: label.sides for label in labels}
-        is_counted = any(label.number is not None for label in labels)
-        others = {1 if label.number is None else label.number for label in labels if is_counted}
+        if any(label.number is not None for label in labels):
+            others = {1 if label.number is None else label.number for label in labels}
     else:
         # `d6` is one die where it stands beside `2d6`, or where the question's dice are d6.
         is_counted = any(label.number is not None or label.sides == role.other for label in labels)
@@ -82,7 +88,7 @@ def _read_as(role: _Role, labels: Collection[DiceLabel]) -> dict[DiceLabel, int]
     return stated if role.other == "free" or others <= {role.other} else None
 
 
-class Uses:
+class ParameterUses:
     """What one question does with its parameters."""
 
     def __init__(self, question: Question, fixed: Mapping[str, Number]) -> None:
@@ -109,7 +115,7 @@ class Uses:
                 roles.append(self._role("sides", dice.count))
         return roles
 
-    def _is_only_reckoned_with(self, name: str) -> bool:
+    def _is_only_in_arithmetic(self, name: str) -> bool:
         """As a bonus or a threshold is. A name that is handed to a definition may still end up in a die."""
         users = [node for node in self._nodes if any(self._is(child, name) for child in node.children())]
         return name != OUTCOME and all(isinstance(user, _ARITHMETIC) for user in users)
@@ -118,7 +124,7 @@ class Uses:
         """The value of `name` at each label of one column. It is empty unless there is just one way to read them."""
         roles = self._roles(name)
         only_count = all(label.sides is None for label in labels)
-        if not roles and (only_count or not self._is_only_reckoned_with(name)):
+        if not roles and (only_count or not self._is_only_in_arithmetic(name)):
             # The question does not say, so it is the part that changes from label to label.
             roles = [_Role("number", "unknown"), _Role("sides", "unknown")]
         readings = [reading for role in roles if (reading := _read_as(role, set(labels)))]

@@ -5,16 +5,16 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from exactdice.errors import DiceError
+from exactdice.verification.axis_labels import dice_in
 from exactdice.verification.figures import read
-from exactdice.verification.files import IsOutcome, Line, Sheet
-from exactdice.verification.labels import dice_in
 from exactdice.verification.layouts import SUMMARY
+from exactdice.verification.lines import IsOutcome, Line, TextSheet
 
-_LISTED = 12
+_LISTED = 12  # The tables that a message names.
 _WHOLE_LABEL = re.compile(r"(?:\w+ ?= ?|[≤≥]|[<>]=)? ?[-+]?[0-9]+\+?")
 
 
-class _Table(NamedTuple):
+class _TableHead(NamedTuple):
     title: str
     start: int  # Its first line, which may be its title.
     header: Line
@@ -30,12 +30,12 @@ def _has_figures(line: Line) -> bool:
     return any(read(cell, True).value is not None for cell in line.filled[1:])
 
 
-class _Survey:
+class _TableFinder:
     """Finds the tables of a sheet, from its first line to its last."""
 
-    def __init__(self, sheet: Sheet, is_outcome: IsOutcome) -> None:
+    def __init__(self, sheet: TextSheet, is_outcome: IsOutcome) -> None:
         self.sheet, self.is_outcome = sheet, is_outcome
-        self.tables: list[_Table] = []
+        self.tables: list[_TableHead] = []
         self.last_data = -1
         for place, (line, following) in enumerate(pairwise(sheet.lines)):
             if self._heads_horizontal(place, line, following):
@@ -47,11 +47,15 @@ class _Survey:
                 self._open(place, is_horizontal=False)
 
     def _open(self, place: int, is_horizontal: bool) -> None:
+        """Note a table whose header is at this line. Its title is the last lone cell above, a `#` heading if any."""
         lines = self.sheet.lines
         titles = [i for i in range(self.last_data + 1, place) if len(lines[i].filled) == 1]
         marked = [i for i in titles if lines[i].filled[0].startswith("#")] or titles
-        title = lines[marked[-1]].filled[0].strip("#*_: ") if marked else ""
-        self.tables.append(_Table(title, marked[-1] if marked else place, lines[place], is_horizontal))
+        title, start = "", place
+        if marked:
+            start = marked[-1]
+            title = lines[start].filled[0].strip("#*_: ")
+        self.tables.append(_TableHead(title, start, lines[place], is_horizontal))
 
     def _is_data(self, line: Line) -> bool:
         first = line.filled[0]
@@ -78,6 +82,7 @@ class _Survey:
         return in_horizontal and _has_figures(line) and not self._is_data(following)
 
     def _heads_vertical(self, place: int, line: Line, following: Line) -> bool:
+        """Whether this line is the header of a new table with one row for each value."""
         first = line.filled[0]
         if len(line.filled) < 2 or not self._is_data(following) or (SUMMARY.fullmatch(first) and _has_figures(line)):
             return False
@@ -87,6 +92,7 @@ class _Survey:
         return is_first or self._is_apart(place) or not (may_be_row or self._repeats_header(line))
 
     def _heads_horizontal(self, place: int, line: Line, following: Line) -> bool:
+        """Whether this line is the header of a new table whose values run along it."""
         corner, heads = line.cells[0], list(filter(None, line.cells[1:]))
         if not heads or not _has_figures(following) or self._is_label(following.filled[0]):
             return False
@@ -107,16 +113,16 @@ class _Survey:
         return are_labels and self._is_apart(place)
 
 
-def chosen_table(sheet: Sheet, wanted: str | None, is_outcome: IsOutcome) -> Sheet:
-    """`wanted` is a table's number or its title."""
-    tables = _Survey(sheet, is_outcome).tables
+def chosen_table(sheet: TextSheet, wanted: str | None, is_outcome: IsOutcome) -> TextSheet:
+    """The sheet with only the table that `wanted` names, by its number or its title."""
+    tables = _TableFinder(sheet, is_outcome).tables
     if len(tables) < 2 and wanted in (None, "1"):
         return sheet
-    names = [f"{number} (`{own.title or own.header.place}`)" for number, own in enumerate(tables, 1)]
+    names = [f"{number} (`{table.title or table.header.place}`)" for number, table in enumerate(tables, 1)]
     listing = ", ".join(names[:_LISTED]) + ", ..." * (len(names) > _LISTED)
     if wanted is None:
         raise DiceError(f"the file has {len(tables)} tables; choose one with --table: {listing}")
-    titled = [place for place, own in enumerate(tables) if own.title.casefold() == wanted.strip().casefold()]
+    titled = [place for place, table in enumerate(tables) if table.title.casefold() == wanted.strip().casefold()]
     numbered = [place for place in range(len(tables)) if str(place + 1) == wanted]
     matches = numbered or titled
     if len(matches) != 1:

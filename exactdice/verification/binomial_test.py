@@ -7,9 +7,9 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra import reals
 
-# Prices, in seconds unless the name or the comment says otherwise.
+# The seconds that one test takes. It adds up as many terms as a few standard deviations of the count.
 _BINOMIAL_TEST = 3e-5
-_BINOMIAL_TEST_PER_DEVIATION = 1.5e-6  # Its terms are as many as a few standard deviations of the count.
+_BINOMIAL_TEST_PER_DEVIATION = 1.5e-6
 
 _NEGLIGIBLE = 1e-14  # Beside a first term of 1, in doubles.
 

@@ -1,0 +1,118 @@
+"""JSON and JSON Lines, as rows of text cells."""
+
+import json
+from itertools import zip_longest
+from typing import Any
+
+from exactdice.errors import DiceError
+from exactdice.verification.figures import read
+from exactdice.verification.lines import IsOutcome, Line, TextSheet
+
+
+class _Object(list[tuple[str, Any]]):
+    """A JSON object, with every member kept even if its key is repeated."""
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, list) and not isinstance(value, _Object):
+        return f"[{','.join(map(_cell, value))}]"
+    if value is None:
+        return ""
+    return value if isinstance(value, str) else json.dumps(value)
+
+
+def _flat(record: _Object) -> dict[str, Any]:
+    """A record, with the members of the objects in it as its own."""
+    members: dict[str, Any] = {}
+    for key, value in record:
+        if isinstance(value, _Object):
+            members.update(value)
+        else:
+            members[key] = value
+    return members
+
+
+def _is_table(value: Any) -> bool:
+    return type(value) is list and bool(value) and all(isinstance(item, list) for item in value)
+
+
+def _json_rows(data: Any, notes: list[str], is_outcome: IsOutcome) -> list[list[Any]]:
+    if isinstance(data, _Object):
+        return _rows_of_object(data, notes, is_outcome)
+    if isinstance(data, list):
+        return _rows_of_array(data)
+    return [[data]]
+
+
+def _rows_of_array(items: list[Any]) -> list[list[Any]]:
+    """Each item is a row. If all are records, their keys make a header."""
+    if not all(isinstance(item, _Object) for item in items):
+        return [list(item) if type(item) is list else [item] for item in items]
+    records = list(map(_flat, items))
+    header = list(dict.fromkeys(key for record in records for key in record))
+    return [header, *([record.get(key) for key in header] for record in records)]
+
+
+def _rows_of_object(data: _Object, notes: list[str], is_outcome: IsOutcome) -> list[list[Any]]:
+    """Keys that are numbers or outcomes each open a row. Other keys are headings."""
+    keys, values = [key for key, _ in data], [value for _, value in data]
+    keys_open_rows = all(read(key).value is not None or key.startswith("[") for key in keys)
+    # One misspelt label does not make the others headings.
+    keys_open_rows |= any(map(is_outcome, keys))
+    if values and all(isinstance(value, _Object) for value in values):
+        inner_keys = list(dict.fromkeys(key for value in values for key, _ in value))
+        rows = [[key, *map(dict(value).get, inner_keys)] for key, value in data]
+        if keys_open_rows:
+            return [["", *inner_keys], *rows]
+        return [list(column) for column in zip(*rows)]
+    if keys_open_rows:
+        return [list(pair) for pair in data]
+    # In our own output, `structured` has the outcomes a second time.
+    tables = [(key, value) for key, value in data if _is_table(value) and key != "structured"]
+    if len(tables) == 1:
+        [(name, table)] = tables
+        headers = [value for key, value in data if key in ("columns", "header") and type(value) is list]
+        if len(keys) > 1 + len(headers):
+            notes.append(f"Of the JSON object, the list `{name}` was read.")
+        return [*headers, *_rows_of_array(table)]
+    if all(type(value) is list for value in values):
+        return [keys, *map(list, zip_longest(*values))]
+    return _rows_of_array([data])
+
+
+def _parsed(text: str) -> Any:
+    # A number stays as it was typed, for its digits are part of the claim.
+    return json.loads(text, parse_float=str, parse_int=str, parse_constant=str, object_pairs_hook=_Object)
+
+
+def _parsed_lines(text: str) -> list[Any]:
+    """The values of a file in JSON Lines."""
+    values = []
+    for number, line in enumerate(text.split("\n"), 1):
+        try:
+            if line.strip():
+                values.append(_parsed(line))
+        except json.JSONDecodeError as error:
+            raise DiceError(f"line {number} of the file is not valid JSON: {error.msg}") from None
+    return values
+
+
+def from_json(text: str, is_outcome: IsOutcome) -> TextSheet:
+    """Records, rows, columns or a mapping, as rows.
+
+    >>> [line.cells for line in from_json('{"n": [1, 2], "p": [0.50, 0.25]}', lambda cell: False).lines]
+    [['n', 'p'], ['1', '0.50'], ['2', '0.25']]
+    """
+    try:
+        data = _parsed(text)
+    except json.JSONDecodeError as error:
+        if not error.msg.startswith("Extra data"):
+            raise DiceError(f"the file is not valid JSON: {error}") from None
+        data = _parsed_lines(text)
+    notes: list[str] = []
+    rows = [list(map(_cell, row)) for row in _json_rows(data, notes, is_outcome)]
+    first = 1
+    match rows:
+        case [[corner, *_], *_] if read(corner).value is None and not is_outcome(corner):
+            first = 0  # A header is made from the keys, so it is no row of the file.
+    return TextSheet([Line(f"row {number}", row) for number, row in enumerate(rows, first)], notes=tuple(notes))

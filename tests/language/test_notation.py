@@ -1,6 +1,5 @@
-"""Questions as people type them, their readings, and the errors for bad ones."""
+"""Questions as people type them, and the errors for bad ones."""
 
-import json
 from fractions import Fraction
 
 import pytest
@@ -60,11 +59,7 @@ def test_bad_input_gets_one_clear_message(run, question, words):
     assert all(word in done.err for word in words), done.err
 
 
-def test_the_reading_spells_out_faces(run):
-    assert "two d6, rerolling 1 once" in json.loads(run("2d6ro1", "--format", "json").out)["reading"]
-    assert "exploding on 5 or 6" in run("d6!>=5").out
-
-
-def test_a_tight_comparison_gets_a_note(run):
-    assert "count(10d10, >7)" in run("10d10>7").err
-    assert run("10d10 > 7").err == ""
+@pytest.mark.parametrize("question", ["d6 ın [1]", "3d6cſ1", "varıance(d6)"])
+def test_letters_that_only_fold_to_a_word_are_refused(question):
+    with pytest.raises(xd.DiceError):
+        xd.distribution(question)

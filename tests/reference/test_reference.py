@@ -64,9 +64,8 @@ def test_the_enumerator_equals_brute_force(question, rule, sides):
 
 
 def test_every_statistic_has_words_a_definition_and_steps():
-    assert (
-        words.STATISTICS.keys() == DEFINITIONS.keys() == {*statistics.STATISTICS, "size"}
-    )  # It is lowered to a count.
+    # `size` has no steps, since it is lowered to a count.
+    assert words.STATISTICS.keys() == DEFINITIONS.keys() == {*statistics.STATISTICS, "size"}
 
 
 @pytest.mark.parametrize("question", ["d6" + "ro1" * 35, "d1000000000", "d{1..1000000000, 0}", "1000d6"])

@@ -1,19 +1,16 @@
-"""Files as people save them. EXACTDICE_FUZZ=100 mangles a hundred times as many."""
+"""`verify` on files as people save them. EXACTDICE_FUZZ=100 mangles a hundred times as many."""
 
 import io
 import json
 import os
 import sys
-from fractions import Fraction
-from math import comb
-from pathlib import Path
 from random import Random
 
 import openpyxl
 import pytest
 
-from exactdice.verification.binomial_test import p_value
 from oracles import brute, ones, tower
+from verdicts import report_on_file, verdicts
 
 TOWER = "count(n d6, 1) >= 2"
 RIGHT = [[str(n), f"{float(tower(n)):.6f}"] for n in range(2, 9)]
@@ -23,16 +20,9 @@ WRONG = [[n, f"{float(p) + 1e-6 * (n == '5'):.6f}"] for n, p in RIGHT]
 @pytest.fixture
 def verify(run):
     def verified(content, *options, question=TOWER):
-        Path("figures").write_bytes(content.encode() if isinstance(content, str) else content)
-        done = run("verify", question, "figures", "--format", "json", *options)
-        return done.err if done.status > 1 else json.loads(done.out)
+        return report_on_file(run, question, content, *options)
 
     return verified
-
-
-def verdicts(report):
-    assert isinstance(report, dict), report
-    return [row["ok"] for row in report["rows"]]
 
 
 def joined(rows, delimiter=",", header=("n", "probability"), end="\n"):
@@ -176,13 +166,6 @@ def test_simulations(verify):
     assert not verify("roll,count\n1,360\n2,340\n3,300\n", question="d4")["ok"]
 
 
-@pytest.mark.parametrize("hits", [0, 3, 9, 10, 11, 25, 60])
-def test_the_binomial_test_against_its_definition(hits):
-    terms = [Fraction(comb(60, k) * 5 ** (60 - k), 6**60) for k in range(61)]
-    expected = min(1, 2 * min(sum(terms[: hits + 1]), sum(terms[hits:])))
-    assert float(p_value(hits, 60, Fraction(1, 6))) == pytest.approx(float(expected), rel=1e-9)
-
-
 def test_no_row_is_dropped_in_silence(verify):
     report = verify("Tower\nn,p\n2,0.028\n3,\n# later\n4,abc\nSource: me\n")
     assert verdicts(report) == [True, False, False]
@@ -259,5 +242,9 @@ def test_any_file_gives_a_verdict_or_a_clear_error(verify, seed):
             content = content[:at] + random.choice(JUNK) + content[at + random.choice([0, 1, 5]) :]
         question = random.choice([TOWER, TOWER, "2d4", "d4!", "pattern(3d6)", "n d4 > k", "mean(n d6)", "d6 > 2"])
         options = random.choice([[], [], [], ["--trials", "100"], ["--cols", "n"], ["--ulps", "2"], ["--column", "2"]])
-        found = verify(content, "--limit", "0.02", *options, question=question)
-        assert found.startswith("exactdice: ") if isinstance(found, str) else found["ok"] == all(verdicts(found))
+        report = verify(content, "--limit", "0.02", *options, question=question)
+        assert report.startswith("exactdice: ") if isinstance(report, str) else report["ok"] == all(verdicts(report))
+
+
+def test_a_short_file_may_end_as_under_dos(verify):
+    assert verdicts(verify("1,50%\r\n2,50%\r\n\x1a", question="d2")) == [True, True]

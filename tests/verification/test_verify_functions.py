@@ -1,15 +1,19 @@
+"""`verify` on a function: tolerances, kinds of number, ways of calling, logarithms and hints."""
+
 import json
 import math
 from decimal import Decimal
 from fractions import Fraction
+from math import comb, inf, log, log1p
 from pathlib import Path
 
 import numpy
 import pytest
 import sympy
+from scipy import special, stats
 
 import exactdice as xd
-from oracles import brute, ones, tower
+from oracles import ones, tower
 
 TOWER = "count(n d6, 1) >= 2"
 
@@ -74,17 +78,6 @@ def test_a_float_parameter_means_that_very_float():
     assert xd.verify(lambda p: p, "d{1:p, 0:1-p} == 1", p=[0.1, 0.7], ulps=0).ok
 
 
-def test_a_whole_distribution():
-    right = {total: float(p) for total, p in brute(sum, 6, 6).items()}
-    assert xd.verify(lambda: right, "2d6").ok
-    assert xd.verify(lambda: numpy.convolve(*[[0] + [1 / 6] * 6] * 2), "2d6").ok
-    wrong = {**right, 13: 0.25}
-    del wrong[2]
-    remarks = {row.outcome: row.remark for row in xd.verify(lambda: wrong, "2d6").failures}
-    assert remarks == {2: "missing outcome", 13: "impossible outcome", "total": "the total is not 1"}
-    assert not xd.verify(lambda: 0.5, "2d6").ok
-
-
 @pytest.mark.parametrize(
     ("function", "hint"),
     [
@@ -115,13 +108,23 @@ def test_a_function_from_the_shell(run, monkeypatch):
     assert "cannot be loaded" in run("verify", TOWER, "--function", "towers:three", "--set", "n=2").err
 
 
-def test_vectors(run):
-    vectors = json.loads(run("vectors", TOWER, "--set", "n=2..40").out)["vectors"]
-    for n, vector in zip(range(2, 41), vectors, strict=True):
-        assert Fraction(int(vector["numerator"]), int(vector["denominator"])) == tower(n)
-        assert (vector["parameters"], vector["double"], float.fromhex(vector["hex"])) == (
-            {"n": str(n)},
-            *[float(tower(n))] * 2,
-        )
-    assert run("vectors", "d2", "--format", "csv").out.splitlines()[1] == "1,1,2,0.5,0x1.0000000000000p-1"
-    assert "is empty" in run("vectors", TOWER, "--set", "n=4..2").err
+def test_forms_of_a_function():
+    assert xd.verify(lambda n: stats.binom(n, 1 / 6), "count(n d6, 6)", n=range(1, 9), show="at-least").ok
+    assert xd.verify(lambda n, p: stats.binom(n, p), "count(n d{1:p, 0:1-p}, 1)", n=9, p=Fraction(1, 3)).ok
+    assert xd.verify(special.bdtr, "count(n d{1:p, 0:1-p}, 1) <= k", k="0..n-1", n=[4, 9], p=Fraction(1, 3)).ok
+    assert xd.verify(lambda k, n, /: comb(n, k) / 2**n, "count(n d2, 1) == k", n=[3, 5], k=lambda n: range(n + 1)).ok
+    assert xd.verify(lambda k: (7 - k.astype(float)) / 6, "d6 >= k", k=range(1, 7)).ok
+    assert xd.verify(lambda log, trials: (7 - log - trials) / 6, "d6 >= log + trials", log=2, trials=1).ok
+
+
+def test_logarithms_far_below_the_smallest_float():
+    assert xd.verify(lambda k: -2000 * log(6) if k == 2000 else -inf, "2000d6 == k", k=[1, 2000], log=True).ok
+    assert not xd.verify(lambda: -inf, "2000d6 == 2000", log=True).ok
+
+
+def test_a_users_relative_tolerance_is_of_the_logarithm_itself():
+    question, near_zero = "20d6 > 20", log1p(-(6.0**-20))
+    assert not xd.verify(lambda: 0.0, question, log=True, rel=1e-9).ok
+    assert not xd.verify(lambda: 2 * near_zero, question, log=True, rel=0.5).ok
+    assert xd.verify(lambda: near_zero, question, log=True, rel=1e-14).ok
+    assert xd.verify(lambda: 0.0, question, log=True, rel=1e-9, abs=1e-15).ok

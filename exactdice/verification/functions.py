@@ -75,7 +75,8 @@ class _FunctionCheck:
         if not is_function and len(self.points) > 1:
             raise DiceError("only a function can be verified over a range; give each parameter one value")
         self.exact_answers = ExactAnswers(question, task.method, checked_depth(task.depth))
-        self.asked = Asked(question, {name: self.points[0][name] for name in fixed}, self.exact_answers.depth)
+        first_point = self.points[0]
+        self.asked = Asked(question, {name: first_point[name] for name in fixed}, self.exact_answers.depth)
 
     def _read(self, value: Any, what: str) -> Number:
         # The function gets the very float, so the exact answer is the one for that float's own value.
@@ -186,6 +187,8 @@ def verified(subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> 
         raise DiceError("this distribution is continuous, and dice have a discrete one")
     if not (callable(subject) or is_data or hasattr(subject, "pmf")):
         raise DiceError(f"`verify` takes a function first and the question second, not {type(subject).__name__}")
+    if hasattr(subject, "pmf") and task.trials is not None:
+        raise DiceError("trials applies to a roller or to rolls; leave it out to verify a distribution")
     check = _FunctionCheck(subject, text, ranges, task)
     is_tally = isinstance(subject, Counter) and all(isinstance(count, numbers.Integral) for count in subject.values())
     return check.of_rolls() if is_tally or task.trials is not None else check.of_figures()

@@ -44,3 +44,10 @@ def test_totals_and_subnormal_entries():
     assert xd.verify(chances, "500d6").ok
     assert xd.verify(dict.fromkeys(range(1, 7), 0.1667), "d6", abs=1e-4).ok
     assert xd.verify({1: 0.5, 3: 0.25, 5: 0.125}, "d2!").ok
+
+
+@pytest.mark.parametrize("law", [stats.randint(1, 3), stats.rv_discrete(values=([1, 2], [0.5, 0.5]))])
+def test_a_distribution_of_scipy_is_no_roller(law):
+    assert {row.outcome: row.value for row in xd.verify(law, "d2").rows} == {**brute(sum, 2), "total": 1}
+    with pytest.raises(xd.DiceError, match="leave it out"):
+        xd.verify(law, "d2", trials=10)

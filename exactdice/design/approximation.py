@@ -24,7 +24,7 @@ from exactdice.output.shown import Layout, Shown
 
 # Shevtsova's constants for the Berry-Esseen theorem: for like summands (2011), and for any (2010).
 _LIKE, _UNLIKE = Fraction(4748, 10000), Fraction(56, 100)
-_PRECISION = 200
+_PRECISION = 200  # In bits.
 _LONGEST_EXPONENT = 100_000  # In bits. A real that is further from 1 is not made a fraction to be written.
 _DIGITS, _ERROR_DIGITS, _DATA_DIGITS = 5, 3, 15
 
@@ -42,9 +42,12 @@ def _comparison(answer: Answer) -> Test:
 
 
 def _corrected_edges(event: Ranges, parts: Sequence[Summands]) -> list[Number]:
-    """The continuity correction moves each edge halfway between the two outcomes on either side of it."""
-    origin = sum(part.number * part.factor * part.shape.origin for part in parts)
-    step = counts.spacing(part.factor * part.shape.step for part in parts)
+    """The continuity correction moves each edge halfway between the two outcomes on either side of it.
+
+    For `100d6 >= 400` the edge moves to 399.5. If all totals were even, it would move to 399.
+    """
+    origin = sum(part.number * part.factor * part.summary.origin for part in parts)
+    step = counts.spacing(part.factor * part.summary.step for part in parts)
     edges: list[Number] = []
     for value, above in event.edges:
         place = Fraction(value - origin) / step
@@ -54,16 +57,16 @@ def _corrected_edges(event: Ranges, parts: Sequence[Summands]) -> list[Number]:
 
 
 def _real(value: Number) -> Real:
-    """mpmath's exponents have no bound, so that no chance becomes 0."""
+    """An mpmath number and not a float: its exponent has no bound, so no chance becomes 0."""
     return mpmath.mpf(int(value.numerator)) / int(value.denominator)
 
 
-def _exactly(value: Real) -> Fraction:
+def _as_fraction(value: Real) -> Fraction:
     mantissa, exponent = value.man_exp
     return int(mpmath.sign(value)) * abs(int(mantissa)) * Fraction(2) ** int(exponent)
 
 
-def _normal(event: Ranges, edges: Sequence[Number], mean: Fraction, variance: Fraction) -> Real:
+def _normal_chance(event: Ranges, edges: Sequence[Number], mean: Fraction, variance: Fraction) -> Real:
     """The normal chance of the event, with its edges at these places."""
     scale = mpmath.sqrt(_real(2 * variance))
     places = [-mpmath.inf, *(_real(edge - mean) / scale for edge in edges), mpmath.inf]
@@ -81,9 +84,9 @@ def _normal(event: Ranges, edges: Sequence[Number], mean: Fraction, variance: Fr
 
 
 def _berry_esseen(event: Ranges, parts: Sequence[Summands], variance: Fraction) -> Real:
-    """The theorem bounds the error at each edge."""
-    third = sum(part.number * magnitude(part.factor) ** 3 * part.shape.third for part in parts)
-    kinds = {(part.factor, part.shape) for part in parts if part.shape.variance}
+    """A bound on the error of the approximation. The theorem gives one for each edge of the event, and they add up."""
+    third = sum(part.number * magnitude(part.factor) ** 3 * part.summary.third_moment for part in parts)
+    kinds = {(part.factor, part.summary) for part in parts if part.summary.variance}
     constant = _LIKE if len(kinds) == 1 else _UNLIKE
     return _real(len(event.edges) * constant * third) / _real(variance) ** 1.5
 
@@ -95,7 +98,7 @@ def _rounded_up(bound: Fraction) -> str:
 
 def _digits(value: Real, digits: int) -> str:
     if not value or abs(mpmath.mag(value)) <= _LONGEST_EXPONENT:
-        return numbers.significant(_exactly(value), digits)
+        return numbers.significant(_as_fraction(value), digits)
     return str(mpmath.nstr(value, digits, strip_zeros=False))
 
 
@@ -107,12 +110,15 @@ def _rounded(chance: Fraction) -> str:
 
 
 class Approximation(Shown):
+    """The normal chance of a comparison, with and without the continuity correction, beside the exact one."""
+
     def __init__(self, answer: Answer) -> None:
         self.asked = asked_in(answer)
         comparison = self.comparison = _comparison(answer)
-        event, parts = comparison.ranges, list(summands_of(comparison.item))
-        self.mean = Fraction(sum(part.number * part.factor * part.shape.mean for part in parts))
-        self.variance = Fraction(sum(part.number * part.factor**2 * part.shape.variance for part in parts))
+        event = comparison.ranges
+        parts = list(summands_of(comparison.item))
+        self.mean = Fraction(sum(part.number * part.factor * part.summary.mean for part in parts))
+        self.variance = Fraction(sum(part.number * part.factor**2 * part.summary.variance for part in parts))
         if not self.variance:
             raise DiceError("there is nothing to approximate: this sum has only one outcome")
         self.exact: Fraction | None = None
@@ -125,11 +131,11 @@ class Approximation(Shown):
         self.errors: dict[str, Real] = {}  # Empty if the exact value is past the limits.
         with mpmath.workprec(_PRECISION):
             for name, places in edges.items():
-                self.chances[name] = _normal(event, places, self.mean, self.variance)
+                self.chances[name] = _normal_chance(event, places, self.mean, self.variance)
                 if self.exact is not None:
                     self.errors[name] = self.chances[name] - _real(self.exact)
             bound = _berry_esseen(event, parts, self.variance)
-        self.bound = _rounded_up(_exactly(bound))
+        self.bound = _rounded_up(_as_fraction(bound))
 
     def _row(self, name: str, label: str) -> list[str]:
         error = _digits(self.errors[name], _ERROR_DIGITS) if self.errors else "unknown"
@@ -149,8 +155,7 @@ class Approximation(Shown):
             closing += f" The exact value is past the limits: {self.refusal}."
         else:
             rows.insert(0, ["exact, rounded", Figure(_rounded(self.exact)), ""])
-            exact = written(self.exact)
-            fields.append(("exact", exact if layout.whole_numbers else numbers.shortened(exact)))
+            fields.append(("exact", numbers.exact_text(self.exact, layout.whole_numbers)))
         table = Grid(["normal approximation", "probability", "error"], rows)
         return [*self.asked.blocks(), table, Fields(fields), Paragraph(closing)]
 

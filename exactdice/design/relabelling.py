@@ -27,6 +27,8 @@ from exactdice.output.answers import Asked
 from exactdice.output.document import Block, Grid, Lazy, Paragraph, abridged
 from exactdice.output.shown import Layout, Shown
 
+_MOST_ROWS = 100  # On a screen.
+
 Faces = tuple[int, ...]
 Factor = tuple[int, ...]  # Coefficients, from the constant up.
 Share = tuple[int, ...]  # How many of each factor a die takes.
@@ -37,7 +39,7 @@ def _refusal(question: Question, node: nodes.Node) -> DiceError:
     return pointing_at(question.source, node.at, problem, "such as `2d6`, `d4 + d6` or `2d{1,2,2,3}`")
 
 
-class _Parts(NamedTuple):
+class _QuestionParts(NamedTuple):
     question: Question
     values: Mapping[str, Number]
 
@@ -48,21 +50,21 @@ class _Parts(NamedTuple):
 
 def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Faces]:
     """The faces of each die in a sum of dice."""
-    parts = _Parts(question, values)
+    parts = _QuestionParts(question, values)
     if question.ask != "distribution" or question.given:
         raise _refusal(question, question.given or question.body)
-    found: list[Faces] = []
+    dice: list[Faces] = []
     waiting: list[nodes.Node] = [question.body]
     for node in waiting:
         match node:
             case nodes.Dice(count, nodes.Defined(call)):
-                dice = _constant(count, parts)
-                limits.check(len(waiting) + dice, limits.CELLS, "faces")
-                waiting += [call] * question.place(count).whole(dice, "the number of dice", 1)
+                number = _constant(count, parts)
+                limits.check(len(waiting) + number, limits.CELLS, "faces")
+                waiting += [call] * question.place(count).whole(number, "the number of dice", 1)
             case nodes.Call(name, ()) if len(waiting) < limits.CELLS:
                 waiting.append(question.definitions[name].body)
             case nodes.Dice():
-                found += _faces_of_each(node, parts)
+                dice += _faces_of_each(node, parts)
             case nodes.PoolOf(members):
                 waiting += members
             case nodes.Sum(terms, signs) if Sign.MINUS not in signs:
@@ -71,17 +73,17 @@ def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Face
                 waiting.append(pool)
             case _:
                 raise _refusal(question, node)
-    return found
+    return dice
 
 
-def _constant(node: nodes.Expression, parts: _Parts) -> int:
+def _constant(node: nodes.Expression, parts: _QuestionParts) -> int:
     term = parts.term(node)
     if not isinstance(term, Const) or type(term.value) is not int:
         raise _refusal(parts.question, node)
     return term.value
 
 
-def _faces_of_each(dice: nodes.Dice, parts: _Parts) -> list[Faces]:
+def _faces_of_each(dice: nodes.Dice, parts: _QuestionParts) -> list[Faces]:
     """A face is listed as many times as its weight."""
     assert not isinstance(dice.sides, nodes.Defined)
     constant = partial(_constant, parts=parts)
@@ -98,22 +100,29 @@ def _faces_of_each(dice: nodes.Dice, parts: _Parts) -> list[Faces]:
 
 
 def _factors(faces: Faces) -> Iterator[tuple[Factor, int]]:
-    """The irreducible factors of a die's polynomial, apart from x and whole numbers."""
-    x, degree = sympy.Symbol("x"), faces[-1] - faces[0]
-    if faces == tuple(range(faces[0], faces[-1] + 1)):
+    """The irreducible factors of a die's polynomial, apart from x and whole numbers, each with its multiplicity.
+
+    A d4 is x (1 + x) (1 + x**2):
+
+    >>> list(_factors((1, 2, 3, 4)))
+    [((1, 1), 1), ((1, 0, 1), 1)]
+    """
+    x = sympy.Symbol("x")
+    low, high = faces[0], faces[-1]
+    degree = high - low
+    if faces == tuple(range(low, high + 1)):
+        # (x**n - 1)/(x - 1) is the product of the cyclotomic polynomials of the divisors of n, other than 1.
         limits.spend(degree * degree * 2e-7)
         pairs = [(sympy.cyclotomic_poly(d, x, polys=True), 1) for d in sympy.divisors(len(faces))[1:]]
     else:
         limits.spend((degree / 60) ** 4 + degree * 1e-3)
-        pairs = sympy.Poly({(face - faces[0],): n for face, n in Counter(faces).items()}, x).factor_list()[1]
+        polynomial = sympy.Poly({(face - low,): copies for face, copies in Counter(faces).items()}, x)
+        _, pairs = polynomial.factor_list()
     return ((tuple(map(int, factor.all_coeffs()[::-1])), times) for factor, times in pairs)
 
 
-def _possible_dice(factors: Mapping[Factor, int], sides: int, spare: int) -> dict[Share, Faces]:
-    """Each share of the factors that makes a die: no coefficient is negative, and they add up to its sides.
-
-    They may add up to less by a divisor of `spare`; each face then stands on the die several times.
-    """
+def _shares_to_try(factors: Mapping[Factor, int], sides: int, spare: int) -> int:
+    """How many shares have a size that suits a die. The size is the sum of the coefficients of their product."""
     sizes = Counter({1: 1})
     for factor, times in factors.items():
         grown: Counter[int] = Counter()
@@ -121,40 +130,56 @@ def _possible_dice(factors: Mapping[Factor, int], sides: int, spare: int) -> dic
             if sum(factor) == 1:
                 grown[size] += ways * (times + 1)
             else:
-                grown.update({size * sum(factor) ** e: ways for e in range(min(times, sides.bit_length()) + 1)})
+                for taken in range(min(times, sides.bit_length()) + 1):
+                    grown[size * sum(factor) ** taken] += ways
         sizes = Counter({size: ways for size, ways in grown.items() if sides % size == 0})
+    return sum(ways for size, ways in sizes.items() if spare % (sides // size) == 0)
+
+
+def _possible_dice(factors: Mapping[Factor, int], sides: int, spare: int) -> dict[Share, Faces]:
+    """Each share of the factors that makes a die: no coefficient is negative, and they add up to its sides.
+
+    They may add up to less by a divisor of `spare`; each face then stands on the die several times.
+    The faces are counted from 0. From the factors of 2d4, there are three dice of four sides:
+
+    >>> sorted(_possible_dice({(1, 1): 2, (1, 0, 1): 2}, sides=4, spare=1).items())
+    [((0, 2), (0, 2, 2, 4)), ((1, 1), (0, 1, 2, 3)), ((2, 0), (0, 1, 1, 2))]
+    """
     # A polynomial is held as its value at 2**width, where a negative coefficient shows as a digit's top bit.
     width = sum(sum(map(abs, factor)).bit_length() * times for factor, times in factors.items()) + 2
     length = sum((len(factor) - 1) * times for factor, times in factors.items()) + 1
-    shares = sum(ways for size, ways in sizes.items() if spare % (sides // size) == 0)
+    shares = _shares_to_try(factors, sides, spare)
     limits.spend(2 * shares * (2e-6 + limits.multiplying(width * length / 2, width * length / 8)), width * length)
-    signs = pack([big(1) << (width - 1)] * length, width)
+    top_bits = pack([big(1) << (width - 1)] * length, width)
     order = sorted(factors, key=sum, reverse=True)
     packed = [sum(big(c) << (width * i) for i, c in enumerate(factor)) for factor in order]
-    found: dict[Share, Faces] = {}
+    dice: dict[Share, Faces] = {}
     waiting: list[tuple[Share, int, int]] = [((), big(1), 1)]
     while waiting:
-        share, value, size = waiting.pop()
+        share, product, size = waiting.pop()
         place = len(share)
-        if (place == len(order) or sum(order[place]) == 1) and spare % (sides // size):
+        # The factors that leave the size as it is come last, so a wrong size is known before they are tried.
+        size_is_final = place == len(order) or sum(order[place]) == 1
+        if size_is_final and spare % (sides // size):
             continue
         if place == len(order):
-            if not value & signs:
-                faces = tuple(face for face, n in enumerate(unpack(value, width)) for _ in range(n * sides // size))
-                found[tuple(share[order.index(factor)] for factor in factors)] = faces
+            if not product & top_bits:
+                faces = tuple(face for face, n in enumerate(unpack(product, width)) for _ in range(n * sides // size))
+                dice[tuple(share[order.index(factor)] for factor in factors)] = faces
             continue
         for times in range(factors[order[place]] + 1):
             if sides % size:
                 break
-            waiting.append(((*share, times), value, size))
-            value, size = value * packed[place], size * sum(order[place])
-    return found
+            waiting.append(((*share, times), product, size))
+            product *= packed[place]
+            size *= sum(order[place])
+    return dice
 
 
 def _deals(factors: Mapping[Factor, int], sides: Sequence[int], spare: int) -> Iterator[tuple[Faces, ...]]:
     """Each way to use up the factors, with the faces of each die counted from 0."""
     dice = {size: _possible_dice(factors, size, spare) for size in set(sides)}
-    shares = {size: sorted(own) for size, own in dice.items()}
+    shares = {size: sorted(by_share) for size, by_share in dice.items()}
     tries = prod(comb(len(dice[size]) + n - 1, n) for size, n in Counter(sides[:-1]).items())
     limits.foresee(min(tries, 10**30) * (2e-7 + len(sides) * 1e-7))
     # Dice with as many sides come in order, so that each set is dealt once.
@@ -162,10 +187,11 @@ def _deals(factors: Mapping[Factor, int], sides: Sequence[int], spare: int) -> I
     while waiting:
         dealt, left, start = waiting.pop()
         size = sides[len(dealt)]
-        start *= bool(dealt) and sides[len(dealt) - 1] == size
+        if not dealt or sides[len(dealt) - 1] != size:
+            start = 0
         if len(dealt) == len(sides) - 1:
             if left in dice[size] and left >= shares[size][start]:
-                yield tuple(dice[own][share] for own, share in zip(sides, (*dealt, left)))
+                yield tuple(dice[die_sides][share] for die_sides, share in zip(sides, (*dealt, left)))
             continue
         limits.spend((len(shares[size]) - start) * 2e-6)
         for place, share in enumerate(shares[size][start:], start):
@@ -178,45 +204,73 @@ def _in_order(dice: Iterable[Faces]) -> tuple[Faces, ...]:
     return tuple(sorted(dice, key=lambda faces: (len(faces), faces)))
 
 
+def _checked_sides(sides: Iterable[int | str] | str | None, dice: Sequence[Faces]) -> list[int]:
+    """The sides that were asked for, or else those of the written dice."""
+    if sides is None:
+        sides = map(len, dice)
+    elif isinstance(sides, str):
+        sides = sides.split(",")
+    elif not isinstance(sides, Iterable):
+        raise DiceError("the sides are a list with a number for each die, such as [4, 9]")
+    checked = sorted(whole(size, "a number of sides", 1) for size in sides)
+    limits.check(sum(checked), limits.CELLS, "faces")
+    return checked
+
+
+def _sets_with_same_totals(dice: Sequence[Faces], sides: Sequence[int]) -> set[tuple[Faces, ...]]:
+    """Every set of dice with these sides and positive faces whose total has the distribution of that of `dice`.
+
+    >>> sorted(_sets_with_same_totals([(1, 2, 3, 4)] * 2, [4, 4]))
+    [((1, 2, 2, 3), (1, 3, 3, 5)), ((1, 2, 3, 4), (1, 2, 3, 4))]
+    """
+    factors: Counter[Factor] = Counter()
+    for faces, copies in Counter(dice).items():
+        factors.update({factor: times * copies for factor, times in _factors(faces)})
+    rolls = prod(sum(factor) ** times for factor, times in factors.items())
+    if not sides or prod(sides) % rolls:
+        raise DiceError(
+            f"no such dice give these totals: the product of their sides must be a multiple of {big(rolls)}"
+        )
+    # The lowest faces add up to the lowest total, and each is at least 1.
+    least = sum(faces[0] for faces in dice)
+    if least < len(sides):
+        return set()
+    shifts = comb(least - 1, len(sides) - 1)
+    sets = set()
+    for done, deal in enumerate(_deals(factors, sides, prod(sides) // rolls), 1):
+        limits.check(done * shifts, limits.CELLS, "sets of dice")
+        limits.spend(shifts * sum(sides) * 2e-7, done * shifts * sum(sides) * 16)
+        for cuts in combinations(range(1, least), len(deal) - 1):
+            lows = [end - start for start, end in zip((0, *cuts), (*cuts, least))]
+            sets.add(_in_order(tuple(low + face for face in faces) for low, faces in zip(lows, deal)))
+    return sets
+
+
 class Relabelling(Shown):
+    """The other sets of dice that give the totals of a sum of dice."""
+
     def __init__(self, text: str, sides: Iterable[int | str] | str | None, given: Mapping[str, object]) -> None:
         question = parse(text, given)
         self.asked = Asked(question, parameter_values(question, given))
         dice = _written_dice(question, self.asked.values)
-        if sides is not None and not isinstance(sides, Iterable):
-            raise DiceError("the sides are a list with a number for each die, such as [4, 9]")
-        listed = map(len, dice) if sides is None else sides.split(",") if isinstance(sides, str) else sides
-        self.sides = sorted(whole(size, "a number of sides", 1) for size in listed)
-        limits.check(sum(self.sides), limits.CELLS, "faces")
-        factors: Counter[Factor] = Counter()
-        for faces, copies in Counter(dice).items():
-            factors.update({factor: times * copies for factor, times in _factors(faces)})
-        rolls = prod(sum(factor) ** times for factor, times in factors.items())
-        if not self.sides or prod(self.sides) % rolls:
-            raise DiceError(
-                f"no such dice give these totals: the product of their sides must be a multiple of {big(rolls)}"
-            )
-        # The lowest faces add up to the lowest total, and each is at least 1.
-        least, found = sum(faces[0] for faces in dice), set()
-        shifts = comb(least - 1, len(self.sides) - 1) if least > 0 else 0
-        for done, deal in enumerate(_deals(factors, self.sides, prod(self.sides) // rolls) if shifts else (), 1):
-            limits.check(done * shifts, limits.CELLS, "sets of dice")
-            limits.spend(shifts * sum(self.sides) * 2e-7, done * shifts * sum(self.sides) * 16)
-            for cuts in combinations(range(1, least), len(deal) - 1):
-                lows = [b - a for a, b in zip((0, *cuts), (*cuts, least))]
-                found.add(_in_order(tuple(low + face for face in faces) for low, faces in zip(lows, deal)))
-        self.sets = sorted(found - {_in_order(dice)})
+        self.sides = _checked_sides(sides, dice)
+        self.sets = sorted(_sets_with_same_totals(dice, self.sides) - {_in_order(dice)})
 
     def _grid(self) -> Grid:
         rows = [[",".join(map(str, faces)) for faces in dice] for dice in self.sets]
         return Grid([f"die {i}" for i in range(1, len(self.sides) + 1)], rows)
 
     def _blocks(self, layout: Layout) -> list[Block]:
-        count, grid = len(self.sets), self._grid()
-        words = f"{count or 'No'} other set{'s' * (count > 1)} of dice with {', '.join(map(str, self.sides))} sides"
-        said = Paragraph(f"{words} and positive whole faces give{'s' * (count < 2)} the same totals.")
-        grid = grid if layout.whole_tables else grid._replace(rows=abridged(list(grid.rows), 100))
-        return [*self.asked.blocks(), said, *[grid] * bool(count)]
+        count = len(self.sets)
+        noun, verb = ("sets", "give") if count > 1 else ("set", "gives")
+        subject = f"{count or 'No'} other {noun} of dice with {', '.join(map(str, self.sides))} sides"
+        blocks = [*self.asked.blocks(), Paragraph(f"{subject} and positive whole faces {verb} the same totals.")]
+        if not count:
+            return blocks
+        grid = self._grid()
+        if not layout.whole_tables:
+            grid = grid._replace(rows=abridged(list(grid.rows), _MOST_ROWS))
+        return [*blocks, grid]
 
     def _rows(self) -> Iterable[Sequence[str]]:
         grid = self._grid()

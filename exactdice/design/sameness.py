@@ -19,12 +19,17 @@ from exactdice.output.document import Block, Fields, Heading, Paragraph
 from exactdice.output.outcomes import outcome_cell, structure_of
 from exactdice.output.shown import Layout, Shown
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_OUTCOME_COMPARED = 1e-6
+_OUTCOME_COMPARED = 1e-6  # Seconds to compare the two chances of one outcome, apart from the products.
 
 
 def _widest_gap(first: Distribution, second: Distribution) -> Any:
-    """The outcome whose two chances are furthest apart. Endless lists grow until no gap can hide beyond them."""
+    """The outcome whose two chances are furthest apart. The distributions must differ.
+
+    Endless ones are listed further and further, until no wider gap can hide in what is not listed.
+
+    >>> _widest_gap(Distribution({1: 1, 2: 1, 3: 1}), Distribution({1: 1, 2: 4, 3: 1}))
+    2
+    """
     missing = NEGLIGIBLE
     while True:
         left, right = listing(first._law, missing), listing(second._law, missing)
@@ -49,13 +54,14 @@ class Sameness(Shown):
     ) -> None:
         questions = [parse(text, given) for text in texts]
         given = without_supplies(given, questions)
+        # A value that neither question takes is passed on to both, so that it is refused.
         unused = {name: 0 for name in given if all(name not in question.parameters for question in questions)}
         answers = []
         for question in questions:
             if question.ask in ("mean", "variance"):
                 raise DiceError(f"`same` compares distributions, and `{question.text.strip()[:60]}` is one number")
-            own = {name: value for name, value in given.items() if name in question.parameters}
-            answers.append(Answer(question, parameter_values(question, {**unused, **own}), method, depth))
+            used = {name: value for name, value in given.items() if name in question.parameters}
+            answers.append(Answer(question, parameter_values(question, {**unused, **used}), method, depth))
         self.asked = [asked_in(answer) for answer in answers]
         first, second = map(distribution_of, answers)
         self.same = first == second
@@ -71,7 +77,7 @@ class Sameness(Shown):
         names = [*(asked.title for asked in self.asked), "difference"]
         shown = []
         for name, chance in zip(names, (first, second, abs(first - second))):
-            exact = written(chance) if layout.whole_numbers else numbers.shortened(written(chance))
+            exact = numbers.exact_text(chance, layout.whole_numbers)
             shown.append((name, f"{exact} ({numbers.percent(chance)})"))
         where = Paragraph(f"They differ most at the outcome {outcome_cell(self.outcome, self.lists)}:")
         return [Heading("The two distributions differ."), *blocks, where, Fields(shown)]

@@ -7,7 +7,7 @@ from exactdice import limits
 from exactdice.algebra.rationals import exact, written
 from exactdice.api.questions import Value
 from exactdice.api.spans import stretch
-from exactdice.design.monotony import direction
+from exactdice.design.monotonicity import direction
 from exactdice.engine.planning.answer import Answer, SharedGames, checked_depth, parameter_values
 from exactdice.engine.planning.batch import naming
 from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolutionError, UndefinedError
@@ -17,30 +17,39 @@ from exactdice.output.answers import Asked, shortening_note
 from exactdice.output.document import Block, Figure, Grid, Paragraph
 from exactdice.output.shown import Layout, Shown, in_text
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_CANDIDATE_TRIED = 2e-4
-_SEARCH_SAMPLE = 2  # After this much work, a scan foresees the rest from what it has done.
+_CANDIDATE_TRIED = 2e-4  # Seconds for each value that is tried, beside the work on its answer.
+_SEARCH_SAMPLE = 2  # After so many seconds of work, a scan foresees the rest from what it has done.
 
 Target = Fraction | int | float | str
 Within = range | tuple[int, int] | str
 # With no range given, a search ends at these values, or once it has used this share of the limit on work.
-_BISECTED, _SCANNED, _SHARE = 10**6, 1000, 0.1
+_LAST_BISECTED, _LAST_SCANNED, _SHARE_OF_WORK = 10**6, 1000, 0.1
 _FEWEST_PLACES, _MOST_PLACES = 4, 12
 
 
 def _candidates(within: Within) -> range:
-    found: object = within
-    if isinstance(within, str):
+    """The values to search, in rising order."""
+    candidates = None
+    if isinstance(within, range):
+        candidates = within
+    elif isinstance(within, str):
         first, step, count = stretch(within, "the range to search")
-        found = range(first, first + step * count, step) if isinstance(first, int) and isinstance(step, int) else None
+        if isinstance(first, int) and isinstance(step, int):
+            candidates = range(first, first + step * count, step)
     elif isinstance(within, tuple) and len(within) == 2 and all(type(end) is int for end in within):
-        found = range(within[0], within[1] + 1)
-    if not isinstance(found, range) or not found:
+        first, last = within
+        candidates = range(first, last + 1)
+    if not candidates:
         raise DiceError(f"the range to search must hold whole numbers, such as 1..100, not {within!r}")
-    return found if found.step > 0 else found[::-1]
+    return candidates if candidates.step > 0 else candidates[::-1]
 
 
 class Solution(Shown):
+    """The search, and its result in `value`. A place is an index into the candidates.
+
+    It bisects where the answer is proved to move one way with the parameter, and otherwise tries each value in turn.
+    """
+
     def __init__(
         self,
         text: str,
@@ -55,7 +64,7 @@ class Solution(Shown):
         if name is not None and not isinstance(name, str):
             raise DiceError(f"the parameter to solve for is a name such as 'n', not {name!r}")
         question = parse(text, {**fixed, name or "": None})
-        free = [own for own in question.parameters if own not in fixed]
+        free = [parameter for parameter in question.parameters if parameter not in fixed]
         if name is None and len(free) != 1:
             raise DiceError(
                 f"say which parameter to solve for, with --for; the free ones are: {', '.join(free) or 'none'}"
@@ -76,16 +85,15 @@ class Solution(Shown):
                 f"a probability lies from 0 to 1, not at {written(self.target)}; for a percentage, write 50%"
             )
         self.asked, self.method = Asked(question, values, checked_depth(depth)), method
-        self.found: dict[int, Fraction | None] = {}
+        self.answers: dict[int, Fraction | None] = {}  # For each value that was tried; None if it has no answer.
         self.games: SharedGames = {}
         self.undefined: DiceError | None = None
         self.direction = direction(question, name, values)
         self.open_ended = within is None
         self.cleared = -1  # No candidate up to this place reaches the target.
-        reach = _SCANNED if self.direction is None else _BISECTED
+        reach = _LAST_SCANNED if self.direction is None else _LAST_BISECTED
         self.candidates = range(1, reach + 1) if within is None else _candidates(within)
         self.value = self._search()
-        self.before = [v for v in (self.value - self.candidates.step,) if self.found.get(v) is not None]
 
     @property
     def goal(self) -> str:
@@ -94,13 +102,13 @@ class Solution(Shown):
     def _reaches(self, place: int) -> bool | None:
         """Whether a candidate reaches the target; None where the question has no answer."""
         value = self.candidates[place]
-        if value not in self.found:
+        if value not in self.answers:
             limits.spend(_CANDIDATE_TRIED)
-            share = _SHARE if self.open_ended and self.found else 1
+            share = _SHARE_OF_WORK if self.open_ended and self.answers else 1
             with naming({self.name: value}), limits.within(limits.SECONDS * limits.factor() * share - limits.spent()):
-                self.found[value] = self._answer_at(value)
-        found = self.found[value]
-        return None if found is None else (found - self.target) * self.side >= 0
+                self.answers[value] = self._answer_at(value)
+        answer = self.answers[value]
+        return None if answer is None else (answer - self.target) * self.side >= 0
 
     def _answer_at(self, value: int) -> Fraction | None:
         question, values, depth = self.asked
@@ -128,7 +136,7 @@ class Solution(Shown):
             place = None
         if place is not None:
             return candidates[place]
-        if self.undefined and all(value is None for value in self.found.values()):
+        if self.undefined and all(value is None for value in self.answers.values()):
             raise self.undefined
         if self.direction is not None and self.direction != self.side and self.cleared == last:
             reason = f"; it {'never falls' if self.side < 0 else 'never rises'} as {self.name} grows"
@@ -138,7 +146,7 @@ class Solution(Shown):
 
     def _failure(self, place: int) -> str:
         words = f"there is no {self.name} from {self.candidates[0]} to {self.candidates[place]} at which {self.goal}"
-        tried = [(found * self.side, value) for value, found in self.found.items() if found is not None]
+        tried = [(answer * self.side, value) for value, answer in self.answers.items() if answer is not None]
         if not tried:
             return words
         best, value = max(tried)
@@ -146,6 +154,7 @@ class Solution(Shown):
         return f"{words}; it comes nearest at {self.name} = {value}, and misses by about {gap}"
 
     def _least(self, last: int) -> int | None:
+        """The first place up to `last` that reaches the target, if one does."""
         meter, start = limits.current(), limits.spent()
         for place in range(last + 1):
             meter.done, meter.steps = place, last + 1
@@ -157,10 +166,13 @@ class Solution(Shown):
                 if not self.open_ended and limits.spent() - start > _SEARCH_SAMPLE:
                     limits.foresee((limits.spent() - start) / (place + 1) * (last - place))
             elif self.direction != self.side:
+                # The answer never moves towards the target, so no later value can reach it.
                 self.cleared = last
                 return None
-            elif (found := self._bisected(place, last)) is not None or self.cleared == last:
-                return found
+            else:
+                least = self._bisected(place, last)
+                if least is not None or self.cleared == last:
+                    return least
         return None
 
     def _bisected(self, low: int, last: int) -> int | None:
@@ -192,16 +204,23 @@ class Solution(Shown):
             return numbers.share(value.numerator, value.denominator, places, True)
         return numbers.decimal(value, places)
 
-    def _sides(self) -> list[tuple[int, Fraction]]:
-        return [(v, found) for v in (*self.before, self.value) if (found := self.found[v]) is not None]
+    def _shown_answers(self) -> list[tuple[int, Fraction]]:
+        """The solution with its answer, after the candidate before it if that has one."""
+        pairs = []
+        for value in (self.value - self.candidates.step, self.value):
+            answer = self.answers.get(value)
+            if answer is not None:
+                pairs.append((value, answer))
+        return pairs
+
+    def _reached_cell(self, value: int) -> str:
+        return "yes" if value == self.value else "no"
 
     def _blocks(self, layout: Layout) -> list[Block]:
         rows = []
-        for value, found in self._sides():
-            text = written(found) if layout.whole_numbers else numbers.shortened(written(found), 30)
-            rows.append(
-                [*map(Figure, (str(value), self._rounded(found))), "yes" if value == self.value else "no", Figure(text)]
-            )
+        for value, answer in self._shown_answers():
+            text = numbers.exact_text(answer, layout.whole_numbers, 30)
+            rows.append([Figure(value), Figure(self._rounded(answer)), self._reached_cell(value), Figure(text)])
         least = f"{self.name} = {self.value} is the least value from {self.candidates[0]} at which {self.goal}."
         caution = " A larger value may fall short again." if self.direction is None else ""
         grid = Grid([self.name, "rounded", "reached", self.asked.question.ask], rows)
@@ -211,11 +230,12 @@ class Solution(Shown):
         return in_text(Figure(self.value), layout)
 
     def _rows(self) -> Iterable[Sequence[str]]:
-        rows = ([Figure(v), Figure(written(found)), "yes" if v == self.value else "no"] for v, found in self._sides())
-        return [[self.name, self.asked.question.ask, "reached"], *rows]
+        yield [self.name, self.asked.question.ask, "reached"]
+        for value, answer in self._shown_answers():
+            yield [Figure(value), Figure(written(answer)), self._reached_cell(value)]
 
     def _data(self) -> Mapping[str, object]:
-        *before, at = (written(found) for _, found in self._sides())
+        *before, at = (written(answer) for _, answer in self._shown_answers())
         return {
             **self.asked.data(),
             "for": self.name,

@@ -20,9 +20,9 @@ from exactdice.output.document import Block, Fields, Figure, Grid, Lazy, Paragra
 from exactdice.output.outcomes import structured
 from exactdice.output.shown import Layout, Shown
 
-_STRETCH_SECONDS = 2e-7  # To see whether a stretch holds a state.
-_ROWS = 60
-_DIGITS = 24
+_REGION_CHECKED = 2e-7  # Seconds to see whether a region holds a state.
+_MOST_ROWS = 60
+_MOST_DIGITS = 24
 
 
 class Decision(NamedTuple):
@@ -49,80 +49,95 @@ def _advice(made: Made) -> str:
 
 
 def _sorting_key(made: Made) -> list[Any]:
-    return [
-        (isinstance(value, KnownPool), len(value) if isinstance(value, KnownPool) else 0, value)
-        for value in made.values
-    ]
+    """Pools come after other values, and small pools before large ones."""
+    return [(True, len(value), value) if isinstance(value, KnownPool) else (False, 0, value) for value in made.values]
 
 
-class _Stretch(NamedTuple):
+class _Region(NamedTuple):
     """Neighbouring states with the same advice: for each name, its first and last value."""
 
     ends: tuple[tuple[Any, Any], ...]
     advice: str
 
+    def holds(self, state: tuple[Any, ...]) -> bool:
+        for value, (low, high) in zip(state, self.ends):
+            # Not all values have an order, so equality is tried first.
+            if value != low and (low == high or not low <= value <= high):
+                return False
+        return True
 
-def _joined_along(stretches: Sequence[_Stretch], axis: int, states: Sequence[tuple[Any, ...]]) -> list[_Stretch]:
-    """Join stretches that differ only in one name, where no other state lies between them."""
+
+def _joined_along(regions: Sequence[_Region], axis: int, states: Sequence[tuple[Any, ...]]) -> list[_Region]:
+    """Join regions that differ only in one name, where no other state lies between them.
+
+    >>> singles = [_Region(((r, r),), advice) for r, advice in [(1, "roll"), (2, "roll"), (3, "stay")]]
+    >>> [tuple(region) for region in _joined_along(singles, 0, [(1,), (2,), (3,)])]
+    [(((1, 2),), 'roll'), (((3, 3),), 'stay')]
+    """
     if any(isinstance(values[axis], tuple) for values in states):
-        return list(stretches)  # Only numbers have neighbours.
-    lines: dict[tuple[Any, ...], list[_Stretch]] = {}
-    for stretch in stretches:
-        lines.setdefault(stretch.ends[:axis] + stretch.ends[axis + 1 :], []).append(stretch)
-    values = sorted({values[axis] for values in states})
-    following = dict(pairwise(values))
-    found = []
+        return list(regions)  # Only numbers have neighbours.
+    lines: dict[tuple[Any, ...], list[_Region]] = {}
+    for region in regions:
+        lines.setdefault(region.ends[:axis] + region.ends[axis + 1 :], []).append(region)
+    following = dict(pairwise(sorted({values[axis] for values in states})))
+    finished = []
     for line in lines.values():
-        joined, *others = sorted(line, key=lambda stretch: stretch.ends[axis])
-        for stretch in others:
-            (first, last), (start, stop) = joined.ends[axis], stretch.ends[axis]
+        joined, *others = sorted(line, key=lambda region: region.ends[axis])
+        for region in others:
+            (first, last), (start, stop) = joined.ends[axis], region.ends[axis]
             # Along the first name to be joined, a line holds all the states that agree in the others.
-            is_single = all(low == high for low, high in (*stretch.ends[:axis], *stretch.ends[axis + 1 :]))
-            is_first = is_single and len(stretches) == len(states)
-            if stretch.advice == joined.advice and (is_first or following[last] == start):
+            is_single = all(low == high for low, high in (*region.ends[:axis], *region.ends[axis + 1 :]))
+            is_first = is_single and len(regions) == len(states)
+            if region.advice == joined.advice and (is_first or following[last] == start):
                 joined = joined._replace(ends=(*joined.ends[:axis], (first, stop), *joined.ends[axis + 1 :]))
             else:
-                found.append(joined)
-                joined = stretch
-        found.append(joined)
-    return found
+                finished.append(joined)
+                joined = region
+        finished.append(joined)
+    return finished
 
 
-def _stretches(states: Sequence[Made], neighbours: Sequence[Made]) -> list[_Stretch]:
-    """Each name is tried as the first to be joined, and the shortest list wins.
+def _regions(states: Sequence[Made], neighbours: Sequence[Made]) -> list[_Region]:
+    """A short list of regions that covers the states. Each name is tried as the first to be joined.
 
-    The neighbours are not listed, but a stretch must not seem to cover one that has another choice.
+    The neighbours are not listed, but a region must not seem to cover one that has another choice.
     """
+    example = states[0]
     advice = {made.values: _advice(made) for made in states}
     for made in neighbours:
-        advice.setdefault(made.values, _advice(made) if made.choice.at == states[0].choice.at else "")
-    every = list(advice)
-    single = [_Stretch(tuple([(value, value) for value in values]), advice[values]) for values in every]
-    axes, candidates = range(len(states[0].names)), [single]
-    for first in reversed(axes):
-        found = single
-        for axis in (first, *[own for own in reversed(axes) if own != first]):
-            found = _joined_along(found, axis, every)
-        candidates.append(found)
-    return min([_around_reached(found, states) for found in candidates], key=len)
+        advice.setdefault(made.values, _advice(made) if made.choice.at == example.choice.at else "")
+    every_state = list(advice)
+    singles = [_Region(tuple([(value, value) for value in values]), advice[values]) for values in every_state]
+    axes = range(len(example.names))[::-1]
+    candidates = [singles]
+    for first in axes:
+        regions = _joined_along(singles, first, every_state)
+        for axis in axes:
+            if axis != first:
+                regions = _joined_along(regions, axis, every_state)
+        candidates.append(regions)
+    return min([_around_reached(regions, states) for regions in candidates], key=len)
 
 
-def _around_reached(stretches: Sequence[_Stretch], states: Sequence[Made]) -> list[_Stretch]:
-    """Those that hold a state which best play reaches, each drawn in to such states."""
-    singles = {tuple([low for low, _ in own.ends]): own for own in stretches if all(a == b for a, b in own.ends)}
-    wide = [own for own in stretches if any(low != high for low, high in own.ends)]
-    limits.spend(len(states) * len(wide) * _STRETCH_SECONDS)
-    inside: dict[_Stretch, list[tuple[Any, ...]]] = {}
+def _around_reached(regions: Sequence[_Region], states: Sequence[Made]) -> list[_Region]:
+    """The regions that hold one of the states which best play reaches, each shrunk to fit those states."""
+    singles: dict[tuple[Any, ...], _Region] = {}
+    wide = []
+    for region in regions:
+        if all(low == high for low, high in region.ends):
+            singles[tuple([low for low, _ in region.ends])] = region
+        else:
+            wide.append(region)
+    limits.spend(len(states) * len(wide) * _REGION_CHECKED)
+    inside: dict[_Region, list[tuple[Any, ...]]] = {}
     for made in states:
-        holding = (
-            own
-            for own in wide
-            if all(low == x or (low != high and low <= x <= high) for x, (low, high) in zip(made.values, own.ends))
-        )
-        inside.setdefault(singles.get(made.values) or next(holding), []).append(made.values)
-    return [
-        own._replace(ends=tuple([(min(axis), max(axis)) for axis in zip(*values)])) for own, values in inside.items()
-    ]
+        holding = singles.get(made.values) or next(region for region in wide if region.holds(made.values))
+        inside.setdefault(holding, []).append(made.values)
+    shrunk = []
+    for region, held in inside.items():
+        ends = tuple([(min(axis), max(axis)) for axis in zip(*held)])
+        shrunk.append(_Region(ends, region.advice))
+    return shrunk
 
 
 def _cell(low: Any, high: Any) -> str:
@@ -131,7 +146,7 @@ def _cell(low: Any, high: Any) -> str:
     return f"{shown(low)}..{shown(high)}"
 
 
-class _Part:
+class _Policy:
     """One written choice, in all its states."""
 
     def __init__(self, states: Iterable[Made], neighbours: Sequence[Made], home: str) -> None:
@@ -142,20 +157,26 @@ class _Part:
         self.is_event = self.choice.is_event
 
     @property
+    def measure(self) -> str:
+        return "chance" if self.is_event else "mean"
+
+    @property
     def title(self) -> str:
-        aim = f"{'highest' if self.choice.highest else 'lowest'} {'chance' if self.is_event else 'mean'}"
-        return f"The choice in {self.home}, for the {aim}"
+        aim = "highest" if self.choice.highest else "lowest"
+        return f"The choice in {self.home}, for the {aim} {self.measure}"
 
     def summary(self) -> Grid:
-        rows = [[*[_cell(*ends) for ends in own.ends], own.advice] for own in _stretches(self.states, self.neighbours)]
+        rows = [
+            [*[_cell(*ends) for ends in region.ends], region.advice]
+            for region in _regions(self.states, self.neighbours)
+        ]
         return Grid([*self.names, "choice"], rows, self.title, flush_left=(len(self.names),))
 
-    def _figure(self, mean: Fraction, whole: bool) -> list[str]:
-        exact = written(mean) if whole else numbers.shortened(written(mean), _DIGITS)
-        rounded = (
-            numbers.share(mean.numerator, mean.denominator, 2, True) if self.is_event else numbers.decimal(mean, 4)
-        )
-        return [Figure(rounded), Figure(exact)]
+    def _figures(self, mean: Fraction, full: bool) -> list[str]:
+        exact = numbers.exact_text(mean, full, _MOST_DIGITS)
+        if self.is_event:
+            return [Figure(numbers.share(mean.numerator, mean.denominator, 2, True)), Figure(exact)]
+        return [Figure(numbers.decimal(mean, 4)), Figure(exact)]
 
     def detail(self, layout: Layout) -> Grid:
         rows: list[Sequence[str]] = []
@@ -163,50 +184,59 @@ class _Part:
             state = [_cell(value, value) for value in made.values]
             marks = {made.taken.name: "best", **dict.fromkeys(_ties(made), "as good")}
             for name, mean in made.options:
-                rows.append([*state, name, marks.get(name, ""), *self._figure(mean, layout.whole_numbers)])
-        header = [*self.names, "option", "choice", "rounded", "chance" if self.is_event else "mean"]
+                rows.append([*state, name, marks.get(name, ""), *self._figures(mean, layout.whole_numbers)])
+        header = [*self.names, "option", "choice", "rounded", self.measure]
         words = len(self.names), len(self.names) + 1
-        return Grid(header, rows if layout.whole_tables else abridged(rows, _ROWS), "Each option", flush_left=words)
+        return Grid(
+            header, rows if layout.whole_tables else abridged(rows, _MOST_ROWS), "Each option", flush_left=words
+        )
+
+
+def _policies_of(every: Sequence[Made]) -> list[_Policy]:
+    """One for each written choice that best play reaches, in the order of the text."""
+    reached: dict[tuple[Any, ...], list[Made]] = {}
+    for made in every:
+        if made.reached:
+            reached.setdefault((made.choice.at, made.names), []).append(made)
+    policies = []
+    for (at, names), states in sorted(reached.items()):
+        home = states[0].home
+        neighbours = [made for made in every if (made.home, made.names) == (home, names)]
+        places = sorted({made.choice.at for made in every if made.home == home})
+        if len(places) > 1:
+            home = f"{home}, number {places.index(at) + 1}"
+        policies.append(_Policy(states, neighbours, home))
+    return policies
 
 
 class Strategy(Shown):
     """`.decisions` has each state that best play can reach, and `.value` the mean or chance under best play."""
 
     def __init__(self, answer: Answer) -> None:
-        question = answer.question
         if not answer.games:
             raise _no_choice()
         self._asked = asked_in(answer)
         self.value: Fraction | None = _value_of(answer)
-        parts: dict[tuple[Any, ...], list[Made]] = {}
-        every = decisions(answer.games.graph, answer.games.starts)
-        for made in every:
-            if made.reached:
-                parts.setdefault((made.choice.at, made.names), []).append(made)
-        if not parts and answer.games.endless_choice:
+        self._policies = _policies_of(decisions(answer.games.graph, answer.games.starts))
+        if not self._policies and answer.games.endless_choice:
             raise answer.games.endless_choice.endless_in_game()
-        if not parts:
+        if not self._policies:
             raise _no_choice()
-        self._parts = []
-        for (at, names), states in sorted(parts.items()):
-            home = states[0].home
-            alike = [made for made in every if (made.home, made.names) == (home, names)]
-            places = sorted({made.choice.at for made in every if made.home == home})
-            self._parts.append(_Part(states, alike, f"{home}, number {places.index(at) + 1}" if places[1:] else home))
-        self._measure = "mean" if question.ask == "distribution" else question.ask
+        ask = answer.question.ask
+        self._measure = "mean" if ask == "distribution" else ask
 
     @property
     def decisions(self) -> list[Decision]:
         return [
             Decision(
-                part.home,
+                policy.home,
                 dict(zip(made.names, map(_for_users, made.values))),
                 made.taken.name,
                 tuple(_ties(made)),
                 dict(made.options),
             )
-            for part in self._parts
-            for made in part.states
+            for policy in self._policies
+            for made in policy.states
         ]
 
     def _blocks(self, layout: Layout) -> list[Block]:
@@ -215,23 +245,28 @@ class Strategy(Shown):
             blocks.append(
                 Fields([(f"{self._measure} with best play", numbers.with_decimal(self.value, layout.whole_numbers))])
             )
-        details = [part.detail(layout) for part in self._parts]
-        blocks += [part.summary() for part in self._parts]
+        details = [policy.detail(layout) for policy in self._policies]
+        blocks += [policy.summary() for policy in self._policies]
         blocks.append(Paragraph("Only states that best play can reach are listed, and a range may skip others."))
-        if len(self._parts) > 1:
-            details = [grid._replace(caption=f"{part.title}: each option") for part, grid in zip(self._parts, details)]
+        if len(self._policies) > 1:
+            details = [
+                grid._replace(caption=f"{policy.title}: each option") for policy, grid in zip(self._policies, details)
+            ]
         is_short = any("digits)" in row[-1] for grid in details for row in grid.rows)
         return [*blocks, *details, *shortening_note(is_short)]
 
     def _rows(self) -> Iterable[Sequence[str]]:
-        names = list(dict.fromkeys([name for part in self._parts for name in part.names]))
+        names = list(dict.fromkeys([name for policy in self._policies for name in policy.names]))
         first, *others = fixed = ["definition", "option", "mean", "best", "chosen"]
         yield [first, *[f"{name} (state)" if name in fixed else name for name in names], *others]
-        for part, made in [(own, state) for own in self._parts for state in own.states]:
-            state = {name: _cell(value, value) for name, value in zip(made.names, made.values)}
-            for name, mean in made.options:
-                marks = ["yes" if holds else "no" for holds in (mean == made.taken.mean, name == made.taken.name)]
-                yield [part.home, *[state.get(own, "") for own in names], name, Figure(written(mean)), *marks]
+        for policy in self._policies:
+            for made in policy.states:
+                cells = {name: _cell(value, value) for name, value in zip(made.names, made.values)}
+                state = [cells.get(name, "") for name in names]
+                for option, mean in made.options:
+                    best = "yes" if mean == made.taken.mean else "no"
+                    chosen = "yes" if option == made.taken.name else "no"
+                    yield [policy.home, *state, option, Figure(written(mean)), best, chosen]
 
     def _data(self) -> Mapping[str, object]:
         def record(decision: Decision) -> dict[str, object]:
@@ -260,7 +295,10 @@ def _value_of(answer: Answer) -> Fraction | None:
     if answer.as_one_game():
         return answer.mean()
     law = answer.law()
-    return law.moments()[0] if is_numeric(law) else None
+    if not is_numeric(law):
+        return None
+    mean, _ = law.moments()
+    return mean
 
 
 def strategy(question: str, /, *, depth: int | None = None, limit: float | None = None, **values: Value) -> Strategy:

@@ -2,19 +2,18 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
-from itertools import accumulate
-from math import inf
 from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import any_label, arranged, in_order, listing
-from exactdice.algebra.rationals import fraction, whole
-from exactdice.api.distributions import Distribution, from_law, ordered
+from exactdice.algebra.rationals import whole
+from exactdice.api.distributions import Distribution, ordered
 from exactdice.api.spans import Span, is_span, points_of, values_of, without_supplies
-from exactdice.design.called import Called, called
-from exactdice.design.trimming import Fold, Trimmings, fold_of, tail_keys, with_headings, with_means, without_certain
+from exactdice.design.python_functions import FunctionResults, results_of
+from exactdice.design.table_columns import column_of, folded_columns
+from exactdice.design.trimming import Trimmings, fold_of, with_headings, with_means, without_certain
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.batch import Point, laws_at, point_text, values_at, ways_in_all
 from exactdice.errors import DiceError, did_you_mean
@@ -25,21 +24,20 @@ from exactdice.output.numbers import STYLES
 from exactdice.output.outcomes import gives_lists
 from exactdice.output.tables import REMAINDER, SHOWS, Axis, Contents, Table
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_TABLE_CELL_FOUND = 3e-6
-
 Item = str | Distribution | Callable[..., Any]
 Items = Item | Mapping[str, Item] | Iterable[Item]
-Source = Question | Distribution | Callable[..., Any]
+ParsedItem = Question | Distribution | Callable[..., Any]
 
 
-def _labelled(items: Items, names: Mapping[str, object]) -> dict[str, Source]:
+def _labelled(items: Items, names: Mapping[str, object]) -> dict[str, ParsedItem]:
+    """Each item under its label, with the texts parsed."""
     pairs: list[tuple[str, Any]]
-    if isinstance(items, Mapping) and not isinstance(items, Distribution):
+    if isinstance(items, str | Distribution) or not isinstance(items, Iterable):
+        pairs = [(_label(items, 1), items)]
+    elif isinstance(items, Mapping):
         pairs = [(str(label), item) for label, item in items.items()]
     else:
-        listed = list(items) if isinstance(items, Iterable) and not isinstance(items, str | Distribution) else [items]
-        pairs = [(_label(item, place), item) for place, item in enumerate(listed, 1)]
+        pairs = [(_label(item, place), item) for place, item in enumerate(items, 1)]
     if not pairs:
         raise DiceError("a table needs at least one question")
     if len(dict(pairs)) < len(pairs):
@@ -55,8 +53,15 @@ def _label(item: Any, place: int) -> str:
     return getattr(item, "__name__", "").strip("<>").replace("lambda", f"function {place}") or str(item)
 
 
-def _own(question: Question, point: Point) -> Point:
+def _values_for(question: Question, point: Point) -> Point:
+    """The part of the point that the question has parameters for."""
     return {name: value for name, value in point.items() if name in question.parameters}
+
+
+def _gives_lists(item: Question | Distribution | FunctionResults) -> bool:
+    if isinstance(item, FunctionResults):
+        return _gives_lists(item.results[0])
+    return item._origin.lists if isinstance(item, Distribution) else gives_lists(item)
 
 
 def _one_of(word: str, choices: Sequence[str], what: str) -> str:
@@ -66,15 +71,17 @@ def _one_of(word: str, choices: Sequence[str], what: str) -> str:
     return spelt
 
 
-class _Case(NamedTuple):
+class _QuestionAt(NamedTuple):
     """One question at one point."""
 
     label: str
     place: int  # Among the points.
 
 
-class _Request(NamedTuple):
-    items: dict[str, Question | Distribution | Called]
+class _TableRequest(NamedTuple):
+    """What a table is to hold. A span is a parameter with an axis, and a point gives each parameter one value."""
+
+    items: dict[str, Question | Distribution | FunctionResults]
     spans: list[Axis]
     points: list[dict[str, Any]]
     asked: list[tuple[str, Asked | None]]
@@ -82,15 +89,43 @@ class _Request(NamedTuple):
     depth: int | None
     style: str
 
-    def ways_in_all(self, case: _Case) -> int:
+    def contents(self, show: str, trimmings: Trimmings) -> Contents:
+        """A table holds either distributions or single numbers."""
+        numbers = {
+            label: item
+            for label, item in self.items.items()
+            if not isinstance(item, Distribution) and item.ask != "distribution"
+        }
+        if not numbers:
+            return self.of_distributions(show, trimmings)
+        if trimmings.fold is not None or trimmings.with_mean:
+            raise DiceError(
+                "only a distribution has tails to fold or a row of means; put `mean(...)` beside an event instead"
+            )
+        if len(numbers) < len(self.items):
+            label = next(iter(numbers))
+            raise DiceError(
+                f"`{label}` is one number and another question is a distribution; they cannot share a table"
+            )
+        if show != "exactly":
+            raise DiceError(f"{show} applies to a distribution such as `n d6`; in an event, write `>=` or `<=` instead")
+        return self.of_values(numbers)
+
+    def ways_in_all(self, case: _QuestionAt) -> int:
         item = self.items[case.label]
-        if isinstance(item, Called):
+        if isinstance(item, FunctionResults):
             return 1
         if isinstance(item, Distribution):
             return int(item._law.total) if isinstance(item._law, Counts) else 1
-        return ways_in_all(item, _own(item, self.points[case.place]), self.depth)
+        return ways_in_all(item, _values_for(item, self.points[case.place]), self.depth)
 
-    def of_values(self, questions: Mapping[str, Question | Called]) -> Contents:
+    def results(self, item: Question | FunctionResults) -> Sequence[Fraction]:
+        """Its number at each point."""
+        if isinstance(item, FunctionResults):
+            return item.results
+        return values_at(item, [_values_for(item, point) for point in self.points], self.method, self.depth)
+
+    def of_values(self, questions: Mapping[str, Question | FunctionResults]) -> Contents:
         asks = {question.ask for question in questions.values()}
         measure, amounts = "value", frozenset[str]()
         if len(asks) == 1:
@@ -108,38 +143,33 @@ class _Request(NamedTuple):
         if len(axes) == 1:
             axes.append(Axis("", [measure], "value"))
         rows, columns = axes
-        found = {
-            label: question.results
-            if isinstance(question, Called)
-            else values_at(question, [_own(question, point) for point in self.points], self.method, self.depth)
-            for label, question in questions.items()
-        }
-        cases = [_Case(label, place) for place in range(len(self.points)) for label in labels]
+        results = {label: self.results(question) for label, question in questions.items()}
+        cases = [_QuestionAt(label, place) for place in range(len(self.points)) for label in labels]
         width = len(columns.keys)
         grid = [cases[start : start + width] for start in range(0, len(cases), width)]
-        values = [[found[case.label][case.place] for case in row] for row in grid]
+        values = [[results[label][place] for label, place in row] for row in grid]
         totals = None
         if self.style == "ways" and measure == "probability":
             totals = [[self.ways_in_all(case) for case in row] for row in grid]
         return Contents(self.asked, rows, columns, values, measure, totals=totals, amounts=amounts)
 
-    def laws(self) -> dict[_Case, Law]:
+    def laws(self) -> dict[_QuestionAt, Law]:
         """A law for each column. A question that the range does not touch has only one."""
-        laws: dict[_Case, Law] = {}
+        laws: dict[_QuestionAt, Law] = {}
         for label, item in self.items.items():
             if isinstance(item, Distribution):
-                laws[_Case(label, 0)] = item._law
+                laws[_QuestionAt(label, 0)] = item._law
                 continue
-            if isinstance(item, Called):
-                laws |= {_Case(label, place): found._law for place, found in enumerate(item.results)}
+            if isinstance(item, FunctionResults):
+                laws |= {_QuestionAt(label, place): result._law for place, result in enumerate(item.results)}
                 continue
             varies = any(span.name in item.parameters for span in self.spans)
             points = self.points if varies else self.points[:1]
-            found = laws_at(item, [_own(item, point) for point in points], self.method, self.depth)
-            laws |= {_Case(label, place): law for place, law in enumerate(found)}
+            at_points = laws_at(item, [_values_for(item, point) for point in points], self.method, self.depth)
+            laws |= {_QuestionAt(label, place): law for place, law in enumerate(at_points)}
         return laws
 
-    def headings(self, cases: Sequence[_Case]) -> Axis:
+    def headings(self, cases: Sequence[_QuestionAt]) -> Axis:
         if len(self.items) == 1:
             return self.spans[0] if self.spans else Axis("", ["probability"], "value")
         varied = {case.label for case in cases if case.place > 0}
@@ -151,16 +181,15 @@ class _Request(NamedTuple):
 
     def outcomes(self, laws: Iterable[Law]) -> list[Any]:
         """Those of all the laws, in order."""
-        found = {outcome: 1 for law in laws for outcome in listing(law).ways}
-        if not any_label(found):
-            return in_order(Counts(found, 1))
+        outcomes = {outcome: 1 for law in laws for outcome in listing(law).ways}
+        if not any_label(outcomes):
+            return in_order(Counts(outcomes, 1))
         labels = [label for _, asked in self.asked if asked for label in asked.question.labels]
-        return arranged(found, list(dict.fromkeys(labels)))
+        return arranged(outcomes, list(dict.fromkeys(labels)))
 
     def has_lists(self, laws: Iterable[Law]) -> bool:
         """Whether the outcomes are patterns or rolls, beside which only other tuples can stand."""
-        items = [item.results[0] if isinstance(item, Called) else item for item in self.items.values()]
-        if not any(item._origin.lists if isinstance(item, Distribution) else gives_lists(item) for item in items):
+        if not any(map(_gives_lists, self.items.values())):
             return False
         if any(map(is_numeric, laws)):
             raise DiceError("numbers and patterns cannot share one table")
@@ -187,54 +216,23 @@ class _Request(NamedTuple):
         if (fold or trimmings.with_mean) and not all(map(is_numeric, laws.values())):
             raise DiceError("only outcomes that are numbers have a mean, or tails to fold")
         if fold:
-            outcomes, columns = _folded(list(laws.values()), outcomes, show, fold)
+            outcomes, columns = folded_columns(list(laws.values()), outcomes, show, fold)
             endless = endless and (show != "exactly" or any(sum(column) != 1 for column in columns))
         else:
-            columns = [_column(law, outcomes, show) for law in laws.values()]
+            columns = [column_of(law, outcomes, show) for law in laws.values()]
         if endless and show == "exactly":
             outcomes = [*outcomes, REMAINDER]
             columns = [[*column, 1 - sum(column, Fraction(0))] for column in columns]
         totals = None
         if self.style == "ways":
             totals = [[self.ways_in_all(case) for case in laws]] * len(outcomes)
-        down, across = Axis("outcome", outcomes, "outcome", lists), self.headings(list(laws))
+        down = Axis("outcome", outcomes, "outcome", lists)
+        across = self.headings(list(laws))
         contents = Contents(self.asked, down, across, list(zip(*columns)), "probability", show, endless, totals)
-        return with_means(contents, [law.moments()[0] for law in laws.values()]) if trimmings.with_mean else contents
-
-
-def _folded(
-    laws: Sequence[Law], outcomes: Sequence[Any], show: str, fold: Fold
-) -> tuple[list[Any], list[list[Fraction]]]:
-    """A row of at least or at most already counts a tail, so there the rows past the folds are just left out."""
-    low, high = -inf if fold.low is None else fold.low, inf if fold.high is None else fold.high
-    if show != "exactly":
-        kept = [outcome for outcome in outcomes if low <= outcome <= high] or [max(low, min(high, outcomes[0]))]
-        return kept, [_column(law, kept, show) for law in laws]
-    kept = [outcome for outcome in outcomes if low < outcome < high]
-    below, above = tail_keys(fold)
-    columns = []
-    for law in laws:
-        whole = from_law(law)
-        ends = [whole.at_most(low) for _ in below], [whole.at_least(high) for _ in above]
-        columns.append([*ends[0], *(_column(law, kept, show) if kept else []), *ends[1]])
-    return [*below, *kept, *above], columns
-
-
-def _column(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
-    if isinstance(law, Endless):
-        if show == "at-least":
-            return [law.beyond(outcome, False) for outcome in outcomes]
-        if show == "at-most":
-            return [1 - law.beyond(outcome, True) for outcome in outcomes]
-        numbers = [outcome for outcome in outcomes if isinstance(outcome, int | Fraction)]
-        chances = dict(law.window(numbers[0], numbers[-1]))
-        return [fraction(chances.get(outcome, 0)) for outcome in outcomes]
-    limits.spend(len(outcomes) * (_TABLE_CELL_FOUND + limits.reducing(law.bits)))
-    ways = law.ways
-    if show != "exactly":
-        every = sorted({*ways, *outcomes}, reverse=show == "at-least")
-        ways = dict(zip(every, accumulate([ways.get(outcome, 0) for outcome in every])))
-    return [fraction(ways.get(outcome, 0), law.total) for outcome in outcomes]
+        if not trimmings.with_mean:
+            return contents
+        moments = [law.moments() for law in laws.values()]
+        return with_means(contents, [mean for mean, _ in moments])
 
 
 def contents_of(
@@ -249,67 +247,61 @@ def contents_of(
 ) -> Contents:
     """The exact values. A parameter in `axes` has an axis even if it has one value."""
     trimmings = trimmings or Trimmings()
-    contents = _untrimmed(questions, ranges, show, method, depth, axes, style, trimmings)
+    items = _labelled(questions, ranges)
+    show = _one_of(show, SHOWS, "way to show a distribution")
+    contents = _request(items, ranges, method, depth, axes, style).contents(show, trimmings)
     if trimmings.skip_certain:
         contents = without_certain(contents)
     return contents if trimmings.headings is None else with_headings(contents, trimmings.headings)
 
 
-def _untrimmed(
-    questions: Items,
+def _check_parameters(items: Mapping[str, ParsedItem], names: Iterable[str]) -> None:
+    """Refuse a parameter without a value, and a value that nothing uses. A Python function may use any."""
+    questions = [item for item in items.values() if isinstance(item, Question)]
+    point = dict.fromkeys(names, 0)
+    unused = {}
+    if not any(map(callable, items.values())):
+        unused = {name: 0 for name in point if all(name not in question.parameters for question in questions)}
+    if unused and not questions:
+        raise DiceError(f"a Distribution has no parameters, so `{next(iter(unused))}` has no use")
+    for question in questions:
+        parameter_values(question, {**unused, **_values_for(question, point)})
+
+
+def _request(
+    items: Mapping[str, ParsedItem],
     ranges: Mapping[str, Span],
-    show: str,
     method: str | None,
     depth: int | None,
     axes: Sequence[str],
     style: str,
-    trimmings: Trimmings,
-) -> Contents:
-    items, show = _labelled(questions, ranges), _one_of(show, SHOWS, "way to show a distribution")
-    parsed = {label: item for label, item in items.items() if isinstance(item, Question)}
-    ranges = without_supplies(ranges, parsed.values())
+) -> _TableRequest:
+    ranges = without_supplies(ranges, [item for item in items.values() if isinstance(item, Question)])
     values = {name: values_of(name, given) for name, given in ranges.items()}
-    spans = [Axis(name, values[name], "parameter") for name in ranges if is_span(ranges[name]) or name in axes]
-    fixed = {name: own[0] for name, own in values.items() if all(span.name != name for span in spans)}
-    unused = {name: 0 for name in ranges if all(name not in question.parameters for question in parsed.values())}
-    functions = {label: item for label, item in items.items() if callable(item)}
-    unused = {} if functions else unused
-    if unused and not parsed:
-        raise DiceError(f"a Distribution has no parameters, so `{next(iter(unused))}` has no use")
-    for question in parsed.values():
-        parameter_values(question, {**unused, **_own(question, dict.fromkeys(ranges, 0))})
+    spans, fixed = [], {}
+    for name, listed in values.items():
+        if is_span(ranges[name]) or name in axes:
+            spans.append(Axis(name, listed, "parameter"))
+        else:
+            fixed[name] = listed[0]
+    _check_parameters(items, ranges)
     depth = checked_depth(depth)
-    asked = [
-        (k, Asked(q, _own(q, fixed), depth) if isinstance(q, Question) else getattr(q, "_asked", None))
-        for k, q in items.items()
-    ]
+    asked: list[tuple[str, Asked | None]] = []
+    for label, item in items.items():
+        if isinstance(item, Question):
+            asked.append((label, Asked(item, _values_for(item, fixed), depth)))
+        else:
+            asked.append((label, getattr(item, "_asked", None)))
     points = points_of(values)
     limits.check(len(points) * len(items), limits.CELLS, "cells")
-    ready = {label: called(item, points, style) if callable(item) else item for label, item in items.items()}
-    request = _Request(ready, spans, points, asked, method, depth, style)
-    numbers = {
-        label: item
-        for label, item in ready.items()
-        if not isinstance(item, Distribution) and item.ask != "distribution"
-    }
-    single = list(numbers)
-    if not single:
-        return request.of_distributions(show, trimmings)
-    if trimmings.fold is not None or trimmings.with_mean:
-        raise DiceError(
-            "only a distribution has tails to fold or a row of means; put `mean(...)` beside an event instead"
-        )
-    if len(single) < len(items):
-        raise DiceError(
-            f"`{single[0]}` is one number and another question is a distribution; they cannot share a table"
-        )
-    if show != "exactly":
-        raise DiceError(f"{show} applies to a distribution such as `n d6`; in an event, write `>=` or `<=` instead")
-    return request.of_values(numbers)
+    ready = {label: results_of(item, points, style) if callable(item) else item for label, item in items.items()}
+    return _TableRequest(ready, spans, points, asked, method, depth, style)
 
 
 def checked_style(style: str, digits: int | None) -> tuple[str, int | None]:
-    style, digits = _one_of(style, STYLES, "style of cell"), None if digits is None else whole(digits, "the digits")
+    style = _one_of(style, STYLES, "style of cell")
+    if digits is not None:
+        digits = whole(digits, "the digits")
     limits.check(digits or 0, limits.NUMBER_DIGITS, "digits in a number")
     if digits is not None and style in ("fraction", "ways"):
         raise DiceError(f"a cell written as {style} is exact, so it has no digits; use --as percent or --as decimal")
@@ -329,9 +321,11 @@ def finished(contents: Contents, style: str, digits: int | None, caption: str | 
 
 
 def trimmings_among(questions: Items, keywords: dict[str, Any]) -> Trimmings:
-    """Take them out of the keywords, unless a question has a parameter of that name."""
+    """Take the trimmings out of the keywords, unless a question has a parameter of that name."""
     names = keywords.keys() & Trimmings._fields
-    for item in _labelled(questions, keywords).values() if names else ():
+    if not names:
+        return Trimmings()
+    for item in _labelled(questions, keywords).values():
         if isinstance(item, Question):
             names -= {*item.parameters, *item.supplies}
     return Trimmings(**{name: keywords.pop(name) for name in names})
@@ -362,8 +356,8 @@ def table(
     """
     with limits.Meter(limit):
         style, digits = checked_style(style, digits)
-        questions = list(questions) if isinstance(questions, Iterator) else questions
+        if isinstance(questions, Iterator):
+            questions = list(questions)  # They are read twice.
         trimmings = trimmings_among(questions, ranges)
-        return finished(
-            contents_of(questions, ranges, show, method, depth, (), style, trimmings), style, digits, caption
-        )
+        contents = contents_of(questions, ranges, show, method, depth, (), style, trimmings)
+        return finished(contents, style, digits, caption)

@@ -17,6 +17,8 @@ class Fold(NamedTuple):
 
 
 class Trimmings(NamedTuple):
+    """The options as the user gave them. Each is checked where it is used."""
+
     headings: Any = None
     fold: Any = None
     with_mean: Any = False
@@ -24,20 +26,35 @@ class Trimmings(NamedTuple):
 
 
 def fold_of(given: Any) -> Fold | None:
-    """From `6`, `6+`, `2..6`, `2..` or a pair."""
+    """From `6`, `6+`, `2..6`, `2..` or a pair.
+
+    >>> fold_of("6+"), fold_of("2..")
+    (Fold(low=None, high=6), Fold(low=2, high=None))
+    """
     if given is None:
         return None
-    ends = given.removesuffix("+").rpartition("..")[::2] if isinstance(given, str) else given
-    low, high = ends if isinstance(ends, tuple | list) and len(ends) == 2 else (None, ends)
-    found = Fold(*[None if end in (None, "") else exact(end, "where a tail is folded") for end in (low, high)])
-    if found == (None, None) or (found.low is not None and found.high is not None and found.low >= found.high):
+    if isinstance(given, str):
+        lower, _, upper = given.removesuffix("+").rpartition("..")
+    elif isinstance(given, tuple | list) and len(given) == 2:
+        lower, upper = given
+    else:
+        lower, upper = "", given
+    low, high = _fold_point(lower), _fold_point(upper)
+    is_empty = low is None and high is None
+    if is_empty or (low is not None and high is not None and low >= high):
         raise DiceError("to fold tails, give the upper one as 6, both as 2..6, or the lower one as 2..")
-    return found
+    return Fold(low, high)
+
+
+def _fold_point(given: Any) -> Number | None:
+    return None if given in (None, "") else exact(given, "where a tail is folded")
 
 
 def tail_keys(fold: Fold) -> tuple[list[Fixed], list[Fixed]]:
-    low = [] if fold.low is None else [Fixed(f"{written(fold.low)} or less")]
-    return low, [] if fold.high is None else [Fixed(f"{written(fold.high)}+")]
+    """The keys of the rows that come before the outcomes, and of those that come after. Each has one at most."""
+    before = [] if fold.low is None else [Fixed(f"{written(fold.low)} or less")]
+    after = [] if fold.high is None else [Fixed(f"{written(fold.high)}+")]
+    return before, after
 
 
 def without_certain(contents: Contents) -> Contents:
@@ -45,11 +62,13 @@ def without_certain(contents: Contents) -> Contents:
     if contents.measure != "probability" or not kept:
         raise DiceError("only rows of chances can be left out for being certain, and some row must be left")
 
-    def of(rows: Sequence[Any]) -> list[Any]:
-        return [rows[place] for place in kept]
+    def kept_of(items: Sequence[Any]) -> list[Any]:
+        return [items[place] for place in kept]
 
-    rows = contents.rows._replace(keys=of(contents.rows.keys))
-    return contents._replace(rows=rows, values=of(contents.values), totals=contents.totals and of(contents.totals))
+    rows = contents.rows._replace(keys=kept_of(contents.rows.keys))
+    return contents._replace(
+        rows=rows, values=kept_of(contents.values), totals=contents.totals and kept_of(contents.totals)
+    )
 
 
 def with_means(contents: Contents, means: Sequence[Fraction]) -> Contents:

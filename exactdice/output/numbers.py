@@ -46,6 +46,11 @@ def shortened(text: str, longest: int = LONG) -> str:
     )
 
 
+def exact_text(value: Number, full: bool, longest: int = LONG) -> str:
+    """A number as a fraction: in `full`, or else with its long parts shortened."""
+    return written(value) if full else shortened(written(value), longest)
+
+
 def _with_point(scaled: int, places: int, negative: bool) -> str:
     digits = str(big(scaled)).rjust(places + 1, "0")
     if places:

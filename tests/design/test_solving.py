@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import exactdice as xd
-from exactdice.design.monotony import direction
+from exactdice.design.monotonicity import direction
 from exactdice.language.parsing import parse
 from oracles import ones
 from questions import Questions
@@ -42,7 +42,7 @@ def test_a_zigzag_is_not_bisected():
 
 
 @pytest.mark.parametrize("seed", range(4))
-def test_monotony_is_claimed_only_where_it_holds(seed):
+def test_monotonicity_is_claimed_only_where_it_holds(seed):
     random, claimed = Random(seed), 0
     for _ in range(250):
         text = Questions(random, dice=4, exploding=0.05, kinds=["d4", "d3", "dF"]).question(event=True)

@@ -32,7 +32,11 @@ _GROWING = ("kind", "sets", "distinct", "straight")
 
 
 def _joint(*directions: Direction) -> Direction:
-    """The direction of something that rises with each of several parts."""
+    """The direction of something that rises with each of several parts.
+
+    >>> _joint(1, 0, 1), _joint(1, -1)
+    (1, None)
+    """
     moving = set(directions) - {0}
     if len(moving) > 1:
         return None
@@ -48,17 +52,21 @@ def _times(direction: Direction, sign: Direction) -> Direction:
     return direction * sign
 
 
-class _Pool(NamedTuple):
+class _PoolTrend(NamedTuple):
+    """How a pool changes as the parameter grows."""
+
     more: Direction  # Dice join it.
     higher: Direction  # Its faces rise.
     positive: bool  # No face is below 0.
 
 
 class _Coupling:
+    """The direction of each part of a question in the parameter `name`. The other parameters have these `values`."""
+
     def __init__(self, question: Question, name: str, values: Mapping[str, Number]) -> None:
         self.question, self.name, self.values = question, name, values
         self.numbers: dict[Expression, Direction] = {}
-        self.pools: dict[Expression, _Pool] = {}
+        self.pools: dict[Expression, _PoolTrend] = {}
 
     def sign(self, node: Expression) -> Direction:
         """The sign of a constant, where 0 counts as positive."""
@@ -71,54 +79,56 @@ class _Coupling:
         return -1 if value < 0 else 1
 
     def steady(self, *parts: Expression) -> Direction:
-        """0 if the parameter has no part in these."""
+        """For parts whose effect is not known: 0 if the parameter moves none of them, and otherwise None."""
         return _times(_joint(*map(self.number, parts)), None)
 
-    def pool(self, node: Expression) -> _Pool:
+    def pool(self, node: Expression) -> _PoolTrend:
         node = self.question.named(node)
         if node not in self.pools:
-            self.pools[node] = self._pool(node) if isinstance(node, nodes.Pool) else self.opaque_pool(node)
+            self.pools[node] = self._pool(node) if isinstance(node, nodes.Pool) else self.unanalysed_pool(node)
         return self.pools[node]
 
-    def opaque(self, root: nodes.Node) -> Direction:
-        """0 if the parameter stands neither in this text nor in anything that it names."""
+    def unanalysed(self, root: nodes.Node) -> Direction:
+        """For a form with no rule: 0 if the parameter stands neither in it nor in anything that it names."""
         waiting, seen = [root], {root}
         for start in waiting:
             for node in start.walk():
                 if isinstance(node, nodes.Parameter) and node.name == self.name:
                     return None
-                if isinstance(node, nodes.Name | nodes.Call):
-                    question = self.question
-                    meant = (
-                        question.names[node.name] if isinstance(node, nodes.Name) else question.definitions[node.name]
-                    )
-                    if meant not in seen:
-                        seen.add(meant)
-                        waiting.append(meant)
+                meaning: nodes.Node
+                if isinstance(node, nodes.Name):
+                    meaning = self.question.names[node.name]
+                elif isinstance(node, nodes.Call):
+                    meaning = self.question.definitions[node.name]
+                else:
+                    continue
+                if meaning not in seen:
+                    seen.add(meaning)
+                    waiting.append(meaning)
         return 0
 
-    def opaque_pool(self, node: nodes.Node) -> _Pool:
-        steady = self.opaque(node)
-        return _Pool(steady, steady, False)
+    def unanalysed_pool(self, node: nodes.Node) -> _PoolTrend:
+        steady = self.unanalysed(node)
+        return _PoolTrend(steady, steady, False)
 
-    def _pool(self, node: nodes.Pool) -> _Pool:
+    def _pool(self, node: nodes.Pool) -> _PoolTrend:
         match node:
             case nodes.Supplied() | nodes.FacesOf() | nodes.Without() | nodes.Pairs():
-                return self.opaque_pool(node)
+                return self.unanalysed_pool(node)
             case nodes.Draw(count, pool):
                 # A larger hand holds the smaller one.
-                return _Pool(self.number(count), self.opaque(pool), False)
+                return _PoolTrend(self.number(count), self.unanalysed(pool), False)
             case nodes.Dice(count, sides):
                 if isinstance(sides, nodes.Defined):
-                    return _Pool(self.number(count), self.opaque(sides), False)
+                    return _PoolTrend(self.number(count), self.unanalysed(sides), False)
                 if not isinstance(sides, nodes.Faces):
-                    return _Pool(self.number(count), self.number(sides), True)
+                    return _PoolTrend(self.number(count), self.number(sides), True)
                 numbers = [number for face in sides.faces for number in (face.low, face.high, face.weight)]
                 positive = all(self.sign(face.low) == 1 for face in sides.faces)
-                return _Pool(self.number(count), self.steady(*numbers), positive)
+                return _PoolTrend(self.number(count), self.steady(*numbers), positive)
             case nodes.Repeat(count, body):
                 positive = body.kind is Kind.POOL and self.pool(body).positive
-                return _Pool(self.number(count), self.number(body), positive)
+                return _PoolTrend(self.number(count), self.number(body), positive)
             case nodes.Group(members):
                 return _joined([self.as_die(member) for member in members])
             case nodes.PoolOf(members):
@@ -126,7 +136,7 @@ class _Coupling:
             case nodes.Reroll() | nodes.Explode():
                 more, higher, positive = self.pool(node.pool)
                 condition = node.condition.numbers if node.condition else []
-                return _Pool(more, _joint(_times(higher, None), self.steady(*condition)), positive)
+                return _PoolTrend(more, _joint(_times(higher, None), self.steady(*condition)), positive)
             case nodes.Keep(pool, end, amount):
                 return _selected(self.pool(pool), self.number(amount), _ENDS[end])
             case nodes.Drop(pool, end, amount):
@@ -134,18 +144,19 @@ class _Coupling:
             case _:
                 assert_never(node)
 
-    def as_die(self, node: Expression | nodes.Face | nodes.For) -> _Pool:
+    def as_die(self, node: Expression | nodes.Face | nodes.For) -> _PoolTrend:
         if isinstance(node, nodes.Face | nodes.For):
-            return self.opaque_pool(node)
-        return _Pool(0, self.number(node), False)
+            return self.unanalysed_pool(node)
+        return _PoolTrend(0, self.number(node), False)
 
-    def as_dice(self, node: Expression | nodes.For) -> _Pool:
+    def as_dice(self, node: Expression | nodes.For) -> _PoolTrend:
         if isinstance(node, nodes.For) or not nodes.may_be_pool(node.kind):
             return self.as_die(node)
         return self.pool(node)
 
     def total(self, pool: Expression) -> Direction:
         more, higher, positive = self.pool(pool)
+        # A further die lowers the total if it shows a negative face.
         return _joint(_times(more, 1 if positive else None), higher)
 
     def number(self, node: Expression) -> Direction:
@@ -159,7 +170,7 @@ class _Coupling:
             case nodes.Literal() | nodes.Sizes() | nodes.Label():
                 return 0
             case nodes.Local() | nodes.Let() | nodes.Call() | nodes.TupleOf() | nodes.Member() | nodes.Power():
-                return self.opaque(node)
+                return self.unanalysed(node)
             case (
                 nodes.Supplied()
                 | nodes.FacesOf()
@@ -168,7 +179,7 @@ class _Coupling:
                 | nodes.Quantifier()
                 | nodes.Choice()
             ):
-                return self.opaque(node)
+                return self.unanalysed(node)
             case nodes.Parameter(name):
                 return 1 if name == self.name else 0
             case nodes.Name():
@@ -241,18 +252,27 @@ class _Coupling:
         return _times(_joint(more, higher, size), None)
 
 
-def _joined(parts: list[_Pool]) -> _Pool:
+def _joined(parts: list[_PoolTrend]) -> _PoolTrend:
     more = _joint(*(part.more for part in parts))
     higher = _joint(*(part.higher for part in parts))
-    return _Pool(more, higher, all(part.positive for part in parts))
+    return _PoolTrend(more, higher, all(part.positive for part in parts))
 
 
-def _selected(pool: _Pool, number_left: Direction, end_left: int) -> _Pool:
+def _selected(pool: _PoolTrend, number_left: Direction, end_left: int) -> _PoolTrend:
     """A further die can push out a kept one: upwards where the highest are left, and downwards otherwise."""
-    return _Pool(_joint(pool.more, number_left), _joint(pool.higher, _times(pool.more, end_left)), pool.positive)
+    return _PoolTrend(_joint(pool.more, number_left), _joint(pool.higher, _times(pool.more, end_left)), pool.positive)
 
 
 def direction(question: Question, name: str, values: Mapping[str, Number]) -> Direction:
+    """The direction of the answer as the parameter `name` grows.
+
+    >>> from exactdice.language.parsing import parse
+    >>> [direction(parse(text), "n", {}) for text in ("n d6 >= 7", "2d6 >= n", "n d6 == 7")]
+    [1, -1, None]
+    """
     coupling = _Coupling(question, name, values)
-    found = coupling.steady(question.body) if question.ask == "variance" else coupling.number(question.body)
-    return _joint(found, coupling.steady(question.given)) if question.given else found
+    # A value that rises may spread more, or less.
+    of_body = coupling.steady(question.body) if question.ask == "variance" else coupling.number(question.body)
+    if question.given:
+        return _joint(of_body, coupling.steady(question.given))
+    return of_body

@@ -1,0 +1,62 @@
+"""One distribution as a column of a table: the chance of exactly, at least or at most each outcome."""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import accumulate
+from math import inf
+from typing import Any
+
+from exactdice import limits
+from exactdice.algebra.laws import Endless, Law
+from exactdice.algebra.rationals import fraction
+from exactdice.api.distributions import from_law
+from exactdice.design.trimming import Fold, tail_keys
+
+_CELL_WORKED_OUT = 3e-6  # Seconds for one chance, apart from reducing its fraction.
+
+
+def column_of(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
+    """The chances at these outcomes, which need not be those of the law.
+
+    >>> from exactdice.algebra.counts import Counts
+    >>> list(map(str, column_of(Counts({1: 1, 3: 3}, 4), [1, 2, 4], "at-least")))
+    ['1', '3/4', '0']
+    """
+    if isinstance(law, Endless):
+        if show == "at-least":
+            return [law.beyond(outcome, False) for outcome in outcomes]
+        if show == "at-most":
+            return [1 - law.beyond(outcome, True) for outcome in outcomes]
+        numbers = [outcome for outcome in outcomes if isinstance(outcome, int | Fraction)]
+        chances = dict(law.window(numbers[0], numbers[-1]))
+        return [fraction(chances.get(outcome, 0)) for outcome in outcomes]
+    limits.spend(len(outcomes) * (_CELL_WORKED_OUT + limits.reducing(law.bits)))
+    ways = law.ways
+    if show != "exactly":
+        every = sorted({*ways, *outcomes}, reverse=show == "at-least")
+        ways = dict(zip(every, accumulate([ways.get(outcome, 0) for outcome in every])))
+    return [fraction(ways.get(outcome, 0), law.total) for outcome in outcomes]
+
+
+def folded_columns(
+    laws: Sequence[Law], outcomes: Sequence[Any], show: str, fold: Fold
+) -> tuple[list[Any], list[list[Fraction]]]:
+    """The keys of the rows, and a column for each law, with each folded tail as one row."""
+    low = -inf if fold.low is None else fold.low
+    high = inf if fold.high is None else fold.high
+    if show != "exactly":
+        # A row of at least or at most already counts a tail, so the rows past the folds are just left out.
+        kept = [outcome for outcome in outcomes if low <= outcome <= high]
+        if not kept:
+            kept = [max(low, min(high, outcomes[0]))]
+        return kept, [column_of(law, kept, show) for law in laws]
+    kept = [outcome for outcome in outcomes if low < outcome < high]
+    before, after = tail_keys(fold)
+    columns = []
+    for law in laws:
+        distribution = from_law(law)
+        lower_tail = [distribution.at_most(low)] if before else []
+        upper_tail = [distribution.at_least(high)] if after else []
+        middle = column_of(law, kept, show) if kept else []
+        columns.append([*lower_tail, *middle, *upper_tail])
+    return [*before, *kept, *after], columns

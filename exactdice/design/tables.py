@@ -22,7 +22,7 @@ from exactdice.language.question import Question
 from exactdice.output.answers import Asked, is_numeric
 from exactdice.output.numbers import STYLES
 from exactdice.output.outcomes import gives_lists
-from exactdice.output.tables import REMAINDER, SHOWS, Axis, Contents, Table
+from exactdice.output.tables import REMAINDER, SHOWS, Contents, Table, TableAxis
 
 Item = str | Distribution | Callable[..., Any]
 Items = Item | Mapping[str, Item] | Iterable[Item]
@@ -82,7 +82,7 @@ class _TableRequest(NamedTuple):
     """What a table is to hold. A span is a parameter with an axis, and a point gives each parameter one value."""
 
     items: dict[str, Question | Distribution | FunctionResults]
-    spans: list[Axis]
+    spans: list[TableAxis]
     points: list[dict[str, Any]]
     asked: list[tuple[str, Asked | None]]
     method: str | None
@@ -127,21 +127,21 @@ class _TableRequest(NamedTuple):
 
     def of_values(self, questions: Mapping[str, Question | FunctionResults]) -> Contents:
         asks = {question.ask for question in questions.values()}
-        measure, amounts = "value", frozenset[str]()
+        measure, mean_keys = "value", frozenset[str]()
         if len(asks) == 1:
             (measure,) = asks
         elif "probability" in asks and self.style not in ("fraction", "decimal"):
             measure = "probability"
-            amounts = frozenset([label for label, question in questions.items() if question.ask != measure])
+            mean_keys = frozenset([label for label, question in questions.items() if question.ask != measure])
         labels = list(questions)
         # The ranges come first, then the questions. The cells are the cases in that order, row by row.
         axes = list(self.spans)
         if len(labels) > 1 or not axes:
-            axes.append(Axis("question", labels, "label"))
+            axes.append(TableAxis("question", labels, "label"))
         if len(axes) > 2:
             raise DiceError("a table has room for two ranges, or for one beside several questions; fix the others")
         if len(axes) == 1:
-            axes.append(Axis("", [measure], "value"))
+            axes.append(TableAxis("", [measure], "value"))
         rows, columns = axes
         results = {label: self.results(question) for label, question in questions.items()}
         cases = [_QuestionAt(label, place) for place in range(len(self.points)) for label in labels]
@@ -151,7 +151,7 @@ class _TableRequest(NamedTuple):
         totals = None
         if self.style == "ways" and measure == "probability":
             totals = [[self.ways_in_all(case) for case in row] for row in grid]
-        return Contents(self.asked, rows, columns, values, measure, totals=totals, amounts=amounts)
+        return Contents(self.asked, rows, columns, values, measure, totals=totals, mean_keys=mean_keys)
 
     def laws(self) -> dict[_QuestionAt, Law]:
         """A law for each column. A question that the range does not touch has only one."""
@@ -169,15 +169,15 @@ class _TableRequest(NamedTuple):
             laws |= {_QuestionAt(label, place): law for place, law in enumerate(at_points)}
         return laws
 
-    def headings(self, cases: Sequence[_QuestionAt]) -> Axis:
+    def headings(self, cases: Sequence[_QuestionAt]) -> TableAxis:
         if len(self.items) == 1:
-            return self.spans[0] if self.spans else Axis("", ["probability"], "value")
+            return self.spans[0] if self.spans else TableAxis("", ["probability"], "value")
         varied = {case.label for case in cases if case.place > 0}
         keys = []
         for label, place in cases:
             point = {span.name: self.points[place][span.name] for span in self.spans}
             keys.append(f"{label}, {point_text(point)}" if label in varied else label)
-        return Axis("question", keys, "label")
+        return TableAxis("question", keys, "label")
 
     def outcomes(self, laws: Iterable[Law]) -> list[Any]:
         """Those of all the laws, in order."""
@@ -226,7 +226,7 @@ class _TableRequest(NamedTuple):
         totals = None
         if self.style == "ways":
             totals = [[self.ways_in_all(case) for case in laws]] * len(outcomes)
-        down = Axis("outcome", outcomes, "outcome", lists)
+        down = TableAxis("outcome", outcomes, "outcome", lists)
         across = self.headings(list(laws))
         contents = Contents(self.asked, down, across, list(zip(*columns)), "probability", show, endless, totals)
         if not trimmings.with_mean:
@@ -281,7 +281,7 @@ def _request(
     spans, fixed = [], {}
     for name, listed in values.items():
         if is_span(ranges[name]) or name in axes:
-            spans.append(Axis(name, listed, "parameter"))
+            spans.append(TableAxis(name, listed, "parameter"))
         else:
             fixed[name] = listed[0]
     _check_parameters(items, ranges)

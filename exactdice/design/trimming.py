@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number, exact, written
 from exactdice.errors import DiceError, did_you_mean
-from exactdice.output.tables import MEAN, Contents, Fixed
+from exactdice.output.tables import MEAN, Contents, SummaryKey
 
 
 class Fold(NamedTuple):
@@ -50,10 +50,10 @@ def _fold_point(given: Any) -> Number | None:
     return None if given in (None, "") else exact(given, "where a tail is folded")
 
 
-def tail_keys(fold: Fold) -> tuple[list[Fixed], list[Fixed]]:
+def tail_keys(fold: Fold) -> tuple[list[SummaryKey], list[SummaryKey]]:
     """The keys of the rows that come before the outcomes, and of those that come after. Each has one at most."""
-    before = [] if fold.low is None else [Fixed(f"{written(fold.low)} or less")]
-    after = [] if fold.high is None else [Fixed(f"{written(fold.high)}+")]
+    before = [] if fold.low is None else [SummaryKey(f"{written(fold.low)} or less")]
+    after = [] if fold.high is None else [SummaryKey(f"{written(fold.high)}+")]
     return before, after
 
 
@@ -74,7 +74,7 @@ def without_certain(contents: Contents) -> Contents:
 def with_means(contents: Contents, means: Sequence[Fraction]) -> Contents:
     rows = contents.rows._replace(keys=[*contents.rows.keys, MEAN])
     totals = contents.totals and [*contents.totals, [1] * len(means)]
-    return contents._replace(rows=rows, values=[*contents.values, means], totals=totals, amounts=frozenset([MEAN]))
+    return contents._replace(rows=rows, values=[*contents.values, means], totals=totals, mean_keys=frozenset([MEAN]))
 
 
 def with_headings(contents: Contents, headings: Any) -> Contents:
@@ -82,7 +82,7 @@ def with_headings(contents: Contents, headings: Any) -> Contents:
         raise DiceError("headings are a mapping from the old to the new, such as {'outcome': 'Wounds'}")
     known = [contents.show.replace("-", " ")] if contents.show != "exactly" else []
     for axis in (contents.rows, contents.columns):
-        known += [axis.name, *[key for key in axis.keys if axis.kind in ("label", "value") or type(key) is Fixed]]
+        known += [axis.name, *[key for key in axis.keys if axis.kind in ("label", "value") or type(key) is SummaryKey]]
     known = list(filter(None, known))
     for old in headings:
         if old not in known:

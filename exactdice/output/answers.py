@@ -18,7 +18,7 @@ from exactdice.language.reading import reading
 from exactdice.language.syntax.quoting import without_comments
 from exactdice.output import numbers
 from exactdice.output.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph
-from exactdice.output.numbers import outcome_text, share, shortened
+from exactdice.output.numbers import exact_text, outcome_text, share, shortened
 from exactdice.output.outcomes import (
     common_length,
     gives_lists,
@@ -29,13 +29,13 @@ from exactdice.output.outcomes import (
 )
 from exactdice.output.shown import Layout, Shown, in_text
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_OUTCOME_WRITTEN = 1.3e-5
+_OUTCOME_WRITTEN = 1.3e-5  # Seconds for a row with short numbers.
 _TUPLE_ITEMS_PER_OUTCOME = 10  # So many items of a tuple take as long to write as one more outcome.
+# Writing long numbers in decimal takes about so many products of their length.
 _OUTCOME_WRITTEN_PRODUCTS = 6
 _CHANCE_WRITTEN_PRODUCTS = 30  # As a fraction, a percentage, odds and one in so many.
 
-_ROWS = 60
+_ROWS = 60  # In a shortened listing. One of up to twice as many is shown whole.
 _LONGEST_CAPTION = 300
 _BAR = 24  # Characters in the longest bar.
 _UNLIKELY = 2000  # A shortened listing leaves out outcomes this many times rarer than the likeliest.
@@ -73,7 +73,8 @@ class Asked(NamedTuple):
             settings.append(f"depth {self.depth}")
         # On one line, a comment would seem to swallow the lines after it.
         text = without_comments(self.question.text)
-        return " ".join(text.split()) + (f"  ({', '.join(settings)})" if settings else "")
+        title = " ".join(text.split())
+        return f"{title}  ({', '.join(settings)})" if settings else title
 
     @property
     def sentence(self) -> str:
@@ -101,16 +102,21 @@ def _asked_again(
 
 
 def chance_fields(chance: Fraction, whole: bool) -> list[tuple[str, str]]:
-    # Python's own fractions take quadratic time on long numbers.
-    chance, bits = ratio(chance), chance.denominator.bit_length()
+    """A chance as a fraction, a percentage, odds, and one in so many.
+
+    >>> [text for _, text in chance_fields(Fraction(2, 5), True)]
+    ['2/5', '40.00%', '3 to 2 against', 'about 1 in 2.50']
+    """
+    chance = ratio(chance)  # Python's own fractions take quadratic time on long numbers.
+    bits = chance.denominator.bit_length()
     limits.spend(_CHANCE_WRITTEN_PRODUCTS * limits.multiplying(bits, bits))
-    exact = written(chance) if whole else shortened(written(chance))
-    pairs = [("probability", exact), ("percent", numbers.percent(chance))]
+    pairs = [("probability", exact_text(chance, whole)), ("percent", numbers.percent(chance))]
     if chance.denominator < 10**12 or not 0 < chance < 1:
         pairs.append(("odds", numbers.odds(chance)))
     else:
         larger = 1 / min(chance, 1 - chance) - 1
-        pairs.append(("odds", f"about {numbers.significant(larger)} to 1 {'on' if 2 * chance > 1 else 'against'}"))
+        side = "on" if 2 * chance > 1 else "against"
+        pairs.append(("odds", f"about {numbers.significant(larger)} to 1 {side}"))
     if chance:
         rounded = numbers.one_in(chance) if chance * 10**12 > 1 else f"1 in {numbers.significant(1 / chance)}"
         is_exact = chance.numerator == 1 and "e" not in rounded
@@ -173,12 +179,15 @@ class DistributionAnswer(Shown):
         self.lists = gives_lists(asked.question) if asked else lists
         outcomes = self.listed.ways
         self.has_structure = not self.numeric and need_structure(outcomes, self.lists)
-        self.has_tails = self.numeric or all(isinstance(outcome, int | Fraction | float) for outcome in outcomes)
+        # Only outcomes that have an order get a column for "at least".
         if self.lists:
             self.has_tails = not any_label(outcomes)
-        # Tuples of one length have a column for each member.
-        length = common_length(outcomes) if self.has_structure and not self.lists else 0
-        self.headings = member_names(asked.question if asked else None, length) if length else ["outcome"]
+        else:
+            self.has_tails = self.numeric or all(isinstance(outcome, int | Fraction | float) for outcome in outcomes)
+        self.headings = ["outcome"]
+        if self.has_structure and not self.lists and (length := common_length(outcomes)):
+            # Tuples of one length have a column for each member.
+            self.headings = member_names(asked.question if asked else None, length)
 
     def _cells(self, outcome: Any) -> list[str]:
         if self.numeric:
@@ -198,6 +207,7 @@ class DistributionAnswer(Shown):
             tail -= ways
 
     def _charge(self, fractions: bool) -> None:
+        """Pay for writing every row, with its chance reduced if `fractions` are written."""
         bits, first = self.listed.bits, next(iter(self.listed.ways))
         label = _OUTCOME_WRITTEN
         if type(first) is tuple:
@@ -208,6 +218,7 @@ class DistributionAnswer(Shown):
         limits.spend(len(self.listed.ways) * (label + digits))
 
     def _grid(self, layout: Layout) -> tuple[Grid, bool]:
+        """A row for each outcome, or for a sample of them; and whether its numbers are shortened."""
         listed, endless = self.listed, isinstance(self.law, Endless)
         total, most, count = listed.total, max(listed.ways.values()), len(listed.ways)
         short = not layout.whole_numbers and total.bit_length() > 100
@@ -235,11 +246,14 @@ class DistributionAnswer(Shown):
                     ]
                     if self.has_tails:
                         row.append(Figure(share(tail.numerator, total * tail.denominator, 2, True)))
-                    yield [*row, Bar("#" * int((16 * _BAR * ways + most) // (2 * most)))]
+                    eighths = (16 * _BAR * ways + most) // (2 * most)  # Rounded to the nearest.
+                    yield [*row, Bar("#" * int(eighths))]
 
         header = [*self.headings, "probability" if endless else "ways", "exactly"]
         header += ["at least", ""] if self.has_tails else [""]
-        caption = f"{which}{len(shown)} of the {count:,} rows (--full shows all):" if len(shown) < count else ""
+        caption = ""
+        if len(shown) < count:
+            caption = f"{which}{len(shown)} of the {count:,} rows (--full shows all):"
         widest = shown
         if len(shown) > _MEASURED_ROWS and self.has_tails:
             # The longest cells are those of the first, last and likeliest outcomes.
@@ -265,7 +279,7 @@ class DistributionAnswer(Shown):
         grids, short = self._grids(layout)
         whole = layout.whole_numbers
         if isinstance(self.law, Counts):
-            pairs = [("ways in all", written(self.law.total) if whole else shortened(written(self.law.total)))]
+            pairs = [("ways in all", exact_text(self.law.total, whole))]
         else:
             exact = str(self.remainder) if whole else shortened(str(self.remainder))
             pairs = [("remainder", f"{exact} ({numbers.percent(self.remainder)}) for the endless outcomes not listed")]
@@ -288,7 +302,9 @@ class DistributionAnswer(Shown):
         return {
             **({**self.asked.data(), "method": self.method} if self.asked else {}),
             "distribution": Lazy(
-                lambda: ([outcome_text(o), str(ratio(w, listed.total))] for o, w in listed.ways.items())
+                lambda: (
+                    [outcome_text(outcome), str(ratio(ways, listed.total))] for outcome, ways in listed.ways.items()
+                )
             ),
             **structure,
             "mean": mean,

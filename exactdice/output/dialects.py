@@ -7,25 +7,33 @@ from collections.abc import Sequence
 
 from exactdice.errors import DiceError
 from exactdice.formulas.simplifying.functions import Expr
-from exactdice.output.algebra import ATOM, POWER, PRODUCT, SUM, Box, Writer, boxed
 from exactdice.output.document import verbatim
 from exactdice.output.latex import length_of
+from exactdice.output.math_layout import ATOM, POWER, PRODUCT, SUM, Box, TextWriter, boxed
 
 
-class LatexWriter(Writer):
+class LatexWriter(TextWriter):
+    """The widths are estimates of the typeset size, which serve only to break lines."""
+
     line = 64
     times = r"\times "
 
     def name(self, name: str) -> Box:
         if name == "pi":
             return Box(r"\pi ", ATOM, 1.5)
-        if found := re.fullmatch(r"([A-Za-z])(?:_([0-9]+))?", name):
-            return Box(f"{found[1]}_{{{found[2]}}}" if found[2] else name, ATOM, 1.5 + len(found[2] or ""))
-        return Box(verbatim(name, "textit"), ATOM, length_of(name))
+        indexed_letter = re.fullmatch(r"([A-Za-z])(?:_([0-9]+))?", name)
+        if not indexed_letter:
+            return Box(verbatim(name, "textit"), ATOM, length_of(name))
+        letter, index = indexed_letter.groups()
+        if not index:
+            return Box(letter, ATOM, 1.5)
+        return Box(f"{letter}_{{{index}}}", ATOM, 1.5 + len(index))
 
     def brackets(self, box: Box) -> Box:
-        tall = re.search(r"\\(frac|binom|sum)", box.text)
-        return Box(f"\\left({box.text}\\right)" if tall else f"({box.text})", ATOM, box.width + (3.6 if tall else 1.6))
+        is_tall = re.search(r"\\(frac|binom|sum)", box.text)
+        if is_tall:
+            return Box(f"\\left({box.text}\\right)", ATOM, box.width + 3.6)
+        return Box(f"({box.text})", ATOM, box.width + 1.6)
 
     def quotient(self, above: Box, below: Box) -> Box:
         return Box(f"\\frac{{{above.text}}}{{{below.text}}}", PRODUCT, max(above.width, below.width) + 0.6)
@@ -72,6 +80,7 @@ class LatexWriter(Writer):
         return {"<=": r"\le", ">=": r"\ge"}.get(relation, relation)
 
 
+# The functions that a formula in Python may call, each under the text that shows a call of it.
 HELPERS = {
     "binomial(": """def binomial(top, bottom):
     if top < 0 <= bottom:
@@ -88,7 +97,9 @@ HELPERS = {
         found.append(Fraction(sum((s * i - m + i) * found[m - i] / factorial(i) for i in range(1, min(k, m + 1))), m))
     return found[n]
 ''',
+    "IsZero(": "def IsZero(value):\n    return int(value == 0)\n",
 }
+# A parameter with one of these names would hide what the code needs.
 _RESERVED = (
     "Fraction",
     "Stirling",
@@ -111,7 +122,7 @@ class NoPythonError(DiceError):
         )
 
 
-class PythonWriter(Writer):
+class PythonWriter(TextWriter):
     """Every quotient and every base is a Fraction, so that no float can arise from whole arguments."""
 
     line = 100
@@ -119,7 +130,11 @@ class PythonWriter(Writer):
     def name(self, name: str) -> Box:
         if not name.isidentifier() or unicodedata.normalize("NFKC", name) != name:
             name = "".join(c if c.isascii() else f"u{ord(c):x}" for c in name)
-        return boxed(name + "_" * (keyword.iskeyword(name.rstrip("_")) or name.rstrip("_") in _RESERVED))
+        # `sum_` gains an underscore too, so that it stays apart from `sum`.
+        stem = name.rstrip("_")
+        if keyword.iskeyword(stem) or stem in _RESERVED:
+            name += "_"
+        return boxed(name)
 
     def fitted(self, expr: Expr, room: float = 0.8) -> Box:
         return self.box(expr)

@@ -11,7 +11,7 @@ class Figure(str):
     """A number that the package wrote, such as -1/2 or 21.30%. It needs no escaping for a spreadsheet."""
 
 
-class Words(str):
+class LabelCell(str):
     """A label among outcomes. A spreadsheet must not take it for a number or a date."""
 
 
@@ -19,14 +19,14 @@ class Bar(str):
     """A bar of a chart, as one `#` an eighth of a character. Only plain text draws it."""
 
 
-class Signs(NamedTuple):
+class MathPiece(NamedTuple):
     """A piece of mathematics. A user's text in its LaTeX is `verbatim`."""
 
     text: str
     latex: str
 
-    def then(self, other: "Signs") -> "Signs":
-        return Signs(self.text + other.text, self.latex + other.latex)
+    def then(self, other: "MathPiece") -> "MathPiece":
+        return MathPiece(self.text + other.text, self.latex + other.latex)
 
 
 VERBATIM = re.compile("\ue000([0-9a-f]*)\ue001")
@@ -56,17 +56,22 @@ def aligned(lines: Sequence[str]) -> str:
 class Typeset(str):
     """Words with mathematics among them. As a string it is the plain text."""
 
-    pieces: Sequence[str | Signs]
+    pieces: Sequence[str | MathPiece]
 
-    def __new__(cls, pieces: Sequence[str | Signs]) -> "Typeset":
-        found = super().__new__(cls, "".join(own.text if isinstance(own, Signs) else own for own in pieces))
-        found.pieces = pieces
-        return found
+    def __new__(cls, pieces: Sequence[str | MathPiece]) -> "Typeset":
+        typeset = super().__new__(
+            cls, "".join(piece.text if isinstance(piece, MathPiece) else piece for piece in pieces)
+        )
+        typeset.pieces = pieces
+        return typeset
 
     def written(self, words: Callable[[str], str], mathematics: Callable[[str], str]) -> str:
-        return "".join(mathematics(own.latex) if isinstance(own, Signs) else words(own) for own in self.pieces)
+        return "".join(
+            mathematics(piece.latex) if isinstance(piece, MathPiece) else words(piece) for piece in self.pieces
+        )
 
 
+# Patterns of plain-text mathematics, with their LaTeX. The first is a shortened number.
 _LATEX_FOR = {
     r"[0-9]+\.\.\.[0-9]+ \([0-9,]+ digits\)": r"\\text{\g<0>}",
     r"C\(([^,()]+), ([^,()]+)\)": r"\\binom{\1}{\2}",
@@ -78,13 +83,20 @@ _LATEX_FOR = {
 
 
 def with_mathematics(text: str) -> Typeset:
-    """The package's own words, never a user's, with plain-text mathematics between dollar signs."""
-    pieces: list[str | Signs] = []
+    r"""The package's own words, never a user's, with plain-text mathematics between dollar signs.
+
+    >>> with_mathematics("in $C(5, 2)$ ways").pieces
+    ['in ', MathPiece(text='C(5, 2)', latex='\\binom{5}{2}'), ' ways']
+    """
+    pieces: list[str | MathPiece] = []
     for place, part in enumerate(text.split("$")):
+        if place % 2 == 0:
+            pieces.append(part)
+            continue
         latex = part
         for pattern, replacement in _LATEX_FOR.items():
             latex = re.sub(pattern, replacement, latex)
-        pieces.append(Signs(part, latex) if place % 2 else part)
+        pieces.append(MathPiece(part, latex))
     return Typeset(pieces)
 
 
@@ -92,7 +104,7 @@ IMPOSSIBLE = Figure("--")
 
 
 class Title(NamedTuple):
-    """That of a section."""
+    """The title of a section."""
 
     text: str
 
@@ -143,6 +155,7 @@ class Lazy(Generic[Item]):
 
 
 def without_bars(grid: Grid) -> Grid:
+    """The grid without its last column, if that is the untitled one of bars."""
     if grid.header[-1] != "" or len(grid.header) < 3:
         return grid
     rows = Lazy(lambda: ([cell for cell in row if type(cell) is not Bar] for row in grid.rows))

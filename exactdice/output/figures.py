@@ -11,6 +11,8 @@ from exactdice.output.shown import Layout, Shown, in_text
 
 
 class BareFigure(Shown):
+    """The number alone, with no words around it."""
+
     def __init__(self, answer: ValueAnswer, figure: Figure) -> None:
         self.answer, self.figure = answer, figure
 
@@ -25,10 +27,14 @@ class BareFigure(Shown):
             raise DiceError("a bare figure is no whole document; leave out --as or --standalone")
         if layout.format in ("json", "python"):
             return super()._pieces(layout)
-        return csv([[self.figure]]) if layout.format == "csv" else iter([self._inline(layout), "\n"])
+        if layout.format == "csv":
+            return csv([[self.figure]])
+        return iter([self._inline(layout), "\n"])
 
 
 class ShownPlot(Shown):
+    """The markup that includes a plot's file."""
+
     _formats = ("text", "markdown", "html", "latex")
 
     def __init__(self, path: str, caption: str) -> None:

@@ -13,12 +13,12 @@ from exactdice.output.document import (
     Grid,
     Heading,
     Image,
+    LabelCell,
     Lazy,
     Math,
     Paragraph,
     Title,
     Typeset,
-    Words,
     one_line,
     without_bars,
 )
@@ -45,9 +45,8 @@ def _wrapped(text: str, width: int, indent: int = 0) -> str:
         return text
     from textwrap import wrap
 
-    return ("\n" + " " * indent).join(
-        wrap(text, max(width - indent, 20), break_long_words=False, break_on_hyphens=False)
-    )
+    lines = wrap(text, max(width - indent, 20), break_long_words=False, break_on_hyphens=False)
+    return ("\n" + " " * indent).join(lines)
 
 
 def text(blocks: Sequence[Block], unicode: bool = False, width: int = 0) -> Iterator[str]:
@@ -97,6 +96,7 @@ def _markdown_text(content: str) -> str:
         return content
     if isinstance(content, Typeset):
         return content.written(_markdown_words, inline_math)
+    # At the start of a line, these signs and a number such as `1.` would open a list, a quotation or a heading.
     marked = re.sub(r"^[-+>=]", r"\\\g<0>", _markdown_words(content).strip())
     return re.sub(r"^([0-9]+)([.)])(?= |$)", r"\1\\\2", marked)
 
@@ -184,7 +184,7 @@ def _inert(cell: str) -> str:
     if type(cell) is Figure:
         return cell
     like_formula = cell.lstrip()[:1] in tuple("=+-@") or cell[:1] in ("\t", "\r")
-    like_value = type(cell) is Words and re.fullmatch(r"[$.]?[0-9][-0-9.,:/% ]*", cell)
+    like_value = type(cell) is LabelCell and re.fullmatch(r"[$.]?[0-9][-0-9.,:/% ]*", cell)
     return "'" + cell if like_formula or like_value else cell
 
 
@@ -205,7 +205,8 @@ def json(data: Mapping[str, object]) -> Iterator[str]:
     from json import dumps
 
     for number, (key, value) in enumerate(data.items()):
-        yield f"{',' if number else '{'}\n  {dumps(key)}: "
+        before = "," if number else "{"
+        yield f"{before}\n  {dumps(key)}: "
         if isinstance(value, Lazy):
             yield "["
             for place, item in enumerate(value):

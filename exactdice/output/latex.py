@@ -24,6 +24,7 @@ from exactdice.output.numbers import shortened
 
 _LINE = 62  # Digits that fit across an article's page.
 _GAPS = 2.5  # The space on both sides of a column, in digits.
+# How each character is written that pdflatex does not take as it stands: in math mode, and then in text.
 _MATH = {"\\": r"\backslash", "{": r"\{", "}": r"\}", "$": r"\$", "<": "<", ">": ">", "|": "|", "*": "*", "−": "-"}
 _MATH |= {"≥": r"\geq", "≤": r"\leq", "≠": r"\neq", "×": r"\times", "÷": r"\div", "·": r"\cdot", "±": r"\pm"}
 _MATH |= {"→": r"\to", "≈": r"\approx", "°": r"{}^\circ", "½": r"\frac12", "²": "{}^2", "³": "{}^3"}
@@ -50,7 +51,11 @@ def _character(sign: str) -> str:
 
 
 def escaped(text: str) -> str:
-    """Text that stays text. A very long word, such as a number, may break anywhere."""
+    """Text that stays text. A very long word, such as a number, may break anywhere.
+
+    >>> print(escaped("50% ≥ x"))
+    50\\% $\\geq$ x
+    """
     if isinstance(text, Typeset):
         return text.written(escaped, lambda source: f"${mathematics(source)}$")
     words = []
@@ -93,7 +98,7 @@ def cell(text: str) -> str:
     return text if text == "--" else re.sub(r"^-", "$-$", escaped(text).replace("-{}", "-"))
 
 
-def _snug(rows: Sequence[Sequence[str]]) -> str:
+def _smaller_type(rows: Sequence[Sequence[str]]) -> str:
     """Smaller type and gaps that keep a wide table in one piece, if any do. It may take half an inch of each margin."""
 
     def in_digits(text: str) -> float:
@@ -130,6 +135,7 @@ def _columns(rows: Sequence[Sequence[str]], flush_left: Sequence[int]) -> list[_
     """Each is as wide as its longest cell, unless it would then not fit beside the first."""
     columns: list[_Column] = []
     for place, cells in enumerate(zip(*rows)):
+        # Letters are a little wider than digits.
         natural = max(len(cell) * (1 if type(cell) is Figure else 1.1) for cell in cells) + _GAPS
         room = min(_LINE - columns[0].width, _LINE * 0.5) if columns else _LINE * 0.42
         columns.append(_Column(place, min(natural, room), natural > room, place in flush_left))
@@ -141,7 +147,7 @@ def _split(columns: Sequence[_Column]) -> list[list[_Column]]:
     first, *others = columns
     parts = [[first]]
     for column in others:
-        if len(parts[-1]) > 1 and sum(own.width for own in parts[-1]) + column.width > _LINE:
+        if len(parts[-1]) > 1 and sum(earlier.width for earlier in parts[-1]) + column.width > _LINE:
             parts.append([first])
         parts[-1].append(column)
     return parts
@@ -173,13 +179,17 @@ def _longtable(grid: Grid, columns: Sequence[_Column], continued: bool) -> Itera
 
 def _table(grid: Grid, full: bool) -> Iterator[str]:
     """A table that is far too wide is split into several; a long cell wraps."""
-    rows = [[c if full or type(c) is not Figure else Figure(shortened(c, 30)) for c in row] for row in grid.rows]
+
+    def fitted(text: str) -> str:
+        return text if full or type(text) is not Figure else Figure(shortened(text, 30))
+
+    rows = [list(map(fitted, row)) for row in grid.rows]
     grid = grid._replace(rows=rows)
     whole_rows = [row for row in (grid.header, *rows) if len(row) == len(grid.header)]
     columns = _columns(whole_rows, grid.flush_left)
     too_wide = sum(column.width for column in columns) > _LINE
-    if too_wide and not any(column.wraps for column in columns) and (snug := _snug(whole_rows)):
-        yield snug
+    if too_wide and not any(column.wraps for column in columns) and (smaller_type := _smaller_type(whole_rows)):
+        yield smaller_type
         yield from _longtable(grid, columns, continued=False)
         yield "\\endgroup\n"
         return

@@ -48,13 +48,15 @@ def _users_text(match: re.Match[str]) -> str:
             pieces.append(f"{{{_OUTSIDE_TEXT[run]}}}")
         else:
             pieces.append(f"{command}{{{run}}}")
-    return f"{{{''.join(pieces)}}}" if pieces[1:] else "".join(pieces)
+    joined = "".join(pieces)
+    return f"{{{joined}}}" if len(pieces) > 1 else joined
 
 
 def _respelt(latex: str) -> str:
     def command(match: re.Match[str]) -> str:
         # A letter after a command would become part of its name.
-        return _COMMANDS[match[0]] + " " * match.string[match.end() : match.end() + 1].isalpha()
+        following = match.string[match.end() : match.end() + 1]
+        return _COMMANDS[match[0]] + (" " if following.isalpha() else "")
 
     respelt = _COMMAND.sub(command, latex)
     # An underscore opens emphasis only after a sign or a space, and never before a space.

@@ -9,6 +9,7 @@ from exactdice.algebra.rationals import Number, written
 
 STYLES = ("fraction", "ways", "percent", "decimal", "odds", "one-in")
 LONG = 60  # Digits past which a number is shortened.
+_POSITIONAL = range(-5, 15)  # A number with its first digit at one of these powers of ten needs no exponent.
 
 
 def label_text(label: str, inside: bool = False) -> str:
@@ -38,12 +39,19 @@ def outcome_text(outcome: Any) -> str:
 
 
 def shortened(text: str, longest: int = LONG) -> str:
-    """A number or a fraction with the middle of each long part left out, visibly."""
+    """A number or a fraction with the middle of each long part left out, visibly.
+
+    >>> shortened("1/12345678901234567890", 15)
+    '1/12345678...7890 (20 digits)'
+    """
     if len(text) <= longest:
         return text
-    return re.sub(
-        f"(?<![.0-9])[0-9]{{{longest + 1},}}", lambda n: f"{n[0][:8]}...{n[0][-4:]} ({len(n[0]):,} digits)", text
-    )
+    return re.sub(f"(?<![.0-9])[0-9]{{{longest + 1},}}", _without_middle, text)
+
+
+def _without_middle(match: re.Match[str]) -> str:
+    digits = match[0]
+    return f"{digits[:8]}...{digits[-4:]} ({len(digits):,} digits)"
 
 
 def exact_text(value: Number, full: bool, longest: int = LONG) -> str:
@@ -59,6 +67,7 @@ def _with_point(scaled: int, places: int, negative: bool) -> str:
 
 
 def _nearest(above: int, below: int, places: int) -> int:
+    """The whole number nearest to |above| / below * 10**places."""
     return (2 * abs(above) * power(big(10), places) + below) // (2 * below)
 
 
@@ -68,7 +77,11 @@ def decimal(value: Number, places: int) -> str:
 
 
 def exponent_of(value: Number) -> int:
-    """The power of ten of the first digit of a number that is not 0."""
+    """The power of ten of the first digit of a number that is not 0.
+
+    >>> exponent_of(1000), exponent_of(Fraction(1, 20))
+    (3, -2)
+    """
     size = abs(ratio(value))
     # A bit is log10(2) = 0.30103 digits. The guess is never too high.
     guess = (size.numerator.bit_length() - size.denominator.bit_length()) * 30103 // 100000 - 2
@@ -77,21 +90,31 @@ def exponent_of(value: Number) -> int:
     return guess
 
 
-def significant(value: Number, digits: int = 4, plain: range = range(-5, 15)) -> str:
-    """So many significant digits; in powers of ten where the number is very large or small."""
+def significant(value: Number, digits: int = 4, positional: range = _POSITIONAL) -> str:
+    """So many significant digits; in powers of ten where the number is very large or small.
+
+    >>> significant(Fraction(2, 3)), significant(Fraction(2, 3 * 10**9))
+    ('0.6667', '6.667e-10')
+    """
     if not value:
         return "0"
     exponent = exponent_of(value)
-    if exponent in plain:
+    if exponent in positional:
         return decimal(value, max(digits - 1 - exponent, 0))
     mantissa = decimal(ratio(value) / ratio(10) ** exponent, digits - 1)
     if mantissa.lstrip("-").startswith("10"):
-        mantissa, exponent = decimal(1 if value > 0 else -1, digits - 1), exponent + 1
+        # Rounding has carried into a further digit.
+        mantissa = decimal(1 if value > 0 else -1, digits - 1)
+        exponent += 1
     return f"{mantissa}e{exponent}"
 
 
 def share(ways: int, total: int, places: int, percent: bool) -> str:
-    """A probability, rounded; what is possible never shows as 0, and what is uncertain never as certain."""
+    """A probability, rounded; what is possible never shows as 0, and what is uncertain never as certain.
+
+    >>> share(1, 8, 1, percent=True), share(1, 10_000, 1, percent=True), share(9_999, 10_000, 2, percent=False)
+    ('12.5%', '<0.1%', '>0.99')
+    """
     shift, unit = (2, "%") if percent else (0, "")
     scaled, certain = _nearest(ways, total, places + shift), 10 ** (places + shift)
     sign = ""
@@ -118,12 +141,10 @@ def odds(chance: Number, places: int | None = None) -> str:
     if hits == misses:
         return "1 to 1"
     larger, smaller = max(hits, misses), min(hits, misses)
-    pair = (
-        f"{written(larger)} to {written(smaller)}"
-        if places is None
-        else f"{decimal(ratio(larger, smaller), places)} to 1"
-    )
-    return f"{pair} {'on' if hits > misses else 'against'}"
+    side = "on" if hits > misses else "against"
+    if places is None:
+        return f"{written(larger)} to {written(smaller)} {side}"
+    return f"{decimal(ratio(larger, smaller), places)} to 1 {side}"
 
 
 def one_in(chance: Number, places: int = 2) -> str:
@@ -132,7 +153,7 @@ def one_in(chance: Number, places: int = 2) -> str:
     text = decimal(1 / ratio(chance), places)
     if text != decimal(1, places):
         return f"1 in {text}"
-    # So near to 1, it is what fails that can be told.
+    # It would round to "1 in 1.00", so say how rarely it fails.
     failing = 1 / (1 - ratio(chance))
     if failing.denominator == 1 and failing < 10**12:
         return f"all but 1 in {written(failing)}"
@@ -140,6 +161,11 @@ def one_in(chance: Number, places: int = 2) -> str:
 
 
 def square_root(value: Number, places: int = 4) -> str:
+    """Rounded to so many places, or to more if the root is small.
+
+    >>> square_root(2)
+    '1.4142'
+    """
     if value and value * 10**places < 1:
         places += (-exponent_of(value)) // 2
     doubled = isqrt(4 * value.numerator * power(big(10), 2 * places) // value.denominator)
@@ -148,7 +174,7 @@ def square_root(value: Number, places: int = 4) -> str:
 
 def with_decimal(value: Number, full: bool) -> str:
     """A number such as a mean: exact, and then as a decimal."""
-    text = written(value) if full else shortened(written(value))
+    text = exact_text(value, full)
     if value.denominator == 1:
         return text
     if 10**6 % value.denominator == 0:

@@ -13,7 +13,7 @@ from exactdice.algebra.symbols import Symbols
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes, quoting
 from exactdice.language.words import Kind
-from exactdice.output.document import Figure, Words
+from exactdice.output.document import Figure, LabelCell
 from exactdice.output.numbers import label_text, outcome_text
 
 _ORDINALS = ("first", "second", "third", "fourth", "fifth", "sixth", "seventh", "eighth")
@@ -39,7 +39,7 @@ def outcome_cell(outcome: Any, lists: bool = False) -> str:
     if isinstance(outcome, int | Fraction):
         return Figure(outcome_text(outcome))
     if isinstance(outcome, str):
-        return Words(label_text(outcome))
+        return LabelCell(label_text(outcome))
     if type(outcome) is not tuple:
         return outcome_text(outcome)
     return f"[{','.join(map(_member_text, outcome))}]" if lists else _member_text(outcome)
@@ -74,7 +74,9 @@ def common_length(outcomes: Collection[Any]) -> int:
     """The number of members, if all are tuples with the same number of two or more; else 0."""
     lengths = {len(outcome) if type(outcome) is tuple else 0 for outcome in outcomes}
     length = lengths.pop()
-    return 0 if lengths or length < 2 else length
+    if lengths or length < 2:
+        return 0
+    return length
 
 
 def written_tuple(question: Question) -> nodes.TupleOf | None:
@@ -115,7 +117,7 @@ def members_in(text: str, masked: str) -> list[str]:
             members.append(text[start:at].strip())
             start = at + 1
         elif depth == 1 and sign == ";":
-            members, start = [], at + 1  # So far there were only names.
+            members, start = [], at + 1  # What came before gave names to rolls, and was no member.
     return []
 
 

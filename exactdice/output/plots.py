@@ -16,7 +16,7 @@ from exactdice.output.document import one_line
 from exactdice.output.numbers import share, significant
 from exactdice.output.outcomes import common_length, member_names, need_structure
 from exactdice.output.pairs import margins
-from exactdice.output.tables import MEAN, REMAINDER, Axis, Contents, Table
+from exactdice.output.tables import MEAN, REMAINDER, Contents, Table, TableAxis
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -61,7 +61,7 @@ def _floats(values: Any) -> list[float]:
         raise DiceError("these numbers are too large to plot") from None
 
 
-def _label_ticks(ticks: Any, axis: Axis, may_slant: bool = False) -> None:
+def _label_ticks(ticks: Any, axis: TableAxis, may_slant: bool = False) -> None:
     step = ceil(len(axis.keys) / _MOST_TICKS)
     labels = [_fitted_text(label, 24) for label in axis.labels[::step]]
     style = dict(_LITERAL_TEXT)
@@ -147,11 +147,11 @@ def _lines(ax: "Axes", places: Sequence[float], rows: Sequence[_Point], contents
         _legend(ax, lines, _legend_axis(contents))
 
 
-def _legend_axis(contents: Contents) -> Axis:
+def _legend_axis(contents: Contents) -> TableAxis:
     return contents.columns._replace(name=contents.named(contents.columns.name))
 
 
-def _legend(ax: "Axes", series: Sequence[Any], columns: Axis, **place: Any) -> None:
+def _legend(ax: "Axes", series: Sequence[Any], columns: TableAxis, **place: Any) -> None:
     prefix = f"{columns.name} = " if columns.kind == "parameter" else ""
     # The labels are set afterwards, as matplotlib leaves out any that begins with an underscore.
     legend = ax.legend(
@@ -161,7 +161,7 @@ def _legend(ax: "Axes", series: Sequence[Any], columns: Axis, **place: Any) -> N
         entry.set(text=_fitted_text(prefix + label, 40), **_LITERAL_TEXT)
 
 
-def _grouped_bars(ax: "Axes", rows: Sequence[_Point], columns: Axis) -> None:
+def _grouped_bars(ax: "Axes", rows: Sequence[_Point], columns: TableAxis) -> None:
     """Nothing lies between one label and the next, so no line joins them."""
     count, groups = len(columns.keys), []
     width = 0.8 / count
@@ -211,7 +211,7 @@ def _distribution_of_pairs(ax: "Axes", contents: Contents) -> None:
     chances = {pair: chance for pair, (chance,) in zip(pairs, contents.values)}
     values = [[chances.get((first, second), Fraction(0)) for second in across] for first in down]
     side, top = member_names(question, 2)
-    rows, columns = Axis(side, down, "parameter"), Axis(top, across, "parameter")
+    rows, columns = TableAxis(side, down, "parameter"), TableAxis(top, across, "parameter")
     _heat_map(ax, contents._replace(rows=rows, columns=columns, values=values))
 
 
@@ -266,7 +266,7 @@ def _as_drawn(contents: Contents) -> Contents:
     if contents.rows.keys[-1] is MEAN:
         rows = contents.rows._replace(keys=contents.rows.keys[:-1])
         return contents._replace(rows=rows, values=contents.values[:-1])
-    if contents.amounts:
+    if contents.mean_keys:
         return contents._replace(measure="value")  # Means stand among the chances, so no axis is in percent.
     return contents
 

@@ -12,12 +12,14 @@ FORMATS = ("text", "json", "csv", "markdown", "html", "latex")
 
 
 class Layout(NamedTuple):
+    """How a result is to be written."""
+
     format: str = "text"
     full: bool = False  # Asked for: nothing is shortened.
-    standalone: bool = False
+    standalone: bool = False  # A whole LaTeX or HTML document.
     screen: bool = False  # Someone is looking at it now, on a terminal or in a notebook.
-    unicode: bool = False
-    width: int = 0
+    unicode: bool = False  # Bars may be drawn with block characters.
+    width: int = 0  # Of the terminal, or 0 for lines of any length.
     either_way: bool = False  # LaTeX that compiles alone, and also as a part of another document.
 
     @property
@@ -30,14 +32,19 @@ class Layout(NamedTuple):
 
 
 def in_text(figure: Figure, layout: Layout) -> str:
+    """A figure, escaped to stand within a line of the format."""
     if layout.format == "latex":
         from exactdice.output.latex import cell
 
         return cell(figure)
-    return figure.replace("<", "&lt;").replace(">", "&gt;") if layout.format in ("html", "markdown") else figure
+    if layout.format in ("html", "markdown"):
+        return figure.replace("<", "&lt;").replace(">", "&gt;")
+    return figure
 
 
 class Shown:
+    """A result. A subclass gives `_blocks` for the documents and `_data` for JSON, and may give `_rows` for CSV."""
+
     __slots__ = ()
     _formats: ClassVar[tuple[str, ...]] = FORMATS
 

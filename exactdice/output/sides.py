@@ -9,7 +9,7 @@ from exactdice.language.syntax.outline import statement_starts
 from exactdice.output.document import Math, verbatim
 
 _LONGEST = 44
-_LETTERS = {"probability": "P", "distribution": "P", "mean": "E", "variance": "Var"}
+_OPERATORS = {"probability": "P", "distribution": "P", "mean": "E", "variance": "Var"}
 _SIGNS = {
     ">=": r"\ge",
     "<=": r"\le",
@@ -35,7 +35,12 @@ def _token(text: str) -> str:
 
 
 def left_side(question: Question, outcome: str) -> Math:
-    """`outcome` is the name of the value that a distribution takes."""
+    """`outcome` is the name of the value that a distribution takes.
+
+    >>> from exactdice.language.parsing import parse
+    >>> left_side(parse("mean(n d6)"), "k").text, left_side(parse("n d6"), "k").text
+    (['E(n d6)'], ['P(X = k)'])
+    """
     # Labels stay masked until the end, so that nothing in one is taken for notation.
     masked, quoted = quoting.masked(question.text)
     start = list(statement_starts(masked))[-1]
@@ -48,11 +53,11 @@ def left_side(question: Question, outcome: str) -> Math:
         return Math(["P(the event)"], [r"P(\text{the event})"])
     elif len(text) > _LONGEST:
         text = "X"
-    letter = _LETTERS[question.ask]
-    name = r"\operatorname{Var}" if letter == "Var" else letter
-    plain = _unmasked(text.replace("==", "="), labels)
+    operator = _OPERATORS[question.ask]
+    name = r"\operatorname{Var}" if operator == "Var" else operator
+    as_text = _unmasked(text.replace("==", "="), labels)
     latex = _unmasked(" ".join(map(_token, _TOKEN.findall(text))), map(verbatim, labels))
-    return Math([f"{letter}({plain})"], [f"{name}({latex})"])
+    return Math([f"{operator}({as_text})"], [f"{name}({latex})"])
 
 
 def _unmasked(text: str, labels: Iterable[str]) -> str:

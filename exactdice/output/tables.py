@@ -14,25 +14,24 @@ from exactdice.output.document import IMPOSSIBLE, Block, Fields, Figure, Grid, H
 from exactdice.output.outcomes import need_structure, outcome_cell, structured
 from exactdice.output.shown import Layout, Shown
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_TABLE_CELL_WRITTEN = 5e-6
-_TABLE_CELL_WRITTEN_PRODUCTS = 10
+_TABLE_CELL_WRITTEN = 5e-6  # Seconds for a cell with short numbers.
+_TABLE_CELL_WRITTEN_PRODUCTS = 10  # A long number takes about so many products of its length.
 _TABLE_CELL_BYTES_PER_BIT = 2
 
 SHOWS = ("exactly", "at-least", "at-most")
 REMAINDER = "remainder"
-_DIGITS = {"percent": 2, "decimal": 4, "one-in": 2}
-_ROWS = 200
+_DEFAULT_PLACES = {"percent": 2, "decimal": 4, "one-in": 2}
+_MOST_ROWS = 200  # On a screen.
 
 
-class Fixed(str):
+class SummaryKey(str):
     """The key of a row that is no outcome, such as `6+` or `mean`."""
 
 
-MEAN = Fixed("mean")
+MEAN = SummaryKey("mean")
 
 
-class Axis(NamedTuple):
+class TableAxis(NamedTuple):
     name: str
     keys: Sequence[Any]
     kind: str  # "parameter", "outcome", "label", or "value" for the one column of a plain list.
@@ -42,16 +41,16 @@ class Axis(NamedTuple):
     def labels(self) -> list[str]:
         if self.kind in ("label", "value"):
             return list(self.keys)
-        return [key if type(key) is Fixed else outcome_cell(key, self.lists) for key in self.keys]
+        return [key if type(key) is SummaryKey else outcome_cell(key, self.lists) for key in self.keys]
 
     def outcomes(self, endless: bool) -> list[Any]:
         """The keys, without the folded tails, the mean and the remainder."""
-        return [key for key in self.keys if type(key) is not Fixed and not (endless and key == REMAINDER)]
+        return [key for key in self.keys if type(key) is not SummaryKey and not (endless and key == REMAINDER)]
 
     def data(self, endless: bool) -> dict[str, object]:
         if self.kind != "outcome":
             return {"name": self.name, "labels": self.labels}
-        labels = [key if type(key) is Fixed else numbers.outcome_text(key) for key in self.keys]
+        labels = [key if type(key) is SummaryKey else numbers.outcome_text(key) for key in self.keys]
         data: dict[str, object] = {"name": self.name, "labels": labels}
         outcomes = self.outcomes(endless)
         if need_structure(outcomes, self.lists):
@@ -60,26 +59,30 @@ class Axis(NamedTuple):
 
 
 class Contents(NamedTuple):
+    """The exact values of a table, before any style is given to them."""
+
     asked: Sequence[tuple[str, Asked | None]]  # Each question with its label.
-    rows: Axis
-    columns: Axis
+    rows: TableAxis
+    columns: TableAxis
     values: Sequence[Sequence[Fraction]]
     measure: str  # "probability", "mean", "variance" or "value".
     show: str = "exactly"
-    endless: bool = False
+    endless: bool = False  # The outcomes go on beyond those listed.
     totals: Sequence[Sequence[int]] | None = None  # The ways in all behind each value, if the style is "ways".
-    amounts: frozenset[Any] = frozenset()  # The keys of the rows or columns that hold means among chances.
+    mean_keys: frozenset[Any] = frozenset()  # The keys of the rows or columns that hold means among chances.
     headings: Mapping[str, str] = {}  # Names in place of those of the axes and columns.
 
     def is_chance(self, row: Any, column: Any) -> bool:
-        return self.measure == "probability" and row not in self.amounts and column not in self.amounts
+        return self.measure == "probability" and row not in self.mean_keys and column not in self.mean_keys
 
     def named(self, heading: str) -> str:
         return self.headings.get(heading, heading)
 
-    def labels_of(self, axis: Axis) -> list[str]:
-        is_worded = axis.kind in ("label", "value")
-        return [self.named(own) if is_worded or type(key) is Fixed else own for key, own in zip(axis.keys, axis.labels)]
+    def labels_of(self, axis: TableAxis) -> list[str]:
+        """With the user's headings, which replace words but never an outcome or a parameter's value."""
+        if axis.kind in ("label", "value"):
+            return list(map(self.named, axis.labels))
+        return [self.named(label) if type(label) is SummaryKey else label for label in axis.labels]
 
     def transposed(self) -> "Contents":
         totals = None if self.totals is None else list(zip(*self.totals))
@@ -87,21 +90,25 @@ class Contents(NamedTuple):
 
 
 def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1, dash: bool = True) -> Figure:
-    """With `dash`, the impossible is a dash."""
-    places = _DIGITS.get(style, 0) if digits is None else digits
+    """A value as a cell. `chance` says that it is one; with `dash`, the impossible is a dash.
+
+    >>> [styled(Fraction(1, 4), style, None, True, total=36) for style in ("ways", "percent", "odds")]
+    ['9/36', '25.00%', '3 to 1 against']
+    """
+    places = _DEFAULT_PLACES.get(style, 2) if digits is None else digits
     if not chance:
-        if style in ("fraction", "ways"):
-            return Figure(written(value))
-        return Figure(numbers.decimal(value, _DIGITS.get(style, 2) if digits is None else digits))
-    if not value and (dash or style == "one-in"):
-        return IMPOSSIBLE if dash else Figure("never")
+        return Figure(written(value) if style in ("fraction", "ways") else numbers.decimal(value, places))
+    if dash and not value:
+        return IMPOSSIBLE
     if style in ("percent", "decimal"):
         return Figure(numbers.share(value.numerator, value.denominator, places, style == "percent"))
     if style == "ways" and total % value.denominator == 0:
         return Figure(f"{written(value * total)}/{written(total)}")
     if style == "odds":
         return Figure(numbers.odds(value, digits))
-    return Figure(numbers.one_in(value, places) if style == "one-in" else written(value))
+    if style == "one-in":
+        return Figure(numbers.one_in(value, places) if value else "never")
+    return Figure(written(value))
 
 
 class Table(Mapping[Any, Fraction], Shown):
@@ -149,7 +156,7 @@ class Table(Mapping[Any, Fraction], Shown):
             for key, row, row_totals in zip(contents.rows.keys, contents.values, totals)
         ]
 
-    def _axis_name(self, axis: Axis) -> str:
+    def _axis_name(self, axis: TableAxis) -> str:
         show = self._contents.show
         if axis.kind == "outcome" and show != "exactly" and axis.name not in self._contents.headings:
             return self._contents.named(show.replace("-", " "))
@@ -184,15 +191,17 @@ class Table(Mapping[Any, Fraction], Shown):
 
     def _blocks(self, layout: Layout) -> list[Block]:
         contents, cells = self._contents, self._cells()
-        long = not layout.whole_numbers and any(numbers.shortened(c, 30) != c for row in cells for c in row)
-        if long:
+        has_long_cell = not layout.whole_numbers and any(
+            numbers.shortened(cell, 30) != cell for row in cells for cell in row
+        )
+        if has_long_cell:
             cells = [[Figure(numbers.shortened(cell, 30)) for cell in row] for row in cells]
         rows: list[Sequence[str]] = [[label, *row] for label, row in zip(contents.labels_of(contents.rows), cells)]
         grid = Grid(
             [self._corner(True), *contents.labels_of(contents.columns)],
-            rows if layout.whole_tables else abridged(rows, _ROWS),
+            rows if layout.whole_tables else abridged(rows, _MOST_ROWS),
         )
-        notes = shortening_note(long)
+        notes = shortening_note(has_long_cell)
         if contents.endless and contents.show != "exactly":
             notes.insert(0, Paragraph("The outcomes go on without end; each figure counts all of them."))
         questions = self._questions

@@ -21,7 +21,7 @@ from exactdice.output.figures import BareFigure
 from exactdice.output.numbers import significant
 from exactdice.output.shown import Shown
 
-_CELL_SECONDS, _CELL_BYTES = 3e-5, 500
+_CELL_SECONDS, _CELL_BYTES = 3e-5, 500  # The price of one cell in openpyxl.
 # What Excel holds.
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_TEXT, _DIGITS = 1_048_576, 16_384, 32_767, 15
 _WIDEST_COLUMN = 40

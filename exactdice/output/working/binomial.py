@@ -9,7 +9,7 @@ from exactdice.engine.planning.methods.binomial import BinomialTails, BinomialTe
 from exactdice.engine.planning.methods.like_dice import LikeDice
 from exactdice.output.document import with_mathematics
 from exactdice.output.working import arguments
-from exactdice.output.working.context import Context, add_up
+from exactdice.output.working.context import StepContext, add_up
 from exactdice.output.working.page import Page
 
 
@@ -28,7 +28,7 @@ def _list_terms(page: Page, count: int, hit: int, miss: int, spans: Sequence[ran
     return ways
 
 
-def hits(page: Page, plan: BinomialTerms | BinomialTails, context: Context) -> None:
+def hits(page: Page, plan: BinomialTerms | BinomialTails, context: StepContext) -> None:
     count, die = plan.dice.count, plan.dice.die
     # The plan has the ways of one die in lowest terms; the reader counts the faces of the die as it was written.
     hit = plan.hit * die.total // (plan.hit + plan.miss)
@@ -38,7 +38,7 @@ def hits(page: Page, plan: BinomialTerms | BinomialTails, context: Context) -> N
     add_up(page, ways, power(big(die.total), count), side.failing)
 
 
-def ranked_die(page: Page, plan: RankedDie, context: Context) -> None:
+def ranked_die(page: Page, plan: RankedDie, context: StepContext) -> None:
     dice, rank = plan.dice, plan.dice.stop
     if rank in (1, dice.count) and dice.cuts and len(plan.cuts) == 1:
         (face,) = plan.cuts
@@ -56,7 +56,7 @@ def ranked_die(page: Page, plan: RankedDie, context: Context) -> None:
         _list_terms(page, dice.count, hit, dice.die.total - hit, [range(rank, dice.count + 1)])
 
 
-def majorities(page: Page, plan: Majority, context: Context) -> None:
+def majorities(page: Page, plan: Majority, context: StepContext) -> None:
     dice = plan.dice
     for size in dice.cuts or range(dice.count // 2 + 1, dice.count + 1):
         if size <= dice.count:

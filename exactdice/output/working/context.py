@@ -8,14 +8,14 @@ from exactdice.engine.planning.plans import Record
 from exactdice.output.working.page import Page
 
 
-class Side(NamedTuple):
+class EventSide(NamedTuple):
     """Some spans of whole values, and whether they are those at which the event fails."""
 
     spans: list[range]
     failing: bool
 
 
-class Context(NamedTuple):
+class StepContext(NamedTuple):
     record: Record
     event: Ranges | None  # The values that are asked about, where the result goes straight into a comparison.
     earlier: str  # The steps of its parts, in words.
@@ -23,7 +23,7 @@ class Context(NamedTuple):
     def holds(self, value: Any) -> bool:
         return self.event is None or self.event.holds(value)
 
-    def shorter_side(self, low: int, high: int) -> Side:
+    def shorter_side(self, low: int, high: int) -> EventSide:
         """The whole values at which the event holds, or those at which it fails, if they are fewer."""
         event = self.event or EVERYTHING
         edges = [low, *(cut for cut in event.cuts() if low < cut <= high), high + 1]
@@ -31,8 +31,8 @@ class Context(NamedTuple):
         holding = [span for span in spans if event.holds(span.start)]
         failing = [span for span in spans if not event.holds(span.start)]
         if 0 < _length(failing) < _length(holding):
-            return Side(failing, failing=True)
-        return Side(holding, failing=False)
+            return EventSide(failing, failing=True)
+        return EventSide(holding, failing=False)
 
 
 def _length(spans: list[range]) -> int:

@@ -10,17 +10,18 @@ from exactdice.formulas.families.faces import Source
 from exactdice.formulas.families.measures import Measure
 from exactdice.formulas.simplifying.functions import Expr
 from exactdice.formulas.simplifying.polishing import polished
-from exactdice.output.algebra import Writer
 from exactdice.output.dialects import LatexWriter
-from exactdice.output.document import Block, Grid, Heading, Math, Paragraph, Signs, Typeset, with_mathematics
+from exactdice.output.document import Block, Grid, Heading, Math, MathPiece, Paragraph, Typeset, with_mathematics
 from exactdice.output.formulas import expression
+from exactdice.output.math_layout import TextWriter
 from exactdice.output.working.parts import described
 
 _MOST_CLASSES = 12
+_NO_PARAMETER = "No parameter sets up this roll, so its exact distribution is worked out in numbers."
 
 
-def _signs(expr: Expr) -> Signs:
-    return Signs(Writer([]).box(expr).text, LatexWriter([]).box(expr).text)
+def _math_piece(expr: Expr) -> MathPiece:
+    return MathPiece(TextWriter([]).box(expr).text, LatexWriter([]).box(expr).text)
 
 
 def _subject(measure: Measure) -> str:
@@ -33,15 +34,15 @@ def _subject(measure: Measure) -> str:
 
 def _classes(source: Source, derived: Derived) -> Iterator[Block]:
     """The faces that its counts treat alike, with their chances."""
-    if source.faces or source.is_rolled or not any(own.statistic is Count for own in source.measures.values()):
+    if source.faces or source.is_rolled or not any(measure.statistic is Count for measure in source.measures.values()):
         return
     *_, (_, classes) = source.classes(False, derived.domain.region)
     rows = []
     for faces in classes[:_MOST_CLASSES]:
-        ends: list[str | Signs] = [_signs(faces.first)]
+        ends: list[str | MathPiece] = [_math_piece(faces.first)]
         if faces.last != faces.first:
-            ends += [" to ", _signs(faces.last)]
-        rows.append([Typeset(ends), Typeset([_signs(sympy.factor(faces.moment(0)))])])
+            ends += [" to ", _math_piece(faces.last)]
+        rows.append([Typeset(ends), Typeset([_math_piece(sympy.factor(faces.moment(0)))])])
     if len(classes) <= _MOST_CLASSES:
         yield Grid(["faces", "chance"], rows)
 
@@ -54,21 +55,26 @@ def _law(source: Source, derived: Derived) -> Iterator[Block]:
     chance = law.at(value)
     if len(chance.atoms(sympy.Sum)) > 1:
         return  # So long a law would hide the argument.
-    if chance.atoms(sympy.Dummy):
-        chance = chance.xreplace(
-            {own: sympy.Symbol(f"j_{place}") for place, own in enumerate(sorted(chance.atoms(sympy.Dummy), key=str), 1)}
-        )
+    if indices := sorted(chance.atoms(sympy.Dummy), key=str):
+        chance = chance.xreplace({index: sympy.Symbol(f"j_{place}") for place, index in enumerate(indices, 1)})
     _, measure = source.only
-    reach = [" up"] if law.high is None else [" to ", _signs(law.high)]
-    pieces = ["Let ", Signs("Y", "Y"), f" be {_subject(measure)}. For ", _signs(value), " from ", _signs(law.low)]
+    reach = [" up"] if law.high is None else [" to ", _math_piece(law.high)]
+    pieces = [
+        "Let ",
+        MathPiece("Y", "Y"),
+        f" be {_subject(measure)}. For ",
+        _math_piece(value),
+        " from ",
+        _math_piece(law.low),
+    ]
     yield Paragraph(Typeset([*pieces, *reach, ":"]))  # type: ignore[list-item]
     left = f"P(Y = {value})"
     yield expression(polished(chance, derived.domain.region), Math([left], [left]))
 
 
 def _heading(source: Source) -> str:
-    count = "a rolled number of" if source.is_rolled else _signs(source.count).text
-    return f"{count} {'die' if source.count == 1 else 'dice'} with {_signs(source.sides).text} faces"
+    count = "a rolled number of" if source.is_rolled else _math_piece(source.count).text
+    return f"{count} {'die' if source.count == 1 else 'dice'} with {_math_piece(source.sides).text} faces"
 
 
 def steps_to(derived: Derived) -> list[Block]:
@@ -77,9 +83,7 @@ def steps_to(derived: Derived) -> list[Block]:
     steps: list[tuple[str, list[Block]]] = []
     for term in splitter.fixed:
         ideas = splitter.generated[term].ideas if term in splitter.generated else []
-        reason = (
-            " ".join(ideas) or "No parameter sets up this roll, so its exact distribution is worked out in numbers."
-        )
+        reason = " ".join(ideas) or _NO_PARAMETER
         steps.append((described(term), [Paragraph(with_mathematics(reason))]))
     for source in splitter.sources.values():
         ideas = source.ideas or ["The dice are independent, so their generating functions multiply."]

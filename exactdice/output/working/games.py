@@ -14,16 +14,17 @@ from exactdice.engine.games.plays import Play
 from exactdice.engine.games.solving.means import find_means
 from exactdice.engine.planning.methods.games import Playing
 from exactdice.engine.terms.played import Played
-from exactdice.output.document import Signs, verbatim
-from exactdice.output.working.context import Context
-from exactdice.output.working.page import Page, enclosed, same
+from exactdice.output.document import MathPiece, verbatim
+from exactdice.output.working.context import StepContext
+from exactdice.output.working.page import Page, enclosed, literal, power_of_x
 
 _MOST_EQUATIONS = 12
 _MOST_TERMS = 12
-_LEFT, _RIGHT = Signs("(", "\\bigl("), Signs(")", "\\bigr)")
+_LEFT, _RIGHT = MathPiece("(", "\\bigl("), MathPiece(")", "\\bigr)")
 
 
 def _is_shown(graph: Graph, node: int) -> bool:
+    """Whether the node has an equation of its own."""
     return node in graph.options or graph.is_named(node)
 
 
@@ -46,14 +47,14 @@ def _unfolded(graph: Graph, node: int) -> int:
     return node
 
 
-def _with_own_choice(graph: Graph, node: int) -> int:
+def _sole_choice_or_state(graph: Graph, node: int) -> int:
     """The choice that is all that a state does, which needs no equation of its own; or else the state."""
     target = _only_target(graph, node)
     return target if target is not None and target in graph.options else node
 
 
 def _moves(graph: Graph, node: int) -> list[tuple[Fraction, int]]:
-    """With the move that changes nothing, which the solver leaves out."""
+    """Each target with its chance. The move that changes nothing, which the solver leaves out, is among them."""
     moves = list(graph.moves_of(node))
     if node in graph.repeats:
         moves.insert(0, (node, graph.repeats[node]))
@@ -67,118 +68,132 @@ def _states(graph: Graph, root: int) -> Iterator[int]:
     for node in nodes:
         if graph.kinds[node] not in (PENDING, END) and (_is_shown(graph, node) or node == root):
             yield node
-        node = _with_own_choice(graph, node)
+        node = _sole_choice_or_state(graph, node)
         targets = graph.options_of(node) if node in graph.options else graph.targets_of(node)
         following = [_unfolded(graph, target) for target in targets]
         nodes += [target for target in dict.fromkeys(following) if target not in seen]
         seen.update(following)
 
 
-class _Writer(NamedTuple):
+class _EquationWriter(NamedTuple):
     """The letter says what the equations are of: E for means, G for generating functions, P for laws."""
 
     page: Page
     letter: str
     graph: Graph
 
-    def number(self, value: Any) -> Signs:
-        above = self.page.signs(abs(value.numerator))
+    def number(self, value: Any) -> MathPiece:
+        above = self.page.numeral(abs(value.numerator))
         if value.denominator != 1:
-            below = self.page.signs(value.denominator)
-            above = Signs(f"{above.text}/{below.text}", f"\\tfrac{{{above.latex}}}{{{below.latex}}}")
-        return same("-").then(above) if value < 0 else above
+            below = self.page.numeral(value.denominator)
+            above = MathPiece(f"{above.text}/{below.text}", f"\\tfrac{{{above.latex}}}{{{below.latex}}}")
+        return literal("-").then(above) if value < 0 else above
 
-    def of(self, text: str) -> Signs:
-        return Signs(f"{self.letter}[{text}]", f"{self.letter}[{verbatim(text)}]")
+    def of(self, text: str) -> MathPiece:
+        return MathPiece(f"{self.letter}[{text}]", f"{self.letter}[{verbatim(text)}]")
 
-    def value(self, value: Any) -> Signs:
+    def value(self, value: Any) -> MathPiece:
+        """A final value: itself in a mean, [v] in a law, and x^v in a generating function."""
         if self.letter == "E":
             return self.number(value)
         if self.letter == "P":
-            return Signs(f"[{as_written(value)}]", f"[{verbatim(as_written(value))}]")
+            return MathPiece(f"[{as_written(value)}]", f"[{verbatim(as_written(value))}]")
         exponent = self.number(value)
-        if value in (0, 1):
-            return same("x" if value else "1")
-        return Signs(
-            f"x^{exponent.text}" if exponent.text.isdigit() else f"x^({exponent.text})", f"x^{{{exponent.latex}}}"
-        )
+        return power_of_x(exponent) if value else literal("1")
 
-    def times(self, factor: Any, pieces: list[Signs]) -> list[Signs]:
+    def times(self, factor: Any, pieces: list[MathPiece]) -> list[MathPiece]:
         if factor == 1:
             return pieces
         if [piece.text for piece in pieces] == ["1"]:
             return [self.number(factor)]
-        first, *rest = enclosed(_LEFT, pieces, _RIGHT) if pieces[1:] or pieces[0].text[0] == "-" else pieces
-        between = Signs(" * ", " \\cdot ") if first.text[0].isdigit() else Signs(" ", "\\,")
+        if len(pieces) > 1 or pieces[0].text.startswith("-"):
+            pieces = enclosed(_LEFT, pieces, _RIGHT)
+        first, *rest = pieces
+        between = MathPiece(" * ", " \\cdot ") if first.text[0].isdigit() else MathPiece(" ", "\\,")
         return [self.number(factor).then(between).then(first), *rest]
 
-    def added(self, terms: list[list[Signs]]) -> list[Signs]:
-        terms = [term for term in terms if term[0].text != "0"] or [[same("0")]]
+    def added(self, terms: list[list[MathPiece]]) -> list[MathPiece]:
+        terms = [term for term in terms if term[0].text != "0"] or [[literal("0")]]
         if len(terms) > _MOST_TERMS and not self.page.full:
             self.page.shortened = True
-            terms = [*terms[:_MOST_TERMS], [Signs("...", "\\cdots")]]
-        first, *others = terms
-        return [*first, *[piece for lead, *rest in others for piece in (same("+ ").then(lead), *rest)]]
+            terms = [*terms[:_MOST_TERMS], [MathPiece("...", "\\cdots")]]
+        pieces = list(terms[0])
+        for lead, *rest in terms[1:]:
+            pieces += [literal("+ ").then(lead), *rest]
+        return pieces
 
-    def reference(self, node: int) -> list[Signs]:
+    def reference(self, node: int) -> list[MathPiece]:
+        """A node within another's equation: by its name, or written out if it has none."""
         graph = self.graph
         node = _unfolded(graph, node)
         # A nameless node that is left unexpanded, or leads straight back to itself, cannot be written out.
         is_written_out = graph.kinds[node] != PENDING and node not in graph.repeats and not _is_shown(graph, node)
-        return self.side(node) if is_written_out else [self.of(graph.described(node))]
+        return self.right_side(node) if is_written_out else [self.of(graph.described(node))]
 
-    def side(self, node: int) -> list[Signs]:
+    def right_side(self, node: int) -> list[MathPiece]:
         graph = self.graph
         if graph.kinds[node] == END:
-            return self.known(graph.laws[node])
+            return self.ending(graph.laws[node])
         if graph.kinds[node] == SUM:
             return self.total(node)
         if node in graph.options and self.letter == "E":
             return self.choice(node)
-        terms = [(chance, self.reference(target)) for chance, target in _moves(graph, node)]
-        return self.added(
-            [self.times(chance, pieces) for chance, pieces in terms if pieces[0].text != "0" or pieces[1:]]
-        )
+        terms = []
+        for chance, target in _moves(graph, node):
+            pieces = self.reference(target)
+            if len(pieces) > 1 or pieces[0].text != "0":
+                terms.append(self.times(chance, pieces))
+        return self.added(terms)
 
-    def known(self, law: Law) -> list[Signs]:
+    def ending(self, law: Law) -> list[MathPiece]:
         if self.letter == "E":
-            return [self.number(plain(law.moments()[0]))]
+            mean, _ = law.moments()
+            return [self.number(plain(mean))]
         if not isinstance(law, Counts):
             return [self.of("an endless roll")]
-        return self.added(
-            [self.times(fraction(law.ways[own], law.total), [self.value(own)]) for own in sorted(law.ways)]
-        )
+        terms = [self.times(fraction(law.ways[value], law.total), [self.value(value)]) for value in sorted(law.ways)]
+        return self.added(terms)
 
-    def total(self, node: int) -> list[Signs]:
+    def total(self, node: int) -> list[MathPiece]:
+        """A sum of independent calls: their means add, and their generating functions multiply."""
         offset = self.graph.offsets[node]
         parts = [(factor, self.reference(target)) for target, factor in self.graph.moves_of(node)]
         if self.letter == "E":
             return self.added([[self.number(offset)], *[self.times(factor, pieces) for factor, pieces in parts]])
-        found = [self.value(offset)] if offset else []
+        product = [self.value(offset)] if offset else []
         for factor, pieces in parts:
-            found += enclosed(_LEFT, pieces, _RIGHT) if pieces[1:] else pieces
+            product += enclosed(_LEFT, pieces, _RIGHT) if len(pieces) > 1 else pieces
             if factor != 1:
                 power = self.value(factor)
-                found[-1] = found[-1].then(Signs(f"({power.text})", f"({power.latex})"))
-        return found
+                product[-1] = product[-1].then(MathPiece(f"({power.text})", f"({power.latex})"))
+        return product
 
-    def choice(self, node: int) -> list[Signs]:
+    def choice(self, node: int) -> list[MathPiece]:
         offered = self.graph.options_of(node)
         options = [self.reference(option) for option in offered[: None if self.page.full else _MOST_TERMS]]
         if len(options) < len(offered):
             self.page.shortened = True
-            options.append([Signs("...", "\\ldots")])
+            options.append([MathPiece("...", "\\ldots")])
         *earlier, last = options
-        pieces = [piece for *most, end in earlier for piece in (*most, end.then(same(",")))]
+        pieces = []
+        for *most, end in earlier:
+            pieces += [*most, end.then(literal(","))]
         word = "min" if node in self.graph.minimizing else "max"
-        return enclosed(Signs(word, f"\\{word}").then(_LEFT), [*pieces, *last], _RIGHT)
+        return enclosed(MathPiece(word, f"\\{word}").then(_LEFT), [*pieces, *last], _RIGHT)
 
     def equations(self, root: int) -> list[int]:
-        page, graph, is_finite = self.page, self.graph, bool(self.graph.ready[root])
-        states = list(islice(_states(graph, root), None if page.full and is_finite else _MOST_EQUATIONS + 1))
-        shown = states if page.full and is_finite else states[:_MOST_EQUATIONS]
+        """Write the equations nearest the start, and give their states."""
+        page, graph = self.page, self.graph
+        is_finite = bool(graph.ready[root])
+        if page.full and is_finite:
+            shown = states = list(_states(graph, root))
+        else:
+            states = list(islice(_states(graph, root), _MOST_EQUATIONS + 1))
+            shown = states[:_MOST_EQUATIONS]
         for state in shown:
-            page.math(self.of(graph.described(state)), same("="), *self.side(_with_own_choice(graph, state)))
+            page.math(
+                self.of(graph.described(state)), literal("="), *self.right_side(_sole_choice_or_state(graph, state))
+            )
         if len(shown) < len(states):
             page.shortened |= is_finite
             page.say("The other states follow in the same way.")
@@ -188,7 +203,7 @@ class _Writer(NamedTuple):
 def _say_how(page: Page, play: Play) -> None:
     graph = play.graph
     states = list(_states(graph, play.root))
-    if any(_with_own_choice(graph, state) in graph.options for state in states):
+    if any(_sole_choice_or_state(graph, state) in graph.options for state in states):
         page.say("Each choice takes the option with the best mean; `strategy` lists them.")
     if any(node in graph.sources for state in states for node in (state, *graph.targets_of(state))):
         page.say(
@@ -200,29 +215,30 @@ def _say_how(page: Page, play: Play) -> None:
         page.say("Each equation is solved for its own state, from the end of the game back to its start.")
 
 
-def law(page: Page, plan: Playing, context: Context) -> None:
+def law(page: Page, plan: Playing, context: StepContext) -> None:
     play = plan.play
     assert isinstance(play, Play)
     if play.outlook.endless:
         page.say("G[s] is the generating function of the result from the state s. Adding c multiplies it by x^c.")
     else:
         page.say("P[s] is the distribution of the result from the state s, and [v] is the certain result v.")
-    _Writer(page, "G" if play.outlook.endless else "P", play.graph).equations(play.root)
+    letter = "G" if play.outlook.endless else "P"
+    _EquationWriter(page, letter, play.graph).equations(play.root)
     if plan.cap is not None and play.needs_cap(plan.cap):
         page.say(f"Only the results below {plan.cap} matter, so each path is followed until it must reach {plan.cap}.")
     else:
         _say_how(page, play)
 
 
-def moments(page: Page, term: Played, spread: bool) -> None:
+def moments(page: Page, term: Played, with_variance: bool) -> None:
     play = term.play
     assert isinstance(play, Play)
     graph = play.graph
     find_means(graph, [play.root])
     page.say("E[s] is the mean of the result from the state s.")
-    states = _Writer(page, "E", graph).equations(play.root)
+    states = _EquationWriter(page, "E", graph).equations(play.root)
     _say_how(page, play)
     find_means(graph, states)
     page.table(["state", "mean"], states, lambda state: [graph.described(state), graph.mean(state)])
-    if spread:
+    if with_variance:
         page.say("A state's variance is the mean of the variances that follow it, plus the variance of their means.")

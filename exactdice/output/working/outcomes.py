@@ -16,9 +16,9 @@ from exactdice.engine.terms.graph import parents_in
 from exactdice.engine.terms.pools import Tally
 from exactdice.engine.terms.terms import Const, If, Term, Test
 from exactdice.output.answers import is_numeric
-from exactdice.output.document import Signs
+from exactdice.output.document import MathPiece
 from exactdice.output.numbers import outcome_text
-from exactdice.output.working.page import Page, enclosed, same
+from exactdice.output.working.page import Page, enclosed, literal
 from exactdice.output.working.parts import described
 
 
@@ -29,7 +29,11 @@ def _is_event(term: Term) -> bool:
 
 
 def _class_of(value: Any, cuts: Cuts) -> str:
-    """With cuts, a value stands for all those between the same two cuts."""
+    """With cuts, a value stands for all those between the same two cuts.
+
+    >>> [_class_of(value, (3, 6)) for value in (1, 4, 9)]
+    ['2 or less', '3 to 5', '6 or more']
+    """
     if not cuts:
         return outcome_text(exported(value))
     first = representative(value, cuts)
@@ -41,7 +45,7 @@ def _class_of(value: Any, cuts: Cuts) -> str:
     return str(first) if first == last else f"{first} to {last}"
 
 
-class _Row(NamedTuple):
+class _CaseRow(NamedTuple):
     values: tuple[object, ...]
     ways: int
     law: Law
@@ -56,14 +60,14 @@ def list_cases(page: Page, record: Record) -> None:
         values = tuple(value.value if isinstance(value, Const) else value for value in shown.values())
         if any(isinstance(value, Term) for value in values):
             return
-        rows.append(_Row(values, ways, law))
+        rows.append(_CaseRow(values, ways, law))
     if not probes or any(probe.endless or isinstance(probe, Tally) for probe in probes):
         return
     parents = parents_in(record.term)
     cuts = [demand(probe, parents) for probe in probes]
     is_event = _is_event(record.term)
 
-    def cells(row: _Row) -> list[object]:
+    def cells(row: _CaseRow) -> list[object]:
         result = _chance_in_brief(page, row.law) if is_event else _law_in_brief(page, row.law, record.cuts)
         return [*map(_class_of, row.values, cuts), row.ways, result]
 
@@ -121,14 +125,14 @@ def _endless_result(page: Page, law: Endless) -> None:
 
 def _series(page: Page, series: Series, variable: str) -> None:
     meaning = "" if variable == "x" else f", with x standing for {variable}"
-    page.state(f"The chances are the coefficients of $A(x)/B(x)${meaning}:")
+    page.say_with_math(f"The chances are the coefficients of $A(x)/B(x)${meaning}:")
     numerator = [(exponent, c) for exponent, c in enumerate(series.top, series.low) if c]
-    page.math(same("A(x) ="), *page.polynomial(numerator))
+    page.math(literal("A(x) ="), *page.polynomial(numerator))
     pieces = []
     if series.scale != 1 or not series.factors:
-        pieces.append(page.signs(series.scale))
+        pieces.append(page.numeral(series.scale))
     for factor, times in series.factors.items():
         terms = page.polynomial([(exponent, c) for exponent, c in enumerate(factor) if c])
-        closing = Signs(f")^{times}", f")^{{{times}}}") if times > 1 else same(")")
-        pieces += enclosed(same("("), terms, closing)
-    page.math(same("B(x) ="), *pieces)
+        closing = MathPiece(f")^{times}", f")^{{{times}}}") if times > 1 else literal(")")
+        pieces += enclosed(literal("("), terms, closing)
+    page.math(literal("B(x) ="), *pieces)

@@ -10,7 +10,7 @@ from exactdice.engine.planning.methods.partitions import ListedPatterns, Partiti
 from exactdice.engine.terms.statistics import Pattern
 from exactdice.output.document import with_mathematics
 from exactdice.output.numbers import outcome_text
-from exactdice.output.working.context import Context, add_up
+from exactdice.output.working.context import StepContext, add_up
 from exactdice.output.working.page import Page
 
 _FACES_SPELLED_OUT = 10
@@ -18,6 +18,11 @@ _Roll = tuple[tuple[Number, ...], int]  # The faces from high to low, and their 
 
 
 def _multinomial(count: int, parts: Sequence[int]) -> str:
+    """The number of orders of dice that fall into sets of these sizes, as a formula.
+
+    >>> _multinomial(5, [2, 2, 1])
+    '5!/(2! 2!)'
+    """
     divisors = " ".join(f"{part}!" for part in parts if part > 1)
     if not divisors:
         return with_mathematics(f"${count}!$")
@@ -31,7 +36,7 @@ def _as_sum(faces: Sequence[Number]) -> str:
     return " + ".join(f"{times}*{outcome_text(face)}" for times, face in runs)
 
 
-def totals(page: Page, plan: PartitionedTotals, context: Context) -> None:
+def totals(page: Page, plan: PartitionedTotals, context: StepContext) -> None:
     count, die = plan.dice.count, plan.dice.scores
     side = context.shorter_side(count * int(die.faces[0]), count * int(die.faces[-1]))
     opening = f"Each partition of a total into {count} faces can fall in a multinomial number of orders."
@@ -62,14 +67,14 @@ def totals(page: Page, plan: PartitionedTotals, context: Context) -> None:
     add_up(page, ways_listed, plan.dice.rolls(), side.failing)
 
 
-def every_pattern(page: Page, plan: PartitionedPatterns, context: Context) -> None:
+def every_pattern(page: Page, plan: PartitionedPatterns, context: StepContext) -> None:
     dice = plan.dice
     patterns = partitions.patterns(dice.count, dice.die).ways
     wanted = {pattern: ways for pattern, ways in patterns.items() if context.holds(dice.of_pattern(pattern))}
     _list_patterns(page, dice, wanted)
 
 
-def listed_patterns(page: Page, plan: ListedPatterns, context: Context) -> None:
+def listed_patterns(page: Page, plan: ListedPatterns, context: StepContext) -> None:
     _list_patterns(page, plan.dice, plan.ways_by_pattern())
 
 

@@ -25,8 +25,8 @@ _CHANGES_LISTED = 3
 _MOST_LISTED = 8
 _MOST_SUMMANDS = 20
 _WEIGHT_DIGITS = 20
-_LONGEST = 160
-_DEEPEST = 8
+_LONGEST = 160  # In characters.
+_DEEPEST = 8  # In levels of a term.
 _OPERATORS = {functions.Remainder: "%", functions.Power: "^", values.Added: "+", values.Multiplied: "*"}
 
 
@@ -109,10 +109,12 @@ def _function(term: functions.Simple, depth: int) -> str:
         case functions.LookedUp():
             return f"(a value for each {operands[0]})"
         case values.BestTuple():
-            return f"{'max' if term.setting else 'min'}({_listed(term.args, depth)})"
+            name = "max" if term.setting else "min"
+            return f"{name}({_listed(term.args, depth)})"
         case values.OfSort():
             return f"({operands[0]} is a number)"
-    return f"({f' {_OPERATORS[type(term)]} '.join(operands)})"
+    operator = f" {_OPERATORS[type(term)]} "
+    return f"({operator.join(operands)})"
 
 
 def _operand(term: Term, depth: int) -> str:
@@ -136,7 +138,7 @@ def _statistic(term: Stat, depth: int) -> str:
     if isinstance(statistic, SymbolCount):
         wanted, _ = statistic.setting
         symbols = ", ".join(repr(symbol.text) for symbol in sorted(wanted.symbols))
-        return f"count({pool}, {symbols or condition(wanted.ranges).removeprefix('== ').removeprefix('in ')})"
+        return f"count({pool}, {symbols or _faces_wanted(wanted.ranges)})"
     if isinstance(statistic, Scoring):
         return f"(the scores of {pool})"
     if isinstance(statistic, SortCount):
@@ -144,9 +146,13 @@ def _statistic(term: Stat, depth: int) -> str:
     if not statistic.takes:
         return f"{statistic.name}({pool})"
     if statistic.takes == "condition":
-        faces = condition(statistic.setting).removeprefix("== ").removeprefix("in ")
-        return f"{statistic.name}({pool}, {faces})"
+        return f"{statistic.name}({pool}, {_faces_wanted(statistic.setting)})"
     return f"{statistic.name}({pool}, {statistic.setting})"
+
+
+def _faces_wanted(ranges: Ranges) -> str:
+    """The condition of a statistic, such as the 6 of `count(5d6, 6)`."""
+    return condition(ranges).removeprefix("== ").removeprefix("in ")
 
 
 def _sum(term: terms.Linear, depth: int) -> str:
@@ -227,6 +233,7 @@ def _hand(hand: Hand) -> str:
 
 
 def _exploding(count: int, explosion: pools.Explosion) -> str:
+    """As `3d6!` or `3d6!>=5` if the dice are that simple, and otherwise in words."""
     exploding, stopping = _faces(explosion.exploding), _faces(explosion.stopping)
     sides = explosion.exploding.faces[-1]
     only_highest_face = explosion.exploding.sides == 1 and type(sides) is int and stopping == str(sides - 1)

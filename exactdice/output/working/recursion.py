@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from exactdice.algebra.counts import Counts
 from exactdice.engine.planning.methods.recursion import PatternsTable, TotalsTable
 from exactdice.output.numbers import outcome_text
-from exactdice.output.working.context import Context
+from exactdice.output.working.context import StepContext
 from exactdice.output.working.page import Page
 
 _MOST_COLUMNS = 10
@@ -21,7 +21,7 @@ def _columns(page: Page, plan: TotalsTable | PatternsTable) -> dict[int, Counts]
     return {dice: column for dice, column in enumerate(plan.rows()) if dice in shown}
 
 
-def totals(page: Page, plan: TotalsTable, context: Context) -> None:
+def totals(page: Page, plan: TotalsTable, context: StepContext) -> None:
     columns = _columns(page, plan)
     page.say(
         "The ways of a total with one more die add up the ways of that total, less each face, in the column before."
@@ -31,7 +31,7 @@ def totals(page: Page, plan: TotalsTable, context: Context) -> None:
     page.table(header, every_total, lambda total: [total, *(column.ways.get(total, "") for column in columns.values())])
 
 
-def patterns(page: Page, plan: PatternsTable, context: Context) -> None:
+def patterns(page: Page, plan: PatternsTable, context: StepContext) -> None:
     columns = _columns(page, plan)
     page.say("Each further die joins one of the matching sets, or starts a set on a new face.")
     places = [(dice, pattern) for dice, column in columns.items() for pattern in sorted(column.ways)]

@@ -24,7 +24,7 @@ _MOST_COMBINATIONS = 20_000  # Past so many, each pool is listed alone.
 _LISTED = nodes.Dice | nodes.Repeat | nodes.Draw | nodes.Call | nodes.Let  # Each is a column of rolls.
 
 
-class _Row(NamedTuple):
+class _RollRow(NamedTuple):
     rolls: list[Any]  # One for each pool.
     value: Any
     chance: Fraction
@@ -94,7 +94,7 @@ def _roll(held: Held) -> Any:
     return held.outcome if isinstance(held.outcome, Failure) else held.outcome.value
 
 
-def _rows(enumerator: Enumerator, pools: Sequence[str]) -> list[_Row]:
+def _rows(enumerator: Enumerator, pools: Sequence[str]) -> list[_RollRow]:
     """Each combination of rolls that the `given` allows."""
     rows = []
     for world, chance in enumerator.worlds().items():
@@ -102,11 +102,11 @@ def _rows(enumerator: Enumerator, pools: Sequence[str]) -> list[_Row]:
         rolls = [_roll(known[name]) for name in pools]
         for value, share in enumerator.in_world(world).items():
             if value is not None:
-                rows.append(_Row(rolls, value, chance * share))
+                rows.append(_RollRow(rolls, value, chance * share))
     return rows
 
 
-def _set_out_together(page: Page, question: Question, pools: Sequence[str], rows: list[_Row]) -> None:
+def _set_out_together(page: Page, question: Question, pools: Sequence[str], rows: list[_RollRow]) -> None:
     total = lcm(*(row.chance.denominator for row in rows))
     allowed = int(sum(row.chance * total for row in rows))
     is_event = question.ask == "probability"
@@ -121,11 +121,11 @@ def _set_out_together(page: Page, question: Question, pools: Sequence[str], rows
     if question.given:
         sentences.append(f"The condition allows {page.number(allowed)} ways.")
 
-    def cells(row: _Row) -> list[Any]:
-        found = [*map(_text, row.rolls), row.chance * total]
-        return found if is_event else [*found, _text(row.value)]
+    def cells(row: _RollRow) -> list[Any]:
+        counted = [*map(_text, row.rolls), row.chance * total]
+        return counted if is_event else [*counted, _text(row.value)]
 
-    def failures_last(row: _Row) -> list[tuple[bool, Any]]:
+    def failures_last(row: _RollRow) -> list[tuple[bool, Any]]:
         return [(isinstance(roll, Failure), roll) for roll in row.rolls]
 
     page.say(" ".join(sentences))

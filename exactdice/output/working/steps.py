@@ -10,7 +10,7 @@ from exactdice.engine.terms.played import Played
 from exactdice.engine.terms.statistics import Kind
 from exactdice.output.document import Heading
 from exactdice.output.working import arguments, games
-from exactdice.output.working.context import Context
+from exactdice.output.working.context import StepContext
 from exactdice.output.working.outcomes import state_result
 from exactdice.output.working.page import Page
 from exactdice.output.working.parts import described
@@ -50,7 +50,7 @@ def _adds_up_the_event(plan: Plan) -> bool:
     return plan.method in ("partitions", "binomial")
 
 
-def _stated(identity: Identity) -> str:
+def _identity_in_words(identity: Identity) -> str:
     match identity:
         case "sum":
             return "Means add, and so do the variances of independent parts, so no distribution is needed."
@@ -74,7 +74,7 @@ def _stated(identity: Identity) -> str:
             assert_never(identity)
 
 
-class _Steps:
+class _NumberedSteps:
     def __init__(self, page: Page, any_method: bool) -> None:
         self.any_method = any_method
         self.page = page
@@ -113,13 +113,14 @@ class _Steps:
             return
         # A count that goes straight into a comparison makes one step with it.
         counted, event = record, None
-        if isinstance(record.plan, Comparison) and (part := _only_part(record)) and _unwrapped(part).plan.method:
+        part = _only_part(record)
+        if isinstance(record.plan, Comparison) and part and _unwrapped(part).plan.method:
             counted, event = _unwrapped(part), record.plan.ranges
         earlier = self.write(counted.parts)
         plan = counted.plan
         if not self._begin(record, plan.method):
             return
-        WRITERS[type(plan)](self.page, plan, Context(counted, event, _in_words(earlier)))
+        WRITERS[type(plan)](self.page, plan, StepContext(counted, event, _in_words(earlier)))
         if counted is not record and not _adds_up_the_event(plan):
             state_result(self.page, counted)
         state_result(self.page, record)
@@ -130,7 +131,7 @@ class _Steps:
         if not self._begin(record, None):
             return
         if record.identity != "wald" or not arguments.like_dice(page, record):
-            page.say(_stated(record.identity))
+            page.say(_identity_in_words(record.identity))
         if isinstance(record.term, Played):
             games.moments(page, record.term, record.variance is not None)
         if record.variance is None:
@@ -141,7 +142,7 @@ class _Steps:
 
 def set_out(page: Page, records: Sequence[Record | MomentRecord], any_method: bool) -> None:
     """With `any_method`, the user named none, so a shorter argument may stand for the plan's."""
-    steps = _Steps(page, any_method)
+    steps = _NumberedSteps(page, any_method)
     steps.write(records)
     if steps.missing:
         page.say(f"... {steps.missing:,} more steps (--full shows all) ...")

@@ -16,24 +16,24 @@ from exactdice.engine.planning.methods.sweep import Swept
 from exactdice.engine.planning.plans import Part, Plan
 from exactdice.output.answers import is_numeric
 from exactdice.output.working import binomial, games, generating, partitions, recursion, sweep
-from exactdice.output.working.context import Context
+from exactdice.output.working.context import StepContext
 from exactdice.output.working.outcomes import list_cases
-from exactdice.output.working.page import Page, same
+from exactdice.output.working.page import Page, literal
 
-Writer = Callable[[Page, Any, Context], None]
+StepWriter = Callable[[Page, Any, StepContext], None]
 
 
-def _saying(sentence: str) -> Writer:
+def _saying(sentence: str) -> StepWriter:
     """Working of one sentence, in which {} stands for the earlier steps."""
     return lambda page, plan, context: page.say(sentence.format(context.earlier))
 
 
-def _extremum(page: Page, plan: joins.Extremum, context: Context) -> None:
+def _extremum(page: Page, plan: joins.Extremum, context: StepContext) -> None:
     verb = "stay at or below" if plan.highest else "reach"
     page.say(f"The parts are independent ({context.earlier}), so their chances to {verb} a value multiply.")
 
 
-def _cases(page: Page, plan: Cases, context: Context) -> None:
+def _cases(page: Page, plan: Cases, context: StepContext) -> None:
     if plan.swept:
         page.say("Its parts share a roll, so the whole rule is followed in one sweep.")
         sweep.turns(page, plan.swept, context)
@@ -45,21 +45,21 @@ def _cases(page: Page, plan: Cases, context: Context) -> None:
 _BY_OUTCOME = _saying("It follows outcome by outcome from {}.")
 
 
-def _sum(page: Page, plan: joins.Sum, context: Context) -> None:
+def _sum(page: Page, plan: joins.Sum, context: StepContext) -> None:
     law = context.record.law
     page.say(f"The parts are independent ({context.earlier}), so their generating functions multiply.")
     if isinstance(law, Counts) and not context.record.cuts and is_numeric(law):
-        page.math(same("G(x) ="), *page.polynomial(sorted(law.ways.items())))
+        page.math(literal("G(x) ="), *page.polynomial(sorted(law.ways.items())))
 
 
-def _ratio(page: Page, plan: Plan, context: Context) -> None:
+def _ratio(page: Page, plan: Plan, context: StepContext) -> None:
     if isinstance(context.record.law, Counts):
         page.say("Only finitely many ways to explode stay below the values that are asked about, and those are added.")
     else:
         page.say("Its generating function is a ratio of polynomials, built from that of one die.")
 
 
-WRITERS: dict[type[Plan], Writer] = {
+WRITERS: dict[type[Plan], StepWriter] = {
     binomial_plans.BinomialTerms: binomial.hits,
     binomial_plans.BinomialTails: binomial.hits,
     binomial_plans.RankedDie: binomial.ranked_die,

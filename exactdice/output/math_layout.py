@@ -1,6 +1,6 @@
 """An expression as a mathematician writes it: 1 first, probabilities as bases, long ones broken over lines.
 
-SymPy's printers turn (1/2)**n into 2**(-n) and put -(5/6)**n before 1, so the layout is done here. This class writes
+SymPy's printers turn (1/2)**n into 2**(-n) and put -(5/6)**n before 1, so the layout is done here. `TextWriter` writes
 plain text; its subclasses change the signs for LaTeX and for Python.
 """
 
@@ -16,9 +16,9 @@ from exactdice.algebra.rationals import written
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, Power
 from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm
 
-# Prices, in seconds unless the name or the comment says otherwise.
-_FORMULA_WRITE_TERM = 6e-4
+_TERM_WRITTEN = 6e-4  # Seconds to order and write one term of a sum.
 
+# How tightly a piece holds together, from loose to tight. It needs brackets where a higher level is wanted.
 SUM, PRODUCT, POWER, ATOM = range(4)
 _LETTERS = {"binomial": "C", "Stirling": "S"}
 
@@ -30,8 +30,10 @@ _ROUNDED_SHARE = 0.55
 
 
 class Box(NamedTuple):
+    """A written expression, with what its neighbours need to know of it."""
+
     text: str
-    level: int  # How tightly it holds together.
+    level: int  # SUM, PRODUCT, POWER or ATOM.
     width: float  # In digits.
 
 
@@ -44,7 +46,7 @@ def _followed(line: Box, joint: str, box: Box) -> Box:
     return Box(line.text + joint + box.text, SUM, line.width + min(len(joint), 3) + box.width)
 
 
-def _order(term: Expr) -> tuple[object, ...]:
+def _place_in_sum(term: Expr) -> tuple[object, ...]:
     """Terms without powers come first, by falling degree; then falling bases, and falling exponents."""
     # Bases and exponents are compared at large values of the parameters.
     sample = {symbol: sympy.Integer(1000 - i) for i, symbol in enumerate(sorted(term.free_symbols, key=str))}
@@ -79,13 +81,13 @@ class _Summand(NamedTuple):
 
 def _summands(expr: Expr) -> list[_Summand]:
     """A sum opens with a term that is added, if it has one."""
-    limits.spend(len(expr.args) * _FORMULA_WRITE_TERM)
-    found = [_summand(term, alone=not expr.is_Add) for term in sorted(sympy.Add.make_args(expr), key=_order)]
-    opening = next((place for place, summand in enumerate(found) if not summand.subtracted), 0)
-    if opening == len(found) - 1 and len(expr.free_symbols) == 1 and not expr.has(sympy.Function):
-        return found[::-1]  # A polynomial that opens with its constant rises from there.
-    found.insert(0, found.pop(opening))
-    return found
+    limits.spend(len(expr.args) * _TERM_WRITTEN)
+    summands = [_summand(term, alone=not expr.is_Add) for term in sorted(sympy.Add.make_args(expr), key=_place_in_sum)]
+    opening = next((place for place, summand in enumerate(summands) if not summand.subtracted), 0)
+    if opening == len(summands) - 1 and len(expr.free_symbols) == 1 and not expr.has(sympy.Function):
+        return summands[::-1]  # A polynomial that opens with its constant rises from there.
+    summands.insert(0, summands.pop(opening))
+    return summands
 
 
 def _summand(term: Expr, alone: bool) -> _Summand:
@@ -110,33 +112,40 @@ class _Factors(NamedTuple):
 
 
 def _factors_of(term: Expr) -> _Factors:
-    found = _Factors([], [], [])
+    above, below, trailing = [], [], []
     for factor in sympy.Mul.make_args(term):
         if factor.is_Rational:
             if factor.p != 1:
-                found.above.append(sympy.Integer(factor.p))
+                above.append(sympy.Integer(factor.p))
             if factor.q != 1:
-                found.below.append(sympy.Integer(factor.q))
+                below.append(sympy.Integer(factor.q))
         elif factor.is_Pow and factor.exp.is_negative:
-            found.below.append(1 / factor)
+            below.append(1 / factor)
         elif isinstance(factor, Power | sympy.binomial | sympy.Sum | Coefficient | SeriesTerm | ResidueSum):
-            found.trailing.append(factor)
+            trailing.append(factor)
         else:
-            found.above.append(factor)
-    if any(isinstance(factor, sympy.binomial) for factor in found.below):
-        # Hands over hands are one quotient.
-        found.above.extend(factor for factor in found.trailing if isinstance(factor, sympy.binomial))
-        found.trailing[:] = [factor for factor in found.trailing if factor not in found.above]
-    return _Factors(*(sorted(factors, key=_place_in_product) for factors in found))
+            above.append(factor)
+    if any(isinstance(factor, sympy.binomial) for factor in below):
+        # Binomial coefficients over binomial coefficients, as for hands of cards, make one quotient.
+        above += [factor for factor in trailing if isinstance(factor, sympy.binomial)]
+        trailing = [factor for factor in trailing if factor not in above]
+    return _Factors(*(sorted(factors, key=_place_in_product) for factors in (above, below, trailing)))
 
 
-class Writer:
-    line: float = 92
+class TextWriter:
+    """Writes expressions as plain text. A part that is too long gets a letter, which is none of those `taken`.
+
+    >>> n = sympy.Symbol("n")
+    >>> TextWriter(["n"]).box(1 - Power(sympy.Rational(5, 6), n)).text
+    '1 - (5/6)^n'
+    """
+
+    line: float = 92  # The width of a line, in digits.
     times = "* "  # Opens a line that goes on with a product.
 
     def __init__(self, taken: Sequence[str]) -> None:
         self.taken = set(taken)
-        self.abbreviated: list[tuple[Expr, Expr]] = []
+        self.abbreviated: list[tuple[Expr, Expr]] = []  # Each letter with what it stands for.
 
     def name(self, name: str) -> Box:
         return boxed(name)
@@ -175,17 +184,20 @@ class Writer:
         return [*signs, *self.factors(term)]
 
     def coefficient(self, dice: Expr, size: Expr, sides: Expr) -> list[Box]:
+        """The coefficient of x^dice in (1 + x + ... + x^(size-1)/(size-1)!)^sides."""
         x, i = self.fresh("xyz"), self.fresh("ijl")
         inner = self.product(self.summation(Power(x, i) / sympy.factorial(i), [(i, sympy.S.Zero, size - 1)]))
         taken = self.box(Power(x, dice))
         return [Box(f"[{taken.text}]", ATOM, taken.width + 2), self.power(inner, self.box(sides))]
 
     def series_term(self, function: Expr, index: Expr) -> list[Box]:
+        """The coefficient of x^index in the function's power series."""
         x = sympy.Symbol("z" if "x" in self.taken else "x")
         taken = self.box(Power(x, index) if index.free_symbols else x**index)
         return [Box(f"[{taken.text}]", ATOM, taken.width + 2), self.tight(self.fitted(function(x)), PRODUCT)]
 
     def residue_sum(self, function: Expr, count: Expr, modulus: Expr, residue: Expr) -> list[Box]:
+        """The sum of the coefficients of function(x)^count at the powers that leave this residue, by roots of unity."""
         root, j = self.root_of_unity(modulus), sympy.Symbol("i" if "j" in self.taken else "j")
         term = Power(root, -residue * j) * Power(sympy.together(function(Power(root, j))), count)
         return [
@@ -195,12 +207,19 @@ class Writer:
 
     def root_of_unity(self, order: Expr) -> Expr:
         meaning = sympy.Function("exp")(2 * sympy.Symbol("pi") * sympy.Symbol("i") / order)
-        letter = next((own for own, earlier in self.abbreviated if earlier == meaning), None)
-        if letter is None:
-            self.abbreviated.append((letter := self.fresh("wuq"), meaning))
+        return self._letter_for(meaning, "wuq")
+
+    def _letter_for(self, meaning: Expr, letters: str) -> Expr:
+        """The letter that stands for it already, or else a new one."""
+        for letter, earlier in self.abbreviated:
+            if earlier == meaning:
+                return letter
+        letter = self.fresh(letters)
+        self.abbreviated.append((letter, meaning))
         return letter
 
     def fresh(self, letters: str) -> Expr:
+        """The first of the letters that is not taken. After them come the same with _1, _2 and so on."""
         names = (f"{letter}_{i}" if i else letter for i in range(10**6) for letter in letters)
         name = next(name for name in names if name not in self.taken)
         self.taken.add(name)
@@ -217,10 +236,7 @@ class Writer:
             return box
         # The letters that its own parts took on the way are free again.
         self.abbreviated, self.taken = abbreviated, taken
-        letter = next((own for own, meaning in self.abbreviated if meaning == expr), None)
-        if letter is None:
-            self.abbreviated.append((letter := self.fresh("ABDEFGH"), expr))
-        return self.box(letter)
+        return self.box(self._letter_for(expr, "ABDEFGH"))
 
     def product(self, boxes: Sequence[Box]) -> Box:
         if len(boxes) < 2:
@@ -239,7 +255,9 @@ class Writer:
             if isinstance(part, sympy.Sum):
                 # A summation sign reaches to the end of the product, so any but the last needs brackets.
                 inner = self.summation(part.function, part.limits[::-1])
-                boxes += inner if part is parts.trailing[-1] else [self.brackets(self.fitted(part))]
+                if part is not parts.trailing[-1]:
+                    inner = [self.brackets(self.fitted(part))]
+                boxes += inner
             elif isinstance(part, Coefficient):
                 boxes += self.coefficient(*part.args)
             elif isinstance(part, SeriesTerm):
@@ -262,6 +280,7 @@ class Writer:
         return [self.tight(self.fitted(part), POWER) for part in above]
 
     def single(self, expr: Expr) -> Box:
+        """One factor of a product."""
         if expr.is_Integer:
             return boxed(written(int(expr)))
         if expr is sympy.E:
@@ -281,15 +300,16 @@ class Writer:
         return self.call(type(expr).__name__, *(self.fitted(arg, _ARGUMENT_SHARE) for arg in expr.args))
 
     def box(self, expr: Expr) -> Box:
+        """The expression on one line."""
         first, *others = _summands(expr)
-        found = self.product(self.factors(first.size))
+        line = self.product(self.factors(first.size))
         if first.subtracted:
-            found = Box(f"-{found.text}", SUM, found.width + 1)
+            line = Box(f"-{line.text}", SUM, line.width + 1)
         for summand in others:
             box = self.product(self.factors(summand.size))
             sign = "-" if summand.subtracted else "+"
-            found = Box(f"{found.text} {sign} {box.text}", SUM, found.width + 3 + box.width)
-        return found
+            line = Box(f"{line.text} {sign} {box.text}", SUM, line.width + 3 + box.width)
+        return line
 
     def lines(self, expr: Expr, opening: str = "") -> list[Box]:
         """The expression, broken between terms, and within a term only if that is longer than a line."""
@@ -329,7 +349,8 @@ class Writer:
         while done < len(self.abbreviated):
             letter, meaning = self.abbreviated[done]
             done += 1
-            yield from self.lines(meaning, f"{self.words('where' if done == 1 else 'and')} {self.box(letter).text} = ")
+            word = self.words("where" if done == 1 else "and")
+            yield from self.lines(meaning, f"{word} {self.box(letter).text} = ")
 
     def words(self, text: str) -> str:
         return text

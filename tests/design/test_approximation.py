@@ -1,3 +1,5 @@
+"""The normal approximation, its continuity correction and its Berry-Esseen bound."""
+
 import json
 from fractions import Fraction
 from statistics import NormalDist

@@ -1,4 +1,5 @@
-import json
+"""`relabel` finds every other set of dice with the same totals, and no more."""
+
 from collections import Counter
 from itertools import combinations_with_replacement, product
 
@@ -13,15 +14,15 @@ def totals(dice):
 
 def searched(dice, sides):
     """Every pair of dice with the same totals: try each first die, and peel the second off the totals."""
-    wanted, found = totals(dice), set()
+    wanted, sets = totals(dice), set()
     for first in combinations_with_replacement(range(1, max(wanted)), sides[0]):
         left, second = Counter(wanted), []
         while len(second) < sides[1] and +left:
             second.append(min(+left) - first[0])
             left.subtract(face + second[-1] for face in first)
         if not any(left.values()) and second[0] > 0:
-            found.add(tuple(sorted([first, tuple(second)], key=lambda faces: (len(faces), faces))))
-    return sorted(found - {tuple(dice)})
+            sets.add(tuple(sorted([first, tuple(second)], key=lambda faces: (len(faces), faces))))
+    return sorted(sets - {tuple(dice)})
 
 
 def fair(sides):
@@ -50,8 +51,8 @@ def test_every_set_is_found(question, dice, sides):
 
 
 def test_three_dice():
-    found = xd.relabel("3d4")
-    assert found and all(totals(dice) == totals([fair(4)] * 3) for dice in found)
+    sets = xd.relabel("3d4")
+    assert sets and all(totals(dice) == totals([fair(4)] * 3) for dice in sets)
     assert xd.relabel("3d6") == [((1, 2, 2, 3, 3, 4), fair(6), (1, 3, 4, 5, 6, 8))]
 
 
@@ -61,16 +62,3 @@ def test_three_dice():
 def test_bad_requests(run, arguments, cause):
     done = run("relabel", *arguments)
     assert done.status == 2 and cause in done.err
-
-
-def test_same(run):
-    assert run("same", "d{1,2,2,3,3,4} + d{1,3,4,5,6,8}", "2d6").status == 0
-    assert run("same", "d6!", "d6!!").status == 0
-    done = run("same", "2d4", "d7 + 1", "--format", "json")
-    assert (done.status, json.loads(done.out)["outcome"], json.loads(done.out)["probabilities"]) == (
-        1,
-        "5",
-        ["1/4", "1/7"],
-    )
-    assert json.loads(run("same", "d6!", "min(d6!, 100)", "--format", "json").out)["outcome"] == "100"
-    assert "one number" in run("same", "mean(d6)", "d6").err

@@ -1,3 +1,5 @@
+"""`solve` finds the least value that reaches a target, and bisects only where that is sound."""
+
 import json
 from contextlib import suppress
 from fractions import Fraction

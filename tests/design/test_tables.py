@@ -1,3 +1,5 @@
+"""Tables over ranges and of several questions: their values, styles and refusals."""
+
 import csv
 import io
 import json
@@ -25,8 +27,8 @@ def test_the_grid_has_the_same_figures_in_every_format(run, name):
     expected = [
         f"{float(100 * p):.5f}%" if (p := of_a_kind(k, n)) else "--" for k in range(2, 11) for n in range(3, 11)
     ]
-    found = re.findall(r"[0-9]+\.[0-9]{5}%|(?<!-)--(?!-)", out)
-    assert found == expected
+    figures = re.findall(r"[0-9]+\.[0-9]{5}%|(?<!-)--(?!-)", out)
+    assert figures == expected
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+"""The working that `explain` shows for each method."""
+
 import json
 import re
 from itertools import combinations_with_replacement, permutations

@@ -1,3 +1,5 @@
+"""The kind of chart that each table gets, and the files that are written."""
+
 import sys
 from pathlib import Path
 

@@ -1,8 +1,8 @@
-"""AnyDice's own known faults. A program that meets one keeps its intended meaning here, and gets a note."""
+"""AnyDice's known faults. A program that meets one keeps its intended meaning here, and gets a note."""
 
 from collections.abc import Iterable, Sequence
 
-from exactdice.importers.anydice.dice import Dice, Value
+from exactdice.importers.anydice.values import DicePool, Value
 
 # Sources differ on whether AnyDice's numbers are doubles or have 64 bits. Up to here, both are exact.
 LARGEST_SAFE = 2**53
@@ -18,7 +18,7 @@ UNEVEN_DICE = (
 _AT_MOST_SEQUENCE = (
     "`die <= sequence` compares the die with the sequence's sum; AnyDice would differ, since it has a fault there"
 )
-_EMPTY_DIE = (
+_BESIDE_EMPTY_DIE = (
     "the empty die counts as 0 beside `+`, `-` and `|`; "
     "AnyDice may differ, since it treats the empty die unevenly with sequences and pools"
 )
@@ -38,29 +38,30 @@ def is_large(numbers: Iterable[int]) -> bool:
 
 def of_operation(sign: str, left: Value, right: Value, result: Value) -> str | None:
     """The note for the fault that this use of an operator meets, if any."""
-    if sign == "<=" and isinstance(left, Dice) and isinstance(right, tuple) and left.one.ways:
+    if sign == "<=" and isinstance(left, DicePool) and isinstance(right, tuple) and not left.is_empty:
         return _AT_MOST_SEQUENCE
     if (_is_empty_die(left) or _is_empty_die(right)) and _mishandles_empty_die(sign, left, right):
-        return _EMPTY_DIE
+        return _BESIDE_EMPTY_DIE
     if sign == "^" and isinstance(left, int) and isinstance(right, int) and right < 0:
         return _NEGATIVE_POWER
-    if isinstance(result, Dice):
-        return OVERFLOW if is_large(result.one.ways) else None
+    if isinstance(result, DicePool):
+        return OVERFLOW if is_large(result.one_die.ways) else None
     return OVERFLOW if isinstance(result, int) and abs(result) > LARGEST_SAFE else None
 
 
 def are_weighted_wrongly(kinds: str, arguments: Sequence[Value]) -> bool:
-    totals = [value.total for kind, value in zip(kinds, arguments) if kind == "n" and isinstance(value, Dice)]
+    """Whether two or more `:n` parameters take dice whose outcomes are not equally likely."""
+    totals = [value.total for kind, value in zip(kinds, arguments) if kind == "n" and isinstance(value, DicePool)]
     return sum(len(set(total.ways.values())) > 1 for total in totals) > 1
 
 
 def _is_empty_die(value: Value) -> bool:
-    return isinstance(value, Dice) and not value.one.ways
+    return isinstance(value, DicePool) and value.is_empty
 
 
 def _mishandles_empty_die(sign: str, left: Value, right: Value) -> bool:
     if sign == "d":
-        return isinstance(left, Dice)  # AnyDice gets an empty die that does not count as 0.
+        return isinstance(left, DicePool)  # AnyDice gets an empty die that does not count as 0.
     if isinstance(left, tuple) or isinstance(right, tuple):
         return sign in ("+", "|")
-    return sign in ("+", "-", "|") and any(isinstance(side, Dice) and side.count > 1 for side in (left, right))
+    return sign in ("+", "-", "|") and any(isinstance(side, DicePool) and side.count > 1 for side in (left, right))

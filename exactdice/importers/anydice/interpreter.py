@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from itertools import product
-from math import prod
-from typing import Any, NamedTuple, assert_never
+from typing import NamedTuple, assert_never
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.errors import DiceError, pointing_at
 from exactdice.importers.anydice import faults, operators, tree
-from exactdice.importers.anydice.dice import (
-    NOTHING,
-    Dice,
-    Mixture,
+from exactdice.importers.anydice.cases import over_cases
+from exactdice.importers.anydice.library import LIBRARY
+from exactdice.importers.anydice.state import RunState
+from exactdice.importers.anydice.values import (
+    EMPTY_DIE,
+    DicePool,
     ProgramError,
     Value,
     as_law,
@@ -21,56 +21,49 @@ from exactdice.importers.anydice.dice import (
     die_of,
     rolled,
 )
-from exactdice.importers.anydice.library import LIBRARY, Settings
 
 Scope = dict[str, Value]
 Evaluate = Callable[[Scope], Value]
 Execute = Callable[[Scope], Value | None]  # It gives a function's result, once that is reached.
+
 _STEP = 3e-7  # Seconds for each part of a statement.
+_BUILT_IN_CALL = 10 * _STEP
+_LISTED_MEMBER = 3e-8  # Seconds to put one member into a sequence.
 _MOST_REMEMBERED = 50_000
 _MOST_OUTPUTS = 5000
 _LONGEST_SEQUENCE = 5_000_000
 
 
-class _Function(NamedTuple):
+class _CompiledFunction(NamedTuple):
     names: list[str]
     kinds: str
     body: Execute
-    seconds: float
-    remembers: bool  # It makes calls and assigns nothing, so a case's result depends only on what it can read.
+    seconds: float  # For one case.
+    is_remembered: bool  # It makes calls and assigns nothing, so a case's result depends only on what it can read.
     assigned: list[int]  # The places of the parameters that it assigns to.
 
 
 def _nodes(part: object) -> Iterator[object]:
+    """A part of the syntax tree, and all the parts within it."""
     if isinstance(part, tuple | list):
         yield part
         for inner in part:
             yield from _nodes(inner)
 
 
-def _fitted(kind: str, value: Value) -> Value:
-    """An argument as its parameter takes it. Dice for `n` or `s` stay, to be expanded."""
-    if isinstance(value, Dice) or kind == "?":
-        return value
-    if kind == "s":
-        return (value,) if isinstance(value, int) else value
-    # The sum of a sequence is a die with one face, so the result of the call is a die too.
-    return value if kind == "n" and isinstance(value, int) else Dice(as_law(value))
-
-
 class Interpreter:
     def __init__(self, text: str) -> None:
-        self.text, self.settings, self.depth = text, Settings(), 0
-        self.functions: dict[tree.Signature, _Function] = {}
+        self.text, self.state, self.depth = text, RunState(), 0
+        self.functions: dict[tree.Signature, _CompiledFunction] = {}
         self.outer_names: set[str] = set()  # Those that some function reads from its callers.
-        self.known: dict[tuple[object, ...], Value] = {}
+        self.case_results: dict[tuple[object, ...], Value] = {}
         self.outputs: list[tuple[str, Counts]] = []
 
     def error(self, at: int, problem: object) -> DiceError:
         return pointing_at(self.text, at, str(problem))
 
     def note(self, text: str) -> None:
-        self.settings.notes[text] = None
+        self.state.notes[text] = None
 
     def _check_size(self, numbers: Iterable[int]) -> None:
         if faults.is_large(numbers):
@@ -78,7 +71,7 @@ class Interpreter:
 
     def expression(self, node: tree.Expression) -> Evaluate:
         match node:
-            case tree.Number(value):
+            case tree.NumberLiteral(value):
                 self._check_size([value])
                 return lambda scope: value
             case tree.Variable():
@@ -88,8 +81,8 @@ class Interpreter:
                 return lambda scope: operators.unary(sign, inner(scope))
             case tree.Binary():
                 return self._binary(node)
-            case tree.Listing():
-                return self._listing(node)
+            case tree.SequenceLiteral():
+                return self._sequence(node)
             case tree.Call():
                 return self._call(node)
         assert_never(node)
@@ -107,14 +100,14 @@ class Interpreter:
 
     def _binary(self, node: tree.Binary) -> Evaluate:
         sign, left, right = node.sign, self.expression(node.left), self.expression(node.right)
-        on_numbers, settings = operators.ON_NUMBERS.get(sign), self.settings
+        on_numbers, state = operators.ON_NUMBERS.get(sign), self.state
         largest = faults.LARGEST_SAFE
 
         def value(scope: Scope) -> Value:
             a, b = left(scope), right(scope)
             try:
                 if sign == "@":
-                    return operators.selected(a, b, settings.highest_first)
+                    return operators.selected(a, b, state)
                 if on_numbers is None:
                     result: Value = rolled(a, b)
                 elif type(a) is int and type(b) is int:
@@ -132,17 +125,20 @@ class Interpreter:
 
         return value
 
-    def _listing(self, node: tree.Listing) -> Evaluate:
-        members = [[None if part is None else self.expression(part) for part in member] for member in node.members]
+    def _optional(self, node: tree.Expression | None) -> Evaluate | None:
+        return None if node is None else self.expression(node)
+
+    def _sequence(self, node: tree.SequenceLiteral) -> Evaluate:
+        parts = [list(map(self._optional, member)) for member in node.members]
 
         def number(value: Value) -> int:
-            if isinstance(value, Dice):
+            if isinstance(value, DicePool):
                 raise self.error(node.at, "a range or a number of repeats cannot be a die")
             return as_number(value)
 
         def value(scope: Scope) -> Value:
-            found: list[int] = []
-            for first, last, times in members:
+            members: list[int] = []
+            for first, last, times in parts:
                 assert first
                 item = first(scope)
                 items: Sequence[int]
@@ -150,20 +146,24 @@ class Interpreter:
                     start, stop = number(item), number(last(scope)) + 1
                     limits.check(stop - start, _LONGEST_SEQUENCE, "members of a sequence")
                     items = range(start, stop)
-                elif isinstance(item, Dice):
+                elif isinstance(item, DicePool):
                     items = sorted(item.total.ways)
                 else:
                     items = (item,) if isinstance(item, int) else item
                 repeats = number(times(scope)) if times else 1
-                limits.check(len(found) + max(len(items), 1) * repeats, _LONGEST_SEQUENCE, "members of a sequence")
-                found += list(items) * max(repeats, 0)
-            limits.spend(len(found) * 3e-8)
-            return tuple(found)
+                limits.check(len(members) + max(len(items), 1) * repeats, _LONGEST_SEQUENCE, "members of a sequence")
+                members += list(items) * max(repeats, 0)
+            limits.spend(len(members) * _LISTED_MEMBER)
+            return tuple(members)
 
         return value
 
     def _call(self, node: tree.Call) -> Evaluate:
         arguments, built_in = list(map(self.expression, node.arguments)), LIBRARY.get(node.signature)
+
+        def run_built_in(case: Sequence[Value]) -> Value:
+            assert built_in
+            return built_in.run(self.state, *case)
 
         def value(scope: Scope) -> Value:
             given = [argument(scope) for argument in arguments]
@@ -171,16 +171,16 @@ class Interpreter:
                 return self._called(function, given, scope)
             if built_in is None:
                 raise self.error(node.at, f"there is no function [{' '.join(node.signature)}]")
-            return self._expanded(built_in.kinds, given, lambda case: built_in.run(self.settings, *case), 10 * _STEP)
+            return over_cases(built_in.kinds, given, run_built_in, _BUILT_IN_CALL, self.state)
 
         return value
 
-    def _called(self, function: _Function, given: list[Value], scope: Scope) -> Value:
-        if self.depth >= (most := self.settings.function_depth):
+    def _called(self, function: _CompiledFunction, given: list[Value], scope: Scope) -> Value:
+        if self.depth >= (most := self.state.function_depth):
             self.note(f'calls were cut off at "maximum function depth" {most}, as in AnyDice')
-            return Dice(NOTHING)
+            return DicePool(EMPTY_DIE)
         # A function sees its caller's variables. What it assigns lasts from case to case, and no longer.
-        own, names, body = dict(scope), function.names, function.body
+        variables, names, body = dict(scope), function.names, function.body
 
         last_case: Sequence[Value] = ()
         if faults.are_weighted_wrongly(function.kinds, given):
@@ -190,52 +190,33 @@ class Interpreter:
             nonlocal last_case
             for place in function.assigned:
                 # AnyDice sets a parameter afresh only when its argument moves on to another outcome.
-                if last_case and last_case[place] == case[place] != own[names[place]]:
+                if last_case and last_case[place] == case[place] != variables[names[place]]:
                     self.note(faults.leak_of(names[place]))
             last_case = case
-            own.update(zip(names, case))
-            result = body(own)
+            variables.update(zip(names, case))
+            result = body(variables)
             if result is None:
                 self.note(faults.NO_RESULT)
-                return Dice(NOTHING)
+                return DicePool(EMPTY_DIE)
             return result
 
         def remembered(case: Sequence[Value]) -> Value:
-            key = (setting, *case)
-            if key not in self.known:
-                if len(self.known) > _MOST_REMEMBERED:
-                    self.known.clear()
-                self.known[key] = run(case)
-            return self.known[key]
+            key = (surroundings, *case)
+            if key not in self.case_results:
+                if len(self.case_results) > _MOST_REMEMBERED:
+                    self.case_results.clear()
+                self.case_results[key] = run(case)
+            return self.case_results[key]
 
-        if function.remembers:
-            setting = (body, self.depth, *(scope.get(name) for name in self.outer_names if name not in names))
+        run_case = run
+        if function.is_remembered:
+            run_case = remembered
+            surroundings = (body, self.depth, *(scope.get(name) for name in self.outer_names if name not in names))
         self.depth += 1
         try:
-            return self._expanded(function.kinds, given, remembered if function.remembers else run, function.seconds)
+            return over_cases(function.kinds, given, run_case, function.seconds, self.state)
         finally:
             self.depth -= 1
-
-    def _expanded(self, kinds: str, given: list[Value], run: Callable[[Sequence[Any]], Value], seconds: float) -> Value:
-        values = list(map(_fitted, kinds, given))
-        if not any(kind in "ns" and isinstance(value, Dice) for kind, value in zip(kinds, values)):
-            limits.spend(seconds)
-            return run(values)
-        cases = [self._cases(kind, value) for kind, value in zip(kinds, values)]
-        limits.spend(prod(map(len, cases)) * seconds)
-        mixture = Mixture()
-        # The first parameter varies fastest.
-        backwards = [product(*([case[side] for case in own] for own in reversed(cases))) for side in (0, 1)]
-        for case, weights in zip(*backwards):
-            mixture.add(run(case[::-1]), prod(weights))
-        return mixture.dice()
-
-    def _cases(self, kind: str, value: Value) -> Sequence[tuple[Any, Any]]:
-        if not isinstance(value, Dice) or kind not in "ns":
-            return [(value, 1)]
-        if kind == "n":
-            return sorted(value.total.ways.items())
-        return value.rolls(self.settings.highest_first and value.count > 1)
 
     def block(self, statements: list[tree.Statement]) -> Execute:
         steps = list(map(self._statement, statements))
@@ -255,24 +236,24 @@ class Interpreter:
             case tree.Assignment(name, value):
                 evaluate = self.expression(value)
                 return lambda scope: scope.__setitem__(name, evaluate(scope))
-            case tree.Result(value):
+            case tree.ResultStatement(value):
                 return self.expression(value)
             case tree.If():
                 return self._if(node)
             case tree.Loop():
                 return self._loop(node)
-            case tree.Definition():
+            case tree.FunctionDefinition():
                 return self._definition(node)
-            case tree.Output():
+            case tree.OutputStatement():
                 return self._output(node)
-            case tree.Setting():
+            case tree.SetStatement():
                 return self._setting(node)
         assert_never(node)
 
-    def _definition(self, node: tree.Definition) -> Execute:
+    def _definition(self, node: tree.FunctionDefinition) -> Execute:
         parts = list(_nodes(node.body))
         kinds = set(map(type, parts))
-        remembers = tree.Call in kinds and kinds.isdisjoint({tree.Assignment, tree.Loop})
+        is_remembered = tree.Call in kinds and kinds.isdisjoint({tree.Assignment, tree.Loop})
         self.outer_names |= {part.name for part in parts if isinstance(part, tree.Variable)} - set(node.names)
         # Only some of a body's branches run in any one case.
         seconds = _STEP * (5 + len(parts) / 6)
@@ -280,11 +261,11 @@ class Interpreter:
         # Of two parameters with one name, AnyDice reads the first.
         names = [name if name not in node.names[:place] else "" for place, name in enumerate(node.names)]
         assigned = [place for place, name in enumerate(names) if name in targets]
-        function = _Function(names, node.kinds, self.block(node.body), seconds, remembers, assigned)
+        function = _CompiledFunction(names, node.kinds, self.block(node.body), seconds, is_remembered, assigned)
 
         def run(scope: Scope) -> None:
             self.functions[node.signature] = function
-            self.known.clear()
+            self.case_results.clear()
 
         return run
 
@@ -302,11 +283,8 @@ class Interpreter:
         return run
 
     def _loop(self, node: tree.Loop) -> Execute:
-        over, body, seconds = (
-            self.expression(node.over),
-            self.block(node.body),
-            _STEP * len(list(_nodes(node.body))) / 3,
-        )
+        over, body = self.expression(node.over), self.block(node.body)
+        seconds = _STEP * len(list(_nodes(node.body))) / 3
 
         def run(scope: Scope) -> Value | None:
             members = over(scope)
@@ -320,33 +298,32 @@ class Interpreter:
 
         return run
 
-    def _output(self, node: tree.Output) -> Execute:
+    def _output(self, node: tree.OutputStatement) -> Execute:
         value = self.expression(node.value)
 
         def run(scope: Scope) -> None:
-            found = value(scope)
-            law = die_of(found).total if isinstance(found, tuple) else as_law(found)
+            result = value(scope)
+            law = die_of(result).total if isinstance(result, tuple) else as_law(result)
             name = f"output {len(self.outputs) + 1}" if node.name is None else node.name
-            name = re.sub(r"\[([A-Z_]+)\]", lambda own: _shown(scope[own[1]]) if own[1] in scope else own[0], name)
             self._check_size(law.ways)
-            self.outputs.append((name, law))
+            self.outputs.append((_with_variables(name, scope), law))
             limits.check(len(self.outputs), _MOST_OUTPUTS, "outputs")
 
         return run
 
-    def _setting(self, node: tree.Setting) -> Execute:
+    def _setting(self, node: tree.SetStatement) -> Execute:
         written = node.value
         evaluate = (lambda scope: written) if isinstance(written, str) else self.expression(written)
 
         def run(scope: Scope) -> None:
-            self.known.clear()
+            self.case_results.clear()
             match node.name, evaluate(scope):
                 case "position order", ("highest first" | "lowest first") as order:
-                    self.settings.highest_first = order == "highest first"
+                    self.state.highest_first = order == "highest first"
                 case "explode depth", int(depth) if depth >= 0:
-                    self.settings.explode_depth = depth
+                    self.state.explode_depth = depth
                 case "maximum function depth", int(depth) if depth >= 0:
-                    self.settings.function_depth = depth
+                    self.state.function_depth = depth
                 case _:
                     raise self.error(
                         node.at,
@@ -357,11 +334,27 @@ class Interpreter:
         return run
 
 
+def _with_variables(name: str, scope: Scope) -> str:
+    """The name of an output, with the values of the variables that it mentions.
+
+    >>> _with_variables("best [N] of [M]", {"N": 2})
+    'best 2 of [M]'
+    """
+
+    def replacement(mention: re.Match[str]) -> str:
+        variable = mention[1]
+        return _shown(scope[variable]) if variable in scope else mention[0]
+
+    return re.sub(r"\[([A-Z_]+)\]", replacement, name)
+
+
 def _shown(value: Value) -> str:
     if isinstance(value, tuple):
         return f"{{{', '.join(map(str, value))}}}"
     if isinstance(value, int):
         return str(value)
-    sides = len(value.one.ways)
-    is_plain = value.one.ways == dict.fromkeys(range(1, sides + 1), 1)
-    return f"{value.count if value.count != 1 else ''}d{sides if is_plain else '{?}'}"
+    sides = len(value.one_die.ways)
+    count = "" if value.count == 1 else value.count
+    if value.one_die.ways == dict.fromkeys(range(1, sides + 1), 1):
+        return f"{count}d{sides}"
+    return f"{count}d{{?}}"

@@ -2,84 +2,83 @@
 
 from collections import Counter
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra import counts
-from exactdice.importers.anydice.dice import Dice, Mixture, Value, as_law
-from exactdice.importers.anydice.operators import applied, selected
+from exactdice.importers.anydice.operators import applied
+from exactdice.importers.anydice.state import RunState
 from exactdice.importers.anydice.tree import Signature
+from exactdice.importers.anydice.values import DicePool, Mixture, Value, as_law
 
-
-@dataclass
-class Settings:
-    highest_first: bool = True
-    explode_depth: int = 2
-    function_depth: int = 10
-    notes: dict[str, None] = field(default_factory=dict)
+_EXPLODED_OUTCOME = 1e-6  # Seconds for each outcome of the die, at each depth.
 
 
 class BuiltIn(NamedTuple):
-    kinds: str
-    run: Callable[..., Value]  # It takes the settings first.
+    kinds: str  # As in `tree.FunctionDefinition`.
+    run: Callable[..., Value]  # It takes the state of the run first.
 
 
 def _members(value: Value) -> tuple[int, ...]:
-    assert not isinstance(value, Dice)
+    assert not isinstance(value, DicePool)
     return (value,) if isinstance(value, int) else value
 
 
-def _count(settings: Settings, wanted: tuple[int, ...], within: Value) -> Value:
-    if not isinstance(within, Dice):
+def _count(state: RunState, wanted: tuple[int, ...], within: Value) -> Value:
+    if not isinstance(within, DicePool):
         return sum(map(_members(within).count, wanted))
     # Each die scores by itself, so no roll is listed.
-    return Dice(Dice(within.one.mapped(Counter(wanted).__getitem__), within.count).total)
+    scores = within.one_die.mapped(Counter(wanted).__getitem__)
+    return DicePool(DicePool(scores, within.count).total)
 
 
-def _contains(settings: Settings, within: Value, wanted: int) -> Value:
-    return applied(">", _count(settings, (wanted,), within), 0)
+def _contains(state: RunState, within: Value, wanted: int) -> Value:
+    return applied(">", _count(state, (wanted,), within), 0)
 
 
-def _explode(settings: Settings, dice: Dice) -> Value:
-    law = found = dice.total
+def _explode(state: RunState, dice: DicePool) -> Value:
+    """The highest total is rolled again and added, up to the depth. Each round puts one more roll in front."""
+    law = exploded = dice.total
     if not law.ways:
         return dice
     top = max(law.ways)
-    for _ in range(settings.explode_depth):
+    for _ in range(state.explode_depth):
         mixture = Mixture()
-        limits.spend(len(law.ways) * 1e-6)
+        limits.spend(len(law.ways) * _EXPLODED_OUTCOME)
         for outcome, ways in law.ways.items():
-            mixture.add(Dice(found.scaled(1, top)) if outcome == top else outcome, ways)
-        found = mixture.dice().total
-    settings.notes[f'`explode` was cut off at "explode depth" {settings.explode_depth}, as in AnyDice'] = None
-    return Dice(found)
+            mixture.add(DicePool(exploded.scaled(1, top)) if outcome == top else outcome, ways)
+        exploded = mixture.dice().total
+    state.notes[f'`explode` was cut off at "explode depth" {state.explode_depth}, as in AnyDice'] = None
+    return DicePool(exploded)
 
 
-def _middle(settings: Settings, kept: int, dice: Dice) -> Value:
+def _middle(state: RunState, kept: int, dice: DicePool) -> Value:
     first = 1 + max(dice.count - kept, 0) // 2
-    return selected(tuple(range(first, first + min(kept, dice.count))), dice, highest_first=True)
+    return DicePool(state.rank_totals.of(dice, range(first, first + min(kept, dice.count))))
 
 
 def _extreme(highest: bool) -> Callable[..., Value]:
-    def run(settings: Settings, one: Value, other: Value) -> Value:
+    def run(state: RunState, one: Value, other: Value) -> Value:
         left, right = as_law(one), as_law(other)
         if not left.ways or not right.ways:
-            return Dice(right if left.ways else left)
-        found = counts.extreme(left, right, highest)
-        return Dice(found) if isinstance(one, Dice) or isinstance(other, Dice) else int(next(iter(found.ways)))
+            return DicePool(right if left.ways else left)
+        best = counts.extreme(left, right, highest)
+        if isinstance(one, DicePool) or isinstance(other, DicePool):
+            return DicePool(best)
+        [number] = best.ways
+        return int(number)
 
     return run
 
 
 def _of_two_pools(highest: bool) -> Callable[..., Value]:
-    def run(settings: Settings, kept: int, one: tuple[int, ...], other: tuple[int, ...]) -> Value:
+    def run(state: RunState, kept: int, one: tuple[int, ...], other: tuple[int, ...]) -> Value:
         return sum(sorted(one + other, reverse=highest)[: max(kept, 0)])
 
     return run
 
 
-def _maximum(settings: Settings, dice: Dice) -> Any:
+def _maximum(state: RunState, dice: DicePool) -> Any:
     return max(dice.total.ways, default=0)
 
 
@@ -88,8 +87,8 @@ _BY_WORDS = {
     "? contains ?": BuiltIn("?n", _contains),
     "count ? in ?": BuiltIn("s?", _count),
     "explode ?": BuiltIn("d", _explode),
-    "highest ? of ?": BuiltIn("nd", lambda _, kept, dice: Dice(dice.highest(kept))),
-    "lowest ? of ?": BuiltIn("nd", lambda _, kept, dice: Dice(dice.lowest(kept))),
+    "highest ? of ?": BuiltIn("nd", lambda _, kept, dice: DicePool(dice.highest(kept))),
+    "lowest ? of ?": BuiltIn("nd", lambda _, kept, dice: DicePool(dice.lowest(kept))),
     "middle ? of ?": BuiltIn("nd", _middle),
     "highest of ? and ?": BuiltIn("??", _extreme(highest=True)),
     "lowest of ? and ?": BuiltIn("??", _extreme(highest=False)),
@@ -97,6 +96,6 @@ _BY_WORDS = {
     "lowest ? of ? and ?": BuiltIn("nss", _of_two_pools(highest=False)),
     "maximum of ?": BuiltIn("d", _maximum),
     "reverse ?": BuiltIn("s", lambda _, members: members[::-1]),
-    "sort ?": BuiltIn("s", lambda settings, members: tuple(sorted(members, reverse=settings.highest_first))),
+    "sort ?": BuiltIn("s", lambda state, members: tuple(sorted(members, reverse=state.highest_first))),
 }
-LIBRARY: dict[Signature, BuiltIn] = {tuple(words.split()): own for words, own in _BY_WORDS.items()}
+LIBRARY: dict[Signature, BuiltIn] = {tuple(words.split()): built_in for words, built_in in _BY_WORDS.items()}

@@ -10,14 +10,16 @@ from exactdice.importers.anydice.tree import Expression, Statement
 # Comments count as blanks, and so do the marks of no width that editors leave.
 _BLANKS = re.compile(r"(?:\\[^\\]*\\|[\s\ufeff\u200b]|\x1a\Z)*+")
 _FOREIGN_SIGN = re.compile(r'[^a-zA-Z_0-9"{}()\[\],:;.|&!=<>+\-*/^@#?]')
-_PLAIN_SIGNS = {**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("×·", "*"), **dict.fromkeys("“”„", '"')}
-_PLAIN_SIGNS |= {"÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
+_ASCII_FOR = {**dict.fromkeys("−–—‐‑", "-"), **dict.fromkeys("×·", "*"), **dict.fromkeys("“”„", '"')}
+_ASCII_FOR |= {"÷": "/", "≤": "<=", "≥": ">=", "≠": "!="}
+# The binary operators, from the loosest to the tightest. `d` binds tighter still.
 _LEVELS = [r"[|&]", r"!=|<=|>=|[<>=]", r"[-+]", r"[*/]", r"\^", "@"]
 _VARIABLE = "[A-Z_]+"
 _DEEPEST = 60
+_MOST_DIGITS = 4000
 
 
-class Parser:
+class ProgramParser:
     def __init__(self, text: str) -> None:
         self.text, self.at, self.depth = text, 0, 0
         self.in_call = self.in_function = False
@@ -32,45 +34,47 @@ class Parser:
         if foreign := _FOREIGN_SIGN.match(self.text, self.at):
             sign = foreign[0]
             shown = f"`{sign}`" if sign.isprintable() else f"U+{ord(sign):04X}"
-            hint = f"write `{_PLAIN_SIGNS[sign]}`" if sign in _PLAIN_SIGNS else "a comment stands between backslashes"
+            hint = f"write `{_ASCII_FOR[sign]}`" if sign in _ASCII_FOR else "a comment stands between backslashes"
             raise pointing_at(self.text, self.at, f"{shown} is no sign of AnyDice", hint)
 
     def take(self, pattern: str) -> str:
-        found = re.compile(pattern).match(self.text, self.at)
-        if not found:
+        """Read the pattern if it comes next. Otherwise the result is empty."""
+        token = re.compile(pattern).match(self.text, self.at)
+        if not token:
             return ""
-        self.at = found.end()
+        self.at = token.end()
         self._skip()
-        return found[0]
+        return token[0]
 
     def error(self, problem: str) -> DiceError:
         return pointing_at(self.text, self.at, problem)
 
     def expect(self, pattern: str, what: str = "") -> str:
-        if found := self.take(pattern):
-            return found
-        raise self.error(f"{what or '`' + pattern.lstrip(chr(92)) + '`'} is expected here")
+        if token := self.take(pattern):
+            return token
+        sign = pattern.lstrip("\\")
+        raise self.error(f"{what or f'`{sign}`'} is expected here")
 
     def _deeper(self) -> None:
         self.depth += 1
         limits.check(self.depth, _DEEPEST, "levels of nesting in the program")
 
     def program(self) -> list[Statement]:
-        found = []
+        statements = []
         while self.at < len(self.text):
-            found.append(self._statement())
-        return found
+            statements.append(self._statement())
+        return statements
 
     def _block(self) -> list[Statement]:
         self.expect(r"\{")
         self._deeper()
-        found = []
+        statements = []
         while not self.take(r"\}"):
             if self.at == len(self.text):
                 raise self.error("`}` is expected here")
-            found.append(self._statement())
+            statements.append(self._statement())
         self.depth -= 1
-        return found
+        return statements
 
     def _string(self) -> str:
         return self.expect(r'"[^"]*"', "a text in quotation marks")[1:-1]
@@ -86,15 +90,18 @@ class Parser:
             self.expect(":", "`:` (a variable is capitals with no digits, and a die a small `d`)")
             return tree.Assignment(name, self.expression())
         word = self.expect("output|result|function|loop|set|if", "a statement, such as `output 3d6`,")
-        if word in (("output", "set", "function") if self.in_function else ("result",)):
+        forbidden = ("output", "set", "function") if self.in_function else ("result",)
+        if word in forbidden:
             place = "inside" if self.in_function else "outside"
             raise pointing_at(self.text, at, f"`{word}` is not allowed {place} a function")
         match word:
             case "output":
-                return tree.Output(self.expression(), self._string() if self.take("named") else None, at)
+                value = self.expression()
+                title = self._string() if self.take("named") else None
+                return tree.OutputStatement(value, title, at)
             case "result":
                 self.expect(":")
-                return tree.Result(self.expression())
+                return tree.ResultStatement(self.expression())
             case "function":
                 return self._definition()
             case "loop":
@@ -104,9 +111,9 @@ class Parser:
             case "set":
                 name = self._string()
                 self.expect("to")
-                return tree.Setting(
-                    name, self._string() if self.text.startswith('"', self.at) else self.expression(), at
-                )
+                if self.text.startswith('"', self.at):
+                    return tree.SetStatement(name, self._string(), at)
+                return tree.SetStatement(name, self.expression(), at)
         return self._if(at)
 
     def _if(self, at: int) -> tree.If:
@@ -114,9 +121,11 @@ class Parser:
         if not self.take("else"):
             return tree.If(condition, yes, [], at)
         later = self.at
-        return tree.If(condition, yes, [self._if(later)] if self.take("if") else self._block(), at)
+        if self.take("if"):
+            return tree.If(condition, yes, [self._if(later)], at)
+        return tree.If(condition, yes, self._block(), at)
 
-    def _definition(self) -> tree.Definition:
+    def _definition(self) -> tree.FunctionDefinition:
         self.expect(":")
         words, names, kinds = [], [], ""
         while not self.text.startswith("{", self.at):
@@ -130,7 +139,7 @@ class Parser:
         self.in_function = True
         body = self._block()
         self.in_function = False
-        return tree.Definition(tuple(words), names, kinds, body)
+        return tree.FunctionDefinition(tuple(words), names, kinds, body)
 
     @property
     def _die_sign(self) -> str:
@@ -138,45 +147,55 @@ class Parser:
         return "d(?![a-z])" if self.in_call else "d"
 
     def expression(self, level: int = 0) -> Expression:
-        is_last = level == len(_LEVELS)
-        left = self._operand() if is_last else self.expression(level + 1)
-        while sign := self.take(self._die_sign if is_last else _LEVELS[level]):
+        """Operators of this level of `_LEVELS` and tighter ones. All group from the left."""
+        if level == len(_LEVELS):
+            return self._dice()
+        left = self.expression(level + 1)
+        while sign := self.take(_LEVELS[level]):
             at = self.at
-            left = tree.Binary(sign, left, self._operand() if is_last else self.expression(level + 1), at)
+            left = tree.Binary(sign, left, self.expression(level + 1), at)
+        return left
+
+    def _dice(self) -> Expression:
+        left = self._operand()
+        while sign := self.take(self._die_sign):
+            at = self.at
+            left = tree.Binary(sign, left, self._operand(), at)
         return left
 
     def _operand(self) -> Expression:
         at, in_call = self.at, self.in_call
         if digits := self.take("[0-9]+"):
-            limits.check(len(digits), 4000, "digits in a number")
-            return tree.Number(int(digits))
+            limits.check(len(digits), _MOST_DIGITS, "digits in a number")
+            return tree.NumberLiteral(int(digits))
         if name := self.take(_VARIABLE):
             return tree.Variable(name, at)
         self._deeper()
-        found: Expression
+        operand: Expression
         if sign := self.take(f"[-+!#]|{self._die_sign}"):
-            found = tree.Unary(sign, self._operand(), at)
+            operand = tree.Unary(sign, self._operand(), at)
         else:
             opening = self.expect(r"[({\[]", "a number, a die, a sequence or a call")
             self.in_call = opening == "["
-            found = {"(": self._bracketed, "{": self._listing, "[": self._call}[opening](at)
+            operand = {"(": self._bracketed, "{": self._sequence, "[": self._call}[opening](at)
         self.depth, self.in_call = self.depth - 1, in_call
-        return found
+        return operand
 
     def _bracketed(self, at: int) -> Expression:
-        found = self.expression()
+        inner = self.expression()
         self.expect(r"\)")
-        return found
+        return inner
 
-    def _listing(self, at: int) -> Expression:
+    def _sequence(self, at: int) -> Expression:
         members = []
         while not self.take(r"\}"):
             first = self.expression()
             last = self.expression() if self.take(r"\.\s*\.") else None
-            members.append(tree.Member(first, last, self.expression() if self.take(":") else None))
+            times = self.expression() if self.take(":") else None
+            members.append(tree.SequencePart(first, last, times))
             if not self.text.startswith("}", self.at):
                 self.expect(",", "`,` or `}`")
-        return tree.Listing(members, at)
+        return tree.SequenceLiteral(members, at)
 
     def _call(self, at: int) -> Expression:
         words, arguments = [], []

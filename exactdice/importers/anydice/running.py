@@ -9,7 +9,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.api.distributions import Distribution, from_law
 from exactdice.errors import DiceError, Excerpt, LimitError, Located
 from exactdice.importers.anydice.interpreter import Interpreter
-from exactdice.importers.anydice.parser import Parser
+from exactdice.importers.anydice.parser import ProgramParser
 from exactdice.output.answers import DistributionAnswer
 from exactdice.output.document import Block, Lazy, Paragraph, Title
 from exactdice.output.shown import Layout, Shown
@@ -30,7 +30,7 @@ def _deep_stack() -> Iterator[None]:
         sys.setrecursionlimit(before)
 
 
-class _Source(Located):
+class _ProgramText(Located):
     def excerpt(self, at: int) -> Excerpt:
         start, line = self.rfind("\n", 0, at) + 1, self.count("\n", 0, at) + 1
         return Excerpt(f"line {line}, column {at - start + 1}: ", self[start:].partition("\n")[0], at - start)
@@ -46,14 +46,15 @@ def outputs_of(text: str) -> Outputs:
     if not isinstance(text, str):
         raise DiceError(f"a program is text such as 'output 3d6', not {type(text).__name__}")
     limits.check(len(text), _LONGEST_PROGRAM, "characters in the program")
-    parser, interpreter = Parser(_Source(text)), Interpreter(_Source(text))
+    parser, interpreter = ProgramParser(_ProgramText(text)), Interpreter(_ProgramText(text))
     with _deep_stack():
         interpreter.block(parser.program())({})
-    found = Outputs(
-        (name, from_law(Counts(dict(sorted(law.ways.items())), law.total))) for name, law in interpreter.outputs
-    )
-    found.notes = list(interpreter.settings.notes)
-    return found
+    outputs = Outputs()
+    for name, law in interpreter.outputs:
+        in_order = Counts(dict(sorted(law.ways.items())), law.total)
+        outputs.append((name, from_law(in_order)))
+    outputs.notes = list(interpreter.state.notes)
+    return outputs
 
 
 def anydice(text: str, /, *, limit: float | None = None) -> Outputs:
@@ -71,6 +72,8 @@ def _answer(law: Distribution) -> DistributionAnswer:
 
 
 class Printout(Shown):
+    """The outputs one after the other, each under its name."""
+
     def __init__(self, outputs: Outputs) -> None:
         if not outputs:
             raise DiceError("the program has no `output`")
@@ -79,17 +82,30 @@ class Printout(Shown):
     def _blocks(self, layout: Layout) -> list[Block]:
         blocks: list[Block] = []
         for name, law in self.outputs:
-            blocks += [Title(name), *(_answer(law)._blocks(layout) if len(law) else [Paragraph("The empty die.")])]
-        return [*blocks, *(Paragraph(f"Note: {note}.") for note in self.outputs.notes if layout.format != "text")]
+            blocks.append(Title(name))
+            if len(law):
+                blocks += _answer(law)._blocks(layout)
+            else:
+                blocks.append(Paragraph("The empty die."))
+        if layout.format != "text":  # Beside text, the notes on standard error are enough.
+            blocks += [Paragraph(f"Note: {note}.") for note in self.outputs.notes]
+        return blocks
 
     def _rows(self) -> Iterator[Sequence[str]]:
         for name, law in self.outputs:
-            yield from ([name], *(_answer(law)._rows() if len(law) else []), [])
+            yield [name]
+            if len(law):
+                yield from _answer(law)._rows()
+            yield []
 
     def _data(self) -> Mapping[str, object]:
         def record(output: tuple[str, Distribution]) -> dict[str, object]:
             name, law = output
-            data = _answer(law)._data() if len(law) else {"kind": "distribution", "outcomes": []}
-            return {"title": name, **{key: list(own) if isinstance(own, Lazy) else own for key, own in data.items()}}
+            if not len(law):
+                return {"title": name, "kind": "distribution", "outcomes": []}
+            fields: dict[str, object] = {"title": name}
+            for key, value in _answer(law)._data().items():
+                fields[key] = list(value) if isinstance(value, Lazy) else value
+            return fields
 
         return {"results": Lazy(lambda: map(record, self.outputs)), "notes": self.outputs.notes}

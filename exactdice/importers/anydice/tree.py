@@ -1,11 +1,11 @@
-"""The parts of a program. `at` is a place in its text."""
+"""The syntax tree of a program. `at` is a place in its text."""
 
 from typing import NamedTuple
 
 Signature = tuple[str, ...]  # A function's words, with "?" for each argument.
 
 
-class Number(NamedTuple):
+class NumberLiteral(NamedTuple):
     value: int
 
 
@@ -27,14 +27,16 @@ class Binary(NamedTuple):
     at: int
 
 
-class Member(NamedTuple):
+class SequencePart(NamedTuple):
+    """`first..last:times`, of which only `first` is required."""
+
     first: "Expression"
     last: "Expression | None"
     times: "Expression | None"
 
 
-class Listing(NamedTuple):
-    members: list[Member]
+class SequenceLiteral(NamedTuple):
+    members: list[SequencePart]
     at: int
 
 
@@ -44,7 +46,7 @@ class Call(NamedTuple):
     at: int
 
 
-Expression = Number | Variable | Unary | Binary | Listing | Call
+Expression = NumberLiteral | Variable | Unary | Binary | SequenceLiteral | Call
 
 
 class Assignment(NamedTuple):
@@ -52,13 +54,13 @@ class Assignment(NamedTuple):
     value: Expression
 
 
-class Output(NamedTuple):
+class OutputStatement(NamedTuple):
     value: Expression
     name: str | None
     at: int
 
 
-class Result(NamedTuple):
+class ResultStatement(NamedTuple):
     value: Expression
 
 
@@ -76,17 +78,17 @@ class Loop(NamedTuple):
     at: int
 
 
-class Definition(NamedTuple):
+class FunctionDefinition(NamedTuple):
     signature: Signature
     names: list[str]
     kinds: str  # For each parameter n, d, s, or ? if it has no type.
     body: "list[Statement]"
 
 
-class Setting(NamedTuple):
+class SetStatement(NamedTuple):
     name: str
     value: Expression | str
     at: int
 
 
-Statement = Assignment | Output | Result | If | Loop | Definition | Setting
+Statement = Assignment | OutputStatement | ResultStatement | If | Loop | FunctionDefinition | SetStatement

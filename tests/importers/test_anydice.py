@@ -2,6 +2,7 @@
 
 from fractions import Fraction as F
 from itertools import combinations_with_replacement
+from math import comb
 
 import pytest
 
@@ -58,9 +59,16 @@ def test_any_ranks_of_a_pool(faces, order):
         assert dict(outcomes) == law(total, *[len(faces)] * 4), ranks
 
 
+def test_the_middle_of_a_large_pool_is_within_the_limits():
+    [(_, outcomes)] = xd.anydice("output [middle 20 of 400d20]", limit=0.05)
+    # The kept dice are all ones if at most 190 dice show more.
+    all_ones = sum(comb(400, higher) * 19**higher for higher in range(191))
+    assert (outcomes.mean, outcomes[20]) == (210, F(all_ones, 20**400))
+
+
 def test_ranks_that_every_case_asks_for_are_planned_once():
-    program = "function: f N:n { result: {1, 3}@3d2 } output [f d2000]"
-    [(_, outcomes)] = xd.anydice(program, limit=0.01)
+    program = "function: f N:n { result: {1, 3}@3d2 } output [f d10000]"
+    [(_, outcomes)] = xd.anydice(program, limit=0.05)
     assert dict(outcomes) == law(lambda *roll: max(roll) + min(roll), 2, 2, 2)
 
 

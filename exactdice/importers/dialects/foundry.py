@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from exactdice.importers.dialects.pools import Die, Point, Pool, UnsayableError, holds
-from exactdice.importers.dialects.reading import ATOM, MATH, ROUNDING, STRICT, TOWARD_ZERO, Reader, Value, joined
+from exactdice.importers.dialects.fragments import ATOM, MATH, ROUNDING, STRICT, TOWARD_ZERO, Fragment, joined
+from exactdice.importers.dialects.pool_text import ComparePoint, DieText, PoolText, UntranslatableError, holds
+from exactdice.importers.dialects.reading import DialectReader
 
 _SIGNS = STRICT | {"": "=="}
 _MODES = {"k": "kh", "d": "dl"}
@@ -21,17 +22,17 @@ _TOUCHING = "a modifier keeps its number only if the one before it has a number 
 
 class _Modifier(NamedTuple):
     mark: str
-    point: Point | None = None  # Its number, with `==` if it has no sign.
+    point: ComparePoint | None = None  # Its number, with `==` if it has no sign.
 
 
-class _Term:
+class _ScoredPool:
     """A modifier tests a die's face. What the die counts is kept apart, as an expression in that face."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: PoolText) -> None:
         self.pool, self.face = pool, next(pool.names)
         self.score = self.face
-        self.counted: Point | None = None  # The score is just whether the face meets this.
-        self.margin: Point | None = None
+        self.counted: ComparePoint | None = None  # The score is just whether the face meets this.
+        self.margin: ComparePoint | None = None
         self.has_dropped = False
         # The tests that a die is marked as a failure, and as no success. Later modifiers read these marks.
         self.failed = self.missed = _NEVER
@@ -40,13 +41,13 @@ class _Term:
     def is_scored(self) -> bool:
         return self.score != self.face
 
-    def rescore(self, score: str, counted: Point | None = None) -> None:
+    def rescore(self, score: str, counted: ComparePoint | None = None) -> None:
         self.score, self.counted = score, counted
 
     def where(self, test: str, score: str) -> None:
         self.rescore(f"(if {test} then {score} else {self.score})")
 
-    def count(self, mark: str, point: Point) -> None:
+    def count(self, mark: str, point: ComparePoint) -> None:
         test = holds([point], self.face)
         self.rescore(f"({test})", point)
         if mark == "cs":
@@ -59,7 +60,7 @@ class _Term:
         self.rescore(f"({test})")
         self.missed = f"not {test}"
 
-    def deduct(self, point: Point | None, score: str) -> None:
+    def deduct(self, point: ComparePoint | None, score: str) -> None:
         """Without a comparison, each die that is no success fails. A die that has failed before is deducted too."""
         if point:
             test = holds([point], self.face)
@@ -92,7 +93,7 @@ def _marks_in(letters: str, known: str) -> list[str]:
     return marks
 
 
-class Foundry(Reader):
+class Foundry(DialectReader):
     name = "Foundry"
     prefix = r"/(?:r|roll|pr|publicroll|gmr|gmroll|br|broll|blindroll|sr|selfroll)\s+"
     comment = r"\s*#.*|(?<=\]\])\{[^{}]*\}\s*\Z"
@@ -100,7 +101,7 @@ class Foundry(Reader):
     modifier_number = "[0-9]+"  # A minus ends the term.
     functions = ROUNDING | MATH | {"trunc": TOWARD_ZERO}
 
-    def multiplied(self, left: Value, sign: str, right: Value) -> Value:
+    def multiplied(self, left: Fragment, sign: str, right: Fragment) -> Fragment:
         return self.remainder_with_sign(left, right) if sign == "%" else super().multiplied(left, sign, right)
 
     def parameter(self, attribute: re.Match[str]) -> str:
@@ -116,12 +117,12 @@ class Foundry(Reader):
         if number > _MOST_DICE:
             raise self.error(f"Foundry rolls at most {_MOST_DICE} dice in a term", at=at)
 
-    def special_die(self) -> Die | None:
+    def special_die(self) -> DieText | None:
         if self.take("f"):
-            return Die("dF", range(-1, 2))
-        return Die("d{0,1}", range(2)) if self.take("c") else None
+            return DieText("dF", range(-1, 2))
+        return DieText("d{0,1}", range(2)) if self.take("c") else None
 
-    def _modifiers(self, pool: Pool) -> Iterator[_Modifier]:
+    def _modifiers(self, pool: PoolText) -> Iterator[_Modifier]:
         """Foundry cuts modifiers apart after each number. Those whose letters touch all go without one."""
         known = _OF_SPECIAL_DICE.get(pool.die.text, _OF_DICE) if pool.die else _OF_GROUPS
         while run := self.take("[a-z]+"):
@@ -142,26 +143,26 @@ class Foundry(Reader):
                 self.notes.append(f"in Foundry, `{written}` loses its number; {_TOUCHING}")
             yield from map(_Modifier, marks)
 
-    def _roll_again(self, term: _Term, mark: str, point: Point | None) -> None:
+    def _roll_again(self, term: _ScoredPool, mark: str, point: ComparePoint | None) -> None:
         if point and self.take("(?=[<>=])"):
-            raise UnsayableError("it caps the rerolls or explosions of the whole pool")
+            raise UntranslatableError("it caps the rerolls or explosions of the whole pool")
         if term.is_scored:
-            raise UnsayableError("it rolls more dice after `min`, `max` or a count; put that modifier last")
+            raise UntranslatableError("it rolls more dice after `min`, `max` or a count; put that modifier last")
         if term.has_dropped and mark in ("r", "xo"):
-            raise UnsayableError(
+            raise UntranslatableError(
                 f"after a keep or drop, Foundry's `{mark}` goes on to the new dice if the last die was dropped; "
                 "put the keep or drop last"
             )
         pool = term.pool
         assert pool.die
         if mark[0] == "r":
-            pool.reroll([point or Point("==", "1")], once=mark == "r")
+            pool.reroll([point or ComparePoint("==", "1")], once=mark == "r")
         elif mark == "xo":
             pool.add_dice([point] if point else pool.die.top(), pool.die.text)
         else:
             pool.explode([point] if point else None)
 
-    def _select(self, term: _Term, mode: str, number: str) -> None:
+    def _select(self, term: _ScoredPool, mode: str, number: str) -> None:
         pool, term.has_dropped = term.pool, True
         # To Foundry, 0 is no number, and no number is 1.
         number = str(int(number) or 1) if number.isdigit() else f"(max({number}, 1))"
@@ -173,27 +174,28 @@ class Foundry(Reader):
         else:
             pool.keep_by_size(lambda size: f"{mode}(if {number} < {size} then {number} else 0)")
 
-    def _number(self, mark: str, point: Point | None) -> str:
+    def _number(self, mark: str, point: ComparePoint | None) -> str:
         if point is None or point.sign != "==":
             raise self.error(f"`{mark}` takes a plain number", _TOUCHING, self.at - 1)
         return point.value
 
-    def _needed(self, mark: str, point: Point | None) -> Point:
+    def _needed(self, mark: str, point: ComparePoint | None) -> ComparePoint:
         if point is None:
             raise self.unconfirmed(f"a bare `{mark}`", f"give it a comparison, as in `{mark}>=5`; {_TOUCHING}")
         return point
 
-    def _modify(self, term: _Term, mark: str, point: Point | None) -> None:
+    def _modify(self, term: _ScoredPool, mark: str, point: ComparePoint | None) -> None:
         x = term.face
         match mark:
             case "r" | "rr" | "x" | "xo":
                 self._roll_again(term, mark, point)
             case "min" | "max":
                 bound = self._number(mark, point)
+                beyond, clamp = ("<", "max") if mark == "min" else (">", "min")
                 if term.is_scored:
-                    term.where(f"{x} {'<' if mark == 'min' else '>'} {bound}", bound)
+                    term.where(f"{x} {beyond} {bound}", bound)
                 else:
-                    term.rescore(f"{'max' if mark == 'min' else 'min'}({x}, {bound})")
+                    term.rescore(f"{clamp}({x}, {bound})")
             case "cs" | "cf":
                 term.count(mark, self._needed(mark, point))
             case "df" | "sf":
@@ -207,13 +209,14 @@ class Foundry(Reader):
                     raise self.unconfirmed("a second `ms` on one term")
                 term.margin = self._needed(mark, point)
             case _:
-                self._select(term, _MODES.get(mark, mark), self._number(mark, point) if point else "1")
+                number = self._number(mark, point) if point else "1"
+                self._select(term, _MODES.get(mark, mark), number)
 
-    def modified(self, pool: Pool) -> Value:
-        term = _Term(pool)
+    def modified(self, pool: PoolText) -> Fragment:
+        term = _ScoredPool(pool)
         for mark, point in self._modifiers(pool):
             self._modify(term, mark, point)
-        value = Value(term.total, rolls=True) if term.is_scored else self.of_pool(pool)
+        value = Fragment(term.total, rolls=True) if term.is_scored else self.of_pool(pool)
         # Foundry takes a margin of 0 for none.
         if term.margin is None or term.margin.value == "0":
             return value
@@ -221,5 +224,5 @@ class Foundry(Reader):
         margin = f"{target} - {value.text}" if sign in ("<", "<=") else f"{value.text} - {target}"
         return joined(f"({margin})", ATOM, value)
 
-    def grouped(self, parts: list[Value]) -> Value:
+    def grouped(self, parts: list[Fragment]) -> Fragment:
         return self.modified(self.group_of(parts))._replace(whole=all(part.whole for part in parts))

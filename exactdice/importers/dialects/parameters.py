@@ -3,7 +3,7 @@
 import re
 
 from exactdice.errors import DiceError
-from exactdice.importers.dialects.pools import UnsayableError
+from exactdice.importers.dialects.pool_text import UntranslatableError
 from exactdice.language.parsing import parse
 
 
@@ -28,5 +28,5 @@ class Parameters:
         if name not in self.sources and default is not None:
             self.defaults[name] = default
         if self.sources.setdefault(name, (path, is_prompt)) != (path, is_prompt):
-            raise UnsayableError(f"two attributes would both be the parameter `{name}`")
+            raise UntranslatableError(f"two attributes would both be the parameter `{name}`")
         return name

@@ -3,73 +3,47 @@
 import re
 from collections.abc import Iterator, Mapping
 from itertools import count
-from typing import ClassVar, NamedTuple
+from typing import ClassVar
 
 from exactdice import limits
 from exactdice.errors import DiceError, pointing_at
+from exactdice.importers.dialects.fragments import ATOM, PRODUCT, SIGNED, SUM, Fragment, joined
 from exactdice.importers.dialects.parameters import Parameters
-from exactdice.importers.dialects.pools import Die, Point, Pool, Size, UnsayableError
+from exactdice.importers.dialects.pool_text import ComparePoint, DieText, PoolText, Size, UntranslatableError
 
-SUM, PRODUCT, SIGNED, ATOM = range(4)
 _NUMBER = r"[0-9]+(?:\.[0-9]+)?|\.[0-9]+"
 _DIE_SIGN = r"d(?=[0-9%fFcC(\[@?])"
 # Nothing, or words that start neither a die nor a function.
 _BEFORE_INLINE_ROLL = r"\s*+(?:(?!d[0-9f%(\[@?])(?![a-z]+\()[^\W\d][^\[]*)?(?=\[\[)"
+_LIKE_A_ROLL = re.compile(r"(?i)\b[0-9]*d[0-9]|^(?:[kd][hl]?|ro?)[<>]?[0-9]+$")  # Dice, or one modifier.
 _TYPOGRAPHY = str.maketrans("−–×\u00a0", "--* ")
 
 
-class Value(NamedTuple):
-    text: str
-    level: int = ATOM
-    pool: Pool | None = None  # If it is one term of dice.
-    summands: "tuple[tuple[str, Value], ...]" = ()  # With their signs, if it is a sum.
-    rolls: bool = False
-    whole: bool = True
-    is_inline: bool = False  # All its dice are in inline rolls, so the roll around it sees only a number.
-
-    @property
-    def has_dice(self) -> bool:
-        return self.rolls and not self.is_inline
-
-    def at(self, level: int) -> str:
-        return self.text if self.level >= level else f"({self.text})"
-
-    @property
-    def as_number(self) -> str:
-        """For an argument, where our notation would look into a pool."""
-        return f"sum({self.text})" if self.pool else self.text
-
-    @property
-    def as_setting(self) -> str:
-        return self.text if self.text.isdigit() else f"({self.text})"
-
-    @property
-    def parts(self) -> "tuple[tuple[str, Value], ...]":
-        return self.summands or (("+", self),)
+def _literal(digits: str) -> Fragment:
+    if digits.isdigit():
+        return Fragment(str(int(digits)))
+    if digits.startswith("."):
+        digits = "0" + digits
+    return Fragment(digits, whole=False)
 
 
-def joined(text: str, level: int, *values: Value) -> Value:
-    return Value(
-        text,
-        level,
-        rolls=any(value.rolls for value in values),
-        whole=all(value.whole for value in values),
-        is_inline=not any(value.has_dice for value in values),
-    )
+class DialectReader:
+    """A recursive-descent parser that writes our notation as it reads.
 
+    A dialect sets the patterns below, where `(?!)` matches nothing, and overrides the methods where its tool differs.
+    """
 
-class Reader:
     name: ClassVar[str]
-    prefix: ClassVar[str] = "(?!)"
+    prefix: ClassVar[str] = "(?!)"  # A chat command, such as /roll.
     label: ClassVar[str] = r"\[(?!\[)[^\[\]]*\]"
     comment: ClassVar[str] = "(?!)"  # What may follow the roll.
     attribute: ClassVar[str] = "(?!)"
     products: ClassVar[str] = r"\*(?!\*)|/|%"
     powers: ClassVar[str] = "(?!)"
     modifier_number: ClassVar[str] = "-?[0-9]+"
-    braces: ClassVar[bool] = True
-    inline: ClassVar[bool] = True
-    computed_dice: ClassVar[bool] = True
+    braces: ClassVar[bool] = True  # It has groups, such as {d6, d8}.
+    inline: ClassVar[bool] = True  # It has inline rolls, such as [[d6]].
+    computed_dice: ClassVar[bool] = True  # An expression may give the number of dice or of sides.
     flags: ClassVar[int] = re.IGNORECASE
     functions: ClassVar[Mapping[str, str]] = {}
 
@@ -80,8 +54,11 @@ class Reader:
         self.names = self._names()
 
     def _names(self) -> Iterator[str]:
+        """Names for the variables of the translation: x, y, ..., x_, y_, ..., without any that the source has."""
         taken = {*re.findall(r"\w+", self.source), *re.findall(r"[^\W_]+", self.source)}
-        return (name for number in count() for letter in "xyzuvw" if (name := letter + "_" * number) not in taken)
+        for underscores in count():
+            names = [letter + "_" * underscores for letter in "xyzuvw"]
+            yield from (name for name in names if name not in taken)
 
     def error(self, problem: str, hint: str = "", at: int | None = None) -> DiceError:
         return pointing_at(self.source, self.at if at is None else at, problem, hint)
@@ -90,18 +67,19 @@ class Reader:
         return self.error(f"{what} has no confirmed meaning in {self.name}", hint, max(self.at - 1, 0))
 
     def take(self, pattern: str) -> re.Match[str] | None:
-        """Just here, with no blank before it."""
-        found = re.compile(pattern, self.flags | re.DOTALL).match(self.source, self.at)
-        self.at = found.end() if found else self.at
-        return found
+        """Read the pattern if it stands just here, with no blank before it."""
+        token = re.compile(pattern, self.flags | re.DOTALL).match(self.source, self.at)
+        if token:
+            self.at = token.end()
+        return token
 
     def next(self, pattern: str) -> re.Match[str] | None:
-        """After any blanks and labels."""
+        """Read the pattern if it follows after any blanks and labels."""
         start = self.at
         self.take(rf"(?:\s|{self.label})*+")
-        if not (found := self.take(pattern)):
+        if not (token := self.take(pattern)):
             self.at = start
-        return found
+        return token
 
     def expect(self, text: str) -> None:
         if not self.next(re.escape(text)):
@@ -113,11 +91,11 @@ class Reader:
             is_command = self.take(rf"\s*(?:{self.prefix})")
             could_be_chat = self.inline and not is_command and "[[" in self.source
             value = self._message() if could_be_chat else self._whole_roll()
-        except UnsayableError as error:
+        except UntranslatableError as error:
             raise self.error(f"this cannot be translated: {error}", at=max(self.at - 1, 0)) from None
         return self.finished(value)
 
-    def _message(self) -> Value:
+    def _message(self) -> Fragment:
         """Without a command such as /r, the chat rolls only what is inside an inline roll. The rest is text."""
         start = self.take(_BEFORE_INLINE_ROLL)
         if start:
@@ -133,7 +111,7 @@ class Reader:
             raise self.error(problem, self._as_command(), self.source.index("[["))
         return value
 
-    def _only_roll(self, value: Value, before: str, after: str) -> Value:
+    def _only_roll(self, value: Fragment, before: str, after: str) -> Fragment:
         if "[[" in after:
             raise self.error("this text has several inline rolls; give one at a time", self._as_command())
         if not before and re.match("[-+*/%<>=]", after):
@@ -146,21 +124,21 @@ class Reader:
         is_sentence = re.match(r"\s*[^\W\d]{2,}\b(?!\()", self.source)
         return "" if is_sentence else f"for one roll of it all, write `/r {self.source.strip()}`"
 
-    def _whole_roll(self) -> Value:
+    def _whole_roll(self) -> Fragment:
         value = self.expression()
-        if (words := self.take(rf"(?:\s*{self.label})*+(?:{self.comment})")) and "[[" not in words[0]:
+        words = self.take(rf"(?:\s*{self.label})*+(?:{self.comment})")
+        if words and "[[" not in words[0]:
             self.on_comment(words[0].strip())
-        elif words or not self.next(r"\Z"):
-            self.at = words.start() if words else self.at
-            self.next("")
-            raise self.error(f"{self.name} has no notation for this")
-        return value
+            return value
+        if words:
+            self.at = words.start()
+        elif self.next(r"\Z"):
+            return value
+        self.next("")
+        raise self.error(f"{self.name} has no notation for this")
 
     def on_comment(self, words: str) -> None:
-        if (
-            re.search(r"(?i)\b[0-9]*d[0-9]|^(?:[kd][hl]?|ro?)[<>]?[0-9]+$", re.sub(self.label, "", words))
-            and words[0] != "#"
-        ):
+        if _LIKE_A_ROLL.search(re.sub(self.label, "", words)) and words[0] != "#":
             raise self.error(
                 f"`{words}` would be a comment in {self.name}, but looks like part of the roll",
                 "join it to the roll, or leave it out",
@@ -168,10 +146,10 @@ class Reader:
             )
         self.notes.append(f"`{words}` is a comment in {self.name}")
 
-    def finished(self, value: Value) -> str:
+    def finished(self, value: Fragment) -> str:
         return value.text
 
-    def expression(self) -> Value:
+    def expression(self) -> Fragment:
         self.depth += 1
         limits.check_nesting(self.depth, "the expression")
         summands = [("+", self.product())]
@@ -181,28 +159,28 @@ class Reader:
         (_, first), *others = summands
         if not others:
             return first
-        text = " ".join([first.at(SUM), *(f"{sign} {own.at(PRODUCT)}" for sign, own in others)])
-        return joined(text, SUM, *(own for _, own in summands))._replace(summands=tuple(summands))
+        text = " ".join([first.at(SUM), *(f"{sign} {summand.at(PRODUCT)}" for sign, summand in others)])
+        return joined(text, SUM, *(summand for _, summand in summands))._replace(summands=tuple(summands))
 
-    def product(self) -> Value:
+    def product(self) -> Fragment:
         left = self.power()
         while sign := self.next(self.products):
             left = self.multiplied(left, sign[0], self.power())
         return left
 
-    def multiplied(self, left: Value, sign: str, right: Value) -> Value:
+    def multiplied(self, left: Fragment, sign: str, right: Fragment) -> Fragment:
         value = joined(f"{left.at(PRODUCT)} {sign} {right.at(SIGNED)}", PRODUCT, left, right)
         return value._replace(whole=value.whole and sign != "/")
 
-    def remainder_with_sign(self, left: Value, right: Value) -> Value:
+    def remainder_with_sign(self, left: Fragment, right: Fragment) -> Fragment:
         """JavaScript's remainder has the sign of what is divided."""
         if re.fullmatch(r"[0-9d+* ()]+", left.text + right.text):
-            return Reader.multiplied(self, left, "%", right)
+            return DialectReader.multiplied(self, left, "%", right)
         a, b = next(self.names), next(self.names)
         body = f"if {a} < 0 then -(-{a} % {b}) else {a} % {b}"
         return joined(f"({a} = {left.text}; {b} = abs({right.text}); {body})", ATOM, left, right)
 
-    def power(self) -> Value:
+    def power(self) -> Fragment:
         signs = self.next(r"[-+][-+\s]*")
         value = self.term()
         is_bracketed = self.source.endswith(")", 0, self.at)
@@ -213,15 +191,18 @@ class Reader:
             if self.next(self.powers):
                 raise self.unconfirmed("a power of a power", "use brackets")
             return self.raised(value, exponent, is_bracketed)._replace(whole=value.whole and exponent.text.isdigit())
-        return joined(f"-{value.at(ATOM)}", SIGNED, value) if signs and signs[0].count("-") % 2 else value
+        if signs and signs[0].count("-") % 2:
+            return joined(f"-{value.at(ATOM)}", SIGNED, value)
+        return value
 
-    def raised(self, base: Value, exponent: Value, is_bracketed: bool) -> Value:
+    def raised(self, base: Fragment, exponent: Fragment, is_bracketed: bool) -> Fragment:
         return joined(f"{base.at(ATOM)} ^ {exponent.at(ATOM)}", SIGNED, base, exponent)
 
-    def term(self) -> Value:
+    def term(self) -> Fragment:
         self.next("")
         start = self.at
-        number = None if re.compile("d(?![a-z]{2})", self.flags).match(self.source, self.at) else self.atom()
+        starts_with_die = re.compile("d(?![a-z]{2})", self.flags).match(self.source, self.at)
+        number = None if starts_with_die else self.atom()
         if not self.take(_DIE_SIGN):
             if number is None:
                 raise self.error(f"a number of sides is expected, in {self.name}'s notation", at=self.at + 1)
@@ -232,62 +213,65 @@ class Reader:
         if how_many.isdigit():
             self.check_count(int(how_many), start)
         die = self.die()
-        pool = Pool(how_many + die.text, self.names, die, how_many)
+        pool = PoolText(how_many + die.text, self.names, die, how_many)
         return self.modified(pool)
 
     def check_count(self, number: int, at: int) -> None:
         """Some tools limit the dice of a term."""
 
-    def dice_count(self, number: Value) -> Value:
+    def dice_count(self, number: Fragment) -> Fragment:
         if not number.whole:
             raise self.unconfirmed("a number of dice that is not whole", "round it")
         return number
 
-    def die(self) -> Die:
+    def die(self) -> DieText:
         if sides := self.take("[0-9]+"):
-            return Die(f"d{int(sides[0])}", range(1, int(sides[0]) + 1)) if int(sides[0]) else self._no_sides()
+            number = int(sides[0])
+            if not number:
+                return self._no_sides()
+            return DieText(f"d{number}", range(1, number + 1))
         if special := self.special_die():
             return special
         if not self.computed_dice and not self.source.startswith("(", self.at):
             raise self.error(f"{self.name} has no such die")
         computed = self.dice_count(self.atom())
         if computed.rolls:
-            # Rerolls and explosions must see the same sides, so those are refused; a plain term rolls them once.
+            # Rerolls and explosions must see the same sides, so those are refused; an unmodified term rolls them once.
             if re.match(r"[!rxe]", self.source[self.at :], self.flags):
-                raise UnsayableError("a die with rolled sides is neither rerolled nor exploded")
+                raise UntranslatableError("a die with rolled sides is neither rerolled nor exploded")
         elif computed.text.isdigit():
-            return Die(f"d{computed.text}", range(1, int(computed.text) + 1))
-        return Die(f"d({computed.text})", None)
+            return DieText(f"d{computed.text}", range(1, int(computed.text) + 1))
+        return DieText(f"d({computed.text})", None)
 
-    def _no_sides(self) -> Die:
+    def _no_sides(self) -> DieText:
         if re.search(r"(?<![0-9])0d0+$", self.source[: self.at], self.flags):
-            return Die("d1", range(1, 2))  # None is rolled, so its sides do not matter.
+            return DieText("d1", range(1, 2))  # None is rolled, so its sides do not matter.
         raise self.unconfirmed("a die with no sides")
 
-    def special_die(self) -> Die | None:
+    def special_die(self) -> DieText | None:
         raise NotImplementedError
 
-    def modified(self, pool: Pool) -> Value:
+    def modified(self, pool: PoolText) -> Fragment:
         """A term with the modifiers that follow it."""
         raise NotImplementedError
 
-    def grouped(self, parts: list[Value]) -> Value:
+    def grouped(self, parts: list[Fragment]) -> Fragment:
         raise NotImplementedError
 
-    def of_pool(self, pool: Pool) -> Value:
-        return Value(pool.total or pool.text, pool=pool, rolls=True)
+    def of_pool(self, pool: PoolText) -> Fragment:
+        return Fragment(pool.total or pool.text, pool=pool, rolls=True)
 
-    def group_of(self, parts: list[Value]) -> Pool:
-        return Pool(f"{{{', '.join(part.text for part in parts)}}}", self.names, count=str(len(parts)))
+    def group_of(self, parts: list[Fragment]) -> PoolText:
+        return PoolText(f"{{{', '.join(part.text for part in parts)}}}", self.names, count=str(len(parts)))
 
-    def single_dice(self, part: Value) -> tuple[Pool, Value | None]:
+    def single_dice(self, part: Fragment) -> tuple[PoolText, Fragment | None]:
         """The dice of a sum as one pool, and the sum of its other terms, as text that starts with a sign."""
         dice = [(sign, term) for sign, term in part.parts if term.has_dice]
         pools = [term.pool for sign, term in dice if term.pool and sign == "+"]
         if not dice or len(pools) < len(dice):
             raise self.unconfirmed("a group of one part that is no plain sum of dice")
         texts = [pool.text for pool in pools]
-        together = Pool(f"pool({', '.join(texts)})" if texts[1:] else texts[0], self.names)
+        together = PoolText(f"pool({', '.join(texts)})" if texts[1:] else texts[0], self.names)
         together.size = Size(sum(pool.size.least for pool in pools), all(pool.size.is_exact for pool in pools))
         others = [(sign, term) for sign, term in part.parts if not term.has_dice]
         if not others:
@@ -295,34 +279,33 @@ class Reader:
         text = " ".join(f"{sign} {term.at(PRODUCT)}" for sign, term in others)
         return together, joined(text, SUM, *(term for _, term in others))
 
-    def listed(self, closing: str) -> list[Value]:
+    def listed(self, closing: str) -> list[Fragment]:
         parts = [self.expression()]
         while self.next(","):
             parts.append(self.expression())
         self.expect(closing)
         return parts
 
-    def bracketed(self) -> Value:
+    def bracketed(self) -> Fragment:
         value = self.expression()
         self.expect(")")
         return value._replace(text=value.at(ATOM), level=ATOM)
 
-    def atom(self) -> Value:
+    def atom(self) -> Fragment:
         if number := self.next(_NUMBER):
-            whole = number[0].isdigit()
-            return Value(str(int(number[0])) if whole else "0" * number[0].startswith(".") + number[0], whole=whole)
+            return _literal(number[0])
         if self.inline and self.next(r"\[\["):
             self.take(rf"\s*(?:{self.prefix})")
             value = self.expression()
             self.expect("]]")
             total = value.as_number if value.pool else value.at(ATOM)
-            return Value(total, rolls=value.rolls, whole=value.whole, is_inline=True)
+            return Fragment(total, rolls=value.rolls, whole=value.whole, is_inline=True)
         if self.next(r"\("):
             return self.bracketed()
         if self.braces and self.next(r"\{"):
             return self.grouped(self.listed("}"))
         if attribute := self.next(self.attribute):
-            return Value(self.parameter(attribute))
+            return Fragment(self.parameter(attribute))
         if (call := self.next(r"(?:Math\.)?([a-z0-9]+)\(")) and call[1].lower() in self.functions:
             return self.called(call[1].lower(), self.listed(")"))
         if call:
@@ -330,12 +313,15 @@ class Reader:
         self.next("")
         raise self.error(f"a number or a die is expected here, in {self.name}'s notation")
 
-    def called(self, name: str, arguments: list[Value]) -> Value:
+    def called(self, name: str, arguments: list[Fragment]) -> Fragment:
         form = self.functions[name]
         if "{all}" not in form and len(arguments) != form.count("{}"):
             raise self.error(f"`{name}` takes {form.count('{}')} argument(s)", at=self.at - 1)
-        level = ATOM if "^" in form else SUM
-        numbers = [own.as_number if "{all}" in form else own.at(level) for own in arguments]
+        if "{all}" in form:
+            numbers = [argument.as_number for argument in arguments]
+        else:
+            level = ATOM if "^" in form else SUM
+            numbers = [argument.at(level) for argument in arguments]
         value = joined(form.format(*numbers, all=", ".join(numbers), x=next(self.names)), ATOM, *arguments)
         if name == "pow" and not arguments[1].text.isdigit():
             return value._replace(whole=False)
@@ -348,29 +334,18 @@ class Reader:
         """The number of a modifier: written out, or where the tool allows it a sheet's or an inline roll's."""
         if number := self.take(self.modifier_number + r"(?![0-9]*\.[0-9])"):
             return str(int(number[0]))
-        if not re.compile(rf"{self.attribute}|\[\[" if self.inline else "(?!)").match(self.source, self.at):
+        if not self.inline or not re.compile(rf"{self.attribute}|\[\[").match(self.source, self.at):
             return None
         value = self.atom()
         if value.rolls:
-            raise UnsayableError("a roll decides the number of a modifier")
+            raise UntranslatableError("a roll decides the number of a modifier")
         return value.as_setting
 
-    def point(self, signs: Mapping[str, str]) -> Point | None:
-        """`signs` has ours for each of the tool's, and "" if a bare number is allowed."""
+    def point(self, signs: Mapping[str, str]) -> ComparePoint | None:
+        """Read a compare point. `signs` has our sign for each of the tool's, and "" if a bare number is allowed."""
         start = self.at
         sign = self.take("|".join(map(re.escape, sorted(signs, key=len, reverse=True))))
         if sign and not (sign[0] == "" and self.source.startswith("-", self.at)) and (value := self.setting()):
-            return Point(signs[sign[0]], value)
+            return ComparePoint(signs[sign[0]], value)
         self.at = start
         return None
-
-
-STRICT = {"=": "==", "<": "<", ">": ">", "<=": "<=", ">=": ">="}
-ROUNDING = {"floor": "floor({})", "ceil": "ceil({})", "abs": "abs({})", "round": "floor({} + 1/2)"}
-MATH = {
-    "min": "min({all})",
-    "max": "max({all})",
-    "pow": "({} ^ {})",
-    "sign": "({x} = {}; ({x} > 0) - ({x} < 0))",
-}
-TOWARD_ZERO = "({x} = {}; if {x} < 0 then ceil({x}) else floor({x}))"

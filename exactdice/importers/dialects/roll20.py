@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass, field
 
-from exactdice.importers.dialects.pools import Condition, Die, Point, Pool, holds
-from exactdice.importers.dialects.reading import ATOM, ROUNDING, Reader, Value, joined
+from exactdice.importers.dialects.fragments import ATOM, ROUNDING, Fragment, joined
+from exactdice.importers.dialects.pool_text import ComparePoint, Condition, DieText, PoolText, holds
+from exactdice.importers.dialects.reading import DialectReader
 
 _SIGNS = {"=": "==", "<": "<=", ">": ">="}
 _OR_BARE = _SIGNS | {"": "=="}
@@ -13,16 +14,16 @@ _DEFAULT = r"[-+]?(?:[0-9]+(?:\.[0-9]+)?|\.[0-9]+)"
 
 
 @dataclass
-class _Marks:
-    rerolls: dict[str, list[Point]] = field(default_factory=dict)
-    explosion: tuple[str, Point | None] | None = None
+class _Modifiers:
+    rerolls: dict[str, list[ComparePoint]] = field(default_factory=dict)
+    explosion: tuple[str, ComparePoint | None] | None = None
     keep: tuple[str, str] | None = None
-    success: Point | None = None
-    failure: Point | None = None
-    matches: tuple[str, Point | None] | None = None
+    success: ComparePoint | None = None
+    failure: ComparePoint | None = None
+    matches: tuple[str, ComparePoint | None] | None = None
 
 
-class Roll20(Reader):
+class Roll20(DialectReader):
     name = "Roll20"
     prefix = r"/(?:roll|r|gmroll|gr)\s+"
     comment = r"\s+[^\s\d+\-*/%<>=(){}!].*"
@@ -30,7 +31,7 @@ class Roll20(Reader):
     powers = r"\*\*"
     functions = ROUNDING
 
-    def multiplied(self, left: Value, sign: str, right: Value) -> Value:
+    def multiplied(self, left: Fragment, sign: str, right: Fragment) -> Fragment:
         return self.remainder_with_sign(left, right) if sign == "%" else super().multiplied(left, sign, right)
 
     def parameter(self, attribute: re.Match[str]) -> str:
@@ -44,107 +45,109 @@ class Roll20(Reader):
             self.notes.append(f"`{offer}` is not one number, so `{name}` has no default")
         return name
 
-    def dice_count(self, number: Value) -> Value:
+    def dice_count(self, number: Fragment) -> Fragment:
         return number if number.whole else self.called("round", [number])
 
-    def special_die(self) -> Die | None:
+    def special_die(self) -> DieText | None:
         if self.take("%"):
             raise self.unconfirmed("`d%`", "write d100")
-        return Die("dF", range(-1, 2)) if self.take("f") else None
+        return DieText("dF", range(-1, 2)) if self.take("f") else None
 
     def _once(self, earlier: object, what: str) -> None:
         if earlier is not None:
             raise self.unconfirmed(f"a second {what} on one term")
 
-    def _mark(self, marks: _Marks) -> bool:
+    def _read_modifier(self, modifiers: _Modifiers) -> bool:
+        """Read one modifier, and say whether there was one."""
         if self.take(r"(?:!!|!p|!|ro|r|f|cs|cf)?[<>]="):
             raise self.unconfirmed("`<=` or `>=`", "its `<` and `>` include the number")
         if mark := self.take("!!|!p|!"):
-            self._once(marks.explosion, "explosion")
-            marks.explosion = mark[0].lower(), self.point(_OR_BARE)
+            self._once(modifiers.explosion, "explosion")
+            modifiers.explosion = mark[0].lower(), self.point(_OR_BARE)
         elif mark := self.take("ro|r"):
-            marks.rerolls.setdefault(mark[0].lower(), []).append(self.point(_OR_BARE) or Point("==", "1"))
+            modifiers.rerolls.setdefault(mark[0].lower(), []).append(self.point(_OR_BARE) or ComparePoint("==", "1"))
         elif mark := self.take("[kd][hl]?"):
-            self._once(marks.keep, "keep or drop")
+            self._once(modifiers.keep, "keep or drop")
             if (number := self.setting()) is None or number.startswith("-"):
                 raise self.unconfirmed("a keep or drop with no number", f"write `{mark[0]}1`")
-            marks.keep = _MODES.get(mark[0].lower(), mark[0].lower()), number
+            modifiers.keep = _MODES.get(mark[0].lower(), mark[0].lower()), number
         elif self.take("c[sf]"):
             self.point(_OR_BARE)  # Criticals are only marked.
         elif mark := self.take("(mt?)([0-9]*)"):
             point = self.point(_SIGNS)
-            marks.matches = (mark[2] or "2", point) if mark[1].lower() == "mt" else marks.matches
+            if mark[1].lower() == "mt":  # A bare `m` only marks the matches.
+                modifiers.matches = mark[2] or "2", point
         elif self.take("f"):
-            self._once(marks.failure, "test of failure")
-            marks.failure = self.point(_OR_BARE)
-            if not marks.failure or not marks.success:
+            self._once(modifiers.failure, "test of failure")
+            modifiers.failure = self.point(_OR_BARE)
+            if not modifiers.failure or not modifiers.success:
                 raise self.error("in Roll20, `f` takes a compare point and follows a test of success", at=self.at - 1)
         elif point := self.point(_SIGNS):
-            self._once(marks.success, "test of success")
-            marks.success = point
+            self._once(modifiers.success, "test of success")
+            modifiers.success = point
         else:
             return bool(self.take("s[ad]?"))
         return True
 
-    def _marks(self) -> _Marks:
-        marks = _Marks()
-        while self._mark(marks):
+    def _modifiers(self) -> _Modifiers:
+        modifiers = _Modifiers()
+        while self._read_modifier(modifiers):
             pass
-        return marks
+        return modifiers
 
-    def modified(self, pool: Pool) -> Value:
-        marks = self._marks()
-        if len(marks.rerolls) + bool(marks.explosion) > 1:
+    def modified(self, pool: PoolText) -> Fragment:
+        modifiers = self._modifiers()
+        if len(modifiers.rerolls) + bool(modifiers.explosion) > 1:
             raise self.unconfirmed("the order of unlike rerolls, or of a reroll and an explosion,")
-        for kind, points in marks.rerolls.items():
+        for kind, points in modifiers.rerolls.items():
             pool.reroll(points, once=kind == "ro")
-        if marks.explosion:
-            mark, point = marks.explosion
+        if modifiers.explosion:
+            mark, point = modifiers.explosion
             pool.explode([point] if point else None, compound=mark == "!!", penetrate=mark == "!p")
-        return self._tallied(pool, marks)
+        return self._tallied(pool, modifiers)
 
-    def _tallied(self, pool: Pool, marks: _Marks) -> Value:
-        if marks.keep:
-            pool.keep(*marks.keep)
-        if marks.matches:
-            if marks.success:
+    def _tallied(self, pool: PoolText, modifiers: _Modifiers) -> Fragment:
+        if modifiers.keep:
+            pool.keep(*modifiers.keep)
+        if modifiers.matches:
+            if modifiers.success:
                 raise self.unconfirmed("`mt` with a test of success")
-            size, faces = marks.matches
+            size, faces = modifiers.matches
             if faces:
                 pool.only([faces], wanted=True)
-            return Value(f"sets({pool.text}, {size})", rolls=True)
-        if marks.success:
-            return successes(pool, [marks.success], [marks.failure] if marks.failure else [])
+            return Fragment(f"sets({pool.text}, {size})", rolls=True)
+        if modifiers.success:
+            return successes(pool, [modifiers.success], [modifiers.failure] if modifiers.failure else [])
         return self.of_pool(pool)
 
-    def grouped(self, parts: list[Value]) -> Value:
-        marks = self._marks()
-        if marks.rerolls or marks.explosion:
+    def grouped(self, parts: list[Fragment]) -> Fragment:
+        modifiers = self._modifiers()
+        if modifiers.rerolls or modifiers.explosion:
             raise self.error("in Roll20 a group is neither rerolled nor exploded", at=self.at - 1)
         # An inline roll is only a total, so a part with no other dice is one value.
         if parts[1:] or not parts[0].has_dice:
-            return self._tallied(self.group_of(parts), marks)._replace(whole=all(own.whole for own in parts))
+            return self._tallied(self.group_of(parts), modifiers)._replace(whole=all(part.whole for part in parts))
         [part] = parts
-        if not (marks.keep or marks.success or marks.matches):
+        if not (modifiers.keep or modifiers.success or modifiers.matches):
             return joined(part.at(ATOM), ATOM, part)
         pool, constants = self.single_dice(part)
-        if constants and not marks.success:
+        if constants and not modifiers.success:
             raise self.unconfirmed("a keep in a group of one part with constants", "add them outside the group")
         if constants and constants.rolls:
             # An inline roll is rolled once, and every die gets that same total.
             bonus = next(self.names)
             pool.each(lambda x: f"{x} + {bonus}")
-            return Value(f"({bonus} = 0 {constants.text}; {self._tallied(pool, marks).text})", rolls=True)
+            return Fragment(f"({bonus} = 0 {constants.text}; {self._tallied(pool, modifiers).text})", rolls=True)
         if constants:
             pool.each(lambda x: f"{x} {constants.text}")
-        return self._tallied(pool, marks)
+        return self._tallied(pool, modifiers)
 
 
-def successes(pool: Pool, success: Condition, failure: Condition, exclusive: bool = False) -> Value:
+def successes(pool: PoolText, success: Condition, failure: Condition, exclusive: bool = False) -> Fragment:
     """With `exclusive`, a die that succeeds does not fail too."""
     if not failure:
-        return Value(pool.counted(success), rolls=True)
+        return Fragment(pool.counted(success), rolls=True)
     x = next(pool.names)
     good, bad = holds(success, x), holds(failure, x)
     score = f"if {good} then 1 else -({bad})" if exclusive else f"({good}) - ({bad})"
-    return Value(f"sum({score} for {x} in {pool.text})", rolls=True)
+    return Fragment(f"sum({score} for {x} in {pool.text})", rolls=True)

@@ -3,32 +3,34 @@
 from copy import copy
 from typing import NamedTuple
 
-from exactdice.importers.dialects.pools import Die, Point, Pool, Size, UnsayableError
-from exactdice.importers.dialects.reading import ATOM, MATH, ROUNDING, STRICT, Reader, Value, joined
+from exactdice.importers.dialects.fragments import ATOM, MATH, ROUNDING, STRICT, Fragment, joined
+from exactdice.importers.dialects.pool_text import ComparePoint, DieText, PoolText, Size, UntranslatableError
+from exactdice.importers.dialects.reading import DialectReader
 from exactdice.importers.dialects.roll20 import successes
 
 _SIGNS = STRICT | {"!=": "!=", "<>": "!="}
 _MOST_DICE = 999
+_USUAL_END = {"k": "h", "d": "l"}
 _SELECTIONS = {"kh", "kl", "dh", "dl"}
 
 
-class _Mark(NamedTuple):
+class _WrittenModifier(NamedTuple):
     text: str
-    point: Point | None = None
+    point: ComparePoint | None = None
     number: str = ""
-    failure: Point | None = None
+    failure: ComparePoint | None = None
 
 
 _Selection = tuple[str, int]  # Such as ("kh", 3).
 
 
-def _may_be_negative(value: Value) -> bool:
+def _may_be_negative(value: Fragment) -> bool:
     """Only a minus or a Fate die can bring a total below 0."""
     return "-" in value.text or "F" in value.text
 
 
-def _selections_in(marks: dict[str, _Mark]) -> list[_Selection]:
-    return [(kind, int(mark.number)) for kind, mark in marks.items() if kind in _SELECTIONS]
+def _selections_in(modifiers: dict[str, _WrittenModifier]) -> list[_Selection]:
+    return [(kind, int(modifier.number)) for kind, modifier in modifiers.items() if kind in _SELECTIONS]
 
 
 def _number_taken(selection: _Selection, size: Size, rolled_size: str) -> str:
@@ -42,12 +44,19 @@ def _number_taken(selection: _Selection, size: Size, rolled_size: str) -> str:
 
 
 def _in_turn(selections: list[_Selection], size: Size, rolled_size: str = "") -> list[tuple[str, str]]:
-    """Selections that each look at the whole pool, as keeps and drops that each act on what the last one left."""
+    """Selections that each look at the whole pool, as keeps and drops that each act on what the last one left.
+
+    >>> _in_turn([("kh", 3), ("dl", 1), ("dl", 2)], Size(4, is_exact=True))
+    [('dl', '2'), ('kh', '3')]
+    """
     numbers: dict[str, list[str]] = {}
     for selection in selections:
-        numbers.setdefault(selection[0], []).append(_number_taken(selection, size, rolled_size))
+        mode, _ = selection
+        numbers.setdefault(mode, []).append(_number_taken(selection, size, rolled_size))
     if "kh" in numbers and "kl" in numbers:
-        raise UnsayableError("it keeps only the dice that are among both the highest and the lowest; use `dl` and `dh`")
+        raise UntranslatableError(
+            "it keeps only the dice that are among both the highest and the lowest; use `dl` and `dh`"
+        )
     # A drop at the other end comes before a keep, and one at the same end after.
     order = ("dh", "kl", "dl") if "kl" in numbers else ("dl", "kh", "dh")
     return [(mode, _strictest(mode, numbers[mode])) for mode in order if mode in numbers]
@@ -60,7 +69,7 @@ def _strictest(mode: str, numbers: list[str]) -> str:
     return f"({strictest.__name__}({', '.join(numbers)}))" if numbers[1:] else numbers[0]
 
 
-class RpgDiceRoller(Reader):
+class RpgDiceRoller(DialectReader):
     name = "rpg-dice-roller"
     label = r"\[[^\]]*\]|/\*.*?\*/|(?://|#)[^\n]*"
     powers = r"\*\*|\^"
@@ -71,9 +80,9 @@ class RpgDiceRoller(Reader):
     def __init__(self, source: str) -> None:
         super().__init__(source)
         # For each pool that has lost dice: the pool as it was, and its selections.
-        self.unselected: dict[Pool, tuple[Pool, list[_Selection]]] = {}
+        self.unselected: dict[PoolText, tuple[PoolText, list[_Selection]]] = {}
 
-    def power(self) -> Value:
+    def power(self) -> Fragment:
         is_bare_divisor = self.source.endswith("%", 0, self.at) and not self.next(r"(?=[a-z]*(?<!d)\(|round\()")
         start = self.at
         value = super().power()
@@ -82,7 +91,7 @@ class RpgDiceRoller(Reader):
             raise self.error(problem, f"for a remainder, write `% ({self.source[start : self.at].strip()})`", start)
         return value
 
-    def raised(self, base: Value, exponent: Value, is_bracketed: bool) -> Value:
+    def raised(self, base: Fragment, exponent: Fragment, is_bracketed: bool) -> Fragment:
         """The tool puts a total into the text of the sum, where -2^2 is -4."""
         if is_bracketed or not _may_be_negative(base):
             return super().raised(base, exponent, is_bracketed)
@@ -91,12 +100,12 @@ class RpgDiceRoller(Reader):
         text = f"({x} = {base.as_number}; if {x} < 0 then -((-{x}) ^ {power}) else {x} ^ {power})"
         return joined(text, ATOM, base, exponent)
 
-    def finished(self, value: Value) -> str:
+    def finished(self, value: Fragment) -> str:
         if "//" in self.source:
             self.notes.append("`//` starts a comment in rpg-dice-roller")
         return value.text if value.whole else f"round(100 * {value.at(ATOM)}) / 100"
 
-    def dice_count(self, number: Value) -> Value:
+    def dice_count(self, number: Fragment) -> Fragment:
         if number.rolls:
             raise self.error("rpg-dice-roller has no rolled number of dice or of sides", at=self.at - 1)
         return super().dice_count(number)
@@ -105,48 +114,49 @@ class RpgDiceRoller(Reader):
         if not 1 <= number <= _MOST_DICE:
             raise self.error(f"rpg-dice-roller rolls from 1 to {_MOST_DICE} dice in a term", at=at)
 
-    def special_die(self) -> Die | None:
+    def special_die(self) -> DieText | None:
         if self.take("%"):
-            return Die("d100", range(1, 101))
+            return DieText("d100", range(1, 101))
         if self.take(r"F\.1"):
-            return Die("d{-1, 0:4, 1}", range(-1, 2), is_fair=False)
-        return Die("dF", range(-1, 2)) if self.take(r"F(?:\.2)?") else None
+            return DieText("d{-1, 0:4, 1}", range(-1, 2), is_fair=False)
+        return DieText("dF", range(-1, 2)) if self.take(r"F(?:\.2)?") else None
 
-    def _marks(self) -> dict[str, _Mark]:
-        marks = {}
+    def _modifiers(self) -> dict[str, _WrittenModifier]:
+        modifiers = {}
         while True:
-            if found := self.take(r"(!!?p?)|(ro?)|(uo?)|(c[sf])"):
-                kind = ("explode", "reroll", "unique", "critical")[(found.lastindex or 1) - 1]
-                marks[kind] = _Mark(found[0], self.point(_SIGNS))
-            elif found := self.take(r"(k|d)([hl]?)([1-9][0-9]*)"):
-                end = found[2] or {"k": "h", "d": "l"}[found[1]]
-                marks[found[1] + end] = _Mark(found[1] + end, number=found[3])
-            elif found := self.take(r"(min|max)(-?[0-9]+)(?!\.)"):
-                marks[found[1]] = _Mark(found[1], number=found[2])
+            if token := self.take(r"(?P<explode>!!?p?)|(?P<reroll>ro?)|(?P<unique>uo?)|(?P<critical>c[sf])"):
+                assert token.lastgroup
+                modifiers[token.lastgroup] = _WrittenModifier(token[0], self.point(_SIGNS))
+            elif token := self.take(r"(k|d)([hl]?)([1-9][0-9]*)"):
+                letter, end, number = token.groups()
+                mode = letter + (end or _USUAL_END[letter])
+                modifiers[mode] = _WrittenModifier(mode, number=number)
+            elif token := self.take(r"(min|max)(-?[0-9]+)(?!\.)"):
+                modifiers[token[1]] = _WrittenModifier(token[1], number=token[2])
             elif point := self.point(_SIGNS):
                 failure = self.point(_SIGNS) if self.take("f(?=[<>=!])") else None
-                marks["target"] = _Mark("", point, failure=failure)
+                modifiers["target"] = _WrittenModifier("", point, failure=failure)
             elif not self.take("s[ad]?"):
-                return marks
+                return modifiers
 
-    def modified(self, pool: Pool) -> Value:
-        marks, die = self._marks(), pool.die
+    def modified(self, pool: PoolText) -> Fragment:
+        modifiers, die = self._modifiers(), pool.die
         assert die
         for name, function in (("min", "max"), ("max", "min")):
-            if name in marks:
-                pool.clamp(function, marks[name].number)
-        if mark := marks.get("explode"):
-            pool.explode([mark.point] if mark.point else None, "!!" in mark.text, "p" in mark.text)
-        if mark := marks.get("reroll"):
-            lowest = Point("==", str(die.faces[0]) if die.faces else "1")
-            pool.reroll([mark.point or lowest], once=mark.text == "ro")
-        if mark := marks.get("unique"):
-            if mark != _Mark("u") or not pool.is_plain or not die.faces or "{" in die.text:
-                raise UnsayableError("`u` is translated only on plain dice, with no compare point")
-            pool = Pool(f"draw({pool.count}, {{{die.faces[0]}..{die.faces[-1]}}})", self.names, count=pool.count)
-        return self._tallied(pool, marks)
+            if name in modifiers:
+                pool.clamp(function, modifiers[name].number)
+        if modifier := modifiers.get("explode"):
+            pool.explode([modifier.point] if modifier.point else None, "!!" in modifier.text, "p" in modifier.text)
+        if modifier := modifiers.get("reroll"):
+            lowest = ComparePoint("==", str(die.faces[0]) if die.faces else "1")
+            pool.reroll([modifier.point or lowest], once=modifier.text == "ro")
+        if modifier := modifiers.get("unique"):
+            if modifier != _WrittenModifier("u") or not pool.is_unmodified or not die.faces or "{" in die.text:
+                raise UntranslatableError("`u` is translated only on plain dice, with no compare point")
+            pool = PoolText(f"draw({pool.count}, {{{die.faces[0]}..{die.faces[-1]}}})", self.names, count=pool.count)
+        return self._tallied(pool, modifiers)
 
-    def _select(self, pool: Pool, selections: list[_Selection]) -> None:
+    def _select(self, pool: PoolText, selections: list[_Selection]) -> None:
         if not selections:
             return
         size = pool.size
@@ -162,13 +172,13 @@ class RpgDiceRoller(Reader):
         for mode, number in _in_turn(selections, size):
             pool.keep(mode, number)
 
-    def _selected_dice(self, part: Value, selections: list[_Selection]) -> Value:
+    def _selected_dice(self, part: Fragment, selections: list[_Selection]) -> Fragment:
         """A group of one part selects among all its dice, those that their own term has dropped too."""
         pool, constants = self.single_dice(part)
         terms = [term.pool for _, term in part.parts if term.pool]
         if any(term in self.unselected for term in terms):
             if terms[1:]:
-                raise UnsayableError(
+                raise UntranslatableError(
                     "the group would select again among dice that a term has dropped; "
                     "keep or drop in the terms or on the group, and not in both"
                 )
@@ -178,18 +188,18 @@ class RpgDiceRoller(Reader):
         self._select(pool, selections)
         return joined(f"({pool.text} {constants.text})" if constants else f"({pool.text})", ATOM, part)
 
-    def _tallied(self, pool: Pool, marks: dict[str, _Mark]) -> Value:
-        self._select(pool, _selections_in(marks))
-        if (mark := marks.get("target")) and mark.point:
-            return successes(pool, [mark.point], [mark.failure] if mark.failure else [], exclusive=True)
+    def _tallied(self, pool: PoolText, modifiers: dict[str, _WrittenModifier]) -> Fragment:
+        self._select(pool, _selections_in(modifiers))
+        if (modifier := modifiers.get("target")) and modifier.point:
+            return successes(pool, [modifier.point], [modifier.failure] if modifier.failure else [], exclusive=True)
         return self.of_pool(pool)
 
-    def grouped(self, parts: list[Value]) -> Value:
-        marks = self._marks()
-        if marks.keys() - {*_SELECTIONS, "target"}:
-            raise UnsayableError("a group takes only keep, drop, a target and sorting")
-        if not parts[1:] and marks.keys() & _SELECTIONS:
-            parts = [self._selected_dice(parts[0], _selections_in(marks))]
-            marks = {kind: mark for kind, mark in marks.items() if kind == "target"}
-        value = self._tallied(self.group_of(parts), marks)
-        return value._replace(whole="target" in marks or all(own.whole for own in parts))
+    def grouped(self, parts: list[Fragment]) -> Fragment:
+        modifiers = self._modifiers()
+        if modifiers.keys() - {*_SELECTIONS, "target"}:
+            raise UntranslatableError("a group takes only keep, drop, a target and sorting")
+        if not parts[1:] and modifiers.keys() & _SELECTIONS:
+            parts = [self._selected_dice(parts[0], _selections_in(modifiers))]
+            modifiers = {kind: modifier for kind, modifier in modifiers.items() if kind == "target"}
+        value = self._tallied(self.group_of(parts), modifiers)
+        return value._replace(whole="target" in modifiers or all(part.whole for part in parts))

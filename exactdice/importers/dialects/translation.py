@@ -6,12 +6,12 @@ from exactdice import limits
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.importers.dialects.avrae import Avrae
 from exactdice.importers.dialects.foundry import Foundry
-from exactdice.importers.dialects.reading import Reader
+from exactdice.importers.dialects.reading import DialectReader
 from exactdice.importers.dialects.roll20 import Roll20
 from exactdice.importers.dialects.rpg_dice_roller import RpgDiceRoller
 from exactdice.language.rule_files import Ruled, RuleFile
 
-READERS: dict[str, type[Reader]] = {
+READERS: dict[str, type[DialectReader]] = {
     "roll20": Roll20,
     "foundry": Foundry,
     "avrae": Avrae,

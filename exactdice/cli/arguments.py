@@ -164,8 +164,6 @@ _FLAGS = {
     "--function": ("MODULE:NAME", "a Python function to call, in place of a file"),
 }
 _REPEATED = ("--set", "--label", "--column", "--heading")
-# These were once names of parameters like any other, and still are if they are given a value.
-_LATER_COMMANDS = ("strategy", "run", "fill", "help", "serve")
 # Before Python 3.13, argparse drops a value that is just `--`. So each value passes through it behind this guard.
 _GUARD = ":"
 
@@ -176,7 +174,11 @@ class _Parser(argparse.ArgumentParser):
 
 
 def flags_of(name: str) -> dict[str, Flag]:
-    return {key.partition("=")[0]: Flag(*_FLAGS[key]) for key in COMMANDS[name].flags.split()}
+    flags = {}
+    for key in COMMANDS[name].flags.split():
+        flag, _, _ = key.partition("=")  # A flag with two meanings has two keys, such as --at-least=TARGET.
+        flags[flag] = Flag(*_FLAGS[key])
+    return flags
 
 
 def _parser(name: str) -> _Parser:
@@ -186,7 +188,7 @@ def _parser(name: str) -> _Parser:
         closing += [
             "",
             "commands, each with its own --help:",
-            *(f"  {n:9}{c.purpose}" for n, c in COMMANDS.items() if n),
+            *(f"  {word:9}{other.purpose}" for word, other in COMMANDS.items() if word),
         ]
     closing += ["", "exit status: 0 done; 1 a check failed or nothing solves it; 2 bad input; 3 past a limit"]
     usage = f"{program} {command.operands} [options]"
@@ -280,11 +282,9 @@ def _check_operands(name: str, operands: Sequence[str]) -> None:
 def parsed(arguments: Sequence[str]) -> tuple[str, list[str], argparse.Namespace]:
     """The command, its operands and its options. A question or a value may begin with a minus sign."""
     name = arguments[0] if arguments and arguments[0] in COMMANDS else ""
-    if name in _LATER_COMMANDS and any(re.match(rf"(--set=)?\s*{name}\s*=", word) for word in arguments[1:]):
-        name = ""
     operands, options = _separated(name, arguments[1:] if name else arguments)
-    found = _parser(name).parse_args(options if arguments else ["--help"])
-    if not name and len(operands) > 1 and operands[0] not in str(found.set):
+    namespace = _parser(name).parse_args(options if arguments else ["--help"])
+    if not name and len(operands) > 1 and operands[0] not in str(namespace.set):
         _refuse_a_stray_command(operands[0])
     _check_operands(name, operands)
-    return name, operands, found
+    return name, operands, namespace

@@ -1,4 +1,4 @@
-"""What each command does. Each imports only what it needs, so that a plain question starts fast."""
+"""What each command does. Each imports only what it needs, so that a simple question starts fast."""
 
 import sys
 from argparse import Namespace
@@ -19,7 +19,7 @@ from exactdice.output.shown import Shown
 _HIGHEST_LIMIT = 10**12
 
 
-class Result(NamedTuple):
+class CommandResult(NamedTuple):
     shown: Shown
     status: int = 0
     picture: bytes | None = None
@@ -27,7 +27,66 @@ class Result(NamedTuple):
 
 
 def limit_of(options: Namespace) -> float | None:
-    return None if options.limit is None else float(min(exact(options.limit, "the limit"), _HIGHEST_LIMIT))
+    if options.limit is None:
+        return None
+    return float(min(exact(options.limit, "the limit"), _HIGHEST_LIMIT))
+
+
+def _assignments(pairs: Iterable[str | None], flag: str = "--set") -> dict[str, Any]:
+    """The names and values of a flag that takes NAME=VALUE.
+
+    >>> _assignments(["n = 5", None, "k=1..3"])
+    {'n': '5', 'k': '1..3'}
+    """
+    assigned: dict[str, Any] = {}
+    for pair in filter(None, pairs):
+        name, equals, value = map(str.strip, pair.partition("="))
+        if not (name and equals and value):
+            example = {"--set": "n=5", "--heading": "outcome=Wounds"}.get(flag, "n=2..10")
+            raise DiceError(f"{flag} takes a name and its value, such as {example}, not `{pair}`")
+        if name in assigned:
+            raise DiceError(f"`{name}` is given twice")
+        assigned[name] = value
+    return assigned
+
+
+def _single_values(options: Namespace) -> dict[str, Any]:
+    values = _assignments(options.set or ())
+    if ranged := [name for name, value in values.items() if ".." in value]:
+        raise DiceError(f"`{ranged[0]}` needs one value here; for a range, use `exactdice table` with --rows")
+    return values
+
+
+def _ranges(options: Namespace) -> dict[str, Any]:
+    axes = [getattr(options, axis, None) for axis in ("rows", "cols")]
+    _assignments(axes, "--rows or --cols")  # So that a mistake in these is not blamed on --set.
+    return _assignments([*axes, *(options.set or ())])
+
+
+def _axis_name(options: Namespace, axis: str) -> str:
+    """The parameter that --rows or --cols names, if any."""
+    return next(iter(_assignments([getattr(options, axis, None)], f"--{axis}")), "")
+
+
+def _chances_shown(options: Namespace) -> str:
+    if options.at_least and options.at_most:
+        raise DiceError("give --at-least or --at-most, not both")
+    if options.at_least:
+        return "at-least"
+    return "at-most" if options.at_most else "exactly"
+
+
+def _plot_ending(path: str | None) -> str:
+    """The format of the plot, or nothing if none is asked for."""
+    if path is None:
+        return ""
+    from exactdice.output import plots
+
+    ending = path.rpartition(".")[2].lower()
+    if ending not in plots.ENDINGS:
+        raise DiceError(f"a plot is a .png, .svg or .pdf file, not `{path}`")
+    plots.require_matplotlib()
+    return ending
 
 
 def files_read(name: str, operands: Sequence[str], options: Namespace) -> list[str]:
@@ -44,6 +103,39 @@ def reads_standard_input(name: str, operands: Sequence[str], options: Namespace)
     return name == "run" and operands[0] == "-"
 
 
+def _imported_function(target: str) -> Callable[..., Any]:
+    """A function from `module:name`, where the module may be in the current folder, or from `file.py:name`."""
+    import importlib
+    import os
+    from functools import reduce
+
+    module, _, name = target.rpartition(":")
+    if not module or not name:
+        raise DiceError(f"--function takes module:name, such as tower:chance, not `{target}`")
+    folder, module = os.path.split(module[:-3]) if module.endswith(".py") else ("", module)
+    sys.path.insert(0, os.path.abspath(folder))
+    try:
+        function: Any = reduce(getattr, name.split("."), importlib.import_module(module))
+    except (Exception, SystemExit) as error:
+        raise DiceError(f"`{target}` cannot be loaded: {type(error).__name__}: {error}") from None
+    if not callable(function):
+        raise DiceError(f"`{target}` is not a function")
+    return function  # type: ignore[no-any-return]
+
+
+def _bytes_from(path: str) -> bytes:
+    most = int(limits.FILE_BYTES * limits.factor()) + 1
+    try:
+        if path == "-":
+            if sys.stdin is None:
+                raise DiceError("`-` cannot be read: standard input is closed")
+            return sys.stdin.buffer.read(most)
+        with open(path, "rb") as file:
+            return file.read(most)
+    except OSError as error:
+        raise DiceError(f"`{path}` cannot be read: {error.strerror}") from None
+
+
 def _tell_notes(questions: Iterable[str], options: Namespace) -> None:
     for text in questions:
         # A question that cannot be read is reported by the command itself.
@@ -52,7 +144,8 @@ def _tell_notes(questions: Iterable[str], options: Namespace) -> None:
                 streams.tell(f"note: {note}\n")
 
 
-def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Result:
+def carried_out(name: str, operands: Sequence[str], options: Namespace) -> CommandResult:
+    """Read the questions in their dialect and with their rule file, and hand them to the command."""
     if (options.dialect or "").lower() == "anydice":
         return _anydice(name, operands, options)
     if name == "run":
@@ -73,65 +166,32 @@ def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Resul
 
         questions = rejoined(questions, _ranges(options))
     _tell_notes(questions, options)
-    command: Callable[[Sequence[str], Namespace], Result] = globals()[name or "ask"]
-    result = command([*questions, *operands[count:]], options)
-    if getattr(options, "depth", None) is not None and (
-        options.format in ("csv", "xlsx") or isinstance(result.shown, BareFigure)
-    ):
+    result = _TAKING_QUESTIONS[name]([*questions, *operands[count:]], options)
+    depth_is_not_shown = options.format in ("csv", "xlsx") or isinstance(result.shown, BareFigure)
+    if getattr(options, "depth", None) is not None and depth_is_not_shown:
         streams.tell(f"note: this is cut off at depth {options.depth}\n")
     return result
 
 
-def _anydice(name: str, operands: Sequence[str], options: Namespace) -> Result:
+def _anydice(name: str, operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.cli.dialects import program
     from exactdice.decoding import decoded
 
     if name not in ("", "table", "run"):
         raise DiceError(f"`{name}` takes our notation; an AnyDice program goes to `exactdice run FILE`")
-    texts = [decoded(_contents(operands[0]), "the program")] if name == "run" else operands
-    shown, picture = program(texts, options, _show(options), _plot_ending(options.plot))
-    return Result(shown, 0, picture)
+    texts = [decoded(_bytes_from(operands[0]), "the program")] if name == "run" else operands
+    shown, picture = program(texts, options, _chances_shown(options), _plot_ending(options.plot))
+    return CommandResult(shown, 0, picture)
 
 
-def _assignments(pairs: Iterable[str | None], flag: str = "--set") -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for pair in filter(None, pairs):
-        name, equals, value = map(str.strip, pair.partition("="))
-        if not (name and equals and value):
-            example = {"--set": "n=5", "--heading": "outcome=Wounds"}.get(flag, "n=2..10")
-            raise DiceError(f"{flag} takes a name and its value, such as {example}, not `{pair}`")
-        if name in found:
-            raise DiceError(f"`{name}` is given twice")
-        found[name] = value
-    return found
-
-
-def _values(options: Namespace) -> dict[str, Any]:
-    values = _assignments(options.set or ())
-    if ranged := [name for name, value in values.items() if ".." in value]:
-        raise DiceError(f"`{ranged[0]}` needs one value here; for a range, use `exactdice table` with --rows")
-    return values
-
-
-def _ranges(options: Namespace) -> dict[str, Any]:
-    axes = [getattr(options, axis, None) for axis in ("rows", "cols")]
-    _assignments(axes, "--rows or --cols")
-    return _assignments([*axes, *(options.set or ())])
-
-
-def _axis_name(options: Namespace, axis: str) -> str:
-    """The parameter that --rows or --cols names, if any."""
-    return next(iter(_assignments([getattr(options, axis, None)], f"--{axis}")), "")
-
-
-def ask(questions: Sequence[str], options: Namespace) -> Result:
+def ask(questions: Sequence[str], options: Namespace) -> CommandResult:
     ranged = any(".." in pair or "," in pair for pair in options.set or ())
     trimmed = options.heading or options.fold or options.with_mean or options.skip_certain or options.show_plot
     # Without the word `table`, people read percentages more easily.
     default = "percent" if options.format in ("text", "markdown", "html", "latex") else "fraction"
     if questions[1:] or ranged or trimmed or options.at_least or options.at_most or options.label or options.caption:
         return table(questions, options, default)
-    answer = answer_to(questions[0], "", _values(options), options.method, options.depth)
+    answer = answer_to(questions[0], "", _single_values(options), options.method, options.depth)
     style = getattr(options, "as")
     if answer.question.ask == "distribution" and (style or options.digits):
         return table(questions, options, default)
@@ -139,10 +199,12 @@ def ask(questions: Sequence[str], options: Namespace) -> Result:
     asked = Asked(answer.question, answer.values, answer.depth)
     if answer.question.ask == "distribution":
         law = answer.law()
-        return Result(DistributionAnswer(asked, answer.method, law), 0, picture)
+        return CommandResult(DistributionAnswer(asked, answer.method, law), 0, picture)
     value = answer.value()
-    found = ValueAnswer(asked, answer.method, value)
-    return Result(_bare(found, options) if style or options.digits else found, 0, picture)
+    shown = ValueAnswer(asked, answer.method, value)
+    if style or options.digits:
+        return CommandResult(_bare(shown, options), 0, picture)
+    return CommandResult(shown, 0, picture)
 
 
 def _bare(answer: ValueAnswer, options: Namespace) -> BareFigure:
@@ -157,7 +219,7 @@ def _bare(answer: ValueAnswer, options: Namespace) -> BareFigure:
     return BareFigure(answer, styled(answer.value, style, digits, is_chance, total, dash=False))
 
 
-def table(questions: Sequence[str], options: Namespace, default_style: str = "fraction") -> Result:
+def table(questions: Sequence[str], options: Namespace, default_style: str = "fraction") -> CommandResult:
     from exactdice.design import tables
     from exactdice.design.trimming import Trimmings
     from exactdice.output import plots
@@ -165,7 +227,7 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
     ending = _plot_ending(options.plot)
     if options.show_plot and not ending:
         raise DiceError("--show-plot needs --plot FILE")
-    show = _show(options)
+    show = _chances_shown(options)
     labels = options.label or questions
     if len(labels) != len(questions) or len(set(labels)) < len(labels):
         raise DiceError("give each question its own --label, in the order of the questions")
@@ -183,159 +245,111 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
         contents = contents.transposed()
     if not asked_style and contents.measure != "probability":
         style = "fraction" if digits is None else "decimal"
-    found = tables.finished(contents, style, digits, options.caption)
+    finished = tables.finished(contents, style, digits, options.caption)
     if not ending:
-        return Result(found)
-    picture = plots.picture(found, ending)
+        return CommandResult(finished)
+    picture = plots.picture(finished, ending)
     for note in picture.notes:
         streams.tell(f"note: {note}\n")
-    return Result(ShownPlot(options.plot, found._title()) if options.show_plot else found, 0, picture.data)
+    if options.show_plot:
+        return CommandResult(ShownPlot(options.plot, finished._title()), 0, picture.data)
+    return CommandResult(finished, 0, picture.data)
 
 
-def _show(options: Namespace) -> str:
-    if options.at_least and options.at_most:
-        raise DiceError("give --at-least or --at-most, not both")
-    if options.at_least:
-        return "at-least"
-    return "at-most" if options.at_most else "exactly"
-
-
-def _plot_ending(path: str | None) -> str:
-    """Empty if no plot is asked for."""
-    if path is None:
-        return ""
-    from exactdice.output import plots
-
-    ending = path.rpartition(".")[2].lower()
-    if ending not in plots.ENDINGS:
-        raise DiceError(f"a plot is a .png, .svg or .pdf file, not `{path}`")
-    plots.require_matplotlib()
-    return ending
-
-
-def run(operands: Sequence[str], options: Namespace) -> Result:
+def run(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.tables import checked_style
     from exactdice.rulebook.reading import read_rules
-    from exactdice.rulebook.running import Appendix, Settings
+    from exactdice.rulebook.running import Appendix, RunSettings
 
     if options.dialect:
         raise DiceError("a rule file is in our notation; `run` takes only the dialect anydice")
     if options.plot or options.at_least or options.at_most:
         raise DiceError("with `run`, --plot, --at-least and --at-most are for AnyDice programs")
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
-    found = Appendix.of_file(read_rules(operands[0]), Settings(_values(options), options.depth, style, digits))
-    for note in found.notes:
+    appendix = Appendix.of_file(
+        read_rules(operands[0]), RunSettings(_single_values(options), options.depth, style, digits)
+    )
+    for note in appendix.notes:
         streams.tell(f"note: {note}\n")
-    return Result(found, max([error.exit_status for error in found.errors], default=0), None, found.errors)
+    worst_status = max([error.exit_status for error in appendix.errors], default=0)
+    return CommandResult(appendix, worst_status, None, appendix.errors)
 
 
-def formula(operands: Sequence[str], options: Namespace) -> Result:
+def formula(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.api.formulas import Formula
 
-    return Result(Formula(operands[0], _values(options), options.depth))
+    return CommandResult(Formula(operands[0], _single_values(options), options.depth))
 
 
-def explain(operands: Sequence[str], options: Namespace) -> Result:
+def explain(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.api.explaining import explained
 
-    return Result(explained(operands[0], _values(options), options.method, options.depth))
+    return CommandResult(explained(operands[0], _single_values(options), options.method, options.depth))
 
 
-def solve(operands: Sequence[str], options: Namespace) -> Result:
+def solve(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.solving import Solution
 
-    name, within, targets = getattr(options, "for"), getattr(options, "in"), (options.at_least, options.at_most)
-    return Result(Solution(operands[0], name, *targets, within, _values(options), options.method, options.depth))
+    name, within = getattr(options, "for"), getattr(options, "in")
+    targets, values = (options.at_least, options.at_most), _single_values(options)
+    return CommandResult(Solution(operands[0], name, *targets, within, values, options.method, options.depth))
 
 
-def strategy(operands: Sequence[str], options: Namespace) -> Result:
+def strategy(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.strategies import Strategy
 
-    return Result(Strategy(answer_to(operands[0], "", _values(options), None, options.depth)))
+    return CommandResult(Strategy(answer_to(operands[0], "", _single_values(options), None, options.depth)))
 
 
-def relabel(operands: Sequence[str], options: Namespace) -> Result:
+def relabel(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.relabelling import Relabelling
 
-    found = Relabelling(operands[0], options.sides, _values(options))
-    return Result(found, int(not found.sets))
+    relabelling = Relabelling(operands[0], options.sides, _single_values(options))
+    return CommandResult(relabelling, int(not relabelling.sets))
 
 
-def same(operands: Sequence[str], options: Namespace) -> Result:
+def same(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.sameness import Sameness
 
-    found = Sameness((operands[0], operands[1]), _values(options), options.method, options.depth)
-    return Result(found, int(not found.same))
+    sameness = Sameness((operands[0], operands[1]), _single_values(options), options.method, options.depth)
+    return CommandResult(sameness, int(not sameness.same))
 
 
-def approx(operands: Sequence[str], options: Namespace) -> Result:
+def approx(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.approximation import Approximation
 
     ending = _plot_ending(options.plot)
-    found = Approximation(answer_to(operands[0], "", _values(options), None, options.depth))
+    approximation = Approximation(answer_to(operands[0], "", _single_values(options), None, options.depth))
     if not ending:
-        return Result(found)
+        return CommandResult(approximation)
     from exactdice.design.approximation import picture
 
-    return Result(found, 0, picture(found, ending))
+    return CommandResult(approximation, 0, picture(approximation, ending))
 
 
-def vectors(operands: Sequence[str], options: Namespace) -> Result:
+def vectors(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.verification.vectors import Vectors
 
-    return Result(Vectors(operands[0], _ranges(options), options.method, options.depth))
+    return CommandResult(Vectors(operands[0], _ranges(options), options.method, options.depth))
 
 
-def _imported(target: str) -> Callable[..., Any]:
-    """A function from `module:name`, where the module may be in the current folder, or from `file.py:name`."""
-    import importlib
-    import os
-    from functools import reduce
-
-    module, _, name = target.rpartition(":")
-    if not module or not name:
-        raise DiceError(f"--function takes module:name, such as tower:chance, not `{target}`")
-    folder, module = os.path.split(module[:-3]) if module.endswith(".py") else ("", module)
-    sys.path.insert(0, os.path.abspath(folder))
-    try:
-        found: Any = reduce(getattr, name.split("."), importlib.import_module(module))
-    except (Exception, SystemExit) as error:
-        raise DiceError(f"`{target}` cannot be loaded: {type(error).__name__}: {error}") from None
-    if not callable(found):
-        raise DiceError(f"`{target}` is not a function")
-    return found  # type: ignore[no-any-return]
-
-
-def _contents(path: str) -> bytes:
-    most = int(limits.FILE_BYTES * limits.factor()) + 1
-    try:
-        if path == "-":
-            if sys.stdin is None:
-                raise DiceError("`-` cannot be read: standard input is closed")
-            return sys.stdin.buffer.read(most)
-        with open(path, "rb") as file:
-            return file.read(most)
-    except OSError as error:
-        raise DiceError(f"`{path}` cannot be read: {error.strerror}") from None
-
-
-def verify(operands: Sequence[str], options: Namespace) -> Result:
+def verify(operands: Sequence[str], options: Namespace) -> CommandResult:
     from contextlib import redirect_stdout
 
     from exactdice.verification import functions, judging, sheets
 
     rules = judging.Rules(options.ulps, options.rel, options.abs, options.alpha, options.log)
-    tail = functions.tail_for(_show(options))
+    tail = functions.tail_for(_chances_shown(options))
     if options.function:
         if operands[1:] or options.column or options.sheet or options.table or options.samples or options.float32:
             raise DiceError("--function takes ranges, such as --set n=2..50, and no file or flag that describes one")
         task = functions.Task(rules, options.method, options.depth, options.trials, tail)
         with redirect_stdout(sys.stderr):  # What the function prints is no part of the result.
-            report = functions.verified(_imported(options.function), operands[0], _ranges(options), task)
+            report = functions.verified(_imported_function(options.function), operands[0], _ranges(options), task)
     else:
         if not operands[1:] and (not sys.stdin or sys.stdin.isatty()):
             raise DiceError("give a file of figures, or `-` for standard input, or --function module:name")
-        data = _contents(operands[1] if operands[1:] else "-")
+        data = _bytes_from(operands[1] if operands[1:] else "-")
         layout = sheets.Arrangement(
             options.rows,
             options.cols,
@@ -347,5 +361,23 @@ def verify(operands: Sequence[str], options: Namespace) -> Result:
             options.samples,
             options.float32,
         )
-        report = sheets.verified_file(data, operands[0], _values(options), layout, rules, options.method, options.depth)
-    return Result(report, int(not report.ok))
+        report = sheets.verified_file(
+            data, operands[0], _single_values(options), layout, rules, options.method, options.depth
+        )
+    return CommandResult(report, int(not report.ok))
+
+
+# By the names of `arguments.COMMANDS`. A question with no command before it has the empty name.
+_TAKING_QUESTIONS: dict[str, Callable[[Sequence[str], Namespace], CommandResult]] = {
+    "": ask,
+    "table": table,
+    "formula": formula,
+    "explain": explain,
+    "solve": solve,
+    "strategy": strategy,
+    "relabel": relabel,
+    "same": same,
+    "approx": approx,
+    "vectors": vectors,
+    "verify": verify,
+}

@@ -27,6 +27,13 @@ def _translation(text: str, dialect: str) -> Translation:
     return roll._replace(text=question)
 
 
+def _as_statement(text: str) -> str:
+    """A bare expression is an output."""
+    if "output" in text or not text.strip():
+        return text
+    return f"output {text}"
+
+
 def program(texts: Sequence[str], options: Namespace, show: str, ending: str) -> tuple[Shown, bytes | None]:
     """An AnyDice program's outputs, one by one or, with a flag of tables, side by side; and their plot."""
     from exactdice.design import tables
@@ -37,9 +44,7 @@ def program(texts: Sequence[str], options: Namespace, show: str, ending: str) ->
         raise DiceError(
             "an AnyDice program has its own variables and depths, so --set, --depth and --rules do not apply"
         )
-    outputs = outputs_of(
-        "\n".join(text if "output" in text or not text.strip() else f"output {text}" for text in texts)
-    )
+    outputs = outputs_of("\n".join(map(_as_statement, texts)))
     printout, style = Printout(outputs), getattr(options, "as")
     for note in outputs.notes:
         streams.tell(f"note: {note}\n")
@@ -48,9 +53,12 @@ def program(texts: Sequence[str], options: Namespace, show: str, ending: str) ->
     names = [name for name, _ in outputs]
     if empty := [name for name, law in outputs if not len(law)]:
         raise DiceError(f"`{empty[0]}` is the empty die, which no table or plot can show")
-    laws = {
-        name if names.count(name) == 1 else f"{name} ({place})": law for place, (name, law) in enumerate(outputs, 1)
-    }
+    laws = {}
+    for place, (name, law) in enumerate(outputs, 1):
+        label = name if names.count(name) == 1 else f"{name} ({place})"
+        laws[label] = law
     style, digits = tables.checked_style(style or "percent", options.digits)
     table = tables.finished(tables.contents_of(laws, {}, show, None, None, (), style), style, digits, None)
-    return table, plots.picture(table, ending).data if ending else None
+    if not ending:
+        return table, None
+    return table, plots.picture(table, ending).data

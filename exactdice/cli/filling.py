@@ -18,6 +18,7 @@ from exactdice.cli.old_results import is_replaceable
 from exactdice.cli.placing import Room, in_place, room_at, shares_a_line
 from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError
+from exactdice.output.answers import DistributionAnswer
 from exactdice.output.figures import BareFigure, ShownPlot
 from exactdice.output.shown import Layout, Shown
 from exactdice.output.tables import Table
@@ -28,10 +29,13 @@ _NOT_IN_MARKS = {
     "format": "the format follows the document",
     "standalone": "the format follows the document",
 }
+_SIDES = {"-": "old", "+": "new"}  # Of a diff.
 _CODECS = ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be", "cp1252")
 
 
 class Stale(NamedTuple):
+    """A result that is out of date, as --check reports it."""
+
     place: str
     command: str
     old: str
@@ -42,9 +46,14 @@ class Stale(NamedTuple):
         if len(old) <= 1 and len(new) <= 1:
             lines = [f"old: {''.join(old) or '(nothing)'}", f"new: {''.join(new)}"]
         else:
-            changes = [line for line in list(unified_diff(old, new, n=0, lineterm=""))[2:] if line[0] != "@"]
-            lines = [f"{'old' if line[0] == '-' else 'new'}: {line[1:]}" for line in changes]
+            changes = list(unified_diff(old, new, n=0, lineterm=""))[2:]  # The first two lines name the files.
+            lines = [f"{_SIDES[line[0]]}: {line[1:]}" for line in changes if line[0] in _SIDES]
         return "\n  ".join([f"{self.place}: {self.command}", *(lines or ["only its blank lines differ"])]) + "\n"
+
+
+class _MarkResult(NamedTuple):
+    text: str
+    is_table: bool
 
 
 class Plot(NamedTuple):
@@ -54,7 +63,7 @@ class Plot(NamedTuple):
 
 
 @contextmanager
-def _blaming(place: str) -> Iterator[None]:
+def _errors_placed_at(place: str) -> Iterator[None]:
     try:
         yield
     except DiceError as error:
@@ -64,6 +73,11 @@ def _blaming(place: str) -> Iterator[None]:
 
 
 def _arguments(command: str, kind: str) -> list[str]:
+    """The words of a mark's command.
+
+    >>> _arguments("“2d6 &gt; 7” --as percent", "html")
+    ['2d6 > 7', '--as', 'percent']
+    """
     if kind != "latex":
         command = re.sub("&(?:lt|gt|amp|quot);", lambda entity: unescape(entity[0]), command)
     if '"' not in command:
@@ -105,7 +119,7 @@ def _sources(scan: Scan, mark: Mark) -> list[str]:
     return [*sources, decoded(bytes_of(path), f"`{rule_file}`")]
 
 
-def _spelling(path: str, data: bytes, text: str) -> tuple[str, str]:
+def _encoding_of(path: str, data: bytes, text: str) -> tuple[str, str]:
     """The byte-order mark, if any, and the codec that give the document's own bytes again."""
     for codec in _CODECS:
         for order_mark in ("", "\ufeff"):
@@ -115,34 +129,37 @@ def _spelling(path: str, data: bytes, text: str) -> tuple[str, str]:
 
 
 class Filling:
+    """The changes that would bring some documents and their plots up to date. Nothing is written here."""
+
     def __init__(self, paths: Sequence[str]) -> None:
-        self.changes: dict[str, output.Change] = {}
+        self.changes: dict[str, output.FileChange] = {}
         self.stale: list[Stale] = []
         self.marks = 0
         self.skipped: list[str] = []  # The places of the marks that stand in code.
         self._plots: dict[str, Plot] = {}  # By their real paths.
         self._inputs = list(paths)
         for path in {os.path.realpath(path): path for path in paths}.values():
-            self._document(path)
+            self._add_document(path)
         for plot in self._plots.values():
-            with _blaming(plot.place):
+            with _errors_placed_at(plot.place):
                 output.check_apart(plot.path, self._inputs)
 
-    def _document(self, path: str) -> None:
+    def _add_document(self, path: str) -> None:
         kind, data = format_of(path), bytes_of(path)
         text = decoded(data, f"`{path}`")
-        order_mark, codec = _spelling(path, data, text)
+        order_mark, codec = _encoding_of(path, data, text)
         scan = Scan(path, text)
         if not scan.marks:
             streams.tell(f"note: `{path}` has no mark\n")
         pieces, done = [], 0
         for mark in scan.marks:
             place, old = f"{path}:{line_of(text, mark.opening)}", text[mark.start : mark.stop]
-            with _blaming(place):
-                new = in_place(scan, mark, self._result(scan, mark, place))
+            with _errors_placed_at(place):
+                result = self._result(scan, mark, place)
+                new = in_place(scan, mark, result.text)
                 sources = _sources(scan, mark)
             new = new.encode(codec, "xmlcharrefreplace").decode(codec)
-            if not is_replaceable(old, new, kind, sources):
+            if not is_replaceable(old, new, kind, sources, result.is_table):
                 raise DiceError(
                     f"{place}: the text from this mark to the closing in line {line_of(text, mark.stop)} "
                     f"is not one that `fill` writes; if the mark is not closed, put `{closing_of(kind)}` "
@@ -159,9 +176,9 @@ class Filling:
             return
         if [mark.command for mark in Scan(path, filled).marks] != [mark.command for mark in scan.marks]:
             raise DiceError(f"{path}: the results would hide a mark; give each table lines of its own")
-        self.changes[path] = output.Change(data, (order_mark + filled).encode(codec))
+        self.changes[path] = output.FileChange(data, (order_mark + filled).encode(codec))
 
-    def _result(self, scan: Scan, mark: Mark, place: str) -> str:
+    def _result(self, scan: Scan, mark: Mark, place: str) -> _MarkResult:
         name, operands, options = parsed(_arguments(mark.command, scan.kind))
         for option, reason in _NOT_IN_MARKS.items():
             if getattr(options, option, None) not in (None, False):
@@ -180,16 +197,16 @@ class Filling:
             written = _written(result.shown, scan, mark, getattr(options, "full", False))
         self._inputs += [os.path.join(folder, path) for path in commands.files_read(name, operands, options)]
         if plot and result.picture is not None:
-            self._plotted(Plot(place, os.path.join(folder, plot), result.picture), mark.command)
-        return written
+            self._add_plot(Plot(place, os.path.join(folder, plot), result.picture), mark.command)
+        return _MarkResult(written, isinstance(result.shown, Table | DistributionAnswer))
 
-    def _plotted(self, plot: Plot, command: str) -> None:
+    def _add_plot(self, plot: Plot, command: str) -> None:
         first = self._plots.setdefault(os.path.realpath(plot.path), plot)
         if first.picture != plot.picture:
             raise DiceError(f"another mark draws a different plot into `{plot.path}`")
         old = output.contents_if_any(first.path)
         if old != plot.picture:
-            self.changes[first.path] = output.Change(old, plot.picture)
+            self.changes[first.path] = output.FileChange(old, plot.picture)
             before = "" if old is None else f"another plot in {plot.path}"
             self.stale.append(Stale(plot.place, command, before, f"the plot {plot.path}"))
 

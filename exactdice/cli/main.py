@@ -17,7 +17,7 @@ _INTERRUPTED, _PIPE_CLOSED = 130, 141
 
 
 def _checked_layout(name: str, path: str | None, options: Namespace) -> Layout:
-    """How the result is to be written. Whatever would stop that is found now, before the work."""
+    """How the result is to be written. Whatever would stop that is refused now, before the work."""
     if path is None:
         streams.require_output()
     options.format = output.format_for(options.format, path, "json" if name == "vectors" else "text")
@@ -28,18 +28,18 @@ def _checked_layout(name: str, path: str | None, options: Namespace) -> Layout:
     return layout
 
 
-def _inputs(name: str, operands: Sequence[str], options: Namespace) -> Iterator[str | int]:
+def _files_read(name: str, operands: Sequence[str], options: Namespace) -> Iterator[str | int]:
     yield from commands.files_read(name, operands, options)
     if commands.reads_standard_input(name, operands, options) and sys.stdin is not None:
         with suppress(OSError):  # It may be no file of the system's.
             yield sys.stdin.fileno()
 
 
-def _check_outputs(path: str | None, plot: str | None, inputs: Sequence[str | int]) -> None:
+def _check_outputs(path: str | None, plot: str | None, sources: Sequence[str | int]) -> None:
     for file in (path, plot):
         if file is not None:
             output.check_folder(file)
-            output.check_apart(file, inputs)
+            output.check_apart(file, sources)
     if path is not None and plot is not None and output.is_same_file(path, plot):
         raise DiceError(f"-o and --plot both name `{plot}`; give each a file of its own")
 
@@ -73,9 +73,14 @@ def _run(arguments: Sequence[str]) -> int:
 
         with Meter(commands.limit_of(options)) as meter, progress(meter):
             return fill(operands, options.check)
+    return _answer(name, operands, options)
+
+
+def _answer(name: str, operands: Sequence[str], options: Namespace) -> int:
+    """Carry out a command that has a result, and write that."""
     path = None if options.output == "-" else options.output
     layout = _checked_layout(name, path, options)
-    _check_outputs(path, getattr(options, "plot", None), list(_inputs(name, operands, options)))
+    _check_outputs(path, getattr(options, "plot", None), list(_files_read(name, operands, options)))
     with Meter(commands.limit_of(options)) as meter:
         with progress(meter):
             result = commands.carried_out(name, operands, options)

@@ -17,7 +17,7 @@ from exactdice.rulebook.reading import faults_of, read_rules
 
 
 def _is_below(path: str) -> bool:
-    """After every link is followed."""
+    """Whether the path lies below the current folder, after every link is followed."""
     return Path(os.path.realpath(path)).is_relative_to(os.path.realpath("."))
 
 
@@ -43,8 +43,10 @@ def _is_anydice_program(path: str) -> bool:
 
 def _check_shared_rules(path: str, is_run: bool, is_anydice: bool) -> None:
     try:
-        if os.path.isfile(path) and (_is_anydice_program(path) if is_anydice else _is_rule_file(path, is_run)):
-            return
+        if os.path.isfile(path):
+            holds_rules = _is_anydice_program(path) if is_anydice else _is_rule_file(path, is_run)
+            if holds_rules:
+                return
     except LimitError:
         raise
     except DiceError:

@@ -21,13 +21,13 @@ _CONTENT_TAB = re.compile(r'===[+!]*(?= +")')
 _KINDS = {"fence": "code", "code_block": "code", "html_block": "html", "tr_open": "row", "inline": "text"}
 
 
-class Block(NamedTuple):
+class SourceBlock(NamedTuple):
     kind: str  # "code", "html", "row" of a table, or "text".
     start: int
     stop: int
 
 
-def _by_lines(parser: MarkdownIt, text: str, first_line: int) -> Iterator[Block]:
+def _by_lines(parser: MarkdownIt, text: str, first_line: int) -> Iterator[SourceBlock]:
     for token in parser.parse(text):
         if token.map is None or token.type not in _KINDS:
             continue
@@ -35,18 +35,18 @@ def _by_lines(parser: MarkdownIt, text: str, first_line: int) -> Iterator[Block]
         if token.type == "fence" and _PROSE_DIRECTIVE.match(token.info.strip()):
             yield from _by_lines(parser, token.content, first_line + start + 1)
         else:
-            yield Block(_KINDS[token.type], first_line + start, first_line + stop)
+            yield SourceBlock(_KINDS[token.type], first_line + start, first_line + stop)
 
 
-def blocks_of(text: str) -> list[Block]:
+def blocks_of(text: str) -> list[SourceBlock]:
     """In order, by places in the text. Only a parser can tell a code block from the text of a list or a note."""
     parser = MarkdownIt().enable("table").disable("inline")
     parser.use(admon_plugin).use(deflist_plugin).use(footnote_plugin, move_to_end=False)
     line_starts = [0, *(end.end() for end in re.finditer(r"\r\n?|\n", text)), len(text)]
-    blocks: list[Block] = []
+    blocks: list[SourceBlock] = []
     # A content tab of MkDocs is indented as a note is.
     for kind, start, stop in _by_lines(parser, _CONTENT_TAB.sub("!!! tab", text), 0):
         is_cell = bool(blocks) and line_starts[start] < blocks[-1].stop and blocks[-1].kind == "row"
         if not is_cell:
-            blocks.append(Block(kind, line_starts[start], line_starts[stop]))
+            blocks.append(SourceBlock(kind, line_starts[start], line_starts[stop]))
     return blocks

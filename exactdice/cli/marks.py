@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from exactdice.cli.markdown_blocks import Block, blocks_of
+from exactdice.cli.markdown_blocks import SourceBlock, blocks_of
 from exactdice.errors import DiceError
 
 _FORMATS = {
@@ -39,7 +39,7 @@ LINE_END = re.compile(r"\r\n?|\n")
 
 
 class Mark(NamedTuple):
-    """A pair of marks. What stands between them runs from `start` to `stop`."""
+    """A pair of marks, from `opening` to `end`. What stands between them runs from `start` to `stop`."""
 
     command: str
     opening: int
@@ -118,15 +118,15 @@ class Scan:
                 break  # The closing tag that follows belongs to this later one.
         return None
 
-    def _block_at(self, at: int) -> Block:
+    def _block_at(self, at: int) -> SourceBlock:
         if not self._blocks:
-            return Block("html", 0, len(self.text))
+            return SourceBlock("html", 0, len(self.text))
         before = bisect_right(self._blocks, at, key=lambda block: block.start)
         if before and at < self._blocks[before - 1].stop:
             return self._blocks[before - 1]
         # A line that only opens or closes a block, such as the fence of a directive.
         line_end = LINE_END.search(self.text, at)
-        return Block("text", at, line_end.end() if line_end else len(self.text))
+        return SourceBlock("text", at, line_end.end() if line_end else len(self.text))
 
     def _reach(self, at: int) -> int:
         """The end of the paragraph, heading or table cell."""
@@ -151,7 +151,8 @@ class Scan:
             elif token["close"]:
                 if not opened:
                     raise self._error(token, "this closes a mark, but none is open")
-                yield Mark(self.text[slice(*opened.span("command"))].strip(), *opened.span(), *token.span())
+                command = self.text[opened.start("command") : opened.end("command")].strip()
+                yield Mark(command, *opened.span(), *token.span())
                 opened = None
             elif opened:
                 # No result holds a comment, so this may be a mark that is misspelt, with the author's text behind it.

@@ -15,20 +15,21 @@ from exactdice.output.shown import FORMATS, Layout
 _ENDINGS = {"txt": "text", "md": "markdown", "htm": "html", "tex": "latex", "py": "python"}
 
 
-class Change(NamedTuple):
+class FileChange(NamedTuple):
     old: bytes | None  # What the file held when it was read; None if there was none.
     new: bytes
 
 
 def format_for(asked: str | None, path: str | None, default: str) -> str:
-    known = {**{name: name for name in (*FORMATS, "python", "xlsx")}, **_ENDINGS}
+    known = {name: name for name in (*FORMATS, "python", "xlsx")} | _ENDINGS
     if asked is not None:
         if asked.lower() not in known:
             raise DiceError(
                 f"there is no format `{asked}`; {did_you_mean(asked, FORMATS) or 'use ' + ', '.join(FORMATS)}"
             )
         return known[asked.lower()]
-    ending = os.path.splitext(path or "")[1][1:].lower()
+    _, suffix = os.path.splitext(path or "")
+    ending = suffix.removeprefix(".").lower()
     if ending and ending not in known:
         advice = "for a picture, use --plot" if ending in ("png", "svg", "pdf") else "name one with --format"
         raise DiceError(f"the ending of `{path}` names no format; {advice}")
@@ -49,11 +50,12 @@ def layout_for(format: str, full: bool, standalone: bool, to_file: bool) -> Layo
     width = 80
     with suppress(OSError, ValueError):
         width = os.get_terminal_size(sys.stdout.fileno()).columns or width
-    return Layout(format, full, standalone, True, (sys.stdout.encoding or "").lower().startswith("utf"), width)
+    is_unicode = (sys.stdout.encoding or "").lower().startswith("utf")
+    return Layout(format, full, standalone, True, is_unicode, width)
 
 
 def check_folder(path: str) -> None:
-    """Before the work, not after it."""
+    """Refuse a path that cannot be written, so that this is known before the work."""
     if os.path.isdir(path) or not path:
         raise DiceError(f"`{path}` cannot be written: it is not the name of a file")
     if not os.path.isdir(os.path.dirname(os.path.realpath(path))):
@@ -121,8 +123,8 @@ def contents_if_any(path: str) -> bytes | None:
     return bytes_of(path) if os.path.exists(path) else None
 
 
-def replace_all(changes: Mapping[str, Change]) -> None:
-    """All of them, or after an error or Ctrl-C none."""
+def replace_all(changes: Mapping[str, FileChange]) -> None:
+    """Change all of the files, or after an error or Ctrl-C none."""
     with ExitStack() as drafts:
         steps = []
         for path, (old, new) in changes.items():

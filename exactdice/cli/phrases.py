@@ -13,6 +13,11 @@ class Phrase(NamedTuple):
     words: tuple[str, ...]
 
 
+# A figure as a result gives it, and the signs and markup that may stand around one.
+_NUMBER = r"[0-9][0-9.,/]*(?:e[-+]?[0-9]+)?"
+FIGURE = re.compile(rf"(?:all but |about )?{_NUMBER}(?: (?:in|to) (?:about )?{_NUMBER}(?: on| against)?)?")
+AROUND_FIGURE = re.compile(r"(?:[-−+~≈<>%$*_ ?{}()\\]|&[lg]t;|</?(?:b|i|em|strong)>|\\(?:textbf|emph|allowbreak))*")
+
 _LATEX_LAYOUT = (
     r"\\(?:begin|end)\{(?:longtable|tabular|description|center)\}|\\begingroup.*"
     r"|\\(?:setlength|addtocounter)\{.*?\}\{.*?\}"
@@ -62,11 +67,12 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+(?![a-z(+=<>-])|[。！？]")
 _INLINE_MATHEMATICS = re.compile(r"\$[^$]+\$")
 _COUNT = "zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve"
 # A number or a die, a count in words, a variable of one letter, or the name of a function.
-_FIGURE = re.compile(rf"[a-z]*[0-9][a-z0-9]*|(?<![^\W_])(?:{_COUNT}|[a-z])(?![^\W_])|\b[a-z_]+\(")
+_NO_WORD = re.compile(rf"[a-z]*[0-9][a-z0-9]*|(?<![^\W_])(?:{_COUNT}|[a-z])(?![^\W_])|\b[a-z_]+\(")
 
 
 def words_of(text: str) -> tuple[str, ...]:
-    """
+    """The words in lower case, without numbers, dice, variables and the names of functions.
+
     >>> words_of("The chance that max(two d6) is at least **5** for elves.")
     ('the', 'chance', 'that', 'is', 'at', 'least', 'for', 'elves')
     """
@@ -74,7 +80,7 @@ def words_of(text: str) -> tuple[str, ...]:
     text = unescape(text).replace("\\_", "_").casefold()
     # LaTeX spells accents as commands, so words are compared without them.
     text = "".join(sign for sign in unicodedata.normalize("NFD", text) if not unicodedata.combining(sign))
-    return tuple(re.findall(r"[^\W\d_]+", _FIGURE.sub(" ", text)))
+    return tuple(re.findall(r"[^\W\d_]+", _NO_WORD.sub(" ", text)))
 
 
 def lines_of(text: str) -> list[str]:
@@ -96,6 +102,11 @@ def count_of_blocks(text: str, kind: str) -> int:
 
 
 def phrases_of(text: str, kind: str) -> list[Phrase]:
+    """The phrases of a text in the format `kind`. Those without a word are left out, apart from headings.
+
+    >>> phrases_of("Roll 2d6. 42%", "markdown")
+    [Phrase(role='sentence', words=('roll',))]
+    """
     phrases = []
     for line in map(str.strip, _as_markdown(text, kind).split("\n")):
         if line.startswith("## "):

@@ -35,7 +35,7 @@ def _line_before(text: str, at: int) -> str:
 
 
 def _is_in_cell(scan: Scan, mark: Mark) -> bool:
-    """Or in a heading, which has as little room."""
+    """Whether the mark stands in a table cell, or in a heading, which has as little room."""
     if scan.kind == "latex":
         edges = _LATEX_TABLE_EDGE.findall(scan.prose, 0, mark.opening)
         return edges.count("begin") > edges.count("end")
@@ -66,6 +66,7 @@ def _last_sign(words: str) -> str:
 
 
 def room_at(scan: Scan, mark: Mark) -> Room:
+    """The largest kind of result that fits, judged by the text before and after the mark."""
     before, after = _paragraph_around(scan, mark)
     old = scan.text[mark.start : mark.stop]
     if after.partition("\n")[0].strip():
@@ -120,4 +121,5 @@ def in_place(scan: Scan, mark: Mark, result: str) -> str:
     lines = result.rstrip("\n").split("\n")
     if kind == "markdown":
         lines = ["", *lines, ""]  # A table must not touch the marks.
-    return "".join([end + (indent + line if line else indent.rstrip()) for line in lines]) + end + indent
+    indented = [indent + line if line else indent.rstrip() for line in lines]
+    return end.join(["", *indented, indent])

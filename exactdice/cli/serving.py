@@ -22,9 +22,11 @@ def serve(operands: Sequence[str], options: Namespace) -> int:
     port = _PORT if options.port is None else whole(options.port, "the port", 0)
     if port > _HIGHEST_PORT:
         raise DiceError(f"the port is at most {_HIGHEST_PORT}")
-    named = None
+    served_file = None
     for path in operands:
-        named = {"name": os.path.basename(path), "text": decoded(bytes_of(path), f"`{path}`")}
+        served_file = {"name": os.path.basename(path), "text": decoded(bytes_of(path), f"`{path}`")}
     with suppress(KeyboardInterrupt):
-        server.serve(port, named, not options.no_browser, lambda at: print(f"Open {at} (Ctrl+C stops it)", flush=True))
+        server.serve(
+            port, served_file, not options.no_browser, lambda at: print(f"Open {at} (Ctrl+C stops it)", flush=True)
+        )
     return 0

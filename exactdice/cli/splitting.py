@@ -16,6 +16,10 @@ def _can_be_asked(text: str, given: Container[str]) -> bool:
     return False
 
 
+def _looks_complete(word: str) -> bool:
+    return any(sign.isdigit() for sign in word) and word[0] not in "+-*/<>="
+
+
 def rejoined(questions: Sequence[str], given: Container[str]) -> list[str]:
     """The one question that these words are, unless each is a question of its own."""
     first, *others = questions
@@ -34,9 +38,7 @@ def rejoined(questions: Sequence[str], given: Container[str]) -> list[str]:
         raise DiceError(
             'the shell has put the names of files for a `*`; put the question in quotation marks: "3d6 * 2"'
         )
-    if all(
-        any(sign.isdigit() for sign in question) and question[0] not in "+-*/<>=" for question in questions
-    ) and not _can_be_asked(whole, given):
+    if all(map(_looks_complete, questions)) and not _can_be_asked(whole, given):
         return list(questions)  # They are several, and one of them has a mistake.
     streams.tell(f'note: this is read as one question; put it in quotation marks: "{text}"\n')
     return [whole]

@@ -20,7 +20,7 @@ from exactdice.output.shown import Layout, Shown
 from exactdice.rulebook.reading import faults_of
 
 
-class Settings(NamedTuple):
+class RunSettings(NamedTuple):
     values: Mapping[str, str]
     depth: int | None = None
     style: str = "fraction"
@@ -28,14 +28,14 @@ class Settings(NamedTuple):
     show: str = "exactly"  # For tables of distributions.
 
 
-class Result(NamedTuple):
+class QuestionResult(NamedTuple):
     title: str | None
     text: str
     shown: Shown | DiceError
 
 
 def _range(name: str, statement: Statement, values: Mapping[str, str]) -> list[object]:
-    """Its ends may be values of the file."""
+    """The values of a `for`. The ends of its range may be values of the file."""
     text = without_comments(statement.text).strip().removeprefix("[").removesuffix("]")
     text = re.sub(r"(?<![\w.])[^\W\d]\w*|(?<=\.\.)[^\W\d]\w*", lambda word: values.get(word[0], word[0]), text)
     try:
@@ -46,7 +46,7 @@ def _range(name: str, statement: Statement, values: Mapping[str, str]) -> list[o
         ) from None
 
 
-def answered(rules: RuleFile, entry: Entry, settings: Settings) -> Shown:
+def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
     question = Ruled(entry.statement.text, rules, entry.statement)
     names = [name for name, _ in entry.ranges]
     parsed = parse(question, {**settings.values, **dict.fromkeys(names)})
@@ -61,8 +61,10 @@ def answered(rules: RuleFile, entry: Entry, settings: Settings) -> Shown:
         value = answer.value()
         return ValueAnswer(asked, answer.method, value)
     if len(names) > 2 or len(set(names)) < len(names):
-        raise entry.ranges[-1][1].error(0, "a table has one or two `for`s, each with a name of its own")
-    known = {**{name: written(value) for name, value in rules.values.items()}, **settings.values}
+        _, last_range = entry.ranges[-1]
+        raise last_range.error(0, "a table has one or two `for`s, each with a name of its own")
+    known = {name: written(value) for name, value in rules.values.items()}
+    known.update(settings.values)
     ranges = {name: _range(name, statement, known) for name, statement in entry.ranges}
     show = settings.show if parsed.ask == "distribution" and not parsed.labels else "exactly"
     contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, names, settings.style)
@@ -70,18 +72,18 @@ def answered(rules: RuleFile, entry: Entry, settings: Settings) -> Shown:
     return tables.finished(contents, style, settings.digits, None)
 
 
-def result_of(rules: RuleFile, entry: Entry | DiceError, settings: Settings) -> Result:
+def result_of(rules: RuleFile, entry: Entry | DiceError, settings: RunSettings) -> QuestionResult:
     if isinstance(entry, DiceError):
-        return Result(None, "", entry)
+        return QuestionResult(None, "", entry)
     try:
         # Each question has the limits to itself.
         with limits.Meter(limits.factor()):
-            return Result(entry.title, entry.statement.text, answered(rules, entry, settings))
+            return QuestionResult(entry.title, entry.statement.text, answered(rules, entry, settings))
     except DiceError as error:
         if rules.path not in str(error).partition("\n")[0]:
             placed = DiceError(f"{entry.statement.excerpt(0).heading}{error}")
             placed.exit_status, error = error.exit_status, placed
-        return Result(entry.title, entry.statement.text, error)
+        return QuestionResult(entry.title, entry.statement.text, error)
 
 
 def notes_on(rules: RuleFile, entry: Entry | DiceError) -> list[str]:
@@ -93,7 +95,9 @@ def notes_on(rules: RuleFile, entry: Entry | DiceError) -> list[str]:
 
 
 def _check_names(rules: RuleFile, names: Iterable[str]) -> None:
-    statements = [*rules.definitions.values(), *[own.statement for own in rules.entries if isinstance(own, Entry)]]
+    """Refuse a value for a name that the file never mentions."""
+    questions = [entry.statement for entry in rules.entries if isinstance(entry, Entry)]
+    statements = [*rules.definitions.values(), *questions]
     text = " ".join([*rules.declared, *[statement.masked() for statement in statements]])
     for name in names:
         if not re.search(rf"(?<!\w){re.escape(name)}", text):
@@ -103,21 +107,23 @@ def _check_names(rules: RuleFile, names: Iterable[str]) -> None:
 
 
 class Appendix(Shown):
-    def __init__(self, results: Sequence[Result], faults: Sequence[DiceError] = ()) -> None:
+    """A section for each question, with its answer or its error."""
+
+    def __init__(self, results: Sequence[QuestionResult], faults: Sequence[DiceError] = ()) -> None:
         self.results = results
         self.notes: list[str] = []
         errors = [*[result.shown for result in results if isinstance(result.shown, DiceError)], *faults]
         self.errors = list({str(error): error for error in errors}.values())
 
     @staticmethod
-    def of_file(rules: RuleFile, settings: Settings) -> "Appendix":
+    def of_file(rules: RuleFile, settings: RunSettings) -> "Appendix":
         _check_names(rules, settings.values)
         faults = list(faults_of(rules))
         if not rules.entries:
             raise next(iter(faults), DiceError(f"`{rules.path}` has no question; add one, or ask one with --rules"))
-        found = Appendix([result_of(rules, entry, settings) for entry in rules.entries], faults)
-        found.notes = list(dict.fromkeys([note for entry in rules.entries for note in notes_on(rules, entry)]))
-        return found
+        appendix = Appendix([result_of(rules, entry, settings) for entry in rules.entries], faults)
+        appendix.notes = list(dict.fromkeys([note for entry in rules.entries for note in notes_on(rules, entry)]))
+        return appendix
 
     def _blocks(self, layout: Layout) -> list[Block]:
         blocks: list[Block] = []
@@ -137,11 +143,14 @@ class Appendix(Shown):
     def _rows(self) -> Iterator[Sequence[str]]:
         for title, text, shown in self.results:
             yield [title or text]
-            yield from [["no answer", str(shown)]] if isinstance(shown, DiceError) else shown._rows()
+            if isinstance(shown, DiceError):
+                yield ["no answer", str(shown)]
+            else:
+                yield from shown._rows()
             yield []
 
     def _data(self) -> Mapping[str, object]:
-        def record(result: Result) -> dict[str, object]:
+        def record(result: QuestionResult) -> dict[str, object]:
             title, text, shown = result
             if isinstance(shown, DiceError):
                 return {"title": title, "query": text, "error": str(shown), "status": shown.exit_status}

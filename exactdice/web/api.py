@@ -34,7 +34,7 @@ _STYLES = ("fraction", "percent", "odds")
 
 
 @dataclass
-class _Request:
+class _PageRequest:
     action: str = "run"
     text: str = ""
     dialect: str = ""
@@ -49,36 +49,42 @@ class _Request:
         return cards.View(self.show, self.style)
 
 
-def _checked(request: object) -> _Request:
-    defaults = vars(_Request())
-    if not isinstance(request, dict) or any(
-        type(own) is not type(defaults.get(key, ...)) for key, own in request.items()
-    ):
-        raise DiceError(f"a request is an object with some of the keys {', '.join(defaults)}")
-    found = _Request(**request)
-    if found.show not in SHOWS or found.style not in _STYLES:
+def _checked(request: object) -> _PageRequest:
+    defaults = vars(_PageRequest())
+    refusal = DiceError(f"a request is an object with some of the keys {', '.join(defaults)}")
+    if not isinstance(request, dict):
+        raise refusal
+    for key, value in request.items():
+        if key not in defaults or type(value) is not type(defaults[key]):
+            raise refusal
+    checked = _PageRequest(**request)
+    if checked.show not in SHOWS or checked.style not in _STYLES:
         raise DiceError(f"`show` is one of {', '.join(SHOWS)}, and `style` one of {', '.join(_STYLES)}")
-    limits.check(len(found.text), limits.RULE_FILE_LENGTH, "characters in a rule file")
-    return found
+    limits.check(len(checked.text), limits.RULE_FILE_LENGTH, "characters in a rule file")
+    return checked
 
 
 def _problem(error: DiceError) -> Json:
-    found = _PLACE.match(str(error))
-    line, column = map(int, filter(None, found.groups())) if found else (None, None)
-    return {"message": str(error)[found.end() if found else 0 :], "line": line, "column": column}
+    """An error, with its place taken out of its message."""
+    message = str(error)
+    place = _PLACE.match(message)
+    if not place:
+        return {"message": message, "line": None, "column": None}
+    line, column = map(int, filter(None, place.groups()))
+    return {"message": message[place.end() :], "line": line, "column": column}
 
 
-class _Item(NamedTuple):
+class _PageResult(NamedTuple):
     title: str
     shown: Shown
     reading: str = ""
     question: Ruled | None = None
 
 
-class _Sheet:
+class _EditorText:
     """The text of the editor, with the values of the controls."""
 
-    def __init__(self, request: _Request) -> None:
+    def __init__(self, request: _PageRequest) -> None:
         self.request, self.notes = request, list[str]()
         self.is_program = request.dialect == "anydice"
         self.text = "" if self.is_program else request.text
@@ -96,41 +102,45 @@ class _Sheet:
         return self.expressions.values_for(entry.statement.line, typed) if self.expressions else typed
 
     def entry(self, index: int) -> Entry:
-        entry = self.rules.entries[index] if 0 <= index < len(self.rules.entries) else DiceError("no such question")
+        if not 0 <= index < len(self.rules.entries):
+            raise DiceError("no such question")
+        entry = self.rules.entries[index]
         if isinstance(entry, DiceError):
             raise entry
         if self.expressions and entry.statement.line in self.expressions.faults:
             raise self.expressions.faults[entry.statement.line]
         return entry
 
-    def answered(self, index: int) -> _Item:
+    def answered(self, index: int) -> _PageResult:
         entry = self.entry(index)
         if self.expressions:
             self.notes += self.expressions.lines[entry.statement.line].notes
-        settings = running.Settings(self.values_for(entry), style=self.request.style, show=self.request.show)
+        settings = running.RunSettings(self.values_for(entry), style=self.request.style, show=self.request.show)
         title, text, shown = running.result_of(self.rules, entry, settings)
         if isinstance(shown, DiceError):
             raise shown
         self.notes += [_PLACE.sub("", note) for note in running.notes_on(self.rules, entry)]
-        asked = shown._contents.asked[0][1] if isinstance(shown, Table) else getattr(shown, "asked", None)
+        asked = getattr(shown, "asked", None)
+        if isinstance(shown, Table):
+            _, asked = shown._contents.asked[0]
         reading = asked.caption if asked else ""
         if self.request.dialect:
             title, reading = self.request.text.split("\n")[entry.statement.line], f"Here that is {text}. {reading}"
-        return _Item(title or " ".join(text.split()), shown, reading, Ruled(text, self.rules, entry.statement))
+        return _PageResult(title or " ".join(text.split()), shown, reading, Ruled(text, self.rules, entry.statement))
 
-    def outputs(self) -> list[_Item]:
+    def outputs(self) -> list[_PageResult]:
         outputs = outputs_of(self.request.text)
         self.notes += outputs.notes
-        return [_Item(name, law) for name, law in outputs]
+        return [_PageResult(name, law) for name, law in outputs]
 
-    def item(self, index: int) -> _Item:
+    def item(self, index: int) -> _PageResult:
         if not self.is_program:
             return self.answered(index)
-        if not (found := self.outputs()[index : index + 1]):
+        if not (outputs := self.outputs()[index : index + 1]):
             raise DiceError("no such output")
-        return found[0]
+        return outputs[0]
 
-    def finished(self, item: _Item) -> Shown:
+    def finished(self, item: _PageResult) -> Shown:
         """The result in the view that is asked for."""
         if isinstance(item.shown, DistributionAnswer):
             return cards.as_table(item.title, from_law(item.shown.law, item.shown.asked), self.request.view)
@@ -138,18 +148,20 @@ class _Sheet:
             return cards.as_table(item.title, item.shown, self.request.view)
         return item.shown
 
-    def card(self, item: _Item) -> Json:
+    def card(self, item: _PageResult) -> Json:
         shown, question = self.finished(item), item.question
-        card: Json = {"title": item.title, "reading": item.reading, "details": ["formula", "working"] * bool(question)}
+        details = ["formula", "working"] if question else []
+        card: Json = {"title": item.title, "reading": item.reading, "details": details}
         if question and re.search(r"(?i)m(?:ax|in)imi[sz]e\b", parse(question).source):
-            card["details"].append("strategy")
+            details.append("strategy")
         if isinstance(shown, ValueAnswer):
             return card | {"value": cards.of_value(shown, self.request.view)}
         if not isinstance(shown, Table):
             return card | {"reading": "The empty die."}
+        # The chances of pairs are shown as a grid, which only the original answer has.
         is_grid = any(type(key) is tuple and len(key) == 2 for key in shown._contents.rows.keys[:1])
-        has_own = isinstance(item.shown, DistributionAnswer) and is_grid and self.request.show == "exactly"
-        card |= {"table": cards.html_of(item.shown if has_own else shown), "chart": cards.chart_of(shown)}
+        keeps_grid = isinstance(item.shown, DistributionAnswer) and is_grid and self.request.show == "exactly"
+        card |= {"table": cards.html_of(item.shown if keeps_grid else shown), "chart": cards.chart_of(shown)}
         if isinstance(item.shown, DistributionAnswer) and is_numeric(item.shown.law):
             with suppress(DiceError):
                 card["mean"] = styled(item.shown.law.moments()[0], "decimal", 2, False)
@@ -169,7 +181,7 @@ class _Sheet:
                 yield None
 
     def formula(self, index: int) -> Shown:
-        """In the file's values as symbols, where there is such a formula."""
+        """The formula with the file's values as symbols, or with their numbers if there is no such formula."""
         entry = self.entry(index)
         names = "|".join(map(re.escape, self.rules.values))
         with suppress(DiceError):
@@ -185,21 +197,22 @@ class _Sheet:
         return question, {name: value for name, value in values.items() if name in used}
 
 
-def _run(sheet: _Sheet, progress: Progress) -> Json:
-    problems = list(faults_of(sheet.rules))
-    results = list(sheet.results(problems, progress))
+def _run(editor: _EditorText, progress: Progress) -> Json:
+    problems = list(faults_of(editor.rules))
+    results = list(editor.results(problems, progress))
+    distinct_problems = {str(problem): problem for problem in problems}
     return {
         "results": results,
-        "problems": list(map(_problem, {str(own): own for own in problems}.values())),
-        "parameters": sheet.controls,
-        "notes": list(dict.fromkeys(sheet.notes)),
+        "problems": list(map(_problem, distinct_problems.values())),
+        "parameters": editor.controls,
+        "notes": list(dict.fromkeys(editor.notes)),
     }
 
 
-def _detail(sheet: _Sheet, action: str, index: int) -> Shown:
+def _detail(editor: _EditorText, action: str, index: int) -> Shown:
     if action == "formula":
-        return sheet.formula(index)
-    question, values = sheet.question(index)
+        return editor.formula(index)
+    question, values = editor.question(index)
     if action == "working":
         return explained(question, values, None, None)
     return Strategy(answer_to(question, "", values, None, None))
@@ -223,14 +236,13 @@ def respond(request: object, progress: Progress = lambda done, total: None) -> J
                 case "start":
                     return _start()
                 case "run":
-                    return _run(_Sheet(asked), progress)
+                    return _run(_EditorText(asked), progress)
                 case "copy":
-                    sheet = _Sheet(asked)
-                    return {"text": sheet.finished(sheet.item(asked.index)).render(asked.format)}
+                    editor = _EditorText(asked)
+                    return {"text": editor.finished(editor.item(asked.index)).render(asked.format)}
                 case "formula" | "working" | "strategy":
-                    return {
-                        "html": _detail(_Sheet(asked), asked.action, asked.index)._written(Layout("html", screen=True))
-                    }
+                    detail = _detail(_EditorText(asked), asked.action, asked.index)
+                    return {"html": detail._written(Layout("html", screen=True))}
             raise DiceError(f"there is no action `{asked.action}`")
     except DiceError as error:
         return {"problems": [_problem(error)]}

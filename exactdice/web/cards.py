@@ -25,7 +25,7 @@ class View(NamedTuple):
 
 
 def as_table(title: str, law: Distribution, view: View) -> Table:
-    """Only numbers have running totals."""
+    """A distribution as a table. Only numbers have running totals."""
     is_ordered = is_numeric(law._law)
     contents = tables.contents_of({title: law}, {}, view.show if is_ordered else "exactly", None, None, (), view.style)
     heading = contents.show.replace("-", " ")
@@ -50,18 +50,22 @@ def chart_of(table: Table) -> dict[str, Any]:
     is_scale = all(isinstance(key, int | Fraction) and -_LARGEST_DRAWN < key < _LARGEST_DRAWN for key in drawn.keys)
     names = contents.columns.labels
     prefix = f"{contents.columns.name} = " if contents.columns.kind == "parameter" else ""
-    left_out = [f"One in {step} of {len(rows):,} rows is drawn."] * (step > 1)
-    left_out += [f"The first {_MOST_SERIES} columns are drawn."] * (len(names) > _MOST_SERIES)
+    left_out = []
+    if step > 1:
+        left_out.append(f"One in {step} of {len(rows):,} rows is drawn.")
+    if len(names) > _MOST_SERIES:
+        left_out.append(f"The first {_MOST_SERIES} columns are drawn.")
+    series = []
+    drawn_rows = [contents.values[place] for place in rows[::step]]
+    for column, name in enumerate(names[:_MOST_SERIES]):
+        series.append({"name": prefix + name, "points": [_point(row[column]) for row in drawn_rows]})
     return {
         "axis": drawn.name,
         "bars": drawn.kind == "outcome",
         "chance": contents.measure == "probability",
         "labels": drawn.labels,
         "places": list(map(float, drawn.keys)) if is_scale else None,
-        "series": [
-            {"name": prefix + name, "points": [_point(contents.values[place][column]) for place in rows[::step]]}
-            for column, name in enumerate(names[:_MOST_SERIES])
-        ],
+        "series": series,
         "note": " ".join(left_out),
     }
 
@@ -70,7 +74,9 @@ def html_of(shown: Shown) -> str:
     """Only its tables, since the page has the title and the reading."""
     blocks = shown._blocks(Layout("html", screen=True))
     grids = [block for block in blocks if isinstance(block, Grid)]
-    return "".join(formats.html(grids if grids[1:] else [own._replace(caption="") for own in grids]))
+    if len(grids) == 1:
+        grids = [grids[0]._replace(caption="")]
+    return "".join(formats.html(grids))
 
 
 def of_value(answer: ValueAnswer, view: View) -> dict[str, Any]:

@@ -13,15 +13,17 @@ from exactdice.language.syntax import outline, quoting
 _ASKING = ("probability", "distribution", "mean", "strategy", "table")
 
 
-class Recipe(NamedTuple):
+class GalleryFile(NamedTuple):
     title: str
     text: str
 
 
 def _text_of(node: ast.expr, known: Mapping[str, str]) -> str | None:
+    """The string that an expression of an example stands for: a literal, a known name, or a sum of those."""
     match node:
         case ast.Constant(value=str(text)):
-            return dedent(text).strip() + "\n" * ("\n" in text)
+            ending = "\n" if "\n" in text else ""
+            return dedent(text).strip() + ending
         case ast.Name(id=name):
             return known.get(name)
         case ast.BinOp(left, ast.Add(), right):
@@ -55,20 +57,20 @@ def _questions(section: str) -> Iterator[list[str]]:
                     yield [*earlier, last + "".join(filter(None, ranges))]
 
 
-def _recipes(title: str, section: str) -> Iterator[Recipe]:
+def _recipes(title: str, section: str) -> Iterator[GalleryFile]:
     """A question with definitions has a file of its own, and the others of a section share one."""
     files_by_definitions: dict[tuple[str, ...], dict[str, None]] = {}
     for statements in _questions(section):
-        definitions = tuple(own.removesuffix(";") for own in statements if own.startswith("def "))
-        question = "\n    ".join(own for own in statements if not own.startswith("def "))
+        definitions = tuple(statement.removesuffix(";") for statement in statements if statement.startswith("def "))
+        question = "\n    ".join(statement for statement in statements if not statement.startswith("def "))
         files_by_definitions.setdefault(definitions, {})[question] = None
     for number, (definitions, questions) in enumerate(files_by_definitions.items(), 1):
         name = title if number == 1 else f"{title} ({number})"
-        statements = [re.sub(r"\n(?! )", "\n    ", own) for own in (*definitions, *questions)]
-        yield Recipe(name, "\n".join([f"# {name}", *statements, ""]))
+        statements = [re.sub(r"\n(?! )", "\n    ", statement) for statement in (*definitions, *questions)]
+        yield GalleryFile(name, "\n".join([f"# {name}", *statements, ""]))
 
 
-def recipes() -> list[Recipe]:
+def recipes() -> list[GalleryFile]:
     cookbook = files("exactdice.web").joinpath("cookbook.md").read_text(encoding="utf-8")
     sections = re.findall(r"(?ms)^## (.+?)\n(.*?)(?=^## |\Z)", cookbook)
     return [recipe for title, section in sections for recipe in _recipes(title, section)]

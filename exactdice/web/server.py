@@ -43,18 +43,20 @@ async def _answer(request: Request) -> Response:
     return StreamingResponse(lines_for(asked), media_type="application/x-ndjson", headers=_HEADERS)
 
 
-def _file(request: Request, named: dict[str, str] | None, key: str) -> Response:
+def _file(request: Request, served_file: dict[str, str] | None, key: str) -> Response:
     """Every user of this machine can reach the port, so the file is only for a page that has the key."""
     offered = request.headers.get("authorization", "")
-    if named and not secrets.compare_digest(offered.encode(), f"Bearer {key}".encode()):
+    if served_file and not secrets.compare_digest(offered.encode(), f"Bearer {key}".encode()):
         return PlainTextResponse("the file is only for the address that `exactdice serve` printed", 403)
-    return JSONResponse(named, headers=_HEADERS)
+    return JSONResponse(served_file, headers=_HEADERS)
 
 
-def application(port: int, named: dict[str, str] | None, key: str) -> Starlette:
-    """`named` has the name and the text of the one file, which was read at the start. `key` unlocks it."""
+def application(port: int, served_file: dict[str, str] | None, key: str) -> Starlette:
+    """`served_file` has the name and the text of the one file, which was read at the start. `key` unlocks it."""
     hosts = {f"{name}:{port}" for name in (_LOOPBACK, "localhost")}
-    page = {own.name: own.read_bytes() for own in files("exactdice.web").joinpath("page").iterdir() if own.is_file()}
+    page = {
+        file.name: file.read_bytes() for file in files("exactdice.web").joinpath("page").iterdir() if file.is_file()
+    }
 
     async def reply(request: Request) -> Response:
         # Another site may aim a browser here, by a form or by a name of its own that points at this machine.
@@ -65,7 +67,7 @@ def application(port: int, named: dict[str, str] | None, key: str) -> Starlette:
         if request.method == "POST" and name == "api":
             return await _answer(request)
         if name == "file":
-            return _file(request, named, key)
+            return _file(request, served_file, key)
         if name not in page:
             return PlainTextResponse("there is no such page", 404)
         return Response(page[name], media_type=_TYPES[name.rpartition(".")[2]], headers=_HEADERS)
@@ -80,7 +82,7 @@ def _forwarding_page(address: str, folder: str) -> str:
     return page.as_uri()
 
 
-def serve(port: int, named: dict[str, str] | None, browser: bool, announce: Callable[[str], None]) -> None:
+def serve(port: int, served_file: dict[str, str] | None, browser: bool, announce: Callable[[str], None]) -> None:
     try:
         listener = socket.create_server((_LOOPBACK, port))
     except OSError as error:
@@ -90,11 +92,11 @@ def serve(port: int, named: dict[str, str] | None, browser: bool, announce: Call
         port = listener.getsockname()[1]
         address = f"http://{_LOOPBACK}:{port}/"
         key = secrets.token_urlsafe()
-        if named:
+        if served_file:
             address += f"#key={key}"
-        config = uvicorn.Config(application(port, named, key), log_level="warning", timeout_graceful_shutdown=1)
+        config = uvicorn.Config(application(port, served_file, key), log_level="warning", timeout_graceful_shutdown=1)
         announce(address)
-        if browser and named:
+        if browser and served_file:
             # Anyone can list the browser's arguments, but only this user can read the folder.
             folder = cleanup.enter_context(TemporaryDirectory(prefix="exactdice-"))
             webbrowser.open(_forwarding_page(address, folder))

@@ -1,3 +1,5 @@
+"""`fill` and version 1 of its marks."""
+
 import os
 import shutil
 from pathlib import Path
@@ -45,8 +47,8 @@ def test_every_other_byte_stays(run, encoding, end):
         + "\n\n<!-- exactdice table d2 --caption Pièce -->{}<!-- /exactdice -->"
     )
     table = "\n\nPièce\n\n| outcome | probability |\n|---:|---:|\n| 1 | 1/2 |\n| 2 | 1/2 |\n\n"
-    found = filled(run, text.format("old", "").replace("\n", end), encoding=encoding)
-    assert found == text.format("21.30%", table).replace("\n", end)
+    written = filled(run, text.format("old", "").replace("\n", end), encoding=encoding)
+    assert written == text.format("21.30%", table).replace("\n", end)
 
 
 @pytest.mark.parametrize(

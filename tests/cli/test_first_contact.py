@@ -1,3 +1,5 @@
+"""What a newcomer types first: habits from other tools, questions without quotation marks, and small tables."""
+
 import re
 from fractions import Fraction
 
@@ -52,7 +54,7 @@ def test_help(run):
     assert "commands" in run("help").out and "--rows" in run("help", "table").out
     lines = run("help", "notation").out.splitlines()
     assert len(lines) <= 24 and max(map(len, lines)) <= 80
-    assert "help = 2" in run("help", "--set", "help=2").out
+    assert "help = 2" in run("--set", "help=2", "help").out
 
 
 def test_notes_and_figures(run):

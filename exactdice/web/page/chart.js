@@ -28,8 +28,8 @@ function ticksFor(low, high) {
 // Several charts as one, on the union of their rows.
 export function overlaid(results) {
   const charts = results.map((result) => result.chart);
-  const places = new Map(charts.flatMap((own) => own.labels.map((label, row) => [label, own.places?.[row]])));
-  const isScale = charts.every((own) => own.places);
+  const places = new Map(charts.flatMap((chart) => chart.labels.map((label, row) => [label, chart.places?.[row]])));
+  const isScale = charts.every((chart) => chart.places);
   const labels = [...places.keys()].sort((a, b) => (isScale ? places.get(a) - places.get(b) : 0));
   const series = results.flatMap(({ title, chart }) => {
     const rows = new Map(chart.labels.map((label, row) => [label, row]));
@@ -38,8 +38,8 @@ export function overlaid(results) {
       points: labels.map((label) => points[rows.get(label)]),
     }));
   });
-  const axis = [...new Set(charts.map((own) => own.axis))].join(", ");
-  const chance = charts.every((own) => own.chance);
+  const axis = [...new Set(charts.map((chart) => chart.axis))].join(", ");
+  const chance = charts.every((chart) => chart.chance);
   return { axis, chance, labels, series, places: isScale ? labels.map((label) => places.get(label)) : null, note: "" };
 }
 
@@ -107,7 +107,7 @@ function pointable(svg, chart, { xs, width }, readout) {
   svg.prepend(cursor);
   svg.onpointermove = (event) => {
     const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-    point(xs.reduce((best, own, row) => (Math.abs(own - x) < Math.abs(xs[best] - x) ? row : best), 0));
+    point(xs.reduce((best, rowX, row) => (Math.abs(rowX - x) < Math.abs(xs[best] - x) ? row : best), 0));
   };
   svg.onpointerleave = svg.onblur = () => cursor.setAttribute("opacity", 0);
   svg.onkeydown = (event) => {
@@ -124,7 +124,7 @@ export function figureOf(chart, title) {
     "svg",
     { viewBox: `0 0 ${WIDTH} ${height}`, "font-size": 12, "font-family": "sans-serif", role: "img", "aria-label": title, tabindex: 0 },
     ...frame(chart, scale),
-    ...chart.series.flatMap((own, number) => marks(own, number, chart.bars && !several, scale)),
+    ...chart.series.flatMap((series, number) => marks(series, number, chart.bars && !several, scale)),
     ...(several ? legend(chart.series) : []),
   );
   const readout = element("figcaption", { ariaLive: "polite" }, chart.note || "Point at the chart for exact values.");

@@ -20,6 +20,8 @@ function control(name, inFile, current, onChange) {
 export function showControls(parameters, values, onChange, afresh) {
   if (!afresh && shownFor === JSON.stringify(parameters)) return;
   shownFor = JSON.stringify(parameters);
-  const made = Object.entries(parameters).map(([name, own]) => control(name, own, values[name] ?? own, onChange));
+  const made = Object.entries(parameters).map(([name, initial]) =>
+    control(name, initial, values[name] ?? initial, onChange),
+  );
   byId("controls").replaceChildren(...made);
 }

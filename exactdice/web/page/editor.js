@@ -19,7 +19,7 @@ export function number() {
 
 function goTo({ line, column }) {
   const before = area.value.split("\n").slice(0, line - 1);
-  const at = before.reduce((sum, own) => sum + own.length + 1, column - 1);
+  const at = before.reduce((sum, earlier) => sum + earlier.length + 1, column - 1);
   area.focus();
   area.setSelectionRange(at, at);
 }
@@ -33,7 +33,8 @@ function marked(text, problem) {
 
 export function showProblems(problems) {
   const lines = problems.length ? area.value.split("\n") : [];
-  byId("marks").replaceChildren(...lines.map((text, at) => marked(text, problems.find((own) => own.line === at + 1))));
+  const problemIn = (line) => problems.find((problem) => problem.line === line);
+  byId("marks").replaceChildren(...lines.map((text, at) => marked(text, problemIn(at + 1))));
   byId("problems").replaceChildren(
     ...problems.map((problem) =>
       element(

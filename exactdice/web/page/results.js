@@ -66,7 +66,7 @@ export function showResults(results, actions) {
   if (fresh.length < shown.length) compared.clear(); // The ticks would pass to other questions.
   shown = fresh.map((result, index) => result ?? shown[index]);
   const cards = shown.map((result, index) => result && card(result, index, actions));
-  cards.forEach((own, index) => own?.classList.toggle("stale", !fresh[index]));
+  cards.forEach((article, index) => article?.classList.toggle("stale", !fresh[index]));
   const hint = element("p", { className: "note" }, "Write a question, such as 3d6.");
   byId("results").replaceChildren(...(cards.length ? cards.filter(Boolean) : [hint]));
   showOverlay();

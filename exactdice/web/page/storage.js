@@ -5,10 +5,10 @@ const FILE_KEY = "exactdice.key";
 const FIELDS = ["text", "dialect", "show", "style"];
 
 function decoded(query) {
-  const found = new URLSearchParams(query);
-  if (!found.has("text")) return null;
+  const fields = new URLSearchParams(query);
+  if (!fields.has("text")) return null;
   const state = { values: {} };
-  for (const [key, value] of found) {
+  for (const [key, value] of fields) {
     if (FIELDS.includes(key)) state[key] = value;
     else if (key.startsWith("set.")) state.values[key.slice(4)] = value;
   }

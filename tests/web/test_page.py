@@ -2,7 +2,6 @@
 
 import http.client
 import os
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -11,50 +10,11 @@ from urllib.parse import urlsplit
 from urllib.request import url2pathname
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
-
-from exactdice.language.parsing import parse
-from exactdice.language.rule_files import Entry, Ruled, RuleFile
-from exactdice.web.api import respond
+from playwright.sync_api import expect
 
 
-@pytest.fixture(scope="module")
-def address():
-    command = [sys.executable, "-m", "exactdice", "serve", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().split()[1]
-        server.terminate()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def page(browser, address):
-    expect.set_options(timeout=30_000)
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    page, errors = context.new_page(), []
-    page.on("pageerror", errors.append)
-    page.goto(address)
-    expect(page.locator("#results article")).to_have_count(4)
-    yield page
-    context.close()
-    assert errors == []
-
-
-def ask(page, text, expected):
-    page.fill("#rules", text)
-    expect(page.locator("#results article")).to_have_count(1)
-    expect(page.locator("#results")).to_contain_text(expected)
-
-
-def test_views_controls_and_a_reload(page):
-    ask(page, "n = 2\nn d6", "2.78%")
+def test_views_controls_and_a_reload(page, ask):
+    ask("n = 2\nn d6", "2.78%")
     page.get_by_text("Fraction", exact=True).click()
     page.get_by_text("At least", exact=True).click()
     expect(page.locator("#results")).to_contain_text("35/36")
@@ -72,27 +32,27 @@ def test_a_stored_address_opens(page, address):
     expect(page.locator("#results")).to_contain_text("15/16")
 
 
-def test_an_error_is_marked_and_the_last_result_stays(page):
-    ask(page, "\n2d6", "16.67%")
+def test_an_error_is_marked_and_the_last_result_stays(page, ask):
+    ask("\n2d6", "16.67%")
     page.fill("#rules", "\n2d6 + * 3")
     expect(page.locator("#problems")).to_contain_text("Line 2")
     expect(page.locator("#marks mark")).to_have_text("*")
     expect(page.locator("article.stale")).to_contain_text("16.67%")
 
 
-def test_labels_and_titles_stay_text(page):
-    ask(page, "'<b>x</b>': d{'<img src=x>', 'b'}", "<img src=x>")
+def test_labels_and_titles_stay_text(page, ask):
+    ask("'<b>x</b>': d{'<img src=x>', 'b'}", "<img src=x>")
     assert page.locator("#results b, #results img").count() == 0
 
 
-def test_details_copies_and_files(page):
+def test_details_copies_and_files(page, ask):
     page.get_by_label("Compare").nth(0).check()
     page.get_by_label("Compare").nth(1).check()
     expect(page.locator("#overlay polyline")).to_have_count(2)
     page.get_by_role("button", name="Formula").last.click()
     expect(page.locator("dialog math msup").first).to_be_visible()
     page.keyboard.press("Escape")
-    ask(page, "r = d6; maximize(r, d6)", "25.00%")
+    ask("r = d6; maximize(r, d6)", "25.00%")
     page.get_by_role("button", name="CSV").click()
     expect(page.locator("button.done")).to_be_visible()
     assert "6,25.00%" in page.evaluate("navigator.clipboard.readText()")
@@ -106,11 +66,11 @@ def test_details_copies_and_files(page):
     expect(page.locator("#results")).to_contain_text("12.50%")
 
 
-def test_dialects_and_the_gallery(page):
+def test_dialects_and_the_gallery(page, ask):
     page.select_option("#dialect", "anydice")
-    ask(page, 'output [highest 1 of 2d4] named "best"', "43.75%")
+    ask('output [highest 1 of 2d4] named "best"', "43.75%")
     page.select_option("#dialect", "roll20")
-    ask(page, "/r 2d6>5 + ?{luck|0}", "44.44%")
+    ask("/r 2d6>5 + ?{luck|0}", "44.44%")
     page.click("#gallery")
     page.get_by_role("button", name="Yahtzee", exact=True).click()
     expect(page.locator("#results")).to_contain_text("1/1296")
@@ -118,11 +78,11 @@ def test_dialects_and_the_gallery(page):
     expect(page.locator("#rules")).to_have_value("/r 2d6>5 + ?{luck|0}")
 
 
-def test_long_work_can_be_stopped(page):
+def test_long_work_can_be_stopped(page, ask):
     page.fill("#rules", "def f(n) = if n <= 0 then 0 else 1 + f(n - d2)\n" + "mean(f(20000))\n" * 30)
     page.click("#stop")
     expect(page.locator("#notes")).to_contain_text("Stopped")
-    ask(page, "d50000", "50000")
+    ask("d50000", "50000")
     assert page.locator("rect").count() <= 401
 
 
@@ -178,13 +138,13 @@ def test_the_file_needs_its_key(served, method, offered):
     connection.close()
 
 
-def test_the_opened_page_gets_the_file_and_shows_no_key(page, served):
+def test_the_opened_page_gets_the_file_and_shows_no_key(page, ask, served):
     assert served.key not in served.given_to_browser
     assert Path(url2pathname(urlsplit(served.given_to_browser).path)).parent.stat().st_mode & 0o077 == 0
     page.goto(served.given_to_browser)
     expect(page.locator("#rules")).to_have_value(PRIVATE)
     assert served.key not in page.url
-    ask(page, "d8", "12.50%")
+    ask("d8", "12.50%")
     page.reload()
     expect(page.locator("#rules")).to_have_value("d8")
     with page.expect_download() as saved:
@@ -207,41 +167,6 @@ def test_a_page_without_the_key_opens_bookmarks_and_takes_the_key_later(page, se
     assert served.key not in page.url
 
 
-def test_one_bad_expression_leaves_the_others():
-    answer = respond({"text": "d%\n1d4", "dialect": "roll20"})
-    assert ([bool(result) for result in answer["results"]], answer["problems"][0]["line"]) == ([False, True], 1)
-
-
-def test_a_table_of_distributions_has_running_totals():
-    [result] = respond({"text": "n d2 for n in 1..2", "show": "at-least"})["results"]
-    assert [point["exact"] for point in result["chart"]["series"][1]["points"]] == ["1", "1", "3/4", "1/4"]
-
-
 def test_a_port_in_use(run, address):
     done = run("serve", "--port", str(urlsplit(address).port), "--no-browser")
     assert (done.status, "--port" in done.err) == (2, True)
-
-
-def test_the_gallery_has_the_manuals_cookbook():
-    root = Path(__file__).parents[2]
-    manual, packaged = root / "docs/cookbook.md", root / "exactdice/web/cookbook.md"
-    assert packaged.read_text("utf-8") == manual.read_text("utf-8"), f"cp {manual} {packaged}"
-    # A checkout on Windows turns a link into a file that holds only its target's name.
-    assert [
-        path for folder in ("docs", "exactdice", "tests") for path in (root / folder).rglob("*") if path.is_symlink()
-    ] == []
-
-
-def test_every_recipe_of_the_gallery_is_a_rule_file():
-    gallery = respond({"action": "start"})["gallery"]
-    assert len(gallery) >= 15
-    for recipe in gallery:
-        rules = RuleFile("rules", recipe["text"])
-        assert rules.entries and all(isinstance(entry, Entry) for entry in rules.entries), recipe
-        for entry in rules.entries:
-            assert parse(Ruled(entry.statement.text, rules)).parameters.keys() == dict(entry.ranges).keys()
-
-
-@pytest.mark.parametrize("request_", [[], {"text": 3}, {"what": ""}, {"action": "x"}, {"action": "copy", "index": 9}])
-def test_a_bad_request_is_refused(request_):
-    assert list(respond(request_)) == ["problems"]

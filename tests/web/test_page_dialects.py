@@ -2,7 +2,6 @@
 
 import pytest
 from playwright.sync_api import expect
-from test_page import address, ask, browser, page  # noqa: F401
 
 from exactdice.web.api import respond
 
@@ -46,9 +45,9 @@ def test_the_notes_of_a_translation_are_shown():
     assert "`kh3` is a comment" in respond({"text": "4d6 kh3", "dialect": "avrae"})["notes"][0]
 
 
-def test_the_fields_of_a_macro(page):  # noqa: F811
+def test_the_fields_of_a_macro(page, ask):
     page.select_option("#dialect", "roll20")
-    ask(page, "1d20+?{Bonus|5}", "15.50")
+    ask("1d20+?{Bonus|5}", "15.50")
     expect(page.get_by_label("Bonus", exact=True)).to_have_value("5")
     page.fill("#rules", "1d20+?{Bonus|5}+@{luck}")
     expect(page.locator("#problems")).to_contain_text("`luck` has no value")

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import product
+from itertools import chain, repeat
 from math import comb, prod
 from typing import Any
 
@@ -70,23 +70,35 @@ def subsets_of(cards: Cards, size: int | None, seconds_each: float) -> dict[Know
     >>> subsets_of(cards_of([1, 1, 5]), 2, 0)
     {(1, 5): 2, (1, 1): 1}
     """
+    if size is None:
+        return _all_subsets(cards, seconds_each)
     faces, copies = [face for face, _ in cards], [count for _, count in cards]
     subsets = {}
     for taken in _choices(copies, size, seconds_each):
-        chosen = KnownPool([face for face, count in zip(faces, taken) for _ in range(count)])
-        subsets[chosen] = prod(map(comb, copies, taken))
+        subsets[KnownPool(chain.from_iterable(map(repeat, faces, taken)))] = prod(map(comb, copies, taken))
     return subsets
 
 
-def _choices(copies: Sequence[int], size: int | None, seconds_each: float) -> list[tuple[int, ...]]:
-    """The ways to take so many in all, and no more of each than its copies. Without a size, the fewest come first.
+def _all_subsets(cards: Cards, seconds_each: float) -> dict[KnownPool, int]:
+    """Face by face, each subset so far goes on with each number of that face's copies. The smallest come first.
+
+    >>> _all_subsets(cards_of([1, 1, 5]), 0)
+    {(): 1, (5,): 1, (1,): 2, (1, 5): 2, (1, 1): 1, (1, 1, 5): 1}
+    """
+    refuse_too_many(min(prod([copies + 1 for _, copies in cards]), 10**30), seconds_each)
+    subsets: dict[tuple[Any, ...], int] = {(): 1}
+    for face, copies in cards:
+        options = [((face,) * taken, comb(copies, taken)) for taken in range(copies + 1)]
+        subsets = {begun + more: ways * picks for begun, ways in subsets.items() for more, picks in options}
+    return {KnownPool(subset): subsets[subset] for subset in sorted(subsets, key=len)}
+
+
+def _choices(copies: Sequence[int], size: int, seconds_each: float) -> list[tuple[int, ...]]:
+    """The ways to take so many in all, and no more of each than its copies.
 
     >>> _choices([2, 1], 2, 0)
     [(1, 1), (2, 0)]
     """
-    if size is None:
-        refuse_too_many(min(prod([count + 1 for count in copies]), 10**30), seconds_each)
-        return sorted(product(*[range(count + 1) for count in copies]), key=sum)
     # The choices are counted first, by their size, so that too many are refused before any is listed.
     ways = [1] + [0] * min(size, sum(copies))
     limits.spend(len(copies) * len(ways) * min(max(copies, default=0) + 1, len(ways)) * costs.FACE_LISTED)

@@ -59,7 +59,7 @@ class BestTuple(Simple):
 
     def of(self, *values: Any) -> Any:
         best = max if self.setting else min
-        return best(filter(None, values), default=0)
+        return best(filter(None, values), key=tuple, default=0)  # Plain tuples compare without a call into Python.
 
 
 class Numeric(Simple):

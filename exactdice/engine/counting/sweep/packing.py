@@ -3,6 +3,8 @@
 The vector has an axis for each source. Its entry at r holds the ways with r dice left, times r!. Then "k of them show
 this face" is the same for every r: the entry moves to r - k, and is multiplied by w**k / k!, because
 C(r, k) (r - k)! = r! / k!. That is a shift, a mask and an exact division of the whole integer.
+
+A hand of cards needs no factorials: k of a face's c copies are taken in C(c, k) ways, however many are still to draw.
 """
 
 from collections.abc import Iterable, Sequence
@@ -10,12 +12,15 @@ from itertools import accumulate, compress, repeat
 from math import lgamma, log, log2, prod
 from operator import and_, floordiv, mul, rshift
 
-from exactdice.algebra.integers import big, powers, unpack
-from exactdice.engine.counting.sweep.sources import DiceSource, DiceTurn, Source
+from exactdice.algebra.integers import big, choose, powers, unpack
+from exactdice.engine.counting.sweep.decks import HandTurn
+from exactdice.engine.counting.sweep.sources import DiceSource, FaceTurn, Source
 
 
-def entry_bits(source: DiceSource) -> float:
+def entry_bits(source: Source) -> float:
     """With u of n dice used, an entry is at most W**u n! / u!, which is greatest at u = W."""
+    if not isinstance(source, DiceSource):
+        return source.bits()  # Only hands that can be completed are counted, so no entry passes the total.
     used = min(source.count, source.weight)
     return used * log2(source.weight) + (lgamma(source.count + 1) - lgamma(used + 1)) / log(2) + 1
 
@@ -25,12 +30,12 @@ def last_turn_of(source: Source) -> int:
     return last.input.turn
 
 
-def vector_bits(sources: Sequence[DiceSource], other_bits: float) -> float:
+def vector_bits(sources: Sequence[Source], other_bits: float) -> float:
     """About the length of one state's vector."""
     return (other_bits + sum(map(entry_bits, sources))) * prod([source.count + 1.0 for source in sources])
 
 
-def axes_for(sources: Sequence[DiceSource], other_bits: float) -> dict[Source, "DiceAxis"]:
+def axes_for(sources: Sequence[Source], other_bits: float) -> dict[Source, "DiceAxis"]:
     """`other_bits` is the size of the ways of all that is not packed."""
     stride = int(other_bits + sum(map(entry_bits, sources))) + 2
     length = stride * prod([source.count + 1 for source in sources])
@@ -65,8 +70,14 @@ class DiceAxis:
         self.shifts = list(range(0, period, stride))
         self.factorials = list(accumulate(range(1, count + 1), mul, initial=big(1)))
 
-    def at(self, turn: DiceTurn) -> "VectorStep":
-        return VectorStep(self, turn)
+    def at(self, turn: FaceTurn) -> "VectorStep":
+        return HandStep(self, turn) if isinstance(turn, HandTurn) else VectorStep(self, turn)
+
+    def folded(self, vectors: Sequence[int]) -> Sequence[int]:
+        """For each vector, one period that has an entry wherever any of its periods has one."""
+        for shift, mask in self.halves:
+            vectors = [(vector >> shift) | (vector & mask) for vector in vectors]
+        return vectors
 
 
 class _Masks(dict[int, int]):
@@ -94,7 +105,7 @@ class VectorStep:
     True
     """
 
-    def __init__(self, axis: DiceAxis, turn: DiceTurn) -> None:
+    def __init__(self, axis: DiceAxis, turn: FaceTurn) -> None:
         self.axis, self.turn = axis, turn
 
     def joined(self, vectors: Sequence[int]) -> Sequence[int]:
@@ -113,9 +124,7 @@ class VectorStep:
 
     def possible(self, vectors: Sequence[int]) -> list[Sequence[int]]:
         """For each vector, the numbers of dice that can show the face. At the last face, all that are left must."""
-        stride = self.axis.stride
-        for shift, mask in self.axis.halves:
-            vectors = [(vector >> shift) | (vector & mask) for vector in vectors]
+        stride, vectors = self.axis.stride, self.axis.folded(vectors)
         if self.turn.rest:
             return [range((vector.bit_length() - 1) // stride + 1) for vector in vectors]
         return [list(compress(self.turn.values, unpack(vector, stride))) for vector in vectors]
@@ -132,3 +141,26 @@ class VectorStep:
         if turn.weight == 1:
             return vectors
         return map(mul, vectors, map(powers(turn.weight, turn.present).__getitem__, shown))
+
+
+class HandStep(VectorStep):
+    """What one turn of a hand does to vectors. An entry is dropped once the later cards cannot complete its hand."""
+
+    def _joined(self, vector: int) -> int:
+        return vector << self.axis.shifts[self.axis.count]
+
+    def _masks(self) -> list[int]:
+        """For each number of cards taken, the entries that stay."""
+        axis, turn = self.axis, self.turn
+        return [axis.masks[max(taken, axis.count - turn.rest)] for taken in turn.values]
+
+    def possible(self, vectors: Sequence[int]) -> list[Sequence[int]]:
+        moves = list(zip(self.turn.values, self.axis.shifts, self._masks()))
+        folded = self.axis.folded(vectors)
+        return [[taken for taken, shift, mask in moves if vector >> shift & mask] for vector in folded]
+
+    def moved(self, vectors: Iterable[int], shown: Sequence[int]) -> Iterable[int]:
+        ways = [choose(self.turn.weight, taken) for taken in self.turn.values]
+        vectors = map(rshift, vectors, map(self.axis.shifts.__getitem__, shown))
+        vectors = map(and_, vectors, map(self._masks().__getitem__, shown))
+        return map(mul, vectors, map(ways.__getitem__, shown))

@@ -8,6 +8,7 @@ from exactdice import costs, limits
 from exactdice.algebra.ranges import Bound
 from exactdice.engine.counting.sweep import packing
 from exactdice.engine.counting.sweep.circuit import Circuit, Sum
+from exactdice.engine.counting.sweep.decks import HandSource
 from exactdice.engine.counting.sweep.gates import CallGate, Gate
 from exactdice.engine.counting.sweep.sources import DiceSource, DiceTurn, FaceTurn, ListedTurn, Source, Turn
 
@@ -104,15 +105,18 @@ class Program:
             return 1
         return int(-(-ceiling // 1))  # Rounded up.
 
-    def packable(self) -> list[DiceSource]:
+    def packable(self) -> list[Source]:
         """The sources whose dice left are not in the state anyway."""
         if self.carried:
             return []
-        dice = [source for source in self.sources if type(source) is DiceSource]
-        return [source for source in dice if len(source.turns) > 2 and not _state_counts_dice(source)]
+        # Hands from one deck must know what the others have taken.
+        later_hands = [source for source in self.sources if isinstance(source, HandSource) and source.earlier]
+        sharing = {hand for later in later_hands for hand in (later, *later.earlier)}
+        alone = [source for source in self.sources if source not in sharing]
+        return [source for source in alone if len(source.turns) > 2 and not _state_counts_dice(source)]
 
 
-def _state_counts_dice(source: DiceSource) -> bool:
+def _state_counts_dice(source: Source) -> bool:
     """Whether the state holds most values of the number of dice used, so that packing them would save nothing."""
     if source.matters < source.count:
         return True
@@ -154,7 +158,7 @@ class Stage(NamedTuple):
 class Schedule:
     """A program, with some of its sources packed."""
 
-    def __init__(self, program: Program, packed: Sequence[DiceSource]) -> None:
+    def __init__(self, program: Program, packed: Sequence[Source]) -> None:
         self.program, self.packed = program, packed
         self.other_bits = program.bits - sum([program.source_bits[source] for source in packed])
         # The gates on which the ways of a later turn depend, with the last such turn.

@@ -14,7 +14,7 @@ from exactdice.algebra.rationals import plain
 from exactdice.engine.counting.sweep import forgetting, packing
 from exactdice.engine.counting.sweep.gates import ANYTHING, Column, ConstantGate, Failure, Gate, clamped
 from exactdice.engine.counting.sweep.program import Schedule, Stage, TotalTurn
-from exactdice.engine.counting.sweep.sources import DiceTurn, FaceTurn, ListedTurn, Source, Turn, TurnMoves
+from exactdice.engine.counting.sweep.sources import FaceTurn, ListedTurn, Source, Turn, TurnMoves
 from exactdice.errors import UndefinedError
 
 # Prices.
@@ -203,7 +203,7 @@ class Sweep:
         """The states after a turn. Each move has an origin, which is its row in the layer, and a place in the input."""
         turn = stage.turn
         vector_step = None
-        if isinstance(turn, DiceTurn) and turn.source in self.axes:
+        if isinstance(turn, FaceTurn) and turn.source in self.axes:
             vector_step = self.axes[turn.source].at(turn)
         ways = layer.ways
         places_from: Sequence[Sequence[int]]

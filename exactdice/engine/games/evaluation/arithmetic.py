@@ -42,7 +42,7 @@ def on_columns(form: forms.Operation) -> OnColumns | None:
         case forms.Within():
             return partial(_within, form.setting.singles)
         case forms.Total() | forms.AsNumber() | forms.Function((_,), "max" | "min"):
-            return _as_it_is
+            return _unchanged
         case forms.AsEvent():
             return _as_event
         case forms.Function(_, name) if name in _FUNCTIONS:
@@ -50,7 +50,7 @@ def on_columns(form: forms.Operation) -> OnColumns | None:
     return None
 
 
-def _as_it_is(column: Numbers) -> Numbers:
+def _unchanged(column: Numbers) -> Numbers:
     return column
 
 

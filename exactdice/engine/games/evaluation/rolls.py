@@ -19,6 +19,7 @@ from exactdice.memo import Memo
 
 # Up to so many rolls, listing them is quicker than the planner. That would list the rolls of a pool too, and slowly.
 _MOST_LISTED = 500
+_MOST_LISTED_FOR_A_LOOP = 130  # Each roll then takes a row for each turn of the loop.
 _MOST_LISTED_FOR_A_POOL = 10_000
 _MOST_ROWS_AT_ONCE = 50_000
 
@@ -78,13 +79,21 @@ class _NamedRoll:
         return map(table.__getitem__, keys_of(self.inputs, rows, size))
 
 
+def _most_listed(form: Form) -> int:
+    if form.is_pool:
+        return _MOST_LISTED_FOR_A_POOL
+    if any(isinstance(part, forms.For) for part in form.walk()):
+        return _MOST_LISTED_FOR_A_LOOP
+    return _MOST_LISTED
+
+
 class _Listing:
     """A form whose law can also be found by evaluating it for each combination of its rolls."""
 
     def __init__(self, rolls: Rolls, leaf: Leaf, named: rewriting.Inputs) -> None:
         self.leaf, self.rest, self.value = leaf, named.form, rolls.values.of(named.form)
         self.rolls = [_NamedRoll(rolls, variable, form) for variable, form in named.parts.items()]
-        self.most = _MOST_LISTED_FOR_A_POOL if leaf.form.is_pool else _MOST_LISTED
+        self.most = _most_listed(leaf.form)
 
     def cheaper(self, rows: Rows, size: int) -> Column:
         sizes = zip(*[roll.looked_up(roll.leaf.sizes, rows, size) for roll in self.rolls])

@@ -6,11 +6,12 @@ message, and is a hundred times slower.
 
 from collections.abc import Callable
 from functools import partial
+from operator import add
 from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.outcomes import Labels, Tuple
-from exactdice.engine.games.evaluation.columns import tidy
+from exactdice.engine.games.evaluation.columns import Column, tidy
 from exactdice.engine.lowering.operations import KEEPS, condition_of
 from exactdice.engine.terms.deferred import Known
 from exactdice.engine.terms.known_pools import KnownPool, cancelled, kept
@@ -21,6 +22,7 @@ from exactdice.language.words import COMPARISONS, EQUALITIES, Relation
 from exactdice.memo import Memo
 
 _DIE_SECONDS = 1e-7
+_JOINED_SECONDS = 8e-7
 _DIE_BYTES = 100  # With the copies that tables of results hold.
 _MANY_DICE = 100  # Fewer are paid for with their state.
 
@@ -149,6 +151,16 @@ def _pool(*members: Any) -> KnownPool | None:
     if len(faces) > _MANY_DICE:
         limits.spend(len(faces) * _DIE_SECONDS, len(faces) * _DIE_BYTES)
     return KnownPool(sorted(faces))
+
+
+def joined_pools(first: Column, second: Column) -> Column | None:
+    """`pool(a, b)` for whole columns of small pools, such as the dice held and the dice rolled."""
+    if {*map(type, first), *map(type, second)} != {KnownPool}:
+        return None
+    if max(map(len, first)) + max(map(len, second)) > _MANY_DICE:
+        return None
+    limits.spend(len(first) * _JOINED_SECONDS)
+    return list(map(KnownPool, map(sorted, map(add, first, second))))
 
 
 def _faces(pool: Any) -> KnownPool | None:

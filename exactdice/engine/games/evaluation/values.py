@@ -12,7 +12,7 @@ from exactdice.engine.games.evaluation.arithmetic import on_columns
 from exactdice.engine.games.evaluation.columns import Branch, Column, Evaluator, Numbers, Rows, column_of, keys_of, tidy
 from exactdice.engine.games.evaluation.leaves import Leaf, Leaves
 from exactdice.engine.games.evaluation.pool_uses import PoolUses
-from exactdice.engine.games.evaluation.shortcuts import Shortcut, shortcut_for
+from exactdice.engine.games.evaluation.shortcuts import Shortcut, joined_pools, shortcut_for
 from exactdice.engine.terms.known_pools import KnownPool, cards_of, runs_in, subsets_of, whole_range
 from exactdice.engine.terms.terms import Fail, failed
 from exactdice.errors import UndefinedError
@@ -95,6 +95,7 @@ class Values:
         operands, arithmetic = list(map(self.of, form.operands)), on_columns(form)
         worked_out = Memo(partial(self._worked_out, form, shortcut_for(form))).__getitem__
         as_column = list if form.is_pool else column_of
+        joins_two = isinstance(form, forms.PoolFunction) and form.setting == "pool" and len(operands) == 2
 
         def evaluate(rows: Rows, size: int) -> Column:
             values = [operand(rows, size) for operand in operands]
@@ -105,6 +106,8 @@ class Values:
                 else:
                     if (result := arithmetic(*values)) is not None:
                         return result
+            elif joins_two and size and (joined := joined_pools(*values)):
+                return joined
             return as_column(map(worked_out, zip(*values) if values else repeat((), size)))
 
         return evaluate

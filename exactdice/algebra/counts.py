@@ -206,7 +206,6 @@ def to_coefficients(ways: Mapping[Outcome, int], low: Number, step: Number) -> l
     return coefficients
 
 
-pairs_cost = costs.outcome_pairs
 Rule = Callable[[Outcome, Outcome], Outcome]
 
 

@@ -9,7 +9,6 @@ from exactdice.algebra.integers import big, pack, power, unpack
 _SPARSE_POLYNOMIAL_TERMS = 3  # Up to here, shifted copies beat packing.
 
 Polynomial = Sequence[int]
-product_cost = costs.packed_product
 
 
 def bits_of(coefficients: Polynomial) -> int:

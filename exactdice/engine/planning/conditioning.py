@@ -1,66 +1,40 @@
-"""Terms whose parts share a roll. The whole rule is folded into one sweep if it can be.
+"""Conditioning on a shared roll: it is settled as coarsely as the question allows, and each case is solved.
 
-Otherwise one roll is settled, as coarsely as the question allows, and each case is solved.
+In `r = d20; if r == 20 then 4d6 else (r >= 11) * 2d6`, the d20 has three cases: below 11, from 11 to 19, and 20. In
+each of them what is left shares no roll, and the answer is the mixture of the three.
 """
 
 from collections.abc import Sequence
+from functools import partial
 from operator import itemgetter
 
-from exactdice import limits
+from exactdice import costs, limits
 from exactdice.algebra import endless
-from exactdice.algebra.counts import Counts, gather, pairs_cost
+from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.laws import Endless, Law
 from exactdice.engine.counting import explosions
-from exactdice.engine.planning import horizon, rewrites
+from exactdice.engine.planning import horizon
 from exactdice.engine.planning.folding.survey import Listed
 from exactdice.engine.planning.folding.units import Blocked, Foldable, Paths, demand, probes_around, widest_parts
-from exactdice.engine.planning.folding.whole import folded_whole
 from exactdice.engine.planning.methods.sweep import Swept
-from exactdice.engine.planning.plans import GENERATING, Cuts, Plan, Solver, finite
+from exactdice.engine.planning.plans import GENERATING, Cuts, Part, Solver, finite
 from exactdice.engine.terms import pools
 from exactdice.engine.terms.deferred import Deferred
-from exactdice.engine.terms.die_arithmetic import as_die
 from exactdice.engine.terms.graph import each_roll, parents_in, rolls_of, substituted
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.played import Played
-from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, Tally, Value
+from exactdice.engine.terms.pools import Exploding, Pool, Repeat, Tally
 from exactdice.engine.terms.statistics import SortedRoll
 from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Const, Fail, Fresh, Term
 from exactdice.errors import NoExactMethodError, UndefinedError
+from exactdice.memo import Memo
 
-# Prices, in seconds unless the name or the comment says otherwise.
+CASE_NODE_SECONDS = 4e-6  # To put one case into one node of a term.
+_CASE_PLAN_SECONDS = 3e-5
 _MOST_CASES_SHOWN = 2500
-_CASE_NODE = 4e-6
-_CASE_PLAN = 3e-5
 _CASES_HELD_BYTES = 1.5e8  # Of solved cases that may wait before they are mixed.
-_CASES_FORESIGHT_FROM = 0.3
-
-
-class Cases(Plan):
-    """A term whose parts share these rolls."""
-
-    has_cases = True
-
-    def __init__(self, term: Term, cuts: Cuts, rolls: int) -> None:
-        super().__init__()
-        self.term = term
-        self.cuts = cuts
-        self.rolls = rolls
-        self.swept: Swept | None = None  # Once it has run: the sweep that took the whole rule, if one did.
-
-    def run(self, solver: Solver) -> Law:
-        conditioning = Conditioning(solver, self.term, self.cuts)
-        if changed := conditioning.as_dice():
-            return solver.solve(changed, self.cuts)
-        if solver.method in (None, "sweep") and (changed := conditioning.with_followers()):
-            return solver.solve(changed, self.cuts)
-        whole = folded_whole(solver, self.term, self.cuts, conditioning.paths)
-        # A small table of cases teaches more than a folded rule does.
-        if whole and (solver.steps is None or not conditioning.has_few_cases()):
-            self.swept = whole
-            return whole.run(solver)
-        return conditioning.run(self.rolls)
+_CASES_FORESIGHT_FROM = 0.3  # After so many seconds, the cases so far foretell the rest.
 
 
 def _deciders(pool: Pool) -> int:
@@ -70,6 +44,10 @@ def _deciders(pool: Pool) -> int:
     return rolls_of(pool.deciding if isinstance(pool, Deferred) else pool.args)
 
 
+def _plan_of_part(solver: Solver, parents: dict[Term, list[Term]], module: Term) -> Part:
+    return solver.plan(module, demand(module, parents))
+
+
 class Conditioning:
     def __init__(self, solver: Solver, root: Term, cuts: Cuts) -> None:
         self.solver, self.root, self.cuts = solver, root, cuts
@@ -77,6 +55,8 @@ class Conditioning:
         self.paths = Paths(root, self.parents)
         # Nodes with a repeat's private rolls differ from one repeat to the next, and cannot be settled.
         self.nodes = [node for node in self.parents if node.rolls and not node.rolls & ~root.rolls]
+        # The plan of each independent part, for the classes of its values that the root tells apart.
+        self.parts: Memo[Term, Part] = Memo(partial(_plan_of_part, solver, self.parents))
 
     def has_few_cases(self) -> bool:
         """Whether the values of all statistics and all dice taken alone make only a small table."""
@@ -90,8 +70,8 @@ class Conditioning:
     def run(self, rolls: int) -> Law:
         """The law of the root, by settling one of these rolls; finite ones come first."""
         for bit in [*each_roll(rolls & ~self.root.endless), *each_roll(rolls & self.root.endless)]:
-            if found := self.settle(bit, 0):
-                return found
+            if law := self.settle(bit, 0):
+                return law
         if changed := horizon.with_one_difference(self.solver, self.root, self.nodes):
             return self.solver.solve(changed, self.cuts)
         if any(isinstance(node, Fresh) and isinstance(node.body, Played) and node.endless for node in self.nodes):
@@ -99,48 +79,20 @@ class Conditioning:
             raise NoExactMethodError("this use of a game whose result has endlessly many values", advice)
         raise NoExactMethodError("this use of endless dice")
 
-    def law_of(self, term: Term, cuts: Cuts = None) -> Law | Fail:
+    def law_of(self, part: Part) -> Law | Fail:
         """An independent part that can fail makes the root fail wherever the root reaches it."""
         try:
-            return self.solver.solve(term, cuts)
+            return self.solver.carry_out(part)
         except UndefinedError as error:
             return Fail(str(error))
-
-    def as_dice(self) -> Term | None:
-        """The root with the independent values in its pools turned into dice with those values' distributions."""
-        changes: dict[Term, Term] = {}
-        taken = 0
-        for node in self.nodes:
-            if node.rolls & taken:
-                continue
-            if isinstance(node, Repeat) and not node.outer:
-                count, body = node.count, node.body
-            elif isinstance(node, Value) and len(self.parents[node.inner]) == 1 and self.paths.is_module(node.inner):
-                count, body = 1, node.inner
-            else:
-                continue
-            try:
-                law = self.law_of(body)
-            except NoExactMethodError:
-                if isinstance(node, Repeat):
-                    raise
-                continue
-            changes[node] = law if isinstance(law, Fail) else Dice(node.rolls & -node.rolls, count, as_die(law))
-            taken |= node.rolls
-        return substituted(self.root, changes) if changes else None
-
-    def with_followers(self) -> Term | None:
-        """Where the number of dice is all that they take from a roll, its cases are fewer than the pairs."""
-        tangled = [node for node in self.nodes if isinstance(node, Rolled) and not self.paths.is_module(node.number)]
-        return rewrites.with_followers(self.root, tangled)
 
     def settle(self, bit: int, tried: int) -> Law | None:
         """Condition on a roll, or first on what stands in its way. None if it is endless and has no horizon."""
         holders = [node for node in self.nodes if node.rolls & bit]
         for node in holders:
             if node is not self.root and not isinstance(node, Pool) and self.paths.is_module(node):
-                if found := self.on_value(node):
-                    return found
+                if law := self.on_value(node):
+                    return law
                 if len(self.parents[node]) > 1 or isinstance(node, Tally):
                     return None
         if tallies := [node for node in holders if isinstance(node, Tally)]:
@@ -156,9 +108,9 @@ class Conditioning:
             return self.on_probes(probes)
         obstacle = probes.obstacle
         if isinstance(obstacle, Pool) and not obstacle.rolls & ~self.root.rolls:
-            found = self.clear(obstacle, tried | bit)
-            if found or not _deciders(obstacle) & (tried | bit):
-                return found
+            law = self.clear(obstacle, tried | bit)
+            if law or not _deciders(obstacle) & (tried | bit):
+                return law
         # The roll decides something about itself, as in `r kh(min(r))`, so all of it must be known.
         if isinstance(owner, Hand) and owner.earlier:
             owner = owner.earlier[0]
@@ -170,8 +122,8 @@ class Conditioning:
         if isinstance(pool, Exploding):
             return self.solver.solve(substituted(self.root, {pool: pool.expanded()}), self.cuts)
         for bit in each_roll(_deciders(pool) & ~tried):
-            if found := self.settle(bit, tried):
-                return found
+            if law := self.settle(bit, tried):
+                return law
             tried |= bit
         return None
 
@@ -186,7 +138,7 @@ class Conditioning:
 
     def on_value(self, module: Term) -> Law | None:
         try:
-            law = self.law_of(module, demand(module, self.parents))
+            law = self.law_of(self.parts[module])
         except NoExactMethodError:
             return None
         if isinstance(law, Fail):
@@ -223,24 +175,24 @@ class Conditioning:
         """Put each case into the root, and solve each different term that is left once."""
         solver = self.solver
         root = horizon.clamped(self.root, self.cuts) if clamp else self.root
-        limits.foresee(len(cases) * len(self.parents) * _CASE_NODE)
+        limits.foresee(len(cases) * len(self.parents) * CASE_NODE_SECONDS)
         left = [substituted(root, changes) for changes, _ in cases]
         rests = gather(zip(left, (ways for _, ways in cases)))
         steps, solver.steps = solver.steps, None
         laws: dict[Term, Law] | None = None if steps is None else {}
         try:
-            found = self._mixed(rests, laws)
+            law = self._mixed(rests, laws)
         finally:
             solver.steps = steps
         if laws is not None:
             solver.cases = [(dict(changes), ways, laws[rest]) for (changes, ways), rest in zip(cases, left)]
-        return found
+        return law
 
     def _mixed(self, rests: dict[Term, int], laws: dict[Term, Law] | None) -> Law:
         """The mixture of some terms by their ways. Their own laws are left in `laws`, if that is given."""
-        limits.spend(len(rests) * _CASE_PLAN)
+        limits.spend(len(rests) * _CASE_PLAN_SECONDS)
         plans = {rest: self.solver.plan(rest, self.cuts) for rest in rests}
-        mixing = sum(pairs_cost(plan.size, plan.bits, plan.bits / 2) for plan in plans.values())
+        mixing = sum(costs.outcome_pairs(plan.size, plan.bits, plan.bits / 2) for plan in plans.values())
         limits.foresee(sum(plan.seconds for plan in plans.values()) / 2 + mixing)
         start, held = limits.spent(), 0.0
         mixed: list[tuple[int, Law]] = []

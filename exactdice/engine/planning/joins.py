@@ -5,8 +5,8 @@ from functools import partial, reduce
 from math import inf
 from typing import Any
 
-from exactdice import limits
-from exactdice.algebra import counts, endless, polynomial
+from exactdice import costs, limits
+from exactdice.algebra import counts, endless
 from exactdice.algebra.counts import Counts, certain
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.ranges import Ranges
@@ -111,7 +111,7 @@ class Sum(Join):
         self.left = left
         self.right = right
         self.offset = offset
-        seconds, memory = polynomial.product_cost(left.size, right.size, self.bits)
+        seconds, memory = costs.packed_product(left.size, right.size, self.bits)
         if min(left.size, right.size) > _FREE_SUMMAND_SIZE and seconds != inf:
             self.seconds += seconds
             self.memory = max(self.memory, memory)
@@ -219,7 +219,7 @@ class Combined(Join):
 
     def __init__(self, left: Plan, right: Plan, function: Callable[[Any, Any], Any], size: float) -> None:
         super().__init__([left, right], size)
-        self.seconds += counts.pairs_cost(left.size * right.size, left.bits, right.bits, _COMBINED_PAIR)
+        self.seconds += costs.outcome_pairs(left.size * right.size, left.bits, right.bits, _COMBINED_PAIR)
         self.left = left
         self.right = right
         self.function = function

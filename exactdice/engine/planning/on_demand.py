@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from exactdice.engine.planning.plans import Cuts, Plan
+from exactdice.engine.planning.plans import Cuts, Plan, Solver
 from exactdice.engine.terms.terms import Term
 
 if TYPE_CHECKING:
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _ON_DEMAND = (
     "engine.games.entrances",
     "engine.lowering.loops",
-    "engine.planning.conditioning",
+    "engine.planning.shared_rolls",
     "engine.terms.pool_recipes",
     "language.hints.labels",
     "language.kinds",
@@ -26,10 +26,10 @@ def swept(terms: Sequence[Term], cuts: Sequence[Cuts]) -> "Swept":
     return Swept(terms, cuts)
 
 
-def cases(term: Term, cuts: Cuts, rolls: int) -> Plan:
-    from exactdice.engine.planning.conditioning import Cases
+def shared(solver: Solver, term: Term, cuts: Cuts, rolls: int) -> Plan:
+    from exactdice.engine.planning.shared_rolls import plan_for
 
-    return Cases(term, cuts, rolls)
+    return plan_for(solver, term, cuts, rolls)
 
 
 def load_all() -> None:

@@ -50,15 +50,19 @@ class Planner:
         self.used.add(method)
 
     def solve(self, term: Term, cuts: Cuts = None) -> Law:
+        return self.carry_out(self.plan(term, cuts))
+
+    def carry_out(self, part: Part) -> Law:
+        """Run a plan, unless its price is past the limits."""
         # Each roll of a nested term leads back to the same parts, so one without a method is tried only once.
-        if (term, cuts) in self.hopeless:
-            raise NoExactMethodError(*self.hopeless[term, cuts])
-        part = self.plan(term, cuts)
+        key = part.term, part.cuts
+        if key in self.hopeless:
+            raise NoExactMethodError(*self.hopeless[key])
         limits.foresee(part.seconds, part.memory)
         try:
             return self.run(part)
         except NoExactMethodError as error:
-            self.hopeless[term, cuts] = error.subject, error.advice
+            self.hopeless[key] = error.subject, error.advice
             raise
 
     def plan(self, term: Term, cuts: Cuts) -> Part:
@@ -115,8 +119,8 @@ class Planner:
             case Fresh():
                 return self._defined(term.body, cuts)
             case Tally():
-                return endless_methods.offer_for_tallies([(1, term)], 0) or on_demand.cases(
-                    Named(term), cuts, term.rolls
+                return endless_methods.offer_for_tallies([(1, term)], 0) or on_demand.shared(
+                    self, Named(term), cuts, term.rolls
                 )
             case If():
                 return self._choice(term, cuts)
@@ -145,7 +149,7 @@ class Planner:
             return leaves.cheapest(term, cuts, self.method)
         if rewritten := rewrites.hits_as_total(term) or self._die_by_die(term):
             return self.plan(rewritten, cuts)
-        return endless_methods.offer(term, cuts) or on_demand.cases(term, cuts, term.rolls)
+        return endless_methods.offer(term, cuts) or on_demand.shared(self, term, cuts, term.rolls)
 
     def _sum(self, term: Linear, cuts: Cuts) -> Plan:
         summands = rewrites.independent_summands(term)
@@ -153,7 +157,7 @@ class Planner:
             if rewritten := self._die_by_die(term):
                 return self.plan(rewritten, cuts)
             tallies = endless_methods.offer_for_tallies(term.pairs, term.offset)
-            return tallies or on_demand.cases(term, cuts, shared_rolls(term.args))
+            return tallies or on_demand.shared(self, term, cuts, shared_rolls(term.args))
         summands, offset = rewrites.like_dice_merged(summands, term.offset)
         return joins.sum_plan(self, summands, offset, cuts)
 
@@ -163,19 +167,19 @@ class Planner:
     def _extreme(self, term: Extreme, cuts: Cuts) -> Plan:
         groups = independent_groups(term.args)
         if len(groups) == 1:
-            return on_demand.cases(term, cuts, shared_rolls(term.args))
+            return on_demand.shared(self, term, cuts, shared_rolls(term.args))
         parts = [extreme([term.args[place] for place in group], term.highest) for group in groups]
         return joins.Extremum([self.plan(part, cuts) for part in parts], term.highest)
 
     def _choice(self, term: If, cuts: Cuts) -> Plan:
         event, yes, no = term.event, term.yes, term.no
         if shared := event.rolls & (yes.rolls | no.rolls):
-            return on_demand.cases(term, cuts, shared)
+            return on_demand.shared(self, term, cuts, shared)
         return joins.Choice(self.plan(event, None), self.plan(yes, cuts), self.plan(no, cuts))
 
     def _applied(self, term: Apply, cuts: Cuts) -> Plan:
         if shared := shared_rolls(term.args):
-            return on_demand.cases(term, cuts, shared)
+            return on_demand.shared(self, term, cuts, shared)
         if isinstance(term, Among) and (listed := self._listed_patterns(term.item, term.choices)):
             return listed
         if isinstance(term, Remainder) and isinstance(term.divisor, Const) and term.divisor.value:
@@ -185,7 +189,7 @@ class Planner:
                 self.plan(term.dividend, None), lambda value: term.of(value, divisor), 2, of_endless=of_endless
             )
         if term.endless and not isinstance(term, Floor | Absolute) and not _are_bounded(term.args):
-            return on_demand.cases(term, cuts, term.rolls)
+            return on_demand.shared(self, term, cuts, term.rolls)
         parts, function = [self.plan(arg, None) for arg in term.args], term.of
         if len(parts) > 2:
             return joins.combination(parts, function)

@@ -5,7 +5,6 @@ from typing import Any
 
 from exactdice.algebra.counts import Counts
 from exactdice.engine.planning import joins, leaves
-from exactdice.engine.planning.conditioning import Cases
 from exactdice.engine.planning.methods import binomial as binomial_plans
 from exactdice.engine.planning.methods import endless as endless_plans
 from exactdice.engine.planning.methods import generating as generating_plans
@@ -14,6 +13,7 @@ from exactdice.engine.planning.methods import recursion as recursion_plans
 from exactdice.engine.planning.methods.games import Playing
 from exactdice.engine.planning.methods.sweep import Swept
 from exactdice.engine.planning.plans import Part, Plan
+from exactdice.engine.planning.shared_rolls import AsDice, Cases
 from exactdice.output.answers import is_numeric
 from exactdice.output.working import binomial, games, generating, partitions, recursion, sweep
 from exactdice.output.working.context import StepContext
@@ -39,6 +39,11 @@ def _cases(page: Page, plan: Cases, context: StepContext) -> None:
         sweep.turns(page, plan.swept, context)
         return
     page.say("Its parts share a roll, so the ways of each case of that roll are counted, and the cases are added up.")
+    list_cases(page, context.record)
+
+
+def _as_dice(page: Page, plan: AsDice, context: StepContext) -> None:
+    page.say(f"Each independent value in a pool counts as one die with that value's distribution ({context.earlier}).")
     list_cases(page, context.record)
 
 
@@ -91,6 +96,7 @@ WRITERS: dict[type[Plan], StepWriter] = {
     Playing: games.law,
     Swept: sweep.turns,
     Cases: _cases,
+    AsDice: _as_dice,
     leaves.Listing: _saying("One die is listed face by face."),
     joins.Comparison: _saying("The ways of the outcomes that meet the comparison are added ({})."),
     joins.Scale: _saying("Each outcome of {} is scaled and shifted."),

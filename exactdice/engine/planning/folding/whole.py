@@ -1,13 +1,14 @@
 """A whole rule in one sweep: its pools face by face, and then its independent parts value by value."""
 
+from collections.abc import Mapping
 from math import prod
 
 from exactdice.algebra.counts import Counts, certain
 from exactdice.engine.counting.sweep.gates import Failure
 from exactdice.engine.planning.folding.survey import Listed
-from exactdice.engine.planning.folding.units import Paths, demand, units_of, widest_parts
+from exactdice.engine.planning.folding.units import Paths, Units, demand, widest_parts
 from exactdice.engine.planning.methods.sweep import Swept
-from exactdice.engine.planning.plans import Cuts, Solver
+from exactdice.engine.planning.plans import Cuts, Part, Solver
 from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoExactMethodError, UndefinedError
@@ -19,21 +20,22 @@ _MOST_FOLDED_OUTCOMES = 2000  # Of the parts that a rule uses once, taken togeth
 _CHEAP_PART_SECONDS = 0.02  # Such parts may lie in a branch that is never taken, so they must cost less than this.
 
 
-def folded_whole(solver: Solver, root: Term, cuts: Cuts, paths: Paths) -> Swept | None:
-    """The plan that sweeps the whole rule.
+def folded_whole(
+    solver: Solver, root: Term, cuts: Cuts, paths: Paths, units: Units, parts: Mapping[Term, Part]
+) -> Swept | None:
+    """The plan that sweeps the whole rule. `parts` gives the plan of each of its independent parts.
 
     None where that cannot be done, or where settling one roll and solving each case promises to be quicker.
     """
-    units = units_of(root, paths)
-    if units is None or (units.probes and solver.method not in (None, "sweep")):
+    if units.probes and solver.method not in (None, "sweep"):
         return None
     used_once = [module for module in units.modules if paths.to(module) == 1]
     if any(module.endless and not demand(module, paths.parents) for module in units.modules):
         return None
-    if used_once and not _are_small(solver, used_once, paths):
+    if used_once and not _are_small([parts[module] for module in used_once]):
         return None
     try:
-        listed = [Listed([module], _law_of(solver, module, demand(module, paths.parents))) for module in units.modules]
+        listed = [Listed([module], _law_of(solver, parts[module])) for module in units.modules]
     except NoExactMethodError:
         return None
     plan = Swept([root], [cuts], listed)
@@ -46,11 +48,10 @@ def folded_whole(solver: Solver, root: Term, cuts: Cuts, paths: Paths) -> Swept 
     return plan
 
 
-def _are_small(solver: Solver, modules: list[Term], paths: Paths) -> bool:
+def _are_small(parts: list[Part]) -> bool:
     outcomes, seconds = [], 0.0
-    for module in modules:
-        cuts = demand(module, paths.parents)
-        plan = solver.plan(module, cuts)
+    for plan in parts:
+        module, cuts = plan.term, plan.cuts
         seconds += plan.seconds
         if cuts:
             outcomes.append(len(cuts) + 1.0)
@@ -61,10 +62,10 @@ def _are_small(solver: Solver, modules: list[Term], paths: Paths) -> bool:
     return seconds < _CHEAP_PART_SECONDS and prod(outcomes) <= _MOST_FOLDED_OUTCOMES
 
 
-def _law_of(solver: Solver, module: Term, cuts: Cuts) -> Counts:
+def _law_of(solver: Solver, part: Part) -> Counts:
     """A part that can fail does so with some chance wherever the rule reaches it, as it is independent of the rest."""
     try:
-        law = solver.solve(module, cuts)
+        law = solver.carry_out(part)
     except UndefinedError as error:
         return certain(Failure(str(error)))
     assert isinstance(law, Counts)

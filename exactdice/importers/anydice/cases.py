@@ -6,7 +6,7 @@ from math import prod
 from typing import Any
 
 from exactdice import limits
-from exactdice.importers.anydice.sorted_rolls import sorted_rolls
+from exactdice.engine.counting.sorted_rolls import sorted_rolls
 from exactdice.importers.anydice.state import RunState
 from exactdice.importers.anydice.values import DicePool, Mixture, Value, as_law
 
@@ -31,6 +31,7 @@ def _outcomes(kind: str, value: Value, highest_first: bool) -> Sequence[tuple[Va
         return sorted(value.total.ways.items())
     if value.is_empty:
         return []
+    limits.check(value.count, limits.CELLS, "dice in a sequence")
     return sorted_rolls(value.count, value.die, descending=highest_first and value.count > 1)
 
 

@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.engine.planning.planner import Planner
@@ -14,8 +13,6 @@ from exactdice.engine.terms.terms import linear
 from exactdice.importers.anydice.values import DicePool
 
 _MOST_REMEMBERED_OUTCOMES = 200_000
-# For the ranks that `middle` takes, the sweep's estimate is up to ten times its real work; this share is charged.
-_CHARGED_SHARE_OF_MIDDLE = 0.1
 
 
 class _RankRange(NamedTuple):
@@ -48,13 +45,7 @@ def _planned(count: int, die: Die, ranges: Sequence[_RankRange]) -> Counts:
     for first, last, times in ranges:
         kept = pools.keep(pools.keep(roll, "kh", last), "dh", first - 1)
         summands.append((times, stat(TOTAL, kept)))
-    is_middle = len(ranges) == 1 and ranges[0].first < ranges[0].last
-    share = _CHARGED_SHARE_OF_MIDDLE if is_middle else 1
-    seconds_left = limits.SECONDS * limits.factor() - limits.spent()
-    with limits.Meter(limits.factor()) as planning:
-        planning.ceiling = seconds_left / share
-        law = Planner().solve(linear(summands))
-    limits.spend(planning.spent * share)
+    law = Planner().solve(linear(summands))
     assert isinstance(law, Counts)
     return law
 

@@ -109,10 +109,12 @@ class Program:
         """The sources whose dice left are not in the state anyway."""
         if self.carried:
             return []
+        hands = [source for source in self.sources if isinstance(source, HandSource)]
         # Hands from one deck must know what the others have taken.
-        later_hands = [source for source in self.sources if isinstance(source, HandSource) and source.earlier]
-        sharing = {hand for later in later_hands for hand in (later, *later.earlier)}
-        alone = [source for source in self.sources if source not in sharing]
+        kept_in_state = {other for hand in hands if hand.earlier for other in (hand, *hand.earlier)}
+        # With few cards and many faces, far more is saved by forgetting what the cards left cannot complete.
+        kept_in_state.update([hand for hand in hands if hand.count < len(hand.turns)])
+        alone = [source for source in self.sources if source not in kept_in_state]
         return [source for source in alone if len(source.turns) > 2 and not _state_counts_dice(source)]
 
 
@@ -150,6 +152,7 @@ class Stage(NamedTuple):
     gain: Gate | None  # What the turn adds to a total that the ways carry.
     gains_late: bool  # The gain follows from the new state, so each state moves up once, after the turn.
     seconds_each: float  # For one move from one state.
+    product_seconds: float  # The part of that which goes to multiplying its ways.
     bits: float  # Of the ways of one state.
     moves: float  # An estimate of the moves from all states.
     states: float  # An estimate of the states after it.
@@ -230,13 +233,15 @@ class Schedule:
             seconds += _CALL if isinstance(gate, CallGate) else _GATE
             if not gate.whole and gate.high < inf:
                 seconds += _FRACTION
+        product_seconds = 0.0
         if has_vectors:
             seconds += _VECTOR_MOVE + bits * _VECTOR_BIT
         else:
-            seconds += limits.adding(bits) + limits.multiplying(bits / 2, factor_bits)
+            product_seconds = limits.multiplying(bits / 2, factor_bits)
+            seconds += limits.adding(bits) + product_seconds
         if gain and not late:
             seconds += _MOVE + limits.adding(bits)
-        return Stage(turn, local, general, registers, gain, late, seconds, bits, moves, states)
+        return Stage(turn, local, general, registers, gain, late, seconds, product_seconds, bits, moves, states)
 
 
 def _follows_from(gate: Gate, registers: set[Gate], turn: int) -> bool:

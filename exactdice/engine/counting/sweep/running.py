@@ -215,7 +215,7 @@ class Sweep:
             moves = self._unpacked(layer) if isinstance(turn, TotalTurn) else self._moves(layer, stage)
             places_from, factors = zip(*moves)
         lengths = list(map(len, places_from))
-        self._charge(stage, sum(lengths), len(ways))
+        self._charge(stage, lengths, ways)
         local = _Local(turn)
         for gate in stage.local:
             local[gate] = gate.column(*map(local.__getitem__, gate.args))
@@ -274,13 +274,25 @@ class Sweep:
         moved = (count << gain * slot for (_, gain), count in together.items())
         _gather(states, [target for target, _ in together], moved)
 
-    def _charge(self, stage: Stage, moves: int, states: int) -> None:
+    def _charge(self, stage: Stage, lengths: list[int], ways: Sequence[int]) -> None:
         """Charge for a turn, and refuse early if the turns so far show that the rest is out of reach."""
+        moves = sum(lengths)
         self.moves_made.append(moves)
         seconds = costs.SWEEP_TURN + moves * stage.seconds_each
         if seconds > _FORESIGHT_FROM:
-            limits.foresee(*self._foreseen(states))
+            share = self._share_of_price(stage, lengths, ways)
+            later_seconds, memory = self._foreseen(len(ways))
+            limits.foresee(later_seconds * share, memory)
+            seconds *= share
         limits.spend(seconds)
+
+    def _share_of_price(self, stage: Stage, lengths: list[int], ways: Sequence[int]) -> float:
+        """A state that has added nothing to a carried total yet has short ways, which are cheap to multiply."""
+        if not self.program.carried or any(turn.extras for source in self.program.sources for turn in source.turns):
+            return 1
+        mean_bits = sum([count.bit_length() * moves for count, moves in zip(ways, lengths)]) / sum(lengths)
+        saved = stage.product_seconds * max(1 - 2 * mean_bits / stage.bits, 0)
+        return 1 - saved / stage.seconds_each
 
     def _foreseen(self, states: int) -> costs.Price:
         """The seconds and bytes still to come, if the number of moves goes on growing as a power of the turn."""

@@ -1,15 +1,14 @@
 """What a game leaves to the planner: a form whose names have known values, lowered as it would be outside a game."""
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import combinations_with_replacement
-from math import comb, factorial, inf, prod
+from math import comb, inf
 from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts, certain
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Law
+from exactdice.engine.counting.sorted_rolls import number_of_rolls, sorted_rolls
 from exactdice.engine.games.solving.joining import in_lowest_terms
 from exactdice.engine.lowering.context import Bits, Context, Meaning
 from exactdice.engine.lowering.operations import applied
@@ -26,9 +25,7 @@ from exactdice.language.core.forms import Form, Variable
 from exactdice.memo import Memo
 
 _LEAF_SECONDS = 4e-5
-_ROLL_SECONDS = 3e-6  # To list one roll of some dice, or one hand.
-_ROLL_BYTES = 250
-_MOST_COUNTED = 200  # With more dice and more faces than this, the rolls are past counting.
+_HAND_SECONDS = 3e-6  # To list one hand.
 
 # The law of a term with free parameters, given the recipes of its written dice. Its ways may be expressions.
 Weigh = Callable[[Term, Mapping[int, Rolling]], Law]
@@ -98,27 +95,11 @@ class Leaves:
         if pool.sweepable and not pool.rolls:
             return certain(tuple(pools.shown(pool)))
         if isinstance(pool, pools.Dice) and isinstance(pool.die, Die):
-            return _rolls_of(pool.count, pool.die)
+            listed = sorted_rolls(pool.count, pool.die, descending=False)
+            return Counts(dict(listed), pool.die.total**pool.count)
         rolls = in_lowest_terms(self.context.law_of(stat(SortedRoll(), pool)))
         assert isinstance(rolls, Counts)
         return rolls
-
-
-def _number_of_rolls(count: int, sides: int) -> float:
-    if min(count, sides) > _MOST_COUNTED:
-        return inf
-    return float(min(comb(count + sides - 1, count), 10**100))
-
-
-def _rolls_of(count: int, die: Die) -> Counts:
-    """Each sorted roll of like dice, with the number of its orders times the weights of its faces."""
-    rolls = min(_number_of_rolls(count, die.sides), 1e100)
-    limits.spend(rolls * _ROLL_SECONDS * (1 + count / 10), rolls * (_ROLL_BYTES + 8 * count))
-    weights, orders, ways = die.table(), factorial(count), {}
-    for roll in combinations_with_replacement(weights, count):
-        shown = Counter(roll)
-        ways[roll] = orders // prod(map(factorial, shown.values())) * prod(map(weights.__getitem__, roll))
-    return Counts(ways, die.total**count)
 
 
 class Leaf:
@@ -153,18 +134,18 @@ class Leaf:
     def law(self, values: Values) -> Law:
         if draw := self._draw(values):
             count, pool = draw
-            hands = subsets_of(cards_of(pool), count, _ROLL_SECONDS)
-            limits.spend(len(hands) * _ROLL_SECONDS)
+            hands = subsets_of(cards_of(pool), count, _HAND_SECONDS)
+            limits.spend(len(hands) * _HAND_SECONDS)
             return Counts(hands, comb(len(pool), count))
         return self.leaves.law_of(*self._lowered(values), self.form)
 
     def _size(self, values: Values) -> float:
         if draw := self._draw(values):
             count, pool = draw
-            return _number_of_rolls(count, max(len(set(pool)), 1))
+            return number_of_rolls(count, max(len(set(pool)), 1))
         (term, _), _ = self._lowered(values)
         if isinstance(term, pools.Dice) and isinstance(term.die, Die):
-            return _number_of_rolls(term.count, term.die.sides)
+            return number_of_rolls(term.count, term.die.sides)
         if isinstance(term, pools.Pool):
             return inf if term.rolls else 1
         if term.whole and not term.free:

@@ -5,6 +5,7 @@ Sorted rolls never merge, so the sweep gains nothing here, and it would copy eac
 
 from collections.abc import Iterator, Sequence
 from math import comb
+from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.die import Die
@@ -13,25 +14,33 @@ _LISTED_ROLL = 1e-6  # Seconds to list one roll,
 _USED_ROLL = 3e-6  # and at least so many to list it and do anything with it.
 _ROLL_BYTES = 120  # Apart from its dice.
 _DIE_BYTES = 8
+_MOST_COUNTED = 200  # With more dice and more faces than this, the rolls are countless.
+_COUNTLESS = 10**100
 
 
-def sorted_rolls(count: int, die: Die, descending: bool) -> list[tuple[tuple[int, ...], int]]:
+def number_of_rolls(count: int, sides: int) -> float:
+    """How many sorted rolls there are, or some countless number if there are more than that."""
+    if min(count, sides) > _MOST_COUNTED:
+        return float(_COUNTLESS)
+    return float(min(comb(count + sides - 1, count), _COUNTLESS))
+
+
+def sorted_rolls(count: int, die: Die, descending: bool) -> list[tuple[tuple[Any, ...], int]]:
     """Each sorted roll with its ways. The rolls come in the same order as the dice of a roll do.
 
     >>> sorted_rolls(2, Die((1, 6), (2, 1), 3), descending=True)
     [((6, 6), 1), ((6, 1), 4), ((1, 1), 4)]
     """
-    faces = sorted(((int(face), int(weight)) for face, weight in die.table().items()), reverse=descending)
-    limits.check(count, limits.CELLS, "dice in a sequence")
-    number = min(comb(count + len(faces) - 1, count), 10**30)
+    number = number_of_rolls(count, die.sides)
     limits.foresee(number * _USED_ROLL, number * (_ROLL_BYTES + _DIE_BYTES * count))
-    limits.spend(number * _LISTED_ROLL)
+    limits.spend(number * _LISTED_ROLL * (1 + count / 10))
+    faces = sorted([(face, int(weight)) for face, weight in die.table().items()], reverse=descending)
     return list(_depth_first(faces, count))
 
 
-def _depth_first(faces: Sequence[tuple[int, int]], count: int) -> Iterator[tuple[tuple[int, ...], int]]:
+def _depth_first(faces: Sequence[tuple[Any, int]], count: int) -> Iterator[tuple[tuple[Any, ...], int]]:
     last_place = len(faces) - 1
-    stack: list[tuple[tuple[int, ...], int, int]] = [((), 1, 0)]
+    stack: list[tuple[tuple[Any, ...], int, int]] = [((), 1, 0)]
     while stack:
         roll, ways, place = stack.pop()
         left = count - len(roll)

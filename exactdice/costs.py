@@ -119,7 +119,7 @@ def distinct_at_least(dice: int, sides: int, least: int) -> Price:
 
 LOWERED_NODE = 8e-6  # To turn one form of the core language into a term.
 LOOP_ITEM = 3e-5  # One item of a `for`.
-FACE_LISTED = 2e-7  # To list one die of a pool whose faces are known.
+KNOWN_DIE_LISTED = 2e-7  # To list one die of a pool whose faces are known.
 SWEEP_TURN = 3e-5  # One turn of a sweep, apart from its moves.
 SECONDS_PER_BYTE = 2e-8  # What a byte of memory weighs against time, when plans are compared.
 

@@ -47,7 +47,7 @@ def arranged_by_lot(monkeypatch):
     lot = Random(0)
     monkeypatch.setattr(arranging, "_price", lambda schedule: lot.random())
     for module, name, value in [
-        (arranging, "_SPELLINGS_WORTH", 0),
+        (arranging, "_COMPILINGS_WORTH", 0),
         (survey, "_CARRIED_FROM", 1),
         (running, "_FORGETTING_FROM", 0),
         (forgetting, "_FORGETTING_SHARE", 1e9),

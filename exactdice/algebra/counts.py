@@ -8,7 +8,7 @@ from typing import Any
 
 from exactdice import costs, limits
 from exactdice.algebra import integers, polynomial
-from exactdice.algebra.rationals import Number, fraction, from_gmp, plain
+from exactdice.algebra.rationals import Number, fraction, from_gmp, int_if_whole
 from exactdice.errors import InternalError
 
 # Seconds for each outcome of a table.
@@ -63,7 +63,7 @@ class Counts:
             return self
         whole = type(factor) is int and type(offset) is int
         seconds_each = _MAPPED_OUTCOME if whole else _FRACTIONAL_OUTCOME
-        return self.mapped(lambda value: plain(value * factor + offset), seconds_each)
+        return self.mapped(lambda value: int_if_whole(value * factor + offset), seconds_each)
 
     def chance(self, holds: Callable[[Outcome], object]) -> Fraction:
         return fraction(sum(ways for outcome, ways in self.ways.items() if holds(outcome)), self.total)
@@ -154,7 +154,7 @@ def from_coefficients(coefficients: polynomial.Polynomial, low: Number, step: Nu
             ways = {value: count for value, count in ways.items() if count}
         return Counts(ways, total)
     limits.spend(len(coefficients) * _FRACTIONAL_OUTCOME)
-    return Counts({plain(low + i * step): count for i, count in enumerate(coefficients) if count}, total)
+    return Counts({int_if_whole(low + i * step): count for i, count in enumerate(coefficients) if count}, total)
 
 
 def from_tails(cuts: tuple[int, ...], tails: list[int], total: int) -> Counts:
@@ -269,8 +269,8 @@ def convolve(left: Counts, right: Counts) -> Counts:
             product = polynomial.multiply(
                 to_coefficients(left.ways, left_low, step), to_coefficients(right.ways, right_low, step)
             )
-            return from_coefficients(product, plain(left_low + right_low), step, left.total * right.total)
-    return combine(left, right, lambda a, b: plain(a + b))
+            return from_coefficients(product, int_if_whole(left_low + right_low), step, left.total * right.total)
+    return combine(left, right, lambda a, b: int_if_whole(a + b))
 
 
 def tails_of_sum(left: Counts, right: Counts, cuts: tuple[int, ...]) -> Counts:

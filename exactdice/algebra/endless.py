@@ -14,7 +14,7 @@ from exactdice.algebra.laws import Endless, TwoSidedSeries, aligned, from_tails
 from exactdice.algebra.laws import Law as Law
 from exactdice.algebra.laws import settled as settled
 from exactdice.algebra.ranges import Ranges
-from exactdice.algebra.rationals import Number, magnitude, plain
+from exactdice.algebra.rationals import Number, int_if_whole, magnitude
 from exactdice.algebra.series import ZERO
 from exactdice.errors import NoExactMethodError
 
@@ -31,7 +31,7 @@ def scaled(law: Law, factor: Number, offset: Number = 0) -> Law:
     if not factor:
         return counts.certain(offset)
     turned = law if factor > 0 else law.negated()
-    stretched = Endless(turned.up, turned.down, plain(law.unit * magnitude(factor)))
+    stretched = Endless(turned.up, turned.down, int_if_whole(law.unit * magnitude(factor)))
     if not offset:
         return stretched
     return convolve(stretched, counts.certain(offset))
@@ -156,7 +156,7 @@ def remainder(law: Endless, divisor: Number) -> Law:
         if not side.top:
             continue
         for start in range(side.low, side.low + period):
-            value = plain(sign * start * unit % divisor)
+            value = int_if_whole(sign * start * unit % divisor)
             chances[value] = chances.get(value, 0) + every_nth(side, start, period).mass()
     return counts.from_chances(chances)
 

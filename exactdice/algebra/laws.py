@@ -10,7 +10,7 @@ from exactdice.algebra import counts
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import isqrt, ratio
 from exactdice.algebra.ranges import Bound, Ranges, first_whole_past
-from exactdice.algebra.rationals import Number, fraction, plain
+from exactdice.algebra.rationals import Number, fraction, int_if_whole
 from exactdice.algebra.series import ONE, ZERO, Series
 
 
@@ -57,11 +57,11 @@ class Endless:
 
     @property
     def low(self) -> Bound:
-        return -inf if self.down.top else plain(self.up.low * self.unit)
+        return -inf if self.down.top else int_if_whole(self.up.low * self.unit)
 
     @property
     def high(self) -> Bound:
-        return inf if self.up.top else plain(-self.down.low * self.unit)
+        return inf if self.up.top else int_if_whole(-self.down.low * self.unit)
 
     def negated(self) -> "Endless":
         return Endless(self.down, self.up, self.unit)
@@ -116,7 +116,7 @@ class Endless:
         limits.spend(len(ways) * limits.reducing(total.bit_length()))
         for index, count in enumerate(ways, start):
             if count:
-                yield plain(index * self.unit), ratio(count, total)
+                yield int_if_whole(index * self.unit), ratio(count, total)
 
     def _ways(self, start: int, stop: int) -> tuple[list[int], int]:
         """The ways of the indices from start to stop - 1, and their common denominator."""
@@ -168,7 +168,7 @@ def settled(up: Series, down: Series, unit: Number) -> Law:
     law = Endless(up.reduced(), down.reduced(), unit)
     if law.up.factors or law.down.factors:
         return law
-    return counts.from_coefficients(law.up.top, plain(law.up.low * unit), unit, law.up.scale)
+    return counts.from_coefficients(law.up.top, int_if_whole(law.up.low * unit), unit, law.up.scale)
 
 
 def from_tails(tails: TwoSidedSeries, centre: int, unit: Number) -> Law:

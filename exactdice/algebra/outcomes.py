@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, NoReturn, Self
 
 from exactdice import costs, limits
 from exactdice.algebra.ranges import compared
-from exactdice.algebra.rationals import plain, written
+from exactdice.algebra.rationals import int_if_whole, written
 from exactdice.algebra.symbols import Symbols
 from exactdice.errors import DiceError
 
@@ -160,4 +160,4 @@ def imported(value: Any, labels: Sequence[str]) -> Any:
         return Labels.of([(Symbol(labels.index(text), text), count) for text, count in counts])
     if isinstance(value, tuple):
         return Tuple.of([imported(member, labels) for member in value])
-    return plain(Fraction(value))
+    return int_if_whole(Fraction(value))

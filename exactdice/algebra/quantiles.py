@@ -11,7 +11,7 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, Outcome
 from exactdice.algebra.integers import whole_multiple
 from exactdice.algebra.laws import Endless, Law
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.algebra.symbols import Symbols
 
 _SORTING_COMPARISON = 3e-8  # Seconds to compare two outcomes.
@@ -148,7 +148,7 @@ def _endless_quantile(law: Endless, share: Number, passing: Callable[[int], None
         index = centre + 1 - least_from(1, lambda distance: not enough(centre - distance), width)
     else:
         index = least_from(centre + 1, enough, width)
-    return plain(index * law.unit)
+    return int_if_whole(index * law.unit)
 
 
 def listing(law: Law, missing: Number = NEGLIGIBLE) -> Counts:

@@ -11,7 +11,7 @@ from exactdice.algebra import termwise
 from exactdice.algebra.integers import big, choose, power
 from exactdice.algebra.laws import Bulk, Endless, Law, TwoSidedSeries, aligned, from_tails
 from exactdice.algebra.ranges import Bound
-from exactdice.algebra.rationals import Number, fraction, plain
+from exactdice.algebra.rationals import Number, fraction, int_if_whole
 from exactdice.algebra.series import ONE, ZERO, Factors, Series
 
 _COSTLY_RANKED_SERIES = 0.5  # Seconds. A generating function that takes longer is put off until it is needed.
@@ -92,7 +92,7 @@ class _LazyRankedLaw(Endless):
 
     @property
     def low(self) -> Bound:
-        return plain(self._lowest * self.unit)
+        return int_if_whole(self._lowest * self.unit)
 
     @property
     def high(self) -> Bound:

@@ -36,7 +36,7 @@ def from_gmp(value: Number) -> Number:
     return above if below == 1 else Fraction(above, below)
 
 
-def plain(value: Number) -> Number:
+def int_if_whole(value: Number) -> Number:
     """A whole value as an int, so that 4/2 is listed as 2."""
     return value.numerator if value.denominator == 1 else value
 
@@ -68,7 +68,7 @@ def from_decimal(text: str) -> Number:
     digits = gmpy2.mpz((whole + places).lstrip("+"), 10)
     if shift >= 0:
         return int(digits * 10**shift)
-    return plain(fraction(digits, 10**-shift))
+    return int_if_whole(fraction(digits, 10**-shift))
 
 
 DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
@@ -97,13 +97,13 @@ def exact(value: object, what: str, *, as_printed: bool = False) -> Number:
     if type(value) is int:
         return value
     if isinstance(value, numbers.Rational):
-        return plain(Fraction(int(value.numerator), int(value.denominator)))
+        return int_if_whole(Fraction(int(value.numerator), int(value.denominator)))
     if isinstance(value, str) or hasattr(value, "as_integer_ratio"):
         text = str(value).strip().replace("−", "-")
         printed = _from_text(text)
         if printed is not None:
             if isinstance(value, str) or as_printed or _stored_value(value) == printed:
-                return plain(printed)
+                return int_if_whole(printed)
             raise DiceError(f"{what} is the float {text}, which is not exact; give the string '{text}' or a Fraction")
     raise DiceError(f"{what} must be a number such as 5, 0.25 or 1/3, not {repr(value)[:60]}")
 

@@ -10,12 +10,12 @@ from exactdice import limits
 from exactdice.algebra import counts, endless, quantiles
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Endless, Law
-from exactdice.algebra.rationals import exact, fraction, magnitude, plain
+from exactdice.algebra.rationals import exact, fraction, int_if_whole, magnitude
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms import functions, terms
 from exactdice.engine.terms.die_arithmetic import as_die
 from exactdice.engine.terms.pools import Dice
-from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import DiceError
 from exactdice.language.supplies import Supplier, Supply
@@ -210,7 +210,7 @@ class Distribution(Mapping[Any, Fraction], Shown, Supplier):
                 return terms.Const(exact(side, "the number"))
             law = side._numeric("arithmetic")
             if isinstance(law, Counts):
-                law = law.mapped(lambda value: plain(+value))  # True becomes 1, and a whole Fraction an int.
+                law = law.mapped(lambda value: int_if_whole(+value))  # True becomes 1, and a whole Fraction an int.
             return stat(TOTAL, Dice(bit, 1, as_die(law)))
 
         with limits.Meter():

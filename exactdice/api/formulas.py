@@ -22,7 +22,6 @@ from exactdice.formulas.simplifying.lambdifying import for_lambdify
 from exactdice.formulas.simplifying.special import Stirling, ordinary
 from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
-from exactdice.output.dialects import NoPythonError
 from exactdice.output.document import Block, Math, Paragraph, aligned
 from exactdice.output.formulas import (
     displayed,
@@ -34,9 +33,10 @@ from exactdice.output.formulas import (
     with_relations,
 )
 from exactdice.output.latex import inline_formula, mathematics
+from exactdice.output.left_sides import left_side
 from exactdice.output.markdown_math import inline_math
+from exactdice.output.math_writers import NoPythonError
 from exactdice.output.shown import Layout, Mathematical
-from exactdice.output.sides import left_side
 
 
 class Formula(Mathematical):

@@ -7,7 +7,7 @@ from math import prod
 from typing import Any
 
 from exactdice import limits
-from exactdice.algebra.rationals import Number, exact, plain
+from exactdice.algebra.rationals import Number, exact, int_if_whole
 from exactdice.errors import DiceError
 from exactdice.language.question import Question
 
@@ -37,7 +37,7 @@ def values_of(name: str, given: Span, read: Callable[[Any, str], Number] = exact
     if isinstance(given, str):
         for first, step, count in (stretch(part, what) for part in given.split(",")):
             limits.check(len(values) + count, limits.CELLS, f"values of {what}")
-            values += [plain(first + i * step) for i in range(count)]
+            values += [int_if_whole(first + i * step) for i in range(count)]
     elif isinstance(given, Iterable):
         if isinstance(given, range):
             limits.check((given.stop - given.start) // given.step, limits.CELLS, f"values of {what}")

@@ -12,8 +12,8 @@ from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import finite
 from exactdice.engine.terms.pools import Pool
+from exactdice.engine.terms.statistic_terms import stat
 from exactdice.engine.terms.statistics import SortedRoll
-from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.stepping import Stepping, side_by_side
 from exactdice.engine.terms.terms import Fail, Term
 from exactdice.engine.terms.totals import possible_faces
@@ -46,7 +46,7 @@ def _faces(pool: Term, planner: Planner) -> list[Any]:
     assert isinstance(pool, Pool)
     if pool.endless and pool.most == float("inf"):
         raise NoExactMethodError("a sweep of endlessly many dice")
-    listed = possible_faces(pool) if pool.sweepable or pool.own == pool.rolls else None
+    listed = possible_faces(pool) if pool.sweepable or pool.dice_rolls == pool.rolls else None
     if listed is not None:
         return listed
     return [face for roll in finite(planner.solve(stat(SortedRoll(), pool))).ways for face in roll]

@@ -245,7 +245,7 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
         contents = contents.transposed()
     if not asked_style and contents.measure != "probability":
         style = "fraction" if digits is None else "decimal"
-    finished = tables.finished(contents, style, digits, options.caption)
+    finished = tables.styled_table(contents, style, digits, options.caption)
     if not ending:
         return CommandResult(finished)
     picture = plots.picture(finished, ending)
@@ -336,9 +336,9 @@ def vectors(operands: Sequence[str], options: Namespace) -> CommandResult:
 def verify(operands: Sequence[str], options: Namespace) -> CommandResult:
     from contextlib import redirect_stdout
 
-    from exactdice.verification import functions, judging, sheets
+    from exactdice.verification import file_checks, functions, judging
 
-    rules = judging.Rules(options.ulps, options.rel, options.abs, options.alpha, options.log)
+    rules = judging.Tolerances(options.ulps, options.rel, options.abs, options.alpha, options.log)
     tail = functions.tail_for(_chances_shown(options))
     if options.function:
         if operands[1:] or options.column or options.sheet or options.table or options.samples or options.float32:
@@ -350,7 +350,7 @@ def verify(operands: Sequence[str], options: Namespace) -> CommandResult:
         if not operands[1:] and (not sys.stdin or sys.stdin.isatty()):
             raise DiceError("give a file of figures, or `-` for standard input, or --function module:name")
         data = _bytes_from(operands[1] if operands[1:] else "-")
-        layout = sheets.Arrangement(
+        layout = file_checks.FileOptions(
             options.rows,
             options.cols,
             options.column or (),
@@ -361,7 +361,7 @@ def verify(operands: Sequence[str], options: Namespace) -> CommandResult:
             options.samples,
             options.float32,
         )
-        report = sheets.verified_file(
+        report = file_checks.verified_file(
             data, operands[0], _single_values(options), layout, rules, options.method, options.depth
         )
     return CommandResult(report, int(not report.ok))

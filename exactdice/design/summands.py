@@ -15,8 +15,8 @@ from exactdice.engine.planning import rewrites
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms.graph import shared_rolls
 from exactdice.engine.terms.pools import Dice, Exploding, Repeat
+from exactdice.engine.terms.statistic_terms import Stat, scored, stat
 from exactdice.engine.terms.statistics import Additive
-from exactdice.engine.terms.stats import Stat, scored, stat
 from exactdice.engine.terms.terms import Const, Fresh, Linear, Named, Term
 from exactdice.errors import DiceError
 from exactdice.output.answers import is_numeric

@@ -315,7 +315,7 @@ def check_measure(measure: str, style: str) -> None:
         )
 
 
-def finished(contents: Contents, style: str, digits: int | None, caption: str | None) -> Table:
+def styled_table(contents: Contents, style: str, digits: int | None, caption: str | None) -> Table:
     check_measure(contents.measure, style)
     return Table(contents, style, digits, None if caption is None else str(caption))
 
@@ -360,4 +360,4 @@ def table(
             questions = list(questions)  # They are read twice.
         trimmings = trimmings_among(questions, ranges)
         contents = contents_of(questions, ranges, show, method, depth, (), style, trimmings)
-        return finished(contents, style, digits, caption)
+        return styled_table(contents, style, digits, caption)

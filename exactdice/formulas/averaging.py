@@ -19,7 +19,7 @@ from exactdice.engine.terms.terms import Term
 from exactdice.errors import LimitError, NoFormulaError
 from exactdice.formulas.families import face_sweep, kept_dice
 from exactdice.formulas.families.clamping import by_clamping, clamped
-from exactdice.formulas.families.faces import Source
+from exactdice.formulas.families.faces import SymbolicDice
 from exactdice.formulas.families.free_sides import by_faces, by_patterns
 from exactdice.formulas.families.known_distributions import by_distribution, by_multinomial
 from exactdice.formulas.families.moments import by_moments
@@ -33,7 +33,7 @@ from exactdice.formulas.splitting import Splitter
 _SECONDS_PER_OUTCOME_AND_TERM = 3e-4  # One outcome of a fixed roll, put into one term.
 _CLOSED_FORM_ALLOWANCE = 1.0  # In seconds. With a sum in hand, a closed form is worth only a little more work.
 
-Method = Callable[[Source, Terms, Region], Terms]
+Method = Callable[[SymbolicDice, Terms, Region], Terms]
 _BY_CLASSES = (
     "Sort the faces into classes that the question treats alike. A class with chance $p$ has the series of "
     "$exp(p x)$, less the terms that the event rules out. The classes multiply, and $n!$ times the coefficient of "
@@ -104,7 +104,7 @@ class Averager:
         # Once one of the two has been averaged, the other is left in the base of a power.
         return any(base_of(power).has(*symbols) for expr in terms.values() for power in expr.atoms(Power))
 
-    def _by_linearity(self, source: Source, terms: Terms) -> Terms | None:
+    def _by_linearity(self, source: SymbolicDice, terms: Terms) -> Terms | None:
         """The mean of a sum of several statistics is the sum of their means."""
         symbols = list(source.measures)
         if len(symbols) < 2 or not compared_in(terms).isdisjoint(symbols):
@@ -124,7 +124,7 @@ class Averager:
                 source.ideas = [*source.ideas, *alone.ideas]
         return gathered(parts)
 
-    def _methods_for(self, source: Source, by_classes: Method, terms: Terms) -> list[Method]:
+    def _methods_for(self, source: SymbolicDice, by_classes: Method, terms: Terms) -> list[Method]:
         """The methods that may apply, the one with the shortest result first."""
         if any(measure.is_free for measure in source.measures.values()):
             return [kept_dice.by_mean, by_distribution]
@@ -146,7 +146,7 @@ class Averager:
             return [by_classes, by_moments, by_distribution]
         return [by_classes, by_moments, by_multinomial]
 
-    def _over_source(self, source: Source, terms: Terms) -> Terms:
+    def _over_source(self, source: SymbolicDice, terms: Terms) -> Terms:
         """By the first method that gives a closed form, or else by the first that gives a sum."""
         by_classes = partial(by_clamping if source.explosion else face_sweep.by_classes, bounds=self.bounds)
         refusals: dict[Method, NoFormulaError | LimitError] = {}
@@ -267,7 +267,7 @@ def _where_needed(average: Callable[[Terms], Terms], symbols: set[Expr], terms: 
     return gathered([*others, *average(needed).items()])
 
 
-def _in_exponent(source: Source, expr: Expr) -> bool:
+def _in_exponent(source: SymbolicDice, expr: Expr) -> bool:
     return any(not exponent_of(power).free_symbols.isdisjoint(source.measures) for power in expr.atoms(Power))
 
 

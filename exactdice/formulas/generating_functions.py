@@ -15,8 +15,8 @@ from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.statistics import Count
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.families.faces import FaceRun, Source
-from exactdice.formulas.families.measures import Measure
+from exactdice.formulas.families.faces import FaceRun, SymbolicDice
+from exactdice.formulas.families.measures import RollStatistic
 from exactdice.formulas.families.symbolic_games import SolvedGame
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.simplifying.functions import Expr, Power, number
@@ -49,7 +49,7 @@ def of_law(law: Law, x: Expr) -> Expr:
     return sympy.Mul(above, sympy.Rational(1, int(law.total)), evaluate=len(law.ways) == 1)
 
 
-def _scored(classes: Sequence[FaceRun], measure: Measure, x: Expr) -> Expr:
+def _scored(classes: Sequence[FaceRun], measure: RollStatistic, x: Expr) -> Expr:
     """The sum of chance * x**score over some faces of one die."""
     function = sympy.S.Zero
     for faces in classes:
@@ -63,7 +63,7 @@ def _scored(classes: Sequence[FaceRun], measure: Measure, x: Expr) -> Expr:
     return function
 
 
-def of_source(source: Source, measure: Measure, x: Expr, known: Region) -> Expr:
+def of_source(source: SymbolicDice, measure: RollStatistic, x: Expr, known: Region) -> Expr:
     """The functions of independent dice multiply. An exploding die is its first roll, times itself if that explodes."""
     explosion = source.explosion
     cases = list(source.classes(False, known))

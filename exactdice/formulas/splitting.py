@@ -17,9 +17,9 @@ from exactdice.engine.terms.functions import Absolute, Among, Floor, Ordered, Pr
 from exactdice.engine.terms.graph import parents_in
 from exactdice.engine.terms.pool_recipes import Drawing, DrawingFromRoll
 from exactdice.engine.terms.pools import Dice, Pool, Rolled, Union, Value, members_of
-from exactdice.engine.terms.recipes import Counting, Keeping, Matching, Ranking, Rolling
+from exactdice.engine.terms.recipes import CountRecipe, DiceRecipe, Keeping, Matching, Ranking
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import STATISTICS, Additive, Count, Kind, Pattern, Sets, Total
-from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.symbol_statistics import SymbolCount
 from exactdice.engine.terms.terms import (
     Const,
@@ -46,10 +46,10 @@ from exactdice.formulas.cases.branches import (
     mapped,
     paired,
 )
-from exactdice.formulas.families.faces import Source
+from exactdice.formulas.families.faces import SymbolicDice
 from exactdice.formulas.families.from_pools import hand_of, places_of, residue_of, source_of, spans_in, spans_of
 from exactdice.formulas.families.hands import DrawnHand
-from exactdice.formulas.families.measures import DropDice, KeepDice, Measure, PoolEnd, selection_for
+from exactdice.formulas.families.measures import DropDice, KeepDice, PoolEnd, RollStatistic, selection_for
 from exactdice.formulas.families.symbolic_games import FreeGame
 from exactdice.formulas.families.variables import RandomVariable
 from exactdice.formulas.simplifying.functions import Expr, number
@@ -61,12 +61,12 @@ _TRUE = compared(">=", 1)
 class Splitter:
     """Turns terms into branches, and records the roll and the statistic for which each symbol stands."""
 
-    def __init__(self, roots: Sequence[Term], written: Mapping[int, Rolling], coarse: bool) -> None:
+    def __init__(self, roots: Sequence[Term], written: Mapping[int, DiceRecipe], coarse: bool) -> None:
         self.written = written
         self.counts = {rolling.count.term for rolling in written.values()}
         self.coarse = coarse  # Whether arithmetic on fixed statistics is left to the engine too.
         self.varying = varying_rolls(roots)
-        self.sources: dict[Term, Source] = {}  # Varying pools of like dice.
+        self.sources: dict[Term, SymbolicDice] = {}  # Varying pools of like dice.
         self.fixed: dict[Term, Expr] = {}  # The symbol of each fixed statistic.
         self.generated: dict[Term, RandomVariable] = {}  # Fixed rolls that were averaged by their series.
         self.variables: dict[Term, RandomVariable] = {}  # Hands, remainders and games.
@@ -106,7 +106,7 @@ class Splitter:
         if self.is_fixed(term):
             return everywhere(self.fixed.setdefault(term, sympy.Dummy("roll")))
         if (rank := rank_in(term)) and self.varies(rank.pool):
-            return self._measured(rank.value.pool, Measure(Total, needs=rank.needs))
+            return self._measured(rank.value.pool, RollStatistic(Total, needs=rank.needs))
         match term := with_choice_outside(term):
             case Const():
                 return everywhere(term.value)
@@ -174,7 +174,7 @@ class Splitter:
         parts = []
         for score in sorted({statistic.score(face) for face in source.faces} - {0}):
             faces = [face for face in source.faces if statistic.score(face) == score]
-            parts.append(score * source.symbol_for(Measure(Count, places_of(source, faces.__contains__))))
+            parts.append(score * source.symbol_for(RollStatistic(Count, places_of(source, faces.__contains__))))
         return everywhere(sympy.Add(*parts))
 
     def _of_cards(self, pool: Pool, statistic: Additive) -> Branches:
@@ -204,7 +204,7 @@ class Splitter:
     def _pattern_event(self, pattern: Term, judge: Callable[[tuple[int, ...]], int]) -> Branches:
         if not isinstance(pattern, Stat):
             raise NoFormulaError("it chooses between patterns")
-        return event_in_ranges(self._measured(pattern.pool, Measure(Pattern, judge)), _TRUE)
+        return event_in_ranges(self._measured(pattern.pool, RollStatistic(Pattern, judge)), _TRUE)
 
     def setting(self, term: Term) -> Expr:
         """A number that sets up a roll, in terms of the parameters."""
@@ -215,35 +215,35 @@ class Splitter:
                 return value
         raise NoFormulaError("its dice depend on a parameter through a comparison")
 
-    def _pool_and_measure(self, term: Stat) -> tuple[Pool, Measure]:
+    def _pool_and_measure(self, term: Stat) -> tuple[Pool, RollStatistic]:
         """A statistic whose setting is not known yet waits as the total of a deferred pool."""
         match term.pool:
-            case Deferred(recipe=Counting() as counting, held=[Pool() as pool]):
+            case Deferred(recipe=CountRecipe() as counting, held=[Pool() as pool]):
                 faces = spans_of(counting.condition, self.setting)
-                return pool, Measure(counting.statistic, faces, met_by=counting.condition.met_by)
+                return pool, RollStatistic(counting.statistic, faces, met_by=counting.condition.met_by)
             case Deferred(recipe=Matching(size=size)):
                 raise self._unknown(size.term, "the size of a set")
             case Deferred(recipe=Ranking() as ranking, held=[Pool() as pool]) if not ranking.rank.term.rolls:
                 # The third highest die is the lowest of the three highest.
                 end = PoolEnd.HIGHEST if ranking.highest else PoolEnd.LOWEST
                 keeps = (KeepDice(end, self.setting(ranking.rank.term)), KeepDice(end.opposite, 1))
-                return pool, Measure(Total, selections=keeps, needs=1)
+                return pool, RollStatistic(Total, selections=keeps, needs=1)
             case Deferred(recipe=Ranking(rank=rank)):
                 raise self._unknown(rank.term, "the rank")
         statistic = term.statistic
         if isinstance(statistic, Count):
             ranges = statistic.setting
-            return term.pool, Measure(Count, spans_in(ranges), met_by=lambda item: test(item, ranges))
+            return term.pool, RollStatistic(Count, spans_in(ranges), met_by=lambda item: test(item, ranges))
         if type(statistic) not in STATISTICS.values():
             raise NoFormulaError("it counts symbols, or scores each face, in a pool that a parameter sets up")
-        return term.pool, Measure(type(statistic), statistic.setting)
+        return term.pool, RollStatistic(type(statistic), statistic.setting)
 
     def _unknown(self, size: Term, what: str) -> NoFormulaError:
         if size.rolls:
             return NoFormulaError(f"a roll decides {what}")
         return NoFormulaError(f"{what} is a parameter; give it a value with --set")
 
-    def _under_selections(self, pool: Pool, measure: Measure) -> tuple[Pool, Measure]:
+    def _under_selections(self, pool: Pool, measure: RollStatistic) -> tuple[Pool, RollStatistic]:
         """The pool under all keeps and drops, and the same measure as one of that pool."""
         while isinstance(pool, pools.Keep):
             selection = selection_for(pool.mode, pool.number)
@@ -259,7 +259,7 @@ class Splitter:
             return self._under_selections(held, measure._replace(selections=(selection, *measure.selections)))
         return pool, measure
 
-    def source(self, pool: Pool) -> Source:
+    def source(self, pool: Pool) -> SymbolicDice:
         if pool not in self.sources:
             source = source_of(pool, self.written, self.setting)
             source.is_rolled = any(isinstance(symbol, sympy.Dummy) for symbol in source.count.free_symbols)
@@ -279,18 +279,18 @@ class Splitter:
         parts = expr.as_coefficients_dict().items()
         return all((atom == 1 or atom in naturals) and factor.is_Integer and factor >= 0 for atom, factor in parts)
 
-    def lone_source(self, term: Term) -> Source:
+    def lone_source(self, term: Term) -> SymbolicDice:
         """A fixed statistic as the one measure of a source, for the sake of a formula in a threshold."""
         if not isinstance(term, Stat):
             raise NoFormulaError("it needs more than one statistic of written dice")
         pool, measure = self._under_selections(*self._pool_and_measure(term))
-        if pool.sort != NUMBER or (isinstance(pool, Rolled | Deferred) and pool.rolls != pool.own):
+        if pool.sort != NUMBER or (isinstance(pool, Rolled | Deferred) and pool.rolls != pool.dice_rolls):
             raise NoFormulaError("it needs more than a statistic of plain dice")
         source = source_of(pool, self.written, self.setting)
         source.measures[self.fixed[term]] = measure
         return source
 
-    def _measured(self, pool: Pool, measure: Measure) -> Branches:
+    def _measured(self, pool: Pool, measure: RollStatistic) -> Branches:
         """The branches of one statistic of a varying pool."""
         pool, measure = self._under_selections(pool, measure)
         if isinstance(pool, Union | Value) or (isinstance(pool, Dice) and not pool.rolls):
@@ -312,7 +312,7 @@ class Splitter:
                 return everywhere(whole_pool - dropped_dice)
         return everywhere(source.symbol_for(measure))
 
-    def _of_members(self, pool: Pool, measure: Measure) -> Branches:
+    def _of_members(self, pool: Pool, measure: RollStatistic) -> Branches:
         """A total, a count, the highest or the lowest of a pool of several parts, from those of the parts."""
         if measure.additive and not measure.selections:
             return added([self._of_member(member, measure) for member in members_of(pool)])
@@ -328,7 +328,7 @@ class Splitter:
             return [(region, value) for region, value in extreme if value != ABSENT]
         return mapped(extreme, lambda value: sympy.S.Zero if value == ABSENT else value)
 
-    def _of_member(self, member: Pool, measure: Measure) -> Branches:
+    def _of_member(self, member: Pool, measure: RollStatistic) -> Branches:
         if isinstance(member, Value):
             value, copies = member.inner, 1
         elif isinstance(member, Dice) and not member.rolls:

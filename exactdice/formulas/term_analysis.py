@@ -9,8 +9,8 @@ from exactdice.engine.terms.graph import parents_in
 from exactdice.engine.terms.pool_recipes import Drawing
 from exactdice.engine.terms.pools import Operation, Pool, Rolled
 from exactdice.engine.terms.recipes import RollingSome
+from exactdice.engine.terms.statistic_terms import Stat, stat
 from exactdice.engine.terms.statistics import Count
-from exactdice.engine.terms.stats import Stat, stat
 from exactdice.engine.terms.terms import Fail, If, Term, Test, choice
 from exactdice.engine.terms.totals import Choosing
 
@@ -61,5 +61,5 @@ def varying_rolls(roots: Sequence[Term]) -> int:
         before = varying
         for pool, causes in links:
             if any(cause.free or cause.rolls & varying for cause in causes):
-                varying |= pool.own
+                varying |= pool.dice_rolls
     return varying

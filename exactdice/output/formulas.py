@@ -13,9 +13,9 @@ from exactdice.formulas.inequalities import EVERYWHERE, Inequality, Region, orde
 from exactdice.formulas.simplifying.functions import Expr
 from exactdice.formulas.simplifying.special import with_ceilings
 from exactdice.language.reading import in_series
-from exactdice.output.dialects import HELPERS, LatexWriter, PythonWriter
 from exactdice.output.document import Math, MathPiece, Typeset
 from exactdice.output.math_layout import ATOM, PRODUCT, Box, TextWriter, is_subtracted
+from exactdice.output.math_writers import HELPERS, LatexWriter, PythonWriter
 
 _LATEX_CASES = 11  # More than these go line by line, since a `cases` environment cannot break over pages.
 _SHORT_VALUE = 20  # A narrower value stands beside its condition.

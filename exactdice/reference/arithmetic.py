@@ -8,7 +8,7 @@ from math import ceil, floor
 from typing import Any, assert_never
 
 from exactdice import limits
-from exactdice.algebra.rationals import Number, magnitude, plain
+from exactdice.algebra.rationals import Number, int_if_whole, magnitude
 from exactdice.language.places import Place
 from exactdice.language.words import Relation, Scaling, Sign
 from exactdice.reference.values import Roll, SymbolCounts, TupleValue, Value, needed_number, shown
@@ -42,7 +42,7 @@ def added(place: Place, left: Value, right: Value, needed_by: str = "`+`") -> Va
         return left
     if isinstance(right, SymbolCounts) and left == 0:
         return right
-    return plain(needed_number(left, place, needed_by) + needed_number(right, place, needed_by))
+    return int_if_whole(needed_number(left, place, needed_by) + needed_number(right, place, needed_by))
 
 
 def total(place: Place, roll: Roll) -> Value:
@@ -72,7 +72,7 @@ def scaled(place: Place, value: Value, scaling: Scaling, factor: Value) -> Value
         raise place.division_by_zero()
     result = _scaled_number(value, scaling, factor)
     _check_digits(result.numerator.bit_length())
-    return plain(result)
+    return int_if_whole(result)
 
 
 def _scaled_number(value: Number, scaling: Scaling, factor: Number) -> Number:
@@ -97,7 +97,7 @@ def power(place: Place, base: Value, exponent: Value) -> Number:
         raise place.division_by_zero()
     bits = max(base.numerator.bit_length(), base.denominator.bit_length()) - 1
     _check_digits(bits * abs(exponent.numerator))
-    return plain(Fraction(base) ** exponent.numerator)
+    return int_if_whole(Fraction(base) ** exponent.numerator)
 
 
 def _check_digits(bits: int) -> None:

@@ -17,7 +17,7 @@ _MANY = 200  # With this many dice and this many faces, the number of rolls is n
 COUNTLESS = 10**100  # Stands for any number of rolls that no limit allows, and still fits a float.
 
 
-class Failure(NamedTuple):
+class FailedRoll(NamedTuple):
     """An error as an outcome. It does no harm unless the question comes to depend on it."""
 
     message: str
@@ -40,9 +40,9 @@ def then(chances: Chances, follow: Callable[[Any], Chances]) -> Chances:
     for done, (value, chance) in enumerate(chances.items()):
         before = limits.spent()
         try:
-            following = sure(value) if isinstance(value, Failure) else follow(value)
+            following = sure(value) if isinstance(value, FailedRoll) else follow(value)
         except UndefinedError as error:
-            following = sure(Failure(str(error)))
+            following = sure(FailedRoll(str(error)))
         limits.spend(len(following) * costs.ENUMERATED_OUTCOME_SECONDS)
         if done == 1:
             # The work on the second outcome foretells that on the rest, which is taken to be at least half as much.
@@ -58,7 +58,7 @@ def attempted(roll: Callable[[], Chances]) -> Chances:
     try:
         return roll()
     except UndefinedError as error:
-        return sure(Failure(str(error)))
+        return sure(FailedRoll(str(error)))
 
 
 def mapped(chances: Chances, change: Callable[[Any], Any]) -> Chances:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.errors import NoExactMethodError
 from exactdice.language import places as problems
 from exactdice.language.question import Question
@@ -37,7 +37,7 @@ class Modified(NamedTuple):
         return Modified(self.base, (*self.modifiers, *modifiers))
 
 
-def taken_apart(pool: Expression) -> Modified:
+def split_modifiers(pool: Expression) -> Modified:
     """`(4d6kh3)ro1!` as the pool `4d6kh3` and the modifiers `ro1` and `!`."""
     last_first = []
     while isinstance(pool, RollAgain):
@@ -179,7 +179,7 @@ def _explosion(faces: Chances, meets: Meets, compound: bool, depth: int) -> Chan
         if extra is None or not meets(face):
             return sure((face,))
         if compound:
-            return mapped(extra, lambda roll: (plain(face + sum(roll)),))
+            return mapped(extra, lambda roll: (int_if_whole(face + sum(roll)),))
         return pooled([sure((face,)), extra])
 
     # From the last extra die, which may not explode, back to the first.

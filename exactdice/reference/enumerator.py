@@ -16,7 +16,7 @@ from exactdice.language.words import Kind, Relation
 from exactdice.reference import arithmetic, pools, statistics
 from exactdice.reference.chances import (
     Chances,
-    Failure,
+    FailedRoll,
     copies,
     folded,
     mapped,
@@ -29,11 +29,11 @@ from exactdice.reference.chances import (
 from exactdice.reference.conditions import face_test
 from exactdice.reference.loops import looped
 from exactdice.reference.rolling import Roller, untraced
-from exactdice.reference.scopes import Held
+from exactdice.reference.scopes import NameValue
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
 from exactdice.reference.values import Roll, SetSizes, SymbolCounts, TupleValue, Value, for_users, label, needed_number
 
-World = tuple[tuple[str, Held], ...]  # One way for the named rolls to fall: the items of a Known.
+World = tuple[tuple[str, NameValue], ...]  # One way for the named rolls to fall: the items of a Known.
 
 
 class Enumerator(Roller):
@@ -48,7 +48,7 @@ class Enumerator(Roller):
         """The chance of each outcome of the question, as users get it and in listing order."""
         chances = then(self.worlds(), self.in_world)
         for value in chances:
-            if isinstance(value, Failure):
+            if isinstance(value, FailedRoll):
                 raise UndefinedError(value.message)
         allowed = 1 - chances.pop(None, 0)
         if self.question.given and not allowed:
@@ -180,7 +180,7 @@ class Enumerator(Roller):
                 raise place.no_options()
             for option in options:
                 for value, _ in option:
-                    if isinstance(value, Failure):
+                    if isinstance(value, FailedRoll):
                         return sure(value)
             means = [sum(value * chance for value, chance in option) for option in options]
             best_mean = max(means) if node.highest else min(means)

@@ -10,7 +10,7 @@ from exactdice.language.syntax import nodes
 from exactdice.reference import pools
 from exactdice.reference.arithmetic import members_of, total
 from exactdice.reference.chances import Chances, mapped, then
-from exactdice.reference.scopes import Held, Scopes, Traced
+from exactdice.reference.scopes import NameValue, Scopes, Traced
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
 from exactdice.reference.values import is_roll
 
@@ -57,7 +57,7 @@ def _named(scopes: Scopes, loop: nodes.Loop, item: Any) -> Known:
         if is_roll(item):
             item = total(place, item)
         values = list(members_of(place, item, len(loop.names)))
-    return {name: Held(Traced(value), is_roll(value)) for name, value in zip(loop.names, values)}
+    return {name: NameValue(Traced(value), is_roll(value)) for name, value in zip(loop.names, values)}
 
 
 def _over_source(scopes: Scopes, loop: nodes.Loop, known: Known, follow: Callable[[Items], Chances]) -> Chances:

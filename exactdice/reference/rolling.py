@@ -9,8 +9,16 @@ from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression, RollAgain
 from exactdice.language.words import Kind
 from exactdice.reference import statistics
-from exactdice.reference.chances import Chances, Failure, copies, folded, joined, mapped, sure, then
-from exactdice.reference.dice import DieKind, DieMaker, Modified, ModifierEffect, changed, taken_apart, unmodified_die
+from exactdice.reference.chances import Chances, FailedRoll, copies, folded, joined, mapped, sure, then
+from exactdice.reference.dice import (
+    DieKind,
+    DieMaker,
+    Modified,
+    ModifierEffect,
+    changed,
+    split_modifiers,
+    unmodified_die,
+)
 from exactdice.reference.loops import looped
 from exactdice.reference.scopes import Scopes, Traced
 from exactdice.reference.settings import Known, face_settings, faces_of, whole
@@ -29,7 +37,7 @@ class Roller(Scopes):
             case nodes.Call():
                 return self.called(node, known)
             case nodes.Dice() | nodes.Supplied() | nodes.Reroll() | nodes.Explode() | nodes.PoolOf():
-                return self.rolled(taken_apart(node), known)
+                return self.rolled(split_modifiers(node), known)
             case nodes.Keep() | nodes.Drop():
                 return self.selected(node, known)
             case _:
@@ -66,7 +74,7 @@ class Roller(Scopes):
         if isinstance(node, nodes.For):
             return looped(self, node, known, partial(self.member, node.body, modifiers), _together)
         if modifiers:
-            return self.rolled(taken_apart(node).followed_by(modifiers), known)
+            return self.rolled(split_modifiers(node).followed_by(modifiers), known)
         return mapped(self.traced(node, known), lambda one: one if is_roll(one.value) else Traced((one.value,)))
 
     def supplied(self, node: nodes.Supplied) -> DieKind:
@@ -86,7 +94,7 @@ class Roller(Scopes):
         else:
             faces = faces_of(self.question, dice.sides, known)
         counts = mapped(self.single(dice.count, known), number_of_dice)
-        failures = [face for face in faces if isinstance(face, Failure)]
+        failures = [face for face in faces if isinstance(face, FailedRoll)]
         if failures:
             # A definition that can fail is not a die, but as with `repeat`, rolling none of it does no harm.
             return mapped(counts, lambda count: failures[0] if count else Traced(()))
@@ -115,14 +123,14 @@ class Roller(Scopes):
 
 
 def _of_die(chances: Chances, die: DieKind | None) -> Chances:
-    return {value if isinstance(value, Failure) else Traced(value, die): chance for value, chance in chances.items()}
+    return {value if isinstance(value, FailedRoll) else Traced(value, die): chance for value, chance in chances.items()}
 
 
 def untraced(chances: Chances) -> Chances:
     """The chances of the values alone, whichever dice they came from."""
     merged: Chances = {}
     for outcome, chance in chances.items():
-        value = outcome if isinstance(outcome, Failure) else outcome.value
+        value = outcome if isinstance(outcome, FailedRoll) else outcome.value
         if value in merged:
             merged[value] += chance
         else:

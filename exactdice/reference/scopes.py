@@ -13,7 +13,7 @@ from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression
 from exactdice.language.words import Kind
 from exactdice.reference.arithmetic import total, truth
-from exactdice.reference.chances import Chances, Failure, attempted, mapped, side_by_side, sure, then
+from exactdice.reference.chances import Chances, FailedRoll, attempted, mapped, side_by_side, sure, then
 from exactdice.reference.dice import DieKind
 from exactdice.reference.settings import Known
 from exactdice.reference.values import Roll, is_roll
@@ -26,18 +26,18 @@ class Traced(NamedTuple):
     die: DieKind | None = None
 
 
-class Held(NamedTuple):
+class NameValue(NamedTuple):
     """What a name stands for. It may hold a Failure, which does no harm until the name is used."""
 
-    outcome: Traced | Failure
+    outcome: Traced | FailedRoll
     is_pool: bool
 
 
 class Scopes(ABC):
     def __init__(self, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
         self.question, self.values, self.depth = question, values, depth
-        self._calling: set[tuple[str, tuple[Held, ...]]] = set()
-        self._calls: dict[tuple[str, tuple[Held, ...]], Chances] = {}
+        self._calling: set[tuple[str, tuple[NameValue, ...]]] = set()
+        self._calls: dict[tuple[str, tuple[NameValue, ...]], Chances] = {}
         self._pool_calls: dict[tuple[str, tuple[bool, ...]], bool] = {}
 
     @abstractmethod
@@ -87,12 +87,12 @@ class Scopes(ABC):
         """The chance of each thing that a name for this node can hold."""
         is_pool = self.is_pool(node, known)
         chances = attempted(partial(self.traced, node, known))
-        return {Held(outcome, is_pool): chance for outcome, chance in chances.items()}
+        return {NameValue(outcome, is_pool): chance for outcome, chance in chances.items()}
 
     def named(self, names: Sequence[tuple[str, Expression]], known: Known) -> Chances:
         """The chance of each way for these names to fall, as pairs of a name and a Held. Each sees those before."""
 
-        def one_more(name: str, node: Expression, earlier: tuple[tuple[str, Held], ...]) -> Chances:
+        def one_more(name: str, node: Expression, earlier: tuple[tuple[str, NameValue], ...]) -> Chances:
             chances = self.held(node, {**known, **dict(earlier)})
             return {(*earlier, (name, held)): chance for held, chance in chances.items()}
 
@@ -110,7 +110,7 @@ class Scopes(ABC):
         """The chances of a call. A definition's body is enumerated once for each set of arguments."""
         definition = self.question.definitions[node.name]
 
-        def body(arguments: tuple[Held, ...]) -> Chances:
+        def body(arguments: tuple[NameValue, ...]) -> Chances:
             if (node.name, arguments) not in self._calls:
                 with self._entering(node.name, arguments):
                     chances = self.traced(definition.body, dict(zip(definition.parameters, arguments)))
@@ -120,7 +120,7 @@ class Scopes(ABC):
         return then(side_by_side(self.held(argument, known) for argument in node.arguments), body)
 
     @contextmanager
-    def _entering(self, name: str, arguments: tuple[Held, ...]) -> Iterator[None]:
+    def _entering(self, name: str, arguments: tuple[NameValue, ...]) -> Iterator[None]:
         if (name, arguments) in self._calling:
             raise DiceError(f"`{name}` can come back to the same state, so its rolls cannot be listed")
         self._calling.add((name, arguments))
@@ -156,5 +156,5 @@ class Scopes(ABC):
         return self._pool_calls[name, are_pools]
 
 
-def _unrolled(is_pool: bool) -> Held:
-    return Held(Traced(None), is_pool)
+def _unrolled(is_pool: bool) -> NameValue:
+    return NameValue(Traced(None), is_pool)

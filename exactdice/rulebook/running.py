@@ -69,7 +69,7 @@ def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
     show = settings.show if parsed.ask == "distribution" and not parsed.labels else "exactly"
     contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, names, settings.style)
     style = settings.style if contents.measure == "probability" or settings.style == "fraction" else "decimal"
-    return tables.finished(contents, style, settings.digits, None)
+    return tables.styled_table(contents, style, settings.digits, None)
 
 
 def result_of(rules: RuleFile, entry: Entry | DiceError, settings: RunSettings) -> QuestionResult:

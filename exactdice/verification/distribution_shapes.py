@@ -7,7 +7,7 @@ from typing import Any
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.quantiles import listing
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.algebra.symbols import Symbols
 from exactdice.api.distributions import Distribution
 from exactdice.output.answers import is_numeric
@@ -45,7 +45,7 @@ def outcome_of(key: Any, labels: Collection[str]) -> Any:
     if isinstance(key, Symbols) or (isinstance(key, str) and key in labels):
         return key
     with suppress(ValueError):
-        return plain(rational_in(key)[0])
+        return int_if_whole(rational_in(key)[0])
     return str(key)
 
 

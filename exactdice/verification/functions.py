@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.rationals import Number, exact, plain, whole
+from exactdice.algebra.rationals import Number, exact, int_if_whole, whole
 from exactdice.api.distributions import Distribution
 from exactdice.api.spans import is_span, without_supplies
 from exactdice.engine.planning.answer import checked_depth, parameter_values
@@ -24,7 +24,7 @@ from exactdice.verification.distribution_shapes import evaluated, outcome_of, pa
 from exactdice.verification.exact_answers import ExactAnswers
 from exactdice.verification.figures import StatedFigure, returned
 from exactdice.verification.floats import rational_in
-from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Rules, Tolerance
+from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Tolerance, Tolerances
 from exactdice.verification.points import depends, points_in
 from exactdice.verification.report import Report
 
@@ -35,14 +35,14 @@ _OPTIONS = ("trials", "alpha", "log", "show")
 class Task(NamedTuple):
     """How a function is to be verified."""
 
-    rules: Rules
+    rules: Tolerances
     method: str | None
     depth: int | None
     trials: object = None  # With this, the function is a roller.
     tail: str = ""  # The figures of a distribution are running totals.
 
 
-def _total(point: Point, claims: list[Claim], truth: Distribution, rules: Rules) -> Claim:
+def _total(point: Point, claims: list[Claim], truth: Distribution, rules: Tolerances) -> Claim:
     """The claim that a distribution's figures add up to 1. Their sum may be off by what they all may."""
     precision = claims[0].stated.precision if claims else MISSING.precision
     total = sum((claim.stated.value or 0 for claim in claims), Fraction(0))
@@ -82,7 +82,7 @@ class _FunctionCheck:
         # The function gets the very float, so the exact answer is the one for that float's own value.
         if isinstance(value, numbers.Real) and not isinstance(value, numbers.Rational):
             with suppress(ValueError):
-                number = plain(rational_in(value)[0])
+                number = int_if_whole(rational_in(value)[0])
                 self.floats[what, number] = value
                 return number
         return exact(value, what)
@@ -228,7 +228,7 @@ def verify(
         named = [name for name in _OPTIONS if name in ranges]
         taken = parse(question, ranges).parameters if named else {}
         options = {name: ranges.pop(name) for name in named if name not in taken}
-        rules = Rules(ulps, rel, abs, options.get("alpha"), bool(options.get("log")))
+        rules = Tolerances(ulps, rel, abs, options.get("alpha"), bool(options.get("log")))
         task = Task(rules, method, depth, options.get("trials"), tail_for(options.get("show", "exactly")))
         return verified(function, question, ranges, task)
 

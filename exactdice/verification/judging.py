@@ -83,11 +83,11 @@ def brief(value: Number, digits: int = 2) -> str:
     return re.sub(r"(\.[0-9]*?)0*(?=e|$)", lambda kept: kept[1].rstrip("."), significant(value, digits, range(-3, 6)))
 
 
-class Rules:
+class Tolerances:
     """When a figure is right: by the tolerances that the user has chosen, or else by the figure's own rule.
 
     >>> third = Claim({}, StatedFigure("0.33", Fraction(33, 100)))
-    >>> [Rules(None, rel, None).passes(third, Fraction(1, 3)) for rel in ("0.01", "0.009")]
+    >>> [Tolerances(None, rel, None).passes(third, Fraction(1, 3)) for rel in ("0.01", "0.009")]
     [True, False]
     """
 

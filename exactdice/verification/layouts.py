@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.algebra.rationals import Number, plain, written
+from exactdice.algebra.rationals import Number, int_if_whole, written
 from exactdice.errors import DiceError
 from exactdice.verification.axis_labels import DiceLabel, ParameterUses, dice_in, is_one_number, is_share
 from exactdice.verification.columns import FIGURE, OUT_OF, OUTCOME, TRIALS, ColumnRoles, name_of
@@ -104,7 +104,7 @@ class LayoutReader:
         stated = read(labelled[1] if labelled else text, self.sheet.decimal_commas)
         if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>":
             return None
-        return plain(stated.value)
+        return int_if_whole(stated.value)
 
     def _checked_key(self, place: str, text: str, name: str, takes_shares: bool) -> Any:
         check_stored(text)

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import chain, islice
 
 from exactdice import limits
-from exactdice.algebra.rationals import Number, plain, written
+from exactdice.algebra.rationals import Number, int_if_whole, written
 from exactdice.api.distributions import Distribution
 from exactdice.errors import DiceError
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.verification.exact_answers import ExactAnswers, Lookup
 from exactdice.verification.floats import DOUBLE, SINGLE, Precision
-from exactdice.verification.judging import TOTAL, Claim, Row, Rules
+from exactdice.verification.judging import TOTAL, Claim, Row, Tolerances
 
 _NEAR_QUESTIONS_ALLOWANCE = 2  # Seconds for the search, beyond twice the work of the check itself.
 
@@ -50,7 +50,7 @@ def _as_float(value: Number, precision: Precision) -> Number:
     if value.denominator == 1:
         return value
     spacing = precision.spacing(Fraction(value))
-    return plain(round(value / spacing) * spacing)
+    return int_if_whole(round(value / spacing) * spacing)
 
 
 def _at_floats(exact_answers: ExactAnswers, wrong: Sequence[Claim]) -> Iterator[_Alternative]:
@@ -116,7 +116,7 @@ def _alternatives(exact_answers: ExactAnswers) -> Iterator[_Alternative]:
 
 
 def near_question(
-    exact_answers: ExactAnswers, rules: Rules, claims: Sequence[Claim], rows: Sequence[Row]
+    exact_answers: ExactAnswers, rules: Tolerances, claims: Sequence[Claim], rows: Sequence[Row]
 ) -> str | None:
     """A sentence that names the near question which every figure fits, if there is one."""
     readable, wrong = [], []

@@ -14,14 +14,14 @@ from exactdice.output.numbers import outcome_text, shortened, significant
 from exactdice.output.outcomes import gives_lists, outcome_cell, structure_of
 from exactdice.output.shown import Layout, Shown
 from exactdice.verification.exact_answers import ExactAnswers
-from exactdice.verification.judging import TOTAL, Claim, Row, Rules, brief
+from exactdice.verification.judging import TOTAL, Claim, Row, Tolerances, brief
 from exactdice.verification.near_questions import near_question
 
 _FAILURES, _PASSES = 20, 3  # The rows that a short report shows.
 _BEYOND_ANY_ERROR = Fraction(10**400)  # Stands for the relative error of a figure whose exact value is 0.
 
 
-def _telling_error(rules: Rules, row: Row) -> Fraction | None:
+def _telling_error(rules: Tolerances, row: Row) -> Fraction | None:
     """The kind of error that the tolerance is in."""
     if rules.chosen and rules.rel is None:
         return row.absolute_error if rules.ulps is None else row.ulps
@@ -30,7 +30,7 @@ def _telling_error(rules: Rules, row: Row) -> Fraction | None:
     return row.relative_error
 
 
-def _badness(rules: Rules, row: Row) -> tuple[bool, bool, Fraction | float]:
+def _badness(rules: Tolerances, row: Row) -> tuple[bool, bool, Fraction | float]:
     """Wrong rows sort above right ones, and among them those without a number come highest."""
     size: Fraction | float
     if row.p_value is not None:
@@ -64,7 +64,7 @@ def _too_coarse(claims: Sequence[Claim], rows: Sequence[Row]) -> bool:
     return bool(printed) and all(row.rule == "digits" and stated.value == 0 for stated, row in printed)
 
 
-def _rules_used(rules: Rules, claims: Sequence[Claim]) -> list[str]:
+def _rules_used(rules: Tolerances, claims: Sequence[Claim]) -> list[str]:
     """Each rule that some figure was judged by, in words."""
     examples = {}
     for claim in claims:
@@ -83,7 +83,12 @@ class Report(Shown):
     """`ok` if every row is; `rows` and `failures` in their own order; `worst` is the row that is furthest out."""
 
     def __init__(
-        self, asked: Asked, exact_answers: ExactAnswers, rules: Rules, claims: Sequence[Claim], notes: Sequence[str]
+        self,
+        asked: Asked,
+        exact_answers: ExactAnswers,
+        rules: Tolerances,
+        claims: Sequence[Claim],
+        notes: Sequence[str],
     ) -> None:
         rules.tests = sum(bool(claim.trials) for claim in claims)
         limits.foresee(len(claims) * costs.FIGURE_JUDGED)

@@ -13,7 +13,7 @@ from math import sqrt
 from statistics import NormalDist
 from typing import Any
 
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.api.distributions import Distribution
 from exactdice.engine.planning.batch import Point
 from exactdice.errors import DiceError
@@ -22,7 +22,7 @@ from exactdice.output.numbers import outcome_text
 from exactdice.verification.distribution_shapes import listed_ways
 from exactdice.verification.exact_answers import ExactAnswers
 from exactdice.verification.figures import StatedFigure, cleaned, read
-from exactdice.verification.judging import AT_MOST, Claim, Rules, brief
+from exactdice.verification.judging import AT_MOST, Claim, Tolerances, brief
 from exactdice.verification.report import Report
 from exactdice.verification.spellings import Spellings
 
@@ -87,7 +87,7 @@ def _sensitivity(truth: Distribution | Fraction, trials: int, level: float) -> s
     )
 
 
-def check_ask(exact_answers: ExactAnswers, rules: Rules) -> None:
+def check_ask(exact_answers: ExactAnswers, rules: Tolerances) -> None:
     if exact_answers.question.ask not in ("distribution", "probability"):
         raise DiceError(
             f"rolls are held against a distribution or an event; leave out `{exact_answers.question.ask}(...)`"
@@ -97,7 +97,11 @@ def check_ask(exact_answers: ExactAnswers, rules: Rules) -> None:
 
 
 def report_on(
-    asked: Asked, exact_answers: ExactAnswers, rules: Rules, tallies: Sequence[tuple[Point, Tally]], notes: list[str]
+    asked: Asked,
+    exact_answers: ExactAnswers,
+    rules: Tolerances,
+    tallies: Sequence[tuple[Point, Tally]],
+    notes: list[str],
 ) -> Report:
     check_ask(exact_answers, rules)
     if not all(sum(tally.values()) for _, tally in tallies):
@@ -126,7 +130,7 @@ def tally_in(text: str, spellings: Spellings, notes: list[str]) -> Tally:
         if re.fullmatch(r"\[[0-9]+(, ?[0-9]+)*\]", word) and spellings.patterns:
             return tuple(map(int, word[1:-1].split(",")))
         if re.fullmatch(r"[-+]?[0-9]+([./][0-9]+)?", word) and (value := read(word).value) is not None:
-            return plain(value)
+            return int_if_whole(value)
         return _TRUTH_WORDS.get(word.casefold())
 
     lines = text.splitlines()

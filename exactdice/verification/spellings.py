@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.algebra.symbols import Symbols
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
@@ -65,7 +65,7 @@ class Spellings:
         if spelt is not None or not re.fullmatch(r"[-+]?[0-9./]+", text):
             return spelt
         value = read(text).value
-        return None if value is None else plain(value)
+        return None if value is None else int_if_whole(value)
 
     def outcome(self, text: str) -> Any:
         """The label, symbols or tuple that a cell spells, or else None.

@@ -29,7 +29,7 @@ def as_table(title: str, law: Distribution, view: View) -> Table:
     is_ordered = is_numeric(law._law)
     contents = tables.contents_of({title: law}, {}, view.show if is_ordered else "exactly", None, None, (), view.style)
     heading = contents.show.replace("-", " ")
-    return tables.finished(
+    return tables.styled_table(
         contents._replace(headings=dict.fromkeys(contents.columns.labels, heading)), view.style, None, title
     )
 

@@ -14,7 +14,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.integers import choose, ratio
 from exactdice.algebra.laws import Endless, Law
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.algebra.series import ZERO, Series
 from exactdice.engine.counting import sums
 from exactdice.errors import NoExactMethodError
@@ -198,7 +198,7 @@ def kept_compounding(
         again = die.chance**size
         repeating = polynomial.stretched([again.denominator, -again.numerator], die.period * kept)
         totals.append(total.times(again.denominator).over(repeating))
-    return Endless(totals[dice], ZERO, plain(law.unit))
+    return Endless(totals[dice], ZERO, int_if_whole(law.unit))
 
 
 def _price_of_kept_compounding_total(dice: int, kept: int, period: int, die_bits: int) -> costs.Price:

@@ -15,7 +15,7 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_coefficients, gather
 from exactdice.algebra.die import Die, weight_classes
 from exactdice.algebra.integers import big, choose, power, powers, unpack
-from exactdice.engine.counting.arithmetic import integer_for
+from exactdice.engine.counting.integer_types import integer_for
 from exactdice.engine.counting.partitions import Pattern, how_many
 
 _ByPattern = dict[Pattern, int]

@@ -12,9 +12,9 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_coefficients, lattice
 from exactdice.algebra.die import Die, weighted
 from exactdice.algebra.integers import big, choose, power, unpack
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.engine.counting import sums
-from exactdice.engine.counting.arithmetic import integer_for
+from exactdice.engine.counting.integer_types import integer_for
 
 # Seconds for one step, apart from its arithmetic on long integers.
 _KEPT_FACE = 1e-6  # `keep_highest`: one face t.
@@ -39,7 +39,7 @@ def keep_highest(dice: int, die: Die, kept: int) -> Counts:
     """
     limits.spend(*cost(dice, die, kept))
     every_roll = power(integer_for(dice * die.bits)(die.total), dice)
-    low = plain(kept * die.faces[0])
+    low = int_if_whole(kept * die.faces[0])
     if die.is_run:
         return from_coefficients(_by_running_sums(dice, die.total, kept), low, 1, every_roll)
     step = lattice(die.table())
@@ -159,7 +159,7 @@ def drop_lowest(dice: int, die: Die, dropped: int) -> Counts:
                 if below:
                     totals[total - dropped_below] -= rolls
         below += table[face]
-    return Counts({plain(total): ways for total, ways in totals.items() if ways}, power(big(die.total), dice))
+    return Counts({int_if_whole(total): ways for total, ways in totals.items() if ways}, power(big(die.total), dice))
 
 
 def _price_of_kept_cases(dice: int, sides: int, kept: int, bits: float) -> float:

@@ -6,7 +6,7 @@ from itertools import chain
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, certain, combine, gather
 from exactdice.algebra.die import Die, weight_classes
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.engine.counting.partitions import Pattern, how_many
 
 _PATTERN_TABLE_STEP = 1.5e-6  # Seconds to add one die to one pattern in one way.
@@ -25,7 +25,7 @@ def total_rows(dice: int, die: Die) -> Iterator[Counts]:
     row, one_die = certain(0), die.counts()
     yield row
     for _ in range(dice):
-        row = combine(row, one_die, lambda total, face: plain(total + face))
+        row = combine(row, one_die, lambda total, face: int_if_whole(total + face))
         yield row
 
 

@@ -9,8 +9,8 @@ from exactdice.algebra import polynomial
 from exactdice.algebra.counts import Counts, certain, convolve, from_coefficients, lattice, to_coefficients
 from exactdice.algebra.die import Die
 from exactdice.algebra.integers import big, choose, power, sum_by_ratios
-from exactdice.algebra.rationals import plain
-from exactdice.engine.counting.arithmetic import integer_for
+from exactdice.algebra.rationals import int_if_whole
+from exactdice.engine.counting.integer_types import integer_for
 
 # Totals that lie far apart are added up pair by pair, and not as a polynomial.
 _SPARSE_TOTAL = 5e-7  # Seconds for each total and each die.
@@ -112,7 +112,7 @@ def total(dice: int, die: Die) -> Counts:
         return certain(0)
     if dice == 1:
         return die.counts()
-    low = plain(dice * die.faces[0])
+    low = int_if_whole(dice * die.faces[0])
     if die.is_run:
         integer = integer_for(dice * die.bits)
         return from_coefficients(fair_ways(dice, die.total), low, 1, power(integer(die.total), dice))

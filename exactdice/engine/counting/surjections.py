@@ -11,7 +11,7 @@ from operator import sub
 
 from exactdice import costs, limits
 from exactdice.algebra.integers import big, choose, power
-from exactdice.engine.counting.arithmetic import integer_for
+from exactdice.engine.counting.integer_types import integer_for
 
 _STRAIGHT_TERM = 1e-6  # Seconds for one term of the inclusion and exclusion, apart from its arithmetic.
 

@@ -23,7 +23,7 @@ from exactdice.engine.lowering.expressions import Lowering
 from exactdice.engine.terms.deferred import Deferred, Known, Recipe, deferred
 from exactdice.engine.terms.played import UNEXPLORED, Outlook, Played, explored
 from exactdice.engine.terms.pools import Dice, Pool
-from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.terms import Fail, Fresh, Term, named
 from exactdice.engine.terms.totals import total_of
 from exactdice.errors import UndefinedError

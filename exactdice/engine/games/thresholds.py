@@ -13,7 +13,7 @@ from exactdice.algebra import counts
 from exactdice.algebra.components import strongly_connected
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
-from exactdice.algebra.rationals import Number, fraction, plain
+from exactdice.algebra.rationals import Number, fraction, int_if_whole
 from exactdice.engine.games import problems
 from exactdice.engine.games.exploring import prepare
 from exactdice.engine.games.graph import CHANCE, CHOICE, END, SUM, Graph, Rule, State
@@ -102,7 +102,7 @@ class Capped(Rule):
             # Once a factor covers what is left to the cap, all that matters is whether its part comes to 0.
             enough = ceil(self.cap - so_far)
             waiting = [(node, min(factor, enough)) for node, factor in waiting]
-        return self[so_far, tuple(sorted(waiting))] if waiting else self.ends[plain(so_far)]
+        return self[so_far, tuple(sorted(waiting))] if waiting else self.ends[int_if_whole(so_far)]
 
     def expand(self, nodes: list[int]) -> None:
         limits.spend(len(nodes) * _STATE_SECONDS)

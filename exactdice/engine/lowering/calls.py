@@ -13,8 +13,8 @@ from exactdice.engine.terms.deferred import Known, Recipe, deferred
 from exactdice.engine.terms.graph import rolls_of
 from exactdice.engine.terms.pools import Dice, Pool
 from exactdice.engine.terms.settings import Outcomes
+from exactdice.engine.terms.statistic_terms import stat
 from exactdice.engine.terms.statistics import SortedRoll
-from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.terms import Const, Fail, Fresh, Term, named
 from exactdice.engine.terms.totals import total_of
 from exactdice.language.core.forms import Call, Definition
@@ -98,18 +98,18 @@ def faces_of(context: Context, call: Call, may_wait: bool) -> Outcomes | None:
     if call.definition.is_game:
         # Its law is found only if a modifier needs it, since a game may have just a mean.
         game = context.term(call)
-        return Outcomes.found_by(lambda: context.die_of(game)) if may_wait and not game.rolls % first else None
+        return Outcomes.computed_by(lambda: context.die_of(game)) if may_wait and not game.rolls % first else None
     arguments = _arguments(context, call)
     terms = [argument.term for argument in arguments]
     rolls = rolls_of(terms)
     if any(term.free for term in terms) or not call.parameters <= context.values.keys():
         return None
     if not rolls:
-        return Outcomes.found_by(lambda: _die_for(context, call, arguments))
+        return Outcomes.computed_by(lambda: _die_for(context, call, arguments))
     if not rolls % first:
         # Dice in the arguments are rolled afresh for each die.
         body = total_of(_written_out(context, call.definition, arguments).term, context.place(call))
-        return Outcomes.found_by(lambda: context.die_of(body))
+        return Outcomes.computed_by(lambda: context.die_of(body))
     if rolls >= first or not may_wait:
         return None
     settled = tuple(map(as_settled, terms))

@@ -8,7 +8,7 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import Number
 from exactdice.engine.terms.die_arithmetic import as_die
-from exactdice.engine.terms.recipes import Rolling, WrittenDie
+from exactdice.engine.terms.recipes import DiceRecipe, WrittenDie
 from exactdice.engine.terms.settings import Setting
 from exactdice.engine.terms.terms import Fresh, Term
 from exactdice.language.core.forms import Call, Choice, Form, Program, Variable
@@ -64,7 +64,7 @@ class Context:
         self.bits = bits or Bits()
         self.scope: Scope = {}
         self.rounds = 1  # How often the enclosing `for`s will lower this form.
-        self.written: dict[int, Rolling] = {}  # The recipe of all written dice, by the first bit of their roll.
+        self.written: dict[int, DiceRecipe] = {}  # The recipe of all written dice, by the first bit of their roll.
         self.bodies: dict[tuple[Any, ...], Meaning] = {}  # By a definition and its arguments.
         self.dice: dict[Term, Die | Endless] = {}
 

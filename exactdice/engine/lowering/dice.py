@@ -11,8 +11,8 @@ from exactdice.engine.terms import pools
 from exactdice.engine.terms.deferred import deferred
 from exactdice.engine.terms.modifiers import MODIFIER_BITS
 from exactdice.engine.terms.pools import Exploding
-from exactdice.engine.terms.recipes import Modifying, Repeating, Rolling, WrittenDie
-from exactdice.engine.terms.settings import Explode, Listed, Modifier, Outcomes, Reroll, Setting, Sides
+from exactdice.engine.terms.recipes import DiceRecipe, Modifying, Repeating, WrittenDie
+from exactdice.engine.terms.settings import Explode, ListedFaces, Modifier, Outcomes, Reroll, Setting, Sides
 from exactdice.engine.terms.terms import ONE, Term
 from exactdice.engine.terms.totals import total_of
 from exactdice.language.core import forms
@@ -43,13 +43,13 @@ def _dice(context: Context, form: forms.Dice, modifiers: Sequence[Modifier]) -> 
     return Meaning(_repeat(context, count, lambda: total_of(context.term(call), context.place(call))))
 
 
-def _faces(context: Context, die: forms.Die) -> Sides | Listed | Outcomes:
+def _faces(context: Context, die: forms.Die) -> Sides | ListedFaces | Outcomes:
     match die:
         case forms.Sides(number):
             return Sides(context.setting(number))
         case forms.Faces(faces):
             listed = [face_of(context, face, list(map(context.term, face))) for face in faces]
-            return Listed(tuple(listed), context.place(die))
+            return ListedFaces(tuple(listed), context.place(die))
         case forms.Supplied(None, Endless() as law):
             return Outcomes.known(law)
         case forms.Supplied(weights) if weights:
@@ -59,7 +59,7 @@ def _faces(context: Context, die: forms.Die) -> Sides | Listed | Outcomes:
 
 def _like_dice(context: Context, count: Setting, die: WrittenDie) -> Meaning:
     bit = context.bits.take(Exploding.BITS)
-    rolling = context.written[bit] = Rolling(bit, count, die)
+    rolling = context.written[bit] = DiceRecipe(bit, count, die)
     return Meaning(deferred(rolling), die)
 
 

@@ -13,9 +13,9 @@ from exactdice.engine.lowering import calls, dice, operations
 from exactdice.engine.lowering.context import Context, Entrance, Meaning
 from exactdice.engine.terms.deferred import deferred
 from exactdice.engine.terms.pools import Pool
-from exactdice.engine.terms.recipes import Rolling
+from exactdice.engine.terms.recipes import DiceRecipe
+from exactdice.engine.terms.statistic_terms import stat
 from exactdice.engine.terms.statistics import SortedRoll
-from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.terms import Const, Fail, Parameter, Term, choice, named
 from exactdice.engine.terms.totals import Choosing
 from exactdice.errors import DiceError
@@ -26,7 +26,7 @@ from exactdice.language.core.forms import Form, Program
 class Lowered(NamedTuple):
     body: Term
     given: Term | None
-    written: Mapping[int, Rolling]  # By the first bit of their roll.
+    written: Mapping[int, DiceRecipe]  # By the first bit of their roll.
 
 
 def lowered(

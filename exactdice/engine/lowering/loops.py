@@ -18,14 +18,14 @@ from exactdice.engine.lowering.dice import for_each_die
 from exactdice.engine.lowering.operations import as_pool, condition_of
 from exactdice.engine.terms import functions, items, pools
 from exactdice.engine.terms.deferred import Deferred, Known, Recipe, deferred
-from exactdice.engine.terms.items import Faces, Item, Source, Switch
+from exactdice.engine.terms.items import DiceByFace, Item, LoopSource, Switch
 from exactdice.engine.terms.operations import filtered, relabelled
 from exactdice.engine.terms.pool_views import copies_in
 from exactdice.engine.terms.pools import EMPTY, Dice, Pool, Rolled, Several, Value, members_of, several, union
 from exactdice.engine.terms.recipes import Repeating
 from exactdice.engine.terms.settings import Setting
+from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.statistics import Count
-from exactdice.engine.terms.stats import TOTAL, stat
 from exactdice.engine.terms.terms import ONE, ZERO, Const, Fail, Term, choice, failed, linear, test
 from exactdice.engine.terms.totals import Choosing, of_numbers
 from exactdice.errors import UndefinedError
@@ -67,7 +67,7 @@ class _Loop:
     def __init__(self, form: forms.For) -> None:
         self.form = form
 
-    def over(self, context: Context, source: Source) -> Term:
+    def over(self, context: Context, source: LoopSource) -> Term:
         if failure := failed(source.terms):
             return failure
         try:
@@ -81,7 +81,7 @@ class _Loop:
         recipe = _Looping(self, context, source)
         return deferred(recipe, *source.terms, *[meaning.term for meaning in recipe.seen.values()])
 
-    def _over_items(self, context: Context, source: Source, groups: Sequence[Item | Faces | Switch]) -> Term:
+    def _over_items(self, context: Context, source: LoopSource, groups: Sequence[Item | DiceByFace | Switch]) -> Term:
         count = sum(map(items.weight_of, groups))
         # An inner `for` comes round for each value of the outer ones, unless an `if` stands between.
         context = context.within(context.scope)
@@ -91,7 +91,7 @@ class _Loop:
         for done, group in enumerate(groups, 1):
             if isinstance(group, Item):
                 parts.append(self._copies(context, group))
-            elif isinstance(group, Faces):
+            elif isinstance(group, DiceByFace):
                 parts.append(self._by_faces(context, group))
             else:
                 parts.append(self._switched(context, group))
@@ -126,7 +126,7 @@ class _Loop:
             # A die with one more face, for no value at all.
             value = choice(once.count, once.inner, Const(absent.face))
             return filtered(self._afresh(context, count, value, first), absent.others)
-        if isinstance(once, Rolled) and not once.own and isinstance(once.die, Die):
+        if isinstance(once, Rolled) and not once.dice_rolls and isinstance(once.die, Die):
             # Only the number of copies is rolled, so it is rolled for each item, and added up.
             return several(stat(TOTAL, self._afresh(context, count, once.number, first)), Const(once.die.faces[0]))
         if not isinstance(count, Const):
@@ -142,7 +142,7 @@ class _Loop:
         recipe = Repeating(bit, Setting(count, context.place(self.form)))
         return deferred(recipe, pools.repeat(0, private, 1, value))
 
-    def _by_faces(self, context: Context, group: Faces) -> Term:
+    def _by_faces(self, context: Context, group: DiceByFace) -> Term:
         results = {}
         for face in group.faces:
             first = context.bits.next
@@ -195,7 +195,7 @@ def _as_table(results: dict[Any, Term]) -> dict[Any, Any] | None:
     return table
 
 
-def _relabelled(group: Faces, table: dict[Any, Any]) -> Term:
+def _relabelled(group: DiceByFace, table: dict[Any, Any]) -> Term:
     pool, complete = group.pool, len(table) == len(group.faces)
     if complete and all(face == label for face, label in table.items()):
         return pool
@@ -227,14 +227,14 @@ def _times(count: Term, pool: Term) -> Term:
     return union(parts)
 
 
-def _source(context: Context, source: forms.Form) -> Source:
+def _source(context: Context, source: forms.Form) -> LoopSource:
     place, first = context.place(source), context.bits.next
     if not isinstance(source, forms.Items):
         pool = context.term(source)
         return items.EachDie((pool,), place, unseen=not pool.rolls % first)
     operands = list(map(context.term, source.operands))
     if isinstance(source.setting, forms.Condition):
-        return items.Listing(condition_of(source.setting, operands).terms, place, source.setting.singles)
+        return items.ListedValues(condition_of(source.setting, operands).terms, place, source.setting.singles)
     if source.setting == "runs":
         return items.Runs((of_numbers(operands[0], place, "`runs`"),), place)
     return items.Subsets(operands, place)
@@ -243,7 +243,7 @@ def _source(context: Context, source: forms.Form) -> Source:
 class _Looping(Recipe):
     """A `for` that waits until its source is known well enough, and is lowered then."""
 
-    def __init__(self, loop: _Loop, context: Context, source: Source) -> None:
+    def __init__(self, loop: _Loop, context: Context, source: LoopSource) -> None:
         self.loop, self.context, self.source = loop, context, source
         waiting = [term for term in source.terms if isinstance(term, Deferred)]
         # A pool that waits for its settings may need no listing once it has them.

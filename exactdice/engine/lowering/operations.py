@@ -9,10 +9,10 @@ from exactdice.engine.terms import functions, pools, terms, values
 from exactdice.engine.terms.deferred import deferred
 from exactdice.engine.terms.operations import different, without
 from exactdice.engine.terms.pools import Mode, Pool
-from exactdice.engine.terms.recipes import Counting, Keeping, Matching, Ranking, number_from
+from exactdice.engine.terms.recipes import CountRecipe, Keeping, Matching, Ranking, number_from
 from exactdice.engine.terms.settings import Comparing, Condition, Face, Setting, Within
+from exactdice.engine.terms.statistic_terms import size_of, stat
 from exactdice.engine.terms.statistics import STATISTICS, Count
-from exactdice.engine.terms.stats import size_of, stat
 from exactdice.engine.terms.terms import ONE, ZERO, Const, Term, linear
 from exactdice.engine.terms.totals import each_event, of_numbers, total_of, with_order
 from exactdice.language.core import forms
@@ -165,7 +165,7 @@ def _count(context: Context, form: forms.Count, parts: Sequence[Term]) -> Term:
     (pool, *bounds), place, relation = parts, context.place(form.operands[0]), form.setting.relation
     if relation and relation not in EQUALITIES:
         pool = of_numbers(pool, place, f"`{relation}`")
-    return number_from(Counting(Count, condition_of(form.setting, bounds)), pool, place)
+    return number_from(CountRecipe(Count, condition_of(form.setting, bounds)), pool, place)
 
 
 def _function(context: Context, form: forms.Function, parts: Sequence[Term]) -> Term:

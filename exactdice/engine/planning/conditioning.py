@@ -14,7 +14,7 @@ from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.laws import Endless, Law
 from exactdice.engine.counting import explosions
 from exactdice.engine.planning import horizon
-from exactdice.engine.planning.folding.survey import Listed
+from exactdice.engine.planning.folding.survey import ListedTerms
 from exactdice.engine.planning.folding.units import Blocked, Foldable, Paths, demand, probes_around, widest_parts
 from exactdice.engine.planning.methods.sweep import Swept
 from exactdice.engine.planning.plans import GENERATING, Cuts, Part, Solver, finite
@@ -24,8 +24,8 @@ from exactdice.engine.terms.graph import each_roll, parents_in, rolls_of, substi
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.played import Played
 from exactdice.engine.terms.pools import Exploding, Pool, Repeat, Tally
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import SortedRoll
-from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Const, Fail, Fresh, Term
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.memo import Memo
@@ -97,7 +97,7 @@ class Conditioning:
                     return None
         if tallies := [node for node in holders if isinstance(node, Tally)]:
             return self.on_tallies(tallies)
-        owners = [node for node in holders if isinstance(node, Pool) and node.own & bit]
+        owners = [node for node in holders if isinstance(node, Pool) and node.dice_rolls & bit]
         if not owners:
             return None  # It is the endless result of a definition or a game.
         owner = next(pool for pool in owners if not any(arg in owners for arg in pool.args))
@@ -134,7 +134,7 @@ class Conditioning:
         key = (*parts, *cuts)
         if key not in self.solver.known:
             self.solver.known[key] = Swept(parts, cuts).run(self.solver)
-        return self.on_rows(Listed(parts, self.solver.known[key]))
+        return self.on_rows(ListedTerms(parts, self.solver.known[key]))
 
     def on_value(self, module: Term) -> Law | None:
         try:
@@ -144,7 +144,7 @@ class Conditioning:
         if isinstance(law, Fail):
             return self.solver.solve(substituted(self.root, {module: law}), self.cuts)
         if not isinstance(law, Endless):
-            return self.on_rows(Listed([module], law))
+            return self.on_rows(ListedTerms([module], law))
         cases = horizon.split(horizon.clamped(self.root, self.cuts), module, law)
         return self.cases([({module: case}, ways) for ways, case in cases], clamp=True) if cases else None
 
@@ -160,9 +160,9 @@ class Conditioning:
             if None in caps:
                 return None
             sizes = explosions.capped_extras(source.count, chance, exploding, max(filter(None, caps), default=0))
-        return self.on_rows(Listed(tallies, sizes.mapped(itemgetter(*[tally.index for tally in tallies]))))
+        return self.on_rows(ListedTerms(tallies, sizes.mapped(itemgetter(*[tally.index for tally in tallies]))))
 
-    def on_rows(self, listed: Listed) -> Law:
+    def on_rows(self, listed: ListedTerms) -> Law:
         if self.solver.steps is None and Foldable(listed.terms)[self.root]:
             return Swept([self.root], [self.cuts], [listed]).run(self.solver)
         cases = []

@@ -20,8 +20,8 @@ from exactdice.engine.terms.die_arithmetic import as_die
 from exactdice.engine.terms.graph import parents_in, substituted
 from exactdice.engine.terms.played import Played
 from exactdice.engine.terms.pools import Dice, Keep, Operation, Union, Value
+from exactdice.engine.terms.statistic_terms import TOTAL, Stat, stat
 from exactdice.engine.terms.statistics import Count, Total
-from exactdice.engine.terms.stats import TOTAL, Stat, stat
 from exactdice.engine.terms.terms import Const, Fresh, Linear, Named, Term, Unknown, extreme, linear
 
 # Prices, in seconds unless the name or the comment says otherwise.

@@ -11,8 +11,8 @@ from exactdice.engine.planning.methods.like_dice import LikeDice
 from exactdice.engine.planning.plans import GENERATING, Cuts, Plan, Solver
 from exactdice.engine.terms.pool_views import window
 from exactdice.engine.terms.pools import Dice
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import Kind, Statistic
-from exactdice.engine.terms.stats import Stat
 from exactdice.errors import DiceError
 
 # Prices, in seconds unless the name or the comment says otherwise.

@@ -19,8 +19,8 @@ from exactdice.engine.terms.graph import shared_rolls
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.played import Played
 from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled
+from exactdice.engine.terms.statistic_terms import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.statistics import Additive, Sets, Total
-from exactdice.engine.terms.stats import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.terms import Fresh, If, Linear, Named, Term
 from exactdice.errors import NoExactMethodError
 

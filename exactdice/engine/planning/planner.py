@@ -18,8 +18,8 @@ from exactdice.engine.terms.functions import Absolute, Among, Apply, Floor, Prod
 from exactdice.engine.terms.graph import independent_groups, shared_rolls
 from exactdice.engine.terms.played import Played, explored
 from exactdice.engine.terms.pools import Dice, Tally
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import Pattern
-from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Const, Extreme, Fail, Fresh, If, Linear, Named, Term, Test, extreme
 from exactdice.errors import NoExactMethodError
 

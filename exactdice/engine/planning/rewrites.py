@@ -12,8 +12,8 @@ from exactdice.engine.terms.graph import independent_groups, substituted
 from exactdice.engine.terms.operations import Filter, Relabelled, relabelled
 from exactdice.engine.terms.pool_views import window
 from exactdice.engine.terms.pools import Dice, Pool, Repeat, Rolled, Union
+from exactdice.engine.terms.statistic_terms import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.statistics import Additive, Count, Total
-from exactdice.engine.terms.stats import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.terms import ONE, ZERO, Linear, Named, Term, extreme, linear, test
 
 _MOST_PAIRED_FACES = 2500  # Of a die that is paired with the die that follows it.
@@ -158,7 +158,7 @@ def _distributes(term: Term) -> bool:
     if isinstance(term, Stat):
         return isinstance(term.statistic, Additive)
     if isinstance(term, Rolled):
-        return bool(term.own)
+        return bool(term.dice_rolls)
     return isinstance(term, Named | Union | Filter | Relabelled)
 
 
@@ -168,7 +168,7 @@ def with_followers(root: Term, nodes: Sequence[Term]) -> Term | None:
     Each die then shows a pair, of its last face and its first. Both pools are relabellings of those pairs.
     """
     for node in nodes:
-        if not isinstance(node, Rolled) or not node.own or not isinstance(node.die, Die) or node.endless:
+        if not isinstance(node, Rolled) or not node.dice_rolls or not isinstance(node.die, Die) or node.endless:
             continue
         origins = _origins(node.number, {})
         if not origins or len(origins) > 1:

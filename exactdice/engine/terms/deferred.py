@@ -45,7 +45,7 @@ class Deferred(Pool):
         self.endless |= recipe.bits  # For all that is known so far.
         for term in held:
             if isinstance(term, Pool):
-                self.own |= term.own
+                self.dice_rolls |= term.dice_rolls
         self.add_rolls(recipe.bits)
         recipe.set_bounds(self)
 

@@ -8,7 +8,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.outcomes import NUMBER, PATTERN, sort_of, sorts_among
 from exactdice.algebra.ranges import product_bounds, spans
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.engine.terms.terms import Const, Fail, If, Term, choice, comparison, failed, linear, sized, test
 from exactdice.errors import UndefinedError
 from exactdice.language.places import Place
@@ -103,7 +103,7 @@ class Reciprocal(Apply):
         (divisor,) = values
         if not divisor:
             raise self.place.division_by_zero() if self.place else UndefinedError(_DIVISION_BY_ZERO)
-        return plain(1 / Fraction(divisor))
+        return int_if_whole(1 / Fraction(divisor))
 
     def rebuilt(self, args: Sequence[Term]) -> Term:
         return reciprocal(args[0], self.place)
@@ -254,7 +254,7 @@ class Remainder(Simple):
         dividend, divisor = values
         if not divisor:
             raise self.setting.division_by_zero()
-        return plain(dividend % divisor)
+        return int_if_whole(dividend % divisor)
 
 
 def remainder(dividend: Term, divisor: Term, place: Place) -> Term:

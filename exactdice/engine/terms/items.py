@@ -17,8 +17,8 @@ from exactdice.engine.terms.known_pools import refuse_too_many, subsets_of, whol
 from exactdice.engine.terms.operations import Different
 from exactdice.engine.terms.pool_views import copies_in
 from exactdice.engine.terms.pools import Pool, as_pool, members_of, rolled_as, union
+from exactdice.engine.terms.statistic_terms import stat
 from exactdice.engine.terms.statistics import Count
-from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.terms import ONE, ZERO, Const, Term, choice, linear, test
 from exactdice.engine.terms.totals import dice_in, possible_faces
 from exactdice.language.places import Place
@@ -33,7 +33,7 @@ class Item(NamedTuple):
     value: Term
 
 
-class Faces(NamedTuple):
+class DiceByFace(NamedTuple):
     """Each die of a pool, by its face. The pool is `unseen` if nothing else looks at it."""
 
     pool: Pool
@@ -48,11 +48,11 @@ class Switch(NamedTuple):
     options: dict[int, Term]
 
 
-def weight_of(group: Item | Faces | Switch) -> int:
+def weight_of(group: Item | DiceByFace | Switch) -> int:
     """How often a `for` is lowered for these."""
     if isinstance(group, Item):
         return 1
-    return len(group.faces) if isinstance(group, Faces) else len(group.options)
+    return len(group.faces) if isinstance(group, DiceByFace) else len(group.options)
 
 
 def showing(pool: Pool, face: Any) -> Term:
@@ -64,7 +64,7 @@ def showing(pool: Pool, face: Any) -> Term:
     return dice_in(pool, spans([(face, face)]))
 
 
-class Source:
+class LoopSource:
     """What stands after the `in` of a `for`."""
 
     def __init__(self, terms: Sequence[Term], place: Place) -> None:
@@ -81,12 +81,12 @@ class Source:
         """Bounds on the number of items."""
         return 0, inf
 
-    def items(self) -> Sequence[Item | Faces | Switch] | None:
+    def items(self) -> Sequence[Item | DiceByFace | Switch] | None:
         """None until more is known."""
         raise NotImplementedError
 
 
-class Listing(Source):
+class ListedValues(LoopSource):
     """Single values and ranges. The terms are the two ends of each."""
 
     def __init__(self, terms: Sequence[Term], place: Place, singles: Sequence[bool]) -> None:
@@ -106,7 +106,7 @@ class Listing(Source):
         return items
 
 
-class EachDie(Source):
+class EachDie(LoopSource):
     """The dice of a pool. Its members that are copies of one value are items as they are, and the rest go by face."""
 
     def __init__(self, terms: Sequence[Term], place: Place, unseen: bool) -> None:
@@ -118,8 +118,8 @@ class EachDie(Source):
         pool = as_pool(*self.terms)
         return pool.fewest, pool.most
 
-    def items(self) -> Sequence[Item | Faces] | None:
-        items: list[Item | Faces] = []
+    def items(self) -> Sequence[Item | DiceByFace] | None:
+        items: list[Item | DiceByFace] = []
         rolled = []
         for member in members_of(as_pool(*self.terms)):
             if copies := copies_in(member):
@@ -131,11 +131,11 @@ class EachDie(Source):
             faces = None if isinstance(pool, Deferred) else possible_faces(pool)
             if faces is None:
                 return None
-            items.append(Faces(pool, faces, self.unseen))
+            items.append(DiceByFace(pool, faces, self.unseen))
         return items
 
 
-class Runs(Source):
+class Runs(LoopSource):
     def items(self) -> Sequence[Switch] | None:
         """For each face, the run that starts on it, by its length. The sweep meets the top of a run first."""
         pool = as_pool(*self.terms)
@@ -155,7 +155,7 @@ class Runs(Source):
         return switches[::-1]
 
 
-class Subsets(Source):
+class Subsets(LoopSource):
     """The terms are the pool, and the size if there is one."""
 
     def items(self) -> Sequence[Item] | None:

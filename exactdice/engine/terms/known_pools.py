@@ -101,7 +101,7 @@ def _choices(copies: Sequence[int], size: int, seconds_each: float) -> list[tupl
     """
     # The choices are counted first, by their size, so that too many are refused before any is listed.
     ways = [1] + [0] * min(size, sum(copies))
-    limits.spend(len(copies) * len(ways) * min(max(copies, default=0) + 1, len(ways)) * costs.FACE_LISTED)
+    limits.spend(len(copies) * len(ways) * min(max(copies, default=0) + 1, len(ways)) * costs.KNOWN_DIE_LISTED)
     for count in copies:
         ways = [sum(ways[max(taken - count, 0) : taken + 1]) for taken in range(len(ways))]
     if size >= len(ways):

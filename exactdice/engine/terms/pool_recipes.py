@@ -11,8 +11,8 @@ from exactdice.engine.terms.hands import as_deck
 from exactdice.engine.terms.known_pools import whole_range
 from exactdice.engine.terms.pools import Dice, Pool, several, union
 from exactdice.engine.terms.settings import Face, Setting
+from exactdice.engine.terms.statistic_terms import stat
 from exactdice.engine.terms.statistics import Count, SortedRoll
-from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.terms import Const, Fail, Term, extreme, failed, test
 from exactdice.engine.terms.totals import total_of
 from exactdice.engine.terms.values import tupled

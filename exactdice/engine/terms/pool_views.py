@@ -18,7 +18,7 @@ def copies_in(pool: Pool) -> Copies | None:
         return Copies(ONE, pool.inner)
     if isinstance(pool, Several):
         return Copies(pool.count, pool.inner)
-    if isinstance(pool, Dice | Rolled) and not pool.own and isinstance(pool.die, Die):
+    if isinstance(pool, Dice | Rolled) and not pool.dice_rolls and isinstance(pool.die, Die):
         count = pool.number if isinstance(pool, Rolled) else Const(pool.count)
         return Copies(count, Const(pool.die.faces[0]))
     return None

@@ -33,11 +33,11 @@ class Pool(Term):
 
     fewest: int = 0
     most: Bound = inf
-    own = 0  # The rolls of its dice, apart from rolls that decide what those dice are.
+    dice_rolls = 0  # The rolls of its dice, apart from rolls that decide what those dice are.
     sweepable = False  # It comes from a known number of finite dice, which the sweep can take as they are.
 
     def add_rolls(self, bits: int) -> None:
-        self.own |= bits
+        self.dice_rolls |= bits
         self.rolls |= bits
 
     def faces_like(self, other: Term) -> None:
@@ -66,7 +66,7 @@ class Operation(Pool):
         self.depend_on(*pools)
         self.sweepable = True
         for pool in pools:
-            self.own |= pool.own
+            self.dice_rolls |= pool.dice_rolls
             self.sweepable &= pool.sweepable
 
     def applied(self, roll: list[Any], *others: list[Any]) -> list[Any]:
@@ -97,7 +97,7 @@ class Dice(Pool):
     def __init__(self, bit: int, count: int, die: Die | Endless) -> None:
         self.faces_of(die)
         self.count = self.fewest = self.most = count
-        self.die, self.own, self.rolls = die, bit, bit
+        self.die, self.dice_rolls, self.rolls = die, bit, bit
         if isinstance(die, Die):
             self.sweepable = True
         else:
@@ -383,7 +383,7 @@ def parts_of(pool: Pool, growing: bool = True) -> Iterator[tuple[Pool, bool]]:
 def shown(pool: Pool) -> list[Any]:
     """The faces, from low to high, of a pool that has been rolled."""
     if isinstance(pool, Dice):
-        limits.spend(pool.count * costs.FACE_LISTED, pool.count * _FACE_LISTED_BYTES)
+        limits.spend(pool.count * costs.KNOWN_DIE_LISTED, pool.count * _FACE_LISTED_BYTES)
         return [pool.face] * pool.count
     assert isinstance(pool, Operation)
     return sorted(pool.applied(*[shown(as_pool(arg)) for arg in pool.args])) if pool.args else []

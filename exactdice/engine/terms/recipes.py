@@ -13,7 +13,7 @@ from exactdice.engine.terms.pools import Dice, Exploding, Mode, Pool, Repeat
 from exactdice.engine.terms.settings import (
     Condition,
     Explode,
-    Listed,
+    ListedFaces,
     Modifier,
     Outcomes,
     Reroll,
@@ -22,8 +22,8 @@ from exactdice.engine.terms.settings import (
     faces_met,
     terms_of,
 )
+from exactdice.engine.terms.statistic_terms import stat
 from exactdice.engine.terms.statistics import Count, SortedRoll, Statistic
-from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.terms import Const, Fail, Term, choice, test
 from exactdice.engine.terms.totals import count_of, total_of
 from exactdice.errors import UndefinedError
@@ -33,7 +33,7 @@ from exactdice.language.places import Place
 class WrittenDie(NamedTuple):
     """One die with its rerolls and explosions, in the order written."""
 
-    faces: Sides | Listed | Outcomes
+    faces: Sides | ListedFaces | Outcomes
     modifiers: tuple[Modifier, ...]
     depth: int | None
 
@@ -63,7 +63,7 @@ class WrittenDie(NamedTuple):
         return modified
 
 
-class Rolling(Recipe):
+class DiceRecipe(Recipe):
     """Written dice, such as `3d6`, `n d(s)!` or `(d4)d6ro1`."""
 
     def __init__(self, bit: int, count: Setting, die: WrittenDie) -> None:
@@ -85,7 +85,7 @@ class Rolling(Recipe):
 class RollingSome(Recipe):
     """Written dice whose number is rolled and cannot be wrong. The pool need not wait for it, so it is held."""
 
-    def __init__(self, rolling: Rolling) -> None:
+    def __init__(self, rolling: DiceRecipe) -> None:
         self.rolling, self.bits, self.settings = rolling, rolling.bits, rolling.die.terms
         self.sorts = rolling.sorts
 
@@ -123,7 +123,7 @@ class Repeating(Recipe):
         return pools.repeat(self.bits, 0, count, body)
 
 
-class Counting(Recipe):
+class CountRecipe(Recipe):
     """A statistic whose second argument is a condition."""
 
     def __init__(self, statistic: type[Statistic], condition: Condition) -> None:

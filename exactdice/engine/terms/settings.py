@@ -116,7 +116,7 @@ class Face(NamedTuple):
     place: Place
 
 
-class Listed(NamedTuple):
+class ListedFaces(NamedTuple):
     """The faces of a die such as `d{1, 2..5:2}`."""
 
     faces: tuple[Face, ...]
@@ -173,7 +173,7 @@ class Outcomes(NamedTuple):
         return Outcomes((), lambda _: die, sorts, signature=die)
 
     @staticmethod
-    def found_by(find: Callable[[], Die | Endless]) -> "Outcomes":
+    def computed_by(find: Callable[[], Die | Endless]) -> "Outcomes":
         """A definition that can fail does so only where its dice are rolled."""
         try:
             return Outcomes.known(find())

@@ -13,10 +13,10 @@ from typing import TYPE_CHECKING, Any, ClassVar
 
 from exactdice.algebra.outcomes import NUMBER, PATTERN
 from exactdice.algebra.ranges import Bound, Ranges, compared, times
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import Number, int_if_whole
 
 if TYPE_CHECKING:
-    from exactdice.engine.counting.sweep.circuit import Sum
+    from exactdice.engine.counting.sweep.circuit import LinearForm
     from exactdice.engine.counting.sweep.gates import Gate
     from exactdice.engine.counting.sweep.spreads import Spread
 
@@ -55,7 +55,7 @@ class Statistic:
             state = self.step(state, face, count)
         return self.finish(state)
 
-    def compiled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> LinearForm:
         """The value in gates, from the number of dice on each face."""
         circuit = spread.circuit
         state = circuit.constant(self.start)
@@ -121,9 +121,9 @@ class Additive(Statistic):
         return list(map(self.score, faces))
 
     def of(self, roll: Sequence[Any]) -> Number:
-        return plain(sum(map(self.score, roll)))
+        return int_if_whole(sum(map(self.score, roll)))
 
-    def compiled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> LinearForm:
         return spread.scored(self.sees(spread.faces))
 
 
@@ -174,7 +174,7 @@ class Kind(DiceOrFaceCount):
     def step(self, state: int, face: Any, count: int) -> int:
         return max(state, count)
 
-    def compiled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> LinearForm:
         circuit = spread.circuit
         return circuit.sum_of([circuit.best([circuit.constant(0), *_counts(spread)], True)])
 
@@ -190,7 +190,7 @@ class Sets(DiceOrFaceCount):
     def step(self, state: int, face: Any, count: int) -> int:
         return state + 1 if count >= self.enough() else state
 
-    def compiled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> LinearForm:
         large = compared(">=", self.enough())
         return spread.circuit.sum_of([spread.circuit.inside(count, large) for count in _counts(spread)])
 
@@ -230,7 +230,7 @@ class Straight(DiceOrFaceCount):
     def capped(self, state: Any, cap: Bound) -> Any:
         return (cap, ()) if self.finish(state) >= cap else state
 
-    def compiled(self, spread: Spread) -> Sum:
+    def compiled(self, spread: Spread) -> LinearForm:
         circuit = spread.circuit
         nothing = circuit.constant(0)
         back = 1 if circuit.descending else -1  # From a face to its neighbour that the sweep has met.

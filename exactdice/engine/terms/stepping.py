@@ -9,7 +9,7 @@ from exactdice.engine.terms.statistics import Statistic
 from exactdice.engine.terms.terms import Term, failed
 
 if TYPE_CHECKING:
-    from exactdice.engine.counting.sweep.circuit import Sum
+    from exactdice.engine.counting.sweep.circuit import LinearForm
     from exactdice.engine.counting.sweep.spreads import Spread
 
 
@@ -56,7 +56,7 @@ class Stepping(Statistic):
             state = self.users_step(state, exported(face), *counts)
         return self.finish(state)
 
-    def compiled(self, spread: "Spread") -> "Sum":
+    def compiled(self, spread: "Spread") -> "LinearForm":
         circuit = spread.circuit
         state = circuit.constant(self.first)
         for face in self.faces:

@@ -18,7 +18,7 @@ from exactdice import limits
 from exactdice.algebra.counts import spacing
 from exactdice.algebra.outcomes import NUMBER, sort_of
 from exactdice.algebra.ranges import Bound, Ranges, compared, times
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import Number, int_if_whole
 
 _TERMS_BEFORE_CLEARING = 400  # So many terms may be built before the dead ones are forgotten.
 
@@ -206,7 +206,7 @@ def sized(value: Number) -> Number:
     bits = value.numerator.bit_length() + value.denominator.bit_length()
     if bits > 3 * limits.NUMBER_DIGITS:
         limits.check(bits * 3 // 10, limits.NUMBER_DIGITS, "digits in a number")
-    return plain(value)
+    return int_if_whole(value)
 
 
 _by_rolls = attrgetter("rolls")
@@ -291,9 +291,9 @@ def _unscaled(term: Linear, scale: Number, ranges: Ranges) -> Term:
     """The test with scale and offset moved into its ranges, so that every comparison of one sum holds one term."""
 
     def divided(value: Number) -> Number:
-        return value * scale if scale in (1, -1) else plain(Fraction(value) / scale)
+        return value * scale if scale in (1, -1) else int_if_whole(Fraction(value) / scale)
 
-    moved = ranges.moved(lambda edge: plain(divided(edge - term.offset)), scale < 0)
+    moved = ranges.moved(lambda edge: int_if_whole(divided(edge - term.offset)), scale < 0)
     return test(linear([(divided(factor), arg) for factor, arg in term.pairs]), moved)
 
 

@@ -9,8 +9,8 @@ from exactdice.engine.terms.deferred import Known, Recipe, deferred
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.operations import filtered
 from exactdice.engine.terms.pools import Dice, Exploding, Operation, Pool, Rolled, Value, as_pool
+from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.statistics import Count
-from exactdice.engine.terms.stats import TOTAL, stat
 from exactdice.engine.terms.symbol_statistics import Heap, SortCount, SymbolCount, Wanted, most_scored
 from exactdice.engine.terms.terms import Fail, Term, test
 from exactdice.engine.terms.values import Gathered

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from exactdice.algebra.outcomes import LABEL, NUMBER, PATTERN, TUPLE, Labels, Tuple, as_written, sort_of
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.engine.terms import functions
 from exactdice.engine.terms.functions import Simple
 from exactdice.engine.terms.terms import ONE, ZERO, Const, Term, comparison, linear, negation, sized
@@ -19,7 +19,9 @@ class Tupled(Simple):
     sort = TUPLE
 
     def of(self, *values: Any) -> Tuple:
-        return Tuple.of([value if type(value) is int or sort_of(value) != NUMBER else plain(value) for value in values])
+        return Tuple.of(
+            [value if type(value) is int or sort_of(value) != NUMBER else int_if_whole(value) for value in values]
+        )
 
 
 def tupled(members: Sequence[Term]) -> Term:
@@ -83,7 +85,7 @@ def numeric(term: Term, place: Place, needed_by: str) -> Term:
     return term if term.sort == NUMBER else Numeric((place, needed_by), term).folded()
 
 
-class Eventful(Simple):
+class CheckedEvent(Simple):
     """Its argument, which must be 1 or 0. The setting is its place, and the word that needs the event."""
 
     low, high, whole, can_fail = 0, 1, True, True
@@ -105,7 +107,7 @@ def _is_event(term: Term) -> bool:
 
 
 def eventful(term: Term, place: Place, needed_by: str) -> Term:
-    return term if _is_event(term) else Eventful((place, needed_by), term).folded()
+    return term if _is_event(term) else CheckedEvent((place, needed_by), term).folded()
 
 
 class OfSort(Simple):
@@ -129,7 +131,7 @@ class OfSort(Simple):
 def sum_of_two(left: Any, right: Any, left_place: Place, right_place: Place, needed_by: str) -> Any:
     """Numbers add, and symbols gather."""
     if sort_of(left) == sort_of(right) == NUMBER:
-        return plain(left + right)
+        return int_if_whole(left + right)
     for value, other, place in ((left, right, left_place), (right, left, right_place)):
         fits = type(value) is Labels and (type(other) is Labels or other == 0)
         if sort_of(value) != NUMBER and not fits:
@@ -199,7 +201,7 @@ class Gathered(Simple):
         return Labels.of(zip(self.setting, values))
 
 
-class Ranked(Simple):
+class Compared(Simple):
     """1 if two values that may not be numbers are in some order. The setting is the relation, and their places."""
 
     low, high, whole, can_fail = 0, 1, True, True
@@ -240,4 +242,4 @@ def related(left: Term, relation: Relation, right: Term, left_place: Place, righ
         return negation(equal(left, right))
     if left.sort == right.sort == PATTERN:
         return functions.ordered(left, relation, right)
-    return Ranked((relation, left_place, right_place), left, right).folded()
+    return Compared((relation, left_place, right_place), left, right).folded()

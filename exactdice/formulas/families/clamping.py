@@ -6,13 +6,13 @@ from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import spans
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms.pools import keep
+from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.statistics import Count, Total
-from exactdice.engine.terms.stats import TOTAL, stat
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.families.face_sweep import SymbolBounds, by_classes, cap_of
-from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.measures import Measure, PoolEnd, edges_of
+from exactdice.formulas.families.faces import SymbolicDice
+from exactdice.formulas.families.measures import PoolEnd, RollStatistic, edges_of
 from exactdice.formulas.inequalities import Region
 from exactdice.formulas.simplifying.functions import Expr, number
 from exactdice.formulas.simplifying.summation import Terms
@@ -29,7 +29,7 @@ def clamped(law: Law, cap: int) -> Counts:
     return from_weights({**below, cap: law.beyond(cap, False)})
 
 
-def by_clamping(source: Source, terms: Terms, known: Region, bounds: SymbolBounds) -> Terms:
+def by_clamping(source: SymbolicDice, terms: Terms, known: Region, bounds: SymbolBounds) -> Terms:
     """The expectation of terms that only compare exploding dice with bounded numbers.
 
     For `n d6!! >= 9`, a die that shows 9 or more may as well show 9. That is a weighted die with finitely many faces.
@@ -49,11 +49,11 @@ def by_clamping(source: Source, terms: Terms, known: Region, bounds: SymbolBound
     else:
         shown, measures = _with_extra_dice(source, source.one_die)
     weights = {number(face): number(ways) for face, ways in clamped(Planner().solve(shown), cap).ways.items()}
-    finite = Source(source.count, min(weights), max(weights), weights, measures=measures)
+    finite = SymbolicDice(source.count, min(weights), max(weights), weights, measures=measures)
     return by_classes(finite, terms, known, bounds)
 
 
-def _with_extra_dice(source: Source, die: Term) -> tuple[Term, dict[Expr, Measure]]:
+def _with_extra_dice(source: SymbolicDice, die: Term) -> tuple[Term, dict[Expr, RollStatistic]]:
     """A die and its extra dice act as one die that shows their total, their count, their highest or their lowest."""
     symbol, measure = source.only
     if measure.extreme:
@@ -67,4 +67,4 @@ def _with_extra_dice(source: Source, die: Term) -> tuple[Term, dict[Expr, Measur
         first = source.low if low is None else low
         last = source.high if high is None else high
         ends.append((int(first), int(last)))
-    return stat(Count(spans(list(ends))), die), {symbol: Measure(Total)}
+    return stat(Count(spans(list(ends))), die), {symbol: RollStatistic(Total)}

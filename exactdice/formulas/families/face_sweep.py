@@ -27,8 +27,8 @@ from exactdice.formulas.families.exponential_series import (
     multiplied,
     series,
 )
-from exactdice.formulas.families.faces import FaceRun, Source
-from exactdice.formulas.families.measures import KeepDice, Measure
+from exactdice.formulas.families.faces import FaceRun, SymbolicDice
+from exactdice.formulas.families.measures import KeepDice, RollStatistic
 from exactdice.formulas.families.trackers import Tracker, tracker_for
 from exactdice.formulas.inequalities import Region, narrowed
 from exactdice.formulas.simplifying.functions import Expr, number
@@ -47,7 +47,7 @@ def _bound(value: Expr, otherwise: float) -> Bound:
     return int(value) if value.is_Integer else otherwise
 
 
-def bounds_of(source: Source, measure: Measure) -> tuple[Bound, Bound]:
+def bounds_of(source: SymbolicDice, measure: RollStatistic) -> tuple[Bound, Bound]:
     """Bounds on the value of a statistic, whatever the parameters are."""
     most = _bound(source.count, inf)  # The most dice that it can see.
     if source.explosion:
@@ -87,13 +87,13 @@ def cap_of(symbol: Expr, terms: Terms, bounds: SymbolBounds) -> int:
     return cap
 
 
-def by_classes(source: Source, terms: Terms, known: Region, bounds: SymbolBounds) -> Terms:
+def by_classes(source: SymbolicDice, terms: Terms, known: Region, bounds: SymbolBounds) -> Terms:
     """The expectation of the terms over one roll. For the chance of no 1 among n d6:
 
     >>> from exactdice.formulas.families.measures import FaceSpan
     >>> from exactdice.formulas.inequalities import EVERYWHERE, where
-    >>> dice = Source(sympy.Symbol("n"), sympy.Integer(1), sympy.Integer(6))
-    >>> ones = dice.symbol_for(Measure(Count, (FaceSpan(dice.low, dice.low),)))
+    >>> dice = SymbolicDice(sympy.Symbol("n"), sympy.Integer(1), sympy.Integer(6))
+    >>> ones = dice.symbol_for(RollStatistic(Count, (FaceSpan(dice.low, dice.low),)))
     >>> none = {where(EVERYWHERE, -ones): sympy.S.One}
     >>> list(by_classes(dice, none, EVERYWHERE, {ones: (0, inf)}).values())
     [Power(5/6, n)]
@@ -130,7 +130,7 @@ def by_classes(source: Source, terms: Terms, known: Region, bounds: SymbolBounds
 
 
 def _trackers_and_markers(
-    source: Source, terms: Terms, bounds: SymbolBounds
+    source: SymbolicDice, terms: Terms, bounds: SymbolBounds
 ) -> tuple[dict[Expr, Tracker], dict[Expr, Expr]]:
     """The statistics whose values the sweep tracks, and those whose powers it marks. One may be both."""
     dice = _bound(source.count, inf)
@@ -173,14 +173,14 @@ def _by_like_terms(
     return like_terms
 
 
-def _score(measure: Measure, faces: FaceRun) -> Any:
+def _score(measure: RollStatistic, faces: FaceRun) -> Any:
     return int(measure.setting in faces.meets) if measure.statistic is Count else as_fraction(faces.first)
 
 
 class _FaceSweep:
     """Takes the classes from the top face down. A layer has a generating function for each state of the trackers."""
 
-    def __init__(self, trackers: list[Tracker], marked: list[Measure], degree: int, dice: Bound) -> None:
+    def __init__(self, trackers: list[Tracker], marked: list[RollStatistic], degree: int, dice: Bound) -> None:
         self.trackers, self.marked, self.degree, self.dice = trackers, marked, degree, dice
         self.unmarked = (0,) * len(marked)
 

@@ -11,7 +11,7 @@ from exactdice import limits
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches
-from exactdice.formulas.families.measures import FaceCondition, FaceSpan, Measure, edges_of
+from exactdice.formulas.families.measures import FaceCondition, FaceSpan, RollStatistic, edges_of
 from exactdice.formulas.inequalities import EVERYWHERE, Region, possible, where
 from exactdice.formulas.simplifying.functions import Expr
 from exactdice.formulas.simplifying.summation import total
@@ -50,7 +50,7 @@ class ExplosionRule(NamedTuple):
 
 
 @dataclass
-class Source:
+class SymbolicDice:
     """What is rolled: how many dice and of which kind, and the statistics that the question takes, by their symbols."""
 
     count: Expr
@@ -62,7 +62,7 @@ class Source:
     written_weights: tuple[Expr, ...] = ()  # Each must be at least 0,
     needed_weights: tuple[Expr, ...] = ()  # and none of these may be 0.
     one_die: Term | None = None  # One of its dice as a pool, if that holds no parameter.
-    measures: dict[Expr, Measure] = field(default_factory=dict)
+    measures: dict[Expr, RollStatistic] = field(default_factory=dict)
     faces: Sequence[Any] = ()  # Its labels or tuples, if it has such faces. Their places, from 1, stand in for them.
     sizes: list[Expr] = field(default_factory=list)  # Each must be whole, and at least 0.
     is_rolled: bool = False  # Another roll decides the count.
@@ -83,7 +83,7 @@ class Source:
         return self.explosion is not None and self.explosion.condition == (FaceSpan(self.high, self.high),)
 
     @property
-    def only(self) -> tuple[Expr, Measure]:
+    def only(self) -> tuple[Expr, RollStatistic]:
         """Its one statistic, with the symbol for it. A roll with several is refused."""
         if len(self.measures) != 1:
             raise NoFormulaError("it takes several statistics of one roll that cannot be followed together")
@@ -100,7 +100,7 @@ class Source:
         rerolled = [reroll.condition for reroll in self.rerolls]
         return [*rerolled, self.explosion.condition] if self.explosion else rerolled
 
-    def symbol_for(self, measure: Measure) -> Expr:
+    def symbol_for(self, measure: RollStatistic) -> Expr:
         measure = measure._replace(met_by=None)  # On whole faces, its spans say the same.
         for symbol, known in self.measures.items():
             if known == measure:
@@ -115,7 +115,7 @@ class Source:
         A d6 that rerolls a 1 once has two classes:
 
         >>> one, six = sympy.Integer(1), sympy.Integer(6)
-        >>> die = Source(one, one, six, rerolls=(RerollRule((FaceSpan(one, one),), once=True),))
+        >>> die = SymbolicDice(one, one, six, rerolls=(RerollRule((FaceSpan(one, one),), once=True),))
         >>> [(_, classes)] = die.classes(False, EVERYWHERE)
         >>> [(faces.first, faces.last, faces.chance) for faces in classes]
         [(1, 1, 1/36), (2, 6, 7/36)]

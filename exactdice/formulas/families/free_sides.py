@@ -12,8 +12,8 @@ from exactdice.algebra.integers import multinomial
 from exactdice.engine.counting.partitions import how_many, partitions, repeats
 from exactdice.engine.terms.statistics import Count, Kind, Pattern, Sets, Straight
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.measures import FaceCondition, Measure, edges_of
+from exactdice.formulas.families.faces import SymbolicDice
+from exactdice.formulas.families.measures import FaceCondition, RollStatistic, edges_of
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
 from exactdice.formulas.simplifying.functions import Expr, falling, number
 from exactdice.formulas.simplifying.summation import Terms, gathered, summed, with_values
@@ -24,13 +24,13 @@ _SECONDS_PER_SHARING = 5e-4  # One way to share the dice among faces, times the 
 _SECONDS_PER_ARRANGEMENT = 2e-2
 
 
-def by_patterns(source: Source, terms: Terms, known: Region) -> Terms:
+def by_patterns(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     """The expectation of terms in matching sets, as a sum over the partitions of the dice.
 
     A pattern with r sets has its faces in s (s - 1) ... (s - r + 1) ways, up to order. For a pair among two dice:
 
-    >>> dice = Source(sympy.Integer(2), sympy.Integer(1), sympy.Symbol("s"))
-    >>> pair = where(EVERYWHERE, dice.symbol_for(Measure(Kind)) - 2)
+    >>> dice = SymbolicDice(sympy.Integer(2), sympy.Integer(1), sympy.Symbol("s"))
+    >>> pair = where(EVERYWHERE, dice.symbol_for(RollStatistic(Kind)) - 2)
     >>> by_patterns(dice, {pair: sympy.S.One}, EVERYWHERE)
     {frozenset(): 1/s}
     """
@@ -68,7 +68,7 @@ class _Arrangement(NamedTuple):
                 return True
         return False
 
-    def value(self, measure: Measure, sizes: list[int]) -> Expr | None:
+    def value(self, measure: RollStatistic, sizes: list[int]) -> Expr | None:
         """A statistic of the roll in which so many dice show each face."""
         dice = [place for place, size in enumerate(sizes) for _ in range(size)]
         if measure.statistic is Count:
@@ -79,7 +79,7 @@ class _Arrangement(NamedTuple):
         return None if value is None else number(value)
 
 
-def by_faces(source: Source, terms: Terms, known: Region) -> Terms:
+def by_faces(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     """Any statistics: a sum over the different faces that show, in rising order, for each way to share out the dice."""
     if not source.fair:
         raise NoFormulaError("its dice are weighted, rerolled or exploding, and their sides are free")
@@ -122,7 +122,7 @@ def _spacings(faces: list[Expr], matter: bool) -> Iterator[tuple[list[Expr], lis
         yield gaps, stand_ins
 
 
-def _arrangements(source: Source, faces: list[Expr], known: Region) -> Iterator[_Arrangement]:
+def _arrangements(source: SymbolicDice, faces: list[Expr], known: Region) -> Iterator[_Arrangement]:
     """Each way for rising faces to lie among the edges of the conditions and, for a straight, next to one another."""
     with_ends = [source.low - 1, *faces, source.high + 1]
     rising = where(EVERYWHERE, *(upper - lower - 1 for lower, upper in pairwise(with_ends)))

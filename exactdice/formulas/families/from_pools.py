@@ -18,13 +18,13 @@ from exactdice.engine.terms.die_arithmetic import as_die
 from exactdice.engine.terms.known_pools import whole_range
 from exactdice.engine.terms.pool_recipes import Copying, Drawing, DrawingFromRoll
 from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
-from exactdice.engine.terms.recipes import Repeating, Rolling, RollingSome
+from exactdice.engine.terms.recipes import DiceRecipe, Repeating, RollingSome
+from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.statistics import Count
-from exactdice.engine.terms.stats import TOTAL, stat
 from exactdice.engine.terms.terms import ONE, Const, Term
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches
-from exactdice.formulas.families.faces import ExplosionRule, RerollRule, Source
+from exactdice.formulas.families.faces import ExplosionRule, RerollRule, SymbolicDice
 from exactdice.formulas.families.hands import DrawnHand
 from exactdice.formulas.families.measures import FaceCondition, FaceSpan
 from exactdice.formulas.families.residues import Residue
@@ -34,12 +34,12 @@ from exactdice.formulas.simplifying.functions import Expr, number
 ToExpression = Callable[[Term], Expr]  # A setting in terms of the parameters.
 
 
-def source_of(pool: Pool, written: Mapping[int, Rolling], to_expression: ToExpression) -> Source:
+def source_of(pool: Pool, written: Mapping[int, DiceRecipe], to_expression: ToExpression) -> SymbolicDice:
     """The source of a pool of like dice or of like values."""
     match pool:
-        case Dice() | Exploding() if (bit := pool.own & -pool.own) in written:
+        case Dice() | Exploding() if (bit := pool.dice_rolls & -pool.dice_rolls) in written:
             return _of_rolling(written[bit], to_expression)
-        case Deferred(recipe=Rolling() as rolling):
+        case Deferred(recipe=DiceRecipe() as rolling):
             return _of_rolling(rolling, to_expression)
         case Dice():
             return _of_die(number(pool.count), pool.die)
@@ -56,14 +56,14 @@ def source_of(pool: Pool, written: Mapping[int, Rolling], to_expression: ToExpre
     raise NoFormulaError("it draws, cancels, chooses between pools, or rolls dice again after a keep or a name")
 
 
-def _repeated(count: Expr, repeat: Term) -> Source:
+def _repeated(count: Expr, repeat: Term) -> SymbolicDice:
     if repeat.free or (isinstance(repeat, Repeat) and repeat.outer):
         raise NoFormulaError("it repeats something with a named roll or a parameter in it")
     one_value = repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat)
     return _of_die(count, as_die(Planner().solve(one_value)))
 
 
-def _of_die(count: Expr, die: Die | Endless) -> Source:
+def _of_die(count: Expr, die: Die | Endless) -> SymbolicDice:
     if not isinstance(die, Die):
         raise NoFormulaError("it repeats something endless")
     if isinstance(die.faces[-1], tuple):
@@ -74,31 +74,31 @@ def _of_die(count: Expr, die: Die | Endless) -> Source:
     return _weighted(count, {number(face): number(ways) for face, ways in die.table().items()})
 
 
-def _labelled(count: Expr, weights: Mapping[Any, Expr]) -> Source:
+def _labelled(count: Expr, weights: Mapping[Any, Expr]) -> SymbolicDice:
     places = {sympy.Integer(place): weight for place, weight in enumerate(weights.values(), 1)}
     return replace(_weighted(count, places), faces=list(weights))
 
 
-def places_of(source: Source, holds: Callable[[Any], object]) -> FaceCondition:
+def places_of(source: SymbolicDice, holds: Callable[[Any], object]) -> FaceCondition:
     """For a die with labels, the condition that some of its faces meet."""
     places = [sympy.Integer(place) for place, face in enumerate(source.faces, 1) if holds(face)]
     return tuple(FaceSpan(place, place) for place in places)
 
 
-def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> Source:
+def _weighted(count: Expr, weights: Mapping[Expr, Expr]) -> SymbolicDice:
     shown = {face: weight for face, weight in weights.items() if weight != 0} or dict(weights)
     if not all(face.is_Integer for face in shown):
         raise NoFormulaError("its faces are not whole numbers")
-    return Source(count, min(shown), max(shown), shown)
+    return SymbolicDice(count, min(shown), max(shown), shown)
 
 
-def _of_rolling(rolling: Rolling, to_expression: ToExpression) -> Source:
+def _of_rolling(rolling: DiceRecipe, to_expression: ToExpression) -> SymbolicDice:
     """The source of dice as they were written, with their rerolls and their explosion."""
     count, die = to_expression(rolling.count.term), rolling.die
     match die.faces:
         case settings.Sides(sides):
-            source = Source(count, sympy.S.One, to_expression(sides.term))
-        case settings.Listed():
+            source = SymbolicDice(count, sympy.S.One, to_expression(sides.term))
+        case settings.ListedFaces():
             source = _listed(count, die.faces, to_expression)
         case settings.Outcomes(()):
             source = _of_die(count, die.faces.die({}))
@@ -113,11 +113,11 @@ def _of_rolling(rolling: Rolling, to_expression: ToExpression) -> Source:
     if source.explosion and die.depth is not None:
         raise NoFormulaError("its dice explode to a depth")
     if source.explosion and not any(term.free for term in die.terms):
-        source.one_die = deferred(Rolling(rolling.bit, rolling.count._replace(term=ONE), die))
+        source.one_die = deferred(DiceRecipe(rolling.bit, rolling.count._replace(term=ONE), die))
     return source
 
 
-def _listed(count: Expr, listed: settings.Listed, to_expression: ToExpression) -> Source:
+def _listed(count: Expr, listed: settings.ListedFaces, to_expression: ToExpression) -> SymbolicDice:
     """The source of dice such as d{1:p, 2..4}."""
     weights = tuple(to_expression(face.weight.term) for face in listed.faces)
     if listed.sorts == NUMBER:
@@ -134,10 +134,10 @@ def _listed(count: Expr, listed: settings.Listed, to_expression: ToExpression) -
     return replace(source, written_weights=weights, needed_weights=needed)
 
 
-def _of_spans(count: Expr, spans: Sequence[tuple[Expr, Expr]], weights: Sequence[Expr]) -> Source:
+def _of_spans(count: Expr, spans: Sequence[tuple[Expr, Expr]], weights: Sequence[Expr]) -> SymbolicDice:
     (low, high), *others = spans
     if low != high and not others:
-        return Source(count, low, high)
+        return SymbolicDice(count, low, high)
     by_face: dict[Expr, Expr] = {}
     for (low, high), weight in zip(spans, weights):
         if not (low.is_Rational and high.is_Rational):
@@ -161,7 +161,7 @@ def _may_all_be_zero(weights: Sequence[Expr]) -> bool:
     return bool(sympy.groebner(weights, *symbols).exprs != [1])
 
 
-def _modified(source: Source, modifier: settings.Modifier, to_expression: ToExpression) -> Source:
+def _modified(source: SymbolicDice, modifier: settings.Modifier, to_expression: ToExpression) -> SymbolicDice:
     if source.faces:
         condition = modifier.condition
         known: dict[Term, Any] = {term: term.value for term in settings.terms_of(modifier) if isinstance(term, Const)}
@@ -262,7 +262,7 @@ def hand_of(pool: Pool, to_expression: ToExpression) -> DrawnHand:
     return DrawnHand(size, copies)
 
 
-def residue_of(dividend: Branches, sources: Sequence[Source], modulus: int) -> Residue:
+def residue_of(dividend: Branches, sources: Sequence[SymbolicDice], modulus: int) -> Residue:
     """For a whole multiple of a total or a count of like dice, plus a whole number."""
     problem = NoFormulaError("it takes a remainder of something other than one total or count of like dice")
     if len(dividend) != 1 or len(sources) != 1:

@@ -7,9 +7,9 @@ import sympy
 from exactdice.engine.terms.statistics import Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import everywhere
-from exactdice.formulas.families.faces import Source
+from exactdice.formulas.families.faces import SymbolicDice
 from exactdice.formulas.families.mass_functions import MassFunction
-from exactdice.formulas.families.measures import DropDice, KeepDice, Measure, PoolEnd
+from exactdice.formulas.families.measures import DropDice, KeepDice, PoolEnd, RollStatistic
 from exactdice.formulas.inequalities import EVERYWHERE, Region, where
 from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power
 from exactdice.formulas.simplifying.summation import Terms, coefficients_in, compared_in, gathered
@@ -17,7 +17,7 @@ from exactdice.formulas.simplifying.summation import Terms, coefficients_in, com
 _ZERO = sympy.S.Zero
 
 
-def _as_keep(source: Source, measure: Measure) -> KeepDice:
+def _as_keep(source: SymbolicDice, measure: RollStatistic) -> KeepDice:
     """The keep that a measure comes to: to drop the k lowest of n dice is to keep the n - k highest."""
     if measure.statistic is not Total or not source.fair:
         raise NoFormulaError("the number of dice to keep is free, and it is not the total of fair dice that is asked")
@@ -31,14 +31,14 @@ def _as_keep(source: Source, measure: Measure) -> KeepDice:
     raise NoFormulaError("it keeps or drops a free number of dice, and then keeps or drops again")
 
 
-def _exactly(source: Source, end: PoolEnd, face: Expr, dice: Expr) -> Expr:
+def _exactly(source: SymbolicDice, end: PoolEnd, face: Expr, dice: Expr) -> Expr:
     """The chance that so many dice reach a face, seen from the end that is kept."""
     reaching = source.high + 1 - face if end is PoolEnd.HIGHEST else face - source.low + 1
     near = reaching / source.sides
     return sympy.binomial(source.count, dice) * Power(near, dice) * Power(sympy.factor(1 - near), source.count - dice)
 
 
-def _ranked(source: Source, keep: KeepDice) -> MassFunction:
+def _ranked(source: SymbolicDice, keep: KeepDice) -> MassFunction:
     """The distribution of the last die that is kept."""
 
     def at_least(face: Expr) -> Expr:
@@ -58,13 +58,13 @@ def _ranked(source: Source, keep: KeepDice) -> MassFunction:
     )
 
 
-def _chance_of_total(source: Source, keep: KeepDice, total: Expr, or_less: bool) -> Expr:
+def _chance_of_total(source: SymbolicDice, keep: KeepDice, total: Expr, or_less: bool) -> Expr:
     """The chance of a total of the highest dice with faces from 1.
 
     The lowest kept die shows v, and a dice lie above it. Their excess over v is counted by inclusion and exclusion.
     Of the other dice, b lie below v. The two highest of 3d6 are both sixes in 16 of the 216 rolls:
 
-    >>> three_d6 = Source(*map(sympy.Integer, (3, 1, 6)))
+    >>> three_d6 = SymbolicDice(*map(sympy.Integer, (3, 1, 6)))
     >>> _chance_of_total(three_d6, KeepDice(PoolEnd.HIGHEST, 2), 12, or_less=False).doit()
     2/27
     """
@@ -77,7 +77,7 @@ def _chance_of_total(source: Source, keep: KeepDice, total: Expr, or_less: bool)
     return Power(1 / s, n) * FiniteSum(sympy.binomial(n, a) * rest * above, (a, 0, k - 1), (v, 1, s))
 
 
-def mass_functions(source: Source, measure: Measure) -> Iterator[MassFunction]:
+def mass_functions(source: SymbolicDice, measure: RollStatistic) -> Iterator[MassFunction]:
     """The distribution of a ranked die, or of the total of the kept dice."""
     keep = _as_keep(source, measure)
     if measure.needs:
@@ -108,7 +108,7 @@ def mass_functions(source: Source, measure: Measure) -> Iterator[MassFunction]:
     yield MassFunction(where(EVERYWHERE, -keep.count), _ZERO, _ZERO, lambda _: sympy.S.One)
 
 
-def by_mean(source: Source, terms: Terms, known: Region) -> Terms:
+def by_mean(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     """The expectation of terms that are linear in the kept total. Each face adds the kept dice that reach it."""
     symbol, measure = source.only
     keep = _as_keep(source, measure)

@@ -11,9 +11,9 @@ from exactdice.engine.terms.statistics import Count, Distinct, Kind, Total
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches, everywhere
 from exactdice.formulas.families import kept_dice
-from exactdice.formulas.families.faces import Source, chance_of
+from exactdice.formulas.families.faces import SymbolicDice, chance_of
 from exactdice.formulas.families.mass_functions import MassFunction, expectation_over
-from exactdice.formulas.families.measures import KeepDice, Measure, PoolEnd
+from exactdice.formulas.families.measures import KeepDice, PoolEnd, RollStatistic
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, where
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSum, PatternSum, Power, falling
 from exactdice.formulas.simplifying.special import Stirling
@@ -28,11 +28,11 @@ _IDEA_OF_KINDS = (
 _LARGEST_NESTED_SET = 12  # Past this the nested sum is too slow to add up, and a coefficient stands in its place.
 
 
-def by_distribution(source: Source, terms: Terms, known: Region) -> Terms:
+def by_distribution(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     """The expectation of terms in one statistic, as a sum over its values. For the chance that 2d6 shows 7:
 
-    >>> two_d6 = Source(*map(sympy.Integer, (2, 1, 6)))
-    >>> roll = two_d6.symbol_for(Measure(Total))
+    >>> two_d6 = SymbolicDice(*map(sympy.Integer, (2, 1, 6)))
+    >>> roll = two_d6.symbol_for(RollStatistic(Total))
     >>> by_distribution(two_d6, {where(EVERYWHERE, roll - 7, 7 - roll): _ONE}, EVERYWHERE)
     {frozenset(): 1/6}
     """
@@ -43,7 +43,7 @@ def by_distribution(source: Source, terms: Terms, known: Region) -> Terms:
     return expectation_over(mass_functions, symbol, terms, known)
 
 
-def by_multinomial(source: Source, terms: Terms, known: Region) -> Terms:
+def by_multinomial(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     """Counts of faces that exclude one another. Each takes its dice from those that the earlier ones have left."""
     factors = [pair for region in terms for item in region for pair in item.terms]
 
@@ -77,7 +77,7 @@ def _binomial_term(count: Expr, hit: Expr, miss: Expr, k: Expr) -> Expr:
     return sympy.binomial(count, k) * Power(hit, k) * Power(miss, count - k)
 
 
-def _mass_functions(source: Source, measure: Measure, known: Region) -> Iterator[MassFunction]:
+def _mass_functions(source: SymbolicDice, measure: RollStatistic, known: Region) -> Iterator[MassFunction]:
     """Mass functions that add up to the distribution of a statistic."""
     count, statistic = source.count, measure.statistic
     of_all_dice = not measure.selections
@@ -107,7 +107,7 @@ def _mass_functions(source: Source, measure: Measure, known: Region) -> Iterator
         raise NoFormulaError(f"it needs the distribution of this `{statistic.name}` with these parameters free")
 
 
-def _rank_of(measure: Measure, count: Expr) -> KeepDice | None:
+def _rank_of(measure: RollStatistic, count: Expr) -> KeepDice | None:
     """If a measure is the die of one rank, the keep of which that die is the last."""
     if measure.statistic is not Total:
         return None
@@ -146,7 +146,7 @@ def _exploding(sides: Expr) -> MassFunction:
     return MassFunction(EVERYWHERE, _ONE, None, at, lambda value: everywhere(at_least(value)), idea=idea)
 
 
-def _ranked(source: Source, rank: KeepDice, needs: int) -> Iterator[MassFunction]:
+def _ranked(source: SymbolicDice, rank: KeepDice, needs: int) -> Iterator[MassFunction]:
     """The distribution of an order statistic: a binomial tail in the number of dice that reach a face."""
     count, place, highest = source.count, rank.count, rank.end is PoolEnd.HIGHEST
 
@@ -171,7 +171,7 @@ def _ranked(source: Source, rank: KeepDice, needs: int) -> Iterator[MassFunction
         yield MassFunction(where(EVERYWHERE, -count), _ZERO, _ZERO, lambda _: _ONE)
 
 
-def _totals(source: Source) -> Iterator[MassFunction]:
+def _totals(source: SymbolicDice) -> Iterator[MassFunction]:
     """Inclusion and exclusion over the j dice that pass their top face."""
     count, sides = source.count, source.sides
     low, high, shift = count * source.low, count * source.high, count * (source.low - 1)

@@ -59,7 +59,7 @@ def selection_for(mode: str, count: Any) -> KeepDice | DropDice:
     return DropDice(end, count) if mode in ("dh", "dl") else KeepDice(end, count)
 
 
-class Measure(NamedTuple):
+class RollStatistic(NamedTuple):
     """One statistic of a roll."""
 
     statistic: type[Statistic]
@@ -88,7 +88,7 @@ class Measure(NamedTuple):
     def of(self, roll: Sequence[Any], scores: Sequence[Any]) -> Any:
         """Its value on a roll from low to high, in which each die's score is given. Equal faces are equal objects.
 
-        >>> Measure(Total, selections=(selection_for("dl", 1),)).of([2, 3, 6], [2, 3, 6])
+        >>> RollStatistic(Total, selections=(selection_for("dl", 1),)).of([2, 3, 6], [2, 3, 6])
         9
         """
         kept = range(len(roll))

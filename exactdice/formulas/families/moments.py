@@ -11,20 +11,20 @@ from exactdice.engine.terms.statistics import Count, Sets
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches, everywhere
 from exactdice.formulas.families.exponential_series import ExponentialSeries, extracted, multiplied
-from exactdice.formulas.families.faces import FaceRun, Source, chance_of
-from exactdice.formulas.families.measures import Measure
+from exactdice.formulas.families.faces import FaceRun, SymbolicDice, chance_of
+from exactdice.formulas.families.measures import RollStatistic
 from exactdice.formulas.inequalities import Region, narrowed
 from exactdice.formulas.simplifying.functions import Expr, falling
 from exactdice.formulas.simplifying.summation import Terms, coefficients_in, compared_in, gathered
 
 
-def by_moments(source: Source, terms: Terms, known: Region) -> Terms:
+def by_moments(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     """The expectation of terms that are polynomials in one statistic X, from E[X], E[X**2] and so on.
 
     >>> from exactdice.engine.terms.statistics import Distinct
     >>> from exactdice.formulas.inequalities import EVERYWHERE
-    >>> two_d6 = Source(*map(sympy.Integer, (2, 1, 6)))
-    >>> by_moments(two_d6, {EVERYWHERE: two_d6.symbol_for(Measure(Distinct))}, EVERYWHERE)
+    >>> two_d6 = SymbolicDice(*map(sympy.Integer, (2, 1, 6)))
+    >>> by_moments(two_d6, {EVERYWHERE: two_d6.symbol_for(RollStatistic(Distinct))}, EVERYWHERE)
     {frozenset(): 11/6}
     """
     symbol, measure = source.only
@@ -39,7 +39,7 @@ def by_moments(source: Source, terms: Terms, known: Region) -> Terms:
     return gathered(averaged)
 
 
-def _moment(source: Source, measure: Measure, order: int, known: Region) -> Branches:
+def _moment(source: SymbolicDice, measure: RollStatistic, order: int, known: Region) -> Branches:
     if issubclass(measure.statistic, Sets) and source.fair:
         return _of_sets(source, measure.statistic(measure.setting).enough(), order, known)
     # A count of compounded dice looks at their totals, which no class of faces tells.
@@ -49,7 +49,7 @@ def _moment(source: Source, measure: Measure, order: int, known: Region) -> Bran
     raise NoFormulaError(f"it needs the moments of this `{measure.statistic.name}` with these parameters free")
 
 
-def _of_sets(source: Source, size: int, order: int, known: Region) -> Branches:
+def _of_sets(source: SymbolicDice, size: int, order: int, known: Region) -> Branches:
     """A moment of the number of faces that show at least `size` times, which is the sides less the rare faces.
 
     The falling moment E[R (R - 1) ...] of the number R of rare faces counts lists of different faces that are all rare.
@@ -67,7 +67,7 @@ def _of_sets(source: Source, size: int, order: int, known: Region) -> Branches:
     return moment
 
 
-def _of_exploding(source: Source, measure: Measure, order: int, known: Region) -> Branches:
+def _of_exploding(source: SymbolicDice, measure: RollStatistic, order: int, known: Region) -> Branches:
     """One die's score X is that of its first roll, plus a fresh X if that roll explodes."""
     assert source.explosion
     explodes, count = source.explosion.condition, source.count

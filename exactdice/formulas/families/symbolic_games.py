@@ -19,7 +19,7 @@ from exactdice.engine.lowering.expressions import Lowered, Lowering
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms.played import explored
 from exactdice.engine.terms.pools import Pool
-from exactdice.engine.terms.recipes import Rolling
+from exactdice.engine.terms.recipes import DiceRecipe
 from exactdice.engine.terms.terms import Const, Term
 from exactdice.errors import NoFormulaError, UndefinedError
 from exactdice.formulas.families.rational_series import SeriesVariable
@@ -182,7 +182,7 @@ class SymbolicEntrance:
         self.games = Games(program, values, depth, Planner().solve)
         self.rules = Rules(Lowering(program, values, depth, Planner().solve), lambda *_: self, self._law_of)
 
-    def _law_of(self, term: Term, written: Mapping[int, Rolling]) -> Counts:
+    def _law_of(self, term: Term, written: Mapping[int, DiceRecipe]) -> Counts:
         if not term.rolls:
             raise NoFormulaError(_NOT_A_WEIGHT)
         if isinstance(term, Pool):

@@ -6,13 +6,13 @@ from typing import Any, Protocol
 from exactdice.algebra.ranges import Bound
 from exactdice.engine.terms.statistics import Pattern, Total
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.families.measures import KeepDice, Measure, PoolEnd
+from exactdice.formulas.families.measures import KeepDice, PoolEnd, RollStatistic
 
 
 class Tracker(Protocol):
     """A small automaton that reads how many dice show each face, and ends with the value of one statistic."""
 
-    measure: Measure
+    measure: RollStatistic
     start: Any
 
     def enough(self, score: Any) -> Bound:
@@ -25,10 +25,10 @@ class Tracker(Protocol):
         """The value; None if there is none."""
 
 
-def tracker_for(measure: Measure, cap: Bound, dice: Bound) -> Tracker:
+def tracker_for(measure: RollStatistic, cap: Bound, dice: Bound) -> Tracker:
     """The tracker with the fewest states for a measure of at most so many dice.
 
-    >>> two_highest = tracker_for(Measure(Total, selections=(KeepDice(PoolEnd.HIGHEST, 2),)), inf, inf)
+    >>> two_highest = tracker_for(RollStatistic(Total, selections=(KeepDice(PoolEnd.HIGHEST, 2),)), inf, inf)
     >>> after_a_six = two_highest.step(two_highest.start, face=6, score=6, count=1)
     >>> two_highest.finish(two_highest.step(after_a_six, face=4, score=4, count=3))
     10
@@ -46,7 +46,7 @@ class _ScoreTracker:
 
     start = 0
 
-    def __init__(self, measure: Measure, cap: Bound) -> None:
+    def __init__(self, measure: RollStatistic, cap: Bound) -> None:
         self.measure, self.cap = measure, cap
 
     def enough(self, score: Any) -> Bound:
@@ -64,7 +64,7 @@ class _ScoreTracker:
 class _StatisticTracker:
     """Any other statistic of all the dice, by its own steps."""
 
-    def __init__(self, measure: Measure, cap: Bound) -> None:
+    def __init__(self, measure: RollStatistic, cap: Bound) -> None:
         self.measure, self.cap = measure, cap
         self.statistic = measure.statistic(measure.setting)
         self.start = self.statistic.start
@@ -85,7 +85,7 @@ class _HighestTotalTracker:
 
     start = (0, 0)
 
-    def __init__(self, measure: Measure, kept: int) -> None:
+    def __init__(self, measure: RollStatistic, kept: int) -> None:
         self.measure, self.kept = measure, kept
 
     def enough(self, score: Any) -> Bound:
@@ -106,7 +106,7 @@ class _HeldDiceTracker:
 
     start = ()
 
-    def __init__(self, measure: Measure, dice: Bound) -> None:
+    def __init__(self, measure: RollStatistic, dice: Bound) -> None:
         self.measure = measure
         held, self.end, passed = dice, PoolEnd.HIGHEST, 0
         for selection in measure.selections:

@@ -8,7 +8,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms import pools
-from exactdice.engine.terms.stats import TOTAL, stat
+from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.terms import linear
 from exactdice.importers.anydice.values import DicePool
 

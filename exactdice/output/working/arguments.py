@@ -8,8 +8,8 @@ from exactdice.algebra.die import Die
 from exactdice.algebra.rationals import Number
 from exactdice.engine.planning.plans import MomentRecord
 from exactdice.engine.terms.pools import Dice, Exploding, Explosion, Rolled
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import Additive
-from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import Linear, Term, Test
 from exactdice.output.document import Grid, MathPiece
 from exactdice.output.working.page import Page, literal

@@ -6,14 +6,14 @@ import sympy
 
 from exactdice.engine.terms.statistics import Count
 from exactdice.formulas.checking import Derived
-from exactdice.formulas.families.faces import Source
-from exactdice.formulas.families.measures import Measure
+from exactdice.formulas.families.faces import SymbolicDice
+from exactdice.formulas.families.measures import RollStatistic
 from exactdice.formulas.simplifying.functions import Expr
 from exactdice.formulas.simplifying.polishing import polished
-from exactdice.output.dialects import LatexWriter
 from exactdice.output.document import Block, Grid, Heading, Math, MathPiece, Paragraph, Typeset, with_mathematics
 from exactdice.output.formulas import expression
 from exactdice.output.math_layout import TextWriter
+from exactdice.output.math_writers import LatexWriter
 from exactdice.output.working.parts import described
 
 _MOST_CLASSES = 12
@@ -24,7 +24,7 @@ def _math_piece(expr: Expr) -> MathPiece:
     return MathPiece(TextWriter([]).box(expr).text, LatexWriter([]).box(expr).text)
 
 
-def _subject(measure: Measure) -> str:
+def _subject(measure: RollStatistic) -> str:
     if measure.extreme:
         return f"the {measure.extreme.name.lower()} die"
     if measure.needs:
@@ -32,7 +32,7 @@ def _subject(measure: Measure) -> str:
     return f"the {measure.statistic.name}" + (" of the kept dice" if measure.selections else "")
 
 
-def _classes(source: Source, derived: Derived) -> Iterator[Block]:
+def _classes(source: SymbolicDice, derived: Derived) -> Iterator[Block]:
     """The faces that its counts treat alike, with their chances."""
     if source.faces or source.is_rolled or not any(measure.statistic is Count for measure in source.measures.values()):
         return
@@ -47,7 +47,7 @@ def _classes(source: Source, derived: Derived) -> Iterator[Block]:
         yield Grid(["faces", "chance"], rows)
 
 
-def _law(source: Source, derived: Derived) -> Iterator[Block]:
+def _law(source: SymbolicDice, derived: Derived) -> Iterator[Block]:
     law, taken = source.law, {symbol.name for symbol in derived.domain.symbols}
     if law is None or not law.whole or source.is_rolled or len(source.measures) > 1:
         return
@@ -72,7 +72,7 @@ def _law(source: Source, derived: Derived) -> Iterator[Block]:
     yield expression(polished(chance, derived.domain.region), Math([left], [left]))
 
 
-def _heading(source: Source) -> str:
+def _heading(source: SymbolicDice) -> str:
     count = "a rolled number of" if source.is_rolled else _math_piece(source.count).text
     return f"{count} {'die' if source.count == 1 else 'dice'} with {_math_piece(source.sides).text} faces"
 

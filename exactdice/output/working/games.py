@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import as_written
-from exactdice.algebra.rationals import fraction, plain
+from exactdice.algebra.rationals import fraction, int_if_whole
 from exactdice.engine.games.graph import CHANCE, END, PENDING, SUM, Graph
 from exactdice.engine.games.plays import Play
 from exactdice.engine.games.solving.means import find_means
@@ -148,7 +148,7 @@ class _EquationWriter(NamedTuple):
     def ending(self, law: Law) -> list[MathPiece]:
         if self.letter == "E":
             mean, _ = law.moments()
-            return [self.number(plain(mean))]
+            return [self.number(int_if_whole(mean))]
         if not isinstance(law, Counts):
             return [self.of("an endless roll")]
         terms = [self.times(fraction(law.ways[value], law.total), [self.value(value)]) for value in sorted(law.ways)]

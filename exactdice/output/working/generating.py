@@ -9,7 +9,7 @@ from exactdice.algebra.integers import choose, factorial
 from exactdice.algebra.rationals import fraction
 from exactdice.engine.counting import matching, sums, surjections
 from exactdice.engine.planning.methods import generating as plans
-from exactdice.engine.planning.methods.like_dice import Counting, LikeDice
+from exactdice.engine.planning.methods.like_dice import LikeDice, LikeDicePlan
 from exactdice.engine.planning.plans import finite
 from exactdice.output.document import MathPiece
 from exactdice.output.numbers import outcome_text
@@ -184,7 +184,7 @@ def distinct_tails(page: Page, plan: plans.DistinctTails, context: StepContext) 
     page.table(["k", "ways"], possible, lambda cut: [cut, rolls - plan.ways_to_reach(cut)])
 
 
-def markers(page: Page, plan: Counting, context: StepContext) -> None:
+def markers(page: Page, plan: LikeDicePlan, context: StepContext) -> None:
     count = plan.dice.count
     page.say_with_math(
         "Each face has the series of $exp(x)$, with a marker on the terms that make a set. The ways are "

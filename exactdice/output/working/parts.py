@@ -13,10 +13,10 @@ from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.operations import Different, Filter, Relabelled, Without
 from exactdice.engine.terms.played import Played
-from exactdice.engine.terms.recipes import Counting
+from exactdice.engine.terms.recipes import CountRecipe
 from exactdice.engine.terms.settings import Comparing
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import Total
-from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.symbol_statistics import Heap, Scoring, SortCount, SymbolCount
 from exactdice.engine.terms.terms import ONE, ZERO, Term
 from exactdice.output.numbers import shortened
@@ -96,13 +96,13 @@ def _function(term: functions.Simple, depth: int) -> str:
     match term:
         case values.Tupled():
             return f"({_listed(term.args, depth)})"
-        case values.Numeric() | values.Eventful():
+        case values.Numeric() | values.CheckedEvent():
             return operands[0]
         case values.MemberOf(setting=(index, _, _)):
             return f"(member {index + 1} of {operands[0]})"
         case values.Gathered():
             return " + ".join(f"{count} * {symbol.text!r}" for count, symbol in zip(operands, term.setting))
-        case values.Ranked(setting=(relation, _, _)):
+        case values.Compared(setting=(relation, _, _)):
             return f" {relation} ".join(operands)
         case functions.Chosen():
             return f"C({operands[0]}, {term.setting})"
@@ -212,7 +212,7 @@ def _pool(pool: pools.Pool, depth: int) -> str:
                 f"{as_written(old)} as {as_written(new)}" for old, new in islice(pool.table.items(), _CHANGES_LISTED)
             ]
             return f"({_written(pool.pool, depth)}, reading {', '.join(changes)}, ...)"
-        case Deferred(recipe=Counting(condition=wanted), held=[held]):
+        case Deferred(recipe=CountRecipe(condition=wanted), held=[held]):
             sign = wanted.sign if isinstance(wanted, Comparing) else ""
             bounds = _listed(list(dict.fromkeys(pool.deciding)), depth)
             return f"count({_written(held, depth)}, {sign}{bounds})"

@@ -14,10 +14,10 @@ from exactdice.language.syntax.nodes import Expression
 from exactdice.output.document import Heading
 from exactdice.output.numbers import outcome_text
 from exactdice.output.working.page import Page
-from exactdice.reference.chances import Chances, Failure
-from exactdice.reference.dice import taken_apart
+from exactdice.reference.chances import Chances, FailedRoll
+from exactdice.reference.dice import split_modifiers
 from exactdice.reference.enumerator import Enumerator
-from exactdice.reference.scopes import Held
+from exactdice.reference.scopes import NameValue
 from exactdice.reference.values import for_users
 
 _MOST_COMBINATIONS = 20_000  # Past so many, each pool is listed alone.
@@ -36,7 +36,7 @@ def _with_dice_named(question: Question, values: Mapping[str, Number]) -> tuple[
     pools: list[str] = []
 
     def rewritten(node: Expression, name: str = "") -> Expression:
-        if not isinstance(taken_apart(node).base, _LISTED):
+        if not isinstance(split_modifiers(node).base, _LISTED):
             return node.with_children(inside)
         name = name or f"{len(pools) + 1}: {phrase(question, values, node)}"
         pools.append(name)
@@ -58,7 +58,7 @@ def _with_dice_named(question: Question, values: Mapping[str, Number]) -> tuple[
 
 
 def _text(value: Any) -> str:
-    return "no value" if isinstance(value, Failure) else outcome_text(for_users(value))
+    return "no value" if isinstance(value, FailedRoll) else outcome_text(for_users(value))
 
 
 def set_out_rolls(page: Page, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
@@ -90,8 +90,8 @@ def _set_out_each(page: Page, listed: Mapping[str, Chances]) -> None:
     page.say("Each combination of these rolls has the product of their chances, and adds it to its own value.")
 
 
-def _roll(held: Held) -> Any:
-    return held.outcome if isinstance(held.outcome, Failure) else held.outcome.value
+def _roll(held: NameValue) -> Any:
+    return held.outcome if isinstance(held.outcome, FailedRoll) else held.outcome.value
 
 
 def _rows(enumerator: Enumerator, pools: Sequence[str]) -> list[_RollRow]:
@@ -126,7 +126,7 @@ def _set_out_together(page: Page, question: Question, pools: Sequence[str], rows
         return counted if is_event else [*counted, _text(row.value)]
 
     def failures_last(row: _RollRow) -> list[tuple[bool, Any]]:
-        return [(isinstance(roll, Failure), roll) for roll in row.rolls]
+        return [(isinstance(roll, FailedRoll), roll) for roll in row.rolls]
 
     page.say(" ".join(sentences))
     page.table(header, sorted(rows, key=failures_last), cells)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import assert_never
 
 from exactdice.engine.planning.joins import Comparison, Constant, Reused
-from exactdice.engine.planning.methods.like_dice import Counting
+from exactdice.engine.planning.methods.like_dice import LikeDicePlan
 from exactdice.engine.planning.plans import Identity, MomentRecord, Part, Plan, Record
 from exactdice.engine.terms.played import Played
 from exactdice.engine.terms.statistics import Kind
@@ -45,7 +45,7 @@ def _in_words(numbers: Sequence[int]) -> str:
 
 def _adds_up_the_event(plan: Plan) -> bool:
     """Whether the plan's own working arrives at the ways of a comparison, so that no table of classes is needed."""
-    if not isinstance(plan, Counting) or isinstance(plan.dice.statistic, Kind):
+    if not isinstance(plan, LikeDicePlan) or isinstance(plan.dice.statistic, Kind):
         return False
     return plan.method in ("partitions", "binomial")
 

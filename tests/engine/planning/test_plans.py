@@ -83,7 +83,7 @@ def test_a_plan_equals_brute_force_and_has_working(plan, question, method, rule,
 
 
 def test_every_plan_has_a_writer():
-    bases = {joins.Join, like_dice.Counting, like_dice.Tails, generating.KeptTotal}
+    bases = {joins.Join, like_dice.LikeDicePlan, like_dice.Tails, generating.KeptTotal}
     never_shown = {joins.Constant, joins.Failure}
     plans = Plan.__subclasses__()
     for plan in plans:

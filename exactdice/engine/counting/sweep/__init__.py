@@ -8,13 +8,13 @@ numbers of dice still to come (`packing`) or a total. `running` takes the states
 How many of two d3 show a 3? The first turn is the face 3, and the second is the faces 1 and 2, which are alike here:
 
 >>> from exactdice.engine.counting.sweep.circuit import Circuit
->>> from exactdice.engine.counting.sweep.program import Output, Program, Schedule
+>>> from exactdice.engine.counting.sweep.program import OutputGate, SweepProgram, Schedule
 >>> from exactdice.engine.counting.sweep.running import Sweep
 >>> from exactdice.engine.counting.sweep.sources import DiceSource, FaceClass
 >>> circuit = Circuit(descending=True)
 >>> dice = DiceSource([FaceClass(3, {3: 1}, joining=2), FaceClass(1, {1: 1, 2: 1}, joining=0)])
 >>> threes, others = dice.add_turn(circuit), dice.add_turn(circuit)
->>> program = Program(circuit, [threes, others], [Output(threes.input)])
+>>> program = SweepProgram(circuit, [threes, others], [OutputGate(threes.input)])
 >>> Sweep(Schedule(program, packed=[])).run().ways == {0: 4, 1: 4, 2: 1}
 True
 

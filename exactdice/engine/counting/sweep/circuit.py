@@ -8,25 +8,25 @@ from typing import Any
 
 from exactdice.algebra.counts import spacing
 from exactdice.algebra.ranges import Bound, Ranges, times
-from exactdice.algebra.rationals import Number, magnitude, plain
+from exactdice.algebra.rationals import Number, int_if_whole, magnitude
 from exactdice.engine.counting.sweep.gates import (
     Best,
     CallGate,
     ChoiceGate,
     Clamp,
     ConstantGate,
-    Failure,
     Gate,
     Input,
     Inside,
     Plus,
     Quotient,
     Scaled,
+    UndefinedValue,
 )
 from exactdice.errors import UndefinedError
 
 
-class Sum:
+class LinearForm:
     """offset + the sum of factor * gate. It becomes a gate only when it must, so that its parts can still cancel."""
 
     __slots__ = ("offset", "parts")
@@ -34,7 +34,7 @@ class Sum:
     def __init__(self, parts: dict[Gate, Number] | None = None, offset: Number = 0) -> None:
         self.parts, self.offset = parts or {}, offset
 
-    def include(self, other: "Sum", factor: Number = 1) -> None:
+    def include(self, other: "LinearForm", factor: Number = 1) -> None:
         """Add a multiple of another sum. A gate that may fail stays even where it cancels, so that it still fails."""
         parts = self.parts
         for gate, coefficient in other.parts.items():
@@ -45,21 +45,21 @@ class Sum:
                 parts.pop(gate, None)
         self.offset += factor * other.offset
 
-    def __sub__(self, other: "Sum") -> "Sum":
-        difference = Sum(dict(self.parts), self.offset)
+    def __sub__(self, other: "LinearForm") -> "LinearForm":
+        difference = LinearForm(dict(self.parts), self.offset)
         difference.include(other, -1)
         return difference
 
 
-def alone(gate: Gate) -> Sum:
+def alone(gate: Gate) -> LinearForm:
     """The sum that is just this gate."""
     if type(gate) is ConstantGate and gate.low == gate.high and gate.safe:
-        return Sum(None, gate.value)
-    return Sum({gate: 1})
+        return LinearForm(None, gate.value)
+    return LinearForm({gate: 1})
 
 
-def added(sums: Iterable[Sum]) -> Sum:
-    total = Sum()
+def added(sums: Iterable[LinearForm]) -> LinearForm:
+    total = LinearForm()
     for part in sums:
         total.include(part)
     return total
@@ -68,17 +68,17 @@ def added(sums: Iterable[Sum]) -> Sum:
 def _guarded(function: Callable[..., Any], *values: Any) -> Any:
     """Call a function. A Failure among its arguments is handed on, and an UndefinedError becomes one."""
     for value in values:
-        if type(value) is Failure:
+        if type(value) is UndefinedValue:
             return value
     try:
         return function(*values)
     except UndefinedError as error:
-        return Failure(str(error))
+        return UndefinedValue(str(error))
 
 
 def _chosen(event: Any, yes: Any, no: Any) -> Any:
     """The rule of a ChoiceGate, for an event that may be a Failure."""
-    if type(event) is Failure:
+    if type(event) is UndefinedValue:
         return event
     return yes if event > 0 else no
 
@@ -136,7 +136,7 @@ class Circuit:
             return self.constant(function(*known))
         return self._gate(CallGate, function, tuple(args), whole, safe)
 
-    def sum_of(self, gates: Iterable[Gate], offset: Number = 0) -> Sum:
+    def sum_of(self, gates: Iterable[Gate], offset: Number = 0) -> LinearForm:
         total = added(map(alone, gates))
         total.offset += offset
         return total
@@ -144,11 +144,11 @@ class Circuit:
     def plus(self, left: Gate, right: Gate) -> Gate:
         return self._gate(Plus, left, right, False)
 
-    def total(self, form: Sum, span: Bound = inf) -> Gate:
+    def total(self, form: LinearForm, span: Bound = inf) -> Gate:
         """The gate of a sum. `span` is how far apart its values can lie, if that is known."""
         parts = form.parts
         if not parts:
-            return self.constant(plain(form.offset))
+            return self.constant(int_if_whole(form.offset))
         gates = sorted(parts, key=_turn_order) if len(parts) > 1 else list(parts)
         first = gates[0]
         if len(gates) == 1 and parts[first] == 1 and not form.offset:
@@ -167,11 +167,11 @@ class Circuit:
             unscaled = self._accumulated([(parts[gate] // scale, gate) for gate in gates], span)
         if scale == 1 and not form.offset:
             return unscaled
-        return self._gate(Scaled, unscaled, plain(scale), plain(form.offset))
+        return self._gate(Scaled, unscaled, int_if_whole(scale), int_if_whole(form.offset))
 
-    def _unsafe_total(self, form: Sum) -> Gate:
+    def _unsafe_total(self, form: LinearForm) -> Gate:
         """A sum with parts that may fail. Those are added last, by calls that hand a Failure on."""
-        total = self.total(Sum({gate: factor for gate, factor in form.parts.items() if gate.safe}, form.offset))
+        total = self.total(LinearForm({gate: factor for gate, factor in form.parts.items() if gate.safe}, form.offset))
         for gate in sorted(form.parts, key=_by_turn):
             if not gate.safe:
                 step = partial(_with_multiple, form.parts[gate])
@@ -221,10 +221,10 @@ class Circuit:
             return gate
         return self._gate(Clamp, gate, least, most)
 
-    def at_least_zero(self, form: Sum) -> Gate:
+    def at_least_zero(self, form: LinearForm) -> Gate:
         return self.clamp(self.total(form), 0, inf)
 
-    def at_most_one(self, form: Sum) -> Gate:
+    def at_most_one(self, form: LinearForm) -> Gate:
         return self.clamp(self.total(form), -inf, 1)
 
     def quotient(self, gate: Gate, divisor: int) -> Gate:
@@ -270,7 +270,7 @@ class Circuit:
             return gate
         return self._gate(Inside, gate, ranges)
 
-    def only_if(self, event: Sum, gate: Gate) -> Gate:
+    def only_if(self, event: LinearForm, gate: Gate) -> Gate:
         """The gate where the event, which is 1 or 0, holds; and otherwise 0."""
         nothing = self.constant(0)
         if event.offset == 1 and list(event.parts.values()) == [-1]:

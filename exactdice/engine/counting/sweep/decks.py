@@ -5,10 +5,10 @@ from math import lgamma, log
 
 from exactdice.algebra.integers import choose
 from exactdice.engine.counting.sweep.circuit import Circuit
-from exactdice.engine.counting.sweep.sources import FaceClass, FaceTurn, Source, TurnMoves
+from exactdice.engine.counting.sweep.sources import FaceClass, FaceTurn, ItemSource, TurnMoves
 
 
-class HandSource(Source):
+class HandSource(ItemSource):
     """A hand from what the earlier hands have left. They have the same classes, and take each turn before it."""
 
     def __init__(self, classes: Sequence[FaceClass], earlier: "Sequence[HandSource]") -> None:

@@ -15,7 +15,7 @@ _COUNTLESS = 1e30  # Estimates of the number of values stop here.
 ANYTHING: Interval = (-inf, inf)
 
 
-class Failure(NamedTuple):
+class UndefinedValue(NamedTuple):
     """The value of a gate that has none. It is an error only if it reaches an output."""
 
     message: str
@@ -75,7 +75,7 @@ class Gate:
     def take_only(self, values: Column) -> None:
         """Take note that these are all its values."""
         kinds = set(map(type, values))
-        self.safe = Failure not in kinds
+        self.safe = UndefinedValue not in kinds
         if kinds <= {int, Fraction}:
             self.whole = Fraction not in kinds
             self.bound(min(values), max(values), len(set(values)))
@@ -114,7 +114,7 @@ class ConstantGate(Gate):
         if isinstance(value, int | Fraction):
             self.low = self.high = value
             self.whole = isinstance(value, int)
-        self.safe = not isinstance(value, Failure)
+        self.safe = not isinstance(value, UndefinedValue)
 
     def interval(self, *intervals: Interval) -> Interval:
         return self.low, self.high

@@ -14,10 +14,10 @@ from operator import and_, floordiv, mul, rshift
 
 from exactdice.algebra.integers import big, choose, powers, unpack
 from exactdice.engine.counting.sweep.decks import HandTurn
-from exactdice.engine.counting.sweep.sources import DiceSource, FaceTurn, Source
+from exactdice.engine.counting.sweep.sources import DiceSource, FaceTurn, ItemSource
 
 
-def entry_bits(source: Source) -> float:
+def entry_bits(source: ItemSource) -> float:
     """With u of n dice used, an entry is at most W**u n! / u!, which is greatest at u = W."""
     if not isinstance(source, DiceSource):
         return source.bits()  # Only hands that can be completed are counted, so no entry passes the total.
@@ -25,21 +25,21 @@ def entry_bits(source: Source) -> float:
     return used * log2(source.weight) + (lgamma(source.count + 1) - lgamma(used + 1)) / log(2) + 1
 
 
-def last_turn_of(source: Source) -> int:
+def last_turn_of(source: ItemSource) -> int:
     last = source.turns[-1]
     return last.input.turn
 
 
-def vector_bits(sources: Sequence[Source], other_bits: float) -> float:
+def vector_bits(sources: Sequence[ItemSource], other_bits: float) -> float:
     """About the length of one state's vector."""
     return (other_bits + sum(map(entry_bits, sources))) * prod([source.count + 1.0 for source in sources])
 
 
-def axes_for(sources: Sequence[Source], other_bits: float) -> dict[Source, "DiceAxis"]:
+def axes_for(sources: Sequence[ItemSource], other_bits: float) -> dict[ItemSource, "DiceAxis"]:
     """`other_bits` is the size of the ways of all that is not packed."""
     stride = int(other_bits + sum(map(entry_bits, sources))) + 2
     length = stride * prod([source.count + 1 for source in sources])
-    axes: dict[Source, DiceAxis] = {}
+    axes: dict[ItemSource, DiceAxis] = {}
     # The source that ends first is the outermost, so that the integers then shrink.
     for source in sorted(sources, key=last_turn_of, reverse=True):
         axes[source] = DiceAxis(source.count, stride, length)

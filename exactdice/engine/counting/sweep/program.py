@@ -7,10 +7,10 @@ from typing import NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.ranges import Bound
 from exactdice.engine.counting.sweep import packing
-from exactdice.engine.counting.sweep.circuit import Circuit, Sum
+from exactdice.engine.counting.sweep.circuit import Circuit, LinearForm
 from exactdice.engine.counting.sweep.decks import HandSource
 from exactdice.engine.counting.sweep.gates import CallGate, Gate
-from exactdice.engine.counting.sweep.sources import DiceSource, DiceTurn, FaceTurn, ListedTurn, Source, Turn
+from exactdice.engine.counting.sweep.sources import DiceSource, DiceTurn, FaceTurn, ItemSource, ListedTurn, Turn
 
 # Seconds for one move, apart from the arithmetic on its ways.
 _MOVE = 2e-7  # To add its ways to those of the new state.
@@ -25,7 +25,7 @@ _SHARE_POSSIBLE = 0.6  # The share of the numbers of dice that can show a face, 
 _MOST_STATES = 1e60  # Estimates of the number of states stop here.
 
 
-class Output(NamedTuple):
+class OutputGate(NamedTuple):
     """A gate whose law is wanted, with the window of values that must be told apart."""
 
     gate: Gate
@@ -39,18 +39,18 @@ class TotalTurn(Turn):
     At each earlier turn the total gains something, and the ways move up by that many slots.
     """
 
-    def __init__(self, circuit: Circuit, total: Sum, values: int) -> None:
+    def __init__(self, circuit: Circuit, total: LinearForm, values: int) -> None:
         """The total is a whole number from 0 to just below `values`. It is `start` plus the input."""
-        by_turn: dict[int, Sum] = {}
+        by_turn: dict[int, LinearForm] = {}
         for gate, factor in total.parts.items():
-            by_turn.setdefault(gate.turn, Sum()).parts[gate] = factor
+            by_turn.setdefault(gate.turn, LinearForm()).parts[gate] = factor
         self.start = int(total.offset)
         self.gains: dict[int, Gate] = {}
         for number, gain in by_turn.items():
             # A polynomial can only move up, so the least gain is counted in advance.
             least = int(circuit.total(gain).low)
             self.start += least
-            self.gains[number] = circuit.total(Sum(gain.parts, -least))
+            self.gains[number] = circuit.total(LinearForm(gain.parts, -least))
         self.slots = values - self.start
         self.values = range(self.slots)
         self.input = circuit.input(max(-self.start, 0), self.slots - 1, True)
@@ -59,10 +59,10 @@ class TotalTurn(Turn):
         return self.input.size / 2
 
 
-class Program:
+class SweepProgram:
     """The gates that the outputs need, each with its window."""
 
-    def __init__(self, circuit: Circuit, turns: Sequence[Turn], outputs: Sequence[Output]) -> None:
+    def __init__(self, circuit: Circuit, turns: Sequence[Turn], outputs: Sequence[OutputGate]) -> None:
         self.turns, self.outputs = turns, [output.gate for output in outputs]
         self.sources = list(dict.fromkeys([turn.source for turn in turns if isinstance(turn, FaceTurn)]))
         self.carried = next((turn for turn in turns if isinstance(turn, TotalTurn)), None)
@@ -87,7 +87,7 @@ class Program:
         self.source_bits = {source: source.bits() for source in self.sources}
         self.bits = sum(self.source_bits.values()) + sum([law.bits for law in listed]) + 1
 
-    def _dice_that_matter(self, source: Source) -> int:
+    def _dice_that_matter(self, source: ItemSource) -> int:
         """Where the rule sees only the running number of dice used, and only up to some ceiling: that ceiling."""
         if type(source) is not DiceSource or any(turn.extras for turn in source.turns):
             return source.count
@@ -105,7 +105,7 @@ class Program:
             return 1
         return int(-(-ceiling // 1))  # Rounded up.
 
-    def packable(self) -> list[Source]:
+    def packable(self) -> list[ItemSource]:
         """The sources whose dice left are not in the state anyway."""
         if self.carried:
             return []
@@ -118,7 +118,7 @@ class Program:
         return [source for source in alone if len(source.turns) > 2 and not _state_counts_dice(source)]
 
 
-def _state_counts_dice(source: Source) -> bool:
+def _state_counts_dice(source: ItemSource) -> bool:
     """Whether the state holds most values of the number of dice used, so that packing them would save nothing."""
     if source.matters < source.count:
         return True
@@ -161,7 +161,7 @@ class Stage(NamedTuple):
 class Schedule:
     """A program, with some of its sources packed."""
 
-    def __init__(self, program: Program, packed: Sequence[Source]) -> None:
+    def __init__(self, program: SweepProgram, packed: Sequence[ItemSource]) -> None:
         self.program, self.packed = program, packed
         self.other_bits = program.bits - sum([program.source_bits[source] for source in packed])
         # The gates on which the ways of a later turn depend, with the last such turn.

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import big, unpack
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.engine.counting.sweep import forgetting, packing
-from exactdice.engine.counting.sweep.gates import ANYTHING, Column, ConstantGate, Failure, Gate, clamped
+from exactdice.engine.counting.sweep.gates import ANYTHING, Column, ConstantGate, Gate, UndefinedValue, clamped
 from exactdice.engine.counting.sweep.program import Schedule, Stage, TotalTurn
-from exactdice.engine.counting.sweep.sources import FaceTurn, ListedTurn, Source, Turn, TurnMoves
+from exactdice.engine.counting.sweep.sources import FaceTurn, ItemSource, ListedTurn, Turn, TurnMoves
 from exactdice.errors import UndefinedError
 
 # Prices.
@@ -111,7 +111,7 @@ class Sweep:
     def __init__(self, schedule: Schedule) -> None:
         self.program, self.stages = schedule.program, schedule.stages
         limits.spend(limits.reducing(self.program.bits), max(stage.bits for stage in self.stages))
-        self.axes: dict[Source, packing.DiceAxis] = {}
+        self.axes: dict[ItemSource, packing.DiceAxis] = {}
         if schedule.packed:
             self.axes = packing.axes_for(schedule.packed, schedule.other_bits)
         self.counters = list(schedule.counters)
@@ -152,10 +152,10 @@ class Sweep:
             column = _worked_out(gate, layer)
             if not gate.safe:
                 for value in column:
-                    if type(value) is Failure:
+                    if type(value) is UndefinedValue:
                         raise UndefinedError(value.message)
             if not gate.whole:
-                column = [plain(value) if type(value) is Fraction else value for value in column]
+                column = [int_if_whole(value) if type(value) is Fraction else value for value in column]
             columns.append(column)
         return Counts(_gather({}, _states_of(columns), layer.ways), self.total)
 

@@ -53,7 +53,7 @@ class FaceClass(NamedTuple):
     joining: int  # The dice that could show no earlier class, and can show this one.
 
 
-class Source:
+class ItemSource:
     """So many items, such as dice or cards, each of which shows one class of faces."""
 
     def __init__(self, classes: Sequence[FaceClass]) -> None:
@@ -83,7 +83,7 @@ class Source:
 class FaceTurn(Turn):
     """The input is the number of a source's items that show one class of faces."""
 
-    def __init__(self, circuit: Circuit, source: Source, faces: FaceClass, most: float = inf) -> None:
+    def __init__(self, circuit: Circuit, source: ItemSource, faces: FaceClass, most: float = inf) -> None:
         before = source.turns[-1] if source.turns else None
         weight_left, present_before = source.weight, 0
         if before:
@@ -104,7 +104,7 @@ class FaceTurn(Turn):
             self.used.bound(0, self.present)
 
 
-class DiceSource(Source):
+class DiceSource(ItemSource):
     """Dice that are alike on every face that they have in common.
 
     Smaller dice join the larger ones when the sweep reaches their first face: d12s, d8s and d6s are one source that

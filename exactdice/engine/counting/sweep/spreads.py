@@ -7,39 +7,39 @@ from operator import ne
 from typing import Any
 
 from exactdice.algebra.rationals import Number
-from exactdice.engine.counting.sweep.circuit import Circuit, Sum, added, alone
+from exactdice.engine.counting.sweep.circuit import Circuit, LinearForm, added, alone
 from exactdice.engine.counting.sweep.gates import Gate
-from exactdice.engine.counting.sweep.sources import Source
+from exactdice.engine.counting.sweep.sources import ItemSource
 
 
 class Spread:
     """A subclass gives `count` or `reaching`, and the other follows. Neither result may be changed."""
 
     faces: Sequence[Any]  # Rising. One may stand for several that the rule cannot tell apart.
-    size: Sum
+    size: LinearForm
     members: "Sequence[Spread]" = ()
     by_rank = False  # `reaching` is the cheaper of the two.
 
     def __init__(self, circuit: Circuit, faces: Sequence[Any]) -> None:
         self.circuit, self.faces = circuit, faces
-        self._reached: dict[int, Sum] = {}
+        self._reached: dict[int, LinearForm] = {}
 
-    def count(self, place: int) -> Sum:
+    def count(self, place: int) -> LinearForm:
         """The dice that show the face at this place."""
         return self.at_least(place) - self.at_least(place + 1)
 
-    def reaching(self, place: int) -> Sum:
+    def reaching(self, place: int) -> LinearForm:
         """The dice that show the face at this place or a higher one, for a place after the first."""
         if self.circuit.descending:
             return added(map(self.count, range(place, len(self.faces))))
         return self.size - added(map(self.count, range(place)))
 
-    def at_least(self, place: int) -> Sum:
+    def at_least(self, place: int) -> LinearForm:
         """As `reaching`, for any place, and worked out once."""
         if place <= 0:
             return self.size
         if place >= len(self.faces):
-            return Sum()
+            return LinearForm()
         if place not in self._reached:
             self._reached[place] = self.reaching(place)
         return self._reached[place]
@@ -47,12 +47,12 @@ class Spread:
     def place_of(self, face: Any) -> int:
         return bisect_left(self.faces, face)
 
-    def showing(self, face: Any) -> Sum:
+    def showing(self, face: Any) -> LinearForm:
         """The dice that show a face, which need not be among the pool's."""
         place = self.place_of(face)
         if place < len(self.faces) and self.faces[place] == face:
             return self.count(place)
-        return Sum()
+        return LinearForm()
 
     def in_order(self) -> range:
         """The places, as the sweep meets them."""
@@ -74,26 +74,26 @@ class Spread:
     def relabelled(self, table: Mapping[Any, Any]) -> "Spread":
         return RelabelledSpread(self, table)
 
-    def face_by_face(self, change: Callable[[Any, Sum], Gate]) -> "Spread":
+    def face_by_face(self, change: Callable[[Any, LinearForm], Gate]) -> "Spread":
         return RecountedSpread(self, change)
 
-    def scored(self, scores: Sequence[Number]) -> Sum:
+    def scored(self, scores: Sequence[Number]) -> LinearForm:
         """The sum over the dice of a score for each face."""
         if not scores:
-            return Sum()
+            return LinearForm()
         if self.by_rank:
             return self.scored_by_rank(scores)
         # Where the number of dice is known, each gets the usual score in advance, and only the differences are swept.
         usual = _usual(scores) if not self.size.parts else 0
-        total = Sum(None, usual * self.size.offset)
+        total = LinearForm(None, usual * self.size.offset)
         for place, score in enumerate(scores):
             if score != usual:
                 total.include(self.count(place), score - usual)
         return total
 
-    def scored_by_rank(self, scores: Sequence[Number]) -> Sum:
+    def scored_by_rank(self, scores: Sequence[Number]) -> LinearForm:
         """Every die has the lowest face's score, and each die that reaches a further face has the step to its score."""
-        total = Sum()
+        total = LinearForm()
         total.include(self.size, scores[0])
         for place in compress(range(1, len(scores)), map(ne, scores, scores[1:])):
             total.include(self.at_least(place), scores[place] - scores[place - 1])
@@ -116,29 +116,29 @@ def _usual(scores: Sequence[Number]) -> Number:
     return last if from_last > from_first else first
 
 
-class Rolling(Spread):
+class SourceSpread(Spread):
     """The dice of one source."""
 
-    def __init__(self, circuit: Circuit, source: Source) -> None:
+    def __init__(self, circuit: Circuit, source: ItemSource) -> None:
         self.turns = source.turns[::-1] if circuit.descending else source.turns
         super().__init__(circuit, [turn.faces.face for turn in self.turns])
-        self.size = Sum(None, source.count)
+        self.size = LinearForm(None, source.count)
 
-    def count(self, place: int) -> Sum:
+    def count(self, place: int) -> LinearForm:
         return alone(self.turns[place].input) if len(self.turns) > 1 else self.size
 
-    def reaching(self, place: int) -> Sum:
+    def reaching(self, place: int) -> LinearForm:
         if self.circuit.descending:
             return alone(self.turns[place].used)
         return self.size - alone(self.turns[place - 1].used)
 
 
-class Lying(Spread):
+class KnownSpread(Spread):
     """Dice that are known to show one face; or no dice, and no face."""
 
     def __init__(self, circuit: Circuit, faces: Sequence[Any], count: int) -> None:
         super().__init__(circuit, faces)
-        self.size = Sum(None, count)
+        self.size = LinearForm(None, count)
 
 
 class UnionSpread(Spread):
@@ -149,13 +149,13 @@ class UnionSpread(Spread):
         self.members = members
         self.size = added([member.size for member in members])
 
-    def count(self, place: int) -> Sum:
+    def count(self, place: int) -> LinearForm:
         return added([member.showing(self.faces[place]) for member in self.members])
 
-    def reaching(self, place: int) -> Sum:
+    def reaching(self, place: int) -> LinearForm:
         return added([member.at_least(member.place_of(self.faces[place])) for member in self.members])
 
-    def scored(self, scores: Sequence[Number]) -> Sum:
+    def scored(self, scores: Sequence[Number]) -> LinearForm:
         score_of = dict(zip(self.faces, scores))
         return added([member.scored([score_of[face] for face in member.faces]) for member in self.members])
 
@@ -170,13 +170,13 @@ class KeptSpread(Spread):
         self.inner, self.from_top, self.skip, self.stop = inner, from_top, skip, stop
         self.size = self._kept_of(inner.size)
 
-    def _kept_of(self, first: Sum) -> Sum:
+    def _kept_of(self, first: LinearForm) -> LinearForm:
         """How many of the first so many dice are kept."""
         kept = alone(self.circuit.clamp(self.circuit.total(first), self.skip, self.stop))
         kept.offset -= self.skip
         return kept
 
-    def reaching(self, place: int) -> Sum:
+    def reaching(self, place: int) -> LinearForm:
         above = self.inner.at_least(place)
         if self.from_top:
             return self._kept_of(above)
@@ -196,10 +196,10 @@ class RelabelledSpread(Spread):
         places = [place for origins in self.origins.values() for place in origins]
         self.size = inner.size if len(places) == len(inner.faces) else added(map(inner.count, places))
 
-    def count(self, place: int) -> Sum:
+    def count(self, place: int) -> LinearForm:
         return added(map(self.inner.count, self.origins[self.faces[place]]))
 
-    def scored(self, scores: Sequence[Number]) -> Sum:
+    def scored(self, scores: Sequence[Number]) -> LinearForm:
         inner_scores: list[Number] = [0] * len(self.inner.faces)
         for face, score in zip(self.faces, scores):
             for place in self.origins[face]:
@@ -210,10 +210,10 @@ class RelabelledSpread(Spread):
 class RecountedSpread(Spread):
     """The dice on each face follow from the face and from the dice that the inner pool has on it."""
 
-    def __init__(self, inner: Spread, change: Callable[[Any, Sum], Gate]) -> None:
+    def __init__(self, inner: Spread, change: Callable[[Any, LinearForm], Gate]) -> None:
         super().__init__(inner.circuit, inner.faces)
         self.counts = [alone(change(face, inner.count(place))) for place, face in enumerate(inner.faces)]
         self.size = added(self.counts)
 
-    def count(self, place: int) -> Sum:
+    def count(self, place: int) -> LinearForm:
         return self.counts[place]

@@ -15,9 +15,9 @@ from exactdice.engine.lowering.operations import applied
 from exactdice.engine.terms import pools
 from exactdice.engine.terms.known_pools import KnownPool, cards_of, subsets_of
 from exactdice.engine.terms.played import explored
-from exactdice.engine.terms.recipes import Rolling, WrittenDie
+from exactdice.engine.terms.recipes import DiceRecipe, WrittenDie
+from exactdice.engine.terms.statistic_terms import stat
 from exactdice.engine.terms.statistics import SortedRoll
-from exactdice.engine.terms.stats import stat
 from exactdice.engine.terms.terms import Const, Fail, Term
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.language.core import forms
@@ -28,7 +28,7 @@ _LEAF_SECONDS = 4e-5
 _HAND_SECONDS = 3e-6  # To list one hand.
 
 # The law of a term with free parameters, given the recipes of its written dice. Its ways may be expressions.
-Weigh = Callable[[Term, Mapping[int, Rolling]], Law]
+Weigh = Callable[[Term, Mapping[int, DiceRecipe]], Law]
 Values = tuple[Any, ...]
 
 
@@ -74,7 +74,7 @@ class Leaves:
         (value,) = law.ways
         return value
 
-    def law_of(self, meaning: Meaning, written: Mapping[int, Rolling], form: Form) -> Law:
+    def law_of(self, meaning: Meaning, written: Mapping[int, DiceRecipe], form: Form) -> Law:
         term, die = meaning
         if type(term) is Const:
             return certain(term.value)
@@ -110,7 +110,7 @@ class Leaf:
         self.laws: Memo[Values, Law] = Memo(self.law)
         self.sizes: Memo[Values, float] = Memo(self._size)
 
-    def _lowered(self, values: Values) -> tuple[Meaning, Mapping[int, Rolling]]:
+    def _lowered(self, values: Values) -> tuple[Meaning, Mapping[int, DiceRecipe]]:
         limits.spend(_LEAF_SECONDS)
         context = self.leaves.context.within(dict(zip(self.variables, map(meaning_of, values))), Bits())
         term, die = context.meaning(self.form)

@@ -14,7 +14,7 @@ from typing import Any, NamedTuple, Protocol
 from exactdice import limits
 from exactdice.algebra.counts import Counts, certain
 from exactdice.algebra.laws import Law
-from exactdice.algebra.rationals import plain
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.engine.games.evaluation import columns, probes, rewriting
 from exactdice.engine.games.evaluation.columns import Branch, Column, Evaluator, Numbers, Rows, column_of, keys_of, tidy
 from exactdice.engine.games.evaluation.leaves import Leaf, Leaves
@@ -277,7 +277,7 @@ class Moves:
                 offsets, parts, factors = [0] * size, [list(map(ends_of, offsets)), *parts], [1, *signs]
             nodes = rows[NODE]
             graph.set_moves(SUM, nodes, repeat(len(parts)), chain.from_iterable(zip(*parts)), factors * size, repeat(1))
-            graph.offsets.update(zip(nodes, map(plain, offsets)))
+            graph.offsets.update(zip(nodes, map(int_if_whole, offsets)))
             graph.places.update(zip(nodes, repeat(place)))
             return nodes
 
@@ -309,7 +309,7 @@ class Moves:
         factors_of, parts_of = self.values.of(factor), self.of(game, position.inside())
 
         def by_number(rows: Rows, size: int) -> Column:
-            factors = map(plain, factors_of(rows, size))
+            factors = map(int_if_whole, factors_of(rows, size))
             return self._set_sums(form, rows[NODE], repeat(1), parts_of(rows, size), factors)
 
         def by_symbols() -> Evaluator:

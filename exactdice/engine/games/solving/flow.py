@@ -11,7 +11,7 @@ from exactdice.algebra import counts, endless, equations, polynomial
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import ratio, unpack, whole_multiple
 from exactdice.algebra.laws import Law
-from exactdice.algebra.rationals import Number, plain
+from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.engine.games.graph import END, Graph
 from exactdice.engine.games.solving import loops
 from exactdice.engine.games.solving.joining import is_numeric
@@ -179,7 +179,7 @@ class _RunningTotal:
         for end, (ways, low) in self.packed.items():
             slots = unpack(ways, self.width)
             reaching[end] = sum(slots)
-            so_far = counts.from_coefficients(slots, plain(low * self.unit), self.unit, reaching[end])
+            so_far = counts.from_coefficients(slots, int_if_whole(low * self.unit), self.unit, reaching[end])
             laws[end] = endless.convolve(so_far, graph.laws[end])
         return law_of_ends(laws, reaching, self.ways_in_all)
 

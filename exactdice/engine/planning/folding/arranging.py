@@ -5,21 +5,21 @@ from math import inf
 from typing import Any
 
 from exactdice import costs, limits
-from exactdice.engine.counting.sweep.program import Output, Program, Schedule
+from exactdice.engine.counting.sweep.program import OutputGate, Schedule, SweepProgram
 from exactdice.engine.planning.folding.compiling import RuleCompiler
 from exactdice.engine.planning.folding.probe_gates import Arrangement
 from exactdice.engine.planning.folding.probes import Duel, Rivalry
-from exactdice.engine.planning.folding.survey import Listed, Survey
+from exactdice.engine.planning.folding.survey import ListedTerms, Survey
 from exactdice.engine.planning.plans import Cuts
 from exactdice.engine.terms.terms import Term
 
 _GATE_SECONDS = 8e-6  # To compile one gate.
 _TURN_SECONDS = 4e-5  # To compile one turn.
-_SPELLINGS_WORTH = 5  # Another arrangement is tried while the sweep costs so many times all the compiling so far.
+_COMPILINGS_WORTH = 5  # Another arrangement is tried while the sweep costs so many times all the compiling so far.
 _MOST_CARRIED = 3  # With more sums than this, carrying them all is not tried.
 
 
-def schedule_for(outputs: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence[Listed] = ()) -> Schedule:
+def schedule_for(outputs: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence[ListedTerms] = ()) -> Schedule:
     """The cheapest sweep for the joint law of some terms, each as far as its cuts tell values apart.
 
     The terms must be made of probes and of the listed terms alone. The search is greedy: it changes one choice at a
@@ -31,7 +31,7 @@ def schedule_for(outputs: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence
     best = _cheapest(survey, cuts, chosen)
     tried = {chosen}
     for change in _changes(survey, totals):
-        if best.seconds < _SPELLINGS_WORTH * len(tried) * _compiling_seconds(best.program):
+        if best.seconds < _COMPILINGS_WORTH * len(tried) * _compiling_seconds(best.program):
             break
         other = chosen._replace(**change)
         if other not in tried:
@@ -84,7 +84,7 @@ def _price(schedule: Schedule) -> float:
     return schedule.seconds + schedule.memory * costs.SECONDS_PER_BYTE
 
 
-def _compiling_seconds(program: Program) -> float:
+def _compiling_seconds(program: SweepProgram) -> float:
     return len(program.gates) * _GATE_SECONDS + len(program.turns) * _TURN_SECONDS
 
 
@@ -96,13 +96,13 @@ def _cheapest(survey: Survey, cuts: Sequence[Cuts], arrangement: Arrangement) ->
         gate = compiler.gate(term)
         if term_cuts:
             # All values below the first cut are alike, and so are all from the last cut up.
-            outputs.append(Output(gate, term_cuts[0] - 1, term_cuts[-1]))
+            outputs.append(OutputGate(gate, term_cuts[0] - 1, term_cuts[-1]))
         else:
-            outputs.append(Output(gate))
-    program = Program(compiler.circuit, compiler.turns, outputs)
+            outputs.append(OutputGate(gate))
+    program = SweepProgram(compiler.circuit, compiler.turns, outputs)
     limits.spend(_compiling_seconds(program))
     packable = program.packable()
     packed = Schedule(program, packable)
-    if not packable or packed.seconds < _SPELLINGS_WORTH * _compiling_seconds(program):
+    if not packable or packed.seconds < _COMPILINGS_WORTH * _compiling_seconds(program):
         return packed
     return min(packed, Schedule(program, []), key=_price)

@@ -10,8 +10,8 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import spacing
-from exactdice.algebra.rationals import Number, plain
-from exactdice.engine.counting.sweep.circuit import Sum, alone
+from exactdice.algebra.rationals import Number, int_if_whole
+from exactdice.engine.counting.sweep.circuit import LinearForm, alone
 from exactdice.engine.counting.sweep.program import TotalTurn
 from exactdice.engine.planning.folding.probe_gates import ProbeGates
 from exactdice.engine.planning.folding.probes import Measure
@@ -26,7 +26,7 @@ class _Digit(NamedTuple):
     """A sum is `low` + `unit` * its digit. The digit is `rest`, plus the scores of the dice."""
 
     scores: Scores
-    rest: Sum
+    rest: LinearForm
     low: Number
     unit: Number
     radix: int
@@ -42,11 +42,11 @@ def _digit_of(gates: ProbeGates, total: Term) -> _Digit:
     # The sum where every die has its least score, and every gate is 0.
     origin = constant + rest.offset + sum([score * gates.sources[dice].count for dice, score in least.items()])
     below = int((origin - total.low) // unit)  # The whole steps from the lowest value that the sum can have.
-    low = plain(origin - below * unit)
+    low = int_if_whole(origin - below * unit)
     scaled_scores: Scores = {}
     for dice, table in scores.items():
         scaled_scores[dice] = {face: (score - least[dice]) // unit for face, score in table.items()}
-    scaled_rest = Sum({gate: factor // unit for gate, factor in rest.parts.items()}, below)
+    scaled_rest = LinearForm({gate: factor // unit for gate, factor in rest.parts.items()}, below)
     return _Digit(scaled_scores, scaled_rest, low, unit, radix=int((total.high - low) // unit) + 1)
 
 
@@ -74,11 +74,11 @@ def _scores_in(gates: ProbeGates, total: Term) -> tuple[Scores, Number, list[tup
     return scores, constant, others
 
 
-def carry(gates: ProbeGates, totals: Sequence[Term]) -> tuple[TotalTurn, dict[Term, Sum]]:
+def carry(gates: ProbeGates, totals: Sequence[Term]) -> tuple[TotalTurn, dict[Term, LinearForm]]:
     """The turn at which the carried number is read, and each sum in terms of it."""
     circuit = gates.circuit
     digits = [_digit_of(gates, total) for total in totals]
-    number, scores, stride = Sum(), Scores(), 1
+    number, scores, stride = LinearForm(), Scores(), 1
     for digit in digits:
         number.include(digit.rest, stride)
         for dice, table in digit.scores.items():
@@ -92,18 +92,18 @@ def carry(gates: ProbeGates, totals: Sequence[Term]) -> tuple[TotalTurn, dict[Te
     values, stride = {}, 1
     for total, digit in zip(totals, digits):
         if len(digits) == 1:
-            read = Sum({turn.input: 1}, turn.start)
+            read = LinearForm({turn.input: 1}, turn.start)
         else:
             gate = circuit.call(partial(_digit_at, turn.start, stride, digit.radix), [turn.input], whole=True)
             gate.bound(0, digit.radix - 1)
             read = alone(gate)
-        values[total] = Sum(None, digit.low)
+        values[total] = LinearForm(None, digit.low)
         values[total].include(read, digit.unit)
         stride *= digit.radix
     return turn, values
 
 
-def _by_classes(gates: ProbeGates, dice: Pool, scores: dict[Any, Number]) -> Sum:
+def _by_classes(gates: ProbeGates, dice: Pool, scores: dict[Any, Number]) -> LinearForm:
     """What the lowest score of each class of faces adds. What a face adds beyond that goes into its turn's weight."""
     lowest = {}
     for turn in gates.sources[dice].turns:
@@ -118,7 +118,7 @@ def _by_classes(gates: ProbeGates, dice: Pool, scores: dict[Any, Number]) -> Sum
         # Each die first counts as the next class, and rises as that falls. So early polynomials are short, and the
         # gain depends only on the dice used, which lets a state move once a turn and not once a branch.
         return spread.scored_by_rank(rising)
-    total = Sum()
+    total = LinearForm()
     for place, score in enumerate(rising):
         total.include(spread.count(place), score)
     return total

@@ -6,13 +6,13 @@ from operator import itemgetter, mul
 
 from exactdice.algebra.ranges import compared, product_bounds
 from exactdice.algebra.rationals import Number
-from exactdice.engine.counting.sweep.circuit import Sum, alone
-from exactdice.engine.counting.sweep.gates import Failure, Gate
+from exactdice.engine.counting.sweep.circuit import LinearForm, alone
+from exactdice.engine.counting.sweep.gates import Gate, UndefinedValue
 from exactdice.engine.counting.sweep.sources import ListedTurn
 from exactdice.engine.planning.folding import carrying
 from exactdice.engine.planning.folding.probe_gates import Arrangement, ProbeGates
 from exactdice.engine.planning.folding.probes import Duel
-from exactdice.engine.planning.folding.survey import Listed, Survey, adds_up
+from exactdice.engine.planning.folding.survey import ListedTerms, Survey, adds_up
 from exactdice.engine.terms.functions import Apply, Floor, Product
 from exactdice.engine.terms.terms import ONE, ZERO, Const, Extreme, Fail, If, Linear, Named, Term, Test
 from exactdice.engine.terms.values import BestTuple
@@ -26,16 +26,16 @@ class RuleCompiler:
         self.probes = ProbeGates(survey, arrangement)
         self.circuit = self.probes.circuit
         self.turns = list(self.probes.turns)
-        self.sums: dict[Term, Sum] = {}
+        self.sums: dict[Term, LinearForm] = {}
         self.gates: dict[Term, Gate] = {}
-        self.carried: dict[Term, Sum] = {}
+        self.carried: dict[Term, LinearForm] = {}
         if arrangement.carried:
             turn, self.carried = carrying.carry(self.probes, arrangement.carried)
             self.turns.append(turn)
         for listed in survey.listed:
             self._add_listed_turn(listed)
 
-    def _add_listed_turn(self, listed: Listed) -> None:
+    def _add_listed_turn(self, listed: ListedTerms) -> None:
         turn = ListedTurn(self.circuit, listed.law)
         self.turns.append(turn)
         for place, term in enumerate(listed.terms):
@@ -55,14 +55,14 @@ class RuleCompiler:
             gate.bound(term.low, term.high)
         return self.gates[term]
 
-    def sum(self, term: Term) -> Sum:
+    def sum(self, term: Term) -> LinearForm:
         if term in self.survey.listed_terms:
             return alone(self.gates[term])
         if term not in self.sums:
             self.sums[term] = self.carried.get(term) or self._compiled(term)
         return self.sums[term]
 
-    def _compiled(self, term: Term) -> Sum:
+    def _compiled(self, term: Term) -> LinearForm:
         if self.survey.probe(term):
             return self.probes.sum([(1, term)])
         circuit = self.circuit
@@ -82,12 +82,12 @@ class RuleCompiler:
             case Apply():
                 return alone(self._applied(term))
             case Fail():
-                return alone(circuit.constant(Failure(term.message)))
+                return alone(circuit.constant(UndefinedValue(term.message)))
         raise AssertionError(f"a {type(term).__name__} cannot be folded")
 
-    def _linear(self, term: Linear) -> Sum:
+    def _linear(self, term: Linear) -> LinearForm:
         """The probes that add up face by face are built as one sum, which may be carried."""
-        linear = Sum(None, term.offset)
+        linear = LinearForm(None, term.offset)
         if term in self.survey.portions:
             scale, total = self.survey.portions[term]
             linear.include(self.carried.get(total) or self.probes.sum(self.survey.totals[total]), scale)
@@ -153,7 +153,7 @@ class RuleCompiler:
                 # Whole numbers are far quicker than fractions.
                 divisor = lcm(inner.offset.denominator, *[factor.denominator for factor in inner.parts.values()])
                 parts: dict[Gate, Number] = {gate: int(factor * divisor) for gate, factor in inner.parts.items()}
-                return circuit.quotient(circuit.total(Sum(parts, int(inner.offset * divisor))), divisor)
+                return circuit.quotient(circuit.total(LinearForm(parts, int(inner.offset * divisor))), divisor)
         gates = list(map(self.gate, term.args))
         if isinstance(term, BestTuple):
             return circuit.picked(term.of, gates)

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import spacing
 from exactdice.algebra.rationals import Number
-from exactdice.engine.counting.sweep.circuit import Circuit, Sum, alone
+from exactdice.engine.counting.sweep.circuit import Circuit, LinearForm, alone
 from exactdice.engine.counting.sweep.gates import Gate
 from exactdice.engine.counting.sweep.spreads import Spread
 from exactdice.engine.planning.folding.probes import Duel, Margin, Rivalry
@@ -21,11 +21,11 @@ from exactdice.engine.terms.pools import Pool
 SpreadOf = Callable[[Pool], Spread]
 
 
-def rivalry(probe: Rivalry, spread_of: SpreadOf) -> Sum:
+def rivalry(probe: Rivalry, spread_of: SpreadOf) -> LinearForm:
     """The dice on each face count if the rival die lies where that face compares rightly with it."""
     (die,) = probe.dice
     pool, rival = spread_of(probe.pool), spread_of(die.pool)
-    circuit, total = pool.circuit, Sum()
+    circuit, total = pool.circuit, LinearForm()
     for place in pool.in_order():
         met = rival.scored_by_rank(probe.met_at(pool.faces[place]).marks(rival.faces))
         total.include(alone(circuit.only_if(met, circuit.total(pool.count(place)))))
@@ -57,9 +57,9 @@ def _position(die: Pool, descending: bool) -> _Position:
     return _Position(base, skip + 1 if descending else base.fewest - skip)
 
 
-def sum_of_duels(duels: Sequence[tuple[Number, Duel]], spread_of: SpreadOf) -> Sum:
+def sum_of_duels(duels: Sequence[tuple[Number, Duel]], spread_of: SpreadOf) -> LinearForm:
     """Each duel counts as a tie, and that is corrected if one of its dice is met before the other."""
-    total = Sum()
+    total = LinearForm()
     corrections: _Worths = {}
     for factor, duel in duels:
         descending = spread_of(duel.dice[0].pool).circuit.descending
@@ -85,21 +85,21 @@ class _Worth:
         self.function = partial(_worth_between, list(accumulate(steps)))
         self.least, self.most = sum([min(step, 0) for step in steps]), sum([max(step, 0) for step in steps])
 
-    def numbered(self, dice: Sum, less: int = 0) -> Gate:
+    def numbered(self, dice: LinearForm, less: int = 0) -> Gate:
         """A number of dice, less a constant, held within the numbers that have a worth."""
-        return self.circuit.clamp(self.circuit.total(dice - Sum(None, less)), 0, self.last)
+        return self.circuit.clamp(self.circuit.total(dice - LinearForm(None, less)), 0, self.last)
 
-    def between(self, before: Gate, through: Gate, overtaken: Gate) -> Sum:
+    def between(self, before: Gate, through: Gate, overtaken: Gate) -> LinearForm:
         gate = self.circuit.call(self.function, [before, through, overtaken], whole=True)
         gate.bound(self.least, self.most)
-        total = Sum()
+        total = LinearForm()
         total.include(alone(gate), self.unit)
         return total
 
 
-def _overtaken(first: Spread, second: Spread, ahead: int, by_number: dict[int, Number]) -> Sum:
+def _overtaken(first: Spread, second: Spread, ahead: int, by_number: dict[int, Number]) -> LinearForm:
     """The worth of each die number q of `second` that is met after die number q + `ahead` of `first`."""
-    circuit, total = first.circuit, Sum()
+    circuit, total = first.circuit, LinearForm()
     worth = _Worth(circuit, by_number)
     before = circuit.constant(0)
     for place in second.in_order():
@@ -110,7 +110,7 @@ def _overtaken(first: Spread, second: Spread, ahead: int, by_number: dict[int, N
     return total
 
 
-def sum_of_margins(margins: Sequence[tuple[Number, Margin]], spread_of: SpreadOf) -> Sum:
+def sum_of_margins(margins: Sequence[tuple[Number, Margin]], spread_of: SpreadOf) -> LinearForm:
     """One die beats another by the gap below each face that it reaches and the other does not."""
     worths: _Worths = {}
     for factor, margin in margins:
@@ -118,7 +118,7 @@ def sum_of_margins(margins: Sequence[tuple[Number, Margin]], spread_of: SpreadOf
         for higher, lower, each in ((left, right, margin.ahead), (right, left, margin.behind)):
             if each:
                 _add_worth(worths, higher, lower, factor * each)
-    total = Sum()
+    total = LinearForm()
     for (higher_pool, lower_pool, ahead), by_number in worths.items():
         high, low = spread_of(higher_pool), spread_of(lower_pool)
         worth = _Worth(high.circuit, by_number)
@@ -135,14 +135,14 @@ def _add_worth(worths: _Worths, first: _Position, second: _Position, worth: Numb
     by_number[second.number] = by_number.get(second.number, 0) + worth
 
 
-def _met_through(spread: Spread, place: int) -> Sum:
+def _met_through(spread: Spread, place: int) -> LinearForm:
     """The dice that the sweep has met once it is done with the face at this place."""
     if spread.circuit.descending:
         return spread.at_least(place)
     return spread.size - spread.at_least(place + 1)
 
 
-def _met_before(spread: Spread, face: Any) -> Sum:
+def _met_before(spread: Spread, face: Any) -> LinearForm:
     """The dice that the sweep has met before it comes to a face, which need not be one of the pool's."""
     place = spread.place_of(face)
     if not spread.circuit.descending:

@@ -5,9 +5,9 @@ from operator import itemgetter
 from typing import NamedTuple, assert_never
 
 from exactdice.algebra.rationals import Number
-from exactdice.engine.counting.sweep.circuit import Circuit, Sum
-from exactdice.engine.counting.sweep.sources import Source, Turn
-from exactdice.engine.counting.sweep.spreads import Lying, Rolling, Spread
+from exactdice.engine.counting.sweep.circuit import Circuit, LinearForm
+from exactdice.engine.counting.sweep.sources import ItemSource, Turn
+from exactdice.engine.counting.sweep.spreads import KnownSpread, SourceSpread, Spread
 from exactdice.engine.planning.folding import duels
 from exactdice.engine.planning.folding.probes import Duel, Margin, Measure, Rivalry
 from exactdice.engine.planning.folding.survey import Survey
@@ -30,35 +30,35 @@ class ProbeGates:
     def __init__(self, survey: Survey, arrangement: Arrangement) -> None:
         self.survey = survey
         self.circuit = circuit = Circuit(arrangement.descending)
-        self.sources: dict[Pool, Source] = {}  # By the largest of its dice.
+        self.sources: dict[Pool, ItemSource] = {}  # By the largest of its dice.
         self._spreads: dict[Pool, Spread] = {}
         order = []  # A face and a source for each turn.
         for (largest, *smaller), source in survey.sources(arrangement.descending, arrangement.carried):
             self.sources[largest] = source
             order += [(faces.face, source) for faces in source.classes]
             # The smaller dice count as none: they are in the same pools as the largest, whose source counts them all.
-            self._spreads.update(dict.fromkeys(smaller, Lying(circuit, [], 0)))
+            self._spreads.update(dict.fromkeys(smaller, KnownSpread(circuit, [], 0)))
         if len(self.sources) > 1 and not arrangement.one_by_one:
             if arrangement.backwards:
                 order.reverse()
             order.sort(key=itemgetter(0), reverse=arrangement.descending)
         self.turns: list[Turn] = [source.add_turn(circuit) for _, source in order]
         for pool, source in self.sources.items():
-            self._spreads[pool] = Rolling(circuit, source)
+            self._spreads[pool] = SourceSpread(circuit, source)
 
     def spread(self, pool: Pool) -> Spread:
         """How many of the pool's dice show each face."""
         if pool not in self._spreads:
             if not pool.args:
-                self._spreads[pool] = Lying(self.circuit, self.survey.contents[pool].faces, pool.fewest)
+                self._spreads[pool] = KnownSpread(self.circuit, self.survey.contents[pool].faces, pool.fewest)
             else:
                 assert isinstance(pool, Operation)
                 self._spreads[pool] = pool.spread(*[self.spread(as_pool(arg)) for arg in pool.args])
         return self._spreads[pool]
 
-    def sum(self, parts: Sequence[tuple[Number, Term]]) -> Sum:
+    def sum(self, parts: Sequence[tuple[Number, Term]]) -> LinearForm:
         """A sum of multiples of probes. Its duels are built together, as are its margins, so that they share gates."""
-        total, comparisons, margins = Sum(), [], []
+        total, comparisons, margins = LinearForm(), [], []
         for factor, term in parts:
             probe = self.survey.probe(term)
             assert probe

@@ -11,10 +11,10 @@ from exactdice.algebra.rationals import Number, magnitude
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.functions import Absolute, Apply
 from exactdice.engine.terms.pools import Pool
-from exactdice.engine.terms.recipes import Counting
+from exactdice.engine.terms.recipes import CountRecipe
 from exactdice.engine.terms.settings import Comparing
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import Count, Statistic, Total
-from exactdice.engine.terms.stats import Stat
 from exactdice.engine.terms.terms import ZERO, Extreme, If, Linear, Named, Term, Test
 
 JOINS = (Linear, Test, If, Extreme, Named, Apply)  # These are functions of their arguments' values.
@@ -123,7 +123,7 @@ def _margin(term: Term) -> Margin | None:
 
 def _rivalry(waiting: Pool) -> Rivalry | None:
     """A `count` whose condition waits for one ranked die."""
-    if not isinstance(waiting, Deferred) or not isinstance(waiting.recipe, Counting):
+    if not isinstance(waiting, Deferred) or not isinstance(waiting.recipe, CountRecipe):
         return None
     recipe = waiting.recipe
     (pool,) = waiting.held

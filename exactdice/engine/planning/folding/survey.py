@@ -9,7 +9,7 @@ from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import Die
 from exactdice.algebra.rationals import Number
-from exactdice.engine.counting.sweep.sources import DiceSource, FaceClass, Source
+from exactdice.engine.counting.sweep.sources import DiceSource, FaceClass, ItemSource
 from exactdice.engine.planning.folding import dealing
 from exactdice.engine.planning.folding.probes import Measure, Probe, Rivalry, probe_of
 from exactdice.engine.terms.hands import Hand
@@ -24,7 +24,7 @@ Items = Dice | Hand
 _Item = TypeVar("_Item")
 
 
-class Listed(NamedTuple):
+class ListedTerms(NamedTuple):
     """Terms whose joint law is known. With one term an outcome is its value, and with several a tuple."""
 
     terms: Sequence[Term]
@@ -39,7 +39,7 @@ class Observation(NamedTuple):
     total: Term | None  # The sum of probes that it is a part of.
 
 
-class Contents(NamedTuple):
+class PoolContents(NamedTuple):
     """What a pool is made of."""
 
     dice: list[Items]  # Each as often as it is in the pool.
@@ -56,14 +56,14 @@ def adds_up(probe: Probe) -> bool:
 class Survey:
     """One walk over some terms, whose results serve every arrangement of their sweep."""
 
-    def __init__(self, outputs: Sequence[Term], listed: Sequence[Listed]) -> None:
+    def __init__(self, outputs: Sequence[Term], listed: Sequence[ListedTerms]) -> None:
         self.outputs, self.listed = outputs, listed
         self.listed_terms = {term for group in listed for term in group.terms}
         self.probes: dict[Term, Probe | None] = {}
         self.observations: list[Observation] = []
         self.totals: dict[Term, list[tuple[Number, Term]]] = {}  # Each sum of probes, with its parts.
         self.portions: dict[Term, tuple[Number, Term]] = {}  # A Linear holds this multiple of such a sum.
-        self.contents: dict[Pool, Contents] = {}
+        self.contents: dict[Pool, PoolContents] = {}
         self.containers: dict[Items, list[Pool]] = {}  # The unions that hold these dice, or else the dice themselves.
         self.tables: dict[Dice, dict[Any, int]] = {}
         self.fixed_order: bool | None = None  # Whether the faces must descend, if a statistic minds.
@@ -140,24 +140,24 @@ class Survey:
         if container is not dice or dice not in containers:
             containers.append(container)
 
-    def _contents_of(self, pool: Pool) -> Contents:
+    def _contents_of(self, pool: Pool) -> PoolContents:
         if pool in self.contents:
             return self.contents[pool]
         if isinstance(pool, Dice):
             assert isinstance(pool.die, Die)
             limits.spend(pool.die.sides * _FACE_SECONDS)
             self.tables[pool] = pool.die.table()
-            contents = Contents([pool], True, [], list(pool.die.faces))
+            contents = PoolContents([pool], True, [], list(pool.die.faces))
         elif isinstance(pool, Hand):
             limits.spend(len(pool.cards) * _FACE_SECONDS)
-            contents = Contents([pool], True, [], [face for face, _ in pool.cards])
+            contents = PoolContents([pool], True, [], [face for face, _ in pool.cards])
         else:
             assert isinstance(pool, Operation)
             contents = self._contents_of_operation(pool)
         self.contents[pool] = contents
         return contents
 
-    def _contents_of_operation(self, pool: Operation) -> Contents:
+    def _contents_of_operation(self, pool: Operation) -> PoolContents:
         parts = [self._contents_of(as_pool(arg)) for arg in pool.args]
         for arg in pool.args:
             if isinstance(arg, Dice | Hand):
@@ -165,7 +165,7 @@ class Survey:
         unchanged = isinstance(pool, Union) and all(part.unchanged for part in parts)
         inner_faces = parts[0].faces if len(parts) == 1 else sorted({face for part in parts for face in part.faces})
         faces = pool.faces_from(*[part.faces for part in parts]) if parts else []
-        return Contents([dice for part in parts for dice in part.dice], unchanged, inner_faces, faces)
+        return PoolContents([dice for part in parts for dice in part.dice], unchanged, inner_faces, faces)
 
     def prefers_descending(self) -> bool:
         """The sweep should meet the kept dice first."""
@@ -195,7 +195,7 @@ class Survey:
             return False
         return all(type(dice) is Dice for dice in contents.dice)
 
-    def sources(self, descending: bool, carried: Sequence[Term]) -> Iterator[tuple[Sequence[Items], Source]]:
+    def sources(self, descending: bool, carried: Sequence[Term]) -> Iterator[tuple[Sequence[Items], ItemSource]]:
         """Each source with its kinds of dice, the largest first."""
         looks = self._looks_by_dice(carried)
         for kinds in self._nested_kinds(descending):

@@ -12,7 +12,7 @@ from exactdice.engine.planning.plans import Cuts
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.graph import each_roll, rolls_of
 from exactdice.engine.terms.pools import Operation, Pool, as_pool
-from exactdice.engine.terms.stats import Stat
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.terms import Const, Fail, Term, Test
 
 _ROLL_SECONDS = 3e-7  # To look up the paths to one roll.
@@ -30,7 +30,7 @@ def demand(term: Term, parents: dict[Term, list[Term]]) -> Cuts:
 def _rolls_made(term: Term) -> int:
     """The rolls that a term makes itself, and does not get from its arguments."""
     if isinstance(term, Pool):
-        return term.own & ~rolls_of(term.args)
+        return term.dice_rolls & ~rolls_of(term.args)
     return 0 if term.args else term.rolls
 
 
@@ -154,13 +154,13 @@ def probes_around(root: Term, rolls: int) -> list[Term] | Blocked:
             private = term.rolls & ~root.rolls
             if not private and isinstance(probe_of(term), Duel | Rivalry | Margin):
                 probes.append(term)
-            elif isinstance(term, Stat) and term.pool.own & rolls:
+            elif isinstance(term, Stat) and term.pool.dice_rolls & rolls:
                 if private:
                     return Blocked(term)
                 if not term.pool.sweepable:
                     return Blocked(_in_the_way(term.pool))
                 probes.append(term)
-            elif isinstance(term, Deferred) and term.own & rolls:
+            elif isinstance(term, Deferred) and term.dice_rolls & rolls:
                 return Blocked(term)
             else:
                 waiting += term.args

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from math import prod
 
 from exactdice.algebra.counts import Counts, certain
-from exactdice.engine.counting.sweep.gates import Failure
-from exactdice.engine.planning.folding.survey import Listed
+from exactdice.engine.counting.sweep.gates import UndefinedValue
+from exactdice.engine.planning.folding.survey import ListedTerms
 from exactdice.engine.planning.folding.units import Paths, Units, demand, widest_parts
 from exactdice.engine.planning.methods.sweep import Swept
 from exactdice.engine.planning.plans import Cuts, Part, Solver
@@ -35,7 +35,7 @@ def folded_whole(
     if used_once and not _are_small([parts[module] for module in used_once]):
         return None
     try:
-        listed = [Listed([module], _law_of(solver, parts[module])) for module in units.modules]
+        listed = [ListedTerms([module], _law_of(solver, parts[module])) for module in units.modules]
     except NoExactMethodError:
         return None
     plan = Swept([root], [cuts], listed)
@@ -67,13 +67,13 @@ def _law_of(solver: Solver, part: Part) -> Counts:
     try:
         law = solver.carry_out(part)
     except UndefinedError as error:
-        return certain(Failure(str(error)))
+        return certain(UndefinedValue(str(error)))
     assert isinstance(law, Counts)
     return law
 
 
 def _pool_by_pool(
-    solver: Solver, root: Term, cuts: Cuts, probes: list[Term], listed: list[Listed], paths: Paths, to_beat: float
+    solver: Solver, root: Term, cuts: Cuts, probes: list[Term], listed: list[ListedTerms], paths: Paths, to_beat: float
 ) -> Swept | None:
     """Sweep each pool alone and join the results, if that is cheaper than sweeping them side by side."""
     groups = independent_groups(probes)
@@ -84,5 +84,5 @@ def _pool_by_pool(
     rows = [plan.schedule.stages[-1].states for plan in plans] + [len(module.law.ways) for module in listed]
     if sum([plan.expected for plan in plans]) + prod(rows) * _JOINED_ROW_SECONDS > to_beat:
         return None
-    swept = [Listed(terms, plan.run(solver)) for terms, plan in zip(outputs, plans)]
+    swept = [ListedTerms(terms, plan.run(solver)) for terms, plan in zip(outputs, plans)]
     return Swept([root], [cuts], swept + listed)

@@ -9,7 +9,7 @@ from exactdice.algebra.counts import Counts, from_coefficients
 from exactdice.algebra.ranges import compared
 from exactdice.algebra.rationals import Number
 from exactdice.engine.counting import binomial
-from exactdice.engine.planning.methods.like_dice import Counting, LikeDice, Tails
+from exactdice.engine.planning.methods.like_dice import LikeDice, LikeDicePlan, Tails
 from exactdice.engine.planning.plans import Plan, Solver
 from exactdice.engine.terms.statistics import Kind, Total
 
@@ -17,7 +17,7 @@ _RANKED_FACE_SECONDS = 1e-5  # To find the weight of the faces from one face up.
 _MOST_RANKED_FACES = 10**12  # A die with more faces is priced without listing them.
 
 
-class BinomialTerms(Counting):
+class BinomialTerms(LikeDicePlan):
     """The ways of every number of hits."""
 
     method = "binomial"
@@ -82,7 +82,7 @@ class RankedHugeDie(RankedDie):
 
     def __init__(self, dice: LikeDice) -> None:
         seconds, _ = costs.binomial_tail(dice.count, dice.die.total, dice.stop)
-        Counting.__init__(self, dice, dice.die.sides * seconds, 0, 1)
+        LikeDicePlan.__init__(self, dice, dice.die.sides * seconds, 0, 1)
         self.cuts = _faces_as_cuts(dice)
 
     def run(self, solver: Solver) -> Counts:

@@ -16,8 +16,8 @@ from exactdice.engine.terms.die_arithmetic import as_die, as_law, exploded_total
 from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.pool_views import window
 from exactdice.engine.terms.pools import Dice, Exploding, Rolled, Tally
+from exactdice.engine.terms.statistic_terms import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.statistics import Additive, Total
-from exactdice.engine.terms.stats import TOTAL, Stat, scored, stat
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import NoExactMethodError
 

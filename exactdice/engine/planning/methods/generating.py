@@ -6,7 +6,7 @@ from exactdice import costs
 from exactdice.algebra.counts import Counts, from_coefficients, from_tails
 from exactdice.algebra.die import Die
 from exactdice.engine.counting import binomial, matching, order, sums, surjections
-from exactdice.engine.planning.methods.like_dice import Counting, LikeDice, Tails
+from exactdice.engine.planning.methods.like_dice import LikeDice, LikeDicePlan, Tails
 from exactdice.engine.planning.plans import GENERATING, Plan, Solver
 from exactdice.engine.terms.statistics import Distinct, Kind, Pattern, Sets, Straight, Total
 
@@ -16,7 +16,7 @@ _MAJORITY_FROM_DICE = 200  # With more dice, a set of over half of them is count
 _KEPT_PER_DROPPED = 4  # Conditioning on the dropped dice can only win if so many are kept for each.
 
 
-class FairTotal(Counting):
+class FairTotal(LikeDicePlan):
     """Every total of fair dice with consecutive faces."""
 
     method = GENERATING
@@ -50,7 +50,7 @@ class FairTails(Tails):
         return sums.fair_ways_within(self.dice.count, self.dice.scores.total, self._below_greatest(cut))
 
 
-class PolynomialPower(Counting):
+class PolynomialPower(LikeDicePlan):
     """Every total of dice with any faces and weights."""
 
     method = GENERATING
@@ -62,7 +62,7 @@ class PolynomialPower(Counting):
         return sums.total(self.dice.count, self.dice.scores)
 
 
-class KeptTotal(Counting):
+class KeptTotal(LikeDicePlan):
     """The total of the dice at one end. The lowest dice are the highest of the negated die."""
 
     method = GENERATING
@@ -97,7 +97,7 @@ class DropLowest(KeptTotal):
         return order.drop_lowest(self.dice.count, die, self.dropped)
 
 
-class EveryKind(Counting):
+class EveryKind(LikeDicePlan):
     """Every size of the largest matching set of fair dice, with the work shared between the sizes."""
 
     method = GENERATING
@@ -134,7 +134,7 @@ class KindTails(Tails):
         return self.dice.rolls() - matching.ways_below(self.dice.count, self.dice.die, cut)
 
 
-class MarkedSets(Counting):
+class MarkedSets(LikeDicePlan):
     """How many faces show at least `least` times."""
 
     method = GENERATING
@@ -147,7 +147,7 @@ class MarkedSets(Counting):
         return matching.sets(self.dice.count, self.dice.die, self.least)
 
 
-class MarkedPatterns(Counting):
+class MarkedPatterns(LikeDicePlan):
     """Every pattern, with a marker for each size of set."""
 
     method = GENERATING
@@ -159,7 +159,7 @@ class MarkedPatterns(Counting):
         return matching.patterns(self.dice.count, self.dice.die)
 
 
-class Surjections(Counting):
+class Surjections(LikeDicePlan):
     """Every number of different faces of fair dice."""
 
     method = GENERATING
@@ -184,7 +184,7 @@ class DistinctTails(Tails):
         return surjections.distinct_at_least(self.dice.count, self.dice.die.total, cut)
 
 
-class Straights(Counting):
+class Straights(LikeDicePlan):
     """A straight of at least each of these lengths, on fair dice with consecutive faces."""
 
     method = GENERATING

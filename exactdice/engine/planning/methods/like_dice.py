@@ -6,10 +6,10 @@ from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_tails, gather
 from exactdice.algebra.die import Die
 from exactdice.algebra.integers import power
-from exactdice.engine.counting.arithmetic import integer_for
+from exactdice.engine.counting.integer_types import integer_for
 from exactdice.engine.planning.plans import Cuts, Plan, Solver
+from exactdice.engine.terms.statistic_terms import scored
 from exactdice.engine.terms.statistics import Additive, Count, Kind, Pattern, Sets, Statistic
-from exactdice.engine.terms.stats import scored
 
 _CUTS_SAMPLED = 8  # So many cuts are priced, and stand for the rest.
 _CUT_SECONDS = 2e-6  # For each cut, beside its arithmetic.
@@ -84,7 +84,7 @@ class LikeDice:
         return Counts(gather(zip(values, patterns.ways.values())), patterns.total)
 
 
-class Counting(Plan):
+class LikeDicePlan(Plan):
     """A plan that hands like dice to one function of `counting`."""
 
     def __init__(self, dice: LikeDice, seconds: float, memory: float, size: float) -> None:
@@ -92,7 +92,7 @@ class Counting(Plan):
         self.dice = dice
 
 
-class Tails(Counting):
+class Tails(LikeDicePlan):
     """A plan that finds the ways to reach each cut, one cut at a time. A sample of the cuts gives its cost."""
 
     def __init__(self, dice: LikeDice, cuts: Sequence[int]) -> None:

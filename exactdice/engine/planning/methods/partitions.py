@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from exactdice import limits
 from exactdice.algebra.counts import Counts, from_tails
 from exactdice.engine.counting import partitions
-from exactdice.engine.planning.methods.like_dice import Counting, LikeDice
+from exactdice.engine.planning.methods.like_dice import LikeDice, LikeDicePlan
 from exactdice.engine.planning.plans import Plan, Solver
 from exactdice.engine.terms.statistics import Pattern
 
@@ -13,7 +13,7 @@ _FEW_PARTITIONED_TOTALS = 1000  # Fewer totals are priced by the two outermost, 
 _TOTALS_PER_END_TOTAL = 20  # So many totals take as long to partition as the two outermost.
 
 
-class PartitionedTotals(Counting):
+class PartitionedTotals(LikeDicePlan):
     """The partitions of each of the `totals`. The ways that are left over go to the class of the total `rest`."""
 
     method = "partitions"
@@ -62,7 +62,7 @@ def _totals_to_count(dice: LikeDice) -> tuple[range, int | None]:
     return range(first_cut, high + 1), first_cut - 1
 
 
-class PartitionedPatterns(Counting):
+class PartitionedPatterns(LikeDicePlan):
     """Every partition of the dice into matching sets."""
 
     method = "partitions"
@@ -74,7 +74,7 @@ class PartitionedPatterns(Counting):
         return self.dice.from_patterns(partitions.patterns(self.dice.count, self.dice.die))
 
 
-class ListedPatterns(Counting):
+class ListedPatterns(LikeDicePlan):
     """Whether the pattern is one of these. Each is one partition, and no other needs listing."""
 
     method = "partitions"

@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.engine.counting import recursion
-from exactdice.engine.planning.methods.like_dice import Counting, LikeDice
+from exactdice.engine.planning.methods.like_dice import LikeDice, LikeDicePlan
 from exactdice.engine.planning.plans import Plan, Solver
 
 _ENTRY_SECONDS = 3e-7  # To add one face to one entry of a row, beside the arithmetic.
 
 
-class TotalsTable(Counting):
+class TotalsTable(LikeDicePlan):
     """A row for each number of dice, with the ways of each total."""
 
     method = "recursion"
@@ -30,7 +30,7 @@ class TotalsTable(Counting):
         return _last(self.rows())
 
 
-class PatternsTable(Counting):
+class PatternsTable(LikeDicePlan):
     """A row for each number of dice, with the ways of each pattern."""
 
     method = "recursion"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from exactdice.algebra.counts import Counts
 from exactdice.engine.counting.sweep.running import Sweep
 from exactdice.engine.planning.folding.arranging import schedule_for
-from exactdice.engine.planning.folding.survey import Listed
+from exactdice.engine.planning.folding.survey import ListedTerms
 from exactdice.engine.planning.plans import Cuts, Plan, Solver
 from exactdice.engine.terms.terms import Term
 
@@ -17,7 +17,7 @@ class Swept(Plan):
 
     method = "sweep"
 
-    def __init__(self, terms: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence[Listed] = ()) -> None:
+    def __init__(self, terms: Sequence[Term], cuts: Sequence[Cuts], listed: Sequence[ListedTerms] = ()) -> None:
         self.schedule = schedule_for(terms, cuts, listed)
         # The estimate counts states from bounds. It ranks plans well, but can run far too high to refuse by.
         self.expected = self.schedule.seconds

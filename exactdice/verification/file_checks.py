@@ -20,7 +20,7 @@ from exactdice.verification.exact_answers import ExactAnswers
 from exactdice.verification.figures import StatedFigure, whole_number
 from exactdice.verification.files import sheet_of, text_of
 from exactdice.verification.functions import MISSING
-from exactdice.verification.judging import Claim, Rules
+from exactdice.verification.judging import Claim, Tolerances
 from exactdice.verification.layouts import LayoutReader
 from exactdice.verification.lines import TextSheet
 from exactdice.verification.report import Report
@@ -30,7 +30,7 @@ from exactdice.verification.tables import chosen_table
 _ENDLESS = "The outcomes are endless; those beyond the file's last are not checked."
 
 
-class Arrangement(NamedTuple):
+class FileOptions(NamedTuple):
     """What the caller says about the file."""
 
     rows: str | None = None
@@ -65,7 +65,7 @@ def _left_out(claims: Sequence[Claim], exact_answers: ExactAnswers, notes: list[
             notes.append(_ENDLESS)
 
 
-def _reader_of(sheet: TextSheet, layout: Arrangement, asked: Asked, spellings: Spellings) -> LayoutReader:
+def _reader_of(sheet: TextSheet, layout: FileOptions, asked: Asked, spellings: Spellings) -> LayoutReader:
     """A reader of the one table that is meant."""
     question, fixed = asked.question, asked.values
     # A grid of pairs is followed by tables of its margins, and says itself which lines it reads.
@@ -79,7 +79,7 @@ def _reader_of(sheet: TextSheet, layout: Arrangement, asked: Asked, spellings: S
     return LayoutReader(sheet, names, fixed, spellings, ParameterUses(question, fixed))
 
 
-def _is_grid(reader: LayoutReader, layout: Arrangement) -> bool:
+def _is_grid(reader: LayoutReader, layout: FileOptions) -> bool:
     announced = bool(layout.cols or (layout.rows and len(reader.names) > 1))
     if announced and layout.columns:
         raise DiceError("--column picks a column of a file with a row a point; a grid needs only --rows and --cols")
@@ -88,7 +88,9 @@ def _is_grid(reader: LayoutReader, layout: Arrangement) -> bool:
     return announced and not reader.names_columns()
 
 
-def _claims_in(reader: LayoutReader, layout: Arrangement, ask: str, rules: Rules, trials: int | None) -> list[Claim]:
+def _claims_in(
+    reader: LayoutReader, layout: FileOptions, ask: str, rules: Tolerances, trials: int | None
+) -> list[Claim]:
     """What the cells of a table claim."""
     is_grid = _is_grid(reader, layout)
     entries = reader.grid(layout.rows, layout.cols) if is_grid else reader.listing(layout.columns, bool(trials))
@@ -126,8 +128,8 @@ def verified_file(
     data: bytes,
     text: str,
     given: Mapping[str, object],
-    layout: Arrangement,
-    rules: Rules,
+    layout: FileOptions,
+    rules: Tolerances,
     method: str | None,
     depth: int | None,
 ) -> Report:

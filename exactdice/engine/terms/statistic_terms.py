@@ -222,7 +222,9 @@ def _with_few_copies(statistic: Statistic, pool: Pool) -> Term | None:
     adds the same amount.
     """
     parts = list(parts_of(pool))
-    copies = [(part, grows) for part, grows in parts if isinstance(part, Rolled) and not part.own and part.most == inf]
+    copies = [
+        (part, grows) for part, grows in parts if isinstance(part, Rolled) and not part.dice_rolls and part.most == inf
+    ]
     if not copies or any(isinstance(part, Deferred) for part, _ in parts):
         return None
     growing = [part for part, grows in copies if grows]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Container
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from exactdice import limits
 from exactdice.errors import DiceError, LimitError
@@ -9,9 +10,11 @@ from exactdice.language.core.vocabulary import FUNCTIONS
 from exactdice.language.hints import notes
 from exactdice.language.question import Question
 from exactdice.language.resolving import Surroundings, resolved
-from exactdice.language.rule_files import Ruled
 from exactdice.language.supplies import supplies_in
 from exactdice.language.syntax.parser import Parser
+
+if TYPE_CHECKING:
+    from exactdice.language.rule_files import Ruled
 
 
 class _Either:
@@ -39,15 +42,23 @@ def parse(text: str, parameters: Container[str] = ()) -> Question:
         return _as_a_habit(text, parameters, error)
 
 
+def _in_rule_file(text: str) -> "Ruled | None":
+    if type(text) is str:
+        return None  # Most questions come without a file, and need not load the code for one.
+    from exactdice.language.rule_files import Ruled
+
+    return text if isinstance(text, Ruled) else None
+
+
 def _read(text: str, parameters: Container[str]) -> Question:
-    supplied = supplies_in(parameters)
-    if not isinstance(text, Ruled):
+    supplied, ruled = supplies_in(parameters), _in_rule_file(text)
+    if ruled is None:
         return _question(Parser(text, parameters, supplied, FUNCTIONS), Surroundings(supplied))
     limits.check(len(text), limits.QUESTION_LENGTH, "characters in the question")
-    rules = text.rules
+    rules = ruled.rules
     values = {name: value for name, value in rules.values.items() if name not in parameters}
     parser = Parser(
-        rules.source_of(text, parameters), _Either(parameters, values), supplied, FUNCTIONS, rules.definitions
+        rules.source_of(ruled, parameters), _Either(parameters, values), supplied, FUNCTIONS, rules.definitions
     )
     question = _question(parser, Surroundings(supplied, values, rules.declared), rules.labels)
     return question._replace(asked=text, declared=rules.declared.keys())
@@ -76,15 +87,15 @@ def _as_a_habit(text: str, parameters: Container[str], error: DiceError) -> Ques
     from exactdice.language.hints import habits
     from exactdice.language.hints.other_tools import with_dialect
 
-    error = with_dialect(error, text)
+    error, ruled = with_dialect(error, text), _in_rule_file(text)
     spelt = habits.respelled(text)
     if spelt and spelt != " ".join(text.split()):
         with suppress(DiceError):
-            question = _read(text.respelled(spelt) if isinstance(text, Ruled) else spelt, parameters)
+            question = _read(spelt if ruled is None else ruled.respelled(spelt), parameters)
             # A word that is left over would be taken for a parameter.
             if all(name in parameters or len(name) == 1 for name in question.parameters):
                 return question._replace(notes=(f"this is read as `{spelt}`", *question.notes))
     # In a rule file, the line that holds the error is what the habit is looked for in.
     _, *quoted = str(error).split("\n")
-    is_in_file = isinstance(text, Ruled) and quoted and quoted[0].strip() != text.strip()
+    is_in_file = ruled is not None and quoted and quoted[0].strip() != text.strip()
     raise habits.with_hint(error, f"{quoted[0].strip()};" if is_in_file else spelt or text) from None

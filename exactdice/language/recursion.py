@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from exactdice.algebra.components import strongly_connected
 from exactdice.language.syntax import nodes
 
 _ROLLING = (nodes.Dice, nodes.Draw, nodes.Supplied, nodes.Reroll, nodes.Explode, nodes.Choice)
@@ -23,6 +22,10 @@ class Traits(NamedTuple):
 
 def traits_of(definitions: Mapping[str, nodes.Definition]) -> dict[str, Traits]:
     """The traits of each definition, from those that it calls. The members of a circle have the same traits."""
+    if not definitions:
+        return {}
+    from exactdice.algebra.components import strongly_connected  # Most questions have no definitions.
+
     parts = {name: list(definition.body.walk()) for name, definition in definitions.items()}
     calls = {name: [part.name for part in parts[name] if isinstance(part, nodes.Call)] for name in definitions}
     traits: dict[str, Traits] = {}

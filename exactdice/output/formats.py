@@ -22,7 +22,6 @@ from exactdice.output.document import (
     one_line,
     without_bars,
 )
-from exactdice.output.markdown_math import displayed_math, inline_math
 from exactdice.output.mathml import mathml
 
 _WIDEST = 100  # A longer cell is not padded to.
@@ -95,6 +94,8 @@ def _markdown_text(content: str) -> str:
     if type(content) is Figure:
         return content
     if isinstance(content, Typeset):
+        from exactdice.output.markdown_math import inline_math  # Few answers hold mathematics.
+
         return content.written(_markdown_words, inline_math)
     # At the start of a line, these signs and a number such as `1.` would open a list, a quotation or a heading.
     marked = re.sub(r"^[-+>=]", r"\\\g<0>", _markdown_words(content).strip())
@@ -127,6 +128,8 @@ def markdown(blocks: Sequence[Block]) -> Iterator[str]:
             case Fields(pairs):
                 yield from (f"- {_markdown_text(name)}: {_markdown_text(value)}\n" for name, value in pairs)
             case Math():
+                from exactdice.output.markdown_math import displayed_math
+
                 yield displayed_math(block.latex)
             case Grid():
                 yield from _markdown_table(without_bars(block))

@@ -12,6 +12,7 @@ from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.rationals import Number
 from exactdice.engine.games.evaluation.leaves import Weigh, known_pool, meaning_of
 from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules
+from exactdice.engine.games.exploring import collector_paused
 from exactdice.engine.games.floors import proven_floor
 from exactdice.engine.games.graph import PENDING
 from exactdice.engine.games.plays import Play
@@ -154,7 +155,8 @@ class Games:
     def play(self, state: int) -> Play:
         if state not in self.plays:
             try:
-                self.plays[state] = self._new_play(state)
+                with collector_paused():
+                    self.plays[state] = self._new_play(state)
             except UndefinedError as error:
                 self.plays[state] = error
         play = self.plays[state]

@@ -5,6 +5,7 @@ None of it uses Python's stack. A task is a generator, which yields a node that 
 
 import gc
 from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import partial
 
 from exactdice import limits
@@ -29,16 +30,23 @@ _TASK_BYTES = 3000
 Task = Iterator[int]
 
 
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """No state is garbage while a game is played, and looking through them all again takes a third of the time."""
+    collects = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if collects:
+            gc.enable()
+
+
 def prepare(graph: Graph, root: int, watch: Watch | None = None) -> None:
     """Make a node ready, unless the watch gives up. A failure that it leads to is raised."""
     if not graph.ready[root] and graph.kinds[root] != FAILED:
-        collects = gc.isenabled()
-        gc.disable()  # No state is garbage yet, and looking through them all again and again takes a third of the time.
-        try:
+        with collector_paused():
             _run_tasks(graph, root, watch or Watch(graph))
-        finally:
-            if collects:
-                gc.enable()
     if graph.kinds[root] == FAILED:
         raise UndefinedError(graph.failures[root].message)
 

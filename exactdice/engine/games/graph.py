@@ -159,17 +159,19 @@ class Graph:
     def set_chances(self, nodes: Sequence[int], laws: Sequence[Counts], targets: list[int]) -> None:
         """Give each node a move for each outcome of its law. The targets are those of all the outcomes, in order."""
         kinds, starts, stops, totals = self.kinds, self.starts, self.stops, self.totals
+        all_targets, weights = self.targets, self.weights
         taken = 0
         for node, law in zip(nodes, laws):
-            following = targets[taken : taken + len(law.ways)]
-            taken += len(following)
-            if len({node, *following}) <= len(following):
-                self.set_chance(node, gather(zip(following, law.ways.values())), law.total)
+            ways = law.ways.values()
+            first, taken = taken, taken + len(ways)
+            following = targets[first:taken]
+            if len({node, *following}) <= len(ways):
+                self.set_chance(node, gather(zip(following, ways)), law.total)
                 continue
-            kinds[node], starts[node], totals[node] = CHANCE, len(self.targets), law.total
-            self.targets += following
-            self.weights += law.ways.values()
-            stops[node] = len(self.targets)
+            kinds[node], starts[node], totals[node] = CHANCE, len(weights), law.total
+            all_targets += following
+            weights += ways
+            stops[node] = len(weights)
 
     def set_choices(self, nodes: Sequence[int], counts: Sequence[int], targets: list[int], highest: bool) -> None:
         ends = list(accumulate(counts, initial=len(self.targets)))

@@ -6,10 +6,11 @@ move from each s is found once, and serves every round but the last.
 """
 
 import sys
-from collections.abc import Iterator
-from itertools import count, islice
+from collections import defaultdict
+from collections.abc import Container, Iterable, Iterator
+from itertools import count, filterfalse, islice, repeat
 from math import lcm
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactdice import limits
 from exactdice.algebra import counts
@@ -17,10 +18,12 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import big
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import magnitude
+from exactdice.engine.counting.integer_types import integer_for
 from exactdice.engine.games.evaluation.columns import Numbers, keys_of
 from exactdice.engine.games.evaluation.moves import Builder, Moves
 from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules
-from exactdice.engine.games.graph import CHANCE, FAILED, Rule, State
+from exactdice.engine.games.graph import CHANCE, FAILED, PENDING, Rule, State
+from exactdice.engine.games.lookahead import Lookahead
 from exactdice.engine.games.solving.flow import law_of_ends
 from exactdice.engine.games.solving.means import MOVE_SECONDS
 from exactdice.errors import UndefinedError
@@ -63,20 +66,59 @@ def _readings(form: Form, clock: Variable) -> Iterator[Form]:
             yield from _readings(part, clock)
 
 
-class _Move(NamedTuple):
-    onward: list[tuple[int, int]]  # The states of the next round, each with its ways.
-    ending: list[tuple[int, int]]
-    total: int
+class _MoveTable:
+    """The moves of the states that have met one reading of the clock."""
+
+    def __init__(self) -> None:
+        self.onward: dict[int, list[tuple[int, int]]] = {}  # The states of the next round, each with its ways.
+        self.ending: dict[int, list[tuple[int, int]]] = {}  # Only of the states that can end.
+        self.totals: dict[int, int] = {}
+        self.different_totals: set[int] = set()
+        self.moves = 0
+
+    def add(self, state: int, following: Counts, ends: Container[int]) -> None:
+        moves = list(following.ways.items())
+        self.totals[state] = following.total
+        self.different_totals.add(following.total)
+        self.moves += len(moves)
+        if any(map(ends.__contains__, following.ways)):
+            self.ending[state] = [(target, ways) for target, ways in moves if target in ends]
+            moves = [(target, ways) for target, ways in moves if target not in ends]
+        self.onward[state] = moves
+
+    def played(self, now: dict[int, int]) -> "_Round":
+        """One round, from the ways of each state."""
+        totals = self.different_totals
+        if len(totals) > 1:
+            totals = set(map(self.totals.__getitem__, now))
+        total = lcm(*totals)
+        if len(totals) > 1:
+            now = {state: ways * (total // self.totals[state]) for state, ways in now.items()}
+        following = _poured(now.values(), map(self.onward.__getitem__, now))
+        ending = _poured(now.values(), map(self.ending.get, now, repeat(()))) if self.ending else {}
+        # The states of this round are taken to have as many moves as the others, or at least one to each target.
+        moves = max(len(now) * self.moves // len(self.totals), len(following))
+        return following, ending, total, len(now) + moves + 3 * len(ending)
 
 
-class _Round(NamedTuple):
-    """The moves of some states at one reading of the clock. A game that has settled down plays it again and again."""
+# The ways of each next state and of each end, the total of the round, and the steps of arithmetic that it took.
+_Round = tuple[dict[int, int], dict[int, int], int, int]
 
-    readings: State
-    states: list[int]
-    moves: list[_Move]
-    total: int  # A common multiple of the totals of the moves.
-    steps: int
+
+def _poured(held: Iterable[int], moves: Iterable[Iterable[tuple[int, int]]]) -> dict[int, int]:
+    """The ways of each target, from the ways of some states and the moves of each.
+
+    >>> _poured([2, 3], [[(7, 1), (8, 5)], [(8, 6)]])
+    {7: 2, 8: 28}
+    """
+    reaching: dict[int, int] = {}
+    for ways, targets in zip(held, moves):
+        for target, share in targets:
+            if target in reaching:
+                reaching[target] += ways * share
+            else:
+                reaching[target] = ways * share
+    return reaching
 
 
 class Clock:
@@ -94,7 +136,8 @@ class Clock:
         moves = Moves(self, outer.ends, outer.values, outer.leaves, outer.circle, outer.needs)
         variables = [*readings.values(), *rule.variables]
         self.rule = MoveRule(moves, body, variables, rule.title)
-        self.moves: dict[State, dict[int, _Move]] = {}  # By the readings, and the state.
+        self.lookahead = Lookahead(self.graph, self.rule)
+        self.tables: dict[State, _MoveTable] = defaultdict(_MoveTable)  # By the readings.
         self.flattened: dict[int, Counts] = {}
         parts = [part for form in readings for part in form.walk()]
         numbers = [part.value for part in parts if isinstance(part, Constant) and not isinstance(part.value, tuple)]
@@ -113,13 +156,16 @@ class Clock:
     def _following(self, node: int) -> Counts:
         """The ways from a node to the next round or to an end, through any rolls between."""
         graph = self.graph
-        if graph.rules[node] is not self.arrivals:
+        if graph.kinds[node] == PENDING and graph.rules[node] is not self.arrivals:
             graph.expand(node)
         if graph.kinds[node] == FAILED:
             raise UndefinedError(graph.failures[node].message)
         if graph.kinds[node] != CHANCE:
             return counts.certain(node)
-        if all(graph.rules[target] is self.arrivals for target in graph.targets_of(node)):
+        targets = graph.targets_of(node)
+        if len(targets) == 1:
+            return self._following(*targets)
+        if all(graph.rules[target] is self.arrivals for target in targets):
             return Counts(dict(graph.moves_of(node)), graph.totals[node])
         if node not in self.flattened:
             branches = [(ways, self._following(target)) for target, ways in graph.moves_of(node)]
@@ -133,63 +179,43 @@ class Clock:
         while column := Numbers(islice(times, _TIMES_AT_ONCE)):
             yield from keys_of(self.readers, {self.clock: column}, len(column))
 
-    def _round(self, readings: State, states: list[int]) -> _Round:
+    def _learn(self, readings: State, states: list[int]) -> None:
+        """Find the moves of some states at these readings."""
         graph = self.graph
-        known = self.moves.setdefault(readings, {})
-        if new := [state for state in states if state not in known]:
-            nodes = [self.rule[(*readings, *graph.states[state])] for state in new]
-            self.rule.expand(nodes)
-            for state, law in zip(new, map(self._following, nodes)):
-                pairs = [(target, big(ways)) for target, ways in law.ways.items()]
-                onward = [(target, ways) for target, ways in pairs if target not in graph.laws]
-                known[state] = _Move(onward, [pair for pair in pairs if pair[0] in graph.laws], law.total)
-        moves = list(map(known.__getitem__, states))
-        steps = sum([len(move.onward) + len(move.ending) + 1 for move in moves])
-        return _Round(readings, states, moves, lcm(*{move.total for move in moves}), steps)
+        nodes = [self.rule[(*readings, *graph.states[state])] for state in states]
+        if frontier := [node for node in nodes if graph.kinds[node] == PENDING]:
+            self.rule.expand(self.lookahead.widened(frontier))
+        for state, node in zip(states, nodes):
+            self.tables[readings].add(state, self._following(node), graph.laws)
 
     def law(self, arguments: State) -> Law | None:
         """None if the clock does not stop the game."""
         time = arguments[self.place]
         if isinstance(time, tuple) or not hasattr(time, "denominator"):
             return None
-        now = {self.arrivals[(*arguments[: self.place], 0, *arguments[self.place + 1 :])]: big(1)}
+        now = {self.arrivals[(*arguments[: self.place], 0, *arguments[self.place + 1 :])]: 1}
         ended: dict[int, tuple[int, int]] = {}  # The ways of each end, out of the total at its latest round.
         total, bits = big(1), 0
-        played: _Round | None = None
         for readings in self._readings_from(time):
-            if not played or played.readings != readings or played.states != list(now):
-                played = self._round(readings, list(now))
-            total *= played.total
-            now, ending = _next_round(now, played.moves, played.total)
+            table = self.tables[readings]
+            if new := list(filterfalse(table.totals.__contains__, now)):
+                self._learn(readings, new)
+            now, ending, of_round, steps = table.played(now)
+            total *= of_round
             for end, ways in ending.items():
                 earlier, earlier_total = ended.get(end, (0, total))
                 ended[end] = earlier * (total // earlier_total) + ways, total
             if total.bit_length() != bits:
+                if integer_for(bits) is not integer_for(total.bit_length()):
+                    now = {state: big(ways) for state, ways in now.items()}
                 bits = total.bit_length()
                 step_seconds, ways_bytes = MOVE_SECONDS + 2 * limits.adding(bits), limits.storing(1, bits)
             memory = (len(now) + 2 * len(ended)) * ways_bytes + self.graph.size * _STATE_BYTES
-            limits.spend(_ROUND_SECONDS + (played.steps + 3 * len(ending)) * step_seconds, memory)
+            limits.spend(_ROUND_SECONDS + steps * step_seconds, memory)
             if not now:
                 reaching = {end: ways * (total // out_of) for end, (ways, out_of) in ended.items()}
                 return law_of_ends(self.graph.laws, reaching, total)
         return None
-
-
-def _next_round(now: dict[int, int], moves: list[_Move], common: int) -> tuple[dict[int, int], dict[int, int]]:
-    """The ways of each state in the next round, and of each end, out of `common` times the ways so far."""
-    following: dict[int, int] = {}
-    ending: dict[int, int] = {}
-    for ways, (onward, ends, total) in zip(now.values(), moves):
-        if total != common:
-            ways *= common // total
-        for target, share in onward:
-            if target in following:
-                following[target] += ways * share
-            else:
-                following[target] = ways * share
-        for end, share in ends:
-            ending[end] = ending.get(end, 0) + ways * share
-    return following, ending
 
 
 def clock_of(rules: Rules, rule: DefinitionRule) -> Clock | None:

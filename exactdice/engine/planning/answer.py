@@ -13,7 +13,6 @@ from exactdice.algebra.outcomes import NUMBER, exported_ways
 from exactdice.algebra.rationals import Number, exact, fraction, whole
 from exactdice.engine.lowering.expressions import lowered
 from exactdice.engine.planning import leaves
-from exactdice.engine.planning.moments import Moments, moments
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import GAME, GENERATING, METHODS, finite
 from exactdice.engine.terms.deferred import Deferred
@@ -30,6 +29,7 @@ from exactdice.language.words import Kind
 
 if TYPE_CHECKING:
     from exactdice.engine.games.entrances import Games
+    from exactdice.engine.planning.moments import Moments
 
 SharedGames = dict[tuple[Number, ...], "Games"]
 
@@ -210,7 +210,9 @@ class Answer:
             return whole if whole.sort == NUMBER else None
         return None
 
-    def _moments(self, spread: bool) -> Moments:
+    def _moments(self, spread: bool) -> "Moments":
+        from exactdice.engine.planning.moments import Moments, moments  # A chance does not need it at start-up.
+
         if self.planner.method == "enumerate":
             return Moments(*self._enumerated().moments())
         body, given = self.terms()

@@ -13,10 +13,12 @@ if TYPE_CHECKING:
 _ON_DEMAND = (
     "engine.games.entrances",
     "engine.lowering.loops",
+    "engine.planning.moments",
     "engine.planning.shared_rolls",
     "engine.terms.pool_recipes",
     "language.hints.labels",
     "language.kinds",
+    "language.syntax.for_clauses",
 )
 
 
@@ -30,6 +32,12 @@ def shared(solver: Solver, term: Term, cuts: Cuts, rolls: int) -> Plan:
     from exactdice.engine.planning.shared_rolls import plan_for
 
     return plan_for(solver, term, cuts, rolls)
+
+
+def capped(term: Term, cuts: Cuts) -> Term | None:
+    from exactdice.engine.planning import horizon
+
+    return horizon.capped(term, cuts)
 
 
 def load_all() -> None:

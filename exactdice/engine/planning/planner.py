@@ -9,7 +9,7 @@ from exactdice import limits
 from exactdice.algebra import counts, endless
 from exactdice.algebra.integers import whole_multiple
 from exactdice.algebra.laws import Endless, Law
-from exactdice.engine.planning import horizon, joins, leaves, on_demand, rewrites
+from exactdice.engine.planning import joins, leaves, on_demand, rewrites
 from exactdice.engine.planning.methods import endless as endless_methods
 from exactdice.engine.planning.methods.games import Playing
 from exactdice.engine.planning.methods.partitions import ListedPatterns
@@ -101,7 +101,7 @@ class Planner:
 
     def _choose(self, term: Term, cuts: Cuts) -> Plan:
         # A name and a comparison first hand their cuts inwards, where they may give endless dice a cap.
-        if term.endless and not isinstance(term, Named | Test | Fresh) and (capped := horizon.capped(term, cuts)):
+        if term.endless and not isinstance(term, Named | Test | Fresh) and (capped := on_demand.capped(term, cuts)):
             return self.plan(capped, cuts)
         match term:
             case Stat():

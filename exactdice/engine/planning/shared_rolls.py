@@ -12,17 +12,20 @@ from exactdice.engine.planning.conditioning import CASE_NODE_SECONDS, Conditioni
 from exactdice.engine.planning.folding.units import demand, units_of
 from exactdice.engine.planning.folding.whole import folded_whole
 from exactdice.engine.planning.joins import Join
+from exactdice.engine.planning.methods import pairs
 from exactdice.engine.planning.methods.sweep import Swept
 from exactdice.engine.planning.plans import Cuts, Part, Plan, Solver
 from exactdice.engine.terms.die_arithmetic import as_die
 from exactdice.engine.terms.graph import substituted
 from exactdice.engine.terms.pools import Dice, Repeat, Rolled, Value
-from exactdice.engine.terms.terms import Fail, Term
+from exactdice.engine.terms.terms import Fail, Linear, Term
 from exactdice.errors import NoExactMethodError
 
 
 def plan_for(solver: Solver, root: Term, cuts: Cuts, rolls: int) -> Plan:
     """`rolls` are those that the parts of the root share."""
+    if solver.method is None and type(root) is Linear and (compared := pairs.offer(root)):
+        return compared
     conditioning = Conditioning(solver, root, cuts)
     if pools := list(_pools_of_values(conditioning)):
         return AsDice(conditioning, pools, rolls)

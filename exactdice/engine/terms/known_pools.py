@@ -1,5 +1,6 @@
 """Pools whose dice are known, as their faces from low to high, and what the notation makes of them."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
@@ -34,14 +35,11 @@ def cancelled(faces: Sequence[Any], cancelling: Sequence[Any]) -> list[Any]:
     >>> cancelled([1, 3, 3, 6], [2, 3])
     [1, 3, 6]
     """
-    left, place = [], 0
-    for face in faces:
-        while place < len(cancelling) and cancelling[place] < face:
-            place += 1
-        if place < len(cancelling) and cancelling[place] == face:
-            place += 1
-        else:
-            left.append(face)
+    left = list(faces)
+    for face in cancelling:
+        place = bisect_left(left, face)
+        if place < len(left) and left[place] == face:
+            del left[place]
     return left
 
 
@@ -72,6 +70,9 @@ def subsets_of(cards: Cards, size: int | None, seconds_each: float) -> dict[Know
     """
     if size is None:
         return _all_subsets(cards, seconds_each)
+    if size == 1:
+        refuse_too_many(len(cards), seconds_each)
+        return {KnownPool([face]): copies for face, copies in reversed(cards)}
     faces, copies = [face for face, _ in cards], [count for _, count in cards]
     subsets = {}
     for taken in _choices(copies, size, seconds_each):

@@ -17,7 +17,7 @@ _POOLS_OF = re.compile(r"(?ai:(runs|subsets))\s*\(")
 class OperandParser(DiceParser):
     def __init__(self, text: str, given: Container[str], supplied: Iterable[str]) -> None:
         super().__init__(text, given, supplied)
-        self.loops = outline.loops(self.text) if "for" in self.text.lower() else {}
+        self.loops = self.words.loops
 
     def expression(self) -> Expression:
         raise NotImplementedError
@@ -107,6 +107,8 @@ class OperandParser(DiceParser):
         return nodes.Group((member,), member.at) if isinstance(member, nodes.For) else member
 
     def comprehension(self) -> nodes.For:
+        from exactdice.language.syntax.for_clauses import LOOP
+
         start = self.at
         first_clause = self.loops.pop(start)
         body = self.expression()
@@ -115,7 +117,7 @@ class OperandParser(DiceParser):
         clauses: list[nodes.Loop | nodes.Guard] = []
         while self.peek():
             at = self.at
-            if loop := self.take(outline.LOOP):
+            if loop := self.take(LOOP):
                 names = outline.names_in(loop)
                 self.check_names(names)
                 clauses.append(nodes.Loop(tuple([name for name, _ in names]), self.source(names), at))
@@ -156,7 +158,7 @@ class OperandParser(DiceParser):
 
     def unexpected(self, wanted: str, hint: str = "") -> DiceError:
         self.peek()
-        if outline.LOOP.match(self.text, self.at) and self.at in self.loops.values():
+        if self.at in self.loops.values():
             return self.misplaced_loop(self.at)
         return self.no_definition() or super().unexpected(wanted, hint)
 

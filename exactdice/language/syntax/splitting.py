@@ -21,6 +21,7 @@ class Words:
         self.given = given
         self.defined = set(supplied)
         self.declared = set(self.defined)
+        self.loops: dict[int, int] = {}  # The place of the first clause of each `for`, by the place of its body.
         lowered = text.lower()
         if "def" in lowered:
             self._add_definitions(text)
@@ -29,7 +30,10 @@ class Words:
                 if binding := outline.binding_at(text, start.end()):
                     self.declared.update(outline.WORD.findall(binding[1]))
         if "for" in lowered:
-            for loop in outline.LOOP.finditer(text):
+            from exactdice.language.syntax import for_clauses  # Most questions have none.
+
+            self.loops = for_clauses.loops(text)
+            for loop in for_clauses.LOOP.finditer(text):
                 self.declared.update(outline.WORD.findall(loop[1]))
 
     def _add_definitions(self, text: str) -> None:

@@ -11,6 +11,7 @@ from exactdice.engine.planning.methods import generating as generating_plans
 from exactdice.engine.planning.methods import partitions as partition_plans
 from exactdice.engine.planning.methods import recursion as recursion_plans
 from exactdice.engine.planning.methods.games import Playing
+from exactdice.engine.planning.methods.pairs import PairByPair
 from exactdice.engine.planning.methods.sweep import Swept
 from exactdice.engine.planning.plans import Part, Plan
 from exactdice.engine.planning.shared_rolls import AsDice, Cases
@@ -95,6 +96,10 @@ WRITERS: dict[type[Plan], StepWriter] = {
     endless_plans.KeptCompounding: _ratio,
     Playing: games.law,
     Swept: sweep.turns,
+    PairByPair: _saying(
+        "Go through the faces from the top down, and branch on how many dice of each pool show each. "
+        "A die loses its pair exactly if its rival has shown on an earlier face."
+    ),
     Cases: _cases,
     AsDice: _as_dice,
     leaves.Listing: _saying("One die is listed face by face."),

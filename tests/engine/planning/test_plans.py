@@ -40,6 +40,10 @@ def straight(roll):
     return max(n for n in range(1, 7) for low in roll if set(range(low, low + n)) <= set(roll))
 
 
+def pairs_won(roll):
+    return sum(x > y for x, y in zip(sorted(roll[:2]), sorted(roll[2:])))
+
+
 GENERATING = "generating-function"
 QUESTIONS = [
     ("FairTotal", "3d4", None, sum, (4, 4, 4)),
@@ -61,6 +65,9 @@ QUESTIONS = [
     ("TotalsTable", "3d4", "recursion", sum, (4, 4, 4)),
     ("PatternsTable", "kind(4d4)", "recursion", lambda r: sizes(r)[0], (4,) * 4),
     ("Swept", "3d4", "sweep", sum, (4, 4, 4)),
+    ("PairByPair", "sum(x > y for x, y in pairs(2d4, 2d4))", None, pairs_won, (4,) * 4),
+    ("Cases", "r = d4; r * r - r * d6", None, lambda r: r[0] * r[0] - r[0] * r[1], (4, 6)),
+    ("AsDice", "repeat(2, 2d3)kh1", None, lambda r: max(r[0] + r[1], r[2] + r[3]), (3,) * 4),
     ("Scale", "7 - 2 * d4", None, lambda r: 7 - 2 * r[0], (4,)),
     ("Sum", "d4 - d6 + d8 + 1", None, lambda r: r[0] - r[1] + r[2] + 1, (4, 6, 8)),
     ("SumTails", "d4 - 2d6 >= -3", None, lambda r: r[0] - r[1] - r[2] >= -3, (4, 6, 6)),
@@ -129,3 +136,12 @@ def test_a_mean_is_worded_by_the_identity_that_gave_it(question, rule, sides, wo
 def test_a_few_fair_dice_take_every_size_of_set_at_once(question):
     assert plans_that_ran(question) == {"EveryKind"}
     assert plans_that_ran(question, "binomial") == {"Majority"}
+
+
+def test_conditioning_is_priced_before_anything_runs():
+    with Meter():
+        answer = Answer(parse("a = 3000d6; r = 2d4; a * max(r) + a * min(r)"), {})
+        body, _ = answer.terms()
+        plan = answer.planner.plan(body, None)
+        (shared,) = plan.plan.conditioning.parts.values()
+    assert plan.seconds >= shared.seconds > 1e-3 and not answer.planner.used

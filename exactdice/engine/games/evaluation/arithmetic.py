@@ -20,7 +20,7 @@ _SCALINGS: dict[Scaling, Callable[[Any, Any], Any]] = {
     Scaling.FLOOR_DIVIDE: floordiv,
     Scaling.REMAINDER: mod,
 }
-_FUNCTIONS: dict[str, Callable[..., Any]] = {"floor": floor, "abs": abs, "max": max, "min": min}
+_FUNCTIONS: dict[str, Callable[..., Any]] = {"floor": floor, "abs": abs}
 _EVENTS = frozenset([0, 1])
 
 
@@ -41,8 +41,12 @@ def on_columns(form: forms.Operation) -> OnColumns | None:
             return partial(_product, form.setting, can_swell)
         case forms.Within():
             return partial(_within, form.setting.singles)
-        case forms.Total() | forms.AsNumber() | forms.Function((_,), "max" | "min"):
+        case forms.Total() | forms.AsNumber():
             return _unchanged
+        case forms.Function(_, "max"):
+            return _highest
+        case forms.Function(_, "min"):
+            return _lowest
         case forms.AsEvent():
             return _as_event
         case forms.Function(_, name) if name in _FUNCTIONS:
@@ -60,6 +64,18 @@ def _as_event(column: Numbers) -> Numbers | None:
 
 def _row_by_row(function: Callable[..., Any], *columns: Numbers) -> Numbers:
     return Numbers(map(function, *columns))
+
+
+def _highest(best: Numbers, *others: Numbers) -> Numbers:
+    for column in others:  # A call of `max` for each row would take twice as long.
+        best = Numbers([left if left >= right else right for left, right in zip(best, column)])
+    return best
+
+
+def _lowest(best: Numbers, *others: Numbers) -> Numbers:
+    for column in others:
+        best = Numbers([left if left <= right else right for left, right in zip(best, column)])
+    return best
 
 
 def _sum(signs: Sequence[int], first: Numbers, *others: Numbers) -> Numbers:

@@ -187,10 +187,8 @@ class Moves:
             value = building.total(value)
         if not value.rolls:
             return columns.naming(variable, self.values.of(value), self.of(body, position))
-        if added := rewriting.with_added_roll_named(value):
-            return self._bound(
-                Let(added.variable, added.value, Let(variable, added.body, body, let.at), let.at), position
-            )
+        if added := self.rolls.with_shared_roll_first(Let(variable, value, body, let.at)):
+            return self._bound(added, position)
         step = self._continuation if self.recurs(value) else self._chance
         build = partial(step, Let(variable, value, body, let.at))
         if position.is_whole_move or position.telling.issubset(let.reads):
@@ -206,8 +204,10 @@ class Moves:
 
     def _chance(self, let: Let, position: Position) -> Evaluator:
         variable, place = let.variable, self.place(let.value)
-        laws_of, following = self.rolls.of(let.value), self.of(let.body, position.inside(variable))
-        carried = [name for name in let.body.reads if name is not variable]
+        body, steady_parts = rewriting.with_steady_parts_first(let)
+        steady = {name: self.values.of(part) for name, part in steady_parts.items()}
+        laws_of, following = self.rolls.of(let.value), self.of(body, position.inside(variable))
+        carried = [name for name in body.reads if name is not variable]
         seconds_each = _MOVE_SECONDS + min(let.body.size, 100) * FORM_SECONDS
         ways_of = attrgetter("ways")
 
@@ -219,7 +219,7 @@ class Moves:
             counts = list(map(len, outcomes))
             moves = sum(counts)
             limits.spend(moves * seconds_each, moves * ROW_BYTES)
-            inner = columns.repeated(rows, carried, counts)
+            inner = columns.repeated(rows | {name: part(rows, size) for name, part in steady.items()}, carried, counts)
             inner[variable] = column_of(chain.from_iterable(outcomes))
             self.graph.set_chances(rows[NODE], laws, following(inner, moves))
             return rows[NODE]

@@ -46,6 +46,14 @@ def without_name(let: Let) -> Form | None:
     return None
 
 
+def as_argument(let: Let) -> Form:
+    """A name that is only handed on to a call, as that call's argument."""
+    uses = _uses(let.body, let.variable)
+    if isinstance(let.body, forms.Call) and len(uses) == 1 and (use := uses[0]) and use in let.body.arguments:
+        return replaced(let.body, {use: let.value})
+    return let
+
+
 def first_call(form: Form, recurs: Callable[[Form], bool]) -> Form | None:
     """The first part that `recurs` and is sure to be evaluated exactly once, as small as it can be."""
     for part in filter(recurs, form.settings):
@@ -141,3 +149,23 @@ def with_added_roll_named(form: Form) -> Let | None:
     dice = building.signed_sum(rolled, form.at)
     rest = building.signed_sum([*steady, (Read(variable, first_roll.at), 1)], form.at)
     return Let(variable, dice, rest, form.at)
+
+
+def with_steady_parts_first(let: Let) -> Inputs:
+    """The body with variables for the arithmetic that the roll does not change, which each state then does only once.
+
+    In `(w = d3; f(a - min(a, b) + w))` that is `min(a, b)`. Only a call's arguments are sure to be evaluated.
+    """
+    parts: dict[Variable, Form] = {}
+
+    def rewritten(form: Form) -> Form:
+        if not isinstance(form, forms.Operation) or form.rolls or form.is_pool or not form.reads:
+            return form
+        if let.variable in form.reads:
+            return form.with_parts(rewritten)
+        variable = Variable("steady", False)
+        parts[variable] = form
+        return Read(variable, form.at)
+
+    is_last_call = isinstance(let.body, forms.Call) and not any(part.rolls for part in let.body.parts)
+    return Inputs(let.body.with_parts(rewritten) if is_last_call else let.body, parts)

@@ -19,8 +19,9 @@ from exactdice.memo import Memo
 
 # Up to so many rolls, listing them is quicker than the planner. That would list the rolls of a pool too, and slowly.
 _MOST_LISTED = 500
-_MOST_LISTED_FOR_A_LOOP = 130  # Each roll then takes a row for each turn of the loop.
+_MOST_LISTED_FOR_A_LOOP = 40  # Each roll then takes a row for each turn of the loop.
 _MOST_LISTED_FOR_A_POOL = 10_000
+_FEW_OUTCOMES = 24
 _MOST_ROWS_AT_ONCE = 50_000
 
 
@@ -51,6 +52,27 @@ class Rolls:
                 handed = list(map(self.values.of, self.values.pool_uses.arguments(form)))
                 return lambda rows, size: self.calls[definition](keys_of(handed, rows, size))
         return self._by_inputs(form)
+
+    def with_shared_roll_first(self, let: forms.Let) -> forms.Let | None:
+        """The same form, with the dice in its value rolled first, if one law of them can then serve every state."""
+        roll = rewriting.with_added_roll_named(let.value)
+        if not roll and isinstance(let.body, forms.Call):
+            # Outcomes that come to the same are then not merged first, which is no loss where only a call follows.
+            roll = self._with_small_roll_named(let.value)
+        if not roll:
+            return None
+        rest = rewriting.as_argument(forms.Let(let.variable, roll.body, let.body, let.at))
+        return forms.Let(roll.variable, roll.value, rest, let.at)
+
+    def _with_small_roll_named(self, form: Form) -> forms.Let | None:
+        """`min(s + d4, top)` with a name for the d4."""
+        named = rewriting.with_rolls_named(form) if form.reads and not form.endless and not form.plays else None
+        if named is None or len(named.parts) > 1:
+            return None
+        [(variable, roll)] = named.parts.items()
+        if roll.reads or roll.is_pool or Leaf(self.leaves, roll, ()).sizes[()] > _FEW_OUTCOMES:
+            return None
+        return forms.Let(variable, roll, named.form, form.at)
 
     def _definition(self, definition: Definition) -> Callable[[Iterable[tuple[Any, ...]]], Column]:
         parameters, body = definition.body

@@ -1,6 +1,7 @@
 """Games that go on, and games with a choice."""
 
 from functools import cache
+from itertools import combinations
 
 from real_rules import Rule
 
@@ -17,7 +18,7 @@ def _risk(ip, n):
     def step(a, b):
         if not a or not b:
             return a, b
-        return lost(min(a, 3), min(b, 2)).map(lambda own: (a - min(a, b, 2) + own, b - own))
+        return lost(min(a, 3), min(b, 2)).map(lambda wins: (a - min(a, b, 2) + wins, b - wins))
 
     return ip.Die([(n, n)]).map(step, star=True, repeat=2 * n).map(lambda a, b: a - b, star=True)
 
@@ -63,6 +64,35 @@ def _swarm(ip, n):
     return ip.Die([n]).map(left, star=False, repeat=n // 2)
 
 
+def _melee(ip, n):
+    @cache
+    def won(a, b):
+        return ip.d6.pool(a).highest(min(a, b)).sort_pair(">", ip.d6.pool(b).highest(min(a, b))).size()
+
+    def step(a, b):
+        if not a or not b:
+            return a, b
+        return won(a, b).map(lambda wins: (a - min(a, b) + wins, b - wins))
+
+    return ip.Die([(n, n)]).map(step, star=True, repeat=2 * n).map(lambda a, b: a - b, star=True)
+
+
+def _all_alike(ip, n):
+    @cache
+    def roll(held, left):
+        rolled = ip.d6.pool(n - len(held)).expand() if len(held) < n else ip.Die([()])
+        return rolled.map(lambda dice: choose(tuple(sorted(held + dice)), left - 1), star=False).simplify()
+
+    @cache
+    def choose(dice, left):
+        if not left:
+            return ip.Die([int(len(set(dice)) == 1)])
+        subsets = {held for size in range(n + 1) for held in combinations(dice, size)}
+        return max((roll(held, left) for held in subsets), key=lambda die: die.mean())
+
+    return roll((), 3)
+
+
 RULES = [
     Rule("Risk, by the armies left", "games", RISK.format("a - b"), ({"n": 12}, {"n": 70}), _risk),
     Rule(
@@ -101,5 +131,22 @@ RULES = [
         "def swarm(dice, left) = if left == 0 then dice else swarm(count(dice d6, <6), left - 1); swarm(n, n // 2)",
         ({"n": 12}, {"n": 60}),
         _swarm,
+    ),
+    Rule(
+        "Every die fights, pair by pair",
+        "games",
+        """def melee(a, b) = if a == 0 or b == 0 then a - b
+        else (wins = sum(x > y for x, y in pairs(a d6, b d6)); melee(a - min(a, b) + wins, b - wins)); melee(n, n)""",
+        ({"n": 4}, {"n": 12}),
+        _melee,
+    ),
+    Rule(
+        "All alike in three rolls",
+        "games",
+        """def roll(held, left) = choose(pool(held, (n - size(held))d6), left - 1);
+        def choose(r, left) = if left > 0 then maximize(roll(held, left) for held in subsets(r)) else kind(r) == n;
+        roll({}, 3)""",
+        ({"n": 3}, {"n": 6}),
+        _all_alike,
     ),
 ]

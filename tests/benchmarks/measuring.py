@@ -13,6 +13,15 @@ def compile_package():
     compileall.compile_dir(importlib.util.find_spec("exactdice").submodule_search_locations[0], quiet=1)
 
 
+def loaded(tool):
+    """The library with its code loaded, which exactdice does only when a name is first used."""
+    library = importlib.import_module(tool)
+    if tool == "exactdice":
+        for name in ("distribution", "sweep"):
+            getattr(library, name)
+    return library
+
+
 def peak_megabytes():
     return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
 

@@ -6,16 +6,14 @@ The exit status is 1 if two answers differ or a floor is missed.
 
 import gc
 import hashlib
-import importlib
 import json
 import subprocess
 import sys
 import time
 from fractions import Fraction
-from functools import partial
 from statistics import geometric_mean, median
 
-from measuring import compile_package, duration, in_fresh_process, peak_megabytes, print_header, print_row
+from measuring import compile_package, duration, in_fresh_process, loaded, peak_megabytes, print_header, print_row
 from workloads import LARGE, WORKLOADS
 
 TIMEOUT = 10
@@ -23,14 +21,11 @@ PEERS = ("icepool", "dyce")
 
 
 def work(tool, place, way):
-    workload, library = WORKLOADS[int(place)], importlib.import_module(tool)
-    if tool in PEERS:
-        ask = partial(getattr(workload, tool)[int(way)], library)
-    else:
-        ask = partial(library.distribution, workload.question)  # This is where exactdice loads its code.
+    workload, library = WORKLOADS[int(place)], loaded(tool)
+    ask = getattr(workload, tool)[int(way)] if tool in PEERS else lambda xd: xd.distribution(workload.question)
     gc.collect(0)  # The import's young objects belong to the import.
     start = time.perf_counter()
-    answer = ask()
+    answer = ask(library)
     seconds, peak = time.perf_counter() - start, peak_megabytes()
     weights = dict(answer.items())
     total = sum(weights.values())

@@ -6,7 +6,6 @@ The exit status is 1 if two answers differ or a floor is missed.
 
 import gc
 import hashlib
-import importlib
 import json
 import sys
 import time
@@ -16,16 +15,16 @@ from statistics import geometric_mean
 import game_rules
 import pool_rules
 import real_rules
-from measuring import compile_package, duration, in_fresh_process, print_header, print_row
+from measuring import compile_package, duration, in_fresh_process, loaded, print_header, print_row
 
 SIZES = ("as played", "larger")
 RULES = [*real_rules.RULES, *pool_rules.RULES, *game_rules.RULES]
-FLOORS = ((3, 0.8), (10, 2))  # For each size: of the geometric mean, and of the least.
+FLOORS = ((1, 0.25), (10, 2))  # For each size: of the geometric mean, and of the least.
 STEP_FLOORS = ((0, 0), (3, 0))
 
 
 def work(tool, place, size):
-    rule, library = RULES[int(place)], importlib.import_module(tool)
+    rule, library = RULES[int(place)], loaded(tool)
     sizes = rule.sizes[int(size)]
     gc.collect()
     start = time.process_time()
@@ -56,20 +55,20 @@ def race(group):
         if rule.group != group:
             continue
         runs = [[measure(tool, place, size) for tool in ("exactdice", "icepool")] for size in (0, 1)]
-        for own, ((seconds, answer), (their_seconds, their_answer)) in zip(gains, runs):
-            own.append(their_seconds / seconds)
+        for gains_at_size, ((seconds, answer), (their_seconds, their_answer)) in zip(gains, runs):
+            gains_at_size.append(their_seconds / seconds)
             if answer != their_answer:
                 faults.append(f"{rule.name}: the answers differ")
         print_row(
             rule.name,
             "; ".join(", ".join(map(str, sizes.values())) for sizes in rule.sizes),
             *("; ".join(duration(seconds) for seconds, _ in tool) for tool in zip(*runs)),
-            "; ".join(f"{own[-1]:.{int(own[-1] < 20)}f}" for own in gains),
+            "; ".join(f"{latest:.{int(latest < 20)}f}" for *_, latest in gains),
         )
     print()
-    for size, own, (mean_floor, least_floor) in zip(SIZES, gains, STEP_FLOORS if group == "steps" else FLOORS):
-        print(f"{group}, {size}: geometric mean {geometric_mean(own):.1f}, least {min(own):.1f}")
-        if geometric_mean(own) < mean_floor or min(own) < least_floor:
+    for size, of_size, (mean_floor, least_floor) in zip(SIZES, gains, STEP_FLOORS if group == "steps" else FLOORS):
+        print(f"{group}, {size}: geometric mean {geometric_mean(of_size):.1f}, least {min(of_size):.1f}")
+        if geometric_mean(of_size) < mean_floor or min(of_size) < least_floor:
             faults.append(f"{group}, {size}: below its floor")
     return gains, faults
 

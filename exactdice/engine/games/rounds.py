@@ -21,7 +21,7 @@ from exactdice.algebra.rationals import magnitude
 from exactdice.engine.counting.integer_types import integer_for
 from exactdice.engine.games.evaluation.columns import Numbers, keys_of
 from exactdice.engine.games.evaluation.moves import Builder, Moves
-from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules
+from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules, is_arithmetic
 from exactdice.engine.games.graph import CHANCE, FAILED, PENDING, Rule, State
 from exactdice.engine.games.lookahead import Lookahead
 from exactdice.engine.games.solving.flow import law_of_ends
@@ -131,6 +131,8 @@ class Clock:
         readings = {form: Variable("reading", form.is_pool) for form in _readings(body, self.clock)}
         body = building.replaced(body, {form: Read(variable, form.at) for form, variable in readings.items()})
         self.readers = list(map(rules.values.of, readings))
+        # Reading ahead passes the end of the game, so it must not be able to cost much.
+        self.times_at_once = _TIMES_AT_ONCE if all(is_arithmetic(form, 0) for form in readings) else 1
         self.arrivals = Rule(self.graph)  # The states without their time. They are never expanded.
         outer = rule.moves
         moves = Moves(self, outer.ends, outer.values, outer.leaves, outer.circle, outer.needs)
@@ -176,7 +178,7 @@ class Clock:
         """What the rule sees of the clock in each round, for as long as that may stop the game."""
         rounds = int((abs(time) + self.furthest) // abs(self.step)) + 2
         times = islice(count(time, self.step), min(rounds, sys.maxsize))
-        while column := Numbers(islice(times, _TIMES_AT_ONCE)):
+        while column := Numbers(islice(times, self.times_at_once)):
             yield from keys_of(self.readers, {self.clock: column}, len(column))
 
     def _learn(self, readings: State, states: list[int]) -> None:

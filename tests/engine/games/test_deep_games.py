@@ -46,3 +46,16 @@ def test_a_threshold_on_a_game_that_multiplies_a_result_of_zero(question, chance
 def test_a_chance_that_solves_a_quadratic_is_refused():
     with pytest.raises(xd.DiceError, match="seldom a fraction: g can call itself several times"):
         xd.probability("def g = if d4 > 1 then d2 - 1 else g + g; g >= 2")
+
+
+def test_a_costly_reading_of_the_clock_is_not_taken_past_the_end():
+    question = "def f(k, s) = if k == 3 then s else f(k + 1, s + (2 ^ (9 ^ k) > 100) * d2); f(0, 0)"
+    assert xd.mean(question) == 3
+
+
+def test_a_small_die_in_an_argument():
+    question = "def f(s, n) = if n == 0 then s else f(min(s + (if s > 1 then 6 / (d3 - s + 3) else d2), 3), n - 1);"
+    # From 0 it goes to 1 or 2. From 1 it goes to 2 or 3, and from 2 always to 3.
+    assert dict(xd.distribution(question + "f(0, 2)")) == {2: Fraction(1, 4), 3: Fraction(3, 4)}
+    with pytest.raises(xd.DiceError, match="division by zero"):
+        xd.mean("def f(s, n) = if n == 0 then s else f(min(6 / (d3 - s), 3), n - 1); f(1, 1)")

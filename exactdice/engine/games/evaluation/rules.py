@@ -45,20 +45,20 @@ def _brief(value: Any) -> str:
     return text if len(text) <= _LONGEST_VALUE else f"{text[:_LONGEST_VALUE]}..."
 
 
-def _is_arithmetic(form: Form, circle: int) -> bool:
+def is_arithmetic(form: Form, circle: int) -> bool:
     """Whether its work is the same in every state, and no state can make it raise an error."""
     if not form.reads and not form.plays:
         return not form.endless
     match form:
         case forms.Call(definition) if not definition.is_game:
-            is_plain = _is_arithmetic(definition.body.form, circle)
+            is_sure = is_arithmetic(definition.body.form, circle)
         case forms.Call() | forms.Choice():
-            is_plain = form.circles == circle != 0  # Any other game may be played on the spot.
+            is_sure = form.circles == circle != 0  # Any other game may be played on the spot.
         case forms.Function(_, name):
-            is_plain = name != "^"
+            is_sure = name != "^"
         case _:
-            is_plain = isinstance(form, _ARITHMETIC)
-    return is_plain and all(_is_arithmetic(part, circle) for part in form.parts)
+            is_sure = isinstance(form, _ARITHMETIC)
+    return is_sure and all(is_arithmetic(part, circle) for part in form.parts)
 
 
 class FormRule(Rule):
@@ -74,7 +74,7 @@ class FormRule(Rule):
 
     @cached_property
     def is_cheap(self) -> bool:  # type: ignore[override]
-        return bool(self.variables) and _is_arithmetic(self.form, self.moves.circle)
+        return bool(self.variables) and is_arithmetic(self.form, self.moves.circle)
 
     def rows_of(self, nodes: Sequence[int]) -> Rows:
         limits.spend(self.frontier_seconds + len(nodes) * self.state_seconds)

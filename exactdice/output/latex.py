@@ -169,7 +169,10 @@ def _longtable(grid: Grid, columns: Sequence[_Column], continued: bool) -> Itera
         yield f"\\caption[]{{{escaped(grid.caption)} (continued)}} \\\\\n"
     elif grid.caption:
         yield f"\\caption{{{escaped(grid.caption)}}} \\\\\n"
-    head = f"\\toprule\n{line(grid.header)}\\midrule\n"
+    header = line(grid.header)
+    if header.lstrip().startswith("("):
+        header = "{}" + header  # In a longtable, a rule would take the bracket for an argument of its own.
+    head = f"\\toprule\n{header}\\midrule\n"
     yield f"{head}\\endfirsthead\n{head}\\endhead\n\\bottomrule\n\\endfoot\n"
     yield from map(line, grid.rows)
     yield "\\end{longtable}\n"

@@ -25,3 +25,9 @@ def test_one_entry_makes_a_word_for_rolls_and_games(monkeypatch, run):
     assert xd.mean("gap(d6, d6)") == Fraction(70, 36)
     assert xd.mean("def f(n) = if n == 0 then 0 else gap(n, d2) + f(n - 1); f(3)") == Fraction(5, 2)
     assert "the gap between" in run("gap(d6, 3)").out
+
+
+@pytest.mark.parametrize("question", ["sum(x for x of 2d2)", "sum(x for in 2d2)"])
+def test_a_for_without_its_name_or_its_in(question):
+    with pytest.raises(xd.DiceError, match="needs a name and then `in`"):
+        xd.mean(question)

@@ -5,6 +5,8 @@ import subprocess
 
 import pytest
 
+import exactdice as xd
+
 HEAD = "\\documentclass{article}\\usepackage{amsmath,amssymb,booktabs,longtable}\\begin{document}\n"
 HOSTILE = r"50% of a_b {x} & #1 $5 ~^\input{none} Würfel 骰"
 KINDS = {
@@ -76,3 +78,7 @@ def test_a_users_text_stays_text(run, pdflatex, tmp_path):
     if not shutil.which("pdftotext"):
         pytest.skip("pdftotext is not installed")
     assert b"50% {of} #1 & all" in subprocess.check_output(["pdftotext", tmp_path / "page.pdf", "-"])
+
+
+def test_a_header_may_start_with_a_bracket(pdflatex):
+    pdflatex(xd.distribution("a = d2; b = d2; ((a + b) * 2, a)").render("latex", standalone=True))

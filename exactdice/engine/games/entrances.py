@@ -58,6 +58,7 @@ class _Entering(Recipe):
         self.entrance, self.game, self.arguments, self.bits = entrance, game, arguments, bit
         self.settings = (*[as_settled(argument.term) for argument in arguments], UNEXPLORED)
         self.program = entrance.games.program
+        self.is_endless_game = isinstance(game, forms.Call) and game.definition.traits.endless
         self.sorts = NUMBER if game.is_event else self.program.sorts
 
     def _value(self, argument: Meaning, settled: Any) -> Any:

@@ -178,6 +178,9 @@ def _continue(graph: Graph, node: int, law: Law) -> None:
 
 def _solve_entangled(graph: Graph, members: Loop, continuations: Sequence[int]) -> None:
     """A loop in which a continuation waits for a law that depends on the continuation itself."""
+    for node in continuations:
+        if graph.kinds[node] == WAITING and node in graph.places:
+            raise graph.places[node].endless_in_game()
     is_waiting = any(graph.kinds[node] == WAITING for node in continuations)
     if is_waiting or loops.branches(graph, members) or not graph.entangled.isdisjoint(continuations):
         raise problems.needs_itself(graph.described(*members))

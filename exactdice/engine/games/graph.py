@@ -83,7 +83,7 @@ class Graph:
         self.weights: list[Any] = []
         # For the nodes of one kind.
         self.offsets: dict[int, Number] = {}
-        self.places: dict[int, Place] = {}  # Where a sum or a continuation is written.
+        self.places: dict[int, Place] = {}  # Where a sum, a continuation or an endless roll is written.
         self.options: dict[int, range] = {}  # The moves of a choice. Once it is made, the node keeps only one of them.
         self.minimizing: set[int] = set()
         self.sources: dict[int, int] = {}  # The node whose result a continuation follows.

@@ -140,6 +140,7 @@ class Clock:
         self.rule = MoveRule(moves, body, variables, rule.title)
         self.lookahead = Lookahead(self.graph, self.rule)
         self.tables: dict[State, _MoveTable] = defaultdict(_MoveTable)  # By the readings.
+        self.needs_graph = False
         self.flattened: dict[int, Counts] = {}
         parts = [part for form in readings for part in form.walk()]
         numbers = [part.value for part in parts if isinstance(part, Constant) and not isinstance(part.value, tuple)]
@@ -154,6 +155,11 @@ class Clock:
 
     def of_part(self, form: Form, moves: Moves, build: Builder | None = None) -> Rule:
         return self.rules.of_part(form, moves, build)
+
+    def of_waiting_part(self, form: Form, moves: Moves, build: Builder) -> Rule:
+        """It needs the laws of later states, which only the whole graph has."""
+        self.needs_graph = True
+        return self.arrivals
 
     def _following(self, node: int) -> Counts:
         """The ways from a node to the next round or to an end, through any rolls between."""
@@ -191,7 +197,7 @@ class Clock:
             self.tables[readings].add(state, self._following(node), graph.laws)
 
     def law(self, arguments: State) -> Law | None:
-        """None if the clock does not stop the game."""
+        """None if the clock does not stop the game, or its rounds cannot be played one by one."""
         time = arguments[self.place]
         if isinstance(time, tuple) or not hasattr(time, "denominator"):
             return None
@@ -202,6 +208,8 @@ class Clock:
             table = self.tables[readings]
             if new := list(filterfalse(table.totals.__contains__, now)):
                 self._learn(readings, new)
+            if self.needs_graph:
+                return None
             now, ending, of_round, steps = table.played(now)
             total *= of_round
             for end, ways in ending.items():

@@ -64,12 +64,14 @@ class Capped(Rule):
         self.ends: Memo[Number, int] = Memo(graph.new_value)
         self.cut_off: set[int] = set()
         self.whole = False  # Each part is known to come to a whole number.
+        self.looping: set[int] = set()
         self.multiplying: set[int] = set()  # From these, calls can pile up for ever while the total stands still.
 
     def learn(self, adding_loops: list[Loop], whole: bool) -> None:
         """Take in what shows only once all the game's states are known."""
         graph, self.whole = self.graph, whole
-        may_be_zero = {node for loop in adding_loops for node in loop if self.lows[node] == 0}
+        self.looping = {node for loop in adding_loops for node in loop}
+        may_be_zero = {node for node in self.looping if self.lows[node] == 0}
         for loop in strongly_connected(may_be_zero, lambda node: may_be_zero.intersection(graph.targets_of(node))):
             if loops.branches(graph, loop):
                 self.multiplying.update(loop)
@@ -102,7 +104,14 @@ class Capped(Rule):
             # Once a factor covers what is left to the cap, all that matters is whether its part comes to 0.
             enough = ceil(self.cap - so_far)
             waiting = [(node, min(factor, enough)) for node, factor in waiting]
-        return self[so_far, tuple(sorted(waiting))] if waiting else self.ends[int_if_whole(so_far)]
+        if not waiting:
+            return self.ends[int_if_whole(so_far)]
+        return self[so_far, tuple(sorted(waiting, key=self._turn_of))]
+
+    def _turn_of(self, part: Part) -> tuple[bool, bool, Part]:
+        """Rolls move first, and calls that can come round again last. Otherwise rolls would pile up behind them."""
+        node, _ = part
+        return node in self.looping, self.graph.kinds[node] != END, part
 
     def expand(self, nodes: list[int]) -> None:
         limits.spend(len(nodes) * _STATE_SECONDS)

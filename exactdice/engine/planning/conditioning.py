@@ -22,11 +22,11 @@ from exactdice.engine.terms import pools
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.graph import each_roll, parents_in, rolls_of, substituted
 from exactdice.engine.terms.hands import Hand
-from exactdice.engine.terms.played import Played
+from exactdice.engine.terms.played import Played, rolls_of_start
 from exactdice.engine.terms.pools import Exploding, Pool, Repeat, Tally
 from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import SortedRoll
-from exactdice.engine.terms.terms import Const, Fail, Fresh, Term
+from exactdice.engine.terms.terms import Const, Fail, Fresh, Term, Test
 from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.memo import Memo
 
@@ -90,6 +90,8 @@ class Conditioning:
         """Condition on a roll, or first on what stands in its way. None if it is endless and has no horizon."""
         holders = [node for node in self.nodes if node.rolls & bit]
         for node in holders:
+            if isinstance(self.root, Test) and bit & rolls_of_start(node):
+                continue  # Its whole law may be out of reach, and the threshold does not need it.
             if node is not self.root and not isinstance(node, Pool) and self.paths.is_module(node):
                 if law := self.on_value(node):
                     return law

@@ -143,7 +143,7 @@ def capped(root: Term, cuts: Cuts) -> Term | None:
         return None
     changes: dict[Term, Term] = {}
     for part, statistics in _statistics_by_endless_part(root, nodes).items():
-        if _solved_as_it_is(part, statistics):
+        if _needs_no_cap(part, statistics):
             continue
         caps = [_cap_for(clamped(root, cuts), statistic) for statistic in statistics]
         known_caps = [cap for cap in caps if cap is not None]
@@ -164,7 +164,7 @@ def _statistics_by_endless_part(root: Term, nodes: Sequence[Term]) -> dict[Dice 
     return users
 
 
-def _solved_as_it_is(part: Dice | Value, statistics: Sequence[Stat]) -> bool:
+def _needs_no_cap(part: Dice | Value, statistics: Sequence[Stat]) -> bool:
     """Whether only one statistic sees the part, and through no keep."""
     if len(statistics) > 1:
         return False

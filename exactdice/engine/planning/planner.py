@@ -16,7 +16,7 @@ from exactdice.engine.planning.methods.partitions import ListedPatterns
 from exactdice.engine.planning.plans import Case, Cuts, MomentRecord, Part, Plan, Record
 from exactdice.engine.terms.functions import Absolute, Among, Apply, Floor, Product, Reciprocal, Remainder
 from exactdice.engine.terms.graph import independent_groups, shared_rolls
-from exactdice.engine.terms.played import Played, explored
+from exactdice.engine.terms.played import Played, explored, rolls_of_start
 from exactdice.engine.terms.pools import Dice, Tally
 from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import Pattern
@@ -106,6 +106,9 @@ class Planner:
         match term:
             case Stat():
                 return self._statistic(term, cuts)
+            case Test() if start := rolls_of_start(term.item):
+                # Once its start is known, the game may be cut off at the threshold.
+                return on_demand.shared(self, term, cuts, start)
             case Test():
                 return joins.Comparison(self.plan(term.item, term.ranges.cuts() or (0,)), term.ranges)
             case Linear():

@@ -5,7 +5,8 @@ from typing import NamedTuple, Protocol
 
 from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import Bound
-from exactdice.engine.terms.graph import substituted
+from exactdice.engine.terms.deferred import Deferred
+from exactdice.engine.terms.graph import parents_in, rolls_of, substituted
 from exactdice.engine.terms.terms import ONE, Term
 
 
@@ -58,3 +59,14 @@ class Played(Term):
             self.low, self.high = min(self.low, cap), cap
         elif endless:
             self.endless = self.rolls
+
+
+def rolls_of_start(term: Term) -> int:
+    """The finite rolls that a term's one endless game waits for, as `walk(d2)` does for the d2; else 0."""
+    if not term.endless:
+        return 0
+    games = [node for node in parents_in(term) if isinstance(node, Deferred) and node.recipe.is_endless_game]
+    if len(games) != 1:
+        return 0
+    rolls = rolls_of(games[0].deciding)
+    return 0 if rolls & (term.endless | ~term.rolls) else rolls

@@ -66,7 +66,7 @@ class _Translation:
 
     # What is wanted of an expression.
 
-    def as_it_is(self, node: Expression, scope: Scope) -> Form:
+    def pool_or_value(self, node: Expression, scope: Scope) -> Form:
         """A pool as a pool, and anything else as a value."""
         if node.kind is Kind.POOL or (node.kind is Kind.ANY and self.pool_types.is_pool(node, scope)):
             return self._form(node, scope, wants_pool=True)
@@ -76,7 +76,7 @@ class _Translation:
         return total(self._form(node, scope, wants_pool=False))
 
     def pool(self, node: Expression, scope: Scope, user: str) -> Form:
-        form = self.as_it_is(node, scope)
+        form = self.pool_or_value(node, scope)
         return form if form.is_pool else forms.Mistake(str(self.question.place(node).not_a_pool(user)), node.at)
 
     def number(self, node: Expression, scope: Scope, user: str) -> Form:
@@ -95,7 +95,7 @@ class _Translation:
     def _form(self, node: Expression, scope: Scope, wants_pool: bool) -> Form:
         """Unless a pool is wanted, a call or an `if` gives its total at once. The commonest cases come first."""
         at = node.at
-        inner = self.as_it_is if wants_pool else self.value
+        inner = self.pool_or_value if wants_pool else self.value
         match node:
             case nodes.Literal(value):
                 return Constant(value, at)
@@ -129,7 +129,7 @@ class _Translation:
             case nodes.Not(event):
                 return _negation(self.event(event, scope, "not"), at)
             case nodes.Call(name, arguments):
-                handed = tuple([self.as_it_is(argument, scope) for argument in arguments])
+                handed = tuple([self.pool_or_value(argument, scope) for argument in arguments])
                 return forms.Call(self._definition(name, handed, wants_pool), handed, node.kind is Kind.EVENT, at)
             case nodes.Let(bindings, body):
                 inside = dict(scope)
@@ -158,7 +158,7 @@ class _Translation:
                 word_used = "all" if every else "any"
                 return function(word_used, [self.pool(pool, scope, word_used)], at)
             case nodes.Reroll() | nodes.Explode():
-                pool_form = self.as_it_is(node.pool, scope)
+                pool_form = self.pool_or_value(node.pool, scope)
                 if node.condition is None:
                     return forms.RollAgain(pool_form, node.word, None, (), at)
                 return forms.RollAgain(pool_form, node.word, *self._condition(node.condition, scope), at)
@@ -186,7 +186,7 @@ class _Translation:
 
     def binding(self, name: str, value: Expression, scope: dict[str, Variable]) -> tuple[Variable, Form]:
         """A new name with its value. It joins the scope."""
-        form = self.as_it_is(value, scope)
+        form = self.pool_or_value(value, scope)
         scope[name] = Variable(name, form.is_pool)
         return scope[name], form
 
@@ -201,13 +201,15 @@ class _Translation:
         written = self.question.definitions[name]
         parameters = tuple(map(Variable, written.parameters, are_pools))
         scope = dict(zip(written.parameters, parameters))
-        return Body(parameters, self.as_it_is(written.body, scope) if wants_pool else self.value(written.body, scope))
+        return Body(
+            parameters, self.pool_or_value(written.body, scope) if wants_pool else self.value(written.body, scope)
+        )
 
     def _die(self, sides: Expression | nodes.Faces | nodes.Defined, scope: Scope) -> forms.Die:
         if isinstance(sides, nodes.Faces):
             return forms.Faces(tuple([self._face(face, scope) for face in sides.faces]), sides.at)
         if isinstance(sides, nodes.Defined):
-            call = self.as_it_is(sides.call, scope)
+            call = self.pool_or_value(sides.call, scope)
             assert isinstance(call, forms.Call)
             if call.definition.is_game:
                 return forms.Defined(self._definition(sides.call.name, call.arguments, False), call.arguments, call.at)
@@ -235,7 +237,9 @@ class _Translation:
         name, setting = node.name, node.setting
         if isinstance(setting, nodes.Condition):
             # Symbols can be counted in a single value too.
-            counted = self.as_it_is(node.pool, scope) if self.question.labels else self.pool(node.pool, scope, name)
+            counted = (
+                self.pool_or_value(node.pool, scope) if self.question.labels else self.pool(node.pool, scope, name)
+            )
             if not counted.is_pool:
                 counted = PoolFunction((counted,), "pool", node.pool.at)
             shape, bounds = self._condition(setting, scope)
@@ -247,7 +251,8 @@ class _Translation:
         return forms.Statistic((pool, *sizes), name, node.at)
 
     def _rank(self, node: nodes.Rank, scope: Scope) -> Form:
-        pool = self.pool(node.pool, scope, node.end)
+        word = self.question.source[node.at : node.at + 3].lower()
+        pool = self.pool(node.pool, scope, word if word in ("max", "min") else node.end)
         is_first = isinstance(node.place, nodes.Literal) and node.place.value == 1
         are_values = isinstance(pool, PoolFunction) and pool.parts and not any(part.is_pool for part in pool.parts)
         if is_first and are_values and isinstance(node.pool, nodes.Group):
@@ -260,7 +265,7 @@ class _Translation:
             return PoolFunction(self._face(node, scope), "copies", node.at)
         if isinstance(node, nodes.For):
             return self._clauses(node, 0, scope, keeps_pools)
-        return self.as_it_is(node, scope) if keeps_pools else self.value(node, scope)
+        return self.pool_or_value(node, scope) if keeps_pools else self.value(node, scope)
 
     def _clauses(self, node: nodes.For, first: int, scope: Scope, keeps_pools: bool) -> Form:
         """A `for` from one of its clauses on."""

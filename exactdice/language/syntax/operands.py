@@ -160,6 +160,8 @@ class OperandParser(DiceParser):
         self.peek()
         if self.at in self.loops.values():
             return self.misplaced_loop(self.at)
+        if re.match(r"(?ai:for)\b", self.text[self.at :]) and "for" not in self.words.declared:
+            return self.error("a `for` needs a name and then `in`", "write it as in `sum(x for x in 3d6)`")
         return self.no_definition() or super().unexpected(wanted, hint)
 
     def no_definition(self) -> DiceError | None:

@@ -98,7 +98,7 @@ WRITERS: dict[type[Plan], StepWriter] = {
     Swept: sweep.turns,
     PairByPair: _saying(
         "Go through the faces from the top down, and branch on how many dice of each pool show each. "
-        "A die loses its pair exactly if its rival has shown on an earlier face."
+        "Of the two dice of a pair, the one that shows first is the higher, so only those numbers are remembered."
     ),
     Cases: _cases,
     AsDice: _as_dice,

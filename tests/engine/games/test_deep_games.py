@@ -43,6 +43,21 @@ def test_a_threshold_on_a_game_that_multiplies_a_result_of_zero(question, chance
     assert xd.probability(question) == chance
 
 
+@pytest.mark.parametrize(
+    ("question", "chance"),
+    [
+        # Each round adds a binary digit. Those after the second must not all be 0: 1 - 1/2 - 1/4 - (1/4)(2/3).
+        ("def f = if d2 == 1 then 0 else d{0, 1} + 2 * f; f > 3", Fraction(1, 12)),
+        # From 1 it is home after 1 or 3 steps, with chance 5/8. From 2 it is after 2 steps, with chance 1/4.
+        ("def f(x) = if x == 0 then 0 else 1 + f(x + d{-1, 1}); f(d2) <= 3", Fraction(7, 16)),
+        ("def f(x) = if x == 0 then 0 else 1 + f(x + d{-1, 1}); r = d2; f(r) - r <= 0", Fraction(3, 8)),
+        ("def f(s) = if d2 == 1 then 1 else 2 * f(0); f(d2) <= 2", Fraction(3, 4)),
+    ],
+)
+def test_a_threshold_with_dice_beside_the_call_or_in_its_start(question, chance):
+    assert xd.probability(question) == chance
+
+
 def test_a_chance_that_solves_a_quadratic_is_refused():
     with pytest.raises(xd.DiceError, match="seldom a fraction: g can call itself several times"):
         xd.probability("def g = if d4 > 1 then d2 - 1 else g + g; g >= 2")

@@ -56,6 +56,9 @@ def test_a_random_body_gives_in_a_game_what_it_gives_outside(seed):
         ("def f(n, x) = if n == 0 then 0 else (if n > 1 then x else 2) + f(n - 1, 8 / (n - 1)); f(3, 1)", 7),
         ("def hit(x) = if x > 2 then 1 else 0; maximize(hit(d4!), 0)", "1/2"),
         ("def f(n) = if n == 0 then 0 else (r = d6!; (r > 7) + f(n - 1)); f(2)", "5/18"),
+        # Below 5 the d8 is better, and the 1 to 4 make up 4/6 of the rolls: 21/5 + (18 - 10)/6.
+        ("def pick = (x = d6!; maximize(x, d8)); pick", "83/15"),
+        ("def f(n) = if n == 0 then 0 else (x = d6!; x + x + f(n - 1)); f(3)", "126/5"),
         ("def f(n) = if n == 0 then 1 / 0 else (x = f(n - 1); if n == 1 then 4 else x); f(3)", 4),
     ],
 )

@@ -21,7 +21,7 @@ from exactdice.engine.games.evaluation.leaves import Leaf, Leaves
 from exactdice.engine.games.evaluation.rolls import Rolls
 from exactdice.engine.games.evaluation.values import FORM_SECONDS, ROW_BYTES, ROW_SECONDS, Loop, Turns, Values
 from exactdice.engine.games.exploring import law_from
-from exactdice.engine.games.graph import CONTINUATION, SUM, WAITING, Graph, Rule
+from exactdice.engine.games.graph import CHANCE, CONTINUATION, SUM, WAITING, Graph, Rule
 from exactdice.engine.terms.terms import Fail
 from exactdice.errors import UndefinedError
 from exactdice.language.core import building, forms
@@ -53,6 +53,7 @@ class Rules(Protocol):
     def of_definition(self, definition: Definition) -> Rule: ...
     def of_choice(self, choice: forms.Choice, moves: "Moves") -> Rule: ...
     def of_part(self, form: Form, moves: "Moves", build: Builder | None = None) -> Rule: ...
+    def of_waiting_part(self, form: Form, moves: "Moves", build: Builder) -> Rule: ...
 
 
 class Ends:
@@ -203,7 +204,7 @@ class Moves:
         return lambda rows, size: fill({**rows, NODE: self.graph.new_nodes(size)}, size)
 
     def _chance(self, let: Let, position: Position) -> Evaluator:
-        variable, place = let.variable, self.place(let.value)
+        variable = let.variable
         body, steady_parts = rewriting.with_steady_parts_first(let)
         steady = {name: self.values.of(part) for name, part in steady_parts.items()}
         laws_of, following = self.rolls.of(let.value), self.of(body, position.inside(variable))
@@ -211,10 +212,15 @@ class Moves:
         seconds_each = _MOVE_SECONDS + min(let.body.size, 100) * FORM_SECONDS
         ways_of = attrgetter("ways")
 
+        by_planner = columns.lazily(partial(self._left_to_planner, let))
+
         def evaluate(rows: Rows, size: int) -> Column:
             laws = laws_of(rows, size)
             if set(map(type, laws)) != {Counts}:
-                raise place.endless_in_game()
+                are_finite = [type(law) is Counts for law in laws]
+                return columns.split(
+                    are_finite, Branch(evaluate, list(rows)), Branch(by_planner, list(rows)), rows, size
+                )
             outcomes = list(map(ways_of, laws))
             counts = list(map(len, outcomes))
             moves = sum(counts)
@@ -222,6 +228,19 @@ class Moves:
             inner = columns.repeated(rows | {name: part(rows, size) for name, part in steady.items()}, carried, counts)
             inner[variable] = column_of(chain.from_iterable(outcomes))
             self.graph.set_chances(rows[NODE], laws, following(inner, moves))
+            return rows[NODE]
+
+        return evaluate
+
+    def _left_to_planner(self, let: Let) -> Evaluator:
+        """A roll with endlessly many values cannot have a move for each. The planner may still know what follows."""
+        rule = self.rules.of_waiting_part(let, self, lambda position: self._waiting(let))
+        parts_of, place = self._to_states(rule, let.reads), self.place(let.value)
+
+        def evaluate(rows: Rows, size: int) -> Column:
+            parts = parts_of(rows, size)
+            self.graph.places.update(zip(parts, repeat(place)))
+            self.graph.set_moves(CHANCE, rows[NODE], repeat(1), parts, repeat(1, size), repeat(1))
             return rows[NODE]
 
         return evaluate

@@ -206,3 +206,6 @@ class Rules:
 
     def of_part(self, form: Form, moves: Moves, build: Builder | None = None) -> MoveRule:
         return MoveRule(moves, form, form.reads, "a move", build)
+
+    def of_waiting_part(self, form: Form, moves: Moves, build: Builder) -> MoveRule:
+        return self.of_part(form, moves, build)

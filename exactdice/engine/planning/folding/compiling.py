@@ -100,7 +100,7 @@ class RuleCompiler:
     def _flattened(self, term: Extreme) -> Iterator[Term]:
         """The arguments of a maximum, with those of the maxima among them in their place. Likewise for a minimum."""
         for arg in term.args:
-            if type(arg) is Extreme and arg.highest == term.highest and arg not in self.survey.listed_terms:
+            if type(arg) is Extreme and arg.highest == term.highest and self.survey.is_join(arg):
                 yield from self._flattened(arg)
             else:
                 yield arg
@@ -121,7 +121,7 @@ class RuleCompiler:
         waiting = [term]
         while waiting:
             event = waiting.pop()
-            if type(event) is If and event.safe and event not in self.survey.listed_terms and event not in is_leaf:
+            if type(event) is If and event.safe and self.survey.is_join(event) and event not in is_leaf:
                 if is_and:
                     second, is_link = event.yes, event.no is ZERO
                 else:

@@ -61,7 +61,7 @@ class ProbeGates:
         total, comparisons, margins = LinearForm(), [], []
         for factor, term in parts:
             probe = self.survey.probe(term)
-            assert probe
+            assert probe and id(probe) in self.survey.observed
             match probe:
                 case Measure(statistic, pool):
                     total.include(statistic.compiled(self.spread(pool)), factor)

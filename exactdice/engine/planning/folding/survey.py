@@ -12,6 +12,7 @@ from exactdice.algebra.rationals import Number
 from exactdice.engine.counting.sweep.sources import DiceSource, FaceClass, ItemSource
 from exactdice.engine.planning.folding import dealing
 from exactdice.engine.planning.folding.probes import Measure, Probe, Rivalry, probe_of
+from exactdice.engine.terms.graph import rolls_of
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.pools import Dice, Keep, Look, Operation, Pool, Union, as_pool
 from exactdice.engine.terms.statistics import Additive, Count, Statistic
@@ -59,7 +60,9 @@ class Survey:
     def __init__(self, outputs: Sequence[Term], listed: Sequence[ListedTerms]) -> None:
         self.outputs, self.listed = outputs, listed
         self.listed_terms = {term for group in listed for term in group.terms}
+        self.listed_rolls = rolls_of(self.listed_terms)
         self.probes: dict[Term, Probe | None] = {}
+        self.observed: set[int] = set()  # The ids of the probes for which the faces are told apart.
         self.observations: list[Observation] = []
         self.totals: dict[Term, list[tuple[Number, Term]]] = {}  # Each sum of probes, with its parts.
         self.portions: dict[Term, tuple[Number, Term]] = {}  # A Linear holds this multiple of such a sum.
@@ -72,13 +75,18 @@ class Survey:
             self._visit(output)
 
     def probe(self, term: Term) -> Probe | None:
-        """The probe that a term is, unless it or one of its ranked dice is listed, and so needs no sweeping."""
+        """The probe that a term is, unless its dice are listed, and so must not be rolled a second time.
+
+        `a > b` compares two ranked dice, but where `a - b` is listed it is just a test of that.
+        """
         if term not in self.probes:
-            probe = None if term in self.listed_terms else probe_of(term)
-            if probe and not self.listed_terms.isdisjoint(probe.dice):
-                probe = None
-            self.probes[term] = probe
+            is_listed = term in self.listed_terms or term.rolls & self.listed_rolls
+            self.probes[term] = None if is_listed else probe_of(term)
         return self.probes[term]
+
+    def is_join(self, term: Term) -> bool:
+        """Whether the sweep works it out from its arguments. Those of a probe or a listed term are not looked at."""
+        return term not in self.listed_terms and not self.probe(term)
 
     def _visit(self, term: Term) -> None:
         if term in self._visited or term in self.listed_terms:
@@ -118,6 +126,7 @@ class Survey:
         return scale, total
 
     def _observe(self, probe: Probe, total: Term | None) -> None:
+        self.observed.add(id(probe))
         if isinstance(probe, Measure):
             observations = [Observation(probe.pool, probe.statistic, total)]
             if probe.statistic.descending is not None:

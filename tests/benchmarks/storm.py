@@ -3,7 +3,6 @@
 It needs `stormpy` 2. Each time is the least CPU time over fresh processes, from after the import.
 """
 
-import importlib
 import json
 import sys
 import tempfile
@@ -13,7 +12,7 @@ from itertools import product
 from pathlib import Path
 
 from game_rules import RISK
-from measuring import compile_package, duration, in_fresh_process, print_header, print_row
+from measuring import compile_package, duration, in_fresh_process, loaded, print_header, print_row
 
 
 def prism_model(armies):
@@ -39,7 +38,7 @@ def with_storm(stormpy, path):
 
 
 def work(tool, armies):
-    library = importlib.import_module(tool)
+    library = loaded(tool)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "risk.pm")
         path.write_text(prism_model(armies))

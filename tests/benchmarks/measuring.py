@@ -14,11 +14,15 @@ def compile_package():
 
 
 def loaded(tool):
-    """The library with its code loaded, which exactdice does only when a name is first used."""
+    """The library after one tiny question, since exactdice loads its code only when it is first used."""
     library = importlib.import_module(tool)
     if tool == "exactdice":
-        for name in ("distribution", "sweep"):
-            getattr(library, name)
+        library.sweep  # noqa: B018
+        library.distribution("2d2")
+    elif tool == "icepool":
+        2 @ library.d2
+    elif tool == "dyce":
+        2 @ library.H(2)
     return library
 
 

@@ -164,7 +164,9 @@ def without_bars(grid: Grid) -> Grid:
 
 def one_line(text: str) -> str:
     """Text without line breaks or control characters."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else " " for c in text)
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else " " for c in text)
 
 
 def abridged(rows: Sequence[Sequence[str]], most: int) -> list[Sequence[str]]:

@@ -42,7 +42,9 @@ class _Turn:
         self.moves = []  # By the dice shown so far: each number that can have shown after this face, with its ways.
         for shown in range(side.dice + 1):
             left = side.dice - shown
-            numbers = [left] if is_last else range(left + 1 if weight else 1)
+            fewest = left if is_last else 0  # The lowest face takes all the dice that are left.
+            most = left if weight else 0  # The face may be one that only the other pool has.
+            numbers = range(fewest, most + 1)
             self.moves.append([(shown + more, comb(left, more) * weight**more) for more in numbers])
 
     def taken(self, states: States, scoring: bool) -> States:

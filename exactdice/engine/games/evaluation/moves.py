@@ -218,9 +218,8 @@ class Moves:
             laws = laws_of(rows, size)
             if set(map(type, laws)) != {Counts}:
                 are_finite = [type(law) is Counts for law in laws]
-                return columns.split(
-                    are_finite, Branch(evaluate, list(rows)), Branch(by_planner, list(rows)), rows, size
-                )
+                finite, endless = Branch(evaluate, list(rows)), Branch(by_planner, list(rows))
+                return columns.split(are_finite, finite, endless, rows, size)
             outcomes = list(map(ways_of, laws))
             counts = list(map(len, outcomes))
             moves = sum(counts)

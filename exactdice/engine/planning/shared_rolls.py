@@ -9,10 +9,12 @@ from collections.abc import Iterable
 from exactdice.algebra.laws import Law
 from exactdice.engine.planning import rewrites
 from exactdice.engine.planning.conditioning import CASE_NODE_SECONDS, Conditioning
+from exactdice.engine.planning.folding.single_faces import single_faces
 from exactdice.engine.planning.folding.units import demand, units_of
 from exactdice.engine.planning.folding.whole import folded_whole
 from exactdice.engine.planning.joins import Join
-from exactdice.engine.planning.methods import pairs
+from exactdice.engine.planning.methods import face_scores, pairs
+from exactdice.engine.planning.methods.faces_shown import law_by_faces_shown
 from exactdice.engine.planning.methods.sweep import Swept
 from exactdice.engine.planning.plans import Cuts, Part, Plan, Solver
 from exactdice.engine.terms.die_arithmetic import as_die
@@ -20,6 +22,8 @@ from exactdice.engine.terms.graph import substituted
 from exactdice.engine.terms.pools import Dice, Repeat, Rolled, Value
 from exactdice.engine.terms.terms import Fail, Linear, Term
 from exactdice.errors import NoExactMethodError
+
+_SWEEP_PRICED_FROM = 0.02  # Scores by face that take more seconds than this are weighed against the general sweep.
 
 
 def plan_for(solver: Solver, root: Term, cuts: Cuts, rolls: int) -> Plan:
@@ -110,6 +114,8 @@ class Cases(Join):
 
     def run(self, solver: Solver) -> Law:
         conditioning = self.conditioning
+        if law := self._by_single_faces(solver):
+            return law
         whole = None
         if self.units:
             root, cuts, paths = conditioning.root, conditioning.cuts, conditioning.paths
@@ -119,3 +125,21 @@ class Cases(Join):
             self.swept = whole
             return whole.run(solver)
         return conditioning.run(self.rolls)
+
+    def _by_single_faces(self, solver: Solver) -> Law | None:
+        """The law by a short cut, for a rule over the numbers of dice on single faces of one roll."""
+        if solver.method or solver.steps is not None or not self.units or self.units.modules:
+            return None
+        looks = single_faces(self.units.probes)
+        if not looks:
+            return None
+        root, cuts = self.conditioning.root, self.conditioning.cuts
+        scores = face_scores.offer(root, looks)
+        if scores and scores.seconds < _SWEEP_PRICED_FROM:
+            return scores.run(solver)
+        if law := law_by_faces_shown(solver, root, cuts, looks, self.conditioning.parents):
+            return law
+        if not scores:
+            return None
+        swept = Swept([root], [cuts])
+        return (scores if scores.seconds < swept.expected else swept).run(solver)

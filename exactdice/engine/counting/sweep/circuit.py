@@ -65,7 +65,7 @@ def added(sums: Iterable[LinearForm]) -> LinearForm:
     return total
 
 
-def _guarded(function: Callable[..., Any], *values: Any) -> Any:
+def guarded(function: Callable[..., Any], *values: Any) -> Any:
     """Call a function. A Failure among its arguments is handed on, and an UndefinedError becomes one."""
     for value in values:
         if type(value) is UndefinedValue:
@@ -76,7 +76,7 @@ def _guarded(function: Callable[..., Any], *values: Any) -> Any:
         return UndefinedValue(str(error))
 
 
-def _chosen(event: Any, yes: Any, no: Any) -> Any:
+def chosen_branch(event: Any, yes: Any, no: Any) -> Any:
     """The rule of a ChoiceGate, for an event that may be a Failure."""
     if type(event) is UndefinedValue:
         return event
@@ -130,7 +130,7 @@ class Circuit:
     def call(self, function: Callable[..., Any], args: Sequence[Gate], whole: bool = False, safe: bool = True) -> Gate:
         """A function that is not `safe` may raise UndefinedError."""
         if not safe or not all(map(_is_safe, args)):
-            function, safe = partial(_guarded, function), False
+            function, safe = partial(guarded, function), False
         known = [arg.value for arg in args if type(arg) is ConstantGate]
         if len(known) == len(args):
             return self.constant(function(*known))
@@ -262,7 +262,7 @@ class Circuit:
     def inside(self, gate: Gate, ranges: Ranges) -> Gate:
         """1 where the gate's value lies in the ranges, and otherwise 0."""
         if not gate.safe:
-            return self.call(partial(_holds, ranges), [gate], whole=True)
+            return self.call(partial(holds_in, ranges), [gate], whole=True)
         verdict = ranges.verdict(gate.low, gate.high)
         if verdict is not None:
             return self.constant(int(verdict))
@@ -284,7 +284,7 @@ class Circuit:
                 return event
             return yes if event.value else no
         if not event.safe:
-            return self._gate(CallGate, _chosen, (event, yes, no), yes.whole and no.whole, False)
+            return self._gate(CallGate, chosen_branch, (event, yes, no), yes.whole and no.whole, False)
         if type(event) is Clamp and event.least <= 0 < event.most:
             # This clamp does not change whether the value is above 0.
             (event,) = event.args
@@ -295,5 +295,5 @@ def _with_multiple(factor: Number, total: Number, value: Number) -> Number:
     return total + factor * value
 
 
-def _holds(ranges: Ranges, value: Number) -> int:
+def holds_in(ranges: Ranges, value: Number) -> int:
     return int(ranges.holds(value))

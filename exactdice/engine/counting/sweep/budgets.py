@@ -45,6 +45,10 @@ class Budgets:
             return [gate.interval()] * len(self.budgets)
         columns = [self.bounds[arg] for arg in gate.args]
         spenders, amounts = self._spending(gate, 0)
+        if amounts == [0]:
+            # No argument's bounds gain by taking from the others.
+            shares = [[column[0]] * len(column) if spends else column for column, spends in zip(columns, spenders)]
+            return list(map(gate.interval, *shares))
         bounds = []
         for budget in self.budgets:
             options = []
@@ -94,12 +98,15 @@ class Budgets:
                 continue  # The gate is decided.
             if gate.safe and gate.args[place] not in gate.deciding(*bounds):
                 continue
-            for budget in self.budgets[amount:]:
-                floor, ceiling = gate_windows[budget - amount]
+            last_window, (least, most) = _UNWANTED, _UNWANTED
+            for budget, window in zip(self.budgets[amount:], gate_windows):
+                floor, ceiling = window
                 if low < ceiling and high > floor:
-                    least, most = gate.windows(floor, ceiling, *bounds)[place]
+                    if window != last_window:
+                        last_window, (least, most) = window, gate.windows(floor, ceiling, *bounds)[place]
                     before, after = widened[budget]
-                    widened[budget] = min(least, before), max(most, after)
+                    if least < before or most > after:
+                        widened[budget] = min(least, before), max(most, after)
         return widened
 
 
@@ -118,8 +125,8 @@ def within(column: Column, left: Sequence[int], windows: ByBudget | None, extent
         return [column[0] if windows[budget] == _UNWANTED else value for value, budget in zip(column, left)]
     # A value must stay within the extent, on which the bounds rest.
     ends = [(min(max(floor, low), high), max(min(ceiling, high), low)) for floor, ceiling in windows]
-    moved = {}
-    for value, budget in set(zip(column, left)):
-        least, most = ends[budget]
-        moved[value, budget] = min(max(value, least), most)
-    return list(map(moved.__getitem__, zip(column, left)))
+    if set(ends) == {extent}:
+        return column
+    lows, highs = zip(*ends)
+    raised = [value if value > lows[budget] else lows[budget] for value, budget in zip(column, left)]
+    return [value if value < highs[budget] else highs[budget] for value, budget in zip(raised, left)]

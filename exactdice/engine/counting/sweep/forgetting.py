@@ -8,12 +8,15 @@ A state whose result is decided then has nothing left to tell it from others wit
 from collections.abc import Sequence
 from typing import Any
 
+from exactdice import limits
 from exactdice.engine.counting.sweep import budgets
 from exactdice.engine.counting.sweep.gates import ANYTHING, Column, Gate, Interval
 from exactdice.engine.counting.sweep.sources import FaceTurn
 
 _FORGETTING_SHARE = 0.15  # The share of the next turn's seconds that may go into looking for dead registers.
 _FORGETTING_GATE = 2e-6  # Seconds to carry bounds through one gate.
+_BUDGETED_GATE = 4e-6  # Seconds to find the bounds and the window of one gate for one budget.
+_REGISTER = 1.5e-7  # Seconds to look at one register of one state, and to merge the states again.
 
 
 def worth_trying(columns: dict[Gate, Column], later: Sequence[Gate], next_seconds: float) -> list[Gate]:
@@ -46,9 +49,11 @@ def forget(columns: dict[Gate, Column], flag: Gate, later: Sequence[Gate], wante
     >>> forget(columns, flag, [zero, result], [result]), columns[total]
     (True, [3, 3, 5, 6])
     """
+    flag_values = set(columns[flag])
+    limits.spend(len(flag_values) * len(later) * _FORGETTING_GATE + len(columns) * len(columns[flag]) * _REGISTER)
     known = {gate: extent(gate, column) for gate, column in columns.items()}
     dead_at: dict[Gate, set[Any]] = {}
-    for value in set(columns[flag]):
+    for value in flag_values:
         needed = _needed({**known, flag: (value, value)}, later, wanted)
         for gate in columns.keys() - needed - {flag}:
             dead_at.setdefault(gate, set()).add(value)
@@ -62,7 +67,10 @@ def forget(columns: dict[Gate, Column], flag: Gate, later: Sequence[Gate], wante
 
 def extent(gate: Gate, column: Column) -> Interval:
     """The least and the greatest value that a register has in any state."""
-    return (min(column), max(column)) if gate.whole and gate.safe else ANYTHING
+    if not gate.whole or not gate.safe:
+        return ANYTHING
+    values = set(column)
+    return min(values), max(values)
 
 
 def _needed(intervals: dict[Gate, Interval], later: Sequence[Gate], wanted: Sequence[Gate]) -> set[Gate]:
@@ -84,6 +92,7 @@ def forget_by_budget(
     """Change the columns by what the items of a source can still do, once its turn is done."""
     source = turn.source
     left = [source.count - used for used in columns[turn.used]]
+    limits.spend((max(left) + 1) * len(later) * _BUDGETED_GATE + 2 * len(columns) * len(left) * _REGISTER)
     extents = {gate: extent(gate, column) for gate, column in columns.items()}
     inputs: set[Gate] = {source_turn.input for source_turn in source.turns}
     windows = budgets.Budgets(extents, later, inputs, max(left)).windows(wanted)

@@ -20,7 +20,7 @@ from exactdice.engine.terms.terms import ONE, ZERO, Extreme, If, Linear, Term, T
 from exactdice.engine.terms.values import BestTuple
 from exactdice.errors import UndefinedError
 
-_MOST_SCORES = 5000  # Of all faces and sizes of sets. They are listed before the plan has a price.
+_MOST_SCORES = 15_000  # Of all folds, faces and sizes of sets. They are listed before the plan has a price.
 _MOST_SLOTS = 1_000_000  # A sum with more values than this is too sparse to pack.
 
 
@@ -214,7 +214,7 @@ class BestScores(FaceScores):
 def offer(root: Term, looks: SingleFaces) -> FaceScores | None:
     """None unless the rule follows from one sum, or from maxima that rise together."""
     rule = _Rule(root, looks)
-    if sum(rule.sizes) > _MOST_SCORES or len(rule.sums) + bool(rule.bests) != 1:
+    if sum(rule.sizes) * max(len(rule.bests), 1) > _MOST_SCORES or len(rule.sums) + bool(rule.bests) != 1:
         return None
     try:
         plan = SummedScores(root, rule) if rule.sums else BestScores(root, rule)

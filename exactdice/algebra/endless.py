@@ -14,7 +14,7 @@ from exactdice.algebra.laws import Endless, TwoSidedSeries, aligned, from_tails
 from exactdice.algebra.laws import Law as Law
 from exactdice.algebra.laws import settled as settled
 from exactdice.algebra.ranges import Ranges
-from exactdice.algebra.rationals import Number, int_if_whole, magnitude
+from exactdice.algebra.rationals import Number, fraction, int_if_whole, magnitude
 from exactdice.algebra.series import ZERO
 from exactdice.errors import NoExactMethodError
 
@@ -82,6 +82,19 @@ def blend(parts: list[tuple[Fraction, Law]]) -> Law:
         up += law.up.times(share)
         down += law.down.times(share)
     return settled(up, down, laws[0].unit)
+
+
+def without_excluded(law: Law, chance: Fraction) -> Law:
+    """The law under a `given` of this chance, from one that counts as 0 each roll which the `given` rules out."""
+    if chance == 1:
+        return law
+    if not isinstance(law, Counts):
+        return blend([(1 / chance, law), (1 - 1 / chance, counts.certain(0))])
+    excluded = fraction(law.total) * (1 - chance)
+    ways = {value: count * excluded.denominator for value, count in law.ways.items()}
+    ways[0] -= excluded.numerator
+    allowed = law.total * excluded.denominator - excluded.numerator
+    return Counts({value: count for value, count in ways.items() if count}, allowed)
 
 
 def mixture(branches: list[tuple[int, Law]]) -> Law:

@@ -192,7 +192,7 @@ class Checks:
             self.number(node.setting, f"the {STATISTICS[name].takes} for `{name}`")
 
     def _rank(self, node: nodes.Rank) -> None:
-        word = self._word_at(node)
+        word = node.word
         self.pool(node.pool, word)
         self.number(node.place, f"the rank for `{word}`")
         if isinstance(node.pool, nodes.Group) and node.pool.at == node.at:

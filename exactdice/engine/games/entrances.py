@@ -10,8 +10,9 @@ from exactdice.algebra.die import weighted
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.rationals import Number
+from exactdice.engine.games.evaluation import rewriting
 from exactdice.engine.games.evaluation.leaves import Weigh, known_pool, meaning_of
-from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules
+from exactdice.engine.games.evaluation.rules import DefinitionRule, ExactRules, MoveRule
 from exactdice.engine.games.exploring import collector_paused
 from exactdice.engine.games.floors import proven_floor
 from exactdice.engine.games.graph import PENDING
@@ -92,6 +93,14 @@ def _has_no_bound(term: Term) -> bool:
     return term.high - term.low == inf or not term.whole
 
 
+def _hands_endless_roll_to_helper(lowering: Context, call: forms.Call) -> bool:
+    """Whether an argument may have endlessly many values, for a definition that does not call itself."""
+    endless = [argument for argument in call.arguments if argument.endless and not argument.plays]
+    if not endless or call.definition.body.form.circles & call.definition.traits.circle:
+        return False
+    return any(_has_no_bound(lowering.term(argument)) for argument in endless)
+
+
 class Entrance:
     """For the forms of one circle, or with 0 for the question itself. It lists in `needs` what must be solved first."""
 
@@ -105,6 +114,8 @@ class Entrance:
     def entered(self, lowering: Context, game: forms.Call | forms.Choice) -> Term:
         pool_uses = self.games.rules.values.pool_uses
         if isinstance(game, forms.Call):
+            if _hands_endless_roll_to_helper(lowering, game):
+                return lowering.term(rewriting.written_out(game))
             handed = pool_uses.arguments(game)
         else:
             if taken := self._with_endless_knowledge(lowering, game):
@@ -138,7 +149,7 @@ class Games:
         weigh: Weigh | None = None,
     ) -> None:
         self.program = program
-        self.rules = Rules(Lowering(program, values, depth, law_of), partial(Entrance, self), weigh)
+        self.rules = ExactRules(Lowering(program, values, depth, law_of), partial(Entrance, self), weigh)
         self.graph, self.entrance = self.rules.graph, Entrance(self, 0, [])
         self.explaining = explaining  # The working shows the graph, so no short cut may leave it out.
         self.endless_choice: Place | None = None  # A choice whose player sees one of endlessly many values.

@@ -171,8 +171,9 @@ def _resume(graph: Graph, node: int) -> None:
 
 def _continue(graph: Graph, node: int, law: Law) -> None:
     if not isinstance(law, Counts):
-        raise graph.places[node].endless_in_game()
-    following = graph.followers[node](list(law.ways))
+        graph.set_chance(node, {graph.continuations[node].as_a_whole(): 1}, 1)
+        return
+    following = graph.continuations[node].follow(list(law.ways))
     graph.set_chance(node, gather(zip(following, law.ways.values())), law.total)
 
 

@@ -9,7 +9,7 @@ from typing import Any
 
 from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
 from exactdice.engine.games.evaluation.columns import tidy
-from exactdice.engine.games.evaluation.rules import DefinitionRule, Rules
+from exactdice.engine.games.evaluation.rules import DefinitionRule, ExactRules
 from exactdice.engine.games.thresholds import Floor
 from exactdice.engine.lowering.context import Bits, Context, Meaning
 from exactdice.engine.terms.known_pools import KnownPool
@@ -59,7 +59,7 @@ def _names_of(definition: Definition) -> list[str]:
 
 
 class _Induction:
-    def __init__(self, rules: Rules, bound: Bound) -> None:
+    def __init__(self, rules: ExactRules, bound: Bound) -> None:
         self.rules, self.bound = rules, bound
         self.grades: dict[Definition, list[int]] = {}
         self.waiting: list[Definition] = []
@@ -112,7 +112,7 @@ class _Induction:
         return True
 
 
-def proven_floor(rules: Rules, root: int) -> Floor | None:
+def proven_floor(rules: ExactRules, root: int) -> Floor | None:
     graph = rules.graph
     rule, state = graph.rules[root], graph.states[root]
     if not isinstance(rule, DefinitionRule) or any(isinstance(value, KnownPool | Fail) for value in state):
@@ -124,12 +124,13 @@ def proven_floor(rules: Rules, root: int) -> Floor | None:
     return None
 
 
-def _as_floor(rules: Rules, bound: Bound) -> Floor:
+def _as_floor(rules: ExactRules, bound: Bound) -> Floor:
     def floor(node: int) -> Any:
         if isinstance(bound, int):
             return bound
         rule = rules.graph.rules[node]
-        assert isinstance(rule, DefinitionRule)
+        if not isinstance(rule, DefinitionRule):
+            return -inf
         return tidy(rules.graph.states[node][_names_of(rule.definition).index(bound)])
 
     return floor

@@ -8,16 +8,19 @@ The moves of a node are a stretch of `targets` and `weights`. In `def f(n) = if 
     f(0)   CHANCE   the end 0, in 1 way of 1
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate, repeat
-from typing import Any
+from typing import Any, NamedTuple, Protocol
 
 from exactdice.algebra.counts import Counts, certain, gather
 from exactdice.algebra.integers import ratio
 from exactdice.algebra.laws import Law
-from exactdice.algebra.rationals import Number
+from exactdice.algebra.rationals import Number, int_if_whole
+from exactdice.engine.games.evaluation.columns import Column, Lookup, Rows
+from exactdice.engine.games.evaluation.lists import keys_in, rows_of
 from exactdice.engine.terms.terms import Fail
+from exactdice.language.core.forms import Variable
 from exactdice.language.places import Place
 
 # The kinds of node.
@@ -44,6 +47,8 @@ class Rule(dict[State, int]):
     is_cheap = False  # Expanding a state takes only arithmetic, so one that may never come up costs little.
     can_grow = True  # The size of its states means something.
 
+    variables: Sequence[Variable] = ()
+
     def __init__(self, graph: "Graph") -> None:
         self.graph = graph
 
@@ -67,6 +72,32 @@ class Rule(dict[State, int]):
         raise NotImplementedError
 
 
+class GraphBuilder(Protocol):
+    """What the evaluator needs of a graph. Nodes and all else come as columns."""
+
+    def new_nodes(self, count: int) -> Column: ...
+    def new_end(self, law: Law) -> int: ...
+    def new_value(self, value: Any) -> int: ...
+
+    def states_of(self, rule: Rule, are_new: bool) -> Lookup:
+        """The node of each state. If they `are_new`, it need not look among the earlier ones."""
+
+    def rows_of(self, rule: Rule, nodes: Column) -> Rows: ...
+    def set_chances(self, nodes: Column, laws: Column, targets: Column) -> None: ...
+    def set_sums(
+        self, nodes: Column, counts: Column, targets: Column, factors: Column, offsets: Column, place: Place
+    ) -> None: ...
+    def set_choices(self, nodes: Column, counts: Column, targets: Column, highest: bool) -> None: ...
+
+    def pass_on(self, nodes: Column, results: Column) -> None:
+        """Let each node that has no moves yet just lead to its result."""
+
+
+class Continuation(NamedTuple):
+    follow: Callable[[Sequence[Any]], list[int]]  # The node for each result of its source.
+    as_a_whole: Callable[[], int]  # One node for them all, if they are endlessly many.
+
+
 class Graph:
     def __init__(self) -> None:
         self.size = 0
@@ -83,11 +114,11 @@ class Graph:
         self.weights: list[Any] = []
         # For the nodes of one kind.
         self.offsets: dict[int, Number] = {}
-        self.places: dict[int, Place] = {}  # Where a sum, a continuation or an endless roll is written.
+        self.places: dict[int, Place] = {}  # Where a sum or an endless roll is written.
         self.options: dict[int, range] = {}  # The moves of a choice. Once it is made, the node keeps only one of them.
         self.minimizing: set[int] = set()
         self.sources: dict[int, int] = {}  # The node whose result a continuation follows.
-        self.followers: dict[int, Any] = {}  # For each continuation, a function from such results to nodes.
+        self.continuations: dict[int, Continuation] = {}
         self.entangled: set[int] = set()  # The continuations whose loops are being solved.
         self.repeats: dict[int, Any] = {}  # The ways of the move that led straight back, which is left out.
         self.failures: dict[int, Fail] = {}
@@ -126,6 +157,13 @@ class Graph:
         (node,) = self.new_nodes(1)
         self.fail(node, value)
         return node
+
+    def states_of(self, rule: Rule, are_new: bool) -> Lookup:
+        node_of = rule.__getitem__
+        return lambda columns, size: list(map(node_of, keys_in(columns, size)))
+
+    def rows_of(self, rule: Rule, nodes: Sequence[int]) -> Rows:
+        return rows_of(rule.variables, map(self.states.__getitem__, nodes))
 
     def fail(self, node: int, failure: Fail) -> None:
         self.kinds[node], self.stops[node], self.failures[node] = FAILED, self.starts[node], failure
@@ -172,6 +210,18 @@ class Graph:
             all_targets += following
             weights += ways
             stops[node] = len(weights)
+
+    def pass_on(self, nodes: Sequence[int], results: Sequence[int]) -> None:
+        kinds = self.kinds
+        if passing := {node: result for node, result in zip(nodes, results) if kinds[node] == PENDING}:
+            self.set_moves(CHANCE, list(passing), repeat(1), passing.values(), repeat(1, len(passing)), repeat(1))
+
+    def set_sums(
+        self, nodes: list[int], counts: list[int], targets: list[int], factors: Column, offsets: Column, place: Place
+    ) -> None:
+        self.set_moves(SUM, nodes, counts, targets, map(int_if_whole, factors), repeat(1))
+        self.offsets.update(zip(nodes, map(int_if_whole, offsets)))
+        self.places.update(zip(nodes, repeat(place)))
 
     def set_choices(self, nodes: Sequence[int], counts: Sequence[int], targets: list[int], highest: bool) -> None:
         ends = list(accumulate(counts, initial=len(self.targets)))

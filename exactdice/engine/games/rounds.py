@@ -19,9 +19,13 @@ from exactdice.algebra.integers import big
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import magnitude
 from exactdice.engine.counting.integer_types import integer_for
-from exactdice.engine.games.evaluation.columns import Numbers, keys_of
-from exactdice.engine.games.evaluation.moves import Builder, Moves
-from exactdice.engine.games.evaluation.rules import DefinitionRule, MoveRule, Rules, is_arithmetic
+from exactdice.engine.games.evaluation.arithmetic import Numbers
+from exactdice.engine.games.evaluation.columns import Evaluator
+from exactdice.engine.games.evaluation.continuations import ExactMoves
+from exactdice.engine.games.evaluation.lists import keys_of
+from exactdice.engine.games.evaluation.moves import Moves
+from exactdice.engine.games.evaluation.positions import Builder
+from exactdice.engine.games.evaluation.rules import DefinitionRule, ExactRules, MoveRule, is_arithmetic
 from exactdice.engine.games.graph import CHANCE, FAILED, PENDING, Rule, State
 from exactdice.engine.games.lookahead import Lookahead
 from exactdice.engine.games.solving.flow import law_of_ends
@@ -121,10 +125,19 @@ def _poured(held: Iterable[int], moves: Iterable[Iterable[tuple[int, int]]]) -> 
     return reaching
 
 
+class _RoundMoves(ExactMoves):
+    needs_graph = False
+
+    def left_to_planner(self, let: forms.Let) -> Evaluator:
+        """The planner needs the laws of later states, which only the whole graph has."""
+        self.needs_graph = True
+        return self.passing_to(self.end(Constant(0, let.at)))
+
+
 class Clock:
     """The rule without its clock, which takes the readings in its place."""
 
-    def __init__(self, rules: Rules, rule: DefinitionRule, calls: list[forms.Call], place: int, step: int) -> None:
+    def __init__(self, rules: ExactRules, rule: DefinitionRule, calls: list[forms.Call], place: int, step: int) -> None:
         self.rules, self.graph, self.place, self.step = rules, rules.graph, place, step
         self.clock = rule.variables[place]
         body = building.replaced(rule.form, {call.arguments[place]: Constant(0, call.at) for call in calls})
@@ -134,13 +147,12 @@ class Clock:
         # Reading ahead passes the end of the game, so it must not be able to cost much.
         self.times_at_once = _TIMES_AT_ONCE if all(is_arithmetic(form, 0) for form in readings) else 1
         self.arrivals = Rule(self.graph)  # The states without their time. They are never expanded.
-        outer = rule.moves
-        moves = Moves(self, outer.ends, outer.values, outer.leaves, outer.circle, outer.needs)
+        outer = rules.moves[rule.moves.circle]
+        moves = self.moves = _RoundMoves(self, outer.ends, outer.values, outer.leaves, outer.circle, outer.needs)
         variables = [*readings.values(), *rule.variables]
         self.rule = MoveRule(moves, body, variables, rule.title)
         self.lookahead = Lookahead(self.graph, self.rule)
         self.tables: dict[State, _MoveTable] = defaultdict(_MoveTable)  # By the readings.
-        self.needs_graph = False
         self.flattened: dict[int, Counts] = {}
         parts = [part for form in readings for part in form.walk()]
         numbers = [part.value for part in parts if isinstance(part, Constant) and not isinstance(part.value, tuple)]
@@ -156,10 +168,8 @@ class Clock:
     def of_part(self, form: Form, moves: Moves, build: Builder | None = None) -> Rule:
         return self.rules.of_part(form, moves, build)
 
-    def of_waiting_part(self, form: Form, moves: Moves, build: Builder) -> Rule:
-        """It needs the laws of later states, which only the whole graph has."""
-        self.needs_graph = True
-        return self.arrivals
+    def of_endless_call(self, call: forms.Call) -> None:
+        return None
 
     def _following(self, node: int) -> Counts:
         """The ways from a node to the next round or to an end, through any rolls between."""
@@ -208,7 +218,7 @@ class Clock:
             table = self.tables[readings]
             if new := list(filterfalse(table.totals.__contains__, now)):
                 self._learn(readings, new)
-            if self.needs_graph:
+            if self.moves.needs_graph:
                 return None
             now, ending, of_round, steps = table.played(now)
             total *= of_round
@@ -228,7 +238,7 @@ class Clock:
         return None
 
 
-def clock_of(rules: Rules, rule: DefinitionRule) -> Clock | None:
+def clock_of(rules: ExactRules, rule: DefinitionRule) -> Clock | None:
     calls = None if rule.definition.is_pool else _last_calls(rule.definition, rule.form)
     for place, variable in enumerate(rule.variables):
         steps = {_step_of(call.arguments[place], variable) for call in calls or ()}

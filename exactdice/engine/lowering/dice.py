@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 
+from exactdice.algebra import endless
 from exactdice.algebra.die import weighted
 from exactdice.algebra.laws import Endless
 from exactdice.engine.lowering import calls
@@ -9,6 +10,7 @@ from exactdice.engine.lowering.context import Context, Meaning
 from exactdice.engine.lowering.operations import condition_of, face_of, together
 from exactdice.engine.terms import pools
 from exactdice.engine.terms.deferred import deferred
+from exactdice.engine.terms.die_arithmetic import as_die
 from exactdice.engine.terms.modifiers import MODIFIER_BITS
 from exactdice.engine.terms.pools import Exploding
 from exactdice.engine.terms.recipes import DiceRecipe, Modifying, Repeating, WrittenDie
@@ -27,7 +29,17 @@ def rolled(context: Context, form: forms.Roll) -> Meaning:
             return Meaning(_repeat(context, context.setting(count), lambda: context.term(body)))
         case forms.Draw():
             return Meaning(_drawn(context, form))
+        case forms.Given():
+            return Meaning(_given(context, form))
     return _rolled_again(context, form, [])
+
+
+def _given(context: Context, form: forms.Given) -> Term:
+    chance, _ = context.law_of(context.term(form.event)).moments()
+    if not chance:
+        return pools.EMPTY  # No move leads here.
+    law = endless.without_excluded(context.law_of(context.term(form.value)), chance)
+    return pools.Dice(context.bits.take(1), 1, as_die(law))
 
 
 def _dice(context: Context, form: forms.Dice, modifiers: Sequence[Modifier]) -> Meaning:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from exactdice import limits
 from exactdice.algebra import endless
-from exactdice.algebra.counts import Counts, certain, complete, from_chances
+from exactdice.algebra.counts import Counts, complete, from_chances
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, exported_ways
 from exactdice.algebra.rationals import Number, exact, fraction, whole
@@ -189,7 +189,7 @@ class Answer:
             return self._enumerated()
         body, given = self.terms()
         chance = self._chance_of(given) if given else Fraction(1)
-        law = _without_excluded(self._law_of(body), chance)
+        law = endless.without_excluded(self._law_of(body), chance)
         if not isinstance(law, Counts):
             return law
         if body.sort != NUMBER:
@@ -242,19 +242,6 @@ class Answer:
 
     def mean(self) -> Fraction:
         return self._moments(spread=False).mean
-
-
-def _without_excluded(law: Law, chance: Fraction) -> Law:
-    """The law under a `given` of this chance, from one that counts as 0 each roll which the `given` rules out."""
-    if chance == 1:
-        return law
-    if not isinstance(law, Counts):
-        return endless.blend([(1 / chance, law), (1 - 1 / chance, certain(0))])
-    excluded = fraction(law.total) * (1 - chance)
-    ways = {value: count * excluded.denominator for value, count in law.ways.items()}
-    ways[0] -= excluded.numerator
-    allowed = law.total * excluded.denominator - excluded.numerator
-    return Counts({value: count for value, count in ways.items() if count}, allowed)
 
 
 def answer_to(text: str, ask: str, given: Mapping[str, object], method: str | None, depth: int | None) -> Answer:

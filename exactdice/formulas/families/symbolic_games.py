@@ -10,7 +10,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.outcomes import NUMBER, sorts_among
 from exactdice.algebra.rationals import Number
 from exactdice.engine.games.entrances import Games
-from exactdice.engine.games.evaluation.rules import Rules
+from exactdice.engine.games.evaluation.rules import ExactRules
 from exactdice.engine.games.graph import CHOICE, END, FAILED, SUM, Graph
 from exactdice.engine.games.solving import loops
 from exactdice.engine.games.solving.generating import equations_of
@@ -180,7 +180,7 @@ class SymbolicEntrance:
         self.values, self.chances_of_roll = values, chances_of_roll
         self.weights: list[Expr] = []
         self.games = Games(program, values, depth, Planner().solve)
-        self.rules = Rules(Lowering(program, values, depth, Planner().solve), lambda *_: self, self._law_of)
+        self.rules = ExactRules(Lowering(program, values, depth, Planner().solve), lambda *_: self, self._law_of)
 
     def _law_of(self, term: Term, written: Mapping[int, DiceRecipe]) -> Counts:
         if not term.rolls:

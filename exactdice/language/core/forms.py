@@ -391,6 +391,19 @@ class Draw(Roll):
         self.made_of(count, pool)
 
 
+class Given(Roll):
+    """One value, among the rolls on which an event holds. On all others the value must be 0.
+
+    The two forms roll the same dice, each by itself. What they read must be known, as it is inside a game.
+    """
+
+    __match_args__ = ("value", "event")
+
+    def __init__(self, value: Form, event: Form, at: int) -> None:
+        self.value, self.event, self.at = value, event, at
+        self.made_of(value, event)
+
+
 class Repeat(Roll):
     """So many values of the body, each rolled afresh."""
 

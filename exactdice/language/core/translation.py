@@ -251,8 +251,7 @@ class _Translation:
         return forms.Statistic((pool, *sizes), name, node.at)
 
     def _rank(self, node: nodes.Rank, scope: Scope) -> Form:
-        word = self.question.source[node.at : node.at + 3].lower()
-        pool = self.pool(node.pool, scope, word if word in ("max", "min") else node.end)
+        pool = self.pool(node.pool, scope, node.word)
         is_first = isinstance(node.place, nodes.Literal) and node.place.value == 1
         are_values = isinstance(pool, PoolFunction) and pool.parts and not any(part.is_pool for part in pool.parts)
         if is_first and are_values and isinstance(node.pool, nodes.Group):

@@ -37,14 +37,14 @@ def _extreme(parser: OperandParser, name: str, at: int) -> nodes.Rank:
     """`max` or `min`, of one pool or of several values."""
     first, *others = members = parser.listed(parser.member, ")")
     pool = nodes.Group(members, at) if others or isinstance(first, nodes.For) else first
-    return nodes.Rank(pool, End.HIGHEST if name == "max" else End.LOWEST, Literal(1, at), at)
+    return nodes.Rank(pool, End.HIGHEST if name == "max" else End.LOWEST, Literal(1, at), name, at)
 
 
 def _rank(parser: OperandParser, name: str, at: int) -> nodes.Rank:
     pool = parser.pool_argument()
     place = parser.expression() if parser.accept(",") else Literal(1, at)
     parser.close(name)
-    return nodes.Rank(pool, End(name), place, at)
+    return nodes.Rank(pool, End(name), place, name, at)
 
 
 def _pool_of(parser: OperandParser, name: str, at: int) -> nodes.PoolOf:

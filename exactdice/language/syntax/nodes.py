@@ -443,10 +443,10 @@ class Rank(Node):
     """`highest(5d6, 2)`; also `max` and `min`, whose place is 1."""
 
     kind = Kind.NUMBER
-    __match_args__ = ("pool", "end", "place")
+    __match_args__ = ("pool", "end", "place", "word")
 
-    def __init__(self, pool: Expression, end: End, place: Expression, at: int) -> None:
-        self.pool, self.end, self.place, self.at = pool, end, place, at
+    def __init__(self, pool: Expression, end: End, place: Expression, word: str, at: int) -> None:
+        self.pool, self.end, self.place, self.word, self.at = pool, end, place, word, at
 
 
 class Function(Node):

@@ -131,7 +131,7 @@ def test_two_players_with_one_definition():
         ("def a = maximize(b, -1); def b = minimize(a, 1); a", "never end.* each player"),
         (WALK + "walk(1)", r"no end.* walk\(\d+\)"),
         ("def f(n) = if d6 == 6 then n else f(2 * n); f(1)", r"no end.* f\(\d+"),
-        ("def f(hp) = if hp <= 0 then 0 else 1 + f(hp - d6!); f(20)", "endlessly many values"),
+        ("def f(n) = if n == 0 then 1 else d2! * f(n - 1); f(2)", "endlessly many values"),
         ("def f(n) = if n == 0 then 'a' else maximize(f(n - 1), 2); f(2)", "compares means.* 'a'"),
         ("def f(n) = if n == 0 then 6 / n else f(n - 1); f(2)", "division by zero"),
         ("def f(n) = if n < 'a' + n then 1 else f(n); f(2)", "needs a number"),

@@ -7,7 +7,7 @@ from random import Random
 import pytest
 
 import exactdice as xd
-from exactdice.errors import NoExactMethodError
+from exactdice.errors import EndlessRollError, NoExactMethodError
 from language_questions import LanguageQuestions
 
 ROUNDS = range(3 * int(os.environ.get("EXACTDICE_FUZZ", "1")))
@@ -58,6 +58,14 @@ def test_a_random_body_gives_in_a_game_what_it_gives_outside(seed):
         ("def f(n) = if n == 0 then 0 else (r = d6!; (r > 7) + f(n - 1)); f(2)", "5/18"),
         # Below 5 the d8 is better, and the 1 to 4 make up 4/6 of the rolls: 21/5 + (18 - 10)/6.
         ("def pick = (x = d6!; maximize(x, d8)); pick", "83/15"),
+        ("def pick(x) = maximize(x, d8); pick(d6!)", "83/15"),
+        # Half the rolls are above 3, and those have the mean (21/5 - 1) * 2.
+        ("def f = (x = d6!; if x > 3 then x else f); f", "32/5"),
+        ("def f(n) = if n == 0 then 0 else (x = d6!; if x > 3 then x else f(n - 1)); f(2)", "24/5"),
+        ("def f(n, x) = if n == 0 then 1 else f(n - 1, d6!); f(2, 0)", 1),
+        ("def g(x) = if x >= 6 then 1 else 1 + f; def f = g(d6!); f", 6),
+        # With hp up to 6, each further point multiplies the mean by 7/6.
+        ("def f(hp) = if hp <= 0 then 0 else 1 + f(hp - d6!); f(5)", "2401/1296"),
         ("def f(n) = if n == 0 then 0 else (x = d6!; x + x + f(n - 1)); f(3)", "126/5"),
         ("def f(n) = if n == 0 then 1 / 0 else (x = f(n - 1); if n == 1 then 4 else x); f(3)", 4),
     ],
@@ -74,3 +82,26 @@ def test_a_failure_that_is_used_is_an_error():
 def test_a_game_may_end_in_a_pattern():
     ending = xd.distribution("def f(n) = if n == 0 then pattern(3d6) else f(n - d2 + 1); f(2)")
     assert dict(ending) == {(1, 1, 1): Fraction(120, 216), (2, 1): Fraction(90, 216), (3,): Fraction(6, 216)}
+
+
+def _move_with_exploding_die(lot):
+    call = lot.choice(["f(n - 1, a)", "f(n - 1, min(x, 3))", "f(n - 1, a - d4!)", "f(n - 1, d3!)"])
+    sides = ["x", "2 * x + a", "x + d2", "a", "x - d3!", call, f"x + {call}", f"1 + {call}", f"max(x, {call})"]
+    yes, no, other = lot.choices(sides, k=3)
+    event, second = lot.choices(["x > 2", "x <= a", "x in [1, 4]", "a > 1", "d2 == 1"], k=2)
+    return f"(x = d3!; if {event} then {yes} else if {second} then {no} else {other})"
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_exploding_dice_in_a_game_give_the_limit_of_dice_that_are_cut_off(seed):
+    lot, answered = Random(f"exploding {seed}"), 0
+    for _ in range(12):
+        last = lot.choice(["0", "a > 1", "min(max(a, 0), 4)"])
+        question = f"def f(n, a) = if n == 0 then {last} else {_move_with_exploding_die(lot)}; f(2, 2)"
+        try:
+            mean = xd.mean(question)
+        except (EndlessRollError, NoExactMethodError):
+            continue
+        assert abs(mean - xd.mean(question, depth=9)) < Fraction(1, 500), question
+        answered += 1
+    assert answered >= 3

@@ -1,4 +1,4 @@
-"""The operations that take whole columns of numbers at once. Each gives None where some row has no value."""
+"""The operations that take whole lists of numbers at once. Each gives None where some row has no value."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -7,10 +7,18 @@ from math import floor
 from operator import add, and_, eq, floordiv, le, mod, mul, neg, or_, sub
 from typing import Any
 
-from exactdice.engine.games.evaluation.columns import Numbers
 from exactdice.engine.terms.terms import sized
 from exactdice.language.core import forms
 from exactdice.language.words import COMPARISONS, Relation, Scaling
+
+NUMBER_TYPES = frozenset([int, bool, Fraction])
+
+
+class Numbers(list[Any]):
+    """A list that is known to hold only numbers. An event may be a bool in it, and 2 a Fraction."""
+
+    __slots__ = ()
+
 
 OnColumns = Callable[..., Numbers | None]
 

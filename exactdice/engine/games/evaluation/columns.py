@@ -1,34 +1,97 @@
-"""Columns: the values of one name or form in many rows, and the ways to split, repeat and remember rows.
+"""Columns: the values of one name or form in many rows. A row is a state, or a state with some dice rolled.
 
-A row is a state, or a state with some dice rolled. A column is a list, so no number can overflow, and each operation
-on it is one pass of `map` that runs no Python code for a row. A value that fails is a `Fail` in its column.
+The evaluator is written once, over the kind of column. `lists.py` holds them as Python lists, which cost nothing to
+start with, and `large/arrays.py` as NumPy arrays. A value that fails is a `Fail` in its column.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from itertools import chain, compress, repeat
-from operator import not_
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 from exactdice.engine.terms.terms import Fail
+from exactdice.language.core import forms
 from exactdice.language.core.forms import Variable
 
-Column = list[Any]
+FORM_SECONDS = 3e-8  # To evaluate one form in one row of a list.
+ROW_SECONDS = 2e-7
+ROW_BYTES = 100
+
+Column = Any
 Rows = dict[Variable, Column]
+Key = tuple[Any, ...]  # The values of some columns in one row.
 Evaluator = Callable[[Rows, int], Column]  # From some rows and their number to something for each row.
-
-_NUMBER_TYPES = frozenset([int, bool, Fraction])
-
-
-class Numbers(list[Any]):
-    """A column that is known to hold only numbers. An event may be a bool in it, and 2 a Fraction."""
-
-    __slots__ = ()
+Lookup = Callable[[Sequence[Column], int], Column]  # The same from some columns.
 
 
-def column_of(values: Iterable[Any]) -> Column:
-    column = Numbers(values)
-    return column if _NUMBER_TYPES.issuperset(map(type, column)) else list(column)
+class Branch(NamedTuple):
+    evaluate: Evaluator
+    reads: Sequence[Variable]
+
+
+class Owned(NamedTuple):
+    """Some values, each with the number of the row that it belongs to. The owners never fall."""
+
+    owners: Column
+    values: Column
+
+
+class Lengths(NamedTuple):
+    """A sequence for each row: their lengths, and all their items in order."""
+
+    counts: Column
+    items: Column
+    size: int  # The number of items.
+
+
+class Columns(Protocol):
+    """A kind of column. No column is ever changed."""
+
+    def column(self, values: Iterable[Any]) -> Column: ...
+    def listed(self, column: Column) -> list[Any]: ...
+    def constant(self, value: Any) -> Evaluator: ...
+
+    def counting(self, size: int) -> Column:
+        """0, 1, 2 and so on."""
+
+    def are_numbers(self, column: Column) -> bool:
+        """True only if all are. Where it cannot tell at a glance, it may say False."""
+
+    def may_fail(self, column: Column) -> bool:
+        """False only if there is no failure in it."""
+
+    def spend(self, size: int, seconds_each: float) -> None:
+        """Charge for so many rows, at their price in a list."""
+
+    def operation(self, form: forms.Operation, worked_out: Callable[[Key], Any]) -> Lookup:
+        """Arithmetic takes whole columns. Anything else is worked out once for each distinct set of operands."""
+
+    def mapping(self, function: Callable[[Any], Any]) -> Callable[[Column], Column]:
+        """A function of one column. It is called once for each distinct value."""
+
+    def remembered(self, variables: Sequence[Variable], body: Evaluator) -> Lookup:
+        """The body as a function of the values of its variables. It is evaluated once for each distinct set of them."""
+
+    def listing(
+        self, items_of: Callable[[Key], Sequence[Any]], seconds_each: float
+    ) -> Callable[[Sequence[Column], int], Lengths]:
+        """A function that gives a sequence, such as the items of a `for`."""
+
+    def grouping(self, function: Callable[[list[Any]], Any]) -> Callable[[Sequence[Owned], int], Column]:
+        """A function of all the values that a row owns."""
+
+    def gathered(self, parts: Sequence[Owned], size: int, otherwise: Callable[[], Any]) -> Lengths:
+        """The values that each row owns. One that owns none gets the value of `otherwise`."""
+
+    def interleaved(self, columns: Sequence[Column]) -> Column:
+        """The first value of each column, then the second of each, and so on."""
+
+    def repeated(self, columns: Iterable[Column], counts: Column) -> list[Column]:
+        """Each row so many times."""
+
+    def selected(self, columns: Iterable[Column], truths: Column) -> list[Column]: ...
+
+    def split(self, truths: Column, yes: Branch, no: Branch, rows: Rows, size: int) -> Column:
+        """Each branch is evaluated only for its own rows."""
 
 
 def tidy(value: Any) -> Any:
@@ -38,60 +101,34 @@ def tidy(value: Any) -> Any:
     return value
 
 
-def rows_of(variables: Sequence[Variable], keys: Iterable[tuple[Any, ...]]) -> Rows:
-    return dict(zip(variables, map(column_of, zip(*keys))))
+def is_failure(value: Any) -> bool:
+    return type(value) is Fail
 
 
-def keys_of(columns: Sequence[Evaluator], rows: Rows, size: int) -> Iterator[tuple[Any, ...]]:
-    """The values of some columns, row by row."""
-    return zip(*[column(rows, size) for column in columns]) if columns else repeat((), size)
+def evaluated(parts: Sequence[Evaluator], rows: Rows, size: int) -> list[Column]:
+    return [part(rows, size) for part in parts]
 
 
-def selected(rows: Rows, variables: Iterable[Variable], wanted: Sequence[object]) -> Rows:
-    return {name: type(rows[name])(compress(rows[name], wanted)) for name in variables}
+def looked_up(table: Lookup, keys: Sequence[Evaluator]) -> Evaluator:
+    return lambda rows, size: table([key(rows, size) for key in keys], size)
 
 
-def each_repeated(column: Column, counts: Iterable[int]) -> Column:
-    return type(column)(chain.from_iterable(map(repeat, column, counts)))
+def then(first: Evaluator, change: Callable[[Column], Column]) -> Evaluator:
+    return lambda rows, size: change(first(rows, size))
 
 
-def repeated(rows: Rows, variables: Iterable[Variable], counts: Sequence[int]) -> Rows:
-    """Each row so many times."""
-    return {name: each_repeated(rows[name], counts) for name in variables}
-
-
-class Branch(NamedTuple):
-    evaluate: Evaluator
-    reads: Sequence[Variable]
-
-
-def split(truths: Sequence[Any], yes: Branch, no: Branch, rows: Rows, size: int) -> Column:
-    """Each branch is evaluated only for its own rows."""
-    holding = sum(truths)
-    if holding == size:
-        return yes.evaluate(rows, size)
-    if not holding:
-        return no.evaluate(rows, size)
-    where_true = yes.evaluate(selected(rows, yes.reads, truths), int(holding))
-    where_false = no.evaluate(selected(rows, no.reads, list(map(not_, truths))), size - int(holding))
-    # Each row takes the next value of its own branch.
-    sources = {0: iter(where_false), 1: iter(where_true)}
-    merged = map(next, map(sources.__getitem__, truths))
-    return Numbers(merged) if type(where_true) is type(where_false) is Numbers else list(merged)
-
-
-def branching(event: Evaluator, yes: Branch, no: Branch, failing: Callable[[Fail], Any]) -> Evaluator:
+def branching(columns: Columns, event: Evaluator, yes: Branch, no: Branch, failing: Callable[[Any], Any]) -> Evaluator:
     """An `if`. Where its event fails, the row gets what `failing` makes of that."""
+    split, may_fail = columns.split, columns.may_fail
 
     def evaluate(rows: Rows, size: int) -> Column:
         truths = event(rows, size)
-        if type(truths) is Numbers:
+        if not may_fail(truths):
             return split(truths, yes, no, rows, size)
-        sound = [type(truth) is not Fail for truth in truths]
-        others = list(compress(truths, sound))
-        where_sound = Branch(lambda inner, count: split(others, yes, no, inner, count), list(rows))
-        where_failed = Branch(lambda _, count: [failing(truth) for truth in truths if type(truth) is Fail], ())
-        return split(sound, where_sound, where_failed, rows, size)
+        truth = Variable("event", False)
+        failed = Branch(lambda inner, _: columns.mapping(failing)(inner[truth]), [truth])
+        sound = Branch(lambda inner, count: split(inner[truth], yes, no, inner, count), [*rows, truth])
+        return split(columns.mapping(is_failure)(truths), failed, sound, {**rows, truth: truths}, size)
 
     return evaluate
 
@@ -99,19 +136,6 @@ def branching(event: Evaluator, yes: Branch, no: Branch, failing: Callable[[Fail
 def naming(variable: Variable, value: Evaluator, body: Evaluator) -> Evaluator:
     """A name for a value that needs no roll."""
     return lambda rows, size: body({**rows, variable: value(rows, size)}, size)
-
-
-def remembered(variables: Sequence[Variable], body: Evaluator) -> Callable[[Iterable[tuple[Any, ...]]], Column]:
-    """The body as a function of the values of its variables. It is evaluated once for each distinct set of them."""
-    table: dict[tuple[Any, ...], Any] = {}
-
-    def look_up(keys: Iterable[tuple[Any, ...]]) -> Column:
-        listed = list(keys)
-        if new := [key for key in dict.fromkeys(listed) if key not in table]:
-            table.update(zip(new, body(rows_of(variables, new), len(new))))
-        return list(map(table.__getitem__, listed))
-
-    return look_up
 
 
 def lazily(build: Callable[[], Evaluator]) -> Evaluator:

@@ -11,14 +11,19 @@ from exactdice.language.core import building, forms
 from exactdice.language.core.forms import Constant, Form, If, Let, Read, Variable
 from exactdice.language.syntax import quoting
 
+Bindings = Sequence[tuple[Variable, Form]]
 _Guards = tuple[tuple[Form, bool], ...]  # The events that a place lies behind, each with whether it must hold.
 
 
-def _signature(field: Any) -> Hashable:
-    """It is equal for forms that are written alike."""
+def signature(field: Any, renamed: Sequence[Variable] = ()) -> Hashable:
+    """It is equal for forms that are written alike. The `renamed` variables count only by their place."""
     if isinstance(field, Form):
-        return type(field), *[_signature(getattr(field, name)) for name in field.__match_args__]
-    return tuple(map(_signature, field)) if type(field) is tuple else field
+        return type(field), *[signature(getattr(field, name), renamed) for name in field.__match_args__]
+    if isinstance(field, Variable) and field in renamed:
+        return renamed.index(field), field.is_pool
+    if type(field) in (tuple, list):
+        return tuple([signature(part, renamed) for part in field])
+    return tuple(field.items()) if isinstance(field, dict) else field
 
 
 def _text_at(source: str, start: int) -> str:
@@ -33,8 +38,11 @@ def _text_at(source: str, start: int) -> str:
 
 
 class _Search:
-    def __init__(self, source: str, names: Collection[Variable], outer: Collection[Variable], endless: bool) -> None:
-        self.source, self.names, self.visible, self.endless = source, set(names), {*names, *outer}, endless
+    def __init__(self, source: str, bindings: Bindings, outer: Collection[Variable]) -> None:
+        self.source, self.bindings = source, bindings
+        self.names = {variable for variable, _ in bindings}
+        self.visible, self.endless = {*self.names, *outer}, any(value.endless for _, value in bindings)
+        self.last_uses: set[Form] = set()  # On the way to each, the dice are read only by `if`s.
         self.probes: dict[Hashable, tuple[Variable, Form]] = {}
         self.needs_every_roll = False
 
@@ -55,6 +63,8 @@ class _Search:
     def rewritten(self, form: Form, guards: _Guards = (), in_choice: bool = False) -> Form:
         if self.names.isdisjoint(form.reads):
             return form
+        if self._can_be_rolled_afresh(form, guards):
+            return self._afresh(form, guards)
         if self._is_probe(form, in_choice):
             return self._taken(form, guards, in_choice)
         if isinstance(form, Read):
@@ -65,13 +75,35 @@ class _Search:
             return If(event, yes, self.rewritten(form.no, (*guards, (form.event, False)), in_choice), form.at)
         return form.with_parts(lambda part: self.rewritten(part, guards, in_choice or isinstance(form, forms.Choice)))
 
+    def note_last_uses(self, form: Form) -> None:
+        reading = [part for part in form.parts if not self.names.isdisjoint(part.reads)]
+        if not form.plays:
+            self.last_uses.add(form)
+        elif isinstance(form, If) and self._is_known_now(form.event):
+            self.note_last_uses(form.yes)
+            self.note_last_uses(form.no)
+        elif isinstance(form, forms.Sum) and len(reading) == 1:
+            self.note_last_uses(*reading)
+
+    def _can_be_rolled_afresh(self, form: Form, guards: _Guards) -> bool:
+        return bool(guards) and form in self.last_uses and not form.is_pool and self.visible.issuperset(form.reads)
+
+    def _afresh(self, form: Form, guards: _Guards) -> Form:
+        """In `x = d6!; if x > 3 then x else f`, the result is as good as a new `x` among those above 3."""
+        never = Constant(0, form.at)
+        reached: Form = Constant(1, form.at)
+        for event, holds in reversed(guards):
+            reached = If(event, reached, never, form.at) if holds else If(event, never, reached, form.at)
+        value = building.named(self.bindings, If(reached, form, never, form.at))
+        return building.total(forms.Given(value, building.named(self.bindings, reached), form.at))
+
     def _taken(self, form: Form, guards: _Guards, in_choice: bool) -> Form:
         name = self._name_of(form, in_choice)
         probe, unused = form, Constant(0, form.at)
         for event, holds in reversed(guards):
             # In `if r >= hp then 0 else f(hp - r)`, the difference has few values where it is used.
             probe = If(event, probe, unused, form.at) if holds else If(event, unused, probe, form.at)
-        variable, _ = self.probes.setdefault(_signature(probe), (Variable(name, False), probe))
+        variable, _ = self.probes.setdefault(signature(probe), (Variable(name, False), probe))
         return Read(variable, form.at)
 
     def _name_of(self, probe: Form, in_choice: bool) -> str:
@@ -82,7 +114,7 @@ class _Search:
         return _text_at(self.source, probe.at) if in_choice or is_plain else "value"
 
 
-def _leading_rolls(let: Let) -> tuple[Sequence[tuple[Variable, Form]], Form]:
+def _leading_rolls(let: Let) -> tuple[Bindings, Form]:
     """The first names that are new pools or endless rolls, or follow from those, and the form after them."""
     bindings: dict[Variable, Form] = {}
     rest: Form = let
@@ -99,11 +131,11 @@ def _leading_rolls(let: Let) -> tuple[Sequence[tuple[Variable, Form]], Form]:
 def probed(let: Let, source: str, pools_needed: Collection[Variable]) -> Let | None:
     """The same form with one roll for all the probes, if its first names are pools that it needs only to probe."""
     bindings, rest = _leading_rolls(let)
-    names = [variable for variable, _ in bindings]
-    endless = any(value.endless for _, value in bindings)
-    if not endless and not any(name in pools_needed for name in names):
+    search = _Search(source, bindings, let.reads)
+    if search.endless:
+        search.note_last_uses(rest)
+    elif search.names.isdisjoint(pools_needed):
         return None
-    search = _Search(source, names, let.reads, endless)
     rest = search.rewritten(rest)
     if search.needs_every_roll or not search.probes:
         return None

@@ -23,6 +23,15 @@ def written_out(call: forms.Call) -> Form:
     return building.named(list(zip(parameters, call.arguments)), body)
 
 
+def without_unused_arguments(call: forms.Call) -> forms.Call:
+    """Dice that the definition never reads need not be rolled."""
+    parameters, body = call.definition.body
+    unused = [
+        argument for name, argument in zip(parameters, call.arguments) if argument.rolls and name not in body.reads
+    ]
+    return call.with_parts(lambda argument: forms.Constant(0, argument.at) if argument in unused else argument)
+
+
 def _uses(form: Form, variable: Variable) -> list[Form | None]:
     """The places where a name stands. None is a place that a player sees, or that may come round several times."""
     if variable not in form.reads:

@@ -1,6 +1,9 @@
-"""The law of a form in each of many rows. It is found once for each distinct value of what the form reads."""
+"""The law of a form in each of many rows. It is found once for each distinct value of what the form reads.
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+That is slow work for each row, so its columns are always lists.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
 from itertools import chain, islice, product
 from math import prod
 from typing import Any
@@ -8,10 +11,23 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.counts import Counts, certain, gather
 from exactdice.algebra.laws import Law
-from exactdice.engine.games.evaluation import columns, probes, rewriting
-from exactdice.engine.games.evaluation.columns import Branch, Column, Evaluator, Rows, keys_of
+from exactdice.engine.games.evaluation import probes, rewriting
+from exactdice.engine.games.evaluation.columns import (
+    FORM_SECONDS,
+    ROW_BYTES,
+    ROW_SECONDS,
+    Branch,
+    Evaluator,
+    Lookup,
+    Rows,
+    branching,
+    looked_up,
+    naming,
+    then,
+)
 from exactdice.engine.games.evaluation.leaves import Leaf, Leaves
-from exactdice.engine.games.evaluation.values import FORM_SECONDS, ROW_BYTES, ROW_SECONDS, Values
+from exactdice.engine.games.evaluation.lists import LISTS, Column, column_of, keys_of, rows_of
+from exactdice.engine.games.evaluation.values import Values
 from exactdice.engine.terms.terms import Fail
 from exactdice.language.core import forms
 from exactdice.language.core.forms import Definition, Form, Variable
@@ -34,23 +50,22 @@ class Rolls:
 
     def __init__(self, values: Values, leaves: Leaves, sub_game: Callable[[forms.Call], Evaluator]) -> None:
         self.values, self.leaves, self.sub_game = values, leaves, sub_game
-        self.calls: Memo[Definition, Callable[[Iterable[tuple[Any, ...]]], Column]] = Memo(self._definition)
+        self.calls: Memo[Definition, Lookup] = Memo(self._definition)
 
     def of(self, form: Form) -> Evaluator:
         if not form.rolls:
-            value, sure = self.values.of(form), Memo(certain)
-            return lambda rows, size: list(map(sure.__getitem__, value(rows, size)))
+            return then(self.values.of(form), LISTS.mapping(certain))
         match form:
             case forms.If(event, yes, no) if not event.rolls:
-                branches = [Branch(self.of(side), side.reads) for side in (yes, no)]
-                return columns.branching(self.values.of(event), *branches, Memo(certain).__getitem__)  # type: ignore[call-arg, arg-type]
+                sides = Branch(self.of(yes), yes.reads), Branch(self.of(no), no.reads)
+                return branching(LISTS, self.values.of(event), *sides, certain)
             case forms.Let(variable, value_form, body) if not value_form.rolls:
-                return columns.naming(variable, self.values.of(value_form), self.of(body))
+                return naming(variable, self.values.of(value_form), self.of(body))
             case forms.Call(definition, arguments) if not any(argument.rolls for argument in arguments):
                 if definition.is_game:
                     return self.sub_game(form)
                 handed = list(map(self.values.of, self.values.pool_uses.arguments(form)))
-                return lambda rows, size: self.calls[definition](keys_of(handed, rows, size))
+                return looked_up(lambda arguments, size: self.calls[definition](arguments, size), handed)
         return self._by_inputs(form)
 
     def with_shared_roll_first(self, let: forms.Let) -> forms.Let | None:
@@ -74,9 +89,9 @@ class Rolls:
             return None
         return forms.Let(variable, roll, named.form, form.at)
 
-    def _definition(self, definition: Definition) -> Callable[[Iterable[tuple[Any, ...]]], Column]:
+    def _definition(self, definition: Definition) -> Lookup:
         parameters, body = definition.body
-        return columns.remembered(parameters, self.of(body))
+        return LISTS.remembered(parameters, self.of(body))
 
     def _by_inputs(self, form: Form) -> Evaluator:
         inner, parts = rewriting.with_inputs(form)
@@ -87,8 +102,7 @@ class Rolls:
             return lambda rows, size: [leaf.laws[()]] * size
         if named is None:
             return lambda rows, size: list(map(leaf.laws.__getitem__, keys_of(inputs, rows, size)))
-        table = columns.remembered(list(parts), _Listing(self, leaf, named).cheaper)
-        return lambda rows, size: table(keys_of(inputs, rows, size))
+        return looked_up(LISTS.remembered(list(parts), _Listing(self, leaf, named).cheaper), inputs)
 
 
 class _NamedRoll:
@@ -121,7 +135,7 @@ class _Listing:
         sizes = zip(*[roll.looked_up(roll.leaf.sizes, rows, size) for roll in self.rolls])
         are_few = [prod(counts) <= self.most for counts in sizes]
         variables = self.leaf.variables
-        return columns.split(are_few, Branch(self._listed, variables), Branch(self._planned, variables), rows, size)
+        return LISTS.split(are_few, Branch(self._listed, variables), Branch(self._planned, variables), rows, size)
 
     def _planned(self, rows: Rows, size: int) -> Column:
         variables = self.leaf.variables
@@ -130,7 +144,7 @@ class _Listing:
             return laws
         # The planner says only that some probe can fail. Whether one does where it is used shows roll by roll.
         sound = Branch(lambda *_: [law for law in laws if not fails(law)], ())
-        return columns.split(list(map(fails, laws)), Branch(self._listed, variables), sound, rows, size)
+        return LISTS.split(list(map(fails, laws)), Branch(self._listed, variables), sound, rows, size)
 
     def _listed(self, rows: Rows, size: int) -> Column:
         laws = list(zip(*[roll.looked_up(roll.leaf.laws, rows, size) for roll in self.rolls]))
@@ -142,10 +156,10 @@ class _Listing:
             results += self._gathered({name: rows[name][batch] for name in rows}, laws[batch], counts[batch])
         return results
 
-    def _gathered(self, rows: Rows, laws: Sequence[Sequence[Counts]], counts: Sequence[int]) -> list[Law]:
-        inner = {name: columns.column_of(columns.each_repeated(column, counts)) for name, column in rows.items()}
+    def _gathered(self, rows: Rows, laws: Sequence[Sequence[Counts]], counts: list[int]) -> list[Law]:
+        inner = dict(zip(rows, LISTS.repeated(map(column_of, rows.values()), counts)))
         outcomes = chain.from_iterable([product(*[law.ways for law in together]) for together in laws])
-        inner |= columns.rows_of([roll.variable for roll in self.rolls], outcomes)
+        inner |= rows_of([roll.variable for roll in self.rolls], outcomes)
         values = iter(self.value(inner, sum(counts)))
         gathered: list[Law] = []
         for together, count in zip(laws, counts):

@@ -1,18 +1,20 @@
 """The rules of one question's games: definitions, choices, and the parts of a move that many states share."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from functools import cached_property, partial
-from itertools import chain, repeat
 from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.outcomes import Tuple, as_written
-from exactdice.engine.games.evaluation import columns
-from exactdice.engine.games.evaluation.columns import Evaluator, Rows, tidy
+from exactdice.engine.games.evaluation import probes, rewriting
+from exactdice.engine.games.evaluation.columns import FORM_SECONDS, Column, Evaluator, Rows, tidy
+from exactdice.engine.games.evaluation.continuations import ExactMoves
 from exactdice.engine.games.evaluation.leaves import Leaves, Weigh
-from exactdice.engine.games.evaluation.moves import NODE, Builder, Ends, Moves, Position
-from exactdice.engine.games.evaluation.values import FORM_SECONDS, Loop, Turns, Values, clauses_of
-from exactdice.engine.games.graph import CHANCE, PENDING, Graph, Rule, State
+from exactdice.engine.games.evaluation.lists import LISTS
+from exactdice.engine.games.evaluation.moves import Ends, Moves
+from exactdice.engine.games.evaluation.positions import NODE, Builder, Position
+from exactdice.engine.games.evaluation.values import Values, clauses_of
+from exactdice.engine.games.graph import Graph, Rule, State
 from exactdice.engine.lowering.context import Context, Entrance
 from exactdice.engine.terms.known_pools import KnownPool
 from exactdice.engine.terms.terms import Fail
@@ -25,6 +27,7 @@ _STATE_SECONDS = 2e-6
 _FRONTIER_SECONDS = 3e-6
 _FORM_IN_FRONTIER_SECONDS = 1e-7
 _BUILT_FORM_SECONDS = 1e-5
+_MOST_ENDLESS_CALLS = 50  # Calls with an endless argument that are written out.
 _LONGEST_VALUE = 60
 _ARITHMETIC = (
     *(forms.Read, forms.Let, forms.If, forms.Total, forms.AsNumber, forms.AsEvent),
@@ -65,7 +68,7 @@ class FormRule(Rule):
     """A form, whose states are the values of some variables."""
 
     def __init__(self, moves: Moves, form: Form, variables: Sequence[Variable], title: str) -> None:
-        super().__init__(moves.graph)
+        super().__init__(moves.graph)  # type: ignore[arg-type]
         self.moves = moves
         self.form, self.variables, self.title = form, variables, title
         size = min(form.size, 100)
@@ -76,9 +79,10 @@ class FormRule(Rule):
     def is_cheap(self) -> bool:  # type: ignore[override]
         return bool(self.variables) and is_arithmetic(self.form, self.moves.circle)
 
-    def rows_of(self, nodes: Sequence[int]) -> Rows:
-        limits.spend(self.frontier_seconds + len(nodes) * self.state_seconds)
-        return columns.rows_of(self.variables, map(self.graph.states.__getitem__, nodes))
+    def rows_of(self, nodes: Column) -> Rows:
+        limits.spend(self.frontier_seconds)
+        self.moves.columns.spend(len(nodes), self.state_seconds)
+        return self.graph.rows_of(self, nodes)
 
     def described(self, state: State) -> str:
         known = ", ".join([f"{variable.name} = {_brief(value)}" for variable, value in zip(self.variables, state)])
@@ -99,16 +103,12 @@ class MoveRule(FormRule):
         limits.spend(min(self.form.size, 10_000) * _BUILT_FORM_SECONDS)
         return self.build(Position(True, frozenset(self.variables)))
 
-    def expand(self, nodes: list[int]) -> None:
+    def expand(self, nodes: Column) -> None:
         rows = self.rows_of(nodes)
         rows[NODE] = nodes
         results = self.move(rows, len(nodes))
-        if results is nodes:
-            return
-        # A state that was given no moves of its own just leads to its result.
-        kinds = self.graph.kinds
-        if passing := {node: result for node, result in zip(nodes, results) if kinds[node] == PENDING}:
-            self.graph.set_moves(CHANCE, list(passing), repeat(1), passing.values(), repeat(1, len(passing)), repeat(1))
+        if results is not nodes:
+            self.graph.pass_on(nodes, results)
 
 
 class DefinitionRule(MoveRule):
@@ -131,26 +131,24 @@ class _Option:
         for clause in clauses:
             if any(setting.rolls for setting in clause.settings):
                 hint = "name them before the choice, as in `(r = 3d6; maximize(... for x in r))`"
-                source = moves.leaves.context.program.source
-                raise pointing_at(source, clause.settings[0].at, "these dice decide which options there are", hint)
+                raise pointing_at(
+                    moves.source, clause.settings[0].at, "these dice decide which options there are", hint
+                )
         self.loops = [clause for clause in clauses if isinstance(clause, forms.For)]
-        self.turns: Loop = moves.values.loop(clauses, body, each_once=True) if clauses else _once
+        self.columns, self.turns = moves.columns, moves.values.loop(clauses, body, each_once=True)
         self.nodes = moves.of(body, Position(False, telling.union([loop.variable for loop in self.loops])))
 
     def items(self, rows: Rows, size: int) -> Iterator[tuple[int, dict[str, Any]]]:
         """For each option that it stands for, the row that has it, and the value of each name of its `for`."""
         inner, owners, _ = self.turns(rows, size)
-        for turn, owner in enumerate(owners):
+        items = {loop: self.columns.listed(inner[loop.variable]) for loop in self.loops if len(owners)}
+        for turn, owner in enumerate(self.columns.listed(owners)):
             values: dict[str, Any] = {}
             for loop in self.loops:
-                item = inner[loop.variable][turn]
+                item = items[loop][turn]
                 is_taken_apart = len(loop.names) > 1 and isinstance(item, Tuple)
                 values |= zip(loop.names, item.members) if is_taken_apart else {loop.variable.name: item}
             yield owner, values
-
-
-def _once(rows: Rows, size: int) -> Turns:
-    return Turns(rows, list(range(size)), [])
 
 
 class ChoiceRule(FormRule):
@@ -165,34 +163,23 @@ class ChoiceRule(FormRule):
     def options(self) -> list[_Option]:
         return [_Option(option, self.moves, frozenset(self.variables)) for option in self.form.options]
 
-    def expand(self, nodes: list[int]) -> None:
+    def expand(self, nodes: Column) -> None:
         rows, size = self.rows_of(nodes), len(nodes)
-        offered: list[list[int]] = [[] for _ in nodes]
-        for option in self.options:
-            self.moves.by_owner(option.turns(rows, size), option.nodes, offered)
-        if not all(offered):
-            nothing = self.moves.ends.of_value[Fail(str(self.moves.place(self.form).no_options()))]
-            offered = [options or [nothing] for options in offered]
-        self.graph.set_choices(nodes, list(map(len, offered)), list(chain.from_iterable(offered)), self.form.highest)
+        moves, place = self.moves, self.moves.place(self.form)
+        offered = [part for option in self.options for part in moves.nodes_in(option.turns(rows, size), option.nodes)]
+        counts, targets, _ = moves.by_owner(offered, size, lambda: Fail(str(place.no_options())))
+        self.graph.set_choices(nodes, counts, targets, self.form.highest)
 
 
 class Rules:
-    """`entrance_for` gives the way into a game for the forms of a circle, with the list for what they need first."""
+    """The rules of one graph. A subclass gives the moves of each circle."""
 
-    def __init__(
-        self, context: Context, entrance_for: Callable[[int, list[int]], Entrance], weigh: Weigh | None
-    ) -> None:
-        self.context, self.entrance_for, self.weigh = context, entrance_for, weigh
-        self.graph = Graph()
-        self.ends, self.values = Ends(self.graph), Values(Leaves(context, weigh))
-        self.moves: Memo[int, Moves] = Memo(self._moves)
+    moves: Mapping[int, Moves]
+
+    def __init__(self) -> None:
         self.definitions: dict[Definition, DefinitionRule] = {}
         self.choices: dict[forms.Choice, ChoiceRule] = {}
-
-    def _moves(self, circle: int) -> Moves:
-        context, needs = self.context.within({}), list[int]()
-        context.games = self.entrance_for(circle, needs)
-        return Moves(self, self.ends, self.values, Leaves(context, self.weigh), circle, needs)
+        self.endless_calls: dict[Hashable, MoveRule] = {}
 
     def of_definition(self, definition: Definition) -> DefinitionRule:
         if definition not in self.definitions:
@@ -207,5 +194,32 @@ class Rules:
     def of_part(self, form: Form, moves: Moves, build: Builder | None = None) -> MoveRule:
         return MoveRule(moves, form, form.reads, "a move", build)
 
-    def of_waiting_part(self, form: Form, moves: Moves, build: Builder) -> MoveRule:
-        return self.of_part(form, moves, build)
+    def of_endless_call(self, call: forms.Call) -> MoveRule | None:
+        """A call such as `f(hp - d6!)` as its body, whose comparisons may leave the die only a few cases.
+
+        That body holds the same call again, so calls that are written alike share a rule.
+        """
+        written = probes.signature(call, call.reads)
+        if written not in self.endless_calls and len(self.endless_calls) < _MOST_ENDLESS_CALLS:
+            moves, title = self.moves[call.definition.traits.circle], f"the next call of {call.definition.name}"
+            rule = self.endless_calls[written] = MoveRule(moves, rewriting.written_out(call), call.reads, title)
+            rule.is_named = True  # Every loop must pass a named state.
+        return self.endless_calls.get(written)
+
+
+class ExactRules(Rules):
+    """`entrance_for` gives the way into a game for the forms of a circle, with the list for what they need first."""
+
+    def __init__(
+        self, context: Context, entrance_for: Callable[[int, list[int]], Entrance], weigh: Weigh | None
+    ) -> None:
+        super().__init__()
+        self.context, self.entrance_for, self.weigh = context, entrance_for, weigh
+        self.graph = Graph()
+        self.ends, self.values = Ends(self.graph), Values(Leaves(context, weigh), LISTS)
+        self.moves: Memo[int, ExactMoves] = Memo(self._moves)
+
+    def _moves(self, circle: int) -> ExactMoves:
+        context, needs = self.context.within({}), list[int]()
+        context.games = self.entrance_for(circle, needs)
+        return ExactMoves(self, self.ends, self.values, Leaves(context, self.weigh), circle, needs)

@@ -11,7 +11,7 @@ from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.outcomes import Labels, Tuple
-from exactdice.engine.games.evaluation.columns import Column, tidy
+from exactdice.engine.games.evaluation.columns import tidy
 from exactdice.engine.lowering.operations import KEEPS, condition_of
 from exactdice.engine.terms.deferred import Known
 from exactdice.engine.terms.known_pools import KnownPool, cancelled, kept
@@ -153,7 +153,7 @@ def _pool(*members: Any) -> KnownPool | None:
     return KnownPool(sorted(faces))
 
 
-def joined_pools(first: Column, second: Column) -> Column | None:
+def joined_pools(first: list[Any], second: list[Any]) -> list[Any] | None:
     """`pool(a, b)` for whole columns of small pools, such as the dice held and the dice rolled."""
     if {*map(type, first), *map(type, second)} != {KnownPool}:
         return None

@@ -56,7 +56,7 @@ class _Unknowns:
             ]
             return self.finite(added_up(graph, parent, parts))
         if graph.kinds[parent] == CONTINUATION:
-            (following,) = graph.followers[parent]([outcome])
+            (following,) = graph.continuations[parent].follow([outcome])
             return self.finite(self.outer_law(following))
         return certain(outcome)
 

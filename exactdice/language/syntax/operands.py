@@ -48,9 +48,9 @@ class OperandParser(DiceParser):
                 raise self.error(f"`{name}` is named twice here", "give each its own name", at)
             seen.add(name)
 
-    def binding(self, written: re.Match[str]) -> list[nodes.Binding]:
+    def binding(self, written: outline.BindingHead) -> list[nodes.Binding]:
         """A statement that names a roll. `a, b = t;` names t as `a, b`, and then each member of that."""
-        names, self.at = outline.names_in(written), written.end()
+        names, self.at = written.names, written.end
         self.check_names(names)
         joint, value = ", ".join([name for name, _ in names]), self.expression()
         self.expect(";", f"after the roll named `{joint}`")

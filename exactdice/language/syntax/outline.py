@@ -8,8 +8,7 @@ from exactdice.language.words import KEYWORDS
 
 NAME = r"[^\W\d]\w*"
 NAMES = rf"{NAME}(?:\s*,\s*{NAME})*"
-# It takes long to compile, and few questions need it. `re` keeps it once it is used.
-_BINDING = rf"\s*({NAMES}|\(\s*{NAME}\s*,\s*{NAMES}\s*\))\s*=(?!=)"
+BLANKS = re.compile(r"\s*")
 DEFINITION = re.compile(rf"\s*(?ai:def)\s+({NAME})\s*")
 WORD = re.compile(NAME)
 DIE = re.compile(r"\s*d\s*(?=[0-9%({]|f\b|f[kdrc])", re.IGNORECASE)
@@ -21,8 +20,13 @@ class Written(NamedTuple):
     at: int
 
 
+class BindingHead(NamedTuple):
+    names: list[Written]
+    end: int  # Just after the `=`.
+
+
 def names_in(match: re.Match[str]) -> list[Written]:
-    """The names in a match of BINDING or LOOP."""
+    """The names in a match of LOOP."""
     return [Written(name[0], name.start()) for name in WORD.finditer(match.string, *match.span(1))]
 
 
@@ -41,10 +45,40 @@ def statement_end(text: str, at: int) -> int | None:
     return None
 
 
-def binding_at(text: str, at: int) -> re.Match[str] | None:
-    """The `a =` or `a, b =` of a statement, if one starts here. With no `;` to end it, `=` compares."""
-    binding = re.compile(_BINDING).match(text, at)
-    return binding if binding and statement_end(text, binding.end()) is not None else None
+def _past_blanks(text: str, at: int) -> int:
+    blanks = BLANKS.match(text, at)
+    return blanks.end() if blanks else at
+
+
+def binding_at(text: str, at: int) -> BindingHead | None:
+    """The `a =`, `a, b =` or `(a, b) =` of a statement, if one starts here. With no `;` to end it, `=` compares.
+
+    A pattern for this would take longer to compile than most questions take to answer.
+
+    >>> binding_at("(a, b) = 2d6; a", 0)
+    BindingHead(names=[Written(name='a', at=1), Written(name='b', at=4)], end=8)
+    """
+    at = _past_blanks(text, at)
+    bracketed = text.startswith("(", at)
+    if bracketed:
+        at += 1
+    names = []
+    while True:
+        name = WORD.match(text, _past_blanks(text, at))
+        if not name:
+            return None
+        names.append(Written(name[0], name.start()))
+        at = _past_blanks(text, name.end())
+        if not text.startswith(",", at):
+            break
+        at += 1
+    if bracketed:
+        if len(names) == 1 or not text.startswith(")", at):
+            return None
+        at = _past_blanks(text, at + 1)
+    if not text.startswith("=", at) or text.startswith("==", at) or statement_end(text, at) is None:
+        return None
+    return BindingHead(names, at + 1)
 
 
 def definition_at(text: str, at: int) -> re.Match[str] | None:

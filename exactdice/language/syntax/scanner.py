@@ -4,11 +4,10 @@ import re
 
 from exactdice import limits
 from exactdice.errors import DiceError, Located, pointing_at
-from exactdice.language.syntax import quoting
+from exactdice.language.syntax import outline, quoting
 
 # One character for one, so that carets stay in place.
 _TYPOGRAPHY = str.maketrans("×·∗÷−–—‑\u200b\ufeff\u2060", "***/----   ")
-_BLANKS = re.compile(r"\s*")
 
 
 class Scanner:
@@ -29,7 +28,7 @@ class Scanner:
             self.at += 1
             character = self.text[self.at : self.at + 1]
             if character.isspace():
-                self.take(_BLANKS)
+                self.take(outline.BLANKS)
                 return self.text[self.at : self.at + 1]
         return character
 
@@ -72,6 +71,6 @@ class Scanner:
         if isinstance(self.original, Located) and self.original.ends_statement(self.at):
             return self.error(f"expected {wanted}, but the statement ends here", hint)
         if self.at in self.quoted:
-            return self.error(f"expected {wanted}, but token a label", hint)
+            return self.error(f"expected {wanted}, but found a label", hint)
         shown = token[0] if token[0].isprintable() else ascii(token[0])[1:-1]
         return self.error(f"expected {wanted}, but found `{shown}`", hint)

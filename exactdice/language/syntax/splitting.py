@@ -28,7 +28,7 @@ class Words:
         if ";" in text:
             for start in _STATEMENT_START.finditer(text):
                 if binding := outline.binding_at(text, start.end()):
-                    self.declared.update(outline.WORD.findall(binding[1]))
+                    self.declared.update([written.name for written in binding.names])
         if "for" in lowered:
             from exactdice.language.syntax import for_clauses  # Most questions have none.
 

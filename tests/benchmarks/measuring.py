@@ -14,11 +14,10 @@ def compile_package():
 
 
 def loaded(tool):
-    """The library after one tiny question, since exactdice loads its code only when it is first used."""
+    """The library with its code loaded. exactdice has answered no question yet, and a peer has answered a tiny one."""
     library = importlib.import_module(tool)
     if tool == "exactdice":
-        library.sweep  # noqa: B018
-        library.distribution("2d2")
+        library.distribution, library.sweep  # noqa: B018
     elif tool == "icepool":
         2 @ library.d2
     elif tool == "dyce":

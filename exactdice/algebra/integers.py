@@ -17,6 +17,7 @@ gcd: Callable[..., int] = gmpy2.gcd
 lcm: Callable[..., int] = gmpy2.lcm
 pack: Callable[[list[int], int], int] = gmpy2.pack
 unpack: Callable[[int, int], list[int]] = gmpy2.unpack
+exact_quotient: Callable[[int, int], int] = gmpy2.divexact
 next_prime: Callable[[int], int] = gmpy2.next_prime
 invert: Callable[[int, int], int] = gmpy2.invert
 isqrt: Callable[[int], int] = gmpy2.isqrt
@@ -44,6 +45,19 @@ def multinomial(parts: Sequence[int]) -> int:
 def powers(base: int, highest: int) -> list[int]:
     """base**0 to base**highest."""
     return list(accumulate(repeat(big(base), highest), mul, initial=big(1)))
+
+
+def pack_signed(coefficients: Iterable[int], width: int) -> int:
+    """A polynomial at 2**width, as `pack` gives it, for coefficients of any sign and size.
+
+    >>> int(pack_signed([-1, 20], 4))
+    319
+    """
+    digits, carry = [], 0
+    for coefficient in coefficients:
+        carry, digit = gmpy2.f_divmod_2exp(coefficient + carry, width)
+        digits.append(digit)
+    return pack(digits, width) + (carry << width * len(digits))
 
 
 def whole_multiple(values: Iterable[int | Fraction]) -> tuple[list[int], int]:

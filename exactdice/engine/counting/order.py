@@ -1,17 +1,19 @@
-"""The total of the highest m of n like dice.
+"""The total of the highest m of n dice.
 
 Condition on the m-th highest face t, and on the number j < m of dice above it. Those j dice give a polynomial
 power, and the other kept dice all show t. Where few dice are dropped, it is cheaper to condition on those.
 """
 
 from collections import defaultdict
+from collections.abc import Mapping
 from itertools import accumulate
-from math import comb, log2
+from math import comb, log2, prod
+from operator import mul
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_coefficients, lattice
 from exactdice.algebra.die import Die, weighted
-from exactdice.algebra.integers import big, choose, power, unpack
+from exactdice.algebra.integers import big, choose, exact_quotient, pack_signed, power, unpack
 from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.engine.counting import sums
 from exactdice.engine.counting.integer_types import integer_for
@@ -21,6 +23,11 @@ _KEPT_FACE = 1e-6  # `keep_highest`: one face t.
 _KEPT_CASE = 6e-7  # `keep_highest`: one face t, with one number of dice above it.
 _DROPPED_CASE = 3e-5  # `drop_lowest`: one face t, with one number of dice below it.
 _DROPPED_TOTAL = 3e-7  # `drop_lowest`: one total in such a case.
+_MIXED_CASE = 1e-6  # `keep_highest_of_mixed`: one face t, with one number of dice above it.
+
+# One long division beats the running sums if at least so many dice are kept, and at least this share of them.
+_DIVIDING_FROM_KEPT = 15
+_DIVIDING_FROM_SHARE = 0.45
 
 
 def cost(dice: int, die: Die, kept: int) -> costs.Price:
@@ -40,6 +47,8 @@ def keep_highest(dice: int, die: Die, kept: int) -> Counts:
     limits.spend(*cost(dice, die, kept))
     every_roll = power(integer_for(dice * die.bits)(die.total), dice)
     low = int_if_whole(kept * die.faces[0])
+    if die.is_run and kept >= max(_DIVIDING_FROM_KEPT, dice * _DIVIDING_FROM_SHARE):
+        return from_coefficients(_by_one_division(dice, die.total, kept, every_roll.bit_length()), low, 1, every_roll)
     if die.is_run:
         return from_coefficients(_by_running_sums(dice, die.total, kept), low, 1, every_roll)
     step = lattice(die.table())
@@ -122,6 +131,82 @@ def _by_running_sums(dice: int, sides: int, kept: int) -> list[int]:
     for below, ways_by_dice_above in enumerate(by_face):
         totals[below * kept] += ways_by_dice_above[0]
     return totals[: kept * (sides - 1) + 1]
+
+
+def _by_one_division(dice: int, sides: int, kept: int, width: int) -> list[int]:
+    """A fair run with faces from 0, of which many dice are kept. A polynomial is one integer, as in `_by_packing`.
+
+    The last kept die shows t if fewer than m dice lie above t, but not fewer than m at or above it. A die above t
+    gives (x**(s - t) - x) / (x - 1). Expand the powers of that by the number i of dice that take the first term:
+
+        (x - 1)**(m - 1) * ways = the sum over i < m and t of C(n, i) x**(s i + (r + 1) t) E[t, r],  r = m - 1 - i
+
+    E[t, r] is a difference of two binomial sums that are cut off after r + 1 terms. With d = n - m, Pascal's rule gives
+
+        E[t, r] = (t x - t - 1) E[t, r - 1] + (-1)**r C(d + r, r) ((t + 1)**(d + 1) x**r - t**(d + 1))
+
+    >>> [int(ways) for ways in _by_one_division(3, 2, 2, width=4)]
+    [1, 3, 4]
+    """
+    dropped = dice - kept
+    face_powers = [power(big(face), dropped + 1) for face in range(sides + 1)]
+    by_face = [big(0)] * sides
+    numerator = big(0)
+    for r in range(kept):
+        picks = (-1) ** r * choose(dropped + r, r)
+        last_terms = [picks * ways for ways in face_powers]
+        for t, before in enumerate(by_face):
+            scaled = before * t
+            by_face[t] = (scaled << width) - scaled - before + (last_terms[t + 1] << r * width) - last_terms[t]
+        every_face = pack_signed(by_face, (r + 1) * width)
+        numerator = (numerator << sides * width) + choose(dice, kept - 1 - r) * every_face
+    return unpack(exact_quotient(numerator, power((big(1) << width) - 1, kept - 1)), width)
+
+
+def mixed_cost(dice_by_sides: Mapping[int, int], kept: int) -> costs.Price:
+    """The price of `keep_highest_of_mixed`."""
+    dice, sides = sum(dice_by_sides.values()), max(dice_by_sides)
+    bits = dice * log2(sides)
+    packed_bits = kept * sides * bits
+    move = limits.multiplying(packed_bits / 6, kept * log2(dice) / 3) + limits.adding(packed_bits / 6)
+    settling = _MIXED_CASE + 2 * limits.multiplying(packed_bits / 4, bits)
+    each_face = kept * (kept * move / 2 + settling) + 2 * limits.adding(packed_bits)
+    return sides * each_face, limits.storing(kept + 2, packed_bits)
+
+
+def keep_highest_of_mixed(dice_by_sides: Mapping[int, int], lowest: int, kept: int) -> Counts:
+    """The same for fair runs of several lengths, which all start at the lowest face.
+
+    The faces t are taken from the top down. Entry j of `above` is the polynomial, in steps above t, of the ways for
+    j < m dice to lie above t. The last kept die shows t in those rolls, less the ones with j < m dice at or above t.
+
+    >>> {total: int(ways) for total, ways in keep_highest_of_mixed({2: 2, 3: 1}, 1, 2).ways.items()}
+    {2: 1, 3: 3, 4: 5, 5: 3}
+    """
+    limits.spend(*mixed_cost(dice_by_sides, kept))
+    every_roll = prod([power(big(sides), dice) for sides, dice in dice_by_sides.items()])
+    width = every_roll.bit_length()
+    above, packed = [big(1)], big(0)
+    present, smaller_rolls = 0, every_roll  # The dice that have the face t, and the rolls of the others.
+    for t in reversed(range(max(dice_by_sides))):
+        if joining := dice_by_sides.get(t + 1):
+            present += joining
+            smaller_rolls //= power(big(t + 1), joining)
+            # For each number of dice at or above t, and each j: the choices of those that show t.
+            choices = [[comb(present - j, k - j) for j in range(k + 1)] for k in range(min(kept, present + 1))]
+        at_or_above = [sum(map(mul, above, row)) for row in choices]
+        last_kept = _with_the_rest(above, present, t + 1) - _with_the_rest(at_or_above, present, t)
+        packed = (packed << kept * width) + last_kept * smaller_rolls
+        above = [ways << j * width for j, ways in enumerate(at_or_above)]
+    return from_coefficients(unpack(packed, width), kept * lowest, 1, every_roll)
+
+
+def _with_the_rest(ways_by_placed: list[int], dice: int, faces: int) -> int:
+    """The ways in all, if each of the dice that are not yet placed shows one of so many faces."""
+    horner = big(0)
+    for ways in ways_by_placed:
+        horner = horner * faces + ways
+    return horner * power(big(faces), dice + 1 - len(ways_by_placed))
 
 
 def dropping_cost(dice: int, die: Die, dropped: int) -> costs.Price:

@@ -4,15 +4,16 @@ from collections.abc import Iterable
 
 from exactdice import costs
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.die import Die
+from exactdice.algebra.die import Die, run
 from exactdice.engine.planning import on_demand
 from exactdice.engine.planning.methods import binomial, generating, partitions
 from exactdice.engine.planning.methods.like_dice import LikeDice
 from exactdice.engine.planning.plans import GENERATING, Cuts, Plan, Solver
+from exactdice.engine.terms.graph import shared_rolls
 from exactdice.engine.terms.pool_views import window
-from exactdice.engine.terms.pools import Dice
+from exactdice.engine.terms.pools import Dice, Union
 from exactdice.engine.terms.statistic_terms import Stat
-from exactdice.engine.terms.statistics import Kind, Statistic
+from exactdice.engine.terms.statistics import Kind, Statistic, Total
 from exactdice.errors import DiceError
 
 # Prices, in seconds unless the name or the comment says otherwise.
@@ -77,6 +78,26 @@ def _or_swept(best: Plan, term: Stat, dice: LikeDice) -> Plan:
     return swept if swept.expected + swept.schedule.memory * costs.SECONDS_PER_BYTE < _price(best) else best
 
 
+def _highest_of_mixed(term: Stat, cuts: Cuts) -> Plan | None:
+    """A plan for a total such as `pool(2d6, 3d8)kh2`, if it costs less than even the pricing of a sweep."""
+    base, skip, stop = window(term.pool)
+    if skip or stop == base.fewest or not isinstance(term.statistic, Total) or not isinstance(base, Union):
+        return None
+    dice_by_sides: dict[int, int] = {}
+    for member in base.members:
+        if not (isinstance(member, Dice) and isinstance(member.die, Die) and member.die.is_run):
+            return None
+        if member.low != base.low:
+            return None
+        dice_by_sides[member.die.sides] = dice_by_sides.get(member.die.sides, 0) + member.count
+    sides, lowest = max(dice_by_sides), int(base.low)
+    if sides > _SWEEP_PRICING_MOST / _SWEEP_PRICING_FACE or shared_rolls(base.members):
+        return None
+    dice = LikeDice(term.statistic, base.fewest, run(lowest, lowest + sides - 1), skip, stop, cuts)
+    plan = generating.KeepHighest(dice, dice_by_sides)
+    return plan if plan.seconds < sides * _SWEEP_PRICING_FACE else None
+
+
 def cheapest(term: Stat, cuts: Cuts, method: str | None) -> Plan:
     """The cheapest plan of the named method, or of any."""
     if method == "sweep":
@@ -89,7 +110,7 @@ def cheapest(term: Stat, cuts: Cuts, method: str | None) -> Plan:
         if not best and dice.count == 1:
             return Listing(dice.statistic, dice.die)
     if method is None:
-        return on_demand.swept([term], [cuts])
+        return _highest_of_mixed(term, cuts) or on_demand.swept([term], [cuts])
     base, _, _ = window(term.pool)
     if method == "binomial" and isinstance(term.statistic, Kind) and base is term.pool:
         raise DiceError(

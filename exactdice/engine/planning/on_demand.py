@@ -5,7 +5,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from exactdice.engine.planning.plans import Cuts, Plan, Solver
-from exactdice.engine.terms.terms import Term
+from exactdice.engine.terms.terms import Linear, Term
 
 if TYPE_CHECKING:
     from exactdice.engine.planning.methods.sweep import Swept
@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 _ON_DEMAND = (
     "engine.games.entrances",
     "engine.lowering.loops",
+    "engine.planning.methods.matched_totals",
     "engine.planning.moments",
     "engine.planning.shared_rolls",
     "engine.terms.pool_recipes",
@@ -29,8 +30,13 @@ def swept(terms: Sequence[Term], cuts: Sequence[Cuts]) -> "Swept":
 
 
 def shared(solver: Solver, term: Term, cuts: Cuts, rolls: int) -> Plan:
+    from exactdice.engine.planning.methods import matched_totals
     from exactdice.engine.planning.shared_rolls import plan_for
 
+    # The sweep gains from cuts, and its turns make the plainer working.
+    is_plain = solver.method is None and solver.steps is None and not cuts
+    if is_plain and isinstance(term, Linear) and (matched := matched_totals.offer(term)):
+        return matched
     return plan_for(solver, term, cuts, rolls)
 
 

@@ -10,7 +10,7 @@ import pytest
 import exactdice as xd
 from exactdice.engine.planning import joins
 from exactdice.engine.planning.answer import Answer
-from exactdice.engine.planning.methods import generating, like_dice
+from exactdice.engine.planning.methods import generating, like_dice, matched_totals
 from exactdice.engine.planning.plans import Plan
 from exactdice.language.parsing import parse
 from exactdice.limits import Meter
@@ -91,7 +91,7 @@ def test_a_plan_equals_brute_force_and_has_working(plan, question, method, rule,
 
 def test_every_plan_has_a_writer():
     bases = {joins.Join, like_dice.LikeDicePlan, like_dice.Tails, generating.KeptTotal}
-    never_shown = {joins.Constant, joins.Failure}
+    never_shown = {joins.Constant, joins.Failure, matched_totals.MatchedTotals}
     plans = Plan.__subclasses__()
     for plan in plans:
         plans += plan.__subclasses__()

@@ -1,6 +1,6 @@
 """The method of generating functions: ordinary ones for totals, and exponential ones for matching sets."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from exactdice import costs
 from exactdice.algebra.counts import Counts, from_coefficients, from_tails
@@ -77,12 +77,22 @@ class KeptTotal(LikeDicePlan):
 
 
 class KeepHighest(KeptTotal):
-    """By the face of the last die that is kept."""
+    """By the face of the last die that is kept.
 
-    def __init__(self, dice: LikeDice) -> None:
-        super().__init__(dice, *order.cost(dice.count, dice.die, dice.kept), dice.totals)
+    Where the highest are kept of fair runs that differ in length, `dice` has the longest, and `dice_by_sides` all.
+    """
+
+    def __init__(self, dice: LikeDice, dice_by_sides: Mapping[int, int] | None = None) -> None:
+        self.dice_by_sides = dice_by_sides
+        if dice_by_sides:
+            price = order.mixed_cost(dice_by_sides, dice.kept)
+        else:
+            price = order.cost(dice.count, dice.die, dice.kept)
+        super().__init__(dice, *price, dice.totals)
 
     def of_highest(self, die: Die) -> Counts:
+        if self.dice_by_sides:
+            return order.keep_highest_of_mixed(self.dice_by_sides, int(die.faces[0]), self.dice.kept)
         return order.keep_highest(self.dice.count, die, self.dice.kept)
 
 

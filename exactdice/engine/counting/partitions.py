@@ -169,6 +169,26 @@ def patterns(dice: int, die: Die) -> Counts:
     return Counts(ways, power(big(die.total), dice))
 
 
+def hand_patterns_cost(cards: int, faces: int, copies: int) -> costs.Price:
+    """The price of `hand_patterns`."""
+    bits = cards * log2(faces * copies)
+    return _price_of_partitioned_patterns(cards, faces, bits, how_many(cards, faces, copies), fair=True)
+
+
+def hand_patterns(cards: int, faces: int, copies: int) -> Counts:
+    """The distribution of the pattern of a hand, from a deck with equally many copies of each face.
+
+    >>> int(hand_patterns(5, 13, 4).ways[3, 2])
+    3744
+    """
+    limits.spend(*hand_patterns_cost(cards, faces, copies))
+    ways = {}
+    for pattern in partitions(cards, faces, copies):
+        placings = choose(faces, len(pattern)) * multinomial(repeats(pattern))
+        ways[pattern] = placings * prod([choose(copies, size) for size in pattern])
+    return Counts(ways, choose(faces * copies, cards))
+
+
 def _price_of_partitioned_rolls(dice: int, rolls: float) -> float:
     return rolls * (_PARTITION + dice * _PARTITION_DIE)
 

@@ -110,7 +110,7 @@ def cheapest(term: Stat, cuts: Cuts, method: str | None) -> Plan:
         if not best and dice.count == 1:
             return Listing(dice.statistic, dice.die)
     if method is None:
-        return _highest_of_mixed(term, cuts) or on_demand.swept([term], [cuts])
+        return partitions.offer_for_hand(term) or _highest_of_mixed(term, cuts) or on_demand.swept([term], [cuts])
     base, _, _ = window(term.pool)
     if method == "binomial" and isinstance(term.statistic, Kind) and base is term.pool:
         raise DiceError(

@@ -135,6 +135,8 @@ def _of_copies(statistic: Additive, copies: Copies) -> Term | None:
         score = Const(statistic.score(value.value))
     elif isinstance(statistic, Total):
         score = value
+    elif statistic == Count(EVERYTHING) and value.safe:
+        score = ONE
     elif isinstance(statistic, Count) and value.sort == NUMBER:
         score = test(value, statistic.setting)
     else:

@@ -74,6 +74,9 @@ WRITERS: dict[type[Plan], StepWriter] = {
     partition_plans.PartitionedTotals: partitions.totals,
     partition_plans.PartitionedPatterns: partitions.every_pattern,
     partition_plans.ListedPatterns: partitions.listed_patterns,
+    partition_plans.HandPatterns: _saying(
+        "For each pattern, give a face to each matching set, and choose the set's cards among the copies of that face."
+    ),
     recursion_plans.TotalsTable: recursion.totals,
     recursion_plans.PatternsTable: recursion.patterns,
     generating_plans.FairTotal: generating.total,

@@ -73,6 +73,9 @@ def test_random_rules_agree_with_enumeration(rule, module, kernel, monkeypatch):
         "r = 15d10; max((count(r, f), f) for f in faces(r))",
         "h = draw(47, {1..13:4}); min(10 * count(h, f) + f for f in 1..13)",
         "max(sum(run) for run in runs(20d8))",
+        "r = 15d10; max((count(r, f), f) for f in faces(r) if count(r, f) >= 2)",
+        "pattern(draw(20, {1..13:4}))",
+        "deck = {1..5:3}; a = draw(4, deck); pattern(draw(6, deck without a))",
     ],
 )
 def test_large_rolls_agree_with_the_general_sweep(question):

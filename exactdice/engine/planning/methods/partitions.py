@@ -7,6 +7,8 @@ from exactdice.algebra.counts import Counts, from_tails
 from exactdice.engine.counting import partitions
 from exactdice.engine.planning.methods.like_dice import LikeDice, LikeDicePlan
 from exactdice.engine.planning.plans import Plan, Solver
+from exactdice.engine.terms.hands import Hand
+from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.statistics import Pattern
 
 _FEW_PARTITIONED_TOTALS = 1000  # Fewer totals are priced by the two outermost, and more as the whole distribution.
@@ -91,6 +93,28 @@ class ListedPatterns(LikeDicePlan):
     def run(self, solver: Solver) -> Counts:
         ways = sum(self.ways_by_pattern().values())
         return from_tails((1,), [ways], self.dice.rolls())
+
+
+class HandPatterns(Plan):
+    """Every partition of a hand into matching sets, where the deck has equally many copies of each face."""
+
+    method = "partitions"
+
+    def __init__(self, cards: int, faces: int, copies: int) -> None:
+        super().__init__(*partitions.hand_patterns_cost(cards, faces, copies))
+        self.cards, self.faces, self.copies = cards, faces, copies
+
+    def run(self, solver: Solver) -> Counts:
+        return partitions.hand_patterns(self.cards, self.faces, self.copies)
+
+
+def offer_for_hand(term: Stat) -> Plan | None:
+    """Earlier hands that nobody looks at change nothing, so the hand might as well be the first."""
+    hand = term.pool
+    if not isinstance(term.statistic, Pattern) or not isinstance(hand, Hand):
+        return None
+    copies = {copies for _, copies in hand.cards}
+    return HandPatterns(hand.count, len(hand.cards), *copies) if len(copies) == 1 else None
 
 
 def offers(dice: LikeDice, named: bool) -> Iterator[Plan]:

@@ -12,9 +12,10 @@ from exactdice.engine.games.evaluation import rewriting
 from exactdice.engine.games.evaluation.columns import Column, Evaluator, Key, Rows, then
 from exactdice.engine.games.evaluation.leaves import Leaf, Leaves
 from exactdice.engine.games.evaluation.lists import keys_of, rows_of
-from exactdice.engine.games.evaluation.moves import Ends, Moves, Rules
+from exactdice.engine.games.evaluation.moves import Ends, Rules
 from exactdice.engine.games.evaluation.positions import NODE, Position
 from exactdice.engine.games.evaluation.rolls import Rolls
+from exactdice.engine.games.evaluation.sums import LinearMoves
 from exactdice.engine.games.evaluation.values import Values, seconds_for
 from exactdice.engine.games.exploring import law_from
 from exactdice.engine.games.graph import CONTINUATION, WAITING, Continuation, Graph, Rule
@@ -25,7 +26,7 @@ from exactdice.language.core.forms import Form, Let, Read
 from exactdice.memo import Memo
 
 
-class ExactMoves(Moves):
+class ExactMoves(LinearMoves):
     """Lowering a form adds to `needs` the states whose laws it lacks."""
 
     graph: Graph

@@ -11,7 +11,7 @@ from typing import Any, Protocol
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
-from exactdice.engine.games.evaluation import probes, rewriting, sums
+from exactdice.engine.games.evaluation import probes, rewriting
 from exactdice.engine.games.evaluation.columns import (
     Branch,
     Column,
@@ -94,7 +94,7 @@ class Moves:
     def of(self, form: Form, position: Position) -> Evaluator:
         if not form.plays:
             return self.end(form)
-        if linear := self._linear(form, position):
+        if linear := self.linear(form, position):
             return linear
         if not self.recurs(form):
             return self.end(form)
@@ -104,7 +104,8 @@ class Moves:
             return self.waiting(form)
         return self.to_states(self.rules.of_part(form, self), form.reads)
 
-    def _linear(self, form: Form, position: Position) -> Evaluator | None:
+    def linear(self, form: Form, position: Position) -> Evaluator | None:
+        """None if it does more with its calls than pass their results on. `sums.py` adds further forms."""
         match form:
             case forms.Call(definition) if definition.is_game:
                 return self.call(form, position)
@@ -121,12 +122,6 @@ class Moves:
                 return self._let(form, position)
             case forms.Choice():
                 return self._choice(form, position)
-            case forms.Sum():
-                return sums.added(self, form, position)
-            case forms.Product():
-                return sums.multiplied(self, form, position)
-            case forms.Total((pool,)):
-                return sums.total(self, form, pool, position)
         return None
 
     # Ends and calls.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from exactdice import limits
 from exactdice.engine.games.evaluation.arithmetic import NUMBER_TYPES
@@ -19,6 +19,7 @@ from exactdice.engine.games.evaluation.columns import (
     naming,
     tidy,
 )
+from exactdice.engine.games.evaluation.moves import Moves
 from exactdice.engine.games.evaluation.positions import NODE, Position
 from exactdice.engine.games.evaluation.values import Loop, Turns
 from exactdice.engine.terms.terms import Fail
@@ -27,8 +28,17 @@ from exactdice.language.core.forms import Constant, Form, Let, Read, Variable
 from exactdice.language.places import Place
 from exactdice.language.words import Scaling
 
-if TYPE_CHECKING:
-    from exactdice.engine.games.evaluation.moves import Moves
+
+class LinearMoves(Moves):
+    def linear(self, form: Form, position: Position) -> Evaluator | None:
+        match form:
+            case forms.Sum():
+                return _added(self, form, position)
+            case forms.Product():
+                return _multiplied(self, form, position)
+            case forms.Total((pool,)):
+                return _total(self, form, pool, position)
+        return super().linear(form, position)
 
 
 def _is_number(value: Any) -> bool:
@@ -36,7 +46,7 @@ def _is_number(value: Any) -> bool:
 
 
 def _sum_nodes(
-    moves: "Moves", form: Form, offsets: Evaluator, parts: Sequence[Evaluator], factors: Sequence[Evaluator]
+    moves: Moves, form: Form, offsets: Evaluator, parts: Sequence[Evaluator], factors: Sequence[Evaluator]
 ) -> Evaluator:
     """Make each row's node its offset, plus each part times its factor."""
     columns, place, counts = moves.columns, moves.place(form), moves.columns.constant(len(parts))
@@ -50,7 +60,7 @@ def _sum_nodes(
     return evaluate
 
 
-def _by_sort(moves: "Moves", variable: Variable, number: Branch, other: Branch) -> Evaluator:
+def _by_sort(moves: Moves, variable: Variable, number: Branch, other: Branch) -> Evaluator:
     """The first branch where the variable is a number, and the second where it is symbols or a failure."""
     columns, are_numbers = moves.columns, moves.columns.mapping(_is_number)
 
@@ -62,7 +72,7 @@ def _by_sort(moves: "Moves", variable: Variable, number: Branch, other: Branch) 
     return evaluate
 
 
-def added(moves: "Moves", form: forms.Sum, position: Position) -> Evaluator:
+def _added(moves: Moves, form: forms.Sum, position: Position) -> Evaluator:
     constant, signed = moves.columns.constant, list(zip(form.operands, form.setting))
     steady = building.signed_sum([(term, sign) for term, sign in signed if not term.rolls], form.at)
     parts = [moves.of(term, position.inside()) for term, _ in signed if term.rolls]
@@ -76,7 +86,7 @@ def added(moves: "Moves", form: forms.Sum, position: Position) -> Evaluator:
     return moves.on_own_nodes(naming(offset.variable, moves.values.of(steady), by_sort), position)
 
 
-def multiplied(moves: "Moves", form: forms.Product, position: Position) -> Evaluator | None:
+def _multiplied(moves: Moves, form: forms.Product, position: Position) -> Evaluator | None:
     """A product is linear in one factor, if the others do not lead back here."""
     scalings = dict(zip(form.operands, [Scaling.TIMES, *form.setting]))
     games = list(filter(moves.recurs, form.operands)) or [factor for factor in form.operands if factor.plays][-1:]
@@ -93,7 +103,7 @@ def multiplied(moves: "Moves", form: forms.Product, position: Position) -> Evalu
     return moves.bound(Let(name.variable, factor, scaled, form.at), position)
 
 
-def _scaled(moves: "Moves", form: Form, factor: Read, game: Form, position: Position) -> Evaluator:
+def _scaled(moves: Moves, form: Form, factor: Read, game: Form, position: Position) -> Evaluator:
     columns, both = moves.columns, building.added([factor, form], form.at)
     by_number = _sum_nodes(
         moves, form, columns.constant(0), [moves.of(game, position.inside())], [moves.values.of(factor)]
@@ -109,7 +119,7 @@ def _scaled(moves: "Moves", form: Form, factor: Read, game: Form, position: Posi
     return lambda rows, size: columns.split(are_zero(rows[factor.variable]), unplayed, played, rows, size)
 
 
-def total(moves: "Moves", form: Form, pool: Form, position: Position) -> Evaluator | None:
+def _total(moves: Moves, form: Form, pool: Form, position: Position) -> Evaluator | None:
     """The total of a pool of games is a sum."""
     match pool:
         case forms.PoolFunction((only,), "pool"):
@@ -140,7 +150,7 @@ def _copy_marks(place: Place, key: Key) -> Sequence[Any]:
     return [0] * count
 
 
-def _copies(moves: "Moves", form: Form, count: Form, body: Form, position: Position) -> Evaluator | None:
+def _copies(moves: Moves, form: Form, count: Form, body: Form, position: Position) -> Evaluator | None:
     if count.rolls:
         return None if count.endless and not moves.recurs(form) else moves.rolled_first(form, count, position)
     counts_of, copy = moves.values.of(count), Variable("copy", False)
@@ -154,7 +164,7 @@ def _copies(moves: "Moves", form: Form, count: Form, body: Form, position: Posit
     return _sum_over(moves, form, loop, moves.of(body, position.inside(copy)), position)
 
 
-def _sum_over(moves: "Moves", form: Form, loop: Loop, parts_of: Evaluator, position: Position) -> Evaluator:
+def _sum_over(moves: Moves, form: Form, loop: Loop, parts_of: Evaluator, position: Position) -> Evaluator:
     zeros, ones, place = moves.columns.constant(0), moves.columns.constant(1), moves.place(form)
 
     def evaluate(rows: Rows, size: int) -> Column:

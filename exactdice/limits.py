@@ -51,7 +51,7 @@ class Meter:
     2.0
     """
 
-    __slots__ = ("ceiling", "done", "factor", "spent", "steps", "token")
+    __slots__ = ("ceiling", "done", "factor", "spent", "stage", "steps", "token")
 
     def __init__(self, limit: float | None = None) -> None:
         if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int | float) or not limit > 0):
@@ -64,6 +64,7 @@ class Meter:
             self.factor = outer.factor
         self.spent, self.ceiling = 0.0, SECONDS * self.factor
         self.done = self.steps = 0  # Progress through a table or search, for whoever is watching.
+        self.stage = ""
         self.token = None
         if limit is not None or not outer:
             self.token = _current.set(self)
@@ -147,6 +148,12 @@ def spent() -> float:
     """The work charged to the running call so far."""
     meter = _current.get()
     return meter.spent if meter else 0.0
+
+
+def report(stage: str) -> None:
+    """Say what the running call is doing, for whoever is watching."""
+    if meter := _current.get():
+        meter.stage = stage
 
 
 def foresee(seconds: float, memory: float = 0) -> None:

@@ -25,7 +25,8 @@ def progress(meter: Meter) -> Iterator[None]:
         width = 0
         while not finished.wait(REFRESH if width else PATIENCE):
             share = f", {meter.done:,} of {meter.steps:,}" if meter.steps > 1 else ""
-            line = f"working: {time.monotonic() - start:.0f} s{share} (Ctrl-C stops)".ljust(width)
+            stage = f", {meter.stage}" if meter.stage else ""
+            line = f"working: {time.monotonic() - start:.0f} s{share}{stage} (Ctrl-C stops)".ljust(width)
             width = len(line)
             tell(f"\r{line}")
         if width:

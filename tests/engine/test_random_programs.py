@@ -65,6 +65,7 @@ def compared(question, depth):
         return "same cause" if found.cause == expected.cause else "another cause"
     assert not isinstance(found, Failure), question
     assert list(found.items()) == list(expected.items()), question
+    assert all(isinstance(value, int | Fraction | str | tuple) for value in found), question
     mean = outcome(xd.mean, question, depth=depth, limit=0.05)
     if all(isinstance(value, int | Fraction) for value in expected):
         assert mean in (sum(value * chance for value, chance in expected.items()), REFUSED), question

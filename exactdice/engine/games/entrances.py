@@ -1,9 +1,9 @@
 """Where a question meets its games: a call or a choice becomes a term, which is played when the planner comes to it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from functools import cached_property, partial
 from math import inf
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.die import weighted
@@ -16,7 +16,8 @@ from exactdice.engine.games.evaluation.rules import DefinitionRule, ExactRules, 
 from exactdice.engine.games.exploring import collector_paused
 from exactdice.engine.games.floors import proven_floor
 from exactdice.engine.games.graph import PENDING
-from exactdice.engine.games.plays import Play
+from exactdice.engine.games.growth import largest_number
+from exactdice.engine.games.plays import Lookout, Play
 from exactdice.engine.games.rounds import Clock, clock_of
 from exactdice.engine.lowering.calls import as_settled
 from exactdice.engine.lowering.choices import by_comparing
@@ -33,6 +34,9 @@ from exactdice.language.core import building, forms
 from exactdice.language.core.forms import Form, Program
 from exactdice.language.places import Place
 from exactdice.memo import Memo
+
+if TYPE_CHECKING:
+    from exactdice.engine.games.bounding import Bounding
 
 _FEW_OUTCOMES = 12  # With no more, it pays to remember the law of every state for the next point of a table.
 _EVENT = Outlook(NUMBER, 0, 1, whole=True, endless=False)
@@ -161,6 +165,15 @@ class Games:
         """The states that have been played for their own result, and not as a step of the same game."""
         return [*self.plays, *[node for moves in self.rules.moves.values() for node in moves.sub_games]]
 
+    @cached_property
+    def bounding(self) -> "Bounding":
+        from exactdice.engine.games.bounding import Bounding  # It loads NumPy.
+
+        return Bounding(self.rules)
+
+    def _check_price(self, state: int) -> None:
+        self.bounding.check_exact(state)
+
     def rule_of(self, form: Form, circle: int) -> MoveRule:
         return MoveRule(self.rules.moves[circle], form, form.reads, "the question")
 
@@ -182,20 +195,31 @@ class Games:
             clock = self.clocks[rule]
             if clock and (law := clock.law(graph.states[state])):
                 return Play(graph, graph.new_end(law))
-        play = Play(graph, state, partial(proven_floor, self.rules, state))
+        assert isinstance(rule, MoveRule)
+        bound = partial(largest_number, rule.form, self.rules.context.values)
+        play = Play(
+            graph, state, Lookout(partial(proven_floor, self.rules, state), bound, partial(self._check_price, state))
+        )
         outlook = play.outlook
         if len(self.plays) > 1 and not outlook.endless:
             outcomes = outlook.high - outlook.low if outlook.whole else len(play.order.ends)
             play.remembers = outcomes <= _FEW_OUTCOMES
         return play
 
-    def whole(self, values: Mapping[str, Number]) -> Term:
-        """The question as one game, with its named rolls, and 0 where its `given` fails."""
-        _, names, body, given, *_ = self.program
-        if given:
-            body = forms.If(given, body, forms.Constant(0, body.at), body.at)
-        root = building.named(names, body)
+    def state_of(self, form: Form, values: Mapping[str, Number]) -> int:
+        """A part of the question as one game, with the question's named rolls."""
+        root = building.named(self.program.names, form)
         # The parameters of this point may not be those that the games were made with.
-        parameters = [form for form in root.walk() if isinstance(form, forms.Parameter)]
-        root = building.replaced(root, {form: forms.Constant(values[form.name], form.at) for form in parameters})
-        return Fresh(1, Played(self.play(self.rule_of(root, 0)[()]), None))
+        parameters = [part for part in root.walk() if isinstance(part, forms.Parameter)]
+        root = building.replaced(root, {part: forms.Constant(values[part.name], part.at) for part in parameters})
+        return self.rule_of(root, 0)[()]
+
+    def state_of_body(self, values: Mapping[str, Number]) -> int:
+        """The question as one game, with 0 where its `given` fails. Its results may be no numbers."""
+        body, given = self.program.body, self.program.given
+        if isinstance(body, forms.AsNumber):
+            (body,) = body.operands
+        return self.state_of(forms.If(given, body, forms.Constant(0, body.at), body.at) if given else body, values)
+
+    def whole(self, values: Mapping[str, Number]) -> Term:
+        return Fresh(1, Played(self.play(self.state_of_body(values)), None))

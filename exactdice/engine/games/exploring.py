@@ -13,17 +13,20 @@ from exactdice.algebra.counts import Counts, certain, gather
 from exactdice.algebra.laws import Law
 from exactdice.engine.games import problems
 from exactdice.engine.games.graph import CHOICE, CONTINUATION, FAILED, PENDING, WAITING, Graph, Rule
-from exactdice.engine.games.growth import Watch
+from exactdice.engine.games.growth import Watch, counting_states
 from exactdice.engine.games.lookahead import Lookahead
 from exactdice.engine.games.solving import finite_loops, loops
+from exactdice.engine.games.solving.joining import moments_of
 from exactdice.engine.games.solving.laws import find_laws
-from exactdice.engine.games.solving.means import find_means, moments_of_law, unscale
+from exactdice.engine.games.solving.means import find_means, unscale
 from exactdice.engine.games.solving.ordering import Loop, Order, members_of
 from exactdice.engine.games.solving.policies import play_best
 from exactdice.errors import UndefinedError
 from exactdice.memo import Memo
 
-_MOST_STATES_AT_ONCE = 2000  # So that the columns stay in the cache, and the limits are looked at often.
+# So that the columns stay in the cache, and the limits are looked at often.
+_MOST_STATES_AT_ONCE = 2000
+_MOST_NODES_AT_ONCE = 10_000
 _TASK_SECONDS = 2e-5
 _TASK_BYTES = 3000
 
@@ -51,6 +54,13 @@ def prepare(graph: Graph, root: int, watch: Watch | None = None) -> None:
         raise UndefinedError(graph.failures[root].message)
 
 
+def explore(graph: Graph, root: int, watch: Watch) -> list[int]:
+    """Find the states that a root leads to, unless the watch gives up, and solve nothing. Gives the undecided nodes."""
+    with counting_states(lambda: watch.growth.states):
+        _, undecided = _explored(graph, root, watch)
+    return undecided
+
+
 def law_from(graph: Graph, node: int) -> Law:
     prepare(graph, node)
     return find_laws(graph, node)
@@ -68,7 +78,8 @@ def _run_tasks(graph: Graph, root: int, watch: Watch) -> None:
 
 
 def _prepared(graph: Graph, root: int, watch: Watch) -> Task:
-    nodes, undecided = _explored(graph, root, watch)
+    with counting_states(lambda: watch.growth.states):
+        nodes, undecided = _explored(graph, root, watch)
     if watch.gave_up:
         return
     kinds = set(map(graph.kinds.__getitem__, undecided))
@@ -90,6 +101,7 @@ def _explored(graph: Graph, root: int, watch: Watch) -> tuple[set[int], list[int
     undecided: list[int] = []
     pending: dict[Rule | None, list[int]] = {}
     lookaheads: Memo[Rule, Lookahead] = Memo(partial(Lookahead, graph))
+    at_once: dict[Rule | None, int] = {}
     may_absorb_failure = False
     while True:
         for node in reached:
@@ -110,14 +122,16 @@ def _explored(graph: Graph, root: int, watch: Watch) -> tuple[set[int], list[int
             return seen, undecided
         rule = next(iter(pending))
         reached = pending.pop(rule)
-        if len(reached) > _MOST_STATES_AT_ONCE:
-            reached, pending[rule] = reached[:_MOST_STATES_AT_ONCE], reached[_MOST_STATES_AT_ONCE:]
+        most = at_once.get(rule, _MOST_STATES_AT_ONCE)
+        if len(reached) > most:
+            reached, pending[rule] = reached[:most], reached[most:]
         # A game that is played inside a rule may have expanded some of them meanwhile.
         if frontier := [node for node in reached if kinds[node] == PENDING]:
             assert rule
-            frontier = lookaheads[rule].widened(frontier)
-            rule.expand(frontier)
-            watch.note(rule, frontier)
+            widened, size, moves = lookaheads[rule].widened(frontier), graph.size, len(targets)
+            rule.expand(widened)
+            watch.note(rule, widened, (len(targets) - moves) * len(frontier) // len(widened))
+            at_once[rule] = min(_MOST_NODES_AT_ONCE * len(widened) // (graph.size - size + 1) + 1, _MOST_STATES_AT_ONCE)
 
 
 class _Ready:
@@ -190,7 +204,7 @@ def _solve_entangled(graph: Graph, members: Loop, continuations: Sequence[int]) 
     def evaluate(members: Loop) -> None:
         finite_loops.solve(graph, members, outer_law)
         for member in members:
-            graph.worths[member], _ = moments_of_law(graph, member)
+            graph.worths[member], _ = moments_of(graph.laws[member])
 
     choices = [member for member in members if graph.kinds[member] == CHOICE]
     graph.entangled.update(continuations)

@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property
 from math import inf
-from typing import Any
+from typing import Any, NamedTuple
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, sorts_among
-from exactdice.algebra.rationals import fraction
+from exactdice.algebra.rationals import Number, fraction
 from exactdice.engine.games.exploring import prepare
 from exactdice.engine.games.graph import Graph
 from exactdice.engine.games.growth import Watch
@@ -25,27 +25,46 @@ from exactdice.engine.games.thresholds import Capped, Floor, Lows, least_outcome
 from exactdice.engine.terms.played import Outlook
 
 _SMALL_LOOPS = 40  # With up to so many nodes in its loops, a game's generating function is found at once.
+_PATIENCE = 0.25  # Seconds of exploring, before a wide game is surveyed in arrays to see its price.
 _MOST_CAPPED_STATES = 500_000
 
 
-class Play:
-    """`proven_floor` is asked if the states seem to have no end. With a floor, the results must be whole numbers."""
+class Lookout(NamedTuple):
+    """What can be asked about a game whose states are not quickly found."""
 
-    def __init__(self, graph: Graph, root: int, proven_floor: Callable[[], Floor | None] | None = None) -> None:
+    proven_floor: Callable[[], Floor | None]  # With a floor, the results must be whole numbers.
+    largest_number: Callable[[], Number]
+    check_price: Callable[[], None]  # It refuses a wide game that is out of reach.
+
+
+class Play:
+    def __init__(self, graph: Graph, root: int, lookout: Lookout | None = None) -> None:
         self.graph, self.root = graph, root
         self.remembers = False  # Other states will be asked for, so it pays to find the law of each.
         self.floor: Floor | None = None
         self._law: Law | None = None
-        prepare(graph, root, Watch(graph, first_look=bool(proven_floor)))
-        if proven_floor and not self.is_explored:
-            self.floor = proven_floor()
-            if not self.floor:
-                prepare(graph, root)
+        if lookout:
+            self._explore(lookout)
+        else:
+            prepare(graph, root)
         if self.is_explored and self._scales_in_a_small_loop():
             # `1 - win` has few outcomes and `2 * game` endlessly many, which shows only when they are looked for.
             with suppress(NoLawError):
                 self._law = in_lowest_terms(find_laws(graph, root))
         self.outlook = self._outlook() if self.is_explored else self._bounded_below(whole=True)
+
+    def _explore(self, lookout: Lookout) -> None:
+        graph, root = self.graph, self.root
+        prepare(graph, root, Watch(graph, first_look=True, patience=_PATIENCE))
+        if not self.is_explored:
+            self.floor = lookout.proven_floor()
+        if self.is_explored or self.floor:
+            return
+        watch = Watch(graph, lookout.largest_number(), patience=_PATIENCE)
+        prepare(graph, root, watch)
+        if watch.is_wide:
+            lookout.check_price()
+            prepare(graph, root, Watch(graph, inf))
 
     def __str__(self) -> str:
         return self.graph.described(self.root)

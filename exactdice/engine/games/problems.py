@@ -11,6 +11,25 @@ class NoLawError(DiceError):
     """A game whose whole distribution has no exact form here."""
 
 
+class UnprovedError(DiceError):
+    """A game for which floats prove no bounds, or no narrower ones."""
+
+    def __init__(self, reason: str = "play in it can go on for very long, or without end") -> None:
+        self.reason = reason
+        super().__init__(reason)
+
+    def __str__(self) -> str:
+        return f"no more digits of this game can be proved: {self.reason}"
+
+
+class NeedsLawsError(Exception):
+    """A rule does more with a call than add it, so its game cannot be explored without being solved."""
+
+
+def tied(state: str) -> UnprovedError:
+    return UnprovedError(f"it depends on which of two equally good options is taken, as in {state}")
+
+
 def never_ends(state: str) -> NeverEndsError:
     return NeverEndsError(f"this game may never end: from the state {state} no final state can be reached")
 

@@ -7,8 +7,8 @@ move from each s is found once, and serves every round but the last.
 
 import sys
 from collections import defaultdict
-from collections.abc import Container, Iterable, Iterator
-from itertools import count, filterfalse, islice, repeat
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from itertools import count, filterfalse, groupby, islice, repeat
 from math import lcm
 from typing import Any
 
@@ -26,17 +26,19 @@ from exactdice.engine.games.evaluation.lists import keys_of
 from exactdice.engine.games.evaluation.moves import Moves
 from exactdice.engine.games.evaluation.positions import Builder
 from exactdice.engine.games.evaluation.rules import DefinitionRule, ExactRules, MoveRule, is_arithmetic
-from exactdice.engine.games.graph import CHANCE, FAILED, PENDING, Rule, State
+from exactdice.engine.games.graph import CHANCE, FAILED, PENDING, Graph, Rule, State
 from exactdice.engine.games.lookahead import Lookahead
 from exactdice.engine.games.solving.flow import law_of_ends
 from exactdice.engine.games.solving.means import MOVE_SECONDS
+from exactdice.engine.games.tracks import along_track
 from exactdice.errors import UndefinedError
 from exactdice.language.core import building, forms
 from exactdice.language.core.forms import Constant, Definition, Form, Read, Variable
 
 _ROUND_SECONDS = 2e-6
 _STATE_BYTES = 600
-_TIMES_AT_ONCE = 64  # The clock is read for so many rounds as one column.
+_TIMES_AT_ONCE = 32  # The clock is read for so many rounds as one column.
+_FEW_ROUNDS, _FEW_STATES = 8, 16  # With fewer, it does not pay to look for a track.
 
 
 def _last_calls(definition: Definition, form: Form) -> list[forms.Call] | None:
@@ -80,15 +82,31 @@ class _MoveTable:
         self.different_totals: set[int] = set()
         self.moves = 0
 
-    def add(self, state: int, following: Counts, ends: Container[int]) -> None:
-        moves = list(following.ways.items())
-        self.totals[state] = following.total
-        self.different_totals.add(following.total)
+    def add(self, state: int, following: Counts, ends: Mapping[int, object]) -> None:
+        # One of GMP's integers here would make every product one, and short ones are slower than Python's own.
+        moves = list(zip(following.ways, map(int, following.ways.values())))
+        total = self.totals[state] = int(following.total)
+        self.different_totals.add(total)
         self.moves += len(moves)
-        if any(map(ends.__contains__, following.ways)):
+        if not ends.keys().isdisjoint(following.ways):
             self.ending[state] = [(target, ways) for target, ways in moves if target in ends]
             moves = [(target, ways) for target, ways in moves if target not in ends]
         self.onward[state] = moves
+
+    def on_track(self, now: dict[int, int], met: Collection[int], rounds: int, bits: int) -> "_Round | None":
+        """Several rounds at once, which meet only these states. The ways so far have so many bits."""
+        totals = set(map(self.totals.__getitem__, met))
+        if len(totals) > 1:
+            return None
+        (total,) = totals
+        moves = {state: self.onward[state] + self.ending.get(state, []) for state in met}
+        ends = {end for state in self.ending.keys() & met for end, _ in self.ending[state]}
+        moves |= {end: [(end, total)] for end in ends}
+        after = along_track(now, moves, rounds, bits + (total**rounds).bit_length())
+        if after is None:
+            return None
+        ending = {end: after.pop(end) for end in ends if end in after}
+        return after, ending, total**rounds, len(met)
 
     def played(self, now: dict[int, int]) -> "_Round":
         """One round, from the ways of each state."""
@@ -147,6 +165,7 @@ class Clock:
         # Reading ahead passes the end of the game, so it must not be able to cost much.
         self.times_at_once = _TIMES_AT_ONCE if all(is_arithmetic(form, 0) for form in readings) else 1
         self.arrivals = Rule(self.graph)  # The states without their time. They are never expanded.
+        self._arrivals_only = {self.arrivals}
         outer = rules.moves[rule.moves.circle]
         moves = self.moves = _RoundMoves(self, outer.ends, outer.values, outer.leaves, outer.circle, outer.needs)
         variables = [*readings.values(), *rule.variables]
@@ -183,19 +202,20 @@ class Clock:
         targets = graph.targets_of(node)
         if len(targets) == 1:
             return self._following(*targets)
-        if all(graph.rules[target] is self.arrivals for target in targets):
-            return Counts(dict(graph.moves_of(node)), graph.totals[node])
+        if self._arrivals_only.issuperset(map(graph.rules.__getitem__, targets)):
+            return Counts(dict(zip(targets, graph.weights[graph.starts[node] : graph.stops[node]])), graph.totals[node])
         if node not in self.flattened:
             branches = [(ways, self._following(target)) for target, ways in graph.moves_of(node)]
             self.flattened[node] = counts.mixture(branches)
         return self.flattened[node]
 
-    def _readings_from(self, time: Any) -> Iterator[State]:
-        """What the rule sees of the clock in each round, for as long as that may stop the game."""
+    def _readings_from(self, time: Any) -> Iterator[tuple[State, int]]:
+        """What the rule sees of the clock, and for how many rounds, for as long as that may stop the game."""
         rounds = int((abs(time) + self.furthest) // abs(self.step)) + 2
         times = islice(count(time, self.step), min(rounds, sys.maxsize))
         while column := Numbers(islice(times, self.times_at_once)):
-            yield from keys_of(self.readers, {self.clock: column}, len(column))
+            for readings, alike in groupby(keys_of(self.readers, {self.clock: column}, len(column))):
+                yield readings, len(list(alike))
 
     def _learn(self, readings: State, states: list[int]) -> None:
         """Find the moves of some states at these readings."""
@@ -206,36 +226,73 @@ class Clock:
         for state, node in zip(states, nodes):
             self.tables[readings].add(state, self._following(node), graph.laws)
 
+    def _met(self, readings: State, now: Iterable[int], rounds: int) -> set[int]:
+        """The states that play is in at the start of the next rounds, with their moves."""
+        table, met, latest = self.tables[readings], set(now), list(now)
+        for left in reversed(range(rounds)):
+            if new := list(filterfalse(table.totals.__contains__, latest)):
+                self._learn(readings, new)
+            following = [target for state in latest if left for target, _ in table.onward[state]]
+            latest = list(filterfalse(met.__contains__, dict.fromkeys(following)))
+            met.update(latest)
+        return met
+
+    def _play(self, readings: State, rounds: int, tally: "_Tally") -> None:
+        """Some rounds with the same readings."""
+        table = self.tables[readings]
+        if rounds >= _FEW_ROUNDS and len(tally.now) >= _FEW_STATES:
+            met = self._met(readings, tally.now, rounds)
+            if played := table.on_track(tally.now, met, rounds, tally.bits):
+                tally.add(played)
+                return
+        for _ in range(rounds):
+            if new := list(filterfalse(table.totals.__contains__, tally.now)):
+                self._learn(readings, new)
+            tally.add(table.played(tally.now))
+            if not tally.now:
+                return
+
     def law(self, arguments: State) -> Law | None:
         """None if the clock does not stop the game, or its rounds cannot be played one by one."""
         time = arguments[self.place]
         if isinstance(time, tuple) or not hasattr(time, "denominator"):
             return None
-        now = {self.arrivals[(*arguments[: self.place], 0, *arguments[self.place + 1 :])]: 1}
-        ended: dict[int, tuple[int, int]] = {}  # The ways of each end, out of the total at its latest round.
-        total, bits = big(1), 0
-        for readings in self._readings_from(time):
-            table = self.tables[readings]
-            if new := list(filterfalse(table.totals.__contains__, now)):
-                self._learn(readings, new)
+        tally = _Tally(self.graph, self.arrivals[(*arguments[: self.place], 0, *arguments[self.place + 1 :])])
+        for readings, rounds in self._readings_from(time):
+            self._play(readings, rounds, tally)
             if self.moves.needs_graph:
                 return None
-            now, ending, of_round, steps = table.played(now)
-            total *= of_round
-            for end, ways in ending.items():
-                earlier, earlier_total = ended.get(end, (0, total))
-                ended[end] = earlier * (total // earlier_total) + ways, total
-            if total.bit_length() != bits:
-                if integer_for(bits) is not integer_for(total.bit_length()):
-                    now = {state: big(ways) for state, ways in now.items()}
-                bits = total.bit_length()
-                step_seconds, ways_bytes = MOVE_SECONDS + 2 * limits.adding(bits), limits.storing(1, bits)
-            memory = (len(now) + 2 * len(ended)) * ways_bytes + self.graph.size * _STATE_BYTES
-            limits.spend(_ROUND_SECONDS + steps * step_seconds, memory)
-            if not now:
-                reaching = {end: ways * (total // out_of) for end, (ways, out_of) in ended.items()}
-                return law_of_ends(self.graph.laws, reaching, total)
+            if not tally.now:
+                return tally.law()
         return None
+
+
+class _Tally:
+    """The ways of each state `now`, out of the total, and of each end so far."""
+
+    def __init__(self, graph: Graph, start: int) -> None:
+        self.graph, self.now = graph, {start: 1}
+        self.ended: dict[int, tuple[int, int]] = {}  # The ways of each end, out of the total at its latest round.
+        self.total, self.bits = big(1), 0
+        self.step_seconds = self.ways_bytes = 0.0
+
+    def add(self, played: _Round) -> None:
+        self.now, ending, of_round, steps = played
+        total = self.total = self.total * of_round
+        for end, ways in ending.items():
+            earlier, earlier_total = self.ended.get(end, (0, total))
+            self.ended[end] = earlier * (total // earlier_total) + ways, total
+        if (bits := total.bit_length()) != self.bits:
+            if integer_for(self.bits) is not integer_for(bits):
+                self.now = {state: big(ways) for state, ways in self.now.items()}
+            self.bits, self.ways_bytes = bits, limits.storing(1, bits)
+            self.step_seconds = MOVE_SECONDS + 2 * limits.adding(bits)
+        memory = (len(self.now) + 2 * len(self.ended)) * self.ways_bytes + self.graph.size * _STATE_BYTES
+        limits.spend(_ROUND_SECONDS + steps * self.step_seconds, memory)
+
+    def law(self) -> Law:
+        reaching = {end: ways * (self.total // out_of) for end, (ways, out_of) in self.ended.items()}
+        return law_of_ends(self.graph.laws, reaching, self.total)
 
 
 def clock_of(rules: ExactRules, rule: DefinitionRule) -> Clock | None:

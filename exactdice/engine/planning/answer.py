@@ -174,6 +174,17 @@ class Answer:
             raise self.question.place(self.question.given).impossible_given()
         return fraction(law.ways[1], law.total)
 
+    def chance_of_given(self) -> Fraction:
+        """For a game whose `given` plays none."""
+        assert self.games
+        program = self.games.program
+        if not program.given:
+            return Fraction(1)
+        event, _, _ = lowered(
+            program._replace(body=program.given, given=None), self.values, self.depth, self.planner.solve
+        )
+        return self._chance_of(event)
+
     def _check_method(self, body: Term) -> None:
         method = self.planner.method
         if method and body.rolls and not self.planner.used:

@@ -1,5 +1,6 @@
 """Games that are deep and narrow, whose next states are guessed; and thresholds on games that multiply."""
 
+from collections import defaultdict
 from fractions import Fraction
 
 import pytest
@@ -74,3 +75,16 @@ def test_a_small_die_in_an_argument():
     assert dict(xd.distribution(question + "f(0, 2)")) == {2: Fraction(1, 4), 3: Fraction(3, 4)}
     with pytest.raises(xd.DiceError, match="division by zero"):
         xd.mean("def f(s, n) = if n == 0 then s else f(min(6 / (d3 - s), 3), n - 1); f(1, 1)")
+
+
+@pytest.mark.parametrize("floor", [-1000, -30])
+def test_many_rounds_on_a_track_agree_with_a_table_of_chances(floor):
+    chances = {0: Fraction(1)}
+    for _ in range(100):
+        after = defaultdict(Fraction)
+        for place, chance in chances.items():
+            for step in (0, 0, 0) if place <= floor else (-2, 1, 1):
+                after[min(place + step, 40)] += chance / 3
+        chances = after
+    rule = "def f(left, s) = if left == 0 or s <= floor then s else f(left - 1, min(s + d{-2, 1, 1}, 40)); f(100, 0)"
+    assert dict(xd.distribution(rule.replace("floor", f"({floor})"))) == chances

@@ -80,3 +80,7 @@ def test_random_rules_agree_with_enumeration(rule, module, kernel, monkeypatch):
 )
 def test_large_rolls_agree_with_the_general_sweep(question):
     assert answer(question, None) == answer(question, "sweep")
+
+
+def test_outcomes_are_pythons_own_integers():
+    assert set(map(type, xd.distribution("r = 10d10; sum(count(r, f) // 2 for f in 1..10)"))) == {int}

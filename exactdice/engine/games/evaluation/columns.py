@@ -110,6 +110,9 @@ def evaluated(parts: Sequence[Evaluator], rows: Rows, size: int) -> list[Column]
 
 
 def looked_up(table: Lookup, keys: Sequence[Evaluator]) -> Evaluator:
+    if len(keys) == 2:  # Most operations have two operands, and a comprehension would cost each a further call.
+        first, second = keys
+        return lambda rows, size: table((first(rows, size), second(rows, size)), size)
     return lambda rows, size: table([key(rows, size) for key in keys], size)
 
 

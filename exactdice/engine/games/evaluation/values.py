@@ -86,8 +86,12 @@ class Values:
             case forms.Operation(operands):
                 operation = columns.operation(form, partial(self._worked_out, form, shortcut_for(form)))
                 return looked_up(operation, list(map(self.of, operands)))
-            case forms.If(event, yes, no):
-                return branching(columns, self.of(event), self.branch(yes), self.branch(no), lambda failure: failure)
+            case forms.If(event, forms.Constant(1), second) if _is_plain_test(second):
+                return self._both_tests(form, "max", event, second)
+            case forms.If(event, second, forms.Constant(0)) if _is_plain_test(second):
+                return self._both_tests(form, "min", event, second)
+            case forms.If():
+                return self._either(form)
             case forms.Let(variable, value, body):
                 return naming(variable, self.of(value), self.of(body))
             case forms.Call(definition):
@@ -99,6 +103,25 @@ class Values:
                 return columns.constant(self.leaves.context.values[name])
         # A mistake, or a parameter without a value.
         return columns.constant(*Leaf(self.leaves, form, ()).law(()).ways)  # type: ignore[union-attr]
+
+    def _either(self, form: forms.If) -> Evaluator:
+        sides = self.branch(form.yes), self.branch(form.no)
+        return branching(self.columns, self.of(form.event), *sides, lambda failure: failure)
+
+    def _both_tests(self, form: forms.If, word: str, first: Form, second: Form) -> Evaluator:
+        """An `or` or an `and`. To make a plain test in every row is quicker than to find the rows that need it."""
+        tests, are_numbers = [self.of(first), self.of(second)], self.columns.are_numbers
+        joined = forms.Function((first, second), word, form.at)
+        join, in_turn = (
+            self.columns.operation(joined, partial(self._worked_out, joined, None)),
+            lazily(partial(self._either, form)),
+        )
+
+        def evaluate(rows: Rows, size: int) -> Column:
+            truths = evaluated(tests, rows, size)
+            return join(truths, size) if all(map(are_numbers, truths)) else in_turn(rows, size)
+
+        return evaluate
 
     def _definition(self, definition: Definition) -> Lookup:
         parameters, body = definition.body
@@ -174,6 +197,11 @@ class Values:
             truths = columns.mapping(lambda truth: truth == 1)(truths)
         owners, *carried = columns.selected([owners, *rows.values()], truths)
         return Turns(dict(zip(rows, carried)), owners, failures)
+
+
+def _is_plain_test(form: Form) -> bool:
+    plain = forms.Read | forms.Constant | forms.Parameter
+    return isinstance(form, forms.Compare) and all(isinstance(side, plain) for side in form.operands)
 
 
 def clauses_of(form: Form) -> tuple[list[Form], Form]:

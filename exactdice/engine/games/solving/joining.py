@@ -1,21 +1,39 @@
 """The law of one node from those of its targets."""
 
 from collections.abc import Sequence
+from fractions import Fraction
 from functools import partial, reduce
+from typing import NamedTuple
 
 from exactdice import limits
 from exactdice.algebra import counts, endless
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.integers import gcd
+from exactdice.algebra.integers import gcd, ratio
 from exactdice.algebra.laws import Law
-from exactdice.algebra.outcomes import NUMBER, as_written, sorts_among
+from exactdice.algebra.outcomes import NUMBER, as_written, sort_of, sorts_among
 from exactdice.algebra.rationals import Number
+from exactdice.engine.games import problems
 from exactdice.engine.games.graph import SUM, Graph
 from exactdice.engine.terms.values import multiple_of, sum_of_two
 
 
 def is_numeric(law: Law) -> bool:
     return not isinstance(law, Counts) or sorts_among(law.ways) == NUMBER
+
+
+class Moments(NamedTuple):
+    mean: Fraction
+    variance: Fraction
+
+
+def moments_of(law: Law) -> Moments:
+    """As gmpy2 rationals."""
+    for outcome in law.ways if isinstance(law, Counts) else ():
+        if sort_of(outcome) != NUMBER:
+            raise problems.no_mean(as_written(outcome))
+    if isinstance(law, Counts) and len(law.ways) == 1:
+        return Moments(ratio(*law.ways), ratio(0))
+    return Moments(*map(ratio, law.moments()))
 
 
 def in_lowest_terms(law: Law) -> Law:

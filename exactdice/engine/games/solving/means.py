@@ -8,30 +8,18 @@ from typing import Any
 
 from exactdice import costs, limits
 from exactdice.algebra import equations
-from exactdice.algebra.counts import Counts
 from exactdice.algebra.integers import lcm, ratio
-from exactdice.algebra.outcomes import NUMBER, as_written, sort_of
 from exactdice.algebra.rationals import Number, magnitude
 from exactdice.engine.games import problems
 from exactdice.engine.games.graph import CHANCE, CHOICE, SUM, Graph
 from exactdice.engine.games.solving import loops
+from exactdice.engine.games.solving.joining import moments_of
 from exactdice.engine.games.solving.loops import Weigh
 from exactdice.engine.games.solving.ordering import Loop, Order, parts_among
 from exactdice.engine.games.solving.policies import best_option, play_best
 
 MOVE_SECONDS = 3e-7  # To weigh one move, apart from the length of its numbers.
 MOST_WHOLE_BITS = 2e9  # Means are held as whole numbers at one scale, up to so many bits in all.
-
-
-def moments_of_law(graph: Graph, node: int) -> tuple[Fraction, Fraction]:
-    law = graph.laws[node]
-    for outcome in law.ways if isinstance(law, Counts) else ():
-        if sort_of(outcome) != NUMBER:
-            raise problems.no_mean(as_written(outcome))
-    if isinstance(law, Counts) and len(law.ways) == 1:
-        return ratio(*law.ways), ratio(0)
-    mean, variance = law.moments()
-    return ratio(mean), ratio(variance)
 
 
 def unscale(graph: Graph, nodes: Iterable[int]) -> None:
@@ -41,7 +29,7 @@ def unscale(graph: Graph, nodes: Iterable[int]) -> None:
             graph.worths[node] = graph.mean(node)
             del graph.scales[node]
         elif node not in graph.worths:
-            graph.worths[node], _ = moments_of_law(graph, node)
+            graph.worths[node], _ = moments_of(graph.laws[node])
 
 
 def _step_back(graph: Graph, nodes: Iterable[int], scale: Any, divide: Callable[[Any, int], Any]) -> None:
@@ -176,7 +164,7 @@ def find_variances(graph: Graph, root: int) -> None:
     order = Order(graph, [root], variances.keys() | graph.laws.keys())
     for end in order.ends:
         if end not in variances:
-            _, variances[end] = moments_of_law(graph, end)
+            _, variances[end] = moments_of(graph.laws[end])
     for part in reversed(order.parts):
         if isinstance(part, int):
             shares = loops.shares_of(graph, part, _squared)

@@ -76,7 +76,8 @@ class Columns(dict[Term, Column]):
             column = self._sum(term.factors, term.args, term.offset)
         elif type(term) is Floor and type(term.inner) is Linear and term.safe:
             # Over a common denominator, for whole numbers are far quicker than fractions.
-            (offset, *factors), divisor = whole_multiple([term.inner.offset, *term.inner.factors])
+            multiples, denominator = whole_multiple([term.inner.offset, *term.inner.factors])
+            offset, *factors, divisor = map(int, [*multiples, denominator])  # An outcome is never of GMP's type.
             column = [total // divisor for total in self._sum(factors, term.inner.args, offset)]
         else:
             column = list(map(_function_of(term), *[self[arg] for arg in term.args]))

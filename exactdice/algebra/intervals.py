@@ -1,0 +1,55 @@
+"""Two exact numbers between which a value is proved to lie."""
+
+from fractions import Fraction
+from typing import NamedTuple
+
+from exactdice.algebra.rationals import Number
+
+
+class Interval(NamedTuple):
+    """Both ends belong to it.
+
+    >>> Interval.of(3).minus(Interval(Fraction(1), Fraction(2))).squared()
+    Interval(low=Fraction(1, 1), high=Fraction(4, 1))
+    """
+
+    low: Fraction
+    high: Fraction
+
+    @classmethod
+    def of(cls, value: Number) -> "Interval":
+        return cls(Fraction(value), Fraction(value))
+
+    @property
+    def is_exact(self) -> bool:
+        return self.low == self.high
+
+    @property
+    def width(self) -> Fraction:
+        return self.high - self.low
+
+    def plus(self, other: "Interval") -> "Interval":
+        return Interval(self.low + other.low, self.high + other.high)
+
+    def minus(self, other: "Interval") -> "Interval":
+        return Interval(self.low - other.high, self.high - other.low)
+
+    def times(self, other: "Interval") -> "Interval":
+        products = [mine * theirs for mine in self for theirs in other]
+        return Interval(min(products), max(products))
+
+    def over(self, other: "Interval") -> "Interval":
+        """The divisor must not hold 0."""
+        assert other.low * other.high > 0
+        return self.times(Interval(1 / other.high, 1 / other.low))
+
+    def squared(self) -> "Interval":
+        low, high = sorted([self.low**2, self.high**2])
+        return Interval(Fraction(0) if self.low < 0 < self.high else low, high)
+
+    def within(self, other: "Interval") -> "Interval":
+        """What two intervals around one value say together."""
+        return Interval(max(self.low, other.low), min(self.high, other.high))
+
+
+CHANCES = Interval(Fraction(0), Fraction(1))

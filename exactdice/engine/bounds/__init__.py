@@ -1,0 +1,1 @@
+"""Proved bounds on an answer whose fraction is out of reach."""

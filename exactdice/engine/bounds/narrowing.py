@@ -1,0 +1,49 @@
+"""Ever narrower bounds on one answer, from whichever source has them."""
+
+from collections.abc import Callable, Iterator
+
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.intervals import CHANCES, Interval
+from exactdice.engine.bounds import whole_games
+from exactdice.engine.planning.answer import Answer
+from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError
+
+# A source yields nothing for a question that is not of its kind, and raises a DiceError where it gets no further.
+_SOURCES: list[Callable[[Answer], Iterator[Interval]]] = [whole_games.narrowing]
+_LAW_SOURCES: list[Callable[[Answer], Iterator[Counts]]] = [whole_games.known_laws]
+
+
+def narrowing(answer: Answer) -> Iterator[Interval]:
+    """Each holds the probability, the variance, or else the mean. Take as many as the digits need.
+
+    It stops at an exact value, or at once if no source applies. Otherwise it ends in the first source's error.
+    """
+    known = CHANCES if answer.question.ask == "probability" else None
+    errors: list[DiceError] = []
+    for source in _SOURCES:
+        try:
+            for bounds in source(answer):
+                known = bounds.within(known) if known else bounds
+                yield known
+                if known.is_exact:
+                    return
+        except (UndefinedError, ImpossibleGivenError):
+            raise  # The question has no answer at all.
+        except DiceError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]
+
+
+def known_laws(answer: Answer) -> Iterator[Counts]:
+    """The same for a distribution. Each outcome has at least its ways, and at most also all that are missing."""
+    errors: list[DiceError] = []
+    for source in _LAW_SOURCES:
+        try:
+            yield from source(answer)
+        except (UndefinedError, ImpossibleGivenError):
+            raise
+        except DiceError as error:
+            errors.append(error)
+    if errors:
+        raise errors[0]

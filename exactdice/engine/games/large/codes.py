@@ -1,0 +1,61 @@
+"""Any value as an int64. A whole number stands for itself, and all else is numbered as it first comes up."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+
+from exactdice import limits
+from exactdice.engine.games.evaluation.columns import tidy
+from exactdice.engine.games.large.storage import Array
+from exactdice.engine.terms.terms import Fail
+
+WHOLE_LIMIT = 2**61  # Two whole numbers below it add up without overflow, to less than any other value's code.
+_FIRST_CODE = 2**62
+_VALUE_SECONDS = 4e-7
+_VALUE_BYTES = 300
+
+
+def are_whole(column: Array) -> bool:
+    return bool(column.max(initial=0) < _FIRST_CODE)
+
+
+class Codes:
+    """
+    >>> codes = Codes()
+    >>> column = codes.encoded([3, (1, 2), 10**30, (1, 2)])
+    >>> int(column[0]), bool(column[1] == column[3]), codes.decoded(column[:3]) == [3, (1, 2), 10**30]
+    (3, True, True)
+    """
+
+    def __init__(self) -> None:
+        self.values: list[Any] = []
+        self.by_type: dict[type, dict[Any, int]] = defaultdict(dict)  # A pool must not be taken for an equal tuple.
+
+    @property
+    def has_failures(self) -> bool:
+        return Fail in self.by_type
+
+    def code(self, value: Any) -> int:
+        if type(value) is not int:
+            value = tidy(value)
+        if type(value) is int and -WHOLE_LIMIT < value < WHOLE_LIMIT:
+            return value
+        unused = _FIRST_CODE + len(self.values)
+        code = self.by_type[type(value)].setdefault(value, unused)
+        if code == unused:
+            self.values.append(value)
+        return code
+
+    def encoded(self, values: Iterable[Any]) -> Array:
+        column = np.fromiter(map(self.code, values), np.int64)
+        limits.spend(len(column) * _VALUE_SECONDS, len(self.values) * _VALUE_BYTES)
+        return column
+
+    def decoded(self, column: Array) -> list[Any]:
+        codes: list[int] = column.tolist()
+        if are_whole(column):
+            return codes
+        values = self.values
+        return [code if code < _FIRST_CODE else values[code - _FIRST_CODE] for code in codes]

@@ -26,7 +26,8 @@ from exactdice.memo import Memo
 
 # So that the columns stay in the cache, and the limits are looked at often.
 _MOST_STATES_AT_ONCE = 2000
-_MOST_NODES_AT_ONCE = 10_000
+_FIRST_STATES_AT_ONCE = 100
+_MOST_MOVES_AT_ONCE = 15_000
 _TASK_SECONDS = 2e-5
 _TASK_BYTES = 3000
 
@@ -122,16 +123,17 @@ def _explored(graph: Graph, root: int, watch: Watch) -> tuple[set[int], list[int
             return seen, undecided
         rule = next(iter(pending))
         reached = pending.pop(rule)
-        most = at_once.get(rule, _MOST_STATES_AT_ONCE)
+        most = at_once.get(rule, _FIRST_STATES_AT_ONCE)
         if len(reached) > most:
             reached, pending[rule] = reached[:most], reached[most:]
         # A game that is played inside a rule may have expanded some of them meanwhile.
         if frontier := [node for node in reached if kinds[node] == PENDING]:
             assert rule
-            widened, size, moves = lookaheads[rule].widened(frontier), graph.size, len(targets)
+            widened, moves = lookaheads[rule].widened(frontier), len(targets)
             rule.expand(widened)
             watch.note(rule, widened, (len(targets) - moves) * len(frontier) // len(widened))
-            at_once[rule] = min(_MOST_NODES_AT_ONCE * len(widened) // (graph.size - size + 1) + 1, _MOST_STATES_AT_ONCE)
+            moves_each = (len(targets) - moves) // len(widened) + 1
+            at_once[rule] = min(_MOST_MOVES_AT_ONCE // moves_each + 1, _MOST_STATES_AT_ONCE)
 
 
 class _Ready:

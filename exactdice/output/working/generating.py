@@ -87,8 +87,8 @@ def _ways_as_polynomial(page: Page, context: StepContext) -> None:
 
 def keep_highest(page: Page, plan: plans.KeepHighest, context: StepContext) -> None:
     page.say(
-        "Fix the face of the last die that is kept, and the number of dice beyond it. Those dice give a power of "
-        "the polynomial of the faces beyond it, and the rest a binomial sum. Added over all cases, the ways are:"
+        "Fix the face of the last die that is kept, and the number of dice beyond it. Those dice give a product "
+        "of polynomials of the faces beyond it, and the rest a binomial sum. Added over all cases, the ways are:"
     )
     _ways_as_polynomial(page, context)
 

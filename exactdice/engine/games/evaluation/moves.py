@@ -184,6 +184,11 @@ class Moves:
             value = building.total(value)
         if not value.rolls:
             return naming(variable, self.values.of(value), self.of(body, position))
+        if not position.is_whole_move and (merged := rewriting.with_merging_names(let, position.telling)):
+            rest = self.bound(merged.form, position)
+            for name, part in merged.parts.items():
+                rest = naming(name, self.values.of(part), rest)
+            return rest
         if added := self.rolls.with_shared_roll_first(Let(variable, value, body, let.at)):
             return self.bound(added, position)
         step = self.continuation if self.recurs(value) else self._chance

@@ -1,13 +1,14 @@
 """Rewrites that keep the meaning of a form in a game, and make its rolls depend on less."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Set
+from typing import NamedTuple, cast
 
 from exactdice.language.core import building, forms
 from exactdice.language.core.building import replaced
 from exactdice.language.core.forms import Form, Let, Read, Variable
 
 _ONCE = (forms.Operation, forms.If, Let, forms.Call, forms.Dice, forms.Sides, forms.Faces, forms.Draw)
+_PLAIN = (forms.Operation, forms.If, Read, forms.Constant, forms.Parameter)
 _OF_A_POOL = (forms.Total, forms.Statistic, forms.Count, forms.Function, forms.PoolFunction)
 
 
@@ -100,6 +101,25 @@ def with_inputs(root: Form) -> Inputs:
         return Read(variable, form.at)
 
     return Inputs(rewritten(root), parts)
+
+
+class Merged(NamedTuple):
+    form: Let
+    parts: dict[Variable, Form]
+
+
+def with_merging_names(let: Let, telling: Set[Variable]) -> Merged | None:
+    """After the roll of x, `(y = d8; f(a - x, b - y))` reads a and x only as `a - x`, so many rows come to the same.
+
+    None unless such a part stands for several of the variables that tell the rows apart.
+    """
+    _, parts = with_inputs(let)
+    direct = {part.variable for part in parts.values() if isinstance(part, Read)}
+    plain = {name: part for name, part in parts.items() if all(isinstance(piece, _PLAIN) for piece in part.walk())}
+    merging = {name: part for name, part in plain.items() if len(telling & {*part.reads} - direct) > 1}
+    if not merging:
+        return None
+    return Merged(cast(Let, replaced(let, {part: Read(name, part.at) for name, part in merging.items()})), merging)
 
 
 def _is_of_one_roll(form: Form) -> bool:

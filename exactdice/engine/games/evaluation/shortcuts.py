@@ -26,6 +26,8 @@ _JOINED_SECONDS = 8e-7
 _DIE_BYTES = 100  # With the copies that tables of results hold.
 _MANY_DICE = 100  # Fewer are paid for with their state.
 
+_ONE_FACE = (forms.Condition(Relation.EQUAL), forms.Condition(None, (True,)))
+
 Shortcut = Callable[..., Any]
 
 
@@ -40,7 +42,8 @@ def shortcut_for(form: forms.Operation) -> Shortcut | None:
         case forms.Statistic(_, name):
             return _size if name == "size" else partial(_statistic, name)
         case forms.Count(_, condition):
-            return partial(_count, Memo(partial(_scores, condition)))
+            count = partial(_count, Memo(partial(_scores, condition)))
+            return partial(_count_of_face, count) if condition in _ONE_FACE else count
         case forms.PoolFunction(_, name) if name in KEEPS:
             return partial(_keep, name)
         case forms.Function(_, name) | forms.PoolFunction(_, name):
@@ -108,6 +111,12 @@ def _count(scores: Memo[tuple[Any, ...], Memo[Any, Any] | None], pool: Any, *bou
     fits = _is_pool(pool) if seeks_label else _holds_numbers(pool)
     score = scores[bounds] if fits else None
     return None if score is None else sum(map(score.__getitem__, pool))
+
+
+def _count_of_face(otherwise: Shortcut, pool: Any, face: Any) -> Any:
+    if type(face) is int and type(pool) is KnownPool and (not pool or type(pool[-1]) is int):
+        return pool.count(face)
+    return otherwise(pool, face)
 
 
 def _keep(mode: str, pool: Any, number: Any) -> KnownPool | None:

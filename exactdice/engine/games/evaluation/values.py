@@ -1,11 +1,15 @@
 """The values of a form that holds no dice, for many rows at once."""
 
 from collections.abc import Callable, Sequence
+from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
 from exactdice import limits
+from exactdice.algebra.integers import ratio
 from exactdice.algebra.outcomes import as_written
+from exactdice.algebra.rationals import fraction
+from exactdice.engine.games.evaluation.arithmetic import NUMBER_TYPES
 from exactdice.engine.games.evaluation.columns import (
     FORM_SECONDS,
     ROW_BYTES,
@@ -83,6 +87,8 @@ class Values:
         match form:
             case forms.PoolFunction((forms.For() as only,), "pool"):
                 return self._varying(only)
+            case forms.Total((forms.PoolFunction((forms.For() as only,), "pool"),)) if _gives_values(only):
+                return self._over_loop(only, partial(self._total_of, form))
             case forms.Operation(operands):
                 operation = columns.operation(form, partial(self._worked_out, form, shortcut_for(form)))
                 return looked_up(operation, list(map(self.of, operands)))
@@ -97,8 +103,7 @@ class Values:
             case forms.Call(definition):
                 return looked_up(self.calls[definition], list(map(self.of, self.pool_uses.arguments(form))))
             case forms.For() | forms.Guard():
-                names = [self.of(forms.Read(variable, form.at)) for variable in form.reads]
-                return looked_up(columns.remembered(form.reads, self._pool_of_loop(form)), names)
+                return self._over_loop(form, _pool_of_values if _gives_values(form) else _pool_of_pools)
             case forms.Parameter(name) if name in self.leaves.context.values:
                 return columns.constant(self.leaves.context.values[name])
         # A mistake, or a parameter without a value.
@@ -140,11 +145,25 @@ class Values:
 
     # Loops.
 
-    def _pool_of_loop(self, form: forms.For | forms.Guard) -> Evaluator:
+    def _over_loop(self, form: forms.For | forms.Guard, function: Callable[[list[Any]], Any]) -> Evaluator:
+        """A function of the failures and the values of a loop's turns."""
         clauses, body = clauses_of(form)
-        loop, values_of = self.loop(clauses, body, each_once=False), self.of(body)
-        pools_of = self.columns.grouping(_pool_of_pools if body.is_pool else _pool_of_values)
-        return lambda rows, size: pools_of(owned_in(loop(rows, size), values_of), size)
+        loop, values_of, of_all = (
+            self.loop(clauses, body, each_once=False),
+            self.of(body),
+            self.columns.grouping(function),
+        )
+        table = self.columns.remembered(
+            form.reads, lambda rows, size: of_all(owned_in(loop(rows, size), values_of), size)
+        )
+        return looked_up(table, [self.of(forms.Read(variable, form.at)) for variable in form.reads])
+
+    def _total_of(self, form: forms.Total, values: list[Any]) -> Any:
+        """Numbers need not be sorted into a pool to be added up."""
+        kinds = set(map(type, values))
+        if not kinds <= NUMBER_TYPES:
+            return self._worked_out(form, shortcut_for(form), (_pool_of_values(values),))
+        return fraction(sum(map(ratio, values))) if Fraction in kinds else sum(values)
 
     def loop(self, clauses: Sequence[Form], body: Form, each_once: bool) -> Loop:
         """The rows that some clauses give, which must hold no dice. Equal items may be taken `each_once`."""
@@ -211,6 +230,12 @@ def clauses_of(form: Form) -> tuple[list[Form], Form]:
         clauses.append(form)
         form = form.body
     return clauses, form
+
+
+def _gives_values(loop: Form) -> bool:
+    """Whether each turn adds one die, and not a pool."""
+    _, body = clauses_of(loop)
+    return not body.is_pool
 
 
 def owned_in(turns: Turns, body: Evaluator) -> list[Owned]:

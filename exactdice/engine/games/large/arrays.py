@@ -20,6 +20,7 @@ _TIMES_FASTER = 25  # Than a row of a list.
 _PASS_SECONDS = 1e-4  # To start on some rows, however few.
 _ROW_BYTES = 80
 _GROUPED_ITEM_SECONDS = 1.5e-7
+_MANY_KEYS = 100_000
 _MOST_REMEMBERED = 2_000_000  # A table with more keys starts afresh.
 
 Fill = Callable[[list[Array], int], Array]  # The results for some new keys, and their number.
@@ -41,6 +42,18 @@ class _Table:
         if new := len(self.index) - known:
             self.results.extend(self.fill([keys.values[known:] for keys in self.index.keys[: len(columns)]], new))
         return self.results.room.take(numbers)
+
+
+class _Cache(_Table):
+    """For a function that takes whole columns itself. It stops remembering if few keys come up again."""
+
+    rows = 0
+
+    def __call__(self, columns: Sequence[Array], size: int) -> Array:
+        if self.index and len(self.index) > max(_MANY_KEYS, self.rows / 2):
+            return self.fill(list(columns), size)
+        self.rows += size
+        return super().__call__(columns, size)
 
 
 class Arrays:
@@ -93,7 +106,7 @@ class Arrays:
         return lambda column: table([column], len(column))
 
     def remembered(self, variables: Sequence[Variable], body: Evaluator) -> Lookup:
-        return _Table(lambda columns, size: body(dict(zip(variables, columns)), size))
+        return _Cache(lambda columns, size: body(dict(zip(variables, columns)), size))
 
     def through_lists(self, variables: Sequence[Variable], body: Evaluator) -> Lookup:
         """Like `remembered`, for a body that takes lists."""

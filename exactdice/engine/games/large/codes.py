@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from exactdice import limits
-from exactdice.engine.games.evaluation.columns import tidy
+from exactdice.engine.games.evaluation.arithmetic import NUMBER_TYPES
 from exactdice.engine.games.large.storage import Array
 from exactdice.engine.terms.terms import Fail
 
@@ -38,10 +38,10 @@ class Codes:
         return Fail in self.by_type
 
     def code(self, value: Any) -> int:
-        if type(value) is not int:
-            value = tidy(value)
-        if type(value) is int and -WHOLE_LIMIT < value < WHOLE_LIMIT:
-            return value
+        if type(value) in NUMBER_TYPES and value.denominator == 1:
+            value = value.numerator
+            if -WHOLE_LIMIT < value < WHOLE_LIMIT:
+                return int(value)
         unused = _FIRST_CODE + len(self.values)
         code = self.by_type[type(value)].setdefault(value, unused)
         if code == unused:
@@ -49,9 +49,11 @@ class Codes:
         return code
 
     def encoded(self, values: Iterable[Any]) -> Array:
-        column = np.fromiter(map(self.code, values), np.int64)
-        limits.spend(len(column) * _VALUE_SECONDS, len(self.values) * _VALUE_BYTES)
-        return column
+        listed = list(values)
+        limits.spend(len(listed) * _VALUE_SECONDS, len(self.values) * _VALUE_BYTES)
+        if {int, bool}.issuperset(map(type, listed)) and max(map(abs, listed), default=0) < WHOLE_LIMIT:
+            return np.array(listed, np.int64)
+        return np.fromiter(map(self.code, listed), np.int64)
 
     def decoded(self, column: Array) -> list[Any]:
         codes: list[int] = column.tolist()

@@ -13,6 +13,7 @@ from exactdice.engine.games.proving.blocks import Entries
 
 _LEAK = 2.0**-46  # Of every step. A policy that never ends then still has a solution.
 _LONGEST_PASSING = 8
+_SMALL_LOOP = 2500  # With no more nodes, it does not pay to look for a better order.
 _LARGE_LOOP = 5000  # Elimination may fill the matrix of a loop with more nodes.
 _ITERATIONS = 150
 _TOLERANCE = 1e-11
@@ -49,12 +50,12 @@ class System:
             self.through[layer] = self.factors[layer] * self.through[self.following[layer]]
             self.layers.append(layer)
         is_head = self.heads == np.arange(size)
-        self.unknowns = np.flatnonzero(is_head)
-        self.places = (np.cumsum(is_head) - 1)[self.heads]
+        # The states that were found last are eliminated first. Most moves lead to later states, so little fills in.
+        self.unknowns = np.flatnonzero(is_head)[::-1]
+        self.places = (len(self.unknowns) - np.cumsum(is_head))[self.heads]
         kept = is_head[nodes]
         self.kept = Entries(self.places[nodes[kept]], targets[kept], weights[kept])
-        self.iterates = largest_loop > _LARGE_LOOP
-        self.is_large = self.iterates
+        self.largest_loop, self.iterates = largest_loop, largest_loop > _LARGE_LOOP
 
     @cached_property
     def _matrix(self) -> Any:
@@ -67,7 +68,9 @@ class System:
     @cached_property
     def _factors(self) -> Any:
         matrix = self._matrix
-        if self.is_large:
+        if self.largest_loop <= _SMALL_LOOP:
+            return linalg.splu(matrix, "NATURAL", diag_pivot_thresh=0, relax=1, panel_size=1)
+        if self.largest_loop > _LARGE_LOOP:
             order = np.argsort(csgraph.reverse_cuthill_mckee(matrix))
             rows, columns = matrix.nonzero()
             band = float(np.abs(order[rows] - order[columns]).mean())

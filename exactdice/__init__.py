@@ -17,6 +17,7 @@ __all__ = [
     "LimitError",
     "anydice",
     "assert_matches",
+    "bounds",
     "distribution",
     "explain",
     "formula",
@@ -40,6 +41,7 @@ __all__ = [
 # Each name loads on first use, so that the command loads only what its one question needs.
 _HOMES = {
     "Distribution": "api.distributions",
+    "bounds": "api.questions",
     "distribution": "api.questions",
     "mean": "api.questions",
     "probability": "api.questions",
@@ -67,7 +69,7 @@ if TYPE_CHECKING:
     from exactdice.api.explaining import explain
     from exactdice.api.formulas import formula
     from exactdice.api.processes import process
-    from exactdice.api.questions import distribution, mean, probability, rolls, variance
+    from exactdice.api.questions import bounds, distribution, mean, probability, rolls, variance
     from exactdice.api.sweeps import sweep
     from exactdice.design.plots import plot
     from exactdice.design.relabelling import relabel

@@ -51,7 +51,7 @@ class Meter:
     2.0
     """
 
-    __slots__ = ("ceiling", "done", "factor", "spent", "stage", "steps", "token")
+    __slots__ = ("ceiling", "done", "factor", "is_bounding", "spent", "spent_on_bounds", "stage", "steps", "token")
 
     def __init__(self, limit: float | None = None) -> None:
         if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int | float) or not limit > 0):
@@ -63,6 +63,7 @@ class Meter:
         elif outer:
             self.factor = outer.factor
         self.spent, self.ceiling = 0.0, SECONDS * self.factor
+        self.spent_on_bounds, self.is_bounding = 0.0, False
         self.done = self.steps = 0  # Progress through a table or search, for whoever is watching.
         self.stage = ""
         self.token = None
@@ -78,7 +79,7 @@ class Meter:
         if error is None:
             return
         if isinstance(error, OverflowError):
-            raise LimitError(f"the numbers here are too large even to estimate the work; {_TOO_FAR}") from None
+            raise LimitError(f"the numbers here are too large even to estimate the work; {TOO_FAR}") from None
         if isinstance(error, MemoryError):
             raise LimitError("this machine ran out of memory; ask a smaller question") from None
         if isinstance(error, RecursionError):
@@ -88,13 +89,13 @@ class Meter:
 
 
 _current: ContextVar[Meter | None] = ContextVar("meter", default=None)
-_TOO_FAR = "--limit N (in Python, limit=N) multiplies the limits by N, but this is out of reach: ask a smaller question"
+TOO_FAR = "--limit N (in Python, limit=N) multiplies the limits by N, but this is out of reach: ask a smaller question"
 
 
 def _refusal(problem: str, needed: float) -> LimitError:
     """The error for work that needs so many times the default limit. It suggests a round factor with room to spare."""
     if needed > 1e6:
-        return LimitError(f"{problem}; {_TOO_FAR}")
+        return LimitError(f"{problem}; {TOO_FAR}")
     round_factors = [digit * 10**exponent for exponent in range(8) for digit in (1, 2, 5)]
     enough = next(candidate for candidate in round_factors if candidate >= needed * 1.5)
     return LimitError(f"{problem}; to raise the limit, use --limit {enough} (in Python, limit={enough})")
@@ -142,6 +143,22 @@ def within(seconds: float) -> Iterator[None]:
         yield
     finally:
         meter.ceiling = before
+
+
+@contextmanager
+def for_bounds() -> Iterator[None]:
+    """Bounds have an allowance of their own, so that they and the exact way each have the whole of the limits."""
+    meter = current()
+    if meter.is_bounding:
+        yield
+        return
+    before = meter.spent, meter.ceiling
+    meter.spent, meter.ceiling, meter.is_bounding = meter.spent_on_bounds, SECONDS * meter.factor, True
+    try:
+        yield
+    finally:
+        meter.spent_on_bounds, meter.is_bounding = meter.spent, False
+        meter.spent, meter.ceiling = before
 
 
 def spent() -> float:

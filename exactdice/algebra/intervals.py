@@ -47,6 +47,20 @@ class Interval(NamedTuple):
         low, high = sorted([self.low**2, self.high**2])
         return Interval(Fraction(0) if self.low < 0 < self.high else low, high)
 
+    def in_decimals(self, digits: int) -> tuple[str, str]:
+        """The ends to so many significant digits, rounded outwards.
+
+        >>> Interval(Fraction(1, 3), Fraction(2, 3)).in_decimals(3)
+        ('0.333', '0.667')
+        """
+        from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
+
+        low, high = [
+            Context(digits, rounding, MIN_EMIN, MAX_EMAX).divide(int(end.numerator), int(end.denominator))
+            for end, rounding in zip(self, (ROUND_FLOOR, ROUND_CEILING))
+        ]
+        return f"{low:g}", f"{high:g}"
+
     def within(self, other: "Interval") -> "Interval":
         """What two intervals around one value say together."""
         return Interval(max(self.low, other.low), min(self.high, other.high))

@@ -6,9 +6,14 @@ Each function takes the question, the values of its parameters by name, and thre
 
 from fractions import Fraction
 
+from exactdice import limits
+from exactdice.algebra.rationals import fraction, whole
 from exactdice.api.distributions import Distribution, from_law
+from exactdice.engine.bounds.proved import to_digits
+from exactdice.engine.bounds.reaching import offering_digits, value_of
 from exactdice.engine.planning import on_demand
 from exactdice.engine.planning.answer import Answer, answer_to
+from exactdice.errors import DiceError
 from exactdice.limits import Meter
 from exactdice.output.answers import Asked
 
@@ -22,7 +27,13 @@ def asked_in(answer: Answer) -> Asked:
 
 
 def distribution_of(answer: Answer) -> Distribution:
-    return from_law(answer.law(), asked_in(answer), answer.method)
+    with offering_digits(answer):
+        return from_law(answer.law(), asked_in(answer), answer.method)
+
+
+def _fraction_of(answer: Answer) -> Fraction:
+    with offering_digits(answer):
+        return answer.value()
 
 
 def probability(
@@ -40,7 +51,7 @@ def probability(
     Fraction(23, 108)
     """
     with Meter(limit):
-        return answer_to(question, "probability", values, method, depth).value()
+        return _fraction_of(answer_to(question, "probability", values, method, depth))
 
 
 def mean(
@@ -58,7 +69,7 @@ def mean(
     Fraction(21, 5)
     """
     with Meter(limit):
-        return answer_to(question, "mean", values, method, depth).value()
+        return _fraction_of(answer_to(question, "mean", values, method, depth))
 
 
 def variance(
@@ -76,7 +87,33 @@ def variance(
     Fraction(35, 4)
     """
     with Meter(limit):
-        return answer_to(question, "variance", values, method, depth).value()
+        return _fraction_of(answer_to(question, "variance", values, method, depth))
+
+
+def bounds(
+    question: str,
+    /,
+    *,
+    digits: int = 12,
+    method: str | None = None,
+    depth: int | None = None,
+    limit: float | None = None,
+    **values: Value,
+) -> tuple[Fraction, Fraction]:
+    """Two fractions around the chance of an event, a mean or a variance, at most 10**-digits of it apart.
+
+    >>> bounds("mean(2d6)")
+    (Fraction(7, 1), Fraction(7, 1))
+    """
+    with Meter(limit):
+        digits = whole(digits, "the digits")
+        limits.check(digits, limits.NUMBER_DIGITS, "digits in a number")
+        answer = answer_to(question, "", values, method, depth)
+        if answer.question.ask == "distribution":
+            text = question.strip()[:60]
+            raise DiceError(f"`bounds` needs an event, a mean or a variance, such as `{text} >= 10` or `mean({text})`")
+        low, high = to_digits(value_of(answer), digits)
+        return fraction(low.numerator, low.denominator), fraction(high.numerator, high.denominator)
 
 
 def distribution(

@@ -9,10 +9,12 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import exact
 from exactdice.cli import streams
-from exactdice.engine.planning.answer import answer_to
+from exactdice.engine.bounds.proved import Value, figure
+from exactdice.engine.bounds.reaching import offering_digits, value_of
+from exactdice.engine.planning.answer import Answer, answer_to
 from exactdice.errors import DiceError
 from exactdice.language.parsing import parse
-from exactdice.output.answers import Asked, DistributionAnswer, ValueAnswer
+from exactdice.output.answers import Asked, DistributionAnswer, value_answer
 from exactdice.output.figures import BareFigure, ShownPlot
 from exactdice.output.shown import Shown
 
@@ -200,23 +202,32 @@ def ask(questions: Sequence[str], options: Namespace) -> CommandResult:
     if answer.question.ask == "distribution":
         law = answer.law()
         return CommandResult(DistributionAnswer(asked, answer.method, law), 0, picture)
-    value = answer.value()
-    shown = ValueAnswer(asked, answer.method, value)
     if style or options.digits:
-        return CommandResult(_bare(shown, options), 0, picture)
-    return CommandResult(shown, 0, picture)
+        return CommandResult(_bare(answer, asked, options), 0, picture)
+    if options.format in ("json", "csv"):
+        with offering_digits(answer):
+            value: Value = answer.value()
+    else:
+        value = value_of(answer, only_digits=False)
+    return CommandResult(value_answer(asked, answer.method, value), 0, picture)
 
 
-def _bare(answer: ValueAnswer, options: Namespace) -> BareFigure:
+def _bare(answer: Answer, asked: Asked, options: Namespace) -> BareFigure:
     from exactdice.design.tables import check_measure, checked_style
     from exactdice.engine.planning.batch import ways_in_all
-    from exactdice.output.tables import styled
+    from exactdice.output.tables import is_rounded, styled
 
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
-    check_measure(answer.asked.question.ask, style)
-    total = ways_in_all(*answer.asked) if style == "ways" else 1
-    is_chance = answer.asked.question.ask == "probability"
-    return BareFigure(answer, styled(answer.value, style, digits, is_chance, total, dash=False))
+    check_measure(asked.question.ask, style)
+    if is_rounded(style, digits):
+        value = value_of(answer, only_digits=options.format != "json")
+    else:
+        with offering_digits(answer):
+            value = answer.value()
+    total = ways_in_all(*asked) if style == "ways" else 1
+    is_chance = asked.question.ask == "probability"
+    text = figure(value, lambda number: styled(number, style, digits, is_chance, total, dash=False))
+    return BareFigure(value_answer(asked, answer.method, value), text)
 
 
 def table(questions: Sequence[str], options: Namespace, default_style: str = "fraction") -> CommandResult:

@@ -1,6 +1,7 @@
 """The answer to one question: a probability, a mean or variance, or a distribution."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from math import ceil, inf
 from typing import Any, NamedTuple
@@ -11,7 +12,9 @@ from exactdice.algebra.integers import big, ratio
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import any_label, listing
 from exactdice.algebra.rationals import Number, written
-from exactdice.errors import LimitError
+from exactdice.engine.bounds import proved
+from exactdice.engine.bounds.proved import Proved, UnsettledError, Value
+from exactdice.errors import DiceError, LimitError, NoExactMethodError
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.reading import reading
@@ -148,6 +151,64 @@ class ValueAnswer(Shown):
             ["query", "reading", "value"],
             [self.asked.question.text, self.asked.reading, Figure(written(self.value))],
         ]
+
+
+def in_digits(value: Fraction) -> Figure:
+    return Figure(numbers.significant(value, numbers.PROVED_DIGITS))
+
+
+def why_no_fraction(refusal: DiceError | None) -> str:
+    """The cause in a refusal, without its advice."""
+    if isinstance(refusal, NoExactMethodError):
+        return f"there is no exact method for {refusal.subject}"
+    cause, _, _ = str(refusal or "it is out of reach").partition("\n")
+    for advice in ("; to raise the limit", "; --limit", "; if they grow", "; ask a smaller", "; its mean and"):
+        cause, _, _ = cause.partition(advice)
+    return cause
+
+
+def proof_note(refusal: DiceError | None) -> Paragraph:
+    return Paragraph(f"These digits are proved by bounds. There is no fraction: {why_no_fraction(refusal)}.")
+
+
+class ProvedAnswer(Shown):
+    """A probability, mean or variance that is known by its bounds."""
+
+    method = "bounds"
+
+    def __init__(self, asked: Asked, value: Proved) -> None:
+        self.asked, self.value = asked, value
+
+    def fields(self) -> list[tuple[str, str]]:
+        ask = self.asked.question.ask
+        pairs = [(ask, f"about {proved.figure(self.value, in_digits)}")]
+        if ask == "probability":
+            with suppress(UnsettledError):  # The digits above say as much.
+                pairs.append(("percent", proved.figure(self.value, numbers.percent)))
+        return pairs
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        return [*self.asked.blocks(), Fields([*self.fields(), ("method", self.method)]), proof_note(self.value.refusal)]
+
+    def _inline(self, layout: Layout) -> str:
+        return in_text(proved.figure(self.value, in_digits), layout)
+
+    def _data(self) -> Mapping[str, object]:
+        figure = proved.figure(self.value, in_digits)
+        return {**self.with_bounds(), "figure": figure}
+
+    def with_bounds(self) -> Mapping[str, object]:
+        return {**self.asked.data(), "method": self.method, "bounds": list(map(written, self.value.bounds))}
+
+    def _rows(self) -> Iterable[Sequence[str]]:
+        figure = proved.figure(self.value, in_digits)
+        return [["query", "reading", "figure"], [self.asked.question.text, self.asked.reading, figure]]
+
+
+def value_answer(asked: Asked, method: str, value: Value) -> ValueAnswer | ProvedAnswer:
+    if isinstance(value, Proved) and not value.bounds.is_exact:
+        return ProvedAnswer(asked, value)
+    return ValueAnswer(asked, method, proved.exactly(value))
 
 
 def shortening_note(shortened: bool) -> list[Block]:

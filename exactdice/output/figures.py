@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from exactdice.errors import DiceError
-from exactdice.output.answers import ValueAnswer
+from exactdice.output.answers import ProvedAnswer, ValueAnswer
 from exactdice.output.document import Block, Figure, Image
 from exactdice.output.formats import csv
 from exactdice.output.shown import Layout, Shown, in_text
@@ -13,14 +13,15 @@ from exactdice.output.shown import Layout, Shown, in_text
 class BareFigure(Shown):
     """The number alone, with no words around it."""
 
-    def __init__(self, answer: ValueAnswer, figure: Figure) -> None:
+    def __init__(self, answer: ValueAnswer | ProvedAnswer, figure: Figure) -> None:
         self.answer, self.figure = answer, figure
 
     def _inline(self, layout: Layout) -> str:
         return in_text(self.figure, layout)
 
     def _data(self) -> Mapping[str, object]:
-        return {**self.answer._data(), "figure": self.figure}
+        data = self.answer.with_bounds() if isinstance(self.answer, ProvedAnswer) else self.answer._data()
+        return {**data, "figure": self.figure}
 
     def _pieces(self, layout: Layout) -> Iterator[str]:
         if layout.standalone:

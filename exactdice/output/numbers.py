@@ -8,6 +8,7 @@ from exactdice.algebra.integers import big, isqrt, power, ratio
 from exactdice.algebra.rationals import Number, written
 
 STYLES = ("fraction", "ways", "percent", "decimal", "odds", "one-in")
+PROVED_DIGITS = 6  # Significant ones, in place of a fraction that is out of reach.
 LONG = 60  # Digits past which a number is shortened.
 _POSITIONAL = range(-5, 15)  # A number with its first digit at one of these powers of ten needs no exponent.
 
@@ -99,13 +100,13 @@ def significant(value: Number, digits: int = 4, positional: range = _POSITIONAL)
     if not value:
         return "0"
     exponent = exponent_of(value)
-    if exponent in positional:
-        return decimal(value, max(digits - 1 - exponent, 0))
     mantissa = decimal(ratio(value) / ratio(10) ** exponent, digits - 1)
     if mantissa.lstrip("-").startswith("10"):
-        # Rounding has carried into a further digit.
+        # Rounding has carried into a further digit. So the values on both sides of a power of ten print alike.
         mantissa = decimal(1 if value > 0 else -1, digits - 1)
         exponent += 1
+    if exponent in positional:
+        return decimal(value, max(digits - 1 - exponent, 0))
     return f"{mantissa}e{exponent}"
 
 

@@ -89,6 +89,10 @@ class Contents(NamedTuple):
         return self._replace(rows=self.columns, columns=self.rows, values=list(zip(*self.values)), totals=totals)
 
 
+def is_rounded(style: str, digits: int | None) -> bool:
+    return style in _DEFAULT_PLACES or (style == "odds" and digits is not None)
+
+
 def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1, dash: bool = True) -> Figure:
     """A value as a cell. `chance` says that it is one; with `dash`, the impossible is a dash.
 

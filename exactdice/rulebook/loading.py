@@ -38,6 +38,9 @@ class Rules:
     def variance(self, question: str, /, **options: Any) -> Fraction:
         return questions.variance(self._ruled(question), **options)
 
+    def bounds(self, question: str, /, **options: Any) -> tuple[Fraction, Fraction]:
+        return questions.bounds(self._ruled(question), **options)
+
     def distribution(self, question: str, /, **options: Any) -> Distribution:
         return questions.distribution(self._ruled(question), **options)
 

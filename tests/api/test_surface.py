@@ -31,6 +31,7 @@ SIGNATURES = {
     "verify": "function question / ulps rel abs method depth limit **",
     "translate": "text dialect /",
     "anydice": "text / limit",
+    "bounds": "question / digits method depth limit **",
     "vectors": "question / method depth limit **",
     "assert_matches": "function question / **",
 }

@@ -147,6 +147,14 @@ class Answer:
                 )
             self.games = _games_for(question, values, self.depth, {} if games is None else games, explaining)
 
+    def afresh(self) -> "Answer":
+        """The same question with nothing worked out. Work that a limit has stopped may have left a game half made."""
+        return Answer(self.question, self.values, self.planner.method, self.depth)
+
+    def forget(self) -> None:
+        fresh = self.afresh()
+        self.planner, self.games = fresh.planner, fresh.games
+
     @property
     def method(self) -> str:
         """The most general method that was used."""

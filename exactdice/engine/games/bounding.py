@@ -101,7 +101,7 @@ class Bounding:
 
     # The bounds.
 
-    def _estimate(self, chain: Chain) -> Estimate:
+    def estimate(self, chain: Chain) -> Estimate:
         if self.latest and self.latest_of and self.latest_of.laws is chain.laws and self.latest_of.size == chain.size:
             return self.latest
         limits.report(f"solving {chain.size:,} equations")
@@ -122,7 +122,7 @@ class Bounding:
 
     def _refining(self, chain: Chain) -> Iterator[Estimate]:
         """One estimate, each time with about thirteen more digits."""
-        estimate = self._estimate(chain)
+        estimate = self.estimate(chain)
         for _ in range(_MOST_REFINEMENTS):
             yield estimate
             limits.report(f"solving {chain.size:,} equations to more digits")
@@ -134,7 +134,7 @@ class Bounding:
         chain, root = self.rooted(state, takes_turns=True)
         if chain.turns:
             with suppress(UnprovedError):  # A turn may lie in a loop.
-                yield self._estimate(chain).bounds(root)
+                yield self.estimate(chain).bounds(root)
             chain, root = self.rooted(state)
         for estimate in self._refining(chain):
             bounds = estimate.bounds(root)
@@ -164,7 +164,7 @@ class Bounding:
             return self._law_of_event(state, bits)
         may_be_taken = np.ones(len(chain.targets), bool)
         if len(chain.choices):
-            estimate = self._estimate(chain)
+            estimate = self.estimate(chain)
             chain, may_be_taken = estimate.chain, estimate.may_be_taken()
         elif len(trapped := circles.trapped_nodes(chain)):
             raise problems.never_ends(chain.described(trapped))

@@ -47,6 +47,12 @@ class LargeMoves(LinearMoves):
         table = self.graph.columns.through_lists(list(parts), self.rolls.of(inner))
         return looked_up(table, list(map(self.values.of, parts.values())))
 
+    def linear(self, form: Form, position: Position) -> Evaluator | None:
+        if isinstance(form, forms.Sum) and not position.is_whole_move and not position.telling.issubset(form.reads):
+            # Many rows come to the same `1 - win(you, me)`, so they share its node.
+            return self.to_states(self.rules.of_part(form, self), form.reads)
+        return super().linear(form, position)
+
     def continuation(self, let: Let, position: Position) -> Evaluator:
         return _needs_laws
 

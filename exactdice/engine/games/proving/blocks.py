@@ -106,6 +106,11 @@ class Options(NamedTuple):
     def entries(self, picks: Array) -> Entries:
         return Entries(self.nodes, self.targets[picks], np.ones(len(picks)))
 
+    def averaged(self) -> Linear:
+        """As if the player chose at random. Play then ends if any can, which makes this a good first guess."""
+        shares = np.repeat(1 / self.counts, self.counts)
+        return Linear(self.nodes, self.firsts, self.counts, self.targets, self.constants, self.radii, shares, shares)
+
     def may_be_best(self, x: Array, w: Array) -> Array:
         """For each option, whether the bounds leave it open that no other is better."""
         worths = self.worths(x)

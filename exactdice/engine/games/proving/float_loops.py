@@ -12,7 +12,7 @@ import numpy as np
 from exactdice import limits
 from exactdice.engine.games.large.storage import Array
 from exactdice.engine.games.problems import UnprovedError
-from exactdice.engine.games.proving.blocks import HUGE, UNIT, Block, Entries
+from exactdice.engine.games.proving.blocks import HUGE, UNIT, Block, Entries, Options
 from exactdice.engine.games.proving.systems import System
 
 _MOST_STEPS = 300
@@ -20,6 +20,7 @@ _SWEEPS_AFTER_A_CIRCLE = 30
 _ATTEMPTS = 5
 _STEP_SECONDS = 1e-4
 _MOVE_SECONDS = 2e-8
+_MOVE_BYTES = 120
 
 
 class Loops:
@@ -28,7 +29,9 @@ class Loops:
     def __init__(self, blocks: Sequence[Block], places: Array, largest_loop: int) -> None:
         self.blocks, self.places, self.largest_loop = blocks, places, largest_loop
         self.nodes = np.concatenate([block.nodes for block in blocks])
-        self.step_seconds = _STEP_SECONDS + sum([len(block.targets) for block in blocks]) * _MOVE_SECONDS
+        moves = sum([len(block.targets) for block in blocks])
+        self.step_seconds = _STEP_SECONDS + moves * _MOVE_SECONDS
+        limits.foresee(0, moves * _MOVE_BYTES)
 
     def _applied(self, blocks: Sequence[Block], x: Array) -> Array:
         limits.spend(self.step_seconds)
@@ -42,21 +45,25 @@ class Loops:
         entries = Entries(self.places[nodes[inside]], targets[inside], weights[inside])
         return System(len(self.nodes), entries, self.largest_loop)
 
-    def _settle(self, blocks: Sequence[Block], x: Array) -> None:
+    def _settle(
+        self, blocks: Sequence[Block], x: Array, tolerance: Array | float = 0, steps: int = _MOST_STEPS
+    ) -> None:
         """Newton's method: take the best options for x, and solve for the change that their equations then ask for."""
         nodes, system, last_miss = self.nodes, None, np.inf
         policy = [block.picks(x, None) for block in blocks]
         tried: set[int] = set()
-        for _ in range(_MOST_STEPS):
+        for _ in range(steps):
             misses = self._applied(blocks, x) - x[nodes]
             if system is None:
                 system = self._system(blocks, policy)
-            elif np.all(np.abs(misses) <= 8 * UNIT * np.abs(x[nodes])) or np.abs(misses).max() > last_miss / 2:
-                return
             else:
+                # Iteration cannot make the small values any better than the large ones.
+                sizes = np.abs(x[nodes]).max() if system.iterates else np.abs(x[nodes])
+                if np.all(np.abs(misses) <= 8 * UNIT * sizes + tolerance) or np.abs(misses).max() > last_miss / 2:
+                    return
                 last_miss = np.abs(misses).max()
             try:
-                x[nodes] += system.solved(misses)
+                x[nodes] += system.solved(misses, roughly=last_miss == np.inf)
             except RuntimeError:  # SciPy's word for a singular matrix.
                 raise UnprovedError from None
             if not np.all(np.abs(x[nodes]) < HUGE):
@@ -75,6 +82,10 @@ class Loops:
 
     def guess(self, x: Array) -> None:
         x[self.nodes] = 0
+        if any(isinstance(block, Options) and block.gains is None for block in self.blocks):
+            self._settle(
+                [block.averaged() if isinstance(block, Options) else block for block in self.blocks], x, steps=1
+            )
         self._settle(self.blocks, x)
 
     def prove(self, x: Array, w: Array) -> None:
@@ -86,9 +97,10 @@ class Loops:
         spare = np.concatenate([error.constants for error in errors]) / 4
         w[nodes] = 0
         for attempt in range(_ATTEMPTS):
-            self._settle(
-                [error._replace(constants=error.constants + spare[self.places[error.nodes]]) for error in errors], w
-            )
+            with_spare = [
+                error._replace(constants=error.constants + spare[self.places[error.nodes]]) for error in errors
+            ]
+            self._settle(with_spare, w, tolerance=spare / 2)
             needed = np.concatenate([error.values(w) * error.margin for error in errors])
             if np.all(needed < w[nodes]) and np.all(w[nodes] > 0):
                 return

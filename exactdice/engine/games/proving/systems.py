@@ -15,11 +15,11 @@ _LEAK = 2.0**-46  # Of every step. A policy that never ends then still has a sol
 _LONGEST_PASSING = 8
 _SMALL_LOOP = 2500  # With no more nodes, it does not pay to look for a better order.
 _LARGE_LOOP = 5000  # Elimination may fill the matrix of a loop with more nodes.
-_ITERATIONS = 150
-_TOLERANCE = 1e-11
+_ITERATIONS = 120
+_ROUGH, _FINE = 1e-2, 1e-8  # What an iteration may leave of the constants.
 _SYSTEM_SECONDS = 6e-4
 _FACTORED_ENTRY_SECONDS = 2e-7
-_ITERATED_ENTRY_SECONDS = 6e-9
+_ITERATED_ENTRY_SECONDS = 5e-9
 _BAND_STEP_SECONDS = 1e-11  # Elimination takes n b**2 steps within a band, and a good order far fewer.
 _BAND_ENTRY_BYTES = 2
 
@@ -77,21 +77,25 @@ class System:
             limits.spend(len(order) * band**2 * _BAND_STEP_SECONDS, len(order) * band * _BAND_ENTRY_BYTES)
         return linalg.splu(matrix, relax=1, panel_size=1)
 
-    def _iterated(self, right: Array) -> Array | None:
+    def _iterated(self, right: Array, tolerance: float) -> Array | None:
         """None if it makes too little headway, as in a long random walk. Such a matrix seldom fills in."""
-        limits.spend(self._matrix.nnz * _ITERATIONS * _ITERATED_ENTRY_SECONDS)
-        scale = np.abs(right).max() or 1.0
-        solution, _ = linalg.bicgstab(self._matrix, right / scale, rtol=_TOLERANCE, maxiter=_ITERATIONS)
-        miss = np.abs(self._matrix @ solution - right / scale).max()
-        return solution * scale if miss < 1e-4 else None
+        matrix, scale = self._matrix.tocsr(), np.abs(right).max() or 1.0
 
-    def solved(self, constants: Array) -> Array:
+        def charge(_: Array) -> None:
+            limits.spend(matrix.nnz * _ITERATED_ENTRY_SECONDS)
+
+        right = right / scale
+        solution, _ = linalg.bicgstab(matrix, right, rtol=tolerance, maxiter=_ITERATIONS, callback=charge)
+        miss = np.linalg.norm(matrix @ solution - right) / (np.linalg.norm(right) or 1)
+        return solution * scale if miss < 0.02 else None
+
+    def solved(self, constants: Array, roughly: bool = False) -> Array:
         carried = np.zeros(len(constants))
         for layer in self.layers:
             carried[layer] = constants[layer] + self.factors[layer] * carried[self.following[layer]]
         rows, targets, weights = self.kept
         right = constants[self.unknowns] + np.bincount(rows, weights * carried[targets], len(self.unknowns))
-        solution = self._iterated(right) if self.iterates else None
+        solution = self._iterated(right, _ROUGH if roughly else _FINE) if self.iterates else None
         if solution is None:
             self.iterates, solution = False, self._factors.solve(right)
         values: Array = carried + self.through * solution[self.places]

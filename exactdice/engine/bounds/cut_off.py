@@ -1,0 +1,228 @@
+"""Bounds on a question with endless dice, or with games as its parts: cut them off, and keep the chance of the rest.
+
+Each cut roll shows each outcome at most 1 / (1 - e) times as often as the true roll does. If the question makes at
+most n such rolls, then 1 - n * e times its law lies below the true law, and only the chance n * e is unknown.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from fractions import Fraction
+from functools import cached_property
+from math import floor
+from typing import TYPE_CHECKING
+
+from exactdice import limits
+from exactdice.algebra import endless
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.intervals import Interval
+from exactdice.algebra.laws import Law
+from exactdice.algebra.outcomes import exported_ways
+from exactdice.engine.bounds.cut_rolls import Cutter
+from exactdice.engine.bounds.failures import check_defined
+from exactdice.engine.bounds.growth import LEVEL, UNBOUNDED, UNIT, Growth, share_of_mean
+from exactdice.engine.bounds.reach import UNKNOWN, Reach, Reaches
+from exactdice.engine.lowering.expressions import lowered
+from exactdice.engine.planning.answer import Answer
+from exactdice.engine.planning.moments import moments
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.planning.plans import finite
+from exactdice.engine.terms.played import explored
+from exactdice.engine.terms.terms import ONE, ZERO, Term, choice
+from exactdice.errors import DiceError
+from exactdice.language.core import forms
+from exactdice.language.core.forms import Form, Program
+from exactdice.language.core.translation import translated
+
+if TYPE_CHECKING:
+    from exactdice.engine.bounds.cut_games import CutGame
+    from exactdice.engine.bounds.game_dice import GameDice
+
+_CHANCE_BITS = 26  # Of the first round. Each further one has twice as many.
+_MEAN_BITS = 52
+_MOST_BITS = 4_000
+_BLIND_SECONDS = 2  # The work on a chance that seems to be 0 or 1.
+
+
+class UnboundedError(DiceError):
+    """A question for which cutting off its rolls proves nothing, or nothing more."""
+
+
+class _Round:
+    """The question with its rolls cut off at one precision. A game has the law that `law_of` gives it."""
+
+    def __init__(self, source: "_Source", bits: int, law_of: "Callable[[CutGame], Counts] | None" = None) -> None:
+        self.source, self.cutter, self.planner = source, Cutter(bits), Planner()
+        self.has_cut_definitions = False
+        answer, cut = source.answer, self.cutter.terms
+        if source.dice:
+            source.dice.roll_as(law_of or (lambda game: self.cutter.completed(game.known_law(bits))))
+        body, given, _ = lowered(source.program, answer.values, answer.depth, self._law_of_definition, source.dice)
+        self.uncut = choice(given or ONE, body, ZERO)
+        self.given = explored(cut[given or ONE])
+        self.body = choice(self.given, explored(cut[body]), ZERO)
+        self.chance_of_given = finite(self.planner.solve(self.given)).chance(bool)
+
+    def _law_of_definition(self, term: Term) -> Law:
+        self.has_cut_definitions |= bool(term.endless)
+        return self.planner.solve(self.cutter.terms[term])
+
+    @cached_property
+    def law(self) -> Counts:
+        """Under the `given`."""
+        return finite(endless.without_excluded(self.planner.solve(self.body), self.chance_of_given))
+
+    @property
+    def unknown(self) -> Fraction:
+        """It counts the rolls that have been cut so far, so it is asked for last."""
+        if not self.cutter.lost:
+            return Fraction(0)
+        rolls = self.source.cut_rolls
+        if not rolls.is_bounded:
+            raise UnboundedError("no digits can be proved, since the number of endless rolls here has no known bound")
+        return min(rolls.at(self.cutter.longest + 1) * self.cutter.lost, Fraction(1))
+
+    def known_share(self) -> Fraction:
+        """Of the law under the `given`. At worst, all that is unknown meets the `given`."""
+        unknown = self.unknown
+        known = (1 - unknown) * self.chance_of_given
+        return known / (known + unknown)
+
+    def _reach_of_game(self, game: Form, arguments: Sequence[Reach]) -> Reach:
+        assert self.source.dice and isinstance(game, forms.Call | forms.Choice)
+        if game.is_event:
+            return Reach()
+        if game.is_pool or self.has_cut_definitions:
+            return UNKNOWN._replace(dice=UNBOUNDED if game.is_pool else UNIT)
+        return self.source.dice.reach()
+
+    def mean_of_power(self, power: int, cut_mean: Fraction) -> Interval:
+        """Under the `given`, from the mean of that power of the cut body."""
+        unknown = self.unknown
+        known = Interval.of((1 - unknown) * cut_mean)
+        chance = (1 - unknown) * self.chance_of_given
+        if not unknown:
+            return known.over(Interval.of(chance))
+        reach = Reaches(self.source.answer.values, self._reach_of_game, False).of_question(self.source.program)
+        size = reach.height if power == 1 else reach.height.times(reach.height)
+        if not size.times(reach.rolls).is_bounded:
+            raise UnboundedError(
+                f"no digits of this {self.source.answer.question.ask} can be proved: no bound is known on what its "
+                "rarest outcomes add, and that may be infinite; a chance, or a bounded value such as "
+                "`min(..., 1000)`, needs none"
+            )
+        rest = share_of_mean(size, reach.rolls, unknown)
+        return known.plus(Interval(-rest, rest)).over(Interval(chance, min(chance + unknown, Fraction(1))))
+
+
+class _Source:
+    def __init__(self, answer: Answer) -> None:
+        self.answer = answer
+        self.program: Program = answer.games.program if answer.games else translated(answer.question)
+        self.dice: GameDice | None = None
+        if answer.games:
+            from exactdice.engine.bounds import game_dice  # A question about one roll needs no games.
+
+            self.dice = game_dice.GameDice(answer.games)
+
+    @property
+    def applies(self) -> bool:
+        if self.answer.planner.method:
+            return False
+        return bool(self.dice) or any(root.endless for root in self.program.roots)
+
+    @cached_property
+    def cut_rolls(self) -> Growth:
+        of_game = Reach(LEVEL, LEVEL, denominator=0)
+        return Reaches(self.answer.values, lambda *_: of_game, True).of_question(self.program).rolls
+
+    def rounds(self, bits: int) -> Iterator[_Round]:
+        """Each has met the `given`. They end once nothing is unknown."""
+        lost_before, start = Fraction(1), limits.spent()
+        while bits <= _MOST_BITS * limits.factor():
+            limits.report(f"cutting off all but 2^-{bits} of each roll")
+            cut = _Round(self, bits)
+            if lost_before == 1:
+                check_defined(cut.uncut)
+            if cut.chance_of_given:
+                yield cut
+            elif not cut.cutter.lost:
+                assert self.answer.question.given
+                raise self.answer.question.place(self.answer.question.given).impossible_given()
+            elif limits.spent() - start > _BLIND_SECONDS * limits.factor():
+                break
+            if not cut.cutter.lost:
+                return
+            if 2 * cut.cutter.lost > lost_before:
+                raise UnboundedError("no more digits can be proved: the games here are solved in floating point")
+            lost_before, bits = cut.cutter.lost, 2 * bits
+        raise _too_rare(cut, "meets the `given`" if not cut.chance_of_given else "would settle the digits")
+
+    def is_sure(self, cut: _Round) -> bool:
+        """Whether an event that the cut rolls decide stays decided, when each game may come to all its outcomes."""
+        assert len(cut.law.ways) == 1
+        if not self.dice or cut.cutter.has_cut_dice or not all(game.outcomes for game in self.dice.cut_games.values()):
+            return False
+        try:
+            widened = _Round(self, cut.cutter.bits, _any_outcome)
+            return len(widened.law.ways) == 1 and not widened.cutter.has_cut_dice
+        except DiceError:
+            return False
+
+
+def _any_outcome(game: "CutGame") -> Counts:
+    if not game.outcomes:
+        raise UnboundedError("the outcomes of this game are not known")
+    return Counts(dict.fromkeys(game.outcomes, 1), len(game.outcomes))
+
+
+def _too_rare(cut: _Round, what: str) -> UnboundedError:
+    return UnboundedError(
+        f"no more digits can be proved: the endless rolls were followed until about 2^-{cut.cutter.bits} of each was "
+        f"left, and whether some rarer roll {what} is not known"
+    )
+
+
+def _chances(source: _Source) -> Iterator[Interval]:
+    start = limits.spent()
+    for cut in source.rounds(_CHANCE_BITS):
+        chance = cut.law.chance(bool)
+        share = cut.known_share()
+        if chance in (0, 1) and source.is_sure(cut):
+            share = Fraction(1)
+        yield Interval(chance * share, chance * share + 1 - share)
+        if share == 1:
+            return
+        if chance in (0, 1) and limits.spent() - start > _BLIND_SECONDS * limits.factor():
+            raise _too_rare(cut, "makes the event fail" if chance else "makes the event happen")
+
+
+def _moments(source: _Source, spread: bool) -> Iterator[Interval]:
+    for cut in source.rounds(_MEAN_BITS):
+        of_cut = moments(cut.planner, cut.body, spread)
+        if not cut.known_share():
+            continue
+        mean = cut.mean_of_power(1, of_cut.mean)
+        if spread:
+            low, high = cut.mean_of_power(2, of_cut.mean_square).minus(mean.squared())
+            yield Interval(max(low, Fraction(0)), high)
+        else:
+            yield mean
+
+
+def narrowing(answer: Answer) -> Iterator[Interval]:
+    source = _Source(answer)
+    if source.applies and answer.question.ask == "probability":
+        yield from _chances(source)
+    elif source.applies:
+        yield from _moments(source, answer.question.ask == "variance")
+
+
+def known_laws(answer: Answer) -> Iterator[Counts]:
+    source = _Source(answer)
+    for cut in source.rounds(_CHANCE_BITS) if source.applies else ():
+        law = cut.law
+        scale = 4**cut.cutter.bits
+        share = floor(cut.known_share() * scale)
+        if share:
+            yield Counts(
+                exported_ways({outcome: ways * share for outcome, ways in law.ways.items()}), law.total * scale
+            )

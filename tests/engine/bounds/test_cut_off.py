@@ -1,0 +1,199 @@
+"""Bounds from cutting off endless dice and games. EXACTDICE_FUZZ=100 asks a hundred times as many questions."""
+
+import os
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+from random import Random
+
+import pytest
+
+import exactdice as xd
+import random_games as games
+from exactdice import limits
+from exactdice.engine.bounds import cut_games, cut_off
+from exactdice.engine.bounds.narrowing import known_laws, narrowing
+from exactdice.engine.games import bounding, growth
+from exactdice.engine.games.problems import UnprovedError
+from exactdice.engine.planning.answer import answer_to
+from language_questions import LanguageQuestions
+from questions import Questions
+
+ROUNDS = range(int(os.environ.get("EXACTDICE_FUZZ", "1")))
+TOSSES = "def w(t) = if d2 == 1 then t else w(t + 1); "
+WAIT = "def f(n) = if n == 0 then 0 else 1 + f(if d3 == 1 then n - 1 else n); "
+
+
+def answer(question, ask=""):
+    return answer_to(question, ask, {}, None, None)
+
+
+def twelve_digits(question):
+    with limits.Meter():
+        return next(bounds for bounds in narrowing(answer(question)) if bounds.width * 10**12 <= abs(bounds.low))
+
+
+def compounded(sides, explosions=14):
+    """The chance of each total, but for the longest chains."""
+    chains = product(range(explosions), range(1, sides))
+    return {sides * length + face: Fraction(1, sides ** (length + 1)) for length, face in chains}
+
+
+def over(rule, *dice):
+    total = 0
+    for roll in product(*[die.items() for die in dice]):
+        chance = 1.0
+        for _, share in roll:
+            chance *= float(share)
+        total += chance * rule(*[face for face, _ in roll])
+    return total
+
+
+D6 = compounded(6, 24)
+COIN = {tosses: Fraction(1, 2**tosses) for tosses in range(1, 70)}
+THREE = {turns: Fraction(2 ** (turns - 1), 3**turns) for turns in range(1, 120)}
+
+
+@pytest.mark.parametrize(
+    ("question", "value"),
+    [
+        ("kind(3d6!!) >= 2", lambda: Fraction(115, 301)),
+        ("r = 2d6!!; max(r) - min(r) >= 10", lambda: over(lambda a, b: abs(a - b) >= 10, D6, D6)),
+        ("mean(1/d6!)", lambda: over(lambda a: 1 / a, D6)),
+        ("d(d6!) >= 3", lambda: over(lambda a: max(a - 2, 0) / a, D6)),
+        (
+            "a = d6!; b = d6!; mean(a given a > b)",
+            lambda: over(lambda a, b: a * (a > b), D6, D6) / over(lambda a, b: a > b, D6, D6),
+        ),
+        (
+            "r = 2d6!!; variance(max(r) - min(r))",
+            lambda: over(lambda a, b: (a - b) ** 2, D6, D6) - over(lambda a, b: abs(a - b), D6, D6) ** 2,
+        ),
+        (TOSSES + "w(1) % 3 == 0", lambda: Fraction(1, 7)),
+        (TOSSES + "w(1) * w(1) >= 300", lambda: over(lambda a, b: a * b >= 300, COIN, COIN)),
+        (TOSSES + "w(1) % 200 == 0", lambda: Fraction(1, 2**200 - 1)),
+        (TOSSES + "w(d2) % 3 == 0", lambda: Fraction(3, 14)),
+        (WAIT + "mean(f(1) / f(1))", lambda: over(lambda a, b: a / b, THREE, THREE)),
+        (WAIT + "def ratio(n) = f(n) / f(n); mean(ratio(1))", lambda: over(lambda a, b: a / b, THREE, THREE)),
+        (
+            WAIT + "a = f(1); b = f(1); a > 1 given a * b < 9",
+            lambda: 1 - over(lambda a, b: a == 1 and b < 9, THREE, THREE) / over(lambda a, b: a * b < 9, THREE, THREE),
+        ),
+    ],
+)
+def test_against_sums_by_hand(question, value):
+    bounds = twelve_digits(question)
+    assert float(bounds.low) == pytest.approx(float(value()), rel=2e-12, abs=0)
+
+
+def test_a_whole_distribution_has_lower_bounds():
+    with limits.Meter():
+        first, second = islice(known_laws(answer("(d6!, d2)")), 2)
+    for law in (first, second):
+        for (total, _), ways in law.ways.items():
+            assert 0 < Fraction(ways, law.total) <= D6[total] / 2
+    assert (second.total - sum(second.ways.values())) * 10**12 < second.total
+
+
+@pytest.mark.parametrize(
+    ("question", "reason"),
+    [
+        ("mean(2 ^ d6!)", "may be infinite"),
+        ("def w(t) = if d2 == 1 then t else w(2 * t); mean(w(1))", "may be infinite|still grow"),
+        ("1 / (d6! - 601) > 0", "division by zero"),
+        ("def w(t) = if d2 == 1 then 1 / (t - 300) else w(t + 1); w(1) % 3 == 0", "division by zero"),
+        ("def w(t) = if t == 0 then 0 else 1 + w(t + d{-1, 1}); w(1) % 3 == 0", "hardly shrinks"),
+        ("def w(t) = if t == 0 then 0 else 1 + w(t + d{-1, 1, 1}); w(1) % 3 == 0", "hardly shrinks"),
+        ("def w(t) = if t == 0 then 0 else if t == 2 then w(2) else w(d{0, 2}); w(1) * w(1) > 0", "never end"),
+    ],
+)
+def test_refusals(question, reason, monkeypatch):
+    monkeypatch.setattr(cut_games, "_STALLED_SECONDS", 0.1)
+    with limits.Meter(), pytest.raises(xd.DiceError, match=reason):
+        list(islice(cut_off.narrowing(answer(question)), 3))
+
+
+def test_a_guarded_division_is_no_error():
+    bounds = twelve_digits("a = d6!; b = d6!; mean(if a == b then 0 else 1 / abs(a - b))")
+    assert float(bounds.low) == pytest.approx(over(lambda a, b: a != b and 1 / abs(a - b), D6, D6), rel=1e-11)
+
+
+@pytest.fixture(params=["exact", "flow", "floats"])
+def method(request, monkeypatch):
+    """Even the smallest game is cut off in each way."""
+
+    def refuse(*_):
+        raise xd.LimitError("not this way")
+
+    if request.param != "exact":
+        monkeypatch.setattr(cut_games.CutGame, "_exact", refuse)
+    if request.param == "floats":
+        monkeypatch.setattr(cut_games, "_PATIENCE", -1)
+        monkeypatch.setattr(bounding, "_PATIENCE", -1)
+        monkeypatch.setattr(growth, "_WIDE_MOVES", 0)
+
+
+def test_an_event_that_no_outcome_meets_is_exactly_zero(method):
+    walk = "def w(t) = if t == 0 or t == 6 then t else w(t + d{-1, 1}); "
+    with limits.Meter():
+        assert next(narrowing(answer(walk + "w(1) + w(2) == 7"))) == (0, 0)
+
+
+@pytest.fixture
+def coarse(monkeypatch):
+    """So much is cut off that a bound which is too tight would show."""
+    monkeypatch.setattr(cut_off, "_CHANCE_BITS", 4)
+    monkeypatch.setattr(cut_off, "_MEAN_BITS", 4)
+
+
+def holds_exact_value(question, ask):
+    """Whether there were bounds to hold against it."""
+    with limits.Meter(), limits.within(0.2):
+        try:
+            if ask == "distribution":
+                law = xd.distribution(question)
+            else:
+                exact = answer(question, ask).value()
+        except xd.DiceError:
+            return False
+    rounds = 0
+    with limits.Meter(), limits.within(0.3), suppress(xd.LimitError, cut_off.UnboundedError, UnprovedError):
+        if ask == "distribution":
+            for known in islice(cut_off.known_laws(answer(question, ask)), 2):
+                for outcome, ways in islice(known.ways.items(), 20):
+                    assert 0 < Fraction(ways, known.total) <= law[outcome], question
+                rounds += 1
+        else:
+            for low, high in islice(cut_off.narrowing(answer(question, ask)), 2):
+                assert low <= exact <= high, (ask, question)
+                rounds += 1
+    return rounds > 0
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_random_endless_dice(seed, coarse):
+    lot, checked = Random(seed), 0
+    for number in range(60):
+        ask = ("probability", "mean", "variance", "distribution")[number % 4]
+        question = ""
+        while "!" not in question.replace("!=", ""):
+            writer = lot.choice([Questions(lot, dice=4, exploding=0.6), LanguageQuestions(lot, dice=4)])
+            question = writer.question(event=ask == "probability")
+        checked += holds_exact_value(question, ask)
+    assert checked > 10
+
+
+@pytest.mark.parametrize("seed", ROUNDS)
+def test_random_games_as_parts(seed, coarse, method):
+    lot, checked = Random(seed), 0
+    asked = [
+        ("probability", "{0} > {0}"),
+        ("probability", "a = {0}; b = {0}; a >= 3 given a + b < 9"),
+        ("mean", "min({0}, {0})"),
+        ("variance", "max({0}, d6)"),
+        ("distribution", "{0} % 3"),
+    ]
+    for ask, template in asked * 3:
+        game = games.random_game(lot, most_options=lot.choice([1, 1, 2]), leaks=True)
+        checked += holds_exact_value(game.text + template.format("g(0)"), ask)
+    assert checked > 4

@@ -4,12 +4,16 @@ from collections.abc import Callable, Iterator
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.intervals import CHANCES, Interval
-from exactdice.engine.bounds import cut_off, whole_games
+from exactdice.engine.bounds import cut_off, huge_counts, whole_games
 from exactdice.engine.planning.answer import Answer
 from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError
 
 # A source yields nothing for a question that is not of its kind, and raises a DiceError where it gets no further.
-_SOURCES: list[Callable[[Answer], Iterator[Interval]]] = [whole_games.narrowing, cut_off.narrowing]
+_SOURCES: list[Callable[[Answer], Iterator[Interval]]] = [
+    whole_games.narrowing,
+    huge_counts.narrowing,
+    cut_off.narrowing,
+]
 _LAW_SOURCES: list[Callable[[Answer], Iterator[Counts]]] = [whole_games.known_laws, cut_off.known_laws]
 
 

@@ -1,7 +1,7 @@
 """The one family of errors that a user can cause."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
 
 class DiceError(ValueError):
@@ -39,6 +39,13 @@ class NoExactMethodError(DiceError):
 
 class EndlessRollError(DiceError):
     """A roll in a game with endlessly many outcomes, each of which would lead to a state of its own."""
+
+
+class AtPointError(DiceError):
+    """Another error, with the values of the parameters at which it arose."""
+
+    point: Mapping[str, Any]
+    error: DiceError
 
 
 class NoFormulaError(DiceError):

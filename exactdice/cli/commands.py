@@ -9,13 +9,15 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import exact
 from exactdice.cli import streams
-from exactdice.engine.bounds.proved import Value, figure
-from exactdice.engine.bounds.reaching import offering_digits, value_of
+from exactdice.engine.bounds.part_laws import law_of
+from exactdice.engine.bounds.proved import figure
+from exactdice.engine.bounds.reaching import Wanted, value_of
 from exactdice.engine.planning.answer import Answer, answer_to
 from exactdice.errors import DiceError
 from exactdice.language.parsing import parse
-from exactdice.output.answers import Asked, DistributionAnswer, value_answer
+from exactdice.output.answers import Asked
 from exactdice.output.figures import BareFigure, ShownPlot
+from exactdice.output.proved_answers import REPORT_PLACES, distribution_answer, reported, value_answer
 from exactdice.output.shown import Shown
 
 _HIGHEST_LIMIT = 10**12
@@ -197,19 +199,24 @@ def ask(questions: Sequence[str], options: Namespace) -> CommandResult:
     style = getattr(options, "as")
     if answer.question.ask == "distribution" and (style or options.digits):
         return table(questions, options, default)
-    picture = table(questions, options, default).picture if options.plot else None
+    picture = table(questions, options, default, only_plot=True).picture if options.plot else None
     asked = Asked(answer.question, answer.values, answer.depth)
-    if answer.question.ask == "distribution":
-        law = answer.law()
-        return CommandResult(DistributionAnswer(asked, answer.method, law), 0, picture)
     if style or options.digits:
         return CommandResult(_bare(answer, asked, options), 0, picture)
-    if options.format in ("json", "csv"):
-        with offering_digits(answer):
-            value: Value = answer.value()
-    else:
-        value = value_of(answer, only_digits=False)
-    return CommandResult(value_answer(asked, answer.method, value), 0, picture)
+    if answer.question.ask == "distribution":
+        law = law_of(answer, _wanted(options), REPORT_PLACES)
+        return CommandResult(distribution_answer(asked, answer.method, law), 0, picture)
+    value = value_of(answer, _wanted(options))
+    return CommandResult(reported(asked, answer.method, value), 0, picture)
+
+
+def _wanted(options: Namespace, is_rounded: bool = False) -> Wanted:
+    """Programs read fractions, and people digits as well, unless --as says which."""
+    if is_rounded:
+        return Wanted.FRACTION_OR_DIGITS if options.format == "json" else Wanted.DIGITS
+    if getattr(options, "as") or options.format in ("json", "csv", "xlsx"):
+        return Wanted.FRACTION
+    return Wanted.FRACTION_OR_DIGITS
 
 
 def _bare(answer: Answer, asked: Asked, options: Namespace) -> BareFigure:
@@ -219,21 +226,20 @@ def _bare(answer: Answer, asked: Asked, options: Namespace) -> BareFigure:
 
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
     check_measure(asked.question.ask, style)
-    if is_rounded(style, digits):
-        value = value_of(answer, only_digits=options.format != "json")
-    else:
-        with offering_digits(answer):
-            value = answer.value()
+    value = value_of(answer, _wanted(options, is_rounded(style, digits)))
     total = ways_in_all(*asked) if style == "ways" else 1
     is_chance = asked.question.ask == "probability"
     text = figure(value, lambda number: styled(number, style, digits, is_chance, total, dash=False))
     return BareFigure(value_answer(asked, answer.method, value), text)
 
 
-def table(questions: Sequence[str], options: Namespace, default_style: str = "fraction") -> CommandResult:
+def table(
+    questions: Sequence[str], options: Namespace, default_style: str = "fraction", only_plot: bool = False
+) -> CommandResult:
     from exactdice.design import tables
     from exactdice.design.trimming import Trimmings
     from exactdice.output import plots
+    from exactdice.output.tables import is_rounded
 
     ending = _plot_ending(options.plot)
     if options.show_plot and not ending:
@@ -248,8 +254,11 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
     headings = _assignments(options.heading, "--heading") if options.heading else None
     trimmings = Trimmings(headings, options.fold, options.with_mean, options.skip_certain)
     items = dict(zip(labels, questions))
+    # Without --as or --digits, a mean is written as a fraction.
+    wanted = _wanted(options, is_rounded(style, digits) and bool(asked_style or options.digits))
+    needs = tables.CellNeeds(style, Wanted.DIGITS if only_plot or options.show_plot else wanted, digits)
     contents = tables.contents_of(
-        items, _ranges(options), show, options.method, options.depth, (rows, cols), style, trimmings
+        items, _ranges(options), show, options.method, options.depth, (rows, cols), needs, trimmings
     )
     down, across = contents.rows, contents.columns
     if (across.kind == "parameter" and across.name == rows) or (down.kind == "parameter" and down.name == cols):
@@ -269,6 +278,7 @@ def table(questions: Sequence[str], options: Namespace, default_style: str = "fr
 
 def run(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.tables import checked_style
+    from exactdice.output.tables import is_rounded
     from exactdice.rulebook.reading import read_rules
     from exactdice.rulebook.running import Appendix, RunSettings
 
@@ -277,9 +287,10 @@ def run(operands: Sequence[str], options: Namespace) -> CommandResult:
     if options.plot or options.at_least or options.at_most:
         raise DiceError("with `run`, --plot, --at-least and --at-most are for AnyDice programs")
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
-    appendix = Appendix.of_file(
-        read_rules(operands[0]), RunSettings(_single_values(options), options.depth, style, digits)
-    )
+    is_fraction_asked = getattr(options, "as") and not is_rounded(style, digits)
+    wanted = Wanted.FRACTION if is_fraction_asked else Wanted.FRACTION_OR_DIGITS
+    settings = RunSettings(_single_values(options), options.depth, style, digits, wanted=wanted)
+    appendix = Appendix.of_file(read_rules(operands[0]), settings)
     for note in appendix.notes:
         streams.tell(f"note: {note}\n")
     worst_status = max([error.exit_status for error in appendix.errors], default=0)

@@ -58,7 +58,9 @@ def program(texts: Sequence[str], options: Namespace, show: str, ending: str) ->
         label = name if names.count(name) == 1 else f"{name} ({place})"
         laws[label] = law
     style, digits = tables.checked_style(style or "percent", options.digits)
-    table = tables.styled_table(tables.contents_of(laws, {}, show, None, None, (), style), style, digits, None)
+    table = tables.styled_table(
+        tables.contents_of(laws, {}, show, None, None, (), tables.CellNeeds(style)), style, digits, None
+    )
     if not ending:
         return table, None
     return table, plots.picture(table, ending).data

@@ -20,6 +20,7 @@ from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError
 from exactdice.output.answers import DistributionAnswer
 from exactdice.output.figures import BareFigure, ShownPlot
+from exactdice.output.proved_answers import PartDistributionAnswer
 from exactdice.output.shown import Layout, Shown
 from exactdice.output.tables import Table
 
@@ -198,7 +199,7 @@ class Filling:
         self._inputs += [os.path.join(folder, path) for path in commands.files_read(name, operands, options)]
         if plot and result.picture is not None:
             self._add_plot(Plot(place, os.path.join(folder, plot), result.picture), mark.command)
-        return _MarkResult(written, isinstance(result.shown, Table | DistributionAnswer))
+        return _MarkResult(written, isinstance(result.shown, Table | DistributionAnswer | PartDistributionAnswer))
 
     def _add_plot(self, plot: Plot, command: str) -> None:
         first = self._plots.setdefault(os.path.realpath(plot.path), plot)

@@ -24,7 +24,8 @@ OPENINGS = _openings("""
     remainder for, right, rounded, rule, rule printed, second, shortened full, standard deviation, statement,
     that is, the chance, the choice, the distribution, the distributions, the exact, the first, the furthest,
     the have, the likeliest, the mean, the outcomes, the variance, they differ, third, to against, total,
-    underflow of, var, variance, variance about, verdict, ways, ways in, ways rows, wrong, yes
+    underflow of, var, variance, variance about, verdict, ways, ways in, ways rows, wrong, yes,
+    figure that, method bounds, probability about, remainder at, these digits, mean left, variance left
 """)
 
 # The same of the steps of `explain`.
@@ -75,5 +76,7 @@ _WORDS = """
     together tolerance too top total totals trials tuples ulp ulps uncorrected underflow unknown until up use value
     values var variance variances varies verdict wald was way ways weight weights what when where which whichever
     whole whose with within without worked write written wrong yes
+    bounds days found game gb hours limit memory minutes need prove proved rare seconds settle verdicts work would
+    years
 """
 WORDS = frozenset(_WORDS.split())

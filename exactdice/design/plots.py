@@ -4,7 +4,8 @@ from typing import TYPE_CHECKING
 
 from exactdice import limits
 from exactdice.api.spans import Span
-from exactdice.design.tables import Items, contents_of, trimmings_among
+from exactdice.design.tables import CellNeeds, Items, contents_of, trimmings_among
+from exactdice.engine.bounds.reaching import Wanted
 from exactdice.errors import DiceError
 from exactdice.output.plots import draw_table, new_axes, require_matplotlib
 from exactdice.output.tables import Table
@@ -29,7 +30,7 @@ def plot(
     with limits.Meter(limit):
         if not isinstance(subject, Table):
             trimmings = trimmings_among(subject, ranges)
-            contents = contents_of(subject, ranges, show, None, depth, trimmings=trimmings)
+            contents = contents_of(subject, ranges, show, None, depth, (), CellNeeds(wanted=Wanted.DIGITS), trimmings)
             subject = Table(contents, "fraction", None, caption)
         elif ranges or show != "exactly" or depth is not None:
             raise DiceError("a table is plotted as it is; give ranges, `show` and `depth` to `table`")

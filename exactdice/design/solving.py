@@ -8,6 +8,9 @@ from exactdice.algebra.rationals import exact, written
 from exactdice.api.questions import Value
 from exactdice.api.spans import stretch
 from exactdice.design.monotonicity import direction
+from exactdice.engine.bounds import proved
+from exactdice.engine.bounds.proved import Proved, bounds_of, compared, exactly, is_exact
+from exactdice.engine.bounds.reaching import Wanted, value_of
 from exactdice.engine.planning.answer import Answer, SharedGames, checked_depth, parameter_values
 from exactdice.engine.planning.batch import naming
 from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolutionError, UndefinedError
@@ -15,6 +18,7 @@ from exactdice.language.parsing import parse
 from exactdice.output import numbers
 from exactdice.output.answers import Asked, shortening_note
 from exactdice.output.document import Block, Figure, Grid, Paragraph
+from exactdice.output.proved_answers import bounds_data, figure_or_range, proof_note, settled_digits
 from exactdice.output.shown import Layout, Shown, in_text
 
 _CANDIDATE_TRIED = 2e-4  # Seconds for each value that is tried, beside the work on its answer.
@@ -24,6 +28,7 @@ Target = Fraction | int | float | str
 Within = range | tuple[int, int] | str
 # With no range given, a search ends at these values, or once it has used this share of the limit on work.
 _LAST_BISECTED, _LAST_SCANNED, _SHARE_OF_WORK = 10**6, 1000, 0.1
+_BOUNDS_OVER_SHARE = 3  # Bounds, which serve the large games, may use so many times that share.
 _FEWEST_PLACES, _MOST_PLACES = 4, 12
 
 
@@ -85,8 +90,10 @@ class Solution(Shown):
                 f"a probability lies from 0 to 1, not at {written(self.target)}; for a percentage, write 50%"
             )
         self.asked, self.method = Asked(question, values, checked_depth(depth)), method
-        self.answers: dict[int, Fraction | None] = {}  # For each value that was tried; None if it has no answer.
+        self.answers: dict[int, proved.Value | None] = {}  # For each value that was tried; None if it has no answer.
         self.games: SharedGames = {}
+        # The points of a game share their states, so its fractions go on until one is refused.
+        self.wanted = Wanted.FRACTION_OR_DIGITS if question.plays else Wanted.DIGITS
         self.undefined: DiceError | None = None
         self.direction = direction(question, name, values)
         self.open_ended = within is None
@@ -105,15 +112,26 @@ class Solution(Shown):
         if value not in self.answers:
             limits.spend(_CANDIDATE_TRIED)
             share = _SHARE_OF_WORK if self.open_ended and self.answers else 1
-            with naming({self.name: value}), limits.within(limits.SECONDS * limits.factor() * share - limits.spent()):
+            seconds = limits.SECONDS * limits.factor() * share
+            if share < 1 and limits.current().spent_on_bounds > seconds * _BOUNDS_OVER_SHARE:
+                raise LimitError("the search has used its share of the work")
+            with naming({self.name: value}), limits.within(seconds - limits.spent()):
                 self.answers[value] = self._answer_at(value)
         answer = self.answers[value]
-        return None if answer is None else (answer - self.target) * self.side >= 0
+        if answer is None:
+            return None
+        with naming({self.name: value}):
+            side = compared(answer, self.target)
+        if isinstance(answer, Proved):
+            answer.rest()
+            self.wanted = Wanted.DIGITS
+        return side * self.side >= 0
 
-    def _answer_at(self, value: int) -> Fraction | None:
+    def _answer_at(self, value: int) -> proved.Value | None:
         question, values, depth = self.asked
         try:
-            return Answer(question, {**values, self.name: value}, self.method, depth, games=self.games).value()
+            answer = Answer(question, {**values, self.name: value}, self.method, depth, games=self.games)
+            return value_of(answer, self.wanted)
         except ImpossibleGivenError as error:
             # A direction is known only if the condition does not depend on the parameter. Then no value will do.
             if self.direction is not None:
@@ -146,11 +164,11 @@ class Solution(Shown):
 
     def _failure(self, place: int) -> str:
         words = f"there is no {self.name} from {self.candidates[0]} to {self.candidates[place]} at which {self.goal}"
-        tried = [(answer * self.side, value) for value, answer in self.answers.items() if answer is not None]
+        tried = {value: answer for value, answer in self.answers.items() if answer is not None}
         if not tried:
             return words
-        best, value = max(tried)
-        gap = numbers.significant(self.target * self.side - best, 3)
+        value = max(tried, key=lambda value: (bounds_of(tried[value]).low * self.side, value))
+        gap = figure_or_range(tried[value], lambda best: numbers.significant((self.target - best) * self.side, 3))
         return f"{words}; it comes nearest at {self.name} = {value}, and misses by about {gap}"
 
     def _least(self, last: int) -> int | None:
@@ -204,11 +222,13 @@ class Solution(Shown):
             return numbers.share(value.numerator, value.denominator, places, True)
         return numbers.decimal(value, places)
 
-    def _shown_answers(self) -> list[tuple[int, Fraction]]:
+    def _shown_answers(self) -> list[tuple[int, proved.Value]]:
         """The solution with its answer, after the candidate before it if that has one."""
         pairs = []
         for value in (self.value - self.candidates.step, self.value):
             answer = self.answers.get(value)
+            if isinstance(answer, Proved):
+                answer.try_fraction()
             if answer is not None:
                 pairs.append((value, answer))
         return pairs
@@ -217,14 +237,25 @@ class Solution(Shown):
         return "yes" if value == self.value else "no"
 
     def _blocks(self, layout: Layout) -> list[Block]:
-        rows = []
+        rows, notes = [], []
         for value, answer in self._shown_answers():
-            text = numbers.exact_text(answer, layout.whole_numbers, 30)
-            rows.append([Figure(value), Figure(self._rounded(answer)), self._reached_cell(value), Figure(text)])
+            if isinstance(answer, Proved) and not is_exact(answer):
+                text, notes = f"about {settled_digits(answer)}", [proof_note(answer.refusal)]
+            else:
+                text = numbers.exact_text(exactly(answer), layout.whole_numbers, 30)
+            rows.append(
+                [Figure(value), figure_or_range(answer, self._rounded), self._reached_cell(value), Figure(text)]
+            )
         least = f"{self.name} = {self.value} is the least value from {self.candidates[0]} at which {self.goal}."
         caution = " A larger value may fall short again." if self.direction is None else ""
         grid = Grid([self.name, "rounded", "reached", self.asked.question.ask], rows)
-        return [*self.asked.blocks(), Paragraph(least + caution), grid, *shortening_note("digits)" in str(rows))]
+        return [
+            *self.asked.blocks(),
+            Paragraph(least + caution),
+            grid,
+            *notes,
+            *shortening_note("digits)" in str(rows)),
+        ]
 
     def _inline(self, layout: Layout) -> str:
         return in_text(Figure(self.value), layout)
@@ -232,18 +263,23 @@ class Solution(Shown):
     def _rows(self) -> Iterable[Sequence[str]]:
         yield [self.name, self.asked.question.ask, "reached"]
         for value, answer in self._shown_answers():
-            yield [Figure(value), Figure(written(answer)), self._reached_cell(value)]
+            text = written(exactly(answer)) if is_exact(answer) else settled_digits(answer)
+            yield [Figure(value), Figure(text), self._reached_cell(value)]
 
     def _data(self) -> Mapping[str, object]:
-        *before, at = (written(answer) for _, answer in self._shown_answers())
-        return {
+        data = {
             **self.asked.data(),
             "for": self.name,
             "at_least" if self.side > 0 else "at_most": written(self.target),
             "solution": str(self.value),
-            "value": at,
-            "value_before": before[0] if before else None,
         }
+        shown = self._shown_answers()
+        for suffix, (_, answer) in zip(("", "_before"), reversed(shown)):
+            if is_exact(answer):
+                data[f"value{suffix}"] = written(exactly(answer))
+            else:
+                data[f"bounds{suffix}"] = bounds_data(answer)
+        return data if len(shown) > 1 else {**data, "value_before": None}
 
 
 def solve(

@@ -11,17 +11,21 @@ from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.rationals import fraction
 from exactdice.api.distributions import from_law
 from exactdice.design.trimming import Fold, tail_keys
+from exactdice.engine.bounds.part_laws import PartLaw
+from exactdice.engine.bounds.proved import Value, exactly
 
 _CELL_WORKED_OUT = 3e-6  # Seconds for one chance, apart from reducing its fraction.
 
 
-def column_of(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
+def column_of(law: Law | PartLaw, outcomes: Sequence[Any], show: str) -> list[Value]:
     """The chances at these outcomes, which need not be those of the law.
 
     >>> from exactdice.algebra.counts import Counts
     >>> list(map(str, column_of(Counts({1: 1, 3: 3}, 4), [1, 2, 4], "at-least")))
     ['1', '3/4', '0']
     """
+    if isinstance(law, PartLaw):
+        return law.column(outcomes, show)
     if isinstance(law, Endless):
         if show == "at-least":
             return [law.beyond(outcome, False) for outcome in outcomes]
@@ -38,9 +42,28 @@ def column_of(law: Law, outcomes: Sequence[Any], show: str) -> list[Fraction]:
     return [fraction(ways.get(outcome, 0), law.total) for outcome in outcomes]
 
 
+def remainder_of(law: Law | PartLaw, column: Sequence[Value], outcomes: Sequence[Any], fold: Fold | None) -> Value:
+    """The chance that a column of single outcomes and folded tails leaves out."""
+    if not isinstance(law, PartLaw):
+        return 1 - sum(map(exactly, column), Fraction(0))
+    low, high = fold or (None, None)
+    folded = [
+        outcome
+        for outcome in law.known.ways
+        if (low is not None and outcome <= low) or (high is not None and outcome >= high)
+    ]
+    return law.beside([*outcomes, *folded])
+
+
+def _tail(law: Law | PartLaw, outcome: Any, show: str) -> Value:
+    if isinstance(law, PartLaw):
+        return law.column([outcome], show)[0]
+    return from_law(law).at_least(outcome) if show == "at-least" else from_law(law).at_most(outcome)
+
+
 def folded_columns(
-    laws: Sequence[Law], outcomes: Sequence[Any], show: str, fold: Fold
-) -> tuple[list[Any], list[list[Fraction]]]:
+    laws: Sequence[Law | PartLaw], outcomes: Sequence[Any], show: str, fold: Fold
+) -> tuple[list[Any], list[list[Value]]]:
     """The keys of the rows, and a column for each law, with each folded tail as one row."""
     low = -inf if fold.low is None else fold.low
     high = inf if fold.high is None else fold.high
@@ -54,9 +77,8 @@ def folded_columns(
     before, after = tail_keys(fold)
     columns = []
     for law in laws:
-        distribution = from_law(law)
-        lower_tail = [distribution.at_most(low)] if before else []
-        upper_tail = [distribution.at_least(high)] if after else []
+        lower_tail = [_tail(law, low, "at-most")] if before else []
+        upper_tail = [_tail(law, high, "at-least")] if after else []
         middle = column_of(law, kept, show) if kept else []
         columns.append([*lower_tail, *middle, *upper_tail])
     return [*before, *kept, *after], columns

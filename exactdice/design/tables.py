@@ -1,7 +1,6 @@
 """Questions over ranges of their parameters, or side by side."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactdice import limits
@@ -12,17 +11,22 @@ from exactdice.algebra.rationals import whole
 from exactdice.api.distributions import Distribution, ordered
 from exactdice.api.spans import Span, is_span, points_of, values_of, without_supplies
 from exactdice.design.python_functions import FunctionResults, results_of
-from exactdice.design.table_columns import column_of, folded_columns
+from exactdice.design.table_columns import column_of, folded_columns, remainder_of
 from exactdice.design.trimming import Trimmings, fold_of, with_headings, with_means, without_certain
+from exactdice.engine.bounds.many_points import Points
+from exactdice.engine.bounds.part_laws import PartLaw
+from exactdice.engine.bounds.proved import Value, is_exact
+from exactdice.engine.bounds.reaching import Wanted
 from exactdice.engine.planning.answer import checked_depth, parameter_values
-from exactdice.engine.planning.batch import Point, laws_at, point_text, values_at, ways_in_all
+from exactdice.engine.planning.batch import Point, point_text, ways_in_all
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.output.answers import Asked, is_numeric
 from exactdice.output.numbers import STYLES
 from exactdice.output.outcomes import gives_lists
-from exactdice.output.tables import REMAINDER, SHOWS, Contents, Table, TableAxis
+from exactdice.output.proved_answers import REPORT_PLACES
+from exactdice.output.tables import REMAINDER, SHOWS, Contents, Table, TableAxis, is_rounded
 
 Item = str | Distribution | Callable[..., Any]
 Items = Item | Mapping[str, Item] | Iterable[Item]
@@ -71,6 +75,30 @@ def _one_of(word: str, choices: Sequence[str], what: str) -> str:
     return spelt
 
 
+def _listed(law: Law | PartLaw) -> Iterable[Any]:
+    return law.ways if isinstance(law, PartLaw) else listing(law).ways
+
+
+def _is_numeric(law: Law | PartLaw) -> bool:
+    return law.is_numeric if isinstance(law, PartLaw) else is_numeric(law)
+
+
+def _mean_of(law: Law | PartLaw) -> Value:
+    return law.moment("mean") if isinstance(law, PartLaw) else law.moments()[0]
+
+
+class CellNeeds(NamedTuple):
+    """What the cells will be asked for."""
+
+    style: str = "fraction"
+    wanted: Wanted = Wanted.FRACTION
+    digits: int | None = None
+
+    @staticmethod
+    def of_style(style: str, digits: int | None) -> "CellNeeds":
+        return CellNeeds(style, Wanted.DIGITS if is_rounded(style, digits) else Wanted.FRACTION, digits)
+
+
 class _QuestionAt(NamedTuple):
     """One question at one point."""
 
@@ -87,7 +115,7 @@ class _TableRequest(NamedTuple):
     asked: list[tuple[str, Asked | None]]
     method: str | None
     depth: int | None
-    style: str
+    needs: CellNeeds
 
     def contents(self, show: str, trimmings: Trimmings) -> Contents:
         """A table holds either distributions or single numbers."""
@@ -119,18 +147,21 @@ class _TableRequest(NamedTuple):
             return int(item._law.total) if isinstance(item._law, Counts) else 1
         return ways_in_all(item, _values_for(item, self.points[case.place]), self.depth)
 
-    def results(self, item: Question | FunctionResults) -> Sequence[Fraction]:
+    def _at(self, question: Question, points: Sequence[Point]) -> Points:
+        return Points(question, [_values_for(question, point) for point in points], self.method, self.depth)
+
+    def results(self, item: Question | FunctionResults) -> Sequence[Value]:
         """Its number at each point."""
         if isinstance(item, FunctionResults):
             return item.results
-        return values_at(item, [_values_for(item, point) for point in self.points], self.method, self.depth)
+        return self._at(item, self.points).values(self.needs.wanted)
 
     def of_values(self, questions: Mapping[str, Question | FunctionResults]) -> Contents:
         asks = {question.ask for question in questions.values()}
         measure, mean_keys = "value", frozenset[str]()
         if len(asks) == 1:
             (measure,) = asks
-        elif "probability" in asks and self.style not in ("fraction", "decimal"):
+        elif "probability" in asks and self.needs.style not in ("fraction", "decimal"):
             measure = "probability"
             mean_keys = frozenset([label for label, question in questions.items() if question.ask != measure])
         labels = list(questions)
@@ -149,13 +180,13 @@ class _TableRequest(NamedTuple):
         grid = [cases[start : start + width] for start in range(0, len(cases), width)]
         values = [[results[label][place] for label, place in row] for row in grid]
         totals = None
-        if self.style == "ways" and measure == "probability":
+        if self.needs.style == "ways" and measure == "probability":
             totals = [[self.ways_in_all(case) for case in row] for row in grid]
         return Contents(self.asked, rows, columns, values, measure, totals=totals, mean_keys=mean_keys)
 
-    def laws(self) -> dict[_QuestionAt, Law]:
+    def laws(self) -> dict[_QuestionAt, Law | PartLaw]:
         """A law for each column. A question that the range does not touch has only one."""
-        laws: dict[_QuestionAt, Law] = {}
+        laws: dict[_QuestionAt, Law | PartLaw] = {}
         for label, item in self.items.items():
             if isinstance(item, Distribution):
                 laws[_QuestionAt(label, 0)] = item._law
@@ -165,7 +196,7 @@ class _TableRequest(NamedTuple):
                 continue
             varies = any(span.name in item.parameters for span in self.spans)
             points = self.points if varies else self.points[:1]
-            at_points = laws_at(item, [_values_for(item, point) for point in points], self.method, self.depth)
+            at_points = self._at(item, points).laws(self.needs.wanted, max(REPORT_PLACES, (self.needs.digits or 0) + 2))
             laws |= {_QuestionAt(label, place): law for place, law in enumerate(at_points)}
         return laws
 
@@ -179,19 +210,19 @@ class _TableRequest(NamedTuple):
             keys.append(f"{label}, {point_text(point)}" if label in varied else label)
         return TableAxis("question", keys, "label")
 
-    def outcomes(self, laws: Iterable[Law]) -> list[Any]:
+    def outcomes(self, laws: Iterable[Law | PartLaw]) -> list[Any]:
         """Those of all the laws, in order."""
-        outcomes = {outcome: 1 for law in laws for outcome in listing(law).ways}
+        outcomes = {outcome: 1 for law in laws for outcome in _listed(law)}
         if not any_label(outcomes):
             return in_order(Counts(outcomes, 1))
         labels = [label for _, asked in self.asked if asked for label in asked.question.labels]
         return arranged(outcomes, list(dict.fromkeys(labels)))
 
-    def has_lists(self, laws: Iterable[Law]) -> bool:
+    def has_lists(self, laws: Iterable[Law | PartLaw]) -> bool:
         """Whether the outcomes are patterns or rolls, beside which only other tuples can stand."""
         if not any(map(_gives_lists, self.items.values())):
             return False
-        if any(map(is_numeric, laws)):
+        if any(map(_is_numeric, laws)):
             raise DiceError("numbers and patterns cannot share one table")
         return True
 
@@ -201,7 +232,8 @@ class _TableRequest(NamedTuple):
         laws = self.laws()
         outcomes = self.outcomes(laws.values())
         limits.check(len(outcomes) * len(laws), limits.CELLS, "cells")
-        endless = any(isinstance(law, Endless) for law in laws.values())
+        is_partial = any(isinstance(law, PartLaw) for law in laws.values())
+        endless = is_partial or any(isinstance(law, Endless) for law in laws.values())
         lists = self.has_lists(laws.values())
         if endless and REMAINDER in outcomes:
             raise DiceError(f"beside endless dice, a table keeps the row `{REMAINDER}` for them; rename that label")
@@ -213,26 +245,26 @@ class _TableRequest(NamedTuple):
                 )
             ordered(lambda: sorted(outcomes))
         fold = fold_of(trimmings.fold)
-        if (fold or trimmings.with_mean) and not all(map(is_numeric, laws.values())):
+        if (fold or trimmings.with_mean) and not all(map(_is_numeric, laws.values())):
             raise DiceError("only outcomes that are numbers have a mean, or tails to fold")
         if fold:
             outcomes, columns = folded_columns(list(laws.values()), outcomes, show, fold)
-            endless = endless and (show != "exactly" or any(sum(column) != 1 for column in columns))
         else:
             columns = [column_of(law, outcomes, show) for law in laws.values()]
         if endless and show == "exactly":
-            outcomes = [*outcomes, REMAINDER]
-            columns = [[*column, 1 - sum(column, Fraction(0))] for column in columns]
+            remainders = [remainder_of(law, column, outcomes, fold) for law, column in zip(laws.values(), columns)]
+            endless = not fold or any(remainders)
+            if endless:
+                outcomes = [*outcomes, REMAINDER]
+                columns = [[*column, remainder] for column, remainder in zip(columns, remainders)]
         totals = None
-        if self.style == "ways":
+        if self.needs.style == "ways":
             totals = [[self.ways_in_all(case) for case in laws]] * len(outcomes)
         down = TableAxis("outcome", outcomes, "outcome", lists)
         across = self.headings(list(laws))
         contents = Contents(self.asked, down, across, list(zip(*columns)), "probability", show, endless, totals)
-        if not trimmings.with_mean:
-            return contents
-        moments = [law.moments() for law in laws.values()]
-        return with_means(contents, [mean for mean, _ in moments])
+        contents = contents._replace(is_partial=is_partial)
+        return with_means(contents, list(map(_mean_of, laws.values()))) if trimmings.with_mean else contents
 
 
 def contents_of(
@@ -242,14 +274,14 @@ def contents_of(
     method: str | None,
     depth: int | None,
     axes: Sequence[str] = (),
-    style: str = "fraction",
+    needs: CellNeeds | None = None,
     trimmings: Trimmings | None = None,
 ) -> Contents:
-    """The exact values. A parameter in `axes` has an axis even if it has one value."""
+    """The values. A parameter in `axes` has an axis even if it has one value."""
     trimmings = trimmings or Trimmings()
     items = _labelled(questions, ranges)
     show = _one_of(show, SHOWS, "way to show a distribution")
-    contents = _request(items, ranges, method, depth, axes, style).contents(show, trimmings)
+    contents = _request(items, ranges, method, depth, axes, needs or CellNeeds()).contents(show, trimmings)
     if trimmings.skip_certain:
         contents = without_certain(contents)
     return contents if trimmings.headings is None else with_headings(contents, trimmings.headings)
@@ -274,7 +306,7 @@ def _request(
     method: str | None,
     depth: int | None,
     axes: Sequence[str],
-    style: str,
+    needs: CellNeeds,
 ) -> _TableRequest:
     ranges = without_supplies(ranges, [item for item in items.values() if isinstance(item, Question)])
     values = {name: values_of(name, given) for name, given in ranges.items()}
@@ -294,8 +326,8 @@ def _request(
             asked.append((label, getattr(item, "_asked", None)))
     points = points_of(values)
     limits.check(len(points) * len(items), limits.CELLS, "cells")
-    ready = {label: results_of(item, points, style) if callable(item) else item for label, item in items.items()}
-    return _TableRequest(ready, spans, points, asked, method, depth, style)
+    ready = {label: results_of(item, points, needs.style) if callable(item) else item for label, item in items.items()}
+    return _TableRequest(ready, spans, points, asked, method, depth, needs)
 
 
 def checked_style(style: str, digits: int | None) -> tuple[str, int | None]:
@@ -317,7 +349,10 @@ def check_measure(measure: str, style: str) -> None:
 
 def styled_table(contents: Contents, style: str, digits: int | None, caption: str | None) -> Table:
     check_measure(contents.measure, style)
-    return Table(contents, style, digits, None if caption is None else str(caption))
+    finished = Table(contents, style, digits, None if caption is None else str(caption))
+    if not all(is_exact(value) for row in contents.values for value in row):
+        finished._cells()  # Bounds narrow now, under the caller's limit.
+    return finished
 
 
 def trimmings_among(questions: Items, keywords: dict[str, Any]) -> Trimmings:
@@ -359,5 +394,5 @@ def table(
         if isinstance(questions, Iterator):
             questions = list(questions)  # They are read twice.
         trimmings = trimmings_among(questions, ranges)
-        contents = contents_of(questions, ranges, show, method, depth, (), style, trimmings)
+        contents = contents_of(questions, ranges, show, method, depth, (), CellNeeds.of_style(style, digits), trimmings)
         return styled_table(contents, style, digits, caption)

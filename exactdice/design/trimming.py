@@ -1,10 +1,10 @@
 """What makes a table fit to print: named headings, folded tails, a row of means, and no row that is certain."""
 
 from collections.abc import Mapping, Sequence
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactdice.algebra.rationals import Number, exact, written
+from exactdice.engine.bounds.proved import UnsettledError, Value, compared
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.output.tables import MEAN, Contents, SummaryKey
 
@@ -57,8 +57,16 @@ def tail_keys(fold: Fold) -> tuple[list[SummaryKey], list[SummaryKey]]:
     return before, after
 
 
+def _is_certain(row: Sequence[Value]) -> bool:
+    try:
+        return all(compared(value, 1) == 0 for value in row)
+    except UnsettledError:
+        return False
+
+
 def without_certain(contents: Contents) -> Contents:
-    kept = [place for place, row in enumerate(contents.values) if set(row) != {1} or contents.rows.keys[place] is MEAN]
+    rows_with_keys = enumerate(zip(contents.values, contents.rows.keys))
+    kept = [place for place, (row, key) in rows_with_keys if key is MEAN or not _is_certain(row)]
     if contents.measure != "probability" or not kept:
         raise DiceError("only rows of chances can be left out for being certain, and some row must be left")
 
@@ -71,7 +79,7 @@ def without_certain(contents: Contents) -> Contents:
     )
 
 
-def with_means(contents: Contents, means: Sequence[Fraction]) -> Contents:
+def with_means(contents: Contents, means: Sequence[Value]) -> Contents:
     rows = contents.rows._replace(keys=[*contents.rows.keys, MEAN])
     totals = contents.totals and [*contents.totals, [1] * len(means)]
     return contents._replace(rows=rows, values=[*contents.values, means], totals=totals, mean_keys=frozenset([MEAN]))

@@ -1,7 +1,6 @@
 """The answer to one question: a probability, a mean or variance, or a distribution."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from math import ceil, inf
 from typing import Any, NamedTuple
@@ -12,9 +11,7 @@ from exactdice.algebra.integers import big, ratio
 from exactdice.algebra.laws import Endless, Law
 from exactdice.algebra.quantiles import any_label, listing
 from exactdice.algebra.rationals import Number, written
-from exactdice.engine.bounds import proved
-from exactdice.engine.bounds.proved import Proved, UnsettledError, Value
-from exactdice.errors import DiceError, LimitError, NoExactMethodError
+from exactdice.errors import LimitError
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.reading import reading
@@ -42,6 +39,7 @@ _ROWS = 60  # In a shortened listing. One of up to twice as many is shown whole.
 _LONGEST_CAPTION = 300
 _BAR = 24  # Characters in the longest bar.
 _UNLIKELY = 2000  # A shortened listing leaves out outcomes this many times rarer than the likeliest.
+_MOST_WAYS_DIGITS = 100  # Longer ways are printed only where they are asked for in full.
 _MEASURED_ROWS = 2000  # Up to so many, every row is measured for the widths of the columns.
 
 
@@ -153,64 +151,6 @@ class ValueAnswer(Shown):
         ]
 
 
-def in_digits(value: Fraction) -> Figure:
-    return Figure(numbers.significant(value, numbers.PROVED_DIGITS))
-
-
-def why_no_fraction(refusal: DiceError | None) -> str:
-    """The cause in a refusal, without its advice."""
-    if isinstance(refusal, NoExactMethodError):
-        return f"there is no exact method for {refusal.subject}"
-    cause, _, _ = str(refusal or "it is out of reach").partition("\n")
-    for advice in ("; to raise the limit", "; --limit", "; if they grow", "; ask a smaller", "; its mean and"):
-        cause, _, _ = cause.partition(advice)
-    return cause
-
-
-def proof_note(refusal: DiceError | None) -> Paragraph:
-    return Paragraph(f"These digits are proved by bounds. There is no fraction: {why_no_fraction(refusal)}.")
-
-
-class ProvedAnswer(Shown):
-    """A probability, mean or variance that is known by its bounds."""
-
-    method = "bounds"
-
-    def __init__(self, asked: Asked, value: Proved) -> None:
-        self.asked, self.value = asked, value
-
-    def fields(self) -> list[tuple[str, str]]:
-        ask = self.asked.question.ask
-        pairs = [(ask, f"about {proved.figure(self.value, in_digits)}")]
-        if ask == "probability":
-            with suppress(UnsettledError):  # The digits above say as much.
-                pairs.append(("percent", proved.figure(self.value, numbers.percent)))
-        return pairs
-
-    def _blocks(self, layout: Layout) -> list[Block]:
-        return [*self.asked.blocks(), Fields([*self.fields(), ("method", self.method)]), proof_note(self.value.refusal)]
-
-    def _inline(self, layout: Layout) -> str:
-        return in_text(proved.figure(self.value, in_digits), layout)
-
-    def _data(self) -> Mapping[str, object]:
-        figure = proved.figure(self.value, in_digits)
-        return {**self.with_bounds(), "figure": figure}
-
-    def with_bounds(self) -> Mapping[str, object]:
-        return {**self.asked.data(), "method": self.method, "bounds": list(map(written, self.value.bounds))}
-
-    def _rows(self) -> Iterable[Sequence[str]]:
-        figure = proved.figure(self.value, in_digits)
-        return [["query", "reading", "figure"], [self.asked.question.text, self.asked.reading, figure]]
-
-
-def value_answer(asked: Asked, method: str, value: Value) -> ValueAnswer | ProvedAnswer:
-    if isinstance(value, Proved) and not value.bounds.is_exact:
-        return ProvedAnswer(asked, value)
-    return ValueAnswer(asked, method, proved.exactly(value))
-
-
 def shortening_note(shortened: bool) -> list[Block]:
     return [Paragraph("Shortened; --full shows all.")] if shortened else []
 
@@ -278,15 +218,19 @@ class DistributionAnswer(Shown):
             digits += limits.reducing(bits)
         limits.spend(len(self.listed.ways) * (label + digits))
 
+    def _hides_ways(self, layout: Layout) -> bool:
+        return not layout.full and self.listed.total >= 10**_MOST_WAYS_DIGITS
+
     def _grid(self, layout: Layout) -> tuple[Grid, bool]:
         """A row for each outcome, or for a sample of them; and whether its numbers are shortened."""
         listed, endless = self.listed, isinstance(self.law, Endless)
         total, most, count = listed.total, max(listed.ways.values()), len(listed.ways)
-        short = not layout.whole_numbers and total.bit_length() > 100
+        hides_ways = self._hides_ways(layout)
+        short = hides_ways or (not layout.whole_numbers and total.bit_length() > 100)
         shown: range | set[int] = range(count)
         which = ""
         if count <= 2 * _ROWS or layout.whole_tables:
-            self._charge(endless)
+            self._charge(endless or hides_ways)
         elif self.has_tails:
             # Evenly spaced rows of the likely part show the shape, and the first and last show the range.
             likely = [i for i, ways in enumerate(listed.ways.values()) if ways * _UNLIKELY > most]
@@ -296,21 +240,22 @@ class DistributionAnswer(Shown):
             by_ways = sorted(range(count), key=list(listed.ways.values()).__getitem__, reverse=True)
             shown, which = set(by_ways[:_ROWS]), "The likeliest "
 
+        def size(ways: int) -> str:
+            if hides_ways:
+                return numbers.significant(ratio(ways, total), numbers.PROVED_DIGITS)
+            exact = str(ratio(ways, total) if endless else big(ways))
+            return shortened(exact, 30) if short else exact
+
         def rows(places: range | set[int]) -> Iterator[Sequence[str]]:
             for place, (outcome, ways, tail) in enumerate(self._with_tails()):
                 if place in places:
-                    exact = str(ratio(ways, total) if endless else big(ways))
-                    row = [
-                        *self._cells(outcome),
-                        Figure(shortened(exact, 30) if short else exact),
-                        Figure(share(ways, total, 2, True)),
-                    ]
+                    row = [*self._cells(outcome), Figure(size(ways)), Figure(share(ways, total, 2, True))]
                     if self.has_tails:
                         row.append(Figure(share(tail.numerator, total * tail.denominator, 2, True)))
                     eighths = (16 * _BAR * ways + most) // (2 * most)  # Rounded to the nearest.
                     yield [*row, Bar("#" * int(eighths))]
 
-        header = [*self.headings, "probability" if endless else "ways", "exactly"]
+        header = [*self.headings, "probability" if endless or hides_ways else "ways", "exactly"]
         header += ["at least", ""] if self.has_tails else [""]
         caption = ""
         if len(shown) < count:
@@ -330,7 +275,7 @@ class DistributionAnswer(Shown):
             if paired := pairs.as_grid(self.listed, self.headings, labels):
                 self._charge(False)
                 ways = paired.ways()
-                if layout.whole_numbers or pairs.fits(ways):
+                if (layout.whole_numbers and not self._hides_ways(layout)) or pairs.fits(ways):
                     return [paired.chances(), ways], False
                 return [paired.chances()], True
         grid, short = self._grid(layout)
@@ -338,7 +283,7 @@ class DistributionAnswer(Shown):
 
     def _blocks(self, layout: Layout) -> list[Block]:
         grids, short = self._grids(layout)
-        whole = layout.whole_numbers
+        whole = layout.whole_numbers and not self._hides_ways(layout)
         if isinstance(self.law, Counts):
             pairs = [("ways in all", exact_text(self.law.total, whole))]
         else:

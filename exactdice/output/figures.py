@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterator, Mapping
 
 from exactdice.errors import DiceError
-from exactdice.output.answers import ProvedAnswer, ValueAnswer
+from exactdice.output.answers import ValueAnswer
 from exactdice.output.document import Block, Figure, Image
 from exactdice.output.formats import csv
+from exactdice.output.proved_answers import ProvedAnswer
 from exactdice.output.shown import Layout, Shown, in_text
 
 
@@ -20,8 +21,9 @@ class BareFigure(Shown):
         return in_text(self.figure, layout)
 
     def _data(self) -> Mapping[str, object]:
-        data = self.answer.with_bounds() if isinstance(self.answer, ProvedAnswer) else self.answer._data()
-        return {**data, "figure": self.figure}
+        if isinstance(self.answer, ProvedAnswer):
+            return self.answer.data_with(self.figure)
+        return {**self.answer._data(), "figure": self.figure}
 
     def _pieces(self, layout: Layout) -> Iterator[str]:
         if layout.standalone:

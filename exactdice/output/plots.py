@@ -4,6 +4,7 @@ import re
 import warnings
 from collections.abc import Callable, Sequence
 from fractions import Fraction
+from functools import partial
 from io import BytesIO
 from itertools import cycle, pairwise
 from math import ceil
@@ -11,11 +12,13 @@ from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from exactdice import limits
+from exactdice.engine.bounds.proved import Value
 from exactdice.errors import DiceError
 from exactdice.output.document import one_line
 from exactdice.output.numbers import share, significant
 from exactdice.output.outcomes import common_length, member_names, need_structure
 from exactdice.output.pairs import margins
+from exactdice.output.proved_answers import figure_or_range, height_of
 from exactdice.output.tables import MEAN, REMAINDER, Contents, Table, TableAxis
 
 if TYPE_CHECKING:
@@ -56,7 +59,7 @@ def _fitted_text(label: str, width: int = 80) -> str:
 
 def _floats(values: Any) -> list[float]:
     try:
-        return [float(value) for value in values]
+        return [float(height_of(value)) for value in values]
     except OverflowError:
         raise DiceError("these numbers are too large to plot") from None
 
@@ -93,7 +96,8 @@ def _heat_map(ax: "Axes", contents: Contents) -> None:
     for y, (row, row_shades) in enumerate(zip(contents.values, shades)):
         for x, (value, shade) in enumerate(zip(row, row_shades)):
             colour = "white" if shade > 0.4 * light + 0.6 * dark else "black"
-            ax.text(x, y, _cell_text(value, is_chance), ha="center", va="center", size=7, color=colour)
+            text = figure_or_range(value, partial(_cell_text, is_chance=is_chance))
+            ax.text(x, y, text, ha="center", va="center", size=7, color=colour)
 
 
 def _cell_text(value: Fraction, is_chance: bool) -> str:
@@ -106,7 +110,7 @@ class _Point(NamedTuple):
     """A row of the table, which is one place along the horizontal axis."""
 
     key: Any
-    values: Sequence[Fraction]  # One for each series.
+    values: Sequence[Value]  # One for each series.
 
 
 def _visible(rows: list[_Point], show: str) -> list[_Point]:

@@ -1,4 +1,4 @@
-"""A table of exact values, and its cells in the style that was asked for."""
+"""A table of exact or proved values, and its cells in the style that was asked for."""
 
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
@@ -8,10 +8,19 @@ from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.rationals import written
+from exactdice.engine.bounds.proved import Proved, Value, exactly, is_exact
 from exactdice.output import numbers
 from exactdice.output.answers import Asked, shortening_note
 from exactdice.output.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph, abridged
 from exactdice.output.outcomes import need_structure, outcome_cell, structured
+from exactdice.output.proved_answers import (
+    UNSETTLED_NOTE,
+    Unsettled,
+    bounds_data,
+    figure_or_range,
+    proof_note,
+    settled_digits,
+)
 from exactdice.output.shown import Layout, Shown
 
 _TABLE_CELL_WRITTEN = 5e-6  # Seconds for a cell with short numbers.
@@ -59,18 +68,19 @@ class TableAxis(NamedTuple):
 
 
 class Contents(NamedTuple):
-    """The exact values of a table, before any style is given to them."""
+    """The values of a table, before any style is given to them."""
 
     asked: Sequence[tuple[str, Asked | None]]  # Each question with its label.
     rows: TableAxis
     columns: TableAxis
-    values: Sequence[Sequence[Fraction]]
+    values: Sequence[Sequence[Value]]
     measure: str  # "probability", "mean", "variance" or "value".
     show: str = "exactly"
     endless: bool = False  # The outcomes go on beyond those listed.
     totals: Sequence[Sequence[int]] | None = None  # The ways in all behind each value, if the style is "ways".
     mean_keys: frozenset[Any] = frozenset()  # The keys of the rows or columns that hold means among chances.
     headings: Mapping[str, str] = {}  # Names in place of those of the axes and columns.
+    is_partial: bool = False  # Bounds have found the outcomes, and there may be others.
 
     def is_chance(self, row: Any, column: Any) -> bool:
         return self.measure == "probability" and row not in self.mean_keys and column not in self.mean_keys
@@ -93,13 +103,17 @@ def is_rounded(style: str, digits: int | None) -> bool:
     return style in _DEFAULT_PLACES or (style == "odds" and digits is not None)
 
 
+def places_of(style: str, digits: int | None) -> int:
+    return _DEFAULT_PLACES.get(style, 2) if digits is None else digits
+
+
 def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1, dash: bool = True) -> Figure:
     """A value as a cell. `chance` says that it is one; with `dash`, the impossible is a dash.
 
     >>> [styled(Fraction(1, 4), style, None, True, total=36) for style in ("ways", "percent", "odds")]
     ['9/36', '25.00%', '3 to 1 against']
     """
-    places = _DEFAULT_PLACES.get(style, 2) if digits is None else digits
+    places = places_of(style, digits)
     if not chance:
         return Figure(written(value) if style in ("fraction", "ways") else numbers.decimal(value, places))
     if dash and not value:
@@ -115,14 +129,37 @@ def styled(value: Fraction, style: str, digits: int | None, chance: bool, total:
     return Figure(written(value))
 
 
+def cell_of(value: Value, style: str, digits: int | None, chance: bool, total: int = 1) -> Figure:
+    """Where the style needs a fraction and there is none, six digits stand in for it."""
+    if not isinstance(value, Proved):
+        return styled(value, style, digits, chance, total)
+    if is_rounded(style, digits):
+        cell = figure_or_range(value, lambda number: styled(number, style, digits, chance, dash=False))
+    else:
+        cell = settled_digits(value)
+    value.rest()
+    return styled(exactly(value), style, digits, chance, total) if is_exact(value) else cell
+
+
+def _fraction_data(value: Value) -> str | None:
+    return written(exactly(value)) if is_exact(value) else None
+
+
 class Table(Mapping[Any, Fraction], Shown):
     """Exact values by (row, column), or by row where there is one column. `render` writes it out."""
 
     def __init__(self, contents: Contents, style: str, digits: int | None, caption: str | None) -> None:
         self._contents, self._style, self._digits, self._caption = contents, style, digits, caption
+        self._limit = limits.factor()  # A fraction that bounds stood in for may be asked for later.
+
+    @property
+    def _proved(self) -> list[Proved]:
+        """The values that are known only by their bounds."""
+        values = [value for row in self._contents.values for value in row if isinstance(value, Proved)]
+        return [value for value in values if not is_exact(value)]
 
     @cached_property
-    def _by_key(self) -> dict[Hashable, Fraction]:
+    def _by_key(self) -> dict[Hashable, Value]:
         rows, columns = self._contents.rows, self._contents.columns
 
         def key(row: Hashable, column: Hashable) -> Hashable:
@@ -137,7 +174,14 @@ class Table(Mapping[Any, Fraction], Shown):
         }
 
     def __getitem__(self, key: Any) -> Fraction:
-        return self._by_key[key]
+        value = self._by_key[key]
+        if not isinstance(value, Proved):
+            return value
+        with limits.Meter(self._limit):
+            return exactly(value)
+
+    def __contains__(self, key: object) -> bool:
+        return key in self._by_key
 
     def __iter__(self) -> Iterator[Any]:
         return iter(self._by_key)
@@ -147,14 +191,15 @@ class Table(Mapping[Any, Fraction], Shown):
 
     def _cells(self) -> list[list[Figure]]:
         contents, style = self._contents, self._style
-        sizes = [value.denominator.bit_length() + 4 * (self._digits or 0) for row in contents.values for value in row]
+        ends = [value.bounds.high if isinstance(value, Proved) else value for row in contents.values for value in row]
+        sizes = [end.denominator.bit_length() + 4 * (self._digits or 0) for end in ends]
         products = sum(limits.multiplying(bits, bits) for bits in sizes)
         seconds = len(sizes) * _TABLE_CELL_WRITTEN + products * _TABLE_CELL_WRITTEN_PRODUCTS
         limits.spend(seconds, sum(sizes) * _TABLE_CELL_BYTES_PER_BIT)
         totals: Iterable[Iterable[int]] = contents.totals or repeat(repeat(1))
         return [
             [
-                styled(value, style, self._digits, contents.is_chance(key, column), total)
+                cell_of(value, style, self._digits, contents.is_chance(key, column), total)
                 for column, value, total in zip(contents.columns.keys, row, row_totals)
             ]
             for key, row, row_totals in zip(contents.rows.keys, contents.values, totals)
@@ -193,8 +238,18 @@ class Table(Mapping[Any, Fraction], Shown):
             asked.title if label == asked.question.text else f"{label}: {asked.title}" for label, asked in questions
         )
 
+    def _notes_on_bounds(self, cells: Iterable[Iterable[Figure]]) -> list[Block]:
+        proved = self._proved
+        notes: list[Block] = []
+        if proved and not is_rounded(self._style, self._digits):
+            notes.append(proof_note(proved[0].refusal))
+        if proved and any(isinstance(cell, Unsettled) for row in cells for cell in row):
+            notes.append(UNSETTLED_NOTE)
+        return notes
+
     def _blocks(self, layout: Layout) -> list[Block]:
         contents, cells = self._contents, self._cells()
+        notes = self._notes_on_bounds(cells)
         has_long_cell = not layout.whole_numbers and any(
             numbers.shortened(cell, 30) != cell for row in cells for cell in row
         )
@@ -205,8 +260,10 @@ class Table(Mapping[Any, Fraction], Shown):
             [self._corner(True), *contents.labels_of(contents.columns)],
             rows if layout.whole_tables else abridged(rows, _MOST_ROWS),
         )
-        notes = shortening_note(has_long_cell)
-        if contents.endless and contents.show != "exactly":
+        notes += shortening_note(has_long_cell)
+        if contents.is_partial:
+            notes.insert(0, Paragraph("The outcomes not listed are rare, and the figures allow for them."))
+        elif contents.endless and contents.show != "exactly":
             notes.insert(0, Paragraph("The outcomes go on without end; each figure counts all of them."))
         questions = self._questions
         if layout.format != "text" or not questions:
@@ -225,7 +282,10 @@ class Table(Mapping[Any, Fraction], Shown):
         return [*caption, [self._corner(False), *contents.labels_of(contents.columns)], *rows]
 
     def _data(self) -> Mapping[str, object]:
+        for value in self._proved:
+            value.try_fraction()
         contents, cells = self._contents, self._cells()
+        bounds = {"bounds": [list(map(bounds_data, row)) for row in contents.values]} if self._proved else {}
         return {
             "questions": [{"label": label, **(asked.data() if asked else {})} for label, asked in contents.asked],
             "caption": self._title(),
@@ -235,7 +295,8 @@ class Table(Mapping[Any, Fraction], Shown):
             "columns": contents.columns.data(contents.endless),
             **({"headings": dict(contents.headings)} if contents.headings else {}),
             "cells": Lazy(lambda: iter(cells)),
-            "values": Lazy(lambda: (list(map(written, row)) for row in contents.values)),
+            "values": Lazy(lambda: (list(map(_fraction_data, row)) for row in contents.values)),
+            **bounds,
         }
 
     def __repr__(self) -> str:

@@ -9,13 +9,16 @@ from exactdice import limits
 from exactdice.algebra.rationals import written
 from exactdice.api.spans import values_of
 from exactdice.design import tables
+from exactdice.engine.bounds.part_laws import law_of
+from exactdice.engine.bounds.reaching import Wanted, value_of
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.language.parsing import parse
 from exactdice.language.rule_files import Entry, Ruled, RuleFile, Statement
 from exactdice.language.syntax.quoting import without_comments
-from exactdice.output.answers import Asked, DistributionAnswer, ValueAnswer
+from exactdice.output.answers import Asked
 from exactdice.output.document import Block, Fields, Heading, Lazy, Paragraph, Title
+from exactdice.output.proved_answers import REPORT_PLACES, distribution_answer, reported
 from exactdice.output.shown import Layout, Shown
 from exactdice.rulebook.reading import faults_of
 
@@ -26,6 +29,7 @@ class RunSettings(NamedTuple):
     style: str = "fraction"
     digits: int | None = None
     show: str = "exactly"  # For tables of distributions.
+    wanted: Wanted = Wanted.FRACTION_OR_DIGITS
 
 
 class QuestionResult(NamedTuple):
@@ -56,10 +60,10 @@ def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
         answer = answer_to(question, "", values, None, settings.depth)
         asked = Asked(answer.question, answer.values, answer.depth)
         if answer.question.ask == "distribution":
-            law = answer.law()
-            return DistributionAnswer(asked, answer.method, law)
-        value = answer.value()
-        return ValueAnswer(asked, answer.method, value)
+            law = law_of(answer, settings.wanted, REPORT_PLACES)
+            return distribution_answer(asked, answer.method, law)
+        value = value_of(answer, settings.wanted)
+        return reported(asked, answer.method, value)
     if len(names) > 2 or len(set(names)) < len(names):
         _, last_range = entry.ranges[-1]
         raise last_range.error(0, "a table has one or two `for`s, each with a name of its own")
@@ -67,7 +71,8 @@ def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
     known.update(settings.values)
     ranges = {name: _range(name, statement, known) for name, statement in entry.ranges}
     show = settings.show if parsed.ask == "distribution" and not parsed.labels else "exactly"
-    contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, names, settings.style)
+    needs = tables.CellNeeds(settings.style, settings.wanted, settings.digits)
+    contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, names, needs)
     style = settings.style if contents.measure == "probability" or settings.style == "fraction" else "decimal"
     return tables.styled_table(contents, style, settings.digits, None)
 

@@ -52,6 +52,8 @@ def _left_out(claims: Sequence[Claim], exact_answers: ExactAnswers, notes: list[
     for group, truth in zip(groups.values(), exact_answers.at([group[0].point for group in groups.values()])):
         if any(claim.tail for claim in group):
             continue  # Running totals may be given for any outcomes.
+        if exact_answers.is_partial(group[0].point):
+            continue  # Bounds do not say which outcomes a file ought to have.
         point, trials = group[0].point, group[0].trials
         figures = [claim.stated for claim in group]
         rounded = [stated for stated in figures if stated.rule == "digits" and stated.text[0] not in "<>"]

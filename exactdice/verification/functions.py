@@ -101,14 +101,15 @@ class _FunctionCheck:
         except (TypeError, ValueError):
             hint = "; for a roller, give trials" if isinstance(result, numbers.Integral) else ""
             return [Claim(point, StatedFigure(repr(result)[:40], None, problem=f"not a distribution{hint}"), TOTAL)]
-        if tail and claims:
+        # Bounds do not say which outcomes a list ought to have.
+        if (tail or self.exact_answers.is_partial(point)) and claims:
             return claims
         precisions = {claim.stated.precision for claim in claims}
         coarsest = min(precisions, key=lambda precision: precision.bits, default=MISSING.precision)
         zero = MISSING._replace(precision=coarsest, value=None if rules.log else MISSING.value)
         missing = unlisted(truth, (claim.outcome for claim in claims))
         claims += [Claim(point, zero, outcome) for outcome in missing]
-        if are_masses:
+        if are_masses and not self.exact_answers.is_partial(point):
             claims.append(_total(point, claims, truth, rules))
         return claims
 
@@ -166,7 +167,7 @@ class _FunctionCheck:
         trials = None if self.task.trials is None else whole(self.task.trials, "the number of trials", 1)
         limits.check((trials or 0) * len(self.points), limits.TRIALS, "trials")
         tallies = []
-        for point, truth in zip(self.points, self.exact_answers.at(self.points)):
+        for point, truth in zip(self.points, self.exact_answers.whole_at(self.points)):
             if hasattr(self.subject, "items"):
                 tally, made = self._counted(), sum(self.subject.values())
             elif callable(self.subject):

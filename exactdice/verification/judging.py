@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from exactdice import costs, limits
 from exactdice.algebra import reals
 from exactdice.algebra.integers import ratio
+from exactdice.algebra.intervals import Interval
 from exactdice.algebra.rationals import Number, exact, fraction
 from exactdice.errors import DiceError
 from exactdice.output.numbers import significant
@@ -55,7 +56,7 @@ class Row:
     parameters: Mapping[str, Number]
     outcome: Any
     ok: bool
-    exact: Fraction
+    exact: Fraction | None  # None if only `bounds` on it are known.
     double: float  # The exact value, correctly rounded.
     figure: str
     value: Fraction | None
@@ -67,6 +68,7 @@ class Row:
     place: str
     p_value: float | None
     tail: str = ""
+    bounds: Interval | None = None
 
 
 def _tolerance(value: Tolerance | None, name: str) -> Number | None:

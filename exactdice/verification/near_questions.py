@@ -58,7 +58,7 @@ def _at_floats(exact_answers: ExactAnswers, wrong: Sequence[Claim]) -> Iterator[
 
     def values(precision: Precision, claims: Sequence[Claim]) -> list[Fraction]:
         points = [{name: _as_float(value, precision) for name, value in claim.point.items()} for claim in claims]
-        return exact_answers.of([claim._replace(point=point) for claim, point in zip(claims, points)])
+        return exact_answers.fractions_of([claim._replace(point=point) for claim, point in zip(claims, points)])
 
     for precision in (DOUBLE, SINGLE):
         parameters = chain.from_iterable(claim.point.items() for claim in wrong)
@@ -77,10 +77,10 @@ def _alternatives(exact_answers: ExactAnswers) -> Iterator[_Alternative]:
     question = exact_answers.question
 
     def changed(change: Callable[[Fraction], Fraction], claims: Sequence[Claim]) -> list[Fraction]:
-        return list(map(change, exact_answers.of(claims)))
+        return list(map(change, exact_answers.fractions_of(claims)))
 
     def moved(name: str, step: int, claims: Sequence[Claim]) -> list[Fraction]:
-        return exact_answers.of(
+        return exact_answers.fractions_of(
             [claim._replace(point={**claim.point, name: claim.point[name] + step}) for claim in claims]
         )
 
@@ -104,12 +104,12 @@ def _alternatives(exact_answers: ExactAnswers) -> Iterator[_Alternative]:
                 outcome - 1
             ],
         }
-        yield from ((words, partial(exact_answers.of, lookup=lookup)) for words, lookup in lookups.items())
+        yield from ((words, partial(exact_answers.fractions_of, lookup=lookup)) for words, lookup in lookups.items())
     for text in _reworded(question):
         with suppress(DiceError):
             other = parse(text, question.known)
             if other.ask == question.ask and other.parameters.keys() == question.parameters.keys():
-                yield f"`{' '.join(text.split())}`", ExactAnswers(other, None, exact_answers.depth).of
+                yield f"`{' '.join(text.split())}`", ExactAnswers(other, None, exact_answers.depth).fractions_of
     for name in question.parameters:
         for sign, step in (("+", 1), ("-", -1)):
             yield f"this question with {name} off by one: at {name} {sign} 1", partial(moved, name, step)
@@ -125,6 +125,8 @@ def near_question(
             readable.append(claim)
             if not row.ok:
                 wrong.append(claim)
+    if any(row.exact is None for row in rows):
+        return None  # The near questions would be as far out of reach.
     if not wrong or any(claim.stated.problem == "impossible outcome" for claim in claims):
         return None
     with limits.within(2 * limits.spent() + _NEAR_QUESTIONS_ALLOWANCE):

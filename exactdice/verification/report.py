@@ -7,12 +7,15 @@ from math import isfinite
 
 from exactdice import costs, limits
 from exactdice.algebra.rationals import written
+from exactdice.engine.bounds.proved import Proved
 from exactdice.engine.planning.batch import point_text
 from exactdice.output.answers import Asked
 from exactdice.output.document import Block, Figure, Grid, Lazy, Paragraph, left_out
 from exactdice.output.numbers import outcome_text, shortened, significant
 from exactdice.output.outcomes import gives_lists, outcome_cell, structure_of
+from exactdice.output.proved_answers import figure_or_range
 from exactdice.output.shown import Layout, Shown
+from exactdice.verification.bounded_rows import digits_shown, judged
 from exactdice.verification.exact_answers import ExactAnswers
 from exactdice.verification.judging import TOTAL, Claim, Row, Tolerances, brief
 from exactdice.verification.near_questions import near_question
@@ -60,7 +63,7 @@ def _error(value: Fraction | None) -> str | None:
 
 def _too_coarse(claims: Sequence[Claim], rows: Sequence[Row]) -> bool:
     """Whether every printed figure is a 0 that stands for something else, so that any small values would pass."""
-    printed = [(claim.stated, row) for claim, row in zip(claims, rows) if not claim.stated.problem and row.exact]
+    printed = [(claim.stated, row) for claim, row in zip(claims, rows) if not claim.stated.problem and row.exact != 0]
     return bool(printed) and all(row.rule == "digits" and stated.value == 0 for stated, row in printed)
 
 
@@ -75,7 +78,7 @@ def _rules_used(rules: Tolerances, claims: Sequence[Claim]) -> list[str]:
 
 def _look_simulated(rows: Sequence[Row]) -> bool:
     """Whether most figures are printed chances that are wrong, though none by as much as 0.05."""
-    wrong = [row for row in rows if not row.ok and row.rule == "digits" and 0 <= row.exact <= 1]
+    wrong = [row for row in rows if not row.ok and row.rule == "digits" and 0 <= (row.exact or 0) <= 1]
     return 2 * len(wrong) > len(rows) and all(20 * (row.absolute_error or 0) < 1 for row in wrong)
 
 
@@ -92,7 +95,7 @@ class Report(Shown):
     ) -> None:
         rules.tests = sum(bool(claim.trials) for claim in claims)
         limits.foresee(len(claims) * costs.FIGURE_JUDGED)
-        self.rows = tuple(map(rules.judged, claims, exact_answers.of(claims)))
+        self.rows = tuple(map(partial(judged, rules), claims, exact_answers.of(claims)))
         self.failures = tuple(row for row in self.rows if not row.ok)
         self._too_coarse = not self.failures and not rules.chosen and _too_coarse(claims, self.rows)
         self.ok = not self.failures and not self._too_coarse
@@ -104,6 +107,10 @@ class Report(Shown):
         self._hint = near_question(exact_answers, rules, claims, self.rows)
         if not self._hint and _look_simulated(self.rows):
             self._hint = "If these figures come from a simulation, give its size with --trials N."
+        if bounded := sum(row.exact is None for row in self.rows):
+            self._notes.append(
+                f"The exact values of {bounded:,} rows are out of reach, so bounds prove their verdicts."
+            )
         if underflows := sum(row.remark.startswith("underflow") for row in self.rows):
             self._notes.append(
                 f"Underflow: {underflows} of the exact values are too small for a float to hold in full."
@@ -113,9 +120,14 @@ class Report(Shown):
         return self.ok
 
     def _exact(self, row: Row) -> Figure:
-        target = self._target(row.exact)
-        digits = 17 if row.rule == "tolerance" else 8 + len(row.figure[:20]) // 2
-        return Figure("-inf" if target is None else significant(target, digits))
+        def printed(truth: Fraction) -> str:
+            target = self._target(truth)
+            return "-inf" if target is None else significant(target, digits_shown(row))
+
+        if row.exact is not None:
+            return Figure(printed(row.exact))
+        assert row.bounds
+        return figure_or_range(Proved(row.bounds), printed)
 
     def _grid(self, rows: Sequence[Row]) -> Grid:
         def errors(values: Iterable[Fraction | None]) -> list[str]:
@@ -171,7 +183,7 @@ class Report(Shown):
             "outcome": None if row.outcome is None else outcome_text(row.outcome),
             "place": row.place,
             "figure": row.figure,
-            "exact": written(row.exact),
+            "exact": None if row.exact is None else written(row.exact),
             "double": row.double if isfinite(row.double) else None,
             "absolute_error": _error(row.absolute_error),
             "relative_error": _error(row.relative_error),
@@ -198,7 +210,8 @@ class Report(Shown):
         if row.outcome is TOTAL:
             return self._record(row)
         tail = {"tail": row.tail} if row.tail else {}
-        return self._record(row) | tail | structure_of(row.outcome, gives_lists(self._asked.question))
+        bounds = {"bounds": list(map(written, row.bounds))} if row.bounds else {}
+        return self._record(row) | tail | bounds | structure_of(row.outcome, gives_lists(self._asked.question))
 
     def _data(self) -> Mapping[str, object]:
         summary = {"ok": self.ok, "rules": self._rules, "hint": self._hint, "notes": self._notes}

@@ -106,7 +106,7 @@ def report_on(
     check_ask(exact_answers, rules)
     if not all(sum(tally.values()) for _, tally in tallies):
         raise DiceError("there are no rolls, so there is nothing to verify")
-    exact = exact_answers.at([point for point, _ in tallies])
+    exact = exact_answers.whole_at([point for point, _ in tallies])
     claims = [claim for (point, tally), truth in zip(tallies, exact) for claim in _claims(point, tally, truth)]
     if not any(claim.stated.problem for claim in claims):
         _, first_tally = tallies[0]

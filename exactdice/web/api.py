@@ -13,14 +13,16 @@ from exactdice.api.distributions import Distribution, from_law
 from exactdice.api.explaining import explained
 from exactdice.api.formulas import Formula
 from exactdice.design.strategies import Strategy
+from exactdice.engine.bounds.reaching import Wanted
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError
 from exactdice.importers.anydice.running import outputs_of
 from exactdice.language.parsing import parse
 from exactdice.language.rule_files import Entry, Ruled, RuleFile
 from exactdice.output.answers import DistributionAnswer, ValueAnswer, is_numeric
+from exactdice.output.proved_answers import PartDistributionAnswer, ProvedAnswer
 from exactdice.output.shown import Layout, Shown
-from exactdice.output.tables import SHOWS, Table, styled
+from exactdice.output.tables import SHOWS, Table, cell_of, styled
 from exactdice.rulebook import running
 from exactdice.rulebook.reading import faults_of
 from exactdice.web import cards
@@ -115,7 +117,10 @@ class _EditorText:
         entry = self.entry(index)
         if self.expressions:
             self.notes += self.expressions.lines[entry.statement.line].notes
-        settings = running.RunSettings(self.values_for(entry), style=self.request.style, show=self.request.show)
+        style, show = self.request.style, self.request.show
+        # A copy is the whole report, with its fraction.
+        wanted = Wanted.DIGITS if style == "percent" and self.request.action == "run" else Wanted.FRACTION_OR_DIGITS
+        settings = running.RunSettings(self.values_for(entry), style=style, show=show, wanted=wanted)
         title, text, shown = running.result_of(self.rules, entry, settings)
         if isinstance(shown, DiceError):
             raise shown
@@ -144,7 +149,7 @@ class _EditorText:
         """The result in the view that is asked for."""
         if isinstance(item.shown, DistributionAnswer):
             return cards.as_table(item.title, from_law(item.shown.law, item.shown.asked), self.request.view)
-        if isinstance(item.shown, Distribution) and len(item.shown):
+        if isinstance(item.shown, PartDistributionAnswer) or (isinstance(item.shown, Distribution) and len(item.shown)):
             return cards.as_table(item.title, item.shown, self.request.view)
         return item.shown
 
@@ -154,7 +159,7 @@ class _EditorText:
         card: Json = {"title": item.title, "reading": item.reading, "details": details}
         if question and re.search(r"(?i)m(?:ax|in)imi[sz]e\b", parse(question).source):
             details.append("strategy")
-        if isinstance(shown, ValueAnswer):
+        if isinstance(shown, ValueAnswer | ProvedAnswer):
             return card | {"value": cards.of_value(shown, self.request.view)}
         if not isinstance(shown, Table):
             return card | {"reading": "The empty die."}
@@ -165,6 +170,8 @@ class _EditorText:
         if isinstance(item.shown, DistributionAnswer) and is_numeric(item.shown.law):
             with suppress(DiceError):
                 card["mean"] = styled(item.shown.law.moments()[0], "decimal", 2, False)
+        if isinstance(item.shown, PartDistributionAnswer) and "mean" in item.shown.moments:
+            card["mean"] = cell_of(item.shown.moments["mean"], "decimal", 2, False)
         return card
 
     def results(self, problems: list[DiceError], progress: Progress) -> Iterator[Json | None]:

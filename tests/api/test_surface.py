@@ -125,7 +125,7 @@ def test_members():
     assert members(report) == {"ok", "rows", "failures", "worst"}
     assert (
         list(dataclasses.asdict(report.worst))
-        == f"parameters outcome ok exact double figure value {ERRORS} rule remark place p_value tail".split()
+        == f"parameters outcome ok exact double figure value {ERRORS} rule remark place p_value tail bounds".split()
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from functools import partial
 from math import ceil
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from exactdice import limits
 from exactdice.algebra.intervals import Interval
@@ -114,6 +114,9 @@ class Proved:
                     raise UnsettledError(subject, self.bounds, self._why_unsettled())
         return self.bounds
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Proved, (self.bounds,)  # Work that is under way cannot be copied.
+
     def _why_unsettled(self) -> str:
         if self.obstacle:
             return str(self.obstacle)
@@ -125,6 +128,10 @@ Value = Fraction | Proved
 
 def bounds_of(value: Number | Proved) -> Interval:
     return value.bounds if isinstance(value, Proved) else Interval.of(value)
+
+
+def is_exact(value: Value) -> bool:
+    return not isinstance(value, Proved) or value.bounds.is_exact
 
 
 def exactly(value: Value) -> Fraction:

@@ -1,7 +1,8 @@
-"""The way to an answer: by its fraction where that is quick or wanted, and otherwise by bounds."""
+"""The way to one answer: by its fraction where that is quick or wanted, and otherwise by bounds."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from enum import Enum, auto
 from fractions import Fraction
 from functools import partial
 from math import inf
@@ -12,6 +13,7 @@ from exactdice.algebra.intervals import Interval
 from exactdice.engine.bounds.proved import Proved, Value
 from exactdice.engine.planning.answer import Answer
 from exactdice.errors import (
+    AtPointError,
     DiceError,
     EndlessRollError,
     ImpossibleGivenError,
@@ -21,15 +23,32 @@ from exactdice.errors import (
 )
 
 QUICK_SECONDS = 0.1  # Where only digits are asked, a fraction that takes longer gives way to bounds.
+DEEP_SECONDS = 3  # The same for a deep and narrow game, which gains little from arrays.
+_DEEP_FRONTIERS = 150
+_WIDE_FRONTIER = 40  # Nodes.
 
 Result = TypeVar("Result")
+
+
+class Wanted(Enum):
+    FRACTION = auto()  # Or a refusal.
+    FRACTION_OR_DIGITS = auto()  # The fraction wherever it is within the limits.
+    DIGITS = auto()  # By the quicker way.
 
 
 def is_out_of_reach(error: DiceError) -> bool:
     """Whether the question has an answer, for all that this error says."""
     from exactdice.engine.games.problems import NoLawError
 
+    if isinstance(error, AtPointError):
+        return is_out_of_reach(error.error)
     return isinstance(error, LimitError | NoExactMethodError | EndlessRollError | NoLawError)
+
+
+def _without_traceback(error: DiceError) -> DiceError:
+    """A traceback would keep all the work alive."""
+    error.__context__ = None
+    return error.with_traceback(None)
 
 
 def attempted(work: Callable[[], Result], seconds: float = inf) -> Result | DiceError:
@@ -44,57 +63,89 @@ def attempted(work: Callable[[], Result], seconds: float = inf) -> Result | Dice
             raise
         if seconds < inf:
             meter.spent = before
-        error.__context__ = None  # A traceback would keep all the work alive.
-        return error.with_traceback(None)
+        return _without_traceback(error)
+
+
+def bounded(work: Callable[[], Result]) -> Result | DiceError:
+    """The result of work on bounds, or why there is none."""
+    try:
+        with limits.Meter(), limits.for_bounds():
+            return work()
+    except (UndefinedError, ImpossibleGivenError):
+        raise  # The question has no answer at all.
+    except DiceError as error:
+        return _without_traceback(error)
+
+
+def is_deep(stopped: Answer) -> bool:
+    """Whether the game at which an attempt was stopped goes round by round, or by many narrow frontiers."""
+    if not stopped.games:
+        return False
+    if any(stopped.games.clocks.values()):
+        return True
+    graph = stopped.games.graph
+    frontier = set(range(min(graph.size, _WIDE_FRONTIER)))
+    seen = set(frontier)
+    for _ in range(_DEEP_FRONTIERS):
+        targets = [target for node in frontier for target in graph.targets_of(node)]
+        frontier = set(targets) - seen
+        if not frontier or len(frontier) >= _WIDE_FRONTIER:
+            return False
+        seen |= frontier
+    return True
 
 
 def _narrowing(fresh: Callable[[], Answer]) -> Iterator[Interval]:
     from exactdice.engine.bounds.narrowing import narrowing  # An exact answer does not need the sources.
 
-    yield from narrowing(fresh())
-
-
-def by_bounds(fresh: Callable[[], Answer], fraction: Callable[[], Fraction]) -> Proved | DiceError | None:
-    """The first bounds on an answer, or why there are none. None if no source applies."""
-    rounds = _narrowing(fresh)
+    answer = fresh()
     try:
-        with limits.Meter(), limits.for_bounds():
-            bounds = next(rounds, None)
-    except (UndefinedError, ImpossibleGivenError):
+        yield from narrowing(answer)
+    except DiceError:
+        answer.forget()
         raise
-    except DiceError as error:
-        error.__context__ = None
-        return error.with_traceback(None)
+
+
+def _exact_value(fresh: Callable[[], Answer]) -> Fraction:
+    return fresh().afresh().value()
+
+
+def by_bounds(fresh: Callable[[], Answer]) -> Proved | None:
+    """The first bounds on an answer, if some source applies."""
+    rounds = _narrowing(fresh)
+    bounds = next(rounds, None)
     if bounds is None:
         return None
-    value = Proved(bounds, partial(_narrowing, fresh), fraction)
+    value = Proved(bounds, partial(_narrowing, fresh), partial(_exact_value, fresh))
     value.rounds = rounds
     return value
 
 
-def final_refusal(of_fraction: DiceError, of_bounds: DiceError | None) -> DiceError:
-    """Where both ways are past the limits, that of the bounds is the nearer."""
-    return of_bounds if isinstance(of_bounds, LimitError) else of_fraction
+def final_refusal(of_fraction: DiceError, of_bounds: object) -> DiceError:
+    """Where the bounds are past the limits, a higher limit brings them first."""
+    if isinstance(of_bounds, LimitError) and limits.TOO_FAR not in str(of_bounds):
+        return of_bounds
+    return of_fraction
 
 
-def _exact_value(answer: Answer) -> Fraction:
-    return answer.afresh().value()
-
-
-def value_of(answer: Answer, only_digits: bool = True) -> Value:
-    """The probability, mean or variance. Unless `only_digits` are asked, it is a fraction wherever it can be."""
-    if answer.planner.method:
-        return answer.value()
-    exact = attempted(answer.value, QUICK_SECONDS if only_digits else inf)
+def value_of(answer: Answer, wanted: Wanted = Wanted.DIGITS) -> Value:
+    """The probability, mean or variance."""
+    if answer.planner.method or wanted is Wanted.FRACTION:
+        with offering_digits(answer):
+            return answer.value()
+    exact = attempted(answer.value, QUICK_SECONDS if wanted is Wanted.DIGITS else inf)
+    may_try_again = wanted is Wanted.DIGITS and isinstance(exact, LimitError)
+    if may_try_again and is_deep(answer):
+        answer.forget()
+        exact = attempted(answer.value, DEEP_SECONDS)
     if not isinstance(exact, DiceError):
         return exact
-    is_final = not (only_digits and isinstance(exact, LimitError))
     answer.forget()
-    value = by_bounds(answer.afresh, partial(_exact_value, answer))
+    value = bounded(partial(by_bounds, answer.afresh))
     if isinstance(value, Proved):
-        value.refusal = exact if is_final else None
+        value.refusal = None if may_try_again else exact
         return value
-    if not is_final:
+    if may_try_again:
         exact = attempted(answer.value)
     if isinstance(exact, DiceError):
         raise final_refusal(exact, value)
@@ -115,14 +166,17 @@ def _may_have_digits(answer: Answer) -> bool:
 
 def with_offer(error: DiceError, answer: Answer) -> DiceError:
     """The refusal of a fraction, which offers the digits if they may be had."""
-    if answer.planner.method or not is_out_of_reach(error) or not _may_have_digits(answer):
+    if answer.planner.method or answer.question.ask == "rolls":
+        return error
+    if not is_out_of_reach(error) or not _may_have_digits(answer):
         return error
     in_python = "`table` with style='decimal'" if answer.question.ask == "distribution" else "`bounds`"
     offer = f"for proved digits, use --as decimal (in Python, {in_python})"
     if isinstance(error, NoExactMethodError):
         return NoExactMethodError(error.subject, f"{offer}; {error.advice}")
     first_line, *others = str(error).replace(f"; {limits.TOO_FAR}", "").split("\n")
-    return type(error)("\n".join([f"{first_line}; {offer}", *others]))
+    error.args = ("\n".join([f"{first_line}; {offer}", *others]),)
+    return error
 
 
 @contextmanager
@@ -131,4 +185,4 @@ def offering_digits(answer: Answer) -> Iterator[None]:
         with limits.Meter():
             yield
     except DiceError as error:
-        raise with_offer(error, answer) from None
+        raise with_offer(_without_traceback(error), answer) from None

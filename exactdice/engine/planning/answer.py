@@ -140,18 +140,21 @@ class Answer:
         self.depth = checked_depth(depth)
         self.planner = Planner(method, explaining)
         self.games: Games | None = None
+        self.shared = {} if games is None else games
         if question.plays and method != "enumerate":
             if method:
                 raise DiceError(
                     f"the {method} method does not apply to a game or a choice, which is solved by its states"
                 )
-            self.games = _games_for(question, values, self.depth, {} if games is None else games, explaining)
+            self.games = _games_for(question, values, self.depth, self.shared, explaining)
 
     def afresh(self) -> "Answer":
         """The same question with nothing worked out. Work that a limit has stopped may have left a game half made."""
         return Answer(self.question, self.values, self.planner.method, self.depth)
 
     def forget(self) -> None:
+        """Drop what has been worked out, also for the other points that share its games."""
+        self.shared.clear()
         fresh = self.afresh()
         self.planner, self.games = fresh.planner, fresh.games
 

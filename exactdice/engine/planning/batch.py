@@ -21,7 +21,7 @@ from exactdice.engine.planning.plans import finite
 from exactdice.engine.terms.hands import Deck, Hand
 from exactdice.engine.terms.pools import Dice
 from exactdice.engine.terms.terms import Term, Test
-from exactdice.errors import DiceError, LimitError
+from exactdice.errors import AtPointError, DiceError, LimitError
 from exactdice.language.core import forms
 from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
@@ -49,7 +49,9 @@ def naming(point: Point) -> Iterator[None]:
     except DiceError as error:
         if isinstance(error, LimitError) or not point:
             raise
-        raise DiceError(f"at {point_text(point)}: {error}") from None
+        named = AtPointError(f"at {point_text(point)}: {error}")
+        named.point, named.error, named.exit_status = point, error.with_traceback(None), error.exit_status
+        raise named from None
 
 
 def _scattered(count: int) -> Iterator[int]:
@@ -64,7 +66,7 @@ def _scattered(count: int) -> Iterator[int]:
     return (step * stride % count for step in range(1, count + 1))
 
 
-def _paced(count: int) -> Iterator[int]:
+def paced(count: int) -> Iterator[int]:
     """The places of so many like jobs. The work on the first ones foretells that on the rest."""
     meter = limits.current()
     start = meter.spent
@@ -156,7 +158,7 @@ def values_at(question: Question, points: Sequence[Point], method: str | None, d
     jobs = _jobs(planner, question, points, depth)
     values = [Fraction(0)] * len(points)
     bits = 0
-    for number in _paced(len(jobs)):
+    for number in paced(len(jobs)):
         job = jobs[number]
         point = points[job.places[0]]
         with naming(point):
@@ -178,7 +180,7 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
     laws: dict[int, Law] = {}
     games: SharedGames = {}
     memory = 0.0
-    for place in _paced(len(points)):
+    for place in paced(len(points)):
         with naming(points[place]):
             limits.spend(_LAW_AT_POINT)
             law = Answer(question, points[place], method, depth, games=games).law()

@@ -222,14 +222,16 @@ def _wanted(options: Namespace, is_rounded: bool = False) -> Wanted:
 def _bare(answer: Answer, asked: Asked, options: Namespace) -> BareFigure:
     from exactdice.design.tables import check_measure, checked_style
     from exactdice.engine.planning.batch import ways_in_all
-    from exactdice.output.tables import is_rounded, styled
+    from exactdice.output.tables import flat_of, is_rounded, styled
 
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
     check_measure(asked.question.ask, style)
     value = value_of(answer, _wanted(options, is_rounded(style, digits)))
     total = ways_in_all(*asked) if style == "ways" else 1
     is_chance = asked.question.ask == "probability"
-    text = figure(value, lambda number: styled(number, style, digits, is_chance, total, dash=False))
+    text = figure(
+        value, lambda number: styled(number, style, digits, is_chance, total, dash=False), flat=flat_of(style, digits)
+    )
     return BareFigure(value_answer(asked, answer.method, value), text)
 
 

@@ -25,7 +25,7 @@ OPENINGS = _openings("""
     that is, the chance, the choice, the distribution, the distributions, the exact, the first, the furthest,
     the have, the likeliest, the mean, the outcomes, the variance, they differ, third, to against, total,
     underflow of, var, variance, variance about, verdict, ways, ways in, ways rows, wrong, yes,
-    figure that, method bounds, probability about, remainder at, these digits, mean left, variance left
+    any outcomes, figure that, method bounds, probability about, remainder at, these digits, mean left, variance left
 """)
 
 # The same of the steps of `explain`.

@@ -253,7 +253,7 @@ class _TableRequest(NamedTuple):
             columns = [column_of(law, outcomes, show) for law in laws.values()]
         if endless and show == "exactly":
             remainders = [remainder_of(law, column, outcomes, fold) for law, column in zip(laws.values(), columns)]
-            endless = not fold or any(remainders)
+            endless = any(remainders) or not (fold or is_partial)
             if endless:
                 outcomes = [*outcomes, REMAINDER]
                 columns = [[*column, remainder] for column, remainder in zip(columns, remainders)]

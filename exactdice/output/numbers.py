@@ -126,6 +126,11 @@ def share(ways: int, total: int, places: int, percent: bool) -> str:
     return sign + _with_point(scaled, places, False) + unit
 
 
+def flat_ends(places: int) -> Fraction:
+    """A `share` to so many places is the same for all chances that are this near to 0, or to 1, without being there."""
+    return Fraction(1, 10 ** (places + 3))
+
+
 def percent(chance: Number) -> str:
     """A probability that stands alone: a small one keeps its first digits, and a large one says what is missing."""
     if chance and 1000 * chance < 1:

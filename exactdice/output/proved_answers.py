@@ -40,9 +40,9 @@ class Unsettled(Figure):
     """The figures of both bounds."""
 
 
-def figure_or_range(value: Value, printed: Callable[[Fraction], str]) -> Figure:
+def figure_or_range(value: Value, printed: Callable[[Fraction], str], flat: Fraction = Fraction(0)) -> Figure:
     try:
-        return Figure(figure(value, printed))
+        return Figure(figure(value, printed, flat=flat))
     except UnsettledError as error:
         low, high = map(printed, error.bounds)
         if low == high:
@@ -110,8 +110,11 @@ class ProvedAnswer(Shown):
         ask = self.asked.question.ask
         pairs = [(ask, f"about {self.digits}")]
         if ask == "probability":
-            with suppress(UnsettledError):  # The digits above say as much.
-                pairs.append(("percent", figure(self.value, numbers.percent)))
+            try:
+                percent = figure(self.value, numbers.percent)
+            except UnsettledError:
+                percent = figure_or_range(self.value, _percent, numbers.flat_ends(2))
+            pairs.append(("percent", percent))
         return [*self.asked.blocks(), Fields([*pairs, ("method", METHOD)]), proof_note(self.value.refusal)]
 
     def _inline(self, layout: Layout) -> str:
@@ -196,7 +199,7 @@ class PartDistributionAnswer(Shown):
     def _blocks(self, layout: Layout) -> list[Block]:
         grid = self._grid(layout)
         _, most_left_out = bounds_of(self.remainder).in_decimals(2)
-        pairs = [("remainder", f"at most {most_left_out} for any outcomes not listed")]
+        pairs = [("remainder", f"at most {most_left_out} for any outcomes not listed")] if self.remainder else []
         pairs += [*self._moment_fields(layout), ("method", METHOD)]
         notes = [proof_note(self.law.refusal)]
         if any(isinstance(cell, Unsettled) for row in grid.rows for cell in row):

@@ -107,6 +107,11 @@ def places_of(style: str, digits: int | None) -> int:
     return _DEFAULT_PLACES.get(style, 2) if digits is None else digits
 
 
+def flat_of(style: str, digits: int | None) -> Fraction:
+    """How near to 0 or 1 a value must be for its size to make no difference to the cell."""
+    return numbers.flat_ends(places_of(style, digits)) if style in ("percent", "decimal") else Fraction(0)
+
+
 def styled(value: Fraction, style: str, digits: int | None, chance: bool, total: int = 1, dash: bool = True) -> Figure:
     """A value as a cell. `chance` says that it is one; with `dash`, the impossible is a dash.
 
@@ -134,7 +139,9 @@ def cell_of(value: Value, style: str, digits: int | None, chance: bool, total: i
     if not isinstance(value, Proved):
         return styled(value, style, digits, chance, total)
     if is_rounded(style, digits):
-        cell = figure_or_range(value, lambda number: styled(number, style, digits, chance, dash=False))
+        cell = figure_or_range(
+            value, lambda number: styled(number, style, digits, chance, dash=False), flat_of(style, digits)
+        )
     else:
         cell = settled_digits(value)
     value.rest()
@@ -261,8 +268,8 @@ class Table(Mapping[Any, Fraction], Shown):
             rows if layout.whole_tables else abridged(rows, _MOST_ROWS),
         )
         notes += shortening_note(has_long_cell)
-        if contents.is_partial:
-            notes.insert(0, Paragraph("The outcomes not listed are rare, and the figures allow for them."))
+        if contents.is_partial and contents.endless:
+            notes.insert(0, Paragraph("Any outcomes not listed are rare, and the figures allow for them."))
         elif contents.endless and contents.show != "exactly":
             notes.insert(0, Paragraph("The outcomes go on without end; each figure counts all of them."))
         questions = self._questions

@@ -21,7 +21,7 @@ from exactdice.output.proved_answers import (
     settled_digits,
 )
 from exactdice.output.shown import Layout, Shown
-from exactdice.output.tables import REMAINDER, Contents, Table, TableAxis, is_rounded, styled
+from exactdice.output.tables import REMAINDER, Contents, Table, TableAxis, flat_of, is_rounded, styled
 
 _MOST_POINTS = 400
 _MOST_SERIES = 8
@@ -73,7 +73,7 @@ def chart_of(table: Table) -> dict[str, Any]:
     prefix = f"{contents.columns.name} = " if contents.columns.kind == "parameter" else ""
     left_out = []
     if contents.is_partial:
-        left_out.append("These chances are proved by bounds. The outcomes not listed are rare.")
+        left_out.append("These chances are proved by bounds. Any outcomes not listed are rare.")
     if step > 1:
         left_out.append(f"One in {step} of {len(rows):,} rows is drawn.")
     if len(names) > _MOST_SERIES:
@@ -106,7 +106,9 @@ def of_value(answer: ValueAnswer | ProvedAnswer, view: View) -> dict[str, Any]:
     is_chance = answer.asked.question.ask == "probability"
     style = view.style if is_chance or view.style == "fraction" else "decimal"
     if is_exact(answer.value) or is_rounded(style, None):
-        figure = figure_or_range(answer.value, lambda value: styled(value, style, None, is_chance, dash=False))
+        figure = figure_or_range(
+            answer.value, lambda value: styled(value, style, None, is_chance, dash=False), flat_of(style, None)
+        )
     else:
         figure = settled_digits(answer.value)
     return {"figure": shortened(figure), "chance": is_chance, **_point(answer.value)}

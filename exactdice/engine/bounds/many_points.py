@@ -9,14 +9,13 @@ from exactdice.algebra.laws import Law
 from exactdice.engine.bounds.part_laws import PartLaw, part_law
 from exactdice.engine.bounds.proved import Proved, Value
 from exactdice.engine.bounds.reaching import (
-    DEEP_SECONDS,
     QUICK_SECONDS,
     Wanted,
     attempted,
     bounded,
     by_bounds,
     final_refusal,
-    is_deep,
+    patience,
     with_offer,
 )
 from exactdice.engine.planning.answer import Answer, SharedGames
@@ -40,12 +39,13 @@ class Points:
 
     def _quick_values(self) -> Sequence[Value] | DiceError:
         exact = self._exact_values(self.points, QUICK_SECONDS * len(self.points))
-        if isinstance(exact, LimitError) and self.question.plays:
-            last = self._answer(self.points[-1])
+        if not isinstance(exact, LimitError):
+            return exact
+        last = self._answer(self.points[-1])
+        with naming(self.points[-1]):
             attempted(last.value, QUICK_SECONDS)
-            if is_deep(last):
-                return self._exact_values(self.points, DEEP_SECONDS * len(self.points))
-        return exact
+        seconds = patience(last)
+        return self._exact_values(self.points, seconds * len(self.points)) if seconds else exact
 
     def _bounded_values(self) -> dict[int, Proved]:
         """By their places, for the points at which some source applies."""

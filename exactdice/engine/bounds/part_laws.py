@@ -1,18 +1,29 @@
 """A distribution whose fractions are out of reach, as far as bounds know it."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection, Iterable
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
+from math import ceil, floor, inf
+from typing import Any, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts, Outcome
 from exactdice.algebra.intervals import Interval
 from exactdice.algebra.laws import Law
+from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.quantiles import NEGLIGIBLE, listing
 from exactdice.algebra.rationals import fraction
 from exactdice.engine.bounds.proved import Proved, Value
-from exactdice.engine.bounds.reaching import Wanted, attempted, bounded, final_refusal, offering_digits, value_of
+from exactdice.engine.bounds.reaching import (
+    QUICK_SECONDS,
+    Wanted,
+    attempted,
+    bounded,
+    final_refusal,
+    offering_digits,
+    value_of,
+)
 from exactdice.engine.planning.answer import Answer
 from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError
 
@@ -21,6 +32,36 @@ _MOST_UNKNOWN = Fraction(1, 1000)  # With more, the law is of no use.
 _SECONDS_ON_SPARE_PLACES = 3
 _CHANCE_SECONDS = 6e-6
 _MOMENT_SHARE = 0.2  # Of the limits, for each of the mean and the variance.
+
+
+class _Reach(NamedTuple):
+    """What the question itself shows of its outcomes, which no amount of known chance can."""
+
+    low: Any = -inf
+    high: Any = inf
+    is_whole: bool = False
+
+    def settled(self, outcome: Outcome, show: str) -> Fraction | None:
+        """The chance of exactly, at least or at most this outcome, if it must be 0 or 1."""
+        if not isinstance(outcome, int | Fraction):
+            return None
+        if (show == "at-least" and outcome <= self.low) or (show == "at-most" and outcome >= self.high):
+            return Fraction(1)
+        return None if self.low <= outcome <= self.high else Fraction(0)
+
+    def lies_among(self, outcomes: Collection[Outcome]) -> bool:
+        if not self.is_whole or self.high - self.low >= len(outcomes):
+            return False
+        return all(outcome in outcomes for outcome in range(ceil(self.low), floor(self.high) + 1))
+
+
+def _reach_of(answer: Answer) -> _Reach:
+    """The terms of a game would take all its states."""
+    terms = None if answer.games else attempted(answer.terms, QUICK_SECONDS)
+    if not isinstance(terms, tuple) or terms[0].sort != NUMBER:
+        return _Reach()
+    body, _ = terms
+    return _Reach(body.low, body.high, body.whole)
 
 
 class PartLaw:
@@ -35,6 +76,7 @@ class PartLaw:
         self.missing = known.total - sum(known.ways.values())
         self.is_numeric = all(isinstance(outcome, int | Fraction) for outcome in self.known.ways)
         self.ways = self._without_far_tails() if self.is_numeric else self.known.ways
+        self.reach = _reach_of(answer) if self.is_numeric else _Reach()
 
     def _without_far_tails(self) -> dict[Outcome, int]:
         rows = list(self.known.ways.items())
@@ -51,13 +93,12 @@ class PartLaw:
             return fraction(ways, total)
         return Proved(Interval(fraction(ways, total), fraction(ways + self.missing, total)), refusal=self.refusal)
 
-    def chance(self, holds: Callable[[Outcome], bool]) -> Value:
-        return self._chance(sum(ways for outcome, ways in self.known.ways.items() if holds(outcome)))
-
     def beside(self, outcomes: Iterable[Outcome]) -> Value:
         """The chance of all other outcomes together."""
         listed = set(outcomes)
-        return self.chance(lambda outcome: outcome not in listed)
+        if self.reach.lies_among(listed):
+            return Fraction(0)
+        return self._chance(sum(ways for outcome, ways in self.known.ways.items() if outcome not in listed))
 
     def column(self, outcomes: Collection[Outcome], show: str) -> list[Value]:
         """The chance of "exactly", "at-least" or "at-most" each outcome."""
@@ -65,7 +106,11 @@ class PartLaw:
         if show != "exactly":
             every = sorted({*ways, *outcomes}, reverse=show == "at-least")
             ways = dict(zip(every, accumulate([ways.get(outcome, 0) for outcome in every])))
-        return [self._chance(ways.get(outcome, 0)) for outcome in outcomes]
+        chances: list[Value] = []
+        for outcome in outcomes:
+            settled = self.reach.settled(outcome, show)
+            chances.append(self._chance(ways.get(outcome, 0)) if settled is None else settled)
+        return chances
 
     def moment(self, ask: str) -> Value:
         """The mean or the variance. Nothing bounds the outcomes that are missing, so it is a question of its own."""

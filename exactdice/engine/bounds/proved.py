@@ -114,6 +114,13 @@ class Proved:
                     raise UnsettledError(subject, self.bounds, self._why_unsettled())
         return self.bounds
 
+    def is_just_off_end(self, gap: Fraction) -> bool:
+        """Whether it is a chance nearer than this to 0 or 1, and proved not to be there. No fraction need part them."""
+        from exactdice.engine.bounds.huge_counts import TinyChanceError
+
+        low, high = self.bounds
+        return isinstance(self.obstacle, TinyChanceError) and (low == 0 or high == 1) and high - low < gap
+
     def __reduce__(self) -> tuple[Any, ...]:
         return Proved, (self.bounds,)  # Work that is under way cannot be copied.
 
@@ -158,11 +165,21 @@ def open_steps(printed: Callable[[Fraction], Step], bounds: Interval) -> frozens
     return steps if len(steps) > 1 else frozenset()
 
 
-def figure(value: Value, printed: Callable[[Fraction], Step], subject: str = "this figure") -> Step:
-    """What the exact value gives. `printed` is a step function: it never returns to a result that it has left."""
+def figure(
+    value: Value, printed: Callable[[Fraction], Step], subject: str = "this figure", flat: Fraction = Fraction(0)
+) -> Step:
+    """What the exact value gives. `printed` is a step function: it never returns to a result that it has left.
+
+    It has no step within `flat` of 0 or of 1, apart from any at those two.
+    """
     if not isinstance(value, Proved):
         return printed(value)
-    return printed(value.settle(partial(open_steps, printed), subject).low)
+    try:
+        return printed(value.settle(partial(open_steps, printed), subject).low)
+    except UnsettledError:
+        if not value.is_just_off_end(flat):
+            raise
+        return printed(value.bounds.high if value.bounds.low == 0 else value.bounds.low)
 
 
 def to_digits(value: Value, digits: int) -> Interval:
@@ -191,7 +208,8 @@ def compared(first: Value, second: Number | Proved) -> int:
     """-1, 0 or 1, as the first is less than the second, equal to it, or greater."""
     if isinstance(second, Proved):
         return figure(difference(first, second), partial(_side, 0), "the sign of a difference")
-    return figure(first, partial(_side, second), "a comparison")
+    flat = min(abs(Fraction(second - end)) for end in (0, 1) if second != end)
+    return figure(first, partial(_side, second), "a comparison", flat)
 
 
 def _side(mark: Number, value: Fraction) -> int:

@@ -6,7 +6,7 @@ from enum import Enum, auto
 from fractions import Fraction
 from functools import partial
 from math import inf
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from exactdice import limits
 from exactdice.algebra.intervals import Interval
@@ -21,9 +21,14 @@ from exactdice.errors import (
     NoExactMethodError,
     UndefinedError,
 )
+from exactdice.language.core.translation import translated
+
+if TYPE_CHECKING:
+    from exactdice.engine.games.entrances import Games
 
 QUICK_SECONDS = 0.1  # Where only digits are asked, a fraction that takes longer gives way to bounds.
-DEEP_SECONDS = 3  # The same for a deep and narrow game, which gains little from arrays.
+_DEEP_SECONDS = 3  # The same for a deep and narrow game, which gains little from arrays,
+_ENDLESS_SECONDS = 1  # and for endless dice, whose bounds take several exact counts.
 _DEEP_FRONTIERS = 150
 _WIDE_FRONTIER = 40  # Nodes.
 
@@ -77,13 +82,11 @@ def bounded(work: Callable[[], Result]) -> Result | DiceError:
         return _without_traceback(error)
 
 
-def is_deep(stopped: Answer) -> bool:
-    """Whether the game at which an attempt was stopped goes round by round, or by many narrow frontiers."""
-    if not stopped.games:
-        return False
-    if any(stopped.games.clocks.values()):
+def _is_deep(games: "Games") -> bool:
+    """Whether what has been explored goes round by round, or by many narrow frontiers."""
+    if any(games.clocks.values()):
         return True
-    graph = stopped.games.graph
+    graph = games.graph
     frontier = set(range(min(graph.size, _WIDE_FRONTIER)))
     seen = set(frontier)
     for _ in range(_DEEP_FRONTIERS):
@@ -93,6 +96,13 @@ def is_deep(stopped: Answer) -> bool:
             return False
         seen |= frontier
     return True
+
+
+def patience(stopped: Answer) -> float:
+    """The seconds for a second exact attempt, where bounds are likely to be slower still. Mostly there is none."""
+    if stopped.games:
+        return _DEEP_SECONDS if _is_deep(stopped.games) else 0
+    return _ENDLESS_SECONDS if any(root.endless for root in translated(stopped.question).roots) else 0
 
 
 def _narrowing(fresh: Callable[[], Answer]) -> Iterator[Interval]:
@@ -135,9 +145,9 @@ def value_of(answer: Answer, wanted: Wanted = Wanted.DIGITS) -> Value:
             return answer.value()
     exact = attempted(answer.value, QUICK_SECONDS if wanted is Wanted.DIGITS else inf)
     may_try_again = wanted is Wanted.DIGITS and isinstance(exact, LimitError)
-    if may_try_again and is_deep(answer):
+    if may_try_again and (seconds := patience(answer)):
         answer.forget()
-        exact = attempted(answer.value, DEEP_SECONDS)
+        exact = attempted(answer.value, seconds)
     if not isinstance(exact, DiceError):
         return exact
     answer.forget()
@@ -158,7 +168,7 @@ def _may_have_digits(answer: Answer) -> bool:
 
     source = known_laws if answer.question.ask == "distribution" else narrowing
     try:
-        with limits.Meter(limits.factor()), limits.within(QUICK_SECONDS):
+        with limits.Meter(max(limits.factor(), 1)), limits.within(QUICK_SECONDS):
             return any(True for _ in source(answer.afresh()))
     except DiceError as error:
         return isinstance(error, LimitError) and limits.TOO_FAR not in str(error)

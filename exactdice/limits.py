@@ -79,7 +79,7 @@ class Meter:
         if error is None:
             return
         if isinstance(error, OverflowError):
-            raise LimitError(f"the numbers here are too large even to estimate the work; {TOO_FAR}") from None
+            raise LimitError(f"the numbers here are too large even to estimate the work; {_TOO_FAR}") from None
         if isinstance(error, MemoryError):
             raise LimitError("this machine ran out of memory; ask a smaller question") from None
         if isinstance(error, RecursionError):
@@ -89,16 +89,25 @@ class Meter:
 
 
 _current: ContextVar[Meter | None] = ContextVar("meter", default=None)
-TOO_FAR = "--limit N (in Python, limit=N) multiplies the limits by N, but this is out of reach: ask a smaller question"
+_TOO_FAR = "--limit N (in Python, limit=N) multiplies the limits by N, but this is out of reach: ask a smaller question"
 
 
 def _refusal(problem: str, needed: float) -> LimitError:
     """The error for work that needs so many times the default limit. It suggests a round factor with room to spare."""
     if needed > 1e6:
-        return LimitError(f"{problem}; {TOO_FAR}")
+        return LimitError(f"{problem}; {_TOO_FAR}")
     round_factors = [digit * 10**exponent for exponent in range(8) for digit in (1, 2, 5)]
     enough = next(candidate for candidate in round_factors if candidate >= needed * 1.5)
     return LimitError(f"{problem}; to raise the limit, use --limit {enough} (in Python, limit={enough})")
+
+
+def can_be_raised(error: object) -> bool:
+    """Whether this is a refusal that some higher limit might lift."""
+    return isinstance(error, LimitError) and _TOO_FAR not in str(error)
+
+
+def without_hopeless_advice(error: DiceError) -> str:
+    return str(error).replace(f"; {_TOO_FAR}", "")
 
 
 def _duration(seconds: float) -> str:

@@ -133,7 +133,7 @@ def by_bounds(fresh: Callable[[], Answer]) -> Proved | None:
 
 def final_refusal(of_fraction: DiceError, of_bounds: object) -> DiceError:
     """Where the bounds are past the limits, a higher limit brings them first."""
-    if isinstance(of_bounds, LimitError) and limits.TOO_FAR not in str(of_bounds):
+    if isinstance(of_bounds, LimitError) and limits.can_be_raised(of_bounds):
         return of_bounds
     return of_fraction
 
@@ -171,7 +171,7 @@ def _may_have_digits(answer: Answer) -> bool:
         with limits.Meter(max(limits.factor(), 1)), limits.within(QUICK_SECONDS):
             return any(True for _ in source(answer.afresh()))
     except DiceError as error:
-        return isinstance(error, LimitError) and limits.TOO_FAR not in str(error)
+        return limits.can_be_raised(error)
 
 
 def with_offer(error: DiceError, answer: Answer) -> DiceError:
@@ -184,7 +184,7 @@ def with_offer(error: DiceError, answer: Answer) -> DiceError:
     offer = f"for proved digits, use --as decimal (in Python, {in_python})"
     if isinstance(error, NoExactMethodError):
         return NoExactMethodError(error.subject, f"{offer}; {error.advice}")
-    first_line, *others = str(error).replace(f"; {limits.TOO_FAR}", "").split("\n")
+    first_line, *others = limits.without_hopeless_advice(error).split("\n")
     error.args = ("\n".join([f"{first_line}; {offer}", *others]),)
     return error
 

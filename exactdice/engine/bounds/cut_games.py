@@ -1,102 +1,98 @@
 """One game from one state as a die: lower bounds on the chances of its outcomes, and how large they can be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from functools import cached_property, partial
-from math import log2
 from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.counts import Counts
-from exactdice.algebra.laws import Endless
-from exactdice.engine.bounds.growth import LEVEL, constant
-from exactdice.engine.bounds.reach import UNKNOWN, Reach, among
+from exactdice.algebra.laws import Law
+from exactdice.algebra.rationals import Number
+from exactdice.engine.bounds.flows import SPARE_BITS, flowed, reach_of_walk
+from exactdice.engine.bounds.reach import UNKNOWN, Reach, among, is_wrapper
 from exactdice.engine.bounds.tails import without_tails
 from exactdice.engine.games.entrances import Games
-from exactdice.engine.games.evaluation.rules import FormRule
+from exactdice.engine.games.evaluation.rules import DefinitionRule, FormRule
 from exactdice.engine.games.exploring import collector_paused, explore, prepare
-from exactdice.engine.games.graph import FAILED, SUM
+from exactdice.engine.games.graph import FAILED
 from exactdice.engine.games.growth import Watch, largest_number
 from exactdice.engine.games.plays import Play
-from exactdice.engine.games.problems import NoLawError, UnprovedError
 from exactdice.engine.games.solving import loops
-from exactdice.engine.games.steps import Walk, Ways
-from exactdice.errors import DiceError, LimitError, NoExactMethodError, UndefinedError
+from exactdice.engine.games.steps import Walk
+from exactdice.errors import DiceError, EndlessRollError, LimitError, UndefinedError
+from exactdice.language.core import forms
 
 _PATIENCE = 0.03  # Seconds of exploring in lists, before a wide game is left to arrays.
+_GLANCE = 0.002  # The same, where another source will explore it.
 _EXACT_SECONDS = 0.3  # The share of the work for an exact law, and for the choices of a small game.
-_STALLED_SECONDS = 1.0  # After so much work, what is still in play must shrink by...
-_LEAST_GAIN = 2  # ...so many bits each time the work doubles.
-_SPARE_BITS = 24  # For the ways that are lost by rounding down.
-_FEW_NODES = 40
-_FAR_PAST = 4  # Times the largest number in the rules.
-_SURVIVAL_MOVE_SECONDS = 1.5e-7
-_SURE = 1 << 30
+_FEW_NODES = 40  # With no more, a total in a loop has a short generating function.
+_FAR_PAST = 4  # Arguments so many times the largest number in the rules are taken to grow for ever.
+
+Method = Callable[[int], Counts]
 
 
-def flowed(walk: Walk, bits: int) -> Counts:
-    """Let the chance flow until at most 2**-bits of it is in play. Each way that ends is one that the game has."""
-    total = 1 << (bits + _SPARE_BITS)
-    now: Ways = {0: {0: total}}
-    ended: dict[Any, int] = {}
-    start, next_look, in_play, before = limits.spent(), _STALLED_SECONDS * limits.factor() / 2, total, total << bits
-    while in_play << bits > total:
-        now = walk.stepped(now, ended, bits + _SPARE_BITS + walk[0].total.bit_length())
-        in_play = sum([sum(ways.values()) for ways in now.values()])
-        if limits.spent() - start < next_look:
+def first_look(games: Games, state: int, patience: float) -> Watch:
+    """Explore a game until it shows to be small, wide or still growing. A failure that is met is raised."""
+    graph, rule = games.graph, games.graph.rules[state]
+    assert isinstance(rule, FormRule)
+    watch = Watch(graph, largest_number(rule.form, games.rules.context.values), first_look=True, patience=patience)
+    with collector_paused():
+        undecided = explore(graph, state, watch)
+    if not watch.gave_up and any(graph.kinds[node] == FAILED for node in undecided):
+        prepare(graph, state)
+    return watch
+
+
+def seems_endless(watch: Watch) -> bool:
+    growth = watch.growth
+    return watch.gave_up and growth.goes_on and growth.largest > _FAR_PAST * max(growth.bound, _FEW_NODES)
+
+
+def calls_endless_game(games: Games, values: Mapping[str, Number]) -> bool:
+    """As far as the first call shows that needs nothing but its own rules."""
+    for call in games.program.body.walk():
+        if not isinstance(call, forms.Call) or is_wrapper(call.definition) or call.reads:
             continue
-        unknown = total - sum(ended.values())
-        if log2(before) - log2(unknown + 1) < _LEAST_GAIN:
-            raise UnprovedError(
-                f"with a chance of {unknown / total:.2g}, {walk.graph.described(walk.root)} has not ended where the "
-                "work stops, and that chance hardly shrinks; it may go on for very long, or for ever"
-            )
-        limits.report(f"a chance of {unknown / total:.2g} is still in play")
-        next_look, before = 2 * next_look, unknown
-    return Counts(ended, total)
+        chooses = any(isinstance(form, forms.Choice) for form in call.definition.body.form.walk())
+        if chooses or any(argument.plays for argument in call.arguments):
+            return False
+        with suppress(DiceError):
+            return seems_endless(first_look(games, games.state_of(call, values), _GLANCE))
+    return False
 
 
-def _half_life(walk: Walk) -> int:
-    """So many steps end at least half the plays, from any position. The chances to survive are rounded up."""
-    steps = walk.all_steps()
-    moves = [([move for _, targets in step.onwards for move in targets], step.total) for step in steps]
-    surviving, count = [_SURE] * len(moves), 0
-    while 2 * max(surviving) > _SURE:
-        limits.spend((walk.moves + 4 * len(moves)) * _SURVIVAL_MOVE_SECONDS)
-        surviving = [-(-sum([surviving[at] * ways for at, ways in row]) // total) for row, total in moves]
-        count += 1
-    return count
-
-
-def _refuse_endless(law: Endless) -> Counts:
-    raise NoExactMethodError("the size of an endless roll inside a game")
+def _known_part(law: Law, bits: int) -> Counts:
+    return law if isinstance(law, Counts) else without_tails(law, bits)
 
 
 class CutGame:
     def __init__(self, games: Games, state: int) -> None:
         self.games, self.graph, self.state = games, games.graph, state
         self.play: Play | None = None  # If all its states are known, and its choices made.
-        rule = self.graph.rules[state]
-        assert isinstance(rule, FormRule)
-        bound = largest_number(rule.form, games.rules.context.values)
-        watch = Watch(self.graph, bound, first_look=True, patience=_PATIENCE)
-        with collector_paused():
-            undecided = explore(self.graph, state, watch)
-        if any(self.graph.kinds[node] == FAILED for node in undecided) and not watch.gave_up:
-            prepare(self.graph, state)
-        if not watch.gave_up:
-            with suppress(LimitError), limits.within(_EXACT_SECONDS * limits.factor()):
-                self.play = Play(self.graph, state)
-        self.methods: list[Callable[[int], Counts]] = [self._flowed, self._in_floats]
-        if watch.gave_up and watch.growth.goes_on and watch.growth.largest > _FAR_PAST * max(bound, _FEW_NODES):
-            del self.methods[1]  # Nothing in its rules stops the states, so they are not worth listing.
-        elif watch.is_wide or not (watch.gave_up or self.play):
-            self.methods.reverse()
-        elif self.play and (not self._adding_loops or self.play.order.size <= _FEW_NODES):
-            self.methods.insert(0, self._exact)
-        self.methods.append(self._played_out)
-        self.used = self.methods[0]
         self.errors: list[DiceError] = []
+        try:
+            self.methods = self._methods()
+        except EndlessRollError as error:
+            self.errors, self.methods = [error], [self._with_cut_moves]
+
+    def _methods(self) -> list[Method]:
+        """The most promising first."""
+        watch = first_look(self.games, self.state, _PATIENCE)
+        if seems_endless(watch):
+            return [self._flowed]
+        if watch.is_wide:
+            return [self._in_floats, self._flowed]
+        if watch.gave_up:
+            return [self._flowed, self._in_floats]
+        try:
+            with limits.within(_EXACT_SECONDS * limits.factor()):
+                self.play = Play(self.graph, self.state)
+        except LimitError:
+            return [self._in_floats, self._flowed]
+        if self._adding_loops and self.play.order.size > _FEW_NODES:
+            return [self._flowed, self._in_floats, self._exact]
+        return [self._quickly_exact, self._flowed, self._in_floats, self._exact]
 
     @cached_property
     def _adding_loops(self) -> list[list[int]]:
@@ -106,65 +102,78 @@ class CutGame:
     def known_law(self, bits: int) -> Counts:
         """The ways fall short of the total, if possible by about 2**-bits. A method that has failed is dropped."""
         while self.methods:
-            self.used = self.methods[0]
+            method = self.methods[0]
             try:
                 with collector_paused():
-                    return self.used(bits)
+                    return method(bits)
             except UndefinedError:
                 raise
             except DiceError as error:
-                self.errors += [error] * (self.used != self._exact)
                 del self.methods[0]
+                if method == self._with_cut_moves:
+                    self.errors = [error]
+                elif isinstance(error, EndlessRollError):
+                    self.errors, self.methods = [error], [self._with_cut_moves]
+                elif method != self._quickly_exact:
+                    self.errors.append(error)
         raise self.errors[0]
 
     def _exact(self, bits: int) -> Counts:
         assert self.play
+        return _known_part(self.play.law(), bits)
+
+    def _quickly_exact(self, bits: int) -> Counts:
         with limits.within(_EXACT_SECONDS * limits.factor()):
-            law = self.play.law()
-            return law if isinstance(law, Counts) else without_tails(law, bits)
+            return self._exact(bits)
 
     def _flowed(self, bits: int) -> Counts:
-        return flowed(Walk(self.graph, self.state, partial(without_tails, bits=bits + _SPARE_BITS // 2)), bits)
+        return flowed(Walk(self.graph, self.state, partial(without_tails, bits=bits + SPARE_BITS // 2)), bits)
 
     def _in_floats(self, bits: int) -> Counts:
         return self.games.bounding.known_law(self.state, bits)
 
-    def _played_out(self, bits: int) -> Counts:
-        """The last resort, for a game that has finitely many states and needs the laws of its own calls."""
-        if not self.graph.ready[self.state]:
-            raise NoLawError("its states are not known")
-        law = self.games.play(self.state).law()
-        return law if isinstance(law, Counts) else without_tails(law, bits)
+    def _with_cut_moves(self, bits: int) -> Counts:
+        from exactdice.engine.bounds.cut_moves import CutWalk  # Few games need it.
+
+        rule = self.graph.rules[self.state]
+        if not isinstance(rule, DefinitionRule):
+            raise self.errors[0]
+        walk = CutWalk(self.games.rules, rule.definition, self.graph.states[self.state], bits + SPARE_BITS // 4)
+        law = flowed(walk, bits)
+        if (law.total - sum(law.ways.values())) << bits // 2 > law.total:
+            raise self.errors[0]  # A choice, or a rule that needs the whole law of a call, has met what was cut off.
+        return law
+
+    @property
+    def _is_in_arrays(self) -> bool:
+        return self.methods[:1] == [self._in_floats]
 
     @cached_property
     def outcomes(self) -> set[Any] | None:
         """All that it can come to, and perhaps more. None unless those are seen to be finitely many."""
         if self.play and not self._adding_loops:
+            order = self.play.order
             with suppress(LimitError), limits.within(_EXACT_SECONDS * limits.factor()):
-                law = self.play.law()
-                return set(law.ways) if isinstance(law, Counts) else None
-        if self.used != self._in_floats:
+                laws = [self.play.law()] if order.sums else [self.graph.laws[end] for end in order.ends]
+                finite = [law for law in laws if isinstance(law, Counts)]
+                return {outcome for law in finite for outcome in law.ways} if finite == laws else None
+        if not self._is_in_arrays:
             return None
-        chain, _ = self.games.bounding.rooted(self.state)
-        ends = [law for law in chain.laws.values() if isinstance(law, Counts)]
-        if (chain.kinds == SUM).any() or len(ends) < len(chain.laws):
-            return None
-        return {outcome for law in ends for outcome in law.ways}
+        from exactdice.engine.bounds import large_games  # It loads NumPy.
+
+        return large_games.outcomes_of(self.games.bounding.rooted(self.state).chain)
 
     @cached_property
     def reach(self) -> Reach:
         """Its result passes the height of the level m with a chance of at most 2**-m."""
         if self.outcomes:
             return among(self.outcomes)
+        if self._is_in_arrays:
+            from exactdice.engine.bounds import large_games
+
+            return large_games.reach_of(self.games.bounding.rooted(self.state).chain)
         if not self.play:
             return UNKNOWN
         if any(loops.branches(self.graph, loop) or loops.scales(self.graph, loop) for loop in self._adding_loops):
             return UNKNOWN
-        walk = Walk(self.graph, self.state, _refuse_endless)
-        try:
-            with limits.within(_STALLED_SECONDS * limits.factor()):
-                half_life = _half_life(walk)
-        except (LimitError, NoExactMethodError, NoLawError):
-            return UNKNOWN
-        each = among({amount for step in walk.values() for amount, _ in [*step.onwards, *step.ends]})
-        return each._replace(height=each.height.times(constant(half_life)).times(LEVEL))
+        return reach_of_walk(self.graph, self.state)

@@ -7,7 +7,7 @@ most n such rolls, then 1 - n * e times its law lies below the true law, and onl
 from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cached_property
-from math import floor
+from math import floor, inf
 from typing import TYPE_CHECKING
 
 from exactdice import limits
@@ -16,17 +16,20 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.intervals import Interval
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import exported_ways
+from exactdice.algebra.ranges import Bound
 from exactdice.engine.bounds.cut_rolls import Cutter
 from exactdice.engine.bounds.failures import check_defined
-from exactdice.engine.bounds.growth import LEVEL, UNBOUNDED, UNIT, Growth, share_of_mean
-from exactdice.engine.bounds.reach import UNKNOWN, Reach, Reaches
+from exactdice.engine.bounds.growth import LEVEL, UNIT, Growth, constant, share_of_mean
+from exactdice.engine.bounds.reach import Reach, Reaches
 from exactdice.engine.lowering.expressions import lowered
 from exactdice.engine.planning.answer import Answer
 from exactdice.engine.planning.moments import moments
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import finite
+from exactdice.engine.terms.functions import Power
+from exactdice.engine.terms.graph import parents_in, substituted
 from exactdice.engine.terms.played import explored
-from exactdice.engine.terms.terms import ONE, ZERO, Term, choice
+from exactdice.engine.terms.terms import ONE, ZERO, Term, Unknown, choice
 from exactdice.errors import DiceError
 from exactdice.language.core import forms
 from exactdice.language.core.forms import Form, Program
@@ -44,6 +47,18 @@ _BLIND_SECONDS = 2  # The work on a chance that seems to be 0 or 1.
 
 class UnboundedError(DiceError):
     """A question for which cutting off its rolls proves nothing, or nothing more."""
+
+
+def _height_by_bounds(term: Term) -> Bound:
+    """The size that a term's own bounds allow. A power of a small base stays small, whatever its exponent."""
+    small: dict[Term, Term] = {}
+    for part in parents_in(term):
+        if isinstance(part, Power):
+            base, exponent = part.args
+            if -1 <= base.low <= base.high <= 1 and exponent.low >= 0:
+                small[part] = Unknown(part.rolls, -1, 1, False)
+    bounded = substituted(term, small)
+    return max(-bounded.low, bounded.high)
 
 
 class _Round:
@@ -86,13 +101,18 @@ class _Round:
         known = (1 - unknown) * self.chance_of_given
         return known / (known + unknown)
 
-    def _reach_of_game(self, game: Form, arguments: Sequence[Reach]) -> Reach:
-        assert self.source.dice and isinstance(game, forms.Call | forms.Choice)
-        if game.is_event:
-            return Reach()
-        if game.is_pool or self.has_cut_definitions:
-            return UNKNOWN._replace(dice=UNBOUNDED if game.is_pool else UNIT)
-        return self.source.dice.reach()
+    @cached_property
+    def _reach(self) -> Reach:
+        """Of the true question."""
+        source, dice = self.source, self.source.dice
+
+        def of_game(game: Form, arguments: Sequence[Reach]) -> Reach:
+            assert dice and isinstance(game, forms.Call | forms.Choice)
+            return dice.reach_of(game, arguments, are_all_met=not self.has_cut_definitions)
+
+        if not self.has_cut_definitions and (height := _height_by_bounds(self.uncut)) < inf:
+            return Reach(constant(height))
+        return Reaches(source.answer.values, of_game, are_cut=False).of_question(source.program)
 
     def mean_of_power(self, power: int, cut_mean: Fraction) -> Interval:
         """Under the `given`, from the mean of that power of the cut body."""
@@ -101,9 +121,9 @@ class _Round:
         chance = (1 - unknown) * self.chance_of_given
         if not unknown:
             return known.over(Interval.of(chance))
-        reach = Reaches(self.source.answer.values, self._reach_of_game, False).of_question(self.source.program)
+        reach = self._reach
         size = reach.height if power == 1 else reach.height.times(reach.height)
-        if not size.times(reach.rolls).is_bounded:
+        if not size.is_bounded or not reach.rolls.is_bounded:
             raise UnboundedError(
                 f"no digits of this {self.source.answer.question.ask} can be proved: no bound is known on what its "
                 "rarest outcomes add, and that may be infinite; a chance, or a bounded value such as "
@@ -127,17 +147,18 @@ class _Source:
     def applies(self) -> bool:
         if self.answer.planner.method:
             return False
-        return bool(self.dice) or any(root.endless for root in self.program.roots)
+        has_endless_dice = self.answer.depth is None and any(root.endless for root in self.program.roots)
+        return has_endless_dice or bool(self.dice)
 
     @cached_property
     def cut_rolls(self) -> Growth:
-        of_game = Reach(LEVEL, LEVEL, denominator=0)
+        of_game = Reach(LEVEL, LEVEL, denominator=0, rolls=UNIT)
         return Reaches(self.answer.values, lambda *_: of_game, True).of_question(self.program).rolls
 
     def rounds(self, bits: int) -> Iterator[_Round]:
         """Each has met the `given`. They end once nothing is unknown."""
         lost_before, start = Fraction(1), limits.spent()
-        while bits <= _MOST_BITS * limits.factor():
+        while bits <= _MOST_BITS * max(limits.factor(), 1):
             limits.report(f"cutting off all but 2^-{bits} of each roll")
             cut = _Round(self, bits)
             if lost_before == 1:
@@ -158,7 +179,6 @@ class _Source:
 
     def is_sure(self, cut: _Round) -> bool:
         """Whether an event that the cut rolls decide stays decided, when each game may come to all its outcomes."""
-        assert len(cut.law.ways) == 1
         if not self.dice or cut.cutter.has_cut_dice or not all(game.outcomes for game in self.dice.cut_games.values()):
             return False
         try:
@@ -206,6 +226,15 @@ def _moments(source: _Source, spread: bool) -> Iterator[Interval]:
             yield Interval(max(low, Fraction(0)), high)
         else:
             yield mean
+
+
+def has_endless_states(answer: Answer) -> bool:
+    """Whether it calls a game whose states seem to have no end. No other source need then try to list them."""
+    if not answer.games:
+        return False
+    from exactdice.engine.bounds.cut_games import calls_endless_game
+
+    return calls_endless_game(answer.games, answer.values)
 
 
 def narrowing(answer: Answer) -> Iterator[Interval]:

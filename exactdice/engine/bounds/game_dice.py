@@ -7,15 +7,19 @@ from typing import Any
 
 from exactdice.algebra.counts import Counts
 from exactdice.engine.bounds.cut_games import CutGame
+from exactdice.engine.bounds.growth import UNBOUNDED, UNIT
 from exactdice.engine.bounds.reach import UNKNOWN, Reach, either, is_wrapper
+from exactdice.engine.bounds.stopping import reach_by_stopping
 from exactdice.engine.games.entrances import Entrance, Games
 from exactdice.engine.games.evaluation import rewriting
 from exactdice.engine.games.plays import Play
-from exactdice.engine.lowering.context import Context
+from exactdice.engine.lowering.calls import as_settled
+from exactdice.engine.lowering.context import Bits, Context
+from exactdice.engine.terms.known_pools import KnownPool
 from exactdice.engine.terms.pools import Pool
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import DiceError
-from exactdice.language.core import forms
+from exactdice.language.core import building, forms
 from exactdice.memo import Memo
 
 _MOST_STARTS = 2_000
@@ -45,42 +49,54 @@ class GameDice(Entrance):
         self.games, self.calls = _Dice(self.exact_games, lambda state: law_of(self.cut_games[state])), []
 
     def entered(self, lowering: Context, game: forms.Call | forms.Choice) -> Term:
+        pool_uses = self.games.rules.values.pool_uses
         if isinstance(game, forms.Choice):
-            self.calls.append((game, [lowering.scope[variable].term for variable in game.reads]))
+            needed, seen = pool_uses.needed_by(game), [forms.Read(variable, game.at) for variable in game.reads]
+            handed = [name if name.variable in needed else building.total(name) for name in seen]
         elif is_wrapper(game.definition):
             return lowering.term(rewriting.written_out(game))
         else:
-            spare = lowering.within(lowering.scope, type(lowering.bits)(lowering.bits.next))
-            self.calls.append((game, list(map(spare.term, self.games.rules.values.pool_uses.arguments(game)))))
+            handed = list(pool_uses.arguments(game))
+        spare = lowering.within(lowering.scope, Bits(lowering.bits.next))
+        self.calls.append((game, list(map(spare.term, handed))))
         return super().entered(lowering, game)
 
     def _with_endless_knowledge(self, lowering: Context, choice: forms.Choice) -> None:
         """What the player has seen is cut off too, so each state that is left can be played."""
 
-    def _starts(
-        self, game: forms.Call | forms.Choice, arguments: Sequence[Term], lowering: Context
-    ) -> list[int] | None:
+    def _values_of(self, argument: Term) -> list[Any]:
+        law = self.games.rules.context.law_of(as_settled(argument))
+        assert isinstance(law, Counts)
+        return list(map(KnownPool, law.ways) if isinstance(argument, Pool) else law.ways)
+
+    def _starts(self, game: forms.Call | forms.Choice, arguments: Sequence[Term]) -> list[int] | None:
         """Each state from which a call can start, also on the rolls that are cut off. None if that is not known."""
-        if any(term.endless or term.unexplored or isinstance(term, Pool) for term in arguments):
+        if self.games.program.rolls_again or any(term.endless or term.unexplored for term in arguments):
             return None
-        values: list[Any] = []
-        for term in arguments:
-            law = lowering.law_of(term)
-            assert isinstance(law, Counts)
-            values.append(law.ways)
+        values = list(map(self._values_of, arguments))
         if prod(map(len, values)) > _MOST_STARTS:
             return None
         return [self.rule_for(game)[state] for state in product(*values)]
 
-    def reach(self) -> Reach:
+    def _reach_of_all(self) -> Reach:
         """It holds for each game that the question has called, whatever was rolled before."""
         reaches = [Reach()]
         try:
             for game, arguments in self.calls:
-                if game.is_event:
-                    continue
-                starts = self._starts(game, arguments, self.games.rules.context)
+                starts = [] if game.is_event else self._starts(game, arguments)
                 reaches += [UNKNOWN] if starts is None else [self.cut_games[state].reach for state in starts]
         except DiceError:
             return UNKNOWN  # Such a state may be one that no roll leads to.
         return either(reaches)
+
+    def reach_of(self, game: forms.Call | forms.Choice, arguments: Sequence[Reach], are_all_met: bool) -> Reach:
+        """By its rules, or else by its states if the calls that the question can make `are_all_met`."""
+        if game.is_event:
+            return Reach()
+        if game.is_pool:
+            return UNKNOWN._replace(dice=UNBOUNDED)
+        if isinstance(game, forms.Call):
+            by_rules = reach_by_stopping(game, arguments, self.games.rules.context)
+            if by_rules.height.is_bounded:
+                return by_rules
+        return self._reach_of_all()._replace(rolls=UNIT) if are_all_met else UNKNOWN

@@ -1,6 +1,7 @@
 """Ever narrower bounds on one answer, from whichever source has them."""
 
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.intervals import CHANCES, Interval
@@ -24,7 +25,7 @@ def narrowing(answer: Answer) -> Iterator[Interval]:
     """
     known = CHANCES if answer.question.ask == "probability" else None
     errors: list[DiceError] = []
-    for source in _SOURCES:
+    for source in [cut_off.narrowing] if cut_off.has_endless_states(answer) else _SOURCES:
         try:
             for bounds in source(answer):
                 known = bounds.within(known) if known else bounds
@@ -42,9 +43,13 @@ def narrowing(answer: Answer) -> Iterator[Interval]:
 def known_laws(answer: Answer) -> Iterator[Counts]:
     """The same for a distribution. Each outcome has at least its ways, and at most also all that are missing."""
     errors: list[DiceError] = []
-    for source in _LAW_SOURCES:
+    known = Fraction(0)
+    for source in [cut_off.known_laws] if cut_off.has_endless_states(answer) else _LAW_SOURCES:
         try:
-            yield from source(answer)
+            for law in source(answer):
+                if (share := law.chance(lambda _: True)) > known:  # A later source starts afresh.
+                    known = share
+                    yield law
         except (UndefinedError, ImpossibleGivenError):
             raise
         except DiceError as error:

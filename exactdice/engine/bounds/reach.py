@@ -6,7 +6,7 @@ fails to with a chance below 2**-m. So `d6!` is at most 42 m, and `(d6!)d4!` mak
 
 from collections.abc import Callable, Mapping, Sequence
 from functools import reduce
-from math import lcm, prod
+from math import lcm
 from typing import Any, NamedTuple
 
 from exactdice import limits
@@ -111,7 +111,7 @@ class Reaches:
             case forms.For():
                 return self._looped(form, scope)
             case forms.Choice():
-                return self.of_game(form, [])._replace(rolls=UNIT)
+                return self.of_game(form, [])
             case forms.Defined():
                 call = self.of(form.call, scope)
                 height = call.height.times(call.dice)
@@ -122,9 +122,10 @@ class Reaches:
                 return _after(parts, self._called(form, [part._replace(rolls=NOTHING) for part in parts]))
             case forms.If():
                 return _after(parts[:1], either(parts[1:]))
-            case forms.Guard() | forms.Draw():
-                setting, pool = [parts[form.parts.index(part)] for part in _setting_and_pool(form)]
-                return _after([setting], pool)
+            case forms.Guard():
+                return _after(parts[1:], parts[0])
+            case forms.Draw():
+                return _after(parts[:1], parts[1])
             case forms.Dice() | forms.Repeat():
                 count, each = parts
                 return _after([count], each._replace(dice=count.height, rolls=count.height.times(each.rolls)))
@@ -138,7 +139,7 @@ class Reaches:
 
     def _called(self, call: forms.Call, arguments: Sequence[Reach]) -> Reach:
         if not is_wrapper(call.definition):
-            return self.of_game(call, arguments)._replace(rolls=UNIT)
+            return self.of_game(call, arguments)
         key = call.definition, *arguments
         if key not in self.bodies:
             parameters, body = call.definition.body
@@ -184,10 +185,6 @@ class Reaches:
         if word == "!":
             return pool._replace(dice=pool.dice.times(length))
         return pool._replace(height=pool.height.times(length))
-
-
-def _setting_and_pool(form: forms.Guard | forms.Draw) -> tuple[Form, Form]:
-    return (form.event, form.body) if isinstance(form, forms.Guard) else (form.count, form.pool)
 
 
 def _one_of(pool: Reach) -> Reach:
@@ -248,7 +245,7 @@ def _product(form: forms.Product, parts: Sequence[Reach]) -> Reach:
     height, denominator = parts[0].height, parts[0].denominator
     for scaling, operand, factor in zip(form.setting, form.operands[1:], parts[1:]):
         if scaling is Scaling.TIMES:
-            height, denominator = height.times(factor.height), prod([denominator, factor.denominator])
+            height, denominator = height.times(factor.height), denominator * factor.denominator
         elif scaling is Scaling.REMAINDER:
             height, denominator = factor.height, lcm(denominator, factor.denominator)
         elif scaling is Scaling.FLOOR_DIVIDE:

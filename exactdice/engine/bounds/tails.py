@@ -15,7 +15,7 @@ def without_tails(law: Endless, bits: int) -> Counts:
     >>> from exactdice.algebra.series import Series
     >>> tosses = without_tails(Endless(Series(1, [1]).over([2, -1])), 1)  # The tosses of a coin up to the first head.
     >>> {count: ways / tosses.total for count, ways in tosses.ways.items()}
-    {1: 0.5, 2: 0.25, 3: 0.125}
+    {1: 0.5, 2: 0.25, 3: 0.125, 4: 0.0625}
     """
     centre, unit, small = law.bulk().centre, law.unit, Fraction(1, 4 << bits)
     above = least_from(0, lambda steps: law.beyond((centre + steps) * unit, True) < small)

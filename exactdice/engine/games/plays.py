@@ -21,12 +21,13 @@ from exactdice.engine.games.solving.joining import in_lowest_terms
 from exactdice.engine.games.solving.laws import find_laws
 from exactdice.engine.games.solving.means import MOST_WHOLE_BITS, find_means, find_variances
 from exactdice.engine.games.solving.ordering import Loop, Order, members_of
-from exactdice.engine.games.thresholds import Capped, Floor, Lows, least_outcome
+from exactdice.engine.games.thresholds import Capped, Floor, Lows, Stepwise, least_outcome, stepwise
 from exactdice.engine.terms.played import Outlook
 
 _SMALL_LOOPS = 40  # With up to so many nodes in its loops, a game's generating function is found at once.
 _PATIENCE = 0.25  # Seconds of exploring, before a wide game is surveyed in arrays to see its price.
 _MOST_CAPPED_STATES = 500_000
+_TOTALS_FOR_EACH_NODE = 20  # Of the largest loop. Up to so many, a flow is cheaper than the generating function.
 
 
 class Lookout(NamedTuple):
@@ -137,8 +138,17 @@ class Play:
         adding = self._adding_loops
         if any(loops.branches(self.graph, loop) or loops.scales(self.graph, loop) for loop in adding):
             return True
-        is_small = sum(map(len, adding)) <= _SMALL_LOOPS
-        return not is_small and (cap - self.outlook.low) * self.order.size <= _MOST_CAPPED_STATES
+        if sum(map(len, adding)) <= _SMALL_LOOPS:
+            return False
+        if (cap - self.outlook.low) * self.order.size <= _MOST_CAPPED_STATES:
+            return True
+        return bool(self._stepwise and self._stepwise.totals(cap) <= _TOTALS_FOR_EACH_NODE * max(map(len, adding)))
+
+    @cached_property
+    def _stepwise(self) -> Stepwise | None:
+        if any(loops.branches(self.graph, loop) or loops.scales(self.graph, loop) for loop in self._adding_loops):
+            return None
+        return stepwise(self.graph, self.root)
 
     def price(self) -> tuple[float, float]:
         """The least seconds and bytes that its law will take: those of one pass over its states."""
@@ -158,6 +168,8 @@ class Play:
         return self._law
 
     def _capped_law(self, floor: Floor, cap: int) -> Law:
+        if self.is_explored and self._stepwise:
+            return in_lowest_terms(self._stepwise.law(cap))
         capped = Capped(self.graph, self.root, floor, cap)
         if self.is_explored:
             capped.learn(self._adding_loops, self.outlook.whole)

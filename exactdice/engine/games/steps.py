@@ -5,7 +5,7 @@ there may be endlessly many. In `def wait = if d6 == 6 then 1 else 1 + wait` the
 """
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from exactdice import limits
@@ -23,6 +23,7 @@ _FOUND_MOVE_BYTES = 400
 _POSITION_SECONDS = 4e-7
 _TOTAL_SECONDS = 1.5e-6
 _MOVE_SECONDS = 6e-8
+_SHORT_TOTAL = 256
 
 Part = tuple[int, Number]  # A node, and its factor.
 Ways = dict[Number, dict[int, int]]  # By the total so far, and then by position.
@@ -34,7 +35,17 @@ class Step(NamedTuple):
     total: int
     onwards: list[tuple[Number, list[tuple[int, int]]]]  # For each amount that is added, positions with their ways.
     ends: list[tuple[Any, int]]  # The last amount, with its ways.
-    size: int
+    size: int  # Its work, in moves on short numbers.
+
+
+class _Share:
+    """Ways that are divided only once they have been multiplied, so that a long total rounds little away."""
+
+    def __init__(self, ways: int, total: int) -> None:
+        self.ways, self.total = ways, total
+
+    def __mul__(self, count: int) -> int:
+        return self.ways * count // self.total
 
 
 def open_node(graph: Graph, node: int) -> None:
@@ -47,10 +58,10 @@ def open_node(graph: Graph, node: int) -> None:
 class Walk(dict[int, Step]):
     """The step from each position, which is a number. The game starts at position 0.
 
-    `cut_off` gives lower bounds on the chances of an endless roll.
+    `cut_off` gives lower bounds on the chances of an endless roll. Without it, such a roll is refused.
     """
 
-    def __init__(self, graph: Graph, root: int, cut_off: Callable[[Endless], Counts]) -> None:
+    def __init__(self, graph: Graph, root: int, cut_off: Callable[[Endless], Counts] | None = None) -> None:
         self.graph, self.root, self.cut_off = graph, root, cut_off
         self.parts: list[tuple[Part, ...]] = [((root, 1),)]
         self.positions = {self.parts[0]: 0}
@@ -74,6 +85,8 @@ class Walk(dict[int, Step]):
             onwards[amount].append((self.positions[waiting], ways))
         by_amount = [(amount, list(gather(targets).items())) for amount, targets in onwards.items()]
         size = len(ends) + sum([len(targets) for _, targets in by_amount])
+        if total > _SHORT_TOTAL:
+            size *= 2 + total.bit_length() // 100
         step = self[position] = Step(total, by_amount, ends, size)
         return step
 
@@ -86,8 +99,11 @@ class Walk(dict[int, Step]):
             return moves, int(graph.totals[node])
         if graph.kinds[node] == SUM:
             return [(factor * graph.offsets[node], [*self._summands(node, factor), *others], 1)], 1
-        law = graph.laws[node]
-        roll = law if isinstance(law, Counts) else self.cut_off(law)
+        roll = graph.laws[node]
+        if isinstance(roll, Endless):
+            if not self.cut_off:
+                raise problems.no_law(graph.described(self.root), "a step has endlessly many values", "bound them")
+            roll = self.cut_off(roll)
         self.has_labels |= not is_numeric(roll)
         self._check_numbers()
         return [(value, list(others), int(ways)) for value, ways in roll.scaled(factor).ways.items()], int(roll.total)
@@ -126,30 +142,29 @@ class Walk(dict[int, Step]):
             waiting = [first, *sorted(others)]
         return amount, tuple(waiting)
 
-    def all_steps(self) -> Iterable[Step]:
+    def all_steps(self) -> list[Step]:
         """In the order of their positions, which must be finitely many."""
         return [self[position] for position, _ in enumerate(self.parts)]
 
-    def stepped(self, now: Ways, ended: dict[Any, int], bits: float) -> Ways:
-        """The ways one step later, rounded down. Those of the plays that end are added to `ended`."""
-        after: Ways = {}
-        for so_far, ways_at in now.items():
-            moves, amount_before = 0, None
-            for position, ways in ways_at.items():
-                total, onwards, ends, size = self[position]
-                share = ways // total
-                if not share:
-                    continue
-                moves += size
-                for amount, targets in onwards:
-                    if amount != amount_before:
-                        reached, amount_before = after.setdefault(so_far + amount, defaultdict(int)), amount
-                    for target, count in targets:
-                        reached[target] += share * count
-                for amount, count in ends:
-                    outcome = int_if_whole(so_far + amount) if so_far else amount
-                    ended[outcome] = ended.get(outcome, 0) + share * count
-            seconds = len(ways_at) * _POSITION_SECONDS + moves * (_MOVE_SECONDS + 2 * limits.adding(bits))
-            limits.spend(_TOTAL_SECONDS + seconds)
-        limits.foresee(0, limits.storing(2 * sum(map(len, after.values())) + len(ended), bits))
-        return after
+    def pour(self, so_far: Number, ways_at: dict[int, int], after: Ways, ended: dict[Any, int], bits: float) -> None:
+        """Add the ways of one total, a step later and rounded down, to those `after` it or those that `ended`."""
+        moves, amount_before = 0, None
+        for position, ways in ways_at.items():
+            if not ways:
+                continue  # So its step is not looked for.
+            total, onwards, ends, size = self[position]
+            share = ways // total if total <= _SHORT_TOTAL else _Share(ways, total)
+            moves += size
+            for amount, targets in onwards:
+                if amount != amount_before:
+                    reached, amount_before = after.setdefault(so_far + amount, defaultdict(int)), amount
+                for target, count in targets:
+                    reached[target] += share * count
+            for amount, count in ends:
+                outcome = int_if_whole(so_far + amount) if so_far else amount
+                ended[outcome] = ended.get(outcome, 0) + share * count
+        limits.spend(price_of_pouring(1, len(ways_at), moves, bits))
+
+
+def price_of_pouring(totals: float, positions: float, moves: float, bits: float) -> float:
+    return totals * _TOTAL_SECONDS + positions * _POSITION_SECONDS + moves * (_MOVE_SECONDS + 2 * limits.adding(bits))

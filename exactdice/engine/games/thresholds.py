@@ -5,27 +5,31 @@ the cap is 11, and a play that has taken 11 steps is followed no further.
 """
 
 from collections.abc import Callable
-from math import ceil, inf
+from fractions import Fraction
+from heapq import heappop, heappush
+from math import ceil, inf, lcm, log2
 from typing import Any
 
 from exactdice import limits
 from exactdice.algebra import counts
 from exactdice.algebra.components import strongly_connected
 from exactdice.algebra.counts import Counts
+from exactdice.algebra.integers import big, power
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import Number, fraction, int_if_whole
 from exactdice.engine.games import problems
-from exactdice.engine.games.exploring import prepare
-from exactdice.engine.games.graph import CHANCE, CHOICE, END, SUM, Graph, Rule, State
+from exactdice.engine.games.graph import CHANCE, END, SUM, Graph, Rule, State
 from exactdice.engine.games.solving import loops
 from exactdice.engine.games.solving.ordering import Loop
+from exactdice.engine.games.steps import Part, Walk, Ways, open_node, price_of_pouring
 from exactdice.memo import Memo
 
-_STATE_SECONDS = 1e-5
+_STATE_SECONDS = 4e-5
 _PART_SECONDS = 1e-6
+_MOST_PARTS = 3  # With more in one position, calls may pile up without end.
+_MET_ONE_IN = 16  # A flow is foreseen to meet at least this share of all pairs of a total and a position.
 
 Floor = Callable[[int], Any]  # A lower bound on the result of a named state.
-Part = tuple[int, Number]  # A node, and a factor above 0.
 
 
 def least_outcome(law: Law) -> Any:
@@ -53,6 +57,87 @@ class Lows(dict[int, Any]):
         if graph.kinds[node] != SUM or any(factor < 0 for _, factor in moves):
             return -inf
         return graph.offsets[node] + sum([factor * self[part] for part, factor in moves])
+
+
+class Stepwise:
+    """A game with finitely many positions, whose total never falls and soon rises. Its ways flow up to the cap.
+
+    Each play that stays below the cap takes at most so many steps. So it can start with ways that every step divides.
+    """
+
+    def __init__(self, walk: Walk, lows: list[Any], least_rise: Number, longest_pause: int) -> None:
+        self.walk, self.lows, self.least_rise, self.longest_pause = walk, lows, least_rise, longest_pause
+        self.common = lcm(*{step.total for step in walk.values()})
+        self.unit = counts.spacing({amount for step in walk.values() for amount, _ in step.onwards})
+
+    def _steps(self, cap: int) -> int:
+        return (max(ceil((cap - min(self.lows)) / Fraction(self.least_rise)), 0) + 1) * (self.longest_pause + 1)
+
+    def totals(self, cap: int) -> int:
+        return max(ceil((cap - min(self.lows)) / Fraction(self.unit)), 1)
+
+    def price(self, cap: int) -> float:
+        """If each position is met at each total."""
+        totals, bits = self.totals(cap), self._steps(cap) * log2(self.common)
+        return price_of_pouring(totals, totals * len(self.walk), totals * self.walk.moves, bits)
+
+    def law(self, cap: int) -> Counts:
+        """That of the lesser of the result and the cap."""
+        bits = self._steps(cap) * log2(self.common)
+        limits.foresee(self.price(cap) / _MET_ONE_IN, limits.storing(len(self.walk) + self.totals(cap), bits))
+        total = power(big(self.common), self._steps(cap))
+        lows, highest_low = self.lows, max(self.lows)
+        waiting: Ways = {0: {0: total}}
+        ended: dict[Any, int] = {}
+        while waiting:
+            so_far = min(waiting)
+            ways_at = waiting.pop(so_far)
+            if so_far + highest_low >= cap:
+                ways_at = {position: ways for position, ways in ways_at.items() if so_far + lows[position] < cap}
+            self.walk.pour(so_far, ways_at, waiting, ended, bits)
+        below = {outcome: ways for outcome, ways in ended.items() if outcome < cap}
+        reaching = total - sum(below.values())
+        return Counts(below | {cap: reaching} if reaching else below, total)
+
+
+def _least_results(walk: Walk) -> list[Any]:
+    """The least that is still added from each position, by Dijkstra's algorithm from the ends back."""
+    sources: dict[int, list[tuple[Number, int]]] = {position: [] for position in walk}
+    for position, step in walk.items():
+        for amount, targets in step.onwards:
+            for target, _ in targets:
+                sources[target].append((amount, position))
+    nearest = sorted([(amount, position) for position, step in walk.items() for amount, _ in step.ends])
+    least: dict[int, Any] = {}
+    while nearest:
+        result, position = heappop(nearest)
+        if position not in least:
+            least[position] = result
+            for amount, source in sources[position]:
+                heappush(nearest, (result + amount, source))
+    return [least[position] for position in range(len(walk))]
+
+
+def stepwise(graph: Graph, root: int) -> Stepwise | None:
+    """None unless the game is of that kind. It must be known to end, and no loop may branch or scale."""
+    walk = Walk(graph, root)
+    for position, parts in enumerate(walk.parts):
+        if len(parts) > _MOST_PARTS:
+            return None
+        try:
+            walk[position]
+        except problems.NoLawError:
+            return None
+    amounts = {amount for step in walk.values() for amount, _ in step.onwards}
+    if min(amounts, default=-1) < 0 or max(amounts) == 0:
+        return None
+    level = {at: [target for target, _ in dict(step.onwards).get(0, [])] for at, step in walk.items()}
+    pauses: dict[int, int] = {}  # The most steps in a row that add nothing.
+    for at, *circling in reversed(strongly_connected(level, level.__getitem__)):
+        if circling or at in level[at]:
+            return None
+        pauses[at] = max([pauses[target] + 1 for target in level[at]], default=0)
+    return Stepwise(walk, _least_results(walk), min(amounts - {0}), max(pauses.values()))
 
 
 class Capped(Rule):
@@ -122,7 +207,7 @@ class Capped(Rule):
     def _following(self, so_far: Number, parts: tuple[Part, ...]) -> Counts:
         """The ways to each next state, when the first of the parts makes its move."""
         graph, ((node, factor), *others) = self.graph, parts
-        _open(graph, node)
+        open_node(graph, node)
         if graph.kinds[node] == END:
             room = self.cap - so_far - sum([weight * self.lows[other] for other, weight in others])
             law = _below(graph.laws[node], fraction(room, factor))
@@ -143,7 +228,7 @@ class Capped(Rule):
                     break
                 if len(nodes) > limits.STATES * limits.factor():
                     raise problems.never_ends(graph.described(*nodes, self.game))
-                _open(graph, node)
+                open_node(graph, node)
                 targets = graph.targets_of(node)
                 if graph.kinds[node] == SUM:
                     targets = [target for target in targets if not graph.ready[target]] or targets
@@ -160,9 +245,3 @@ def _below(law: Law, bound: Number) -> Counts:
         return law
     chances = {value: fraction(chance) for value, chance in law.window(least_outcome(law), bound) if value < bound}
     return counts.from_chances({**chances, bound: law.beyond(bound, False)})
-
-
-def _open(graph: Graph, node: int) -> None:
-    graph.expand(node)
-    if graph.kinds[node] >= CHOICE:
-        prepare(graph, node)

@@ -11,7 +11,7 @@ import pytest
 import exactdice as xd
 import random_games as games
 from exactdice import limits
-from exactdice.engine.bounds import cut_games, cut_off
+from exactdice.engine.bounds import cut_games, cut_off, flows
 from exactdice.engine.bounds.narrowing import known_laws, narrowing
 from exactdice.engine.games import bounding, growth
 from exactdice.engine.games.problems import UnprovedError
@@ -69,10 +69,20 @@ THREE = {turns: Fraction(2 ** (turns - 1), 3**turns) for turns in range(1, 120)}
             "r = 2d6!!; variance(max(r) - min(r))",
             lambda: over(lambda a, b: (a - b) ** 2, D6, D6) - over(lambda a, b: abs(a - b), D6, D6) ** 2,
         ),
+        ("mean(min(2 ^ d6!, 1000))", lambda: over(lambda a: min(2**a, 1000), D6)),
+        ("mean((1/2) ^ d6!)", lambda: over(lambda a: 0.5**a, D6)),
         (TOSSES + "w(1) % 3 == 0", lambda: Fraction(1, 7)),
         (TOSSES + "w(1) * w(1) >= 300", lambda: over(lambda a, b: a * b >= 300, COIN, COIN)),
         (TOSSES + "w(1) % 200 == 0", lambda: Fraction(1, 2**200 - 1)),
         (TOSSES + "w(d2) % 3 == 0", lambda: Fraction(3, 14)),
+        (TOSSES + "mean(w(1))", lambda: 2),
+        (TOSSES + "variance(w(1))", lambda: 2),
+        (TOSSES + "mean(max(w(1), w(1)))", lambda: Fraction(8, 3)),
+        ("def w(t) = (r = d3; if r == 1 or t < 0 then t / 2 else w(t + r)); mean(w(0))", lambda: Fraction(5, 2)),
+        ("def w(t) = if 30d6 % 2 == 0 then t else w(t + 1); w(1) % 3 == 0", lambda: Fraction(1, 7)),
+        ("def w(t) = if d1000 > 1 then t else w(t + d2!); mean(w(0))", lambda: Fraction(3, 999)),
+        ("def f(n) = if n == 0 then 0 else kind(3d6!!) + f(n - 1); f(4) == 4", lambda: Fraction(186, 301) ** 4),
+        ("def f(hp) = if hp <= 0 then 0 else 1 + f(hp - kind(3d6!!)); f(2) == 1", lambda: Fraction(115, 301)),
         (WAIT + "mean(f(1) / f(1))", lambda: over(lambda a, b: a / b, THREE, THREE)),
         (WAIT + "def ratio(n) = f(n) / f(n); mean(ratio(1))", lambda: over(lambda a, b: a / b, THREE, THREE)),
         (
@@ -99,7 +109,9 @@ def test_a_whole_distribution_has_lower_bounds():
     ("question", "reason"),
     [
         ("mean(2 ^ d6!)", "may be infinite"),
-        ("def w(t) = if d2 == 1 then t else w(2 * t); mean(w(1))", "may be infinite|still grow"),
+        ("def w(t) = if d2 == 1 then t else w(2 * t); mean(w(1))", "may be infinite"),
+        ("def w(t) = if d(t) == 1 then t else w(t + 1); mean(w(2) + 0 * w(2))", "hardly shrinks"),
+        ("def w(t) = if d2 == 1 then 2 ^ t else w(t + 1); mean(w(1))", "may be infinite"),
         ("1 / (d6! - 601) > 0", "division by zero"),
         ("def w(t) = if d2 == 1 then 1 / (t - 300) else w(t + 1); w(1) % 3 == 0", "division by zero"),
         ("def w(t) = if t == 0 then 0 else 1 + w(t + d{-1, 1}); w(1) % 3 == 0", "hardly shrinks"),
@@ -108,7 +120,7 @@ def test_a_whole_distribution_has_lower_bounds():
     ],
 )
 def test_refusals(question, reason, monkeypatch):
-    monkeypatch.setattr(cut_games, "_STALLED_SECONDS", 0.1)
+    monkeypatch.setattr(flows, "_STALLED_SECONDS", 0.1)
     with limits.Meter(), pytest.raises(xd.DiceError, match=reason):
         list(islice(cut_off.narrowing(answer(question)), 3))
 
@@ -126,7 +138,7 @@ def method(request, monkeypatch):
         raise xd.LimitError("not this way")
 
     if request.param != "exact":
-        monkeypatch.setattr(cut_games.CutGame, "_exact", refuse)
+        monkeypatch.setattr(cut_games.CutGame, "_quickly_exact", refuse)
     if request.param == "floats":
         monkeypatch.setattr(cut_games, "_PATIENCE", -1)
         monkeypatch.setattr(bounding, "_PATIENCE", -1)
@@ -137,6 +149,13 @@ def test_an_event_that_no_outcome_meets_is_exactly_zero(method):
     walk = "def w(t) = if t == 0 or t == 6 then t else w(t + d{-1, 1}); "
     with limits.Meter():
         assert next(narrowing(answer(walk + "w(1) + w(2) == 7"))) == (0, 0)
+
+
+def test_the_mean_of_the_least_of_games_that_add(method):
+    question = "def f(n) = if n == 0 then 0 else 1 + f(if n > 1 then n - 1 else d{0, 1, 2}); mean(min(f(2), f(2)))"
+    with limits.Meter():
+        bounds = next(narrowing(answer(question)))
+    assert bounds.low <= xd.mean(question) <= bounds.high < bounds.low + Fraction(1, 10**8)
 
 
 @pytest.fixture
@@ -197,3 +216,17 @@ def test_random_games_as_parts(seed, coarse, method):
         game = games.random_game(lot, most_options=lot.choice([1, 1, 2]), leaks=True)
         checked += holds_exact_value(game.text + template.format("g(0)"), ask)
     assert checked > 4
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "def f(hp) = if hp <= 0 then 0 else 1 + f(hp - d4!); f(12) >= 4",
+        "def f(n) = if n == 0 then 0 else f(n - 1) + d3!; f(3) >= 9",
+        "def f(n) = if n == 0 then d2! else (x = d3!; if n == 2 then f(n - 1) else f(n - 1) + min(x, 5)); f(3) >= 9",
+        "def f(n) = if n == 0 then 0 else (r = 2d3!; count(r, 3) + f(n - 1)); f(2) >= 2",
+    ],
+)
+def test_dice_that_are_cut_off_inside_a_game(question, coarse, monkeypatch):
+    monkeypatch.setattr(cut_games.CutGame, "_methods", lambda game: [game._with_cut_moves])
+    assert holds_exact_value(question, "probability")

@@ -93,7 +93,7 @@ def _cause(refusal: DiceError | None) -> str:
 
 
 def proof_note(refusal: DiceError | None) -> Paragraph:
-    return Paragraph(f"These digits are proved by bounds. There is no fraction: {_cause(refusal)}.")
+    return Paragraph(f"These digits are proved by bounds, and there is no fraction: {_cause(refusal)}.")
 
 
 class ProvedAnswer(Shown):

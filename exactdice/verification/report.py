@@ -109,7 +109,7 @@ class Report(Shown):
             self._hint = "If these figures come from a simulation, give its size with --trials N."
         if bounded := sum(row.exact is None for row in self.rows):
             self._notes.append(
-                f"The exact values of {bounded:,} rows are out of reach, so bounds prove their verdicts."
+                f"The exact value is out of reach for {bounded:,} of the figures, so bounds prove the verdict."
             )
         if underflows := sum(row.remark.startswith("underflow") for row in self.rows):
             self._notes.append(

@@ -1,6 +1,6 @@
 """One distribution as a column of a table: the chance of exactly, at least or at most each outcome."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from itertools import accumulate
 from math import inf
@@ -8,13 +8,27 @@ from typing import Any
 
 from exactdice import limits
 from exactdice.algebra.laws import Endless, Law
+from exactdice.algebra.quantiles import listing
 from exactdice.algebra.rationals import fraction
 from exactdice.api.distributions import from_law
 from exactdice.design.trimming import Fold, tail_keys
 from exactdice.engine.bounds.part_laws import PartLaw
 from exactdice.engine.bounds.proved import Value, exactly
+from exactdice.output.answers import is_numeric
 
 _CELL_WORKED_OUT = 3e-6  # Seconds for one chance, apart from reducing its fraction.
+
+
+def listed_outcomes(law: Law | PartLaw) -> Iterable[Any]:
+    return law.ways if isinstance(law, PartLaw) else listing(law).ways
+
+
+def has_numbers(law: Law | PartLaw) -> bool:
+    return law.is_numeric if isinstance(law, PartLaw) else is_numeric(law)
+
+
+def mean_of(law: Law | PartLaw) -> Value:
+    return law.moment("mean") if isinstance(law, PartLaw) else law.moments()[0]
 
 
 def column_of(law: Law | PartLaw, outcomes: Sequence[Any], show: str) -> list[Value]:
@@ -42,17 +56,18 @@ def column_of(law: Law | PartLaw, outcomes: Sequence[Any], show: str) -> list[Va
     return [fraction(ways.get(outcome, 0), law.total) for outcome in outcomes]
 
 
+def _ends_of(fold: Fold) -> tuple[Any, Any]:
+    return -inf if fold.low is None else fold.low, inf if fold.high is None else fold.high
+
+
 def remainder_of(law: Law | PartLaw, column: Sequence[Value], outcomes: Sequence[Any], fold: Fold | None) -> Value:
     """The chance that a column of single outcomes and folded tails leaves out."""
     if not isinstance(law, PartLaw):
         return 1 - sum(map(exactly, column), Fraction(0))
-    low, high = fold or (None, None)
-    folded = [
-        outcome
-        for outcome in law.known.ways
-        if (low is not None and outcome <= low) or (high is not None and outcome >= high)
-    ]
-    return law.beside([*outcomes, *folded])
+    if not fold:
+        return law.beside(outcomes)
+    low, high = _ends_of(fold)
+    return law.beside([*outcomes, *[outcome for outcome in law.known.ways if not low < outcome < high]])
 
 
 def _tail(law: Law | PartLaw, outcome: Any, show: str) -> Value:
@@ -65,8 +80,7 @@ def folded_columns(
     laws: Sequence[Law | PartLaw], outcomes: Sequence[Any], show: str, fold: Fold
 ) -> tuple[list[Any], list[list[Value]]]:
     """The keys of the rows, and a column for each law, with each folded tail as one row."""
-    low = -inf if fold.low is None else fold.low
-    high = inf if fold.high is None else fold.high
+    low, high = _ends_of(fold)
     if show != "exactly":
         # A row of at least or at most already counts a tail, so the rows past the folds are just left out.
         kept = [outcome for outcome in outcomes if low <= outcome <= high]

@@ -6,12 +6,19 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Endless, Law
-from exactdice.algebra.quantiles import any_label, arranged, in_order, listing
+from exactdice.algebra.quantiles import any_label, arranged, in_order
 from exactdice.algebra.rationals import whole
 from exactdice.api.distributions import Distribution, ordered
 from exactdice.api.spans import Span, is_span, points_of, values_of, without_supplies
 from exactdice.design.python_functions import FunctionResults, results_of
-from exactdice.design.table_columns import column_of, folded_columns, remainder_of
+from exactdice.design.table_columns import (
+    column_of,
+    folded_columns,
+    has_numbers,
+    listed_outcomes,
+    mean_of,
+    remainder_of,
+)
 from exactdice.design.trimming import Trimmings, fold_of, with_headings, with_means, without_certain
 from exactdice.engine.bounds.many_points import Points
 from exactdice.engine.bounds.part_laws import PartLaw
@@ -22,7 +29,7 @@ from exactdice.engine.planning.batch import Point, point_text, ways_in_all
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
-from exactdice.output.answers import Asked, is_numeric
+from exactdice.output.answers import Asked
 from exactdice.output.numbers import STYLES
 from exactdice.output.outcomes import gives_lists
 from exactdice.output.proved_answers import REPORT_PLACES
@@ -73,18 +80,6 @@ def _one_of(word: str, choices: Sequence[str], what: str) -> str:
     if spelt not in choices:
         raise DiceError(f"there is no {what} `{word}`; {did_you_mean(spelt, choices) or 'use ' + ', '.join(choices)}")
     return spelt
-
-
-def _listed(law: Law | PartLaw) -> Iterable[Any]:
-    return law.ways if isinstance(law, PartLaw) else listing(law).ways
-
-
-def _is_numeric(law: Law | PartLaw) -> bool:
-    return law.is_numeric if isinstance(law, PartLaw) else is_numeric(law)
-
-
-def _mean_of(law: Law | PartLaw) -> Value:
-    return law.moment("mean") if isinstance(law, PartLaw) else law.moments()[0]
 
 
 class CellNeeds(NamedTuple):
@@ -212,7 +207,7 @@ class _TableRequest(NamedTuple):
 
     def outcomes(self, laws: Iterable[Law | PartLaw]) -> list[Any]:
         """Those of all the laws, in order."""
-        outcomes = {outcome: 1 for law in laws for outcome in _listed(law)}
+        outcomes = {outcome: 1 for law in laws for outcome in listed_outcomes(law)}
         if not any_label(outcomes):
             return in_order(Counts(outcomes, 1))
         labels = [label for _, asked in self.asked if asked for label in asked.question.labels]
@@ -222,7 +217,7 @@ class _TableRequest(NamedTuple):
         """Whether the outcomes are patterns or rolls, beside which only other tuples can stand."""
         if not any(map(_gives_lists, self.items.values())):
             return False
-        if any(map(_is_numeric, laws)):
+        if any(map(has_numbers, laws)):
             raise DiceError("numbers and patterns cannot share one table")
         return True
 
@@ -245,7 +240,7 @@ class _TableRequest(NamedTuple):
                 )
             ordered(lambda: sorted(outcomes))
         fold = fold_of(trimmings.fold)
-        if (fold or trimmings.with_mean) and not all(map(_is_numeric, laws.values())):
+        if (fold or trimmings.with_mean) and not all(map(has_numbers, laws.values())):
             raise DiceError("only outcomes that are numbers have a mean, or tails to fold")
         if fold:
             outcomes, columns = folded_columns(list(laws.values()), outcomes, show, fold)
@@ -264,7 +259,7 @@ class _TableRequest(NamedTuple):
         across = self.headings(list(laws))
         contents = Contents(self.asked, down, across, list(zip(*columns)), "probability", show, endless, totals)
         contents = contents._replace(is_partial=is_partial)
-        return with_means(contents, list(map(_mean_of, laws.values()))) if trimmings.with_mean else contents
+        return with_means(contents, list(map(mean_of, laws.values()))) if trimmings.with_mean else contents
 
 
 def contents_of(

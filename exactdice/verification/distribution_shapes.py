@@ -15,16 +15,21 @@ from exactdice.verification.floats import rational_in
 from exactdice.verification.judging import AT_LEAST, AT_MOST
 
 
-def unlisted(truth: Distribution, listed: Iterable[Any]) -> list[Any]:
+def unlisted(truth: Distribution, listed: Iterable[Any], is_partial: bool = False) -> list[Any]:
     """The possible outcomes that a list lacks. Where they are endless, only those up to the list's end count.
+
+    The same holds where bounds have found them, since those may be the first of endlessly many.
 
     >>> unlisted(Distribution({1: 1, 2: 1, 3: 1}), [2, 4])
     [1, 3]
     """
     known, law = set(listed), truth._law
+    numbers = [outcome for outcome in known if isinstance(outcome, int | Fraction)] or [0]
+    if is_partial and is_numeric(law):
+        last = max(numbers)
+        return [outcome for outcome in truth if outcome not in known and outcome < last]
     if isinstance(law, Counts):
         return [outcome for outcome in truth if outcome not in known]
-    numbers = [outcome for outcome in known if isinstance(outcome, int | Fraction)] or [0]
     # An end that is a float is infinite.
     low = min(numbers) if isinstance(law.low, float) else law.low
     high = max(numbers) if isinstance(law.high, float) else law.high

@@ -52,8 +52,6 @@ def _left_out(claims: Sequence[Claim], exact_answers: ExactAnswers, notes: list[
     for group, truth in zip(groups.values(), exact_answers.at([group[0].point for group in groups.values()])):
         if any(claim.tail for claim in group):
             continue  # Running totals may be given for any outcomes.
-        if exact_answers.is_partial(group[0].point):
-            continue  # Bounds do not say which outcomes a file ought to have.
         point, trials = group[0].point, group[0].trials
         figures = [claim.stated for claim in group]
         rounded = [stated for stated in figures if stated.rule == "digits" and stated.text[0] not in "<>"]
@@ -61,7 +59,7 @@ def _left_out(claims: Sequence[Claim], exact_answers: ExactAnswers, notes: list[
         zero = MISSING
         if half and not trials:
             zero = MISSING._replace(rule="digits", high=half)
-        for outcome in unlisted(truth, (claim.outcome for claim in group)):
+        for outcome in unlisted(truth, (claim.outcome for claim in group), exact_answers.is_partial(point)):
             yield Claim(point, zero, outcome, "", trials)
         if isinstance(truth._law, Endless) and _ENDLESS not in notes:
             notes.append(_ENDLESS)

@@ -101,15 +101,15 @@ class _FunctionCheck:
         except (TypeError, ValueError):
             hint = "; for a roller, give trials" if isinstance(result, numbers.Integral) else ""
             return [Claim(point, StatedFigure(repr(result)[:40], None, problem=f"not a distribution{hint}"), TOTAL)]
-        # Bounds do not say which outcomes a list ought to have.
-        if (tail or self.exact_answers.is_partial(point)) and claims:
+        if tail and claims:
             return claims
         precisions = {claim.stated.precision for claim in claims}
         coarsest = min(precisions, key=lambda precision: precision.bits, default=MISSING.precision)
         zero = MISSING._replace(precision=coarsest, value=None if rules.log else MISSING.value)
-        missing = unlisted(truth, (claim.outcome for claim in claims))
+        is_partial = self.exact_answers.is_partial(point)
+        missing = unlisted(truth, (claim.outcome for claim in claims), is_partial)
         claims += [Claim(point, zero, outcome) for outcome in missing]
-        if are_masses and not self.exact_answers.is_partial(point):
+        if are_masses and not is_partial:
             claims.append(_total(point, claims, truth, rules))
         return claims
 

@@ -193,8 +193,9 @@ def test_verify_a_function():
     careless = xd.verify(lambda n: 1 - (1 - 1e-9) ** n, SOME_ONE, n=sizes)
     assert len(careless.failures) == 2 and json.loads(careless.render("json"))["rows"][0]["exact"] is None
     assert xd.verify(lambda: 0.0, "count(1000000000d6, 6) == 0").ok
-    assert xd.verify(lambda: {2: float(PAIR), 3: float(TRIPLE)}, MATCHES).ok
-    assert not xd.verify(lambda: {2: float(PAIR), 3: 0.0232558}, MATCHES).ok
+    sets = {2: float(PAIR), 3: float(TRIPLE)}
+    assert xd.verify(lambda: {1: float(1 - PAIR - TRIPLE), **sets}, MATCHES).ok
+    assert [row.outcome for row in xd.verify(lambda: {**sets, 3: 0.0232558}, MATCHES).failures] == [3, 1]
     with pytest.raises(xd.DiceError, match="unsettled"):
         xd.verify(lambda: Fraction(1, 7), "kind(2d6!!) == 2", rel=0)
 

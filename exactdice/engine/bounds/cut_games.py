@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from fractions import Fraction
 from functools import cached_property, partial
 from typing import Any
 
@@ -15,7 +16,7 @@ from exactdice.engine.bounds.tails import without_tails
 from exactdice.engine.games.entrances import Games
 from exactdice.engine.games.evaluation.rules import DefinitionRule, FormRule
 from exactdice.engine.games.exploring import collector_paused, explore, prepare
-from exactdice.engine.games.graph import FAILED
+from exactdice.engine.games.graph import FAILED, Graph
 from exactdice.engine.games.growth import Watch, largest_number
 from exactdice.engine.games.plays import Play
 from exactdice.engine.games.solving import loops
@@ -32,7 +33,7 @@ _FAR_PAST = 4  # Arguments so many times the largest number in the rules are tak
 Method = Callable[[int], Counts]
 
 
-def first_look(games: Games, state: int, patience: float) -> Watch:
+def _first_look(games: Games, state: int, patience: float) -> Watch:
     """Explore a game until it shows to be small, wide or still growing. A failure that is met is raised."""
     graph, rule = games.graph, games.graph.rules[state]
     assert isinstance(rule, FormRule)
@@ -44,9 +45,17 @@ def first_look(games: Games, state: int, patience: float) -> Watch:
     return watch
 
 
-def seems_endless(watch: Watch) -> bool:
+def _start_size(graph: Graph, node: int) -> Number:
+    while not graph.is_named(node) and graph.targets_of(node):  # Every loop passes a named state.
+        node = graph.targets_of(node)[-1]
+    return max([abs(value) for value in graph.states[node] if isinstance(value, int | Fraction)], default=0)
+
+
+def _outgrows_its_rules(watch: Watch, state: int) -> bool:
+    """Whether the arguments still grow, far past those at the start and each number that they are compared with."""
     growth = watch.growth
-    return watch.gave_up and growth.goes_on and growth.largest > _FAR_PAST * max(growth.bound, _FEW_NODES)
+    usual = max(growth.bound, _start_size(watch.graph, state), 1)
+    return watch.gave_up and growth.goes_on and growth.largest > _FAR_PAST * usual
 
 
 def calls_endless_game(games: Games, values: Mapping[str, Number]) -> bool:
@@ -58,7 +67,9 @@ def calls_endless_game(games: Games, values: Mapping[str, Number]) -> bool:
         if chooses or any(argument.plays for argument in call.arguments):
             return False
         with suppress(DiceError):
-            return seems_endless(first_look(games, games.state_of(call, values), _GLANCE))
+            state = games.state_of(call, values)
+            watch = _first_look(games, state, _GLANCE)
+            return _outgrows_its_rules(watch, state) and not watch.is_wide
     return False
 
 
@@ -78,9 +89,9 @@ class CutGame:
 
     def _methods(self) -> list[Method]:
         """The most promising first."""
-        watch = first_look(self.games, self.state, _PATIENCE)
-        if seems_endless(watch):
-            return [self._flowed]
+        watch = _first_look(self.games, self.state, _PATIENCE)
+        if _outgrows_its_rules(watch, self.state):
+            return [self._flowed, self._in_floats] if watch.is_wide else [self._flowed]
         if watch.is_wide:
             return [self._in_floats, self._flowed]
         if watch.gave_up:

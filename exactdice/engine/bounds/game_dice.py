@@ -8,8 +8,8 @@ from typing import Any
 from exactdice.algebra.counts import Counts
 from exactdice.engine.bounds.cut_games import CutGame
 from exactdice.engine.bounds.growth import UNBOUNDED, UNIT
+from exactdice.engine.bounds.induction import reach_by_rules
 from exactdice.engine.bounds.reach import UNKNOWN, Reach, either, is_wrapper
-from exactdice.engine.bounds.stopping import reach_by_stopping
 from exactdice.engine.games.entrances import Entrance, Games
 from exactdice.engine.games.evaluation import rewriting
 from exactdice.engine.games.plays import Play
@@ -90,13 +90,12 @@ class GameDice(Entrance):
         return either(reaches)
 
     def reach_of(self, game: forms.Call | forms.Choice, arguments: Sequence[Reach], are_all_met: bool) -> Reach:
-        """By its rules, or else by its states if the calls that the question can make `are_all_met`."""
+        """By its states if the calls that the question can make `are_all_met`, and otherwise by its rules."""
         if game.is_event:
             return Reach()
         if game.is_pool:
             return UNKNOWN._replace(dice=UNBOUNDED)
-        if isinstance(game, forms.Call):
-            by_rules = reach_by_stopping(game, arguments, self.games.rules.context)
-            if by_rules.height.is_bounded:
-                return by_rules
-        return self._reach_of_all()._replace(rolls=UNIT) if are_all_met else UNKNOWN
+        by_states = self._reach_of_all() if are_all_met else UNKNOWN
+        if by_states.height.is_bounded or isinstance(game, forms.Choice):
+            return by_states._replace(rolls=UNIT)
+        return reach_by_rules(game, arguments, self.games.rules.context)

@@ -12,7 +12,9 @@ import exactdice as xd
 import random_games as games
 from exactdice import limits
 from exactdice.engine.bounds import cut_games, cut_off, flows
+from exactdice.engine.bounds.induction import reach_by_rules
 from exactdice.engine.bounds.narrowing import known_laws, narrowing
+from exactdice.engine.bounds.reach import Reach
 from exactdice.engine.games import bounding, growth
 from exactdice.engine.games.problems import UnprovedError
 from exactdice.engine.planning.answer import answer_to
@@ -83,6 +85,9 @@ THREE = {turns: Fraction(2 ** (turns - 1), 3**turns) for turns in range(1, 120)}
         ("def w(t) = if d1000 > 1 then t else w(t + d2!); mean(w(0))", lambda: Fraction(3, 999)),
         ("def f(n) = if n == 0 then 0 else kind(3d6!!) + f(n - 1); f(4) == 4", lambda: Fraction(186, 301) ** 4),
         ("def f(hp) = if hp <= 0 then 0 else 1 + f(hp - kind(3d6!!)); f(2) == 1", lambda: Fraction(115, 301)),
+        ("def w(t) = if t == 0 then 0 else 1 + w(t + d{-1:3, 1}); mean(w(2))", lambda: 4),
+        ("def w(t) = if t < 3 then 1 + w(t + d{-1, 1:3}) else 0; mean(w(0))", lambda: 6),
+        ("def f(n) = if n == 0 then 0 else kind(3d6!!) + f(n - 1); mean(f(5))", lambda: 5 * Fraction(423, 301)),
         (WAIT + "mean(f(1) / f(1))", lambda: over(lambda a, b: a / b, THREE, THREE)),
         (WAIT + "def ratio(n) = f(n) / f(n); mean(ratio(1))", lambda: over(lambda a, b: a / b, THREE, THREE)),
         (
@@ -230,3 +235,25 @@ def test_random_games_as_parts(seed, coarse, method):
 def test_dice_that_are_cut_off_inside_a_game(question, coarse, monkeypatch):
     monkeypatch.setattr(cut_games.CutGame, "_methods", lambda game: [game._with_cut_moves])
     assert holds_exact_value(question, "probability")
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "def w(t) = if t == 0 then 0 else 1 + w(t + d{-1, 1}); mean(w(1))",
+        "def w(t) = if t == 0 then 0 else 1 + w(t + d{-2:3, 1}); mean(w(1))",
+        "def w(t) = if t == 0 then 0 else 1 + w(t + d{-1:3, 1}); mean(w(-1))",
+        "def w(t) = if t == 0 then 0 else 1 + w(t + d{-1:3, 0.5}); mean(w(1))",
+        "def w(t) = if t >= 9 then 0 else 1 + w(t + d{-1:3, 1}); mean(w(1))",
+        "def w(t) = if t <= 0 then 0 else if t > 50 then 1 + w(t + 1) else 1 + w(t + d{-1:3, 1}); mean(w(1))",
+        "def w(t) = if d2 == 1 and t < 50 then 0 else 1 + w(t + 1); mean(w(1))",
+        "def w(t) = if d2 == 1 then 1 else w(t + 1) + w(t + 1); mean(w(1))",
+        "def w(t) = if d2 == 1 then 1 else 2 * w(t + 1); mean(w(1))",
+        "def w(a, b) = if d3 == 1 then a else w(b, a + b); mean(w(1, 1))",
+    ],
+)
+def test_no_tail_is_bounded_where_the_mean_is_infinite(question):
+    with limits.Meter():
+        rules = answer(question).games
+        (call,) = rules.program.body.operands
+        assert not reach_by_rules(call, [Reach()], rules.rules.context).height.is_bounded

@@ -9,7 +9,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
-from exactdice.algebra.rationals import Number
+from exactdice.algebra.rationals import Number, magnitude
 from exactdice.engine.bounds.flows import SPARE_BITS, flowed, reach_of_walk
 from exactdice.engine.bounds.reach import UNKNOWN, Reach, among, is_wrapper
 from exactdice.engine.bounds.tails import without_tails
@@ -48,7 +48,7 @@ def _first_look(games: Games, state: int, patience: float) -> Watch:
 def _start_size(graph: Graph, node: int) -> Number:
     while not graph.is_named(node) and graph.targets_of(node):  # Every loop passes a named state.
         node = graph.targets_of(node)[-1]
-    return max([abs(value) for value in graph.states[node] if isinstance(value, int | Fraction)], default=0)
+    return max([magnitude(value) for value in graph.states[node] if isinstance(value, int | Fraction)], default=0)
 
 
 def _outgrows_its_rules(watch: Watch, state: int) -> bool:

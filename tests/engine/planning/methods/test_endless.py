@@ -43,7 +43,7 @@ def test_the_listing_ends_with_the_exact_remainder(run):
 
 
 def test_no_cut_off_is_silent(run):
-    refused = run("kind(3d6!!)")
+    refused = run("kind(3d6!!)", "--as", "fraction")
     assert refused.status == 2 and "--depth" in refused.err
     for name in ("text", "json", "csv", "markdown", "html", "latex"):
         done = run("kind(3d6!!)", "--depth", 2, "--format", name)

@@ -64,8 +64,12 @@ COMMANDS = {
     "strategy": Command(
         "The best choice in each state of a game, and each option's mean.",
         "QUESTION",
-        f"{_WRITING} --depth",
-        ['"def turn(t) = if t >= 100 then t else maximize(t, (r = d6; if r == 1 then 0 else turn(t + r))); turn(0)"'],
+        f"{_WRITING} --depth --at --plot --as --digits",
+        [
+            '"def turn(t) = if t >= 100 then t else maximize(t, (r = d6; if r == 1 then 0 else turn(t + r))); turn(0)"',
+            '"win(0, 0, 0)" --rules pig.dice --at "mine=41, theirs=49, t=22"',
+            '"win(0, 0, 0)" --rules pig.dice --at theirs=30 --plot pig.png',
+        ],
     ),
     "relabel": Command("Other dice with the same totals.", "DICE", f"{_WRITING} --sides", ["2d6", "2d6 --sides 4,9"]),
     "same": Command("Whether two expressions have the same distribution.", "A B", _ASKING, ['"d6 - d6" "2d6 - 7"']),
@@ -134,6 +138,7 @@ _FLAGS = {
     "--standalone": ("", "a whole LaTeX or HTML document"),
     "--limit": ("N", "multiply the limits on work, memory and size by N"),
     "--plot": ("FILE", "draw it as PNG, SVG or PDF"),
+    "--at": ("STATE", 'only the states with these values, such as "t=22, cup={1, 1, 5}"'),
     "--at-least": ("", "for each outcome, the chance of at least it"),
     "--at-most": ("", "for each outcome, the chance of at most it"),
     "--label": ("TEXT", "a name for each question, in order"),

@@ -322,7 +322,15 @@ def solve(operands: Sequence[str], options: Namespace) -> CommandResult:
 def strategy(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.strategies import Strategy
 
-    return CommandResult(Strategy(answer_to(operands[0], "", _single_values(options), None, options.depth)))
+    ending = _plot_ending(options.plot)
+    answer = answer_to(operands[0], "", _single_values(options), None, options.depth)
+    best_play = Strategy(answer, options.at, getattr(options, "as"), options.digits)
+    if not ending:
+        return CommandResult(best_play)
+    picture = best_play._picture(ending)
+    for note in picture.notes:
+        streams.tell(f"note: {note}\n")
+    return CommandResult(best_play, 0, picture.data)
 
 
 def relabel(operands: Sequence[str], options: Namespace) -> CommandResult:

@@ -20,7 +20,7 @@ SIGNATURES = {
     "explain": ASKING,
     "rolls": "pool / depth limit **",
     "formula": "question / depth limit **",
-    "strategy": "question / depth limit **",
+    "strategy": "question / given depth limit **",
     "load": "path / limit",
     "process": "start step limit",
     "table": "questions / style digits show caption method depth limit **",
@@ -44,7 +44,7 @@ FLAGS = {
     "table": f"{WRITING} --method --depth --rows --cols --at-least --at-most --label --caption --plot {TRIMMING}",
     "solve": f"{WRITING} --method --depth --for --at-least --at-most --in",
     "relabel": f"{WRITING} --sides",
-    "strategy": f"{WRITING} --depth",
+    "strategy": f"{WRITING} --depth --at --plot --as --digits",
     "same": f"{WRITING} --method --depth",
     "approx": f"{WRITING} --depth --plot",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
@@ -120,7 +120,7 @@ def test_members():
     assert members(xd.process(0, lambda _: None)) == {"outcomes", "mean_steps", "after"}
     assert members(xd.formula("mean(n d6)")) == {"expr", "latex", "generating_function"}
     assert members(xd.explain("d2")) == {"value"}
-    assert members(xd.strategy("maximize(1, 2)")) == {"value", "decisions"}
+    assert members(xd.strategy("maximize(1, 2)")) == {"value", "bounds", "decisions", "plot"}
     assert members(xd.table("d2")) == set()
     assert members(report) == {"ok", "rows", "failures", "worst"}
     assert (

@@ -1,13 +1,13 @@
 """The choices that best play can reach, with the mean of each option."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from typing import Any, NamedTuple
 
 from exactdice import limits
+from exactdice.algebra.intervals import Interval
 from exactdice.algebra.outcomes import imported
 from exactdice.algebra.rationals import fraction
-from exactdice.engine.games.evaluation.columns import tidy
+from exactdice.engine.games.evaluation.columns import Column, tidy
 from exactdice.engine.games.evaluation.rules import ChoiceRule, shown
 from exactdice.engine.games.graph import Graph
 from exactdice.engine.terms.terms import Fail
@@ -15,25 +15,30 @@ from exactdice.language.core import forms
 from exactdice.language.syntax import quoting
 
 _NODE_SECONDS = 2e-6
-_OPTION_SECONDS = 2e-5
+OPTION_SECONDS = 2e-5
 _LONGEST_NAME = 48
 
 
-class Option(NamedTuple):
+class Offer(NamedTuple):
+    """What an option is called. `item` is the value of its `for`, if that has one name."""
+
     name: str
-    mean: Fraction
+    item: Any = None
 
 
 class Made(NamedTuple):
     """One choice in one state. The values are those of the names that its options use."""
 
-    home: str  # The definition in which it stands.
-    choice: forms.Choice
-    names: tuple[str, ...]
     values: tuple[Any, ...]
-    options: list[Option]
-    taken: Option
+    offers: list[Offer]
+    means: list[Interval]
+    best: list[int]  # The places of the options that are not proved worse. The one that is taken comes first.
+    is_settled: bool  # If not, the bounds cannot part those options, and none is known to be taken.
     reached: bool  # By best play.
+
+    @property
+    def best_names(self) -> tuple[str, ...]:
+        return tuple([self.offers[place].name for place in self.best])
 
 
 def _text(written: str) -> str:
@@ -60,19 +65,20 @@ def _written_names(choice: forms.Choice) -> list[str]:
     return [name if names.count(name) == 1 else f"{name} (option {place})" for place, name in enumerate(names, 1)]
 
 
-def _option_names(rule: ChoiceRule, nodes: list[int]) -> list[list[str]]:
-    """For each state, the name of each of its options."""
+def offers_in(rule: ChoiceRule, nodes: Column) -> list[list[Offer]]:
+    """For each state, each of its options."""
     rows = rule.rows_of(nodes)
-    names: list[list[str]] = [[] for _ in nodes]
+    offers: list[list[Offer]] = [[] for _ in range(len(nodes))]
     several_loops = sum(bool(option.loops) for option in rule.options) > 1
     for written, option in zip(_written_names(rule.form), rule.options):
         for owner, values in option.items(rows, len(nodes)):
             settings = ", ".join([f"{name} = {shown(value)}" for name, value in values.items()])
-            names[owner].append(f"{written} with {settings}" if settings and several_loops else settings or written)
-    return names
+            name = f"{written} with {settings}" if settings and several_loops else settings or written
+            offers[owner].append(Offer(name, *values.values()) if len(values) == 1 else Offer(name))
+    return offers
 
 
-def _as_seen(value: Any) -> Any:
+def as_seen(value: Any) -> Any:
     """A name that has failed, and that no option goes on to use, is shown as a label."""
     return imported(shown(value), [shown(value)]) if isinstance(value, Fail) else tidy(value)
 
@@ -91,20 +97,20 @@ def _reached(graph: Graph, roots: Iterable[int]) -> Iterator[int]:
         seen.update(following)
 
 
-def decisions(graph: Graph, roots: Iterable[int]) -> list[Made]:
-    """Also those of the same choices that only other play reaches."""
-    reached = dict.fromkeys(_reached(graph, roots))
-    made = []
-    for rule in dict.fromkeys([graph.rules[node] for node in reached]):
+def decisions(graph: Graph, roots: Iterable[int]) -> dict[ChoiceRule, list[Made]]:
+    """Also those that only other play reaches."""
+    reached = set(_reached(graph, roots))
+    made: dict[ChoiceRule, list[Made]] = {}
+    for rule in dict.fromkeys([graph.rules[node] for node in graph.options if graph.ready[node]]):
         assert isinstance(rule, ChoiceRule)
-        nodes = [node for node in rule.values() if graph.ready[node]]
-        names = tuple([variable.name for variable in rule.variables])
-        for node, option_names in zip(nodes, _option_names(rule, nodes)):
+        nodes, made[rule] = [node for node in rule.values() if graph.ready[node]], []
+        for node, offers in zip(nodes, offers_in(rule, nodes)):
             targets = graph.options_of(node)
             bits = graph.worths[targets[0]].numerator.bit_length()
-            limits.spend(len(targets) * (_OPTION_SECONDS + limits.reducing(bits)))
-            options = [Option(name, fraction(graph.mean(target))) for name, target in zip(option_names, targets)]
-            taken = options[graph.starts[node] - graph.options[node].start]
-            values = tuple(map(_as_seen, graph.states[node]))
-            made.append(Made(rule.title, rule.form, names, values, options, taken, node in reached))
+            limits.spend(len(targets) * (OPTION_SECONDS + limits.reducing(bits)))
+            means = [fraction(graph.mean(target)) for target in targets]
+            taken = graph.starts[node] - graph.options[node].start
+            ties = [place for place, mean in enumerate(means) if place != taken and mean == means[taken]]
+            values, bounds = tuple(map(as_seen, graph.states[node])), list(map(Interval, means, means))
+            made[rule].append(Made(values, offers, bounds, [taken, *ties], True, node in reached))
     return made

@@ -12,6 +12,7 @@ import numpy as np
 import pytest
 
 import exactdice as xd
+from exactdice import limits
 from exactdice.design.policies import solutions
 from exactdice.engine.games import bounding
 from exactdice.errors import LimitError
@@ -35,6 +36,7 @@ def choose(open, r, left) = if left > 0 then maximize(roll(open, held, left) for
 def game(open) = if size(open) == 0 then 0 else roll(open, {}, 2);
 game({1..4})
 """
+NESTED = "def g(x) = maximize(x, d4); def f(a) = maximize(max(g(a), 2), 3); f(d4)"
 TURN = """
 def roll(t) = (r = d6; if r == 1 then 0 else turn(t + r));
 def turn(t) = if t > 99 then t else maximize(t, roll(t));
@@ -109,6 +111,15 @@ def test_a_small_limit_gives_the_policy_of_value_iteration():
         _ = result.value
 
 
+def test_the_report_is_written_after_the_fractions_have_used_up_the_limit(run, monkeypatch):
+    def use_up(_):
+        while True:
+            limits.spend(0.001)
+
+    monkeypatch.setattr(solutions, "_in_fractions", use_up)
+    assert "the value of n to take" in run("strategy", HOG, "--limit", "0.1").out
+
+
 def test_a_grid_of_thresholds_is_true_in_every_state_that_is_reached():
     text = bounded_pig().render(full=True)
     assert "take `hold` from this value of t on" in text
@@ -121,7 +132,7 @@ def test_a_grid_of_thresholds_is_true_in_every_state_that_is_reached():
         assert any(int(low) <= t <= int(high or 99) for low, _, high in stretches) == (choice == "hold")
 
 
-@pytest.mark.parametrize("question", [HOG, BOXES, TURN + "turn(0)", "r = d6; minimize(r, d6, 2 + d2)"])
+@pytest.mark.parametrize("question", [HOG, BOXES, TURN + "turn(0)", "r = d6; minimize(r, d6, 2 + d2)", NESTED])
 def test_bounds_agree_with_fractions(question, by_bounds):
     exact = xd.strategy(question)
     by_bounds()
@@ -167,6 +178,11 @@ def test_bounds_are_refined_for_close_options_and_for_many_digits(by_bounds, run
     assert decision.choice == "f + 1 / 10^20"
     text = run("strategy", TURN + "turn(0)", "--at", "t=19", "--digits", "30").out
     assert "19.166666666666666666666666666667" in text  # A roll keeps 19 and adds 4, five times in six.
+
+
+def test_a_choice_with_endless_states_is_refused_as_that():
+    with pytest.raises(xd.DiceError, match="endlessly many"):
+        xd.strategy("x = d6!; maximize(x, d8)")
 
 
 def test_names_that_do_not_matter_are_dropped():

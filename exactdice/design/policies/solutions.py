@@ -87,12 +87,10 @@ def _in_fractions(answer: Answer) -> Solution:
 
 def _bounded_tables(games: Games, play: BoundedPlay) -> list[ChoiceTable]:
     """A game whose whole law another one needs is solved in fractions, even here."""
-    tables = play.tables()
-    roots = [*play.sub_games(), *[node for moves in games.rules.moves.values() for node in moves.sub_games]]
+    roots = [*play.sub_games(), *games.starts]
     if not roots:
-        return tables
-    bounded = {table.choice.at for table in tables}
-    return tables + [table for table in _exact_tables(games, roots) if table.choice.at not in bounded]
+        return play.tables()
+    return [*play.tables(), *[table for table in _exact_tables(games, roots) if table.reached.any()]]
 
 
 def _sure_path(graph: Graph, node: int) -> list[int]:
@@ -120,6 +118,8 @@ def _play_from(games: Games, state: int) -> BoundedPlay:
 
 
 def _by_bounds(answer: Answer, refusal: DiceError) -> Solution:
+    if _games(answer).endless_choice:
+        raise refusal  # Its states are no fewer for bounds.
     if not _games(answer).bounding.surveys:
         answer = answer.afresh()  # The limit may have left its graph half made.
     games = _games(answer)
@@ -140,7 +140,7 @@ def _by_bounds(answer: Answer, refusal: DiceError) -> Solution:
 def _either_way(
     in_fractions: Callable[[], Solution], by_bounds: Callable[[DiceError], Solution], may_bound: bool
 ) -> Solution:
-    exact = attempted(in_fractions)
+    exact = attempted(in_fractions, limits.SECONDS * limits.factor())  # If it fails, the report has the limits.
     if not isinstance(exact, DiceError):
         return exact
     if not may_bound:

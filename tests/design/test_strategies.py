@@ -111,6 +111,13 @@ def test_a_small_limit_gives_the_policy_of_value_iteration():
         _ = result.value
 
 
+@pytest.mark.parametrize(("t", "choice"), [(22, "hold"), (27, "roll")])
+def test_pig_to_100_holds_and_then_rolls_again_as_neller_and_presser_found(t, choice, monkeypatch):
+    monkeypatch.setattr(solutions, "is_long_from_start", lambda answer: True)
+    (decision,) = xd.strategy(PIG, goal=100, limit=0.3, given=f"mine=41, theirs=49, t={t}").decisions
+    assert decision.choice == choice
+
+
 def test_the_report_is_written_after_the_fractions_have_used_up_the_limit(run, monkeypatch):
     def use_up(_):
         while True:

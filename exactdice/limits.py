@@ -4,9 +4,11 @@ Work is estimated from the sizes of the numbers, never timed, so a question is a
 machine. The unit is a second of the machine named in docs/performance.md. One factor scales every limit.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
+from math import inf
 from types import TracebackType
 
 from exactdice.errors import DiceError, LimitError
@@ -40,6 +42,8 @@ FORMULA_FACES = 1_000  # Faces that are followed one by one.
 FORMULA_DICE_IN_TOTAL = 40  # A fixed number of dice that are added up.
 FORMULA_DICE_ON_FACE = 60  # Dice on one face that are written out term by term.
 
+_UNRIVALLED_SECONDS = 0.03
+
 
 class Meter:
     """The work of one call. A call made inside another shares its meter, unless it brings its own limit.
@@ -51,7 +55,19 @@ class Meter:
     2.0
     """
 
-    __slots__ = ("ceiling", "done", "factor", "is_bounding", "spent", "spent_on_bounds", "stage", "steps", "token")
+    __slots__ = (
+        "alarm",
+        "ceiling",
+        "done",
+        "factor",
+        "is_bounding",
+        "rival",
+        "spent",
+        "spent_on_bounds",
+        "stage",
+        "steps",
+        "token",
+    )
 
     def __init__(self, limit: float | None = None) -> None:
         if limit is not None and (isinstance(limit, bool) or not isinstance(limit, int | float) or not limit > 0):
@@ -66,6 +82,8 @@ class Meter:
         self.spent_on_bounds, self.is_bounding = 0.0, False
         self.done = self.steps = 0  # Progress through a table or search, for whoever is watching.
         self.stage = ""
+        self.alarm = inf  # Work past this is weighed against the rival's price.
+        self.rival: Callable[[float], float] | None = None
         self.token = None
         if limit is not None or not outer:
             self.token = _current.set(self)
@@ -154,6 +172,34 @@ def within(seconds: float) -> Iterator[None]:
         meter.ceiling = before
 
 
+class OutbidError(Exception):
+    """Another method would take less work than the one that is running."""
+
+    def __init__(self, price: float) -> None:
+        self.price = price
+
+
+@contextmanager
+def unless_outbid(price: Callable[[], float]) -> Iterator[None]:
+    """Stop some work as soon as it is seen to take more than a rival method's price.
+
+    Most work is done before it is worth asking for that price.
+    """
+    meter = current()
+    before, start, offer = (meter.alarm, meter.rival), meter.spent, cache(price)
+
+    def rival(total: float) -> float:
+        if total - start > offer() and meter.spent + offer() < SECONDS * meter.factor:
+            raise OutbidError(offer())
+        return max(start + offer(), total)
+
+    meter.alarm, meter.rival = start + _UNRIVALLED_SECONDS, rival
+    try:
+        yield
+    finally:
+        meter.alarm, meter.rival = before
+
+
 @contextmanager
 def for_bounds() -> Iterator[None]:
     """Bounds have an allowance of their own, so that they and the exact way each have the whole of the limits."""
@@ -182,11 +228,21 @@ def report(stage: str) -> None:
         meter.stage = stage
 
 
+def expect(seconds: float) -> None:
+    """Give way to a rival that is cheaper than this much more work. A guess will do, for it leads to no refusal."""
+    meter = _current.get()
+    if meter and meter.rival and meter.spent + seconds > meter.alarm:
+        rival, meter.rival = meter.rival, None  # Finding its price is work too.
+        meter.alarm, meter.rival = rival(meter.spent + seconds), rival
+
+
 def foresee(seconds: float, memory: float = 0) -> None:
     """Refuse now if this much more work, or this many bytes at once, would pass a limit."""
     meter = _current.get()
     if meter:
         scale, total, ceiling = meter.factor, meter.spent + seconds, meter.ceiling
+        if meter.rival:
+            expect(seconds if memory <= MEMORY * scale else inf)
     else:
         scale, total, ceiling = 1, seconds, SECONDS
     if total <= ceiling and memory <= MEMORY * scale:
@@ -207,10 +263,13 @@ def foresee(seconds: float, memory: float = 0) -> None:
 def spend(seconds: float, memory: float = 0) -> None:
     """Charge for work that is about to start."""
     meter = _current.get()
-    if not meter or not meter.spent + seconds <= meter.ceiling or memory > MEMORY * meter.factor:
+    if not meter:
         foresee(seconds, memory)
-    if meter:
-        meter.spent += seconds
+        return
+    total = meter.spent + seconds
+    if not total <= meter.ceiling or total > meter.alarm or memory > MEMORY * meter.factor:
+        foresee(seconds, memory)
+    meter.spent = total
 
 
 def too_many(what: str) -> LimitError:

@@ -16,6 +16,7 @@ from exactdice.errors import DiceError
 
 # The sorts of outcome. They are bits, so that a term can say which sorts it may have.
 NUMBER, LABEL, TUPLE, PATTERN = 1, 2, 4, 8
+_MEMBER_SECONDS = 5e-7
 
 
 class Marked(tuple[Any, ...]):
@@ -89,7 +90,17 @@ class Tuple(Marked):
 
     @classmethod
     def of(cls, members: Iterable[Any]) -> Self:
-        return cls(("tuple", *members))
+        made = cls(("tuple", *members))
+        if cls in map(type, made):
+            # `(x, x)` doubles the size of x at no cost, until it is compared or written.
+            size = made.size
+            limits.check(size, limits.TERMS, "members of a tuple, with those of the tuples inside it")
+            limits.spend(size * _MEMBER_SECONDS)
+        return made
+
+    @property
+    def size(self) -> int:
+        return sum([member.size if type(member) is Tuple else 1 for member in self.members])
 
     @property
     def members(self) -> tuple[Any, ...]:

@@ -55,7 +55,7 @@ class _Picking(Recipe):
 class _Entering(Recipe):
     """A game that waits for the values that it starts from, and for the planner."""
 
-    takes_failures = True
+    is_game = takes_failures = True
 
     def __init__(
         self, entrance: "Entrance", game: forms.Call | forms.Choice, arguments: Sequence[Meaning], bit: int

@@ -1,9 +1,10 @@
 """One question from text to its exact answer. Everything above the planner asks through here."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
-from typing import TYPE_CHECKING
+from functools import partial
+from typing import TYPE_CHECKING, TypeVar
 
 from exactdice import limits
 from exactdice.algebra import endless
@@ -19,9 +20,10 @@ from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.graph import parents_in
 from exactdice.engine.terms.played import explored
 from exactdice.engine.terms.terms import ZERO, Term, choice
-from exactdice.errors import DiceError, EndlessRollError, did_you_mean, pointing_at
+from exactdice.errors import DiceError, EndlessRollError, LimitError, did_you_mean, pointing_at
+from exactdice.language.core import forms
 from exactdice.language.core.forms import Choice
-from exactdice.language.core.translation import translated
+from exactdice.language.core.translation import rolls_again, translated
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
@@ -31,6 +33,9 @@ if TYPE_CHECKING:
     from exactdice.engine.games.entrances import Games
     from exactdice.engine.planning.moments import Moments
 
+_LISTING_LEEWAY = 10  # Listing may take so many times its price.
+
+Result = TypeVar("Result")
 SharedGames = dict[tuple[Number, ...], "Games"]
 
 
@@ -179,7 +184,10 @@ class Answer:
         return choice(given, body, ZERO), given
 
     def _chance_of(self, event: Term) -> Fraction:
-        law = finite(self.planner.solve(event))
+        return self._chance_in(self.planner.solve(event))
+
+    def _chance_in(self, of_given: Law) -> Fraction:
+        law = finite(of_given)
         if 1 not in law.ways:
             assert self.question.given
             raise self.question.place(self.question.given).impossible_given()
@@ -206,17 +214,52 @@ class Answer:
 
         return from_chances(Enumerator(self.question, self.values, self.depth).outcomes())
 
+    def _planned_or_listed(self, terms: list[Term], planned: Callable[[], Result]) -> Result | Law:
+        """What the planner finds; or the law, if it turns out that listing every roll is cheaper."""
+        if self.planner.method or self.planner.steps is not None:
+            return planned()
+
+        def price() -> float:
+            from exactdice.engine.planning import last_resort  # Most questions are answered before it is asked.
+
+            return last_resort.price(translated(self.question), terms)
+
+        try:
+            with limits.unless_outbid(price):
+                return planned()
+        except limits.OutbidError as outbid:
+            # That price knows nothing of how long each `for` is.
+            with suppress(LimitError), limits.within(_LISTING_LEEWAY * outbid.price + 1):
+                return self._listed()
+        return planned()
+
+    def _listed(self) -> Law:
+        from exactdice.engine.games.listing import Listing
+
+        program = translated(self.question)._replace(rolls_again=rolls_again(self.question))
+        listing = Listing(program, self.values, self.depth, Planner().solve)
+        body, chance = program.body, Fraction(1)
+        if program.given:
+            chance = self._chance_in(listing.law_from(listing.state_of(program.given, self.values)))
+            body = forms.If(program.given, body, forms.Constant(0, body.at), body.at)
+        law = listing.law_from(listing.state_of(body, self.values))
+        self.planner.used, self.games = {"enumerate"}, self.games and listing
+        return endless.without_excluded(law, chance)
+
     def law(self) -> Law:
         if self.planner.method == "enumerate":
             return self._enumerated()
         body, given = self.terms()
-        chance = self._chance_of(given) if given else Fraction(1)
-        law = endless.without_excluded(self._law_of(body), chance)
+        law = self._planned_or_listed([body, *filter(None, [given])], partial(self._planned_law, body, given))
         if not isinstance(law, Counts):
             return law
         if body.sort != NUMBER:
             law = Counts(exported_ways(law.ways), law.total)
         return complete(law)
+
+    def _planned_law(self, body: Term, given: Term | None) -> Law:
+        chance = self._chance_of(given) if given else Fraction(1)
+        return endless.without_excluded(self._law_of(body), chance)
 
     def _law_of(self, body: Term) -> Law:
         self.planner.lists_fractions = not body.whole and body.sort == NUMBER
@@ -233,11 +276,18 @@ class Answer:
         return None
 
     def _moments(self, spread: bool) -> "Moments":
-        from exactdice.engine.planning.moments import Moments, moments  # A chance does not need it at start-up.
+        from exactdice.engine.planning.moments import Moments  # A chance does not need it at start-up.
 
         if self.planner.method == "enumerate":
             return Moments(*self._enumerated().moments())
         body, given = self.terms()
+        planned = partial(self._planned_moments, body, given, spread)
+        result = self._planned_or_listed([body, *filter(None, [given])], planned)
+        return result if isinstance(result, Moments) else Moments(*result.moments())
+
+    def _planned_moments(self, body: Term, given: Term | None, spread: bool) -> "Moments":
+        from exactdice.engine.planning.moments import Moments, moments
+
         chance = self._chance_of(given) if given else 1
         if self.games and any(isinstance(term, Deferred) for term in parents_in(body)):
             # Case by case, each start of the game would need its whole law.

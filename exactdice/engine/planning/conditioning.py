@@ -11,8 +11,10 @@ from operator import itemgetter
 from exactdice import costs, limits
 from exactdice.algebra import endless
 from exactdice.algebra.counts import Counts, gather
+from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless, Law
 from exactdice.engine.counting import explosions
+from exactdice.engine.counting.sorted_rolls import number_of_rolls
 from exactdice.engine.planning import horizon
 from exactdice.engine.planning.folding.survey import ListedTerms
 from exactdice.engine.planning.folding.units import Blocked, Foldable, Paths, demand, probes_around, widest_parts
@@ -31,6 +33,7 @@ from exactdice.errors import NoExactMethodError, UndefinedError
 from exactdice.memo import Memo
 
 CASE_NODE_SECONDS = 4e-6  # To put one case into one node of a term.
+_WAITING_CASE_SECONDS = 1e-4  # At least, to lower a part that has waited for its case.
 _CASE_PLAN_SECONDS = 3e-5
 _MOST_CASES_SHOWN = 2500
 _CASES_HELD_BYTES = 1.5e8  # Of solved cases that may wait before they are mixed.
@@ -46,6 +49,23 @@ def _deciders(pool: Pool) -> int:
 
 def _plan_of_part(solver: Solver, parents: dict[Term, list[Term]], module: Term) -> Part:
     return solver.plan(module, demand(module, parents))
+
+
+def _foresee_listing(terms: Sequence[Term]) -> None:
+    """Refuse before the sorted rolls of some dice are listed, if there are too many to make a case of each."""
+    for term in terms:
+        dice = term.pool if isinstance(term, Stat) and isinstance(term.statistic, SortedRoll) else None
+        if isinstance(dice, pools.Dice) and isinstance(dice.die, Die):
+            limits.foresee(number_of_rolls(dice.count, dice.die.sides) * _WAITING_CASE_SECONDS)
+
+
+def _extrapolate(start: float, done: int, cases: int) -> None:
+    """The cases so far foretell the rest."""
+    work = limits.spent() - start
+    rest = work / done * (cases - done)
+    limits.expect(rest)
+    if work > _CASES_FORESIGHT_FROM:
+        limits.foresee(rest / 2)
 
 
 class Conditioning:
@@ -116,7 +136,9 @@ class Conditioning:
         # The roll decides something about itself, as in `r kh(min(r))`, so all of it must be known.
         if isinstance(owner, Hand) and owner.earlier:
             owner = owner.earlier[0]
-        rolls = finite(self.solver.solve(Stat(SortedRoll(), owner)))
+        sorted_roll = Stat(SortedRoll(), owner)
+        _foresee_listing([sorted_roll])
+        rolls = finite(self.solver.solve(sorted_roll))
         return self.cases([({owner: pools.rolled_as(roll)}, ways) for roll, ways in rolls.ways.items()])
 
     def clear(self, pool: Pool, tried: int) -> Law | None:
@@ -133,6 +155,7 @@ class Conditioning:
         parts = probes if self.solver.steps is not None else widest_parts(self.root, probes)
         cuts = [self.cuts if part is self.root else demand(part, self.parents) for part in parts]
         self.solver.use("sweep")
+        _foresee_listing(probes)
         key = (*parts, *cuts)
         if key not in self.solver.known:
             self.solver.known[key] = Swept(parts, cuts).run(self.solver)
@@ -140,6 +163,7 @@ class Conditioning:
 
     def on_value(self, module: Term) -> Law | None:
         try:
+            _foresee_listing([module])
             law = self.law_of(self.parts[module])
         except NoExactMethodError:
             return None
@@ -178,7 +202,10 @@ class Conditioning:
         solver = self.solver
         root = horizon.clamped(self.root, self.cuts) if clamp else self.root
         limits.foresee(len(cases) * len(self.parents) * CASE_NODE_SECONDS)
-        left = [substituted(root, changes) for changes, _ in cases]
+        left, start = [], limits.spent()
+        for done, (changes, _) in enumerate(cases, 1):
+            left.append(substituted(root, changes))
+            _extrapolate(start, done, len(cases))  # A part that has waited for its case is lowered only now.
         rests = gather(zip(left, (ways for _, ways in cases)))
         steps, solver.steps = solver.steps, None
         laws: dict[Term, Law] | None = None if steps is None else {}
@@ -208,6 +235,5 @@ class Conditioning:
                 limits.foresee(0, held)
             elif held > _CASES_HELD_BYTES:
                 mixed, held = [(sum(ways for ways, _ in mixed), endless.mixture(mixed))], 0
-            if limits.spent() - start > _CASES_FORESIGHT_FROM:
-                limits.foresee((limits.spent() - start) / done * (len(plans) - done) / 2)
+            _extrapolate(start, done, len(plans))
         return endless.mixture(mixed)

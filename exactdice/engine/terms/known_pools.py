@@ -1,6 +1,5 @@
 """Pools whose dice are known, as their faces from low to high, and what the notation makes of them."""
 
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import chain, repeat
@@ -8,7 +7,10 @@ from math import comb, prod
 from typing import Any
 
 from exactdice import costs, limits
+from exactdice.algebra.outcomes import Labels, Tuple
 from exactdice.language.places import Place
+
+_FEW_CANCELLING = 8  # So few are each sought among the dice.
 
 Cards = tuple[tuple[Any, int], ...]  # Each face with its copies, rising.
 
@@ -17,6 +19,13 @@ class KnownPool(tuple[Any, ...]):
     """A pool as a value, such as an argument of a game."""
 
     __slots__ = ()
+
+
+def pool_of(faces: list[Any]) -> KnownPool:
+    """Labels and tuples are sorted as plain tuples, which needs no call into Python."""
+    if faces and isinstance(faces[0], tuple) and {Labels, Tuple}.issuperset(map(type, faces)):
+        return KnownPool(sorted(faces, key=tuple))
+    return KnownPool(sorted(faces))
 
 
 def kept(faces: Sequence[Any], mode: str, number: int) -> Sequence[Any]:
@@ -36,10 +45,11 @@ def cancelled(faces: Sequence[Any], cancelling: Sequence[Any]) -> list[Any]:
     [1, 3, 6]
     """
     left = list(faces)
+    if len(cancelling) > _FEW_CANCELLING:
+        return list((Counter(faces) - Counter(cancelling)).elements())
     for face in cancelling:
-        place = bisect_left(left, face)
-        if place < len(left) and left[place] == face:
-            del left[place]
+        if face in left:
+            left.remove(face)
     return left
 
 

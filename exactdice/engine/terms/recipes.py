@@ -189,6 +189,7 @@ class Modifying(Recipe):
         self.bit, self.die, self.modifier = bit, die, modifier
         self.bits = (bit << MODIFIER_BITS) - bit
         self.settings, self.sorts = (*terms_of(modifier), *die.terms), die.faces.sorts
+        self.only_rerolls = isinstance(modifier, Reroll)
 
     def build(self, known: Known, *held: Term) -> Term:
         (pool,) = held
@@ -196,6 +197,8 @@ class Modifying(Recipe):
             return pool
         modifier = self.modifier
         compounds = isinstance(modifier, Explode) and modifier.compound
+        if not pool.sweepable and not pool.endless and (settings := _unsettled_in(pool)):
+            return deferred(_ModifyingLater(self, known, settings), pool)
         if not pool.sweepable or (compounds and pool.rolls):
             return deferred(_ModifyingRoll(self, known, stat(SortedRoll(), pool)))
         die = self.die.settled(known)
@@ -204,6 +207,27 @@ class Modifying(Recipe):
             assert ranges
             return die.reroll_pool(self.bit, pool, ranges, modifier.once)
         return die.explode_pool(self.bit, pool, ranges, modifier.compound, self.die.depth)
+
+
+def _unsettled_in(pool: Term) -> tuple[Term, ...]:
+    """The rolled numbers that say how many dice a pool has, or keeps."""
+    if isinstance(pool, Deferred):
+        return pool.deciding
+    if isinstance(pool, pools.Rolled):
+        return (pool.number,)
+    return tuple([setting for part in pool.args if isinstance(part, Pool) for setting in _unsettled_in(part)])
+
+
+class _ModifyingLater(Recipe):
+    """A modifier that waits for the make-up of its pool, as in `(6d6 dl(d3))ro1`."""
+
+    def __init__(self, modifying: Modifying, known: Known, settings: tuple[Term, ...]) -> None:
+        self.modifying, self.known = modifying, known
+        self.bits, self.sorts, self.settings = modifying.bits, modifying.sorts, settings
+        self.only_rerolls = modifying.only_rerolls
+
+    def build(self, known: Known, *held: Term) -> Term:
+        return self.modifying.build(self.known, *held)
 
 
 class _ModifyingRoll(Recipe):

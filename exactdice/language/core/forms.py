@@ -460,7 +460,7 @@ class Program(NamedTuple):
     given: Form | None
     parameters: frozenset[str]
     sorts: int  # Those that a value may have while nothing else is known of it.
-    rolls_again: bool  # It rerolls or explodes dice that a name or a keep has already rolled.
+    rolls_again: bool  # It rerolls or explodes dice that may have been rolled under a name.
 
     @property
     def roots(self) -> list[Form]:

@@ -44,7 +44,7 @@ def translated(question: Question) -> Program:
         given,
         frozenset(question.parameters),
         sorts=_sorts_in(question),
-        rolls_again=question.plays and _rolls_again(question),
+        rolls_again=question.plays and rolls_again(question),
     )
 
 
@@ -53,9 +53,11 @@ def _sorts_in(question: Question) -> int:
     return sorts | sum([sort for kind, sort in _SORTS.items() if kind in question.kinds])
 
 
-def _rolls_again(question: Question) -> bool:
+def rolls_again(question: Question) -> bool:
+    """See `Program`. Only games need to know it, so it is looked up only for them."""
     bases = [node.pool for root in question.roots for node in root.walk() if isinstance(node, nodes.RollAgain)]
-    return not all(isinstance(base, nodes.Dice | nodes.RollAgain) for base in bases)
+    kept = [base for base in bases if not isinstance(base, nodes.Dice | nodes.RollAgain)]
+    return any(isinstance(node, nodes.Name | nodes.Local | nodes.Call) for base in kept for node in base.walk())
 
 
 class _Translation:

@@ -122,11 +122,11 @@ def with_merging_names(let: Let, telling: Set[Variable]) -> Merged | None:
     return Merged(cast(Let, replaced(let, {part: Read(name, part.at) for name, part in merging.items()})), merging)
 
 
-def _is_of_one_roll(form: Form) -> bool:
+def is_of_one_roll(form: Form) -> bool:
     """Whether it is dice, or a keep or a statistic of dice, which the planner counts without listing them."""
     if isinstance(form, _OF_A_POOL) and sum(operand.is_pool for operand in form.operands) == 1:
         is_joined = isinstance(form, forms.PoolFunction) and form.setting == "pool" and len(form.operands) > 1
-        return not is_joined and _is_of_one_roll(form.operands[0])
+        return not is_joined and is_of_one_roll(form.operands[0])
     return isinstance(form, forms.Roll)
 
 
@@ -144,7 +144,7 @@ def with_rolls_named(root: Form) -> Inputs | None:
 
     `kind(pool(kept, n d6))` becomes `kind(pool(kept, roll))`, for each roll of `n d6`.
     """
-    if _is_of_one_roll(root) or not _can_be_opened(root):
+    if is_of_one_roll(root) or not _can_be_opened(root):
         return None
     outer = set(root.reads)
     rolls: dict[Variable, Form] = {}
@@ -153,7 +153,7 @@ def with_rolls_named(root: Form) -> Inputs | None:
         if not form.rolls:
             return form
         is_closed_value = not form.reads and not form.is_pool
-        stays_whole = (is_closed_value or _is_of_one_roll(form)) and outer.issuperset(form.reads)
+        stays_whole = (is_closed_value or is_of_one_roll(form)) and outer.issuperset(form.reads)
         if _can_be_opened(form) and (isinstance(form, forms.Items) or not stays_whole):
             return form.with_parts(rewritten)
         variable = Variable("roll", form.is_pool)

@@ -14,7 +14,7 @@ from exactdice.algebra.outcomes import Labels, Tuple
 from exactdice.engine.games.evaluation.columns import tidy
 from exactdice.engine.lowering.operations import KEEPS, condition_of
 from exactdice.engine.terms.deferred import Known
-from exactdice.engine.terms.known_pools import KnownPool, cancelled, kept
+from exactdice.engine.terms.known_pools import KnownPool, cancelled, kept, pool_of
 from exactdice.engine.terms.statistics import STATISTICS
 from exactdice.engine.terms.terms import Const, Fail
 from exactdice.language.core import forms
@@ -52,7 +52,11 @@ def shortcut_for(form: forms.Operation) -> Shortcut | None:
 
 
 def _is_pool(value: Any) -> bool:
-    """A pool that knows its die, for a reroll, is left to the lowering."""
+    return isinstance(value, KnownPool)
+
+
+def _is_plain(value: Any) -> bool:
+    """A pool that knows its die, for a reroll, is left to the lowering wherever the result may know it too."""
     return type(value) is KnownPool
 
 
@@ -120,7 +124,9 @@ def _count_of_face(otherwise: Shortcut, pool: Any, face: Any) -> Any:
 
 
 def _keep(mode: str, pool: Any, number: Any) -> KnownPool | None:
-    return KnownPool(kept(pool, mode, number)) if _has_order(pool) and _is_whole(number, 0) else None
+    return (
+        KnownPool(kept(pool, mode, number)) if _is_plain(pool) and _has_order(pool) and _is_whole(number, 0) else None
+    )
 
 
 def _highest(pool: Any, rank: Any) -> Any:
@@ -133,7 +139,7 @@ def _lowest(pool: Any, rank: Any) -> Any:
 
 def _record(*members: Any) -> Tuple:
     """A tuple that holds a failure like any other member."""
-    return Tuple(("tuple", *map(tidy, members)))
+    return Tuple.of(map(tidy, members))
 
 
 def _tuple(*members: Any) -> Tuple | None:
@@ -151,15 +157,18 @@ def _all(pool: Any) -> bool | None:
 def _pool(*members: Any) -> KnownPool | None:
     faces: list[Any] = []
     for member in members:
-        if _is_pool(member):
+        kind = type(member)
+        if kind is KnownPool:
             faces += member
+        elif kind is int or kind is Tuple:
+            faces.append(member)
         elif isinstance(member, KnownPool | Fail):
             return None
         else:
             faces.append(tidy(member))
     if len(faces) > _MANY_DICE:
         limits.spend(len(faces) * _DIE_SECONDS, len(faces) * _DIE_BYTES)
-    return KnownPool(sorted(faces))
+    return pool_of(faces)
 
 
 def joined_pools(first: list[Any], second: list[Any]) -> list[Any] | None:
@@ -173,11 +182,11 @@ def joined_pools(first: list[Any], second: list[Any]) -> list[Any] | None:
 
 
 def _faces(pool: Any) -> KnownPool | None:
-    return KnownPool(dict.fromkeys(pool)) if _is_pool(pool) else None
+    return KnownPool(dict.fromkeys(pool)) if _is_plain(pool) else None
 
 
 def _without(pool: Any, cancelling: Any) -> KnownPool | None:
-    return KnownPool(cancelled(pool, cancelling)) if _is_pool(pool) and _is_pool(cancelling) else None
+    return KnownPool(cancelled(pool, cancelling)) if _is_plain(pool) and _is_pool(cancelling) else None
 
 
 def _pairs(left: Any, right: Any) -> KnownPool | None:

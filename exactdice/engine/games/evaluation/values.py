@@ -34,7 +34,7 @@ from exactdice.engine.games.evaluation.columns import (
 from exactdice.engine.games.evaluation.leaves import Leaf, Leaves
 from exactdice.engine.games.evaluation.pool_uses import PoolUses
 from exactdice.engine.games.evaluation.shortcuts import Shortcut, shortcut_for
-from exactdice.engine.terms.known_pools import KnownPool, cards_of, runs_in, subsets_of, whole_range
+from exactdice.engine.terms.known_pools import KnownPool, cards_of, pool_of, runs_in, subsets_of, whole_range
 from exactdice.engine.terms.terms import Fail, failed
 from exactdice.errors import UndefinedError
 from exactdice.language.core import forms
@@ -247,11 +247,11 @@ def owned_in(turns: Turns, body: Evaluator) -> list[Owned]:
 def _pool_of_values(values: list[Any]) -> KnownPool | Fail:
     if {int}.issuperset(map(type, values)):
         return KnownPool(sorted(values))
-    return failed(values) or KnownPool(sorted(map(tidy, values)))
+    return failed(values) or pool_of(list(map(tidy, values)))
 
 
 def _pool_of_pools(pools: list[Any]) -> KnownPool | Fail:
-    return failed(pools) or KnownPool(sorted([face for pool in pools for face in pool]))
+    return failed(pools) or pool_of([face for pool in pools for face in pool])
 
 
 def _with_name(variable: Variable, value: Evaluator, turns: Turns) -> Turns:

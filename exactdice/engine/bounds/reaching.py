@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from copy import copy
 from enum import Enum, auto
 from fractions import Fraction
 from functools import partial
@@ -101,7 +102,9 @@ def _is_deep(games: "Games") -> bool:
 def patience(stopped: Answer) -> float:
     """The seconds for a second exact attempt, where bounds are likely to be slower still. Mostly there is none."""
     if stopped.games:
-        return _DEEP_SECONDS if _is_deep(stopped.games) else 0
+        from exactdice.engine.bounds.cut_off import has_endless_states
+
+        return _DEEP_SECONDS if _is_deep(stopped.games) and not has_endless_states(stopped) else 0
     return _ENDLESS_SECONDS if any(root.endless for root in translated(stopped.question).roots) else 0
 
 
@@ -133,8 +136,12 @@ def by_bounds(fresh: Callable[[], Answer]) -> Proved | None:
 
 def final_refusal(of_fraction: DiceError, of_bounds: object) -> DiceError:
     """Where the bounds are past the limits, a higher limit brings them first."""
-    if isinstance(of_bounds, LimitError) and limits.can_be_raised(of_bounds):
-        return of_bounds
+    if isinstance(of_bounds, LimitError):
+        return of_bounds if limits.can_be_raised(of_bounds) else of_fraction
+    if isinstance(of_bounds, DiceError) and not is_out_of_reach(of_bounds):
+        first_line, *others = str(of_fraction).split("\n")
+        refusal = LimitError if isinstance(of_fraction, LimitError) else DiceError
+        return refusal("\n".join([f"{first_line}; and {of_bounds}", *others]))
     return of_fraction
 
 
@@ -150,8 +157,9 @@ def value_of(answer: Answer, wanted: Wanted = Wanted.DIGITS) -> Value:
         exact = attempted(answer.value, seconds)
     if not isinstance(exact, DiceError):
         return exact
+    surveyed = [copy(answer)] if answer.games and answer.games.is_surveyed else []
     answer.forget()
-    value = bounded(partial(by_bounds, answer.afresh))
+    value = bounded(partial(by_bounds, lambda: surveyed.pop() if surveyed else answer.afresh()))
     if isinstance(value, Proved):
         value.refusal = None if may_try_again else exact
         return value

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import count
-from math import floor, log2
+from math import floor
 from typing import NamedTuple
 
 import numpy as np
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.intervals import Interval
 from exactdice.engine.games import growth, problems
@@ -19,15 +19,14 @@ from exactdice.engine.games.graph import CHANCE, CHOICE, END
 from exactdice.engine.games.large.surveying import Survey
 from exactdice.engine.games.problems import NeedsLawsError, UnprovedError
 from exactdice.engine.games.proving import best_play, circles
-from exactdice.engine.games.proving.chains import TURN, Chain, chain_of
+from exactdice.engine.games.proving.chains import Chain, chain_of
 from exactdice.engine.games.proving.equations import Equations
 from exactdice.engine.games.proving.estimates import Estimate, for_means
+from exactdice.engine.games.proving.exact_prices import exact_price
 from exactdice.engine.games.proving.known_laws import known_law
 from exactdice.errors import LimitError
 
 _PATIENCE = 0.03  # Seconds of exploring in lists, before a wide game is left to arrays.
-_EXACT_NODE_SECONDS = 5e-6
-_EXACT_MOVE_SECONDS = 1e-6
 _MOST_REFINEMENTS = 60
 
 
@@ -43,6 +42,7 @@ class Bounding:
         self.rules, self.graph = rules, rules.graph
         self.surveys: dict[bool, Survey] = {}  # By whether they take turns.
         self.needs_laws = False
+        self.has_refused = False  # It has ruled out the fractions, and so holds a whole survey.
         self.latest: Estimate | None = None  # The points of a table often lie in one survey.
         self.latest_of: Chain | None = None
 
@@ -92,11 +92,11 @@ class Bounding:
         """Refuse the fractions of a wide game at once, if the number of its states or their length rules them out."""
         surveyed = self._surveyed(state, takes_turns=True)
         if surveyed:
-            seconds, memory = _exact_price(surveyed.chain)
+            seconds, memory = exact_price(surveyed.chain)
             try:
                 limits.foresee(seconds, memory)
             except LimitError as error:
-                states = self.surveys[True].named_states
+                self.has_refused, states = True, self.surveys[True].named_states
                 raise LimitError(f"this game has at least {states:,} states; in fractions, {error}") from None
 
     # The bounds.
@@ -176,25 +176,3 @@ class Bounding:
         total = 4**bits
         ways = {0: floor((1 - chance.high) * total), 1: floor(chance.low * total)}
         return Counts({outcome: number for outcome, number in ways.items() if number > 0}, total)
-
-
-def _exact_price(chain: Chain) -> tuple[float, float]:
-    """The least seconds and bytes. Each stage lengthens the fractions by one roll, or by all the rolls of a loop."""
-    nodes, moves = chain.size, len(chain.targets)
-    for place, turn in enumerate(chain.turns):
-        times = int(np.count_nonzero((chain.kinds == TURN) & (chain.offsets == place)))
-        nodes, moves = nodes + times * turn.nodes, moves + times * turn.moves
-    seconds = nodes * _EXACT_NODE_SECONDS + moves * _EXACT_MOVE_SECONDS
-    memory = nodes * growth.NODE_BYTES + moves * growth.MOVE_BYTES
-    if seconds > limits.SECONDS * limits.factor() or memory > limits.MEMORY * limits.factor():
-        return seconds, memory
-    lengths = np.array([log2(below) for _, below in chain.weight_table.places])
-    stages, bits = Equations(chain).stages, 0.0
-    has_loops = any(stage.largest_loop for stage in stages)
-    for stage in stages:
-        rolled = lengths[chain.weights[chain.starts[stage.nodes]]]
-        bits += rolled.mean() * stage.largest_loop if stage.largest_loop else rolled.max()
-        step = costs.fraction_step(bits) if has_loops else 2 * limits.adding(bits)
-        seconds += int(chain.counts[stage.nodes].sum()) * step
-        memory += len(stage.nodes) * bits / 8
-    return seconds, memory

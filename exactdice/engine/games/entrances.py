@@ -171,6 +171,11 @@ class Games:
 
         return Bounding(self.rules)
 
+    @property
+    def is_surveyed(self) -> bool:
+        """Whether the fractions were refused from a survey of all the states, from which bounds can go on."""
+        return "bounding" in self.__dict__ and self.bounding.has_refused
+
     def _check_price(self, state: int) -> None:
         self.bounding.check_exact(state)
 

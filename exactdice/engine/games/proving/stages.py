@@ -19,7 +19,13 @@ _THIN = 20
 
 class Stage(NamedTuple):
     nodes: Array
-    largest_loop: int  # The nodes of the largest strongly connected component; 0 if no node leads to another here.
+    loops: Array | None = (
+        None  # The sizes of its strongly connected components, in order, if nodes lead to others here.
+    )
+
+    @property
+    def largest_loop(self) -> int:
+        return 0 if self.loops is None else int(self.loops.max(initial=0))
 
 
 def _layers(starts: Array, counts: Array, targets: Array) -> tuple[list[Array], Array]:
@@ -79,8 +85,9 @@ def _with_loops(chain: Chain) -> list[Stage]:
     firsts = firsts_of(sizes)
 
     def stage(components: Array, is_loop: bool) -> Stage:
+        components = components[chain.counts[members[firsts[components]]] > 0]
         nodes = members[stretches(firsts[components], sizes[components])]
-        return Stage(nodes, int(sizes[components].max(initial=0)) if is_loop else 0)
+        return Stage(nodes, sizes[components] if is_loop else None)
 
     stages = [stage(rest, True)]
     for layer in reversed(layers):
@@ -91,6 +98,5 @@ def _with_loops(chain: Chain) -> list[Stage]:
 def stages_of(chain: Chain) -> list[Stage]:
     """The nodes without moves are in none."""
     layers, rest = _layers(chain.starts, chain.counts, chain.targets)
-    stages = _with_loops(chain) if len(rest) else [Stage(layer, 0) for layer in reversed(layers)]
-    stages = [stage._replace(nodes=stage.nodes[chain.counts[stage.nodes] > 0]) for stage in stages]
+    stages = _with_loops(chain) if len(rest) else [Stage(layer[chain.counts[layer] > 0]) for layer in reversed(layers)]
     return [stage for stage in stages if len(stage.nodes)]

@@ -16,7 +16,7 @@ from exactdice.engine.games.graph import END, Graph
 from exactdice.engine.games.solving import loops
 from exactdice.engine.games.solving.joining import is_numeric
 from exactdice.engine.games.solving.means import MOVE_SECONDS
-from exactdice.engine.games.solving.ordering import Loop, Order, members_of, product_of
+from exactdice.engine.games.solving.ordering import Loop, Order, members_of, product_of, with_foresight
 
 _POURED_MOVE_SECONDS = 1e-6
 _WIDE_GAP_BITS = 1e6  # A shift of more is held to the limit on memory.
@@ -78,7 +78,7 @@ def _visits(graph: Graph, members: Loop, entering: dict[int, Any]) -> list[Any]:
 
 def _through_loops(graph: Graph, root: int, order: Order) -> Law:
     visits: dict[int, Any] = {root: ratio(1)}
-    for part in order.parts:
+    for part in with_foresight(order, order.parts):
         members = members_of(part)
         visited = _visits(graph, part, visits) if isinstance(part, list) else [visits.pop(part)]
         inside = set(members)

@@ -15,10 +15,13 @@ from exactdice.engine.games.graph import CHANCE, CHOICE, SUM, Graph
 from exactdice.engine.games.solving import loops
 from exactdice.engine.games.solving.joining import moments_of
 from exactdice.engine.games.solving.loops import Weigh
-from exactdice.engine.games.solving.ordering import Loop, Order, parts_among
+from exactdice.engine.games.solving.ordering import Loop, Order, members_of, parts_among, with_foresight
 from exactdice.engine.games.solving.policies import best_option, play_best
 
 MOVE_SECONDS = 3e-7  # To weigh one move, apart from the length of its numbers.
+# Policy iteration on a loop of n nodes takes about _POLICY_SECONDS * n**_POLICY_EXPONENT.
+_POLICY_SECONDS, _POLICY_EXPONENT = 8e-6, 1.3
+_UNAIDED_SECONDS = 0.7
 MOST_WHOLE_BITS = 2e9  # Means are held as whole numbers at one scale, up to so many bits in all.
 
 
@@ -121,6 +124,16 @@ def _under_fixed_choices(graph: Graph, members: Loop) -> None:
             _in_fractions(graph, part)
 
 
+def _guessed_policy(graph: Graph, order: Order) -> dict[int, int]:
+    """Floats take a while to load, so they are asked only where the fractions would take longer."""
+    choosing = [loop for loop in order.loops if any(graph.kinds[member] == CHOICE for member in loop)]
+    if sum([len(loop) ** _POLICY_EXPONENT for loop in choosing]) * _POLICY_SECONDS < _UNAIDED_SECONDS:
+        return {}
+    from exactdice.engine.games.proving.first_policies import first_policy
+
+    return first_policy(graph, [node for part in order.parts for node in members_of(part)])
+
+
 def find_means(graph: Graph, roots: Sequence[int], order: Order | None = None) -> None:
     """Give every node that these lead to its mean, and make the choices on the way. All else must be decided."""
     order = order or Order(graph, roots, graph.worths)
@@ -128,8 +141,8 @@ def find_means(graph: Graph, roots: Sequence[int], order: Order | None = None) -
     if scale := _whole_scale(order):
         _in_whole_numbers(graph, order, scale)
         return
-    bits_held = 0
-    for part in reversed(order.parts):
+    bits_held, guessed = 0, _guessed_policy(graph, order)
+    for part in with_foresight(order, reversed(order.parts)):
         if isinstance(part, int):
             graph.scales.pop(part, None)
             bits_held += _in_fractions(graph, part)
@@ -139,7 +152,7 @@ def find_means(graph: Graph, roots: Sequence[int], order: Order | None = None) -
         for member in part:
             graph.scales.pop(member, None)
         if any(graph.kinds[member] == CHOICE for member in part):
-            play_best(graph, part, partial(_under_fixed_choices, graph))
+            play_best(graph, part, partial(_under_fixed_choices, graph), guessed)
         else:
             _loop_means(graph, part)
 

@@ -1,7 +1,7 @@
 """The nodes of a game in an order in which each comes before those that it leads to, with each loop as one part."""
 
 from collections import Counter
-from collections.abc import Collection, Container, Iterable, Sequence
+from collections.abc import Collection, Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
 from math import lcm, log2, prod
@@ -14,6 +14,9 @@ from exactdice.engine.games.graph import SUM, Graph
 _NODE_SECONDS = 7e-7
 _MOVE_SECONDS = 1.5e-7
 _NODE_IN_LOOPS_SECONDS = 4e-6
+
+_SAMPLE_MOVES = 5000
+_LEAST_SHARE = 0.7  # Some moves are cheaper, such as those to an end.
 
 Loop = list[int]  # Nodes that all lead to one another.
 Part = int | Loop
@@ -114,6 +117,19 @@ class Order:
     @property
     def width(self) -> int:
         return max([stop - start for start, stop in pairwise(self.boundaries)], default=1)
+
+
+def with_foresight(order: Order, parts: Iterable[Part]) -> Iterator[Part]:
+    """Fractions only get longer as a game is solved, so the latest moves show the least that the others will take."""
+    starts, stops = order.graph.starts, order.graph.stops
+    left, lately, since = order.moves, 0, limits.spent()
+    for part in parts:
+        lately += sum([stops[member] - starts[member] for member in members_of(part)])
+        yield part
+        if lately > _SAMPLE_MOVES:
+            left -= lately
+            limits.foresee((limits.spent() - since) / lately * left * _LEAST_SHARE)
+            lately, since = 0, limits.spent()
 
 
 def product_of(factors: Counter[int]) -> int:

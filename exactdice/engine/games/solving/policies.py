@@ -46,9 +46,11 @@ class _Policy:
             self.graph.take(choice, ending[choice])
         return True
 
-    def improve(self) -> None:
+    def improve(self, first: Mapping[int, int]) -> None:
         graph = self.graph
-        if not self.let_out(self.members, self.choices):
+        for choice in self.choices if first else ():
+            graph.take(choice, first[choice])
+        if (not first or self.trapped()) and not self.let_out(self.members, self.choices):
             raise problems.never_ends(graph.described(*self.trapped()))
         tried: set[tuple[int, ...]] = set()
         one_at_a_time = False
@@ -143,11 +145,13 @@ class _Policy:
             graph.laws.pop(member, None)
 
 
-def play_best(graph: Graph, members: Loop, evaluate: Callable[[Loop], None]) -> None:
-    """Make the choices of a loop."""
+def play_best(
+    graph: Graph, members: Loop, evaluate: Callable[[Loop], None], first: Mapping[int, int] | None = None
+) -> None:
+    """Make the choices of a loop. `first` is a guess at them."""
     policy = _Policy(graph, members, evaluate)
     try:
-        policy.improve()
+        policy.improve(first or {})
         policy.break_ties()
     except BaseException:
         policy.reopen()  # The graph may be asked again, at another point of a table or search.

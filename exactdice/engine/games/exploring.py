@@ -57,7 +57,7 @@ def prepare(graph: Graph, root: int, watch: Watch | None = None) -> None:
 
 def explore(graph: Graph, root: int, watch: Watch) -> list[int]:
     """Find the states that a root leads to, unless the watch gives up, and solve nothing. Gives the undecided nodes."""
-    with counting_states(lambda: watch.growth.states):
+    with counting_states(lambda: watch.records.states):
         _, undecided = _explored(graph, root, watch)
     return undecided
 
@@ -79,7 +79,7 @@ def _run_tasks(graph: Graph, root: int, watch: Watch) -> None:
 
 
 def _prepared(graph: Graph, root: int, watch: Watch) -> Task:
-    with counting_states(lambda: watch.growth.states):
+    with counting_states(lambda: watch.records.states):
         nodes, undecided = _explored(graph, root, watch)
     if watch.gave_up:
         return

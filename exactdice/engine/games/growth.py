@@ -63,12 +63,12 @@ def _size(value: Any) -> int:
     return len(value) + sum(map(_size, value)) if isinstance(value, tuple) else 0
 
 
-class Growth:
+class Records:
     """Whether arguments above a `bound` have set a record in the later half of the states."""
 
     def __init__(self, bound: Number | float = 0) -> None:
         self.bound, self.start = bound, limits.spent()
-        self.records: dict[tuple[Rule, int], int] = {}  # The largest size of each argument of each rule.
+        self.sizes: dict[tuple[Rule, int], int] = {}  # The largest size of each argument of each rule.
         self.states = self.latest_record = self.largest = 0
 
     @property
@@ -79,8 +79,8 @@ class Growth:
         """So many more states have been expanded, whose arguments are of these sizes."""
         self.states += states
         for place, size in enumerate(sizes):
-            if size > self.records.get((rule, place), 0):
-                self.records[rule, place], self.latest_record = size, self.states
+            if size > self.sizes.get((rule, place), 0):
+                self.sizes[rule, place], self.latest_record = size, self.states
                 self.largest = max(self.largest, size)
 
     def check(self, example: Callable[[], str], memory: float) -> None:
@@ -107,14 +107,14 @@ class Watch:
         self, graph: Graph, bound: Number | float = 0, first_look: bool = False, patience: float | None = None
     ) -> None:
         self.graph, self.first_look, self.patience = graph, first_look, patience
-        self.growth = Growth(bound)
+        self.records = Records(bound)
         self.gave_up = self.is_wide = False
         self.unsampled = 0
 
     def note(self, rule: Rule, nodes: list[int], moves: int) -> None:
         """These have just been given so many moves."""
-        graph, growth = self.graph, self.growth
-        work = limits.spent() - growth.start
+        graph, records = self.graph, self.records
+        work = limits.spent() - records.start
         if self.patience is not None and work > self.patience and moves >= _WIDE_MOVES:
             self.gave_up = self.is_wide = True
             return
@@ -124,9 +124,9 @@ class Watch:
         if self.unsampled < _STATES_PER_SAMPLE:
             return
         samples = map(graph.states.__getitem__, nodes[::-_STATES_PER_SAMPLE] if rule.can_grow else ())
-        growth.note(rule, self.unsampled, [max(map(_size, argument)) for argument in zip(*samples)])
+        records.note(rule, self.unsampled, [max(map(_size, argument)) for argument in zip(*samples)])
         self.unsampled = 0
-        if self.first_look and growth.goes_on:
-            self.gave_up = work > _FIRST_LOOK_SECONDS or growth.largest.bit_length() > limits.GROWING_ARGUMENT_BITS
+        if self.first_look and records.goes_on:
+            self.gave_up = work > _FIRST_LOOK_SECONDS or records.largest.bit_length() > limits.GROWING_ARGUMENT_BITS
         if not self.gave_up:
-            growth.check(lambda: graph.described(nodes[-1]), graph.size * NODE_BYTES + len(graph.targets) * MOVE_BYTES)
+            records.check(lambda: graph.described(nodes[-1]), graph.size * NODE_BYTES + len(graph.targets) * MOVE_BYTES)

@@ -56,13 +56,15 @@ class Play:
 
     def _explore(self, lookout: Lookout) -> None:
         graph, root = self.graph, self.root
-        prepare(graph, root, Watch(graph, first_look=True, patience=_PATIENCE))
+        watch = Watch(graph, first_look=True, patience=_PATIENCE)
+        prepare(graph, root, watch)
         if not self.is_explored:
             self.floor = lookout.proven_floor()
         if self.is_explored or self.floor:
             return
-        watch = Watch(graph, lookout.largest_number(), patience=_PATIENCE)
-        prepare(graph, root, watch)
+        if not watch.is_wide:
+            watch = Watch(graph, lookout.largest_number(), patience=_PATIENCE)
+            prepare(graph, root, watch)
         if watch.is_wide:
             lookout.check_price()
             prepare(graph, root, Watch(graph, inf))

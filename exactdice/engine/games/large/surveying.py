@@ -112,7 +112,7 @@ class Survey(Rules):
         """Find all that a state leads to, and give its node. The rules take turns, so it is roughly breadth first."""
         graph = self.graph
         (root,) = graph.states_of(rule, False)([graph.columns.column([value]) for value in state], 1).tolist()
-        watch = growth.Growth(growth.largest_number(rule.form, self.exact.context.values))
+        watch = growth.Records(growth.largest_number(rule.form, self.exact.context.values))
         with growth.counting_states(lambda: self.named_states):
             while waiting := [
                 states
@@ -127,7 +127,7 @@ class Survey(Rules):
     def named_states(self) -> int:
         return sum([len(states) for rule, states in self.graph.states.items() if rule.is_named])
 
-    def _expand(self, states: States, watch: growth.Growth) -> None:
+    def _expand(self, states: States, watch: growth.Records) -> None:
         graph, columns, rule = self.graph, self.graph.columns, states.rule
         frontier = slice(states.expanded, min(states.expanded + states.frontier, len(states)))
         nodes, states.expanded = states.nodes.values[frontier].copy(), frontier.stop

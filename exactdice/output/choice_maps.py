@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from exactdice.output.plots import _LITERAL_TEXT, _fitted_text, _name_axes
+from exactdice.output.plots import LITERAL_TEXT, fitted_text, name_axes
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -59,8 +59,8 @@ def _mark(ticks: "Axis", labels: Sequence[str], may_slant: bool) -> None:
         round_places = [place for place, label in enumerate(labels) if label.endswith(endings) or label == "0"]
         if len(labels) > _MOST_TICKS and _MOST_TICKS // 4 <= len(round_places) <= _MOST_TICKS:
             places = round_places
-    texts = [_fitted_text(labels[place], 24) for place in places]
-    style = dict(_LITERAL_TEXT)
+    texts = [fitted_text(labels[place], 24) for place in places]
+    style = dict(LITERAL_TEXT)
     if may_slant and sum(map(len, texts)) > 45:
         style.update(rotation=45, ha="right")
     ticks.set_ticks(places, texts, size=9, **style)
@@ -91,7 +91,7 @@ def draw_map(ax: "Axes", chart: ChoiceMap) -> None:
     is_empty = chart.kinds < 0
     if scale := chart.scale:
         bar = ax.figure.colorbar(ax.imshow(scale.heights, "viridis", **style), ax=ax)
-        bar.set_label(_fitted_text(scale.name, 40), size=9, **_LITERAL_TEXT)
+        bar.set_label(fitted_text(scale.name, 40), size=9, **LITERAL_TEXT)
         is_empty &= np.isnan(scale.heights)
         if max(scale.heights.shape) <= _MOST_TICKS:
             _write_heights(ax, scale.heights)
@@ -102,15 +102,15 @@ def draw_map(ax: "Axes", chart: ChoiceMap) -> None:
         keys.append((Patch(facecolor="white", edgecolor="0.5"), chart.blank))
     _mark(ax.xaxis, chart.across.labels, may_slant=True)
     _mark(ax.yaxis, chart.up.labels, may_slant=False)
-    _name_axes(ax, chart.across.name, chart.up.name)
-    ax.set_title(_fitted_text(chart.title, 70), size=11, **_LITERAL_TEXT)
+    name_axes(ax, chart.across.name, chart.up.name)
+    ax.set_title(fitted_text(chart.title, 70), size=11, **LITERAL_TEXT)
     _key_below(ax, keys)
 
 
 def _key_below(ax: "Axes", keys: Sequence[tuple[Any, str]]) -> None:
     from matplotlib.transforms import offset_copy
 
-    texts = [_fitted_text(text, _LEGEND_WIDTH) for _, text in keys]
+    texts = [fitted_text(text, _LEGEND_WIDTH) for _, text in keys]
     columns = max(1, _LEGEND_WIDTH // (max(map(len, texts), default=0) + 8))
     is_slanted = any(label.get_rotation() for label in ax.get_xticklabels())
     below = offset_copy(ax.transAxes, ax.figure, y=-55 if is_slanted else -32, units="points")  # type: ignore[arg-type]
@@ -118,4 +118,4 @@ def _key_below(ax: "Axes", keys: Sequence[tuple[Any, str]]) -> None:
     # The texts are set afterwards, as matplotlib leaves out any that begins with an underscore.
     legend = ax.legend([key for key, _ in keys], ["-"] * len(keys), frameon=False, fontsize=9, ncols=columns, **place)
     for entry, text in zip(legend.get_texts(), texts):
-        entry.set(text=text, **_LITERAL_TEXT)
+        entry.set(text=text, **LITERAL_TEXT)

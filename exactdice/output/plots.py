@@ -33,7 +33,7 @@ _MOST_STACKED = 12  # Up to so many labels or tuples are stacked, over a paramet
 _FEW_CURVES, _LONG_RANGE = 7, 10  # A short range beside a long one is drawn as curves, and not as a heat map.
 _FIGURE_INCHES = (6.5, 4)
 # A user's text is drawn as it is, whatever matplotlib's settings say of dollar signs.
-_LITERAL_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
+LITERAL_TEXT: dict[str, Any] = {"parse_math": False, "usetex": False}
 _MOST_PAIR_CELLS = 250_000  # In the heat map of a distribution of pairs.
 _MOST_SERIES = 40
 _MOST_TICKS = 25
@@ -53,11 +53,11 @@ def require_matplotlib() -> None:
         raise DiceError('plots need matplotlib, the extra `plot`: pip install "matplotlib>=3.8"') from None
 
 
-def _fitted_text(label: str, width: int = 80) -> str:
+def fitted_text(label: str, width: int = 80) -> str:
     return fill(shorten(one_line(label), 3 * width, placeholder=" ...") or label[:width], width)
 
 
-def _floats(values: Any) -> list[float]:
+def as_floats(values: Any) -> list[float]:
     try:
         return [float(height_of(value)) for value in values]
     except OverflowError:
@@ -66,30 +66,30 @@ def _floats(values: Any) -> list[float]:
 
 def _label_ticks(ticks: Any, axis: TableAxis, may_slant: bool = False) -> None:
     step = ceil(len(axis.keys) / _MOST_TICKS)
-    labels = [_fitted_text(label, 24) for label in axis.labels[::step]]
-    style = dict(_LITERAL_TEXT)
+    labels = [fitted_text(label, 24) for label in axis.labels[::step]]
+    style = dict(LITERAL_TEXT)
     if may_slant and sum(map(len, labels)) > 60:
         style.update(rotation=45, ha="right")
     ticks.set_ticks(range(0, len(axis.keys), step), labels, **style)
 
 
-def _name_axes(ax: "Axes", across: str, up: str) -> None:
-    ax.set_xlabel(_fitted_text(across), **_LITERAL_TEXT)
-    ax.set_ylabel(_fitted_text(up), **_LITERAL_TEXT)
+def name_axes(ax: "Axes", across: str, up: str) -> None:
+    ax.set_xlabel(fitted_text(across), **LITERAL_TEXT)
+    ax.set_ylabel(fitted_text(up), **LITERAL_TEXT)
 
 
 def _heat_map(ax: "Axes", contents: Contents) -> None:
     from matplotlib.ticker import PercentFormatter
 
     is_chance = contents.measure == "probability"
-    shades = [_floats(row) for row in contents.values]
+    shades = [as_floats(row) for row in contents.values]
     lowest, scale_format = (0, PercentFormatter(1)) if is_chance else (None, None)
     image = ax.imshow(shades, cmap="Blues", aspect="auto", interpolation="nearest", vmin=lowest)
     scale = ax.figure.colorbar(image, ax=ax, format=scale_format)
-    scale.set_label(contents.named(contents.measure), **_LITERAL_TEXT)
+    scale.set_label(contents.named(contents.measure), **LITERAL_TEXT)
     _label_ticks(ax.xaxis, contents.columns)
     _label_ticks(ax.yaxis, contents.rows)
-    _name_axes(ax, contents.named(contents.columns.name), contents.named(contents.rows.name))
+    name_axes(ax, contents.named(contents.columns.name), contents.named(contents.rows.name))
     light, dark = image.get_clim()
     if len(shades) > _WRITTEN_ROWS or len(shades[0]) > _WRITTEN_COLUMNS:
         return
@@ -119,7 +119,7 @@ def _visible(rows: list[_Point], show: str) -> list[_Point]:
         return rows
     visible = []
     for series in zip(*(row.values for row in rows)):
-        heights = _floats(series)
+        heights = as_floats(series)
         if show != "exactly":
             # A tail is flat near 1 as well as near 0.
             heights = [min(height, 1 - height) for height in heights]
@@ -129,7 +129,7 @@ def _visible(rows: list[_Point], show: str) -> list[_Point]:
 
 
 def _bars(ax: "Axes", places: Sequence[float], rows: Sequence[_Point]) -> None:
-    heights = _floats(row.values[0] for row in rows)
+    heights = as_floats(row.values[0] for row in rows)
     if len(places) > _MOST_BARS:
         ax.vlines(places, 0, heights, color=_BAR_COLOUR)
         return
@@ -142,7 +142,7 @@ def _lines(ax: "Axes", places: Sequence[float], rows: Sequence[_Point], contents
     # A distribution's curve runs only from its least outcome to its greatest.
     trimmed = contents.rows.kind == "outcome" and contents.show == "exactly"
     for series, colour, dash, marker in zip(range(len(columns.keys)), cycle(_COLOURS), cycle(_DASHES), cycle(_MARKERS)):
-        heights = _floats(row.values[series] for row in rows)
+        heights = as_floats(row.values[series] for row in rows)
         drawn = [place for place, row in enumerate(rows) if row.values[series] or not trimmed]
         part = slice(min(drawn, default=0), max(drawn, default=0) + 1)
         every = len(drawn) // _MOST_MARKERS + 1
@@ -162,7 +162,7 @@ def _legend(ax: "Axes", series: Sequence[Any], columns: TableAxis, **place: Any)
         series, ["-"] * len(series), frameon=False, fontsize=9, ncols=ceil(len(series) / _LEGEND_ROWS), **place
     )
     for entry, label in zip(legend.get_texts(), columns.labels):
-        entry.set(text=_fitted_text(prefix + label, 40), **_LITERAL_TEXT)
+        entry.set(text=fitted_text(prefix + label, 40), **LITERAL_TEXT)
 
 
 def _grouped_bars(ax: "Axes", rows: Sequence[_Point], columns: TableAxis) -> None:
@@ -171,7 +171,7 @@ def _grouped_bars(ax: "Axes", rows: Sequence[_Point], columns: TableAxis) -> Non
     width = 0.8 / count
     for series, colour, hatch in zip(range(count), cycle(_COLOURS), cycle(_HATCHES)):
         places = [place + (series - (count - 1) / 2) * width for place in range(len(rows))]
-        heights = _floats(row.values[series] for row in rows)
+        heights = as_floats(row.values[series] for row in rows)
         groups.append(ax.bar(places, heights, width, color=colour, hatch=hatch, edgecolor="white", linewidth=0.6))
     _legend(ax, groups, columns)
 
@@ -184,14 +184,14 @@ def _stacked_bars(ax: "Axes", contents: Contents) -> None:
     floors = [0.0] * len(places)
     layers = []
     for values, colour, hatch in reversed(list(zip(contents.values, cycle(_COLOURS), cycle(_HATCHES)))):
-        heights = _floats(values)
+        heights = as_floats(values)
         layers.append(ax.bar(places, heights, 0.8, floors, color=colour, hatch=hatch, edgecolor="white", linewidth=0.6))
         floors = [floor + height for floor, height in zip(floors, heights)]
     _legend(ax, layers[::-1], contents.rows, loc="center left", bbox_to_anchor=(1, 0.5))
     _label_ticks(ax.xaxis, contents.columns)
     ax.yaxis.set_major_formatter(PercentFormatter(1))
     ax.set_ylim(0, 1)
-    _name_axes(ax, contents.named(contents.columns.name), contents.named(contents.measure))
+    name_axes(ax, contents.named(contents.columns.name), contents.named(contents.measure))
     ax.spines[["top", "right"]].set_visible(False)
 
 
@@ -235,7 +235,7 @@ def _curves(ax: "Axes", contents: Contents) -> None:
         rows = sorted(listed)
         if along.kind == "outcome":
             rows = _visible(rows, contents.show)
-        places = _floats(row.key for row in rows)
+        places = as_floats(row.key for row in rows)
     if series == 1 and along.kind != "parameter" and contents.show == "exactly":
         _bars(ax, places, rows)
     elif _has_categories(contents) and series * len(rows) <= _MOST_BARS:
@@ -257,7 +257,7 @@ def _curves(ax: "Axes", contents: Contents) -> None:
         xlabel += " (tails too low to see are left off)"
     if contents.show != "exactly" and contents.measure not in contents.headings:
         ylabel += f" of {contents.show.replace('-', ' ')} the outcome"
-    _name_axes(ax, xlabel, ylabel)
+    name_axes(ax, xlabel, ylabel)
     ax.set_axisbelow(True)
     ax.grid(axis="y", color="0.88")
     ax.spines[["top", "right"]].set_visible(False)
@@ -293,7 +293,7 @@ def draw_table(ax: "Axes", table: Table) -> None:
         _heat_map(ax, contents)
     (_, asked), *others = contents.asked
     title = asked.title if asked and table._caption is None and not others else table._title()
-    ax.set_title(_fitted_text(title, 70), size=11, **_LITERAL_TEXT)
+    ax.set_title(fitted_text(title, 70), size=11, **LITERAL_TEXT)
 
 
 def new_axes() -> "Axes":

@@ -53,9 +53,9 @@ def _start_size(graph: Graph, node: int) -> Number:
 
 def _outgrows_its_rules(watch: Watch, state: int) -> bool:
     """Whether the arguments still grow, far past those at the start and each number that they are compared with."""
-    growth = watch.growth
-    usual = max(growth.bound, _start_size(watch.graph, state), 1)
-    return watch.gave_up and growth.goes_on and growth.largest > _FAR_PAST * usual
+    records = watch.records
+    usual = max(records.bound, _start_size(watch.graph, state), 1)
+    return watch.gave_up and records.goes_on and records.largest > _FAR_PAST * usual
 
 
 def calls_endless_game(games: Games, values: Mapping[str, Number]) -> bool:

@@ -229,7 +229,7 @@ class Answer:
                 return planned()
         except limits.OutbidError as outbid:
             # That price knows nothing of how long each `for` is.
-            with suppress(LimitError), limits.within(_LISTING_LEEWAY * outbid.price + 1):
+            with suppress(LimitError, EndlessRollError), limits.within(_LISTING_LEEWAY * outbid.price + 1):
                 return self._listed()
         return planned()
 

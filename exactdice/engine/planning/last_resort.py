@@ -38,7 +38,8 @@ def _cases_of(node: Term, users: list[Term]) -> float:
             return number_of_rolls(int(node.most), die.sides + 1)
         case Deferred(recipe=recipe):
             # A reroll leaves about as many sorted rolls as there were.
-            return 1 if not recipe.bits or recipe.is_game or recipe.only_rerolls else inf
+            is_listed = recipe.only_rerolls or (recipe.is_game and not recipe.is_endless_game)
+            return 1 if is_listed or not recipe.bits else inf
         case Dice() | Exploding() | Repeat() | Rolled():
             return inf
     return 1

@@ -69,6 +69,13 @@ def scales(graph: Graph, members: Loop) -> bool:
     return any(factor != 1 for member in sums_in(graph, members) for _, factor in inner_moves(graph, member, inside))
 
 
+def may_grow(graph: Graph, members: Loop) -> bool:
+    """Whether one round of the loop can count for more than once."""
+    inside = set(members)
+    sums = [inner_moves(graph, member, inside) for member in sums_in(graph, members)]
+    return any(sum([abs(factor) for _, factor in moves]) > 1 for moves in sums)
+
+
 def shares_of(graph: Graph, node: int, weigh: Weigh = as_itself) -> list[tuple[int, Fraction]]:
     """Each target with what it counts for: its chance, or what `weigh` makes of its factor."""
     if graph.kinds[node] == SUM:

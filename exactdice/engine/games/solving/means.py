@@ -125,9 +125,13 @@ def _under_fixed_choices(graph: Graph, members: Loop) -> None:
 
 
 def _guessed_policy(graph: Graph, order: Order) -> dict[int, int]:
-    """Floats take a while to load, so they are asked only where the fractions would take longer."""
+    """Floats take a while to load, so they are asked only where the fractions would take longer.
+
+    Or where a poor first policy could have an infinite mean, although the best has none.
+    """
     choosing = [loop for loop in order.loops if any(graph.kinds[member] == CHOICE for member in loop)]
-    if sum([len(loop) ** _POLICY_EXPONENT for loop in choosing]) * _POLICY_SECONDS < _UNAIDED_SECONDS:
+    seconds = sum([len(loop) ** _POLICY_EXPONENT for loop in choosing]) * _POLICY_SECONDS
+    if seconds < _UNAIDED_SECONDS and not any(loops.may_grow(graph, loop) for loop in choosing):
         return {}
     from exactdice.engine.games.proving.first_policies import first_policy
 

@@ -13,7 +13,7 @@ from exactdice.engine.games.evaluation.rules import shown
 from exactdice.engine.games.large.storage import Array
 from exactdice.errors import DiceError
 from exactdice.output.choice_maps import MOST_COLOURS, ChoiceMap, MapAxis, Scale
-from exactdice.output.plots import _floats
+from exactdice.output.plots import as_floats
 
 _MOST_CELLS = 4_000_000
 _MOST_SPACED = 400  # Values on an axis, with those that no state has.
@@ -97,7 +97,7 @@ def _threshold_map(policy: Policy, threshold: Threshold, title: str) -> ChoiceMa
     first, any_later = sheet.extremes(axis.ranks, labels == threshold.later)
     _, last_earlier = sheet.extremes(axis.ranks, labels != threshold.later)
     is_never = (any_later < 0) & (last_earlier >= 0)
-    heights = np.where(any_later < 0, np.nan, np.array(_floats(axis.values)).take(first, mode="clip"))
+    heights = np.where(any_later < 0, np.nan, np.array(as_floats(axis.values)).take(first, mode="clip"))
     turns_back = (any_later >= 0) & (last_earlier > first)
     scale = Scale(f"the first {axis.title} for `{later}`", heights, turns_back, f"`{earlier}` again further on")
     return ChoiceMap(title, sheet.across, sheet.up, np.where(is_never, 0, -1), [], [f"always `{earlier}`"], scale)

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from exactdice.algebra import equations
 from exactdice.algebra.integers import ratio
-from exactdice.algebra.rationals import Number
+from exactdice.algebra.rationals import Number, magnitude
 from exactdice.engine.games import problems
 from exactdice.engine.games.graph import SUM, Graph
 from exactdice.engine.games.solving.ordering import Loop
@@ -73,7 +73,7 @@ def may_grow(graph: Graph, members: Loop) -> bool:
     """Whether one round of the loop can count for more than once."""
     inside = set(members)
     sums = [inner_moves(graph, member, inside) for member in sums_in(graph, members)]
-    return any(sum([abs(factor) for _, factor in moves]) > 1 for moves in sums)
+    return any(sum([magnitude(factor) for _, factor in moves]) > 1 for moves in sums)
 
 
 def shares_of(graph: Graph, node: int, weigh: Weigh = as_itself) -> list[tuple[int, Fraction]]:

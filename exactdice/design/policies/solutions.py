@@ -78,6 +78,7 @@ def _value_of(answer: Answer) -> Fraction | None:
 
 
 def _in_fractions(answer: Answer) -> Solution:
+    _games(answer)  # A question without a game is told so before it is worked out.
     value, games = _value_of(answer), _games(answer)
     tables = _exact_tables(games, games.starts)
     if games.endless_choice and not any(table.reached.any() for table in tables):

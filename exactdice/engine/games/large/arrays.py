@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from itertools import chain
+from types import NoneType
 from typing import Any
 
 import numpy as np
@@ -9,6 +10,7 @@ import numpy as np
 from exactdice import limits
 from exactdice.engine.games.evaluation.columns import Branch, Evaluator, Key, Lengths, Lookup, Owned, Rows
 from exactdice.engine.games.evaluation.lists import column_of, keys_in
+from exactdice.engine.games.evaluation.shortcuts import shortcut_for
 from exactdice.engine.games.large.array_arithmetic import on_arrays
 from exactdice.engine.games.large.codes import Codes, are_whole
 from exactdice.engine.games.large.index import Index
@@ -19,6 +21,7 @@ from exactdice.language.core.forms import Variable
 _TIMES_FASTER = 25  # Than a row of a list.
 _PASS_SECONDS = 1e-4  # To start on some rows, however few.
 _ROW_BYTES = 80
+_SHORTCUT_SECONDS = 8e-7
 _GROUPED_ITEM_SECONDS = 1.5e-7
 _MANY_KEYS = 100_000
 _MOST_REMEMBERED = 2_000_000  # A table with more keys starts afresh.
@@ -89,11 +92,20 @@ class Arrays:
     def _keys(self, columns: Sequence[Array], size: int) -> Iterable[Key]:
         return keys_in(list(map(self.listed, columns)), size)
 
-    def table(self, function: Callable[[Key], Any]) -> Lookup:
-        return _Table(lambda columns, size: self.column(map(function, self._keys(columns, size))))
-
     def operation(self, form: forms.Operation, worked_out: Callable[[Key], Any]) -> Lookup:
-        arithmetic, table = on_arrays(form), self.table(worked_out)
+        arithmetic, shortcut = on_arrays(form), shortcut_for(form)
+
+        def fill(columns: list[Array], size: int) -> Array:
+            operands = list(map(self.listed, columns))
+            limits.spend(size * _SHORTCUT_SECONDS)
+            values = list(map(shortcut, *operands)) if shortcut and operands else [None] * size
+            if NoneType in map(type, values):
+                values = [
+                    worked_out(key) if value is None else value for key, value in zip(keys_in(operands, size), values)
+                ]
+            return self.column(values)
+
+        table = _Table(fill)
 
         def look_up(operands: Sequence[Array], size: int) -> Any:
             result = arithmetic(*operands) if arithmetic and all(map(are_whole, operands)) else None

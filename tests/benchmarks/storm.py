@@ -15,16 +15,21 @@ from game_rules import RISK
 from measuring import compile_package, duration, in_fresh_process, loaded, print_header, print_row
 
 
-def prism_model(armies):
+def risk_model(attackers, defenders):
     """One command for each number of dice on either side, with the chances found by listing the rolls."""
-    lines = ["dtmc", "module risk", f"a : [0..{armies}] init {armies};", f"b : [0..{armies}] init {armies};"]
+    lines = [
+        "dtmc",
+        "module risk",
+        f"a : [0..{attackers}] init {attackers};",
+        f"b : [0..{defenders}] init {defenders};",
+    ]
     for mine, theirs in product((1, 2, 3), (1, 2)):
         lost = Counter()
         for roll in product(range(6), repeat=mine + theirs):
             pairs = zip(sorted(roll[:mine], reverse=True), sorted(roll[mine:], reverse=True))
             lost[sum(x > y for x, y in pairs)] += 1
         moves = [
-            f"{ways}/{lost.total()} : (a'=a-{min(mine, theirs) - own}) & (b'=b-{own})" for own, ways in lost.items()
+            f"{ways}/{lost.total()} : (a'=a-{min(mine, theirs) - won}) & (b'=b-{won})" for won, ways in lost.items()
         ]
         lines.append(f"[] min(a, 3) = {mine} & min(b, 2) = {theirs} -> {' + '.join(moves)};")
     return "\n".join([*lines, "[] a = 0 | b = 0 -> true;", "endmodule"])
@@ -41,7 +46,7 @@ def work(tool, armies):
     library = loaded(tool)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "risk.pm")
-        path.write_text(prism_model(armies))
+        path.write_text(risk_model(armies, armies))
         start = time.process_time()
         if tool == "stormpy":
             chance = with_storm(library, str(path))

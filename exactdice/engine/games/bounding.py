@@ -16,7 +16,7 @@ from exactdice.engine.games import growth, problems
 from exactdice.engine.games.evaluation.rules import ExactRules, FormRule
 from exactdice.engine.games.exploring import collector_paused, explore, prepare
 from exactdice.engine.games.graph import CHANCE, CHOICE, END
-from exactdice.engine.games.large.surveying import Survey
+from exactdice.engine.games.large.surveying import StateSurvey
 from exactdice.engine.games.problems import NeedsLawsError, UnprovedError
 from exactdice.engine.games.proving import best_play, circles
 from exactdice.engine.games.proving.chains import Chain, chain_of
@@ -40,7 +40,7 @@ class Bounding:
 
     def __init__(self, rules: ExactRules) -> None:
         self.rules, self.graph = rules, rules.graph
-        self.surveys: dict[bool, Survey] = {}  # By whether they take turns.
+        self.surveys: dict[bool, StateSurvey] = {}  # By whether they take turns.
         self.needs_laws = False
         self.has_refused = False  # It has ruled out the fractions, and so holds a whole survey.
         self.latest: Estimate | None = None  # The points of a table often lie in one survey.
@@ -54,7 +54,7 @@ class Bounding:
             return None
         if True in self.surveys and not self.surveys[True].graph.turns:
             takes_turns = True
-        survey = self.surveys.pop(takes_turns, None) or Survey(self.rules, takes_turns)
+        survey = self.surveys.pop(takes_turns, None) or StateSurvey(self.rules, takes_turns)
         try:
             with collector_paused():
                 root = survey.node_for(state)

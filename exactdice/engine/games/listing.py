@@ -115,7 +115,7 @@ class _ListingMoves(ExactMoves):
         return (self.linear(form, position) if isinstance(form, forms.If) else None) or super().of(form, position)
 
 
-class Listing(Games):
+class ListedGames(Games):
     """The games of a question whose own rolls are all listed."""
 
     def __init__(

@@ -7,6 +7,7 @@ from functools import cached_property
 from math import inf
 from typing import Any, NamedTuple
 
+from exactdice import limits
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER, sorts_among
@@ -23,7 +24,9 @@ from exactdice.engine.games.solving.means import MOST_WHOLE_BITS, find_means, fi
 from exactdice.engine.games.solving.ordering import Loop, Order, members_of
 from exactdice.engine.games.thresholds import Capped, Floor, Lows, Stepwise, least_outcome, stepwise
 from exactdice.engine.terms.played import Outlook
+from exactdice.errors import LimitError
 
+_LOOK_SECONDS = 0.01
 _SMALL_LOOPS = 40  # With up to so many nodes in its loops, a game's generating function is found at once.
 _PATIENCE = 0.25  # Seconds of exploring, before a wide game is surveyed in arrays to see its price.
 _MOST_CAPPED_STATES = 500_000
@@ -50,13 +53,13 @@ class Play:
             prepare(graph, root)
         if self.is_explored and self._scales_in_a_small_loop():
             # `1 - win` has few outcomes and `2 * game` endlessly many, which shows only when they are looked for.
-            with suppress(NoLawError):
+            with suppress(NoLawError, LimitError), limits.within(_LOOK_SECONDS):
                 self._law = in_lowest_terms(find_laws(graph, root))
         self.outlook = self._outlook() if self.is_explored else self._bounded_below(whole=True)
 
     def _explore(self, lookout: Lookout) -> None:
         graph, root = self.graph, self.root
-        watch = Watch(graph, first_look=True, patience=_PATIENCE)
+        watch = Watch(graph, inf, first_look=True, patience=_PATIENCE)
         prepare(graph, root, watch)
         if not self.is_explored:
             self.floor = lookout.proven_floor()

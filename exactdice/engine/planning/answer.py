@@ -234,10 +234,10 @@ class Answer:
         return planned()
 
     def _listed(self) -> Law:
-        from exactdice.engine.games.listing import Listing
+        from exactdice.engine.games.listing import ListedGames
 
         program = translated(self.question)._replace(rolls_again=rolls_again(self.question))
-        listing = Listing(program, self.values, self.depth, Planner().solve)
+        listing = ListedGames(program, self.values, self.depth, Planner().solve)
         body, chance = program.body, Fraction(1)
         if program.given:
             chance = self._chance_in(listing.law_from(listing.state_of(program.given, self.values)))

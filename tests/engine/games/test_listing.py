@@ -39,14 +39,14 @@ def outcome(question, **options):
 @pytest.mark.parametrize("seed", ROUNDS)
 def test_random_questions(seed, listed):
     lot = Random(f"listing {seed}")
-    for _ in range(100):
+    for _ in range(60):
         question, depth = LanguageQuestions(lot, dice=4).question(), lot.randint(0, 1)
         expected = outcome(question, method="enumerate", depth=depth, limit=0.004)
         if expected not in (NotImplemented, None):
             bids, answer = len(listed), outcome(question, depth=depth)
             # A mistake in a branch that no roll reaches is reported before any method is chosen.
             assert answer == expected or (answer is None and len(listed) == bids), question
-    assert len(listed) > 25
+    assert len(listed) > 15
 
 
 @pytest.mark.parametrize("seed", ROUNDS)

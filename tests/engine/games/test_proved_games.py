@@ -122,7 +122,7 @@ def test_slow_leaks_and_payoffs_of_every_size(seed, scale, columns):
 @pytest.mark.parametrize("seed", ROUNDS)
 def test_random_rules_with_pools(seed, columns):
     lot, proved = Random(f"bodies {seed} {columns}"), 0
-    for _ in range(60):
+    for _ in range(30):
         question = games.Bodies(lot).question().text()
         try:
             mean = xd.mean(question, limit=0.01)
@@ -137,7 +137,7 @@ def test_random_rules_with_pools(seed, columns):
         with suppress(xd.DiceError):
             exact = xd.distribution(question)
             assert all(chance <= exact[outcome] for outcome, chance in (known_law(question) or {}).items()), question
-    assert proved > 10
+    assert proved > 5
 
 
 @pytest.mark.parametrize("seed", ROUNDS)

@@ -38,7 +38,7 @@ def _needs_laws(rows: Rows, size: int) -> None:
 class LargeMoves(LinearMoves):
     graph: ArrayGraph
 
-    def __init__(self, survey: "Survey", circle: int) -> None:
+    def __init__(self, survey: "StateSurvey", circle: int) -> None:
         super().__init__(survey, survey.ends, survey.values, survey.exact.moves[circle].rolls, circle)
         self.survey = survey
 
@@ -80,13 +80,13 @@ class LargeMoves(LinearMoves):
         return looked_up(self.graph.states_of(rule, False), list(map(self.values.of, varying.values())))
 
     def _explore_turn(self, written: TurnForms) -> tuple[ArrayGraph, list[Rule]]:
-        survey = Survey(self.survey.exact, False, self.graph.columns)
+        survey = StateSurvey(self.survey.exact, False, self.graph.columns)
         exits: list[Rule] = [survey.of_definition(exit.definition) for exit in written.exits]
         survey.explore(MoveRule(survey.moves[self.circle], written.root, (), "a turn"), (), unexpanded=exits)
         return survey.graph, exits
 
 
-class Survey(Rules):
+class StateSurvey(Rules):
     """The graph of all the states that some roots lead to. After an error, it must not be used again."""
 
     def __init__(self, exact: ExactRules, takes_turns: bool, columns: Arrays | None = None) -> None:

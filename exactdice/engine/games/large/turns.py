@@ -83,17 +83,17 @@ class TurnRule(Rule):
         return self.universes != before
 
     def _build(self) -> None:
-        from exactdice.engine.games.proving.batches import Turn  # Few games wait for SciPy here.
+        from exactdice.engine.games.proving.batches import TurnGraph  # Few games wait for SciPy here.
 
         written, self.turn = TurnForms(self.entry, self.axes, self.universes), None
         try:
             inside, rules = self.explore(written)
             nodes = [inside.states[rule].nodes.values for rule in rules]
             fills = {node: -exit.sign * np.inf for exit, some in zip(written.exits, nodes) for node in some.tolist()}
-            if inside.size < (_NODES_FOR_AN_EXIT + 1) * len(fills) or not fills:
+            if inside.size < (_NODES_FOR_AN_EXIT + 1) * len(fills) or inside.laws or not fills:
                 return
             inside.kinds.room[list(fills)] = END
-            turn = Turn(inside.chain(), fills, self.moves.ends.of_value[ABSENT])
+            turn = TurnGraph(inside.chain(), fills, self.moves.ends.of_value[ABSENT])
         except (UndefinedError, UnprovedError):
             return  # It has a loop, or fails, perhaps only for an option that no state has.
         self.turn = len(self.graph.turns)

@@ -65,7 +65,7 @@ class _Choices:
             raise UnprovedError  # A choice has no option, which the game without turns will report.
 
 
-class Turn:
+class TurnGraph:
     """Its root is node 0 of the chain. `exits` has each exit's node, with what it is worth where it is `absent`."""
 
     def __init__(self, chain: Chain, exits: Mapping[int, float], absent: int) -> None:

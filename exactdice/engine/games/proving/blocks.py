@@ -23,7 +23,7 @@ class Entries(NamedTuple):
     weights: Array
 
 
-class Linear(NamedTuple):
+class Weighted(NamedTuple):
     """Each value is a constant, plus each target times its weight."""
 
     nodes: Array
@@ -45,7 +45,7 @@ class Linear(NamedTuple):
         values: Array = np.add.reduceat(self.weights * x.take(self.targets), self.firsts) + self.constants
         return values
 
-    def errors(self, x: Array) -> "Linear":
+    def errors(self, x: Array) -> "Weighted":
         sizes = np.add.reduceat(np.abs(self.weights * x.take(self.targets)), self.firsts) + np.abs(self.constants)
         return self._replace(constants=(self.counts + 3) * UNIT * sizes + self.radii + TINY, weights=self.sizes)
 
@@ -106,10 +106,10 @@ class Options(NamedTuple):
     def entries(self, picks: Array) -> Entries:
         return Entries(self.nodes, self.targets[picks], np.ones(len(picks)))
 
-    def averaged(self) -> Linear:
+    def averaged(self) -> Weighted:
         """As if the player chose at random. Play then ends if any can, which makes this a good first guess."""
         shares = np.repeat(1 / self.counts, self.counts)
-        return Linear(self.nodes, self.firsts, self.counts, self.targets, self.constants, self.radii, shares, shares)
+        return Weighted(self.nodes, self.firsts, self.counts, self.targets, self.constants, self.radii, shares, shares)
 
     def may_be_best(self, x: Array, w: Array) -> Array:
         """For each option, whether the bounds leave it open that no other is better."""
@@ -120,4 +120,4 @@ class Options(NamedTuple):
         return may_be_best
 
 
-Block = Linear | Options
+Block = Weighted | Options

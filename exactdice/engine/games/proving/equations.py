@@ -9,9 +9,9 @@ from exactdice import limits
 from exactdice.engine.games.graph import CHANCE, SUM
 from exactdice.engine.games.large.storage import Array, firsts_of
 from exactdice.engine.games.problems import UnprovedError
-from exactdice.engine.games.proving.blocks import HUGE, TINY, UNIT, Block, Linear, Options
+from exactdice.engine.games.proving.blocks import HUGE, TINY, UNIT, Block, Options, Weighted
 from exactdice.engine.games.proving.chains import HIGHEST, LOWEST, TURN, Chain, in_batches
-from exactdice.engine.games.proving.stages import Stage, stages_of
+from exactdice.engine.games.proving.stages import NodeStage, stages_of
 
 _BLOCK_SECONDS = 6e-5
 _MOVE_SECONDS = 2.5e-8
@@ -21,7 +21,7 @@ _MOST_KEPT_MOVES = 5_000_000
 _LARGEST_FACTOR = 2**200
 
 
-class Inputs(NamedTuple):
+class FloatConstants(NamedTuple):
     """The constant of each node with its radius, and perhaps a gain for each move of a choice."""
 
     constants: Array
@@ -29,7 +29,7 @@ class Inputs(NamedTuple):
     gains: Array | None = None
 
 
-class Solution(NamedTuple):
+class Enclosure(NamedTuple):
     """Each exact value is within its radius of the float."""
 
     values: Array
@@ -52,7 +52,7 @@ class Equations:
         if len(self.chain.targets) <= _MOST_KEPT_MOVES:
             self.kept = {}
 
-    def blocks(self, nodes: Array, inputs: Inputs) -> list[Block]:
+    def blocks(self, nodes: Array, inputs: FloatConstants) -> list[Block]:
         if self.kept is None:
             return list(self._new_blocks(nodes, inputs))
         key = int(nodes[0]), len(nodes)
@@ -61,7 +61,7 @@ class Equations:
         limits.spend(sum([_BLOCK_SECONDS + len(block.targets) * _MOVE_SECONDS for block in self.kept[key]]) / 2)
         return [block._replace(constants=inputs.constants[block.nodes]) for block in self.kept[key]]
 
-    def _new_blocks(self, nodes: Array, inputs: Inputs) -> Iterator[Block]:
+    def _new_blocks(self, nodes: Array, inputs: FloatConstants) -> Iterator[Block]:
         chain, kinds = self.chain, self.chain.kinds[nodes]
         for sign, wanted in ((0, (kinds == CHANCE) | (kinds == SUM)), (1, kinds == HIGHEST), (-1, kinds == LOWEST)):
             some = nodes[wanted]
@@ -75,27 +75,27 @@ class Equations:
                 yield Options(*shape, *given, None if inputs.gains is None else inputs.gains[moves], sign)
             else:
                 weights = self.weights.take(chain.weights[moves])
-                yield Linear(*shape, *given, weights, np.abs(weights))
+                yield Weighted(*shape, *given, weights, np.abs(weights))
 
-    def solved(self, inputs: Inputs) -> Solution:
+    def solved(self, inputs: FloatConstants) -> Enclosure:
         x = inputs.constants.copy()
         w = (2 * UNIT * np.abs(x) + inputs.radii + TINY) * (1 + 8 * UNIT)
         places = np.full(self.chain.size if any(stage.largest_loop for stage in self.stages) else 0, -1)
         with np.errstate(all="ignore"):  # What has overflowed is caught at the end.
             for stage in self.stages:
                 if stage.largest_loop:
-                    self._solve_loops(stage, inputs, places, Solution(x, w))
+                    self._solve_loops(stage, inputs, places, Enclosure(x, w))
                     continue
                 for nodes in in_batches(stage.nodes, self.chain.counts):
-                    self._solve_turns(nodes, Solution(x, w))
+                    self._solve_turns(nodes, Enclosure(x, w))
                     for block in self.blocks(nodes, inputs):
                         x[block.nodes] = block.values(x)
                         w[block.nodes] = block.errors(x).values(w) * block.margin
         if not max(x.max(), -x.min()) < HUGE or not w.max() < HUGE:
             raise UnprovedError
-        return Solution(x, w)
+        return Enclosure(x, w)
 
-    def _solve_turns(self, nodes: Array, solution: Solution) -> None:
+    def _solve_turns(self, nodes: Array, solution: Enclosure) -> None:
         chain = self.chain
         for place, turn in enumerate(chain.turns):
             some = nodes[(chain.kinds[nodes] == TURN) & (chain.offsets[nodes] == place)]
@@ -103,21 +103,21 @@ class Equations:
                 exits = chain.targets[chain.moves_of(some)].reshape(len(some), -1)
                 solution.values[some], solution.radii[some] = turn.solved(exits, *solution)
 
-    def _solve_loops(self, stage: Stage, inputs: Inputs, places: Array, solution: Solution) -> None:
+    def _solve_loops(self, stage: NodeStage, inputs: FloatConstants, places: Array, solution: Enclosure) -> None:
         from exactdice.engine.games.proving.float_loops import Loops  # A game without loops does not wait for SciPy.
 
         if np.any(self.chain.kinds[stage.nodes] == TURN):
             raise UnprovedError
         blocks = self.blocks(stage.nodes, inputs)
         places[np.concatenate([block.nodes for block in blocks])] = np.arange(len(stage.nodes))
-        blocks = [self._ending(block, places) if isinstance(block, Linear) else block for block in blocks]
+        blocks = [self._ending(block, places) if isinstance(block, Weighted) else block for block in blocks]
         self._check_two_players(stage.nodes, places)
         loops = Loops(blocks, places, stage.largest_loop)
         loops.guess(solution.values)
         loops.prove(*solution)
         places[stage.nodes] = -1
 
-    def _ending(self, block: Linear, places: Array) -> Linear:
+    def _ending(self, block: Weighted, places: Array) -> Weighted:
         """`1 + f/2` has a value but no end. So in the proof, a part of a sum that leads back counts at least once."""
         is_part = np.repeat(self.chain.kinds[block.nodes] == SUM, block.counts) & (places[block.targets] >= 0)
         return block._replace(sizes=np.where(is_part, np.maximum(block.sizes, 1), block.sizes))

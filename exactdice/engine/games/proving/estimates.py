@@ -19,7 +19,7 @@ from exactdice.engine.games.large.storage import Array, firsts_of
 from exactdice.engine.games.problems import UnprovedError
 from exactdice.engine.games.proving.blocks import HUGE, UNIT, Options
 from exactdice.engine.games.proving.chains import HIGHEST, LOWEST, TURN, Chain, in_batches
-from exactdice.engine.games.proving.equations import Equations, Inputs
+from exactdice.engine.games.proving.equations import Equations, FloatConstants
 from exactdice.engine.games.solving.joining import moments_of
 
 LONG_MOVE_SECONDS = 4e-7
@@ -81,7 +81,7 @@ class Estimate:
         above, below = constants.scaled(self.bits)
         floats = (above / below).astype(float)
         self.whole: Array | None = None
-        self.inputs = Inputs(floats.take(constants.places), constants.radii_at(self.bits))
+        self.inputs = FloatConstants(floats.take(constants.places), constants.radii_at(self.bits))
         self.values, self.radii = equations.solved(self.inputs)
 
     def bounds(self, node: int) -> Interval:
@@ -123,7 +123,7 @@ class Estimate:
         if np.abs(misses).max() > HUGE:
             raise UnprovedError
         # Each division above has lost less than one unit.
-        inputs = Inputs(
+        inputs = FloatConstants(
             misses.astype(float), (self.constants.radii_at(bits) + chain.counts + 1) * (1 + 4 * UNIT), gains
         )
         self.values, self.radii = equations.solved(inputs)

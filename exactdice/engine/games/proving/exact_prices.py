@@ -8,7 +8,7 @@ from exactdice import costs, limits
 from exactdice.engine.games import growth
 from exactdice.engine.games.large.storage import Array, firsts_of
 from exactdice.engine.games.proving.chains import TURN, Chain
-from exactdice.engine.games.proving.stages import Stage, stages_of
+from exactdice.engine.games.proving.stages import NodeStage, stages_of
 
 _NODE_SECONDS = 5e-6
 _MOVE_SECONDS = 1e-6
@@ -41,7 +41,7 @@ def exact_price(chain: Chain) -> tuple[float, float]:
     return seconds, memory
 
 
-def _fingerprints(chain: Chain, stage: Stage) -> Array:
+def _fingerprints(chain: Chain, stage: NodeStage) -> Array:
     """For each loop, a number that is the same for loops whose inner moves have the same chances."""
     assert stage.loops is not None
     moves = chain.moves_of(stage.nodes)

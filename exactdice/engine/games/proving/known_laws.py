@@ -19,7 +19,7 @@ from exactdice.engine.games.large.storage import Array, firsts_of
 from exactdice.engine.games.proving.best_play import played_for
 from exactdice.engine.games.proving.blocks import UNIT
 from exactdice.engine.games.proving.chains import LOWEST, Chain, Ratios
-from exactdice.engine.games.proving.equations import Equations, Inputs
+from exactdice.engine.games.proving.equations import Equations, FloatConstants
 from exactdice.engine.games.proving.estimates import Constants, Estimate
 from exactdice.engine.games.solving.joining import is_numeric
 
@@ -181,7 +181,7 @@ class _Steps:
             limits.spend(_OUTCOME_SECONDS + len(sums) * len(back) * _NODE_SECONDS)
             earlier = self.latest[((self.done - back) % len(self.latest))[:, None], columns]
             constants[sums] = chances @ earlier * (1 - (len(back) + 3) * UNIT)
-        values, radii = self.equations.solved(Inputs(constants, np.zeros(size)))
+        values, radii = self.equations.solved(FloatConstants(constants, np.zeros(size)))
         lows = np.maximum(values - radii, 0) * (1 - 2 * UNIT)
         self.latest[self.done % len(self.latest)] = lows[self.rests]
         self.done += 1

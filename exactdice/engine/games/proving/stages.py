@@ -17,7 +17,7 @@ _MANY_LAYERS = 3000
 _THIN = 20
 
 
-class Stage(NamedTuple):
+class NodeStage(NamedTuple):
     nodes: Array
     loops: Array | None = (
         None  # The sizes of its strongly connected components, in order, if nodes lead to others here.
@@ -72,7 +72,7 @@ def components_of(counts: Array, targets: Array) -> Array:
     return np.asarray(labels, np.int64)
 
 
-def _with_loops(chain: Chain) -> list[Stage]:
+def _with_loops(chain: Chain) -> list[NodeStage]:
     """Each component is taken as one node, which leaves no loop."""
     labels = components_of(chain.counts, chain.targets[stretches(chain.starts, chain.counts)])
     members, sizes = np.argsort(labels, kind="stable"), np.bincount(labels)
@@ -84,10 +84,10 @@ def _with_loops(chain: Chain) -> list[Stage]:
     layers, rest = _layers(firsts_of(counts), counts, targets[leaves])
     firsts = firsts_of(sizes)
 
-    def stage(components: Array, is_loop: bool) -> Stage:
+    def stage(components: Array, is_loop: bool) -> NodeStage:
         components = components[chain.counts[members[firsts[components]]] > 0]
         nodes = members[stretches(firsts[components], sizes[components])]
-        return Stage(nodes, sizes[components] if is_loop else None)
+        return NodeStage(nodes, sizes[components] if is_loop else None)
 
     stages = [stage(rest, True)]
     for layer in reversed(layers):
@@ -95,8 +95,10 @@ def _with_loops(chain: Chain) -> list[Stage]:
     return stages
 
 
-def stages_of(chain: Chain) -> list[Stage]:
+def stages_of(chain: Chain) -> list[NodeStage]:
     """The nodes without moves are in none."""
     layers, rest = _layers(chain.starts, chain.counts, chain.targets)
-    stages = _with_loops(chain) if len(rest) else [Stage(layer[chain.counts[layer] > 0]) for layer in reversed(layers)]
+    stages = (
+        _with_loops(chain) if len(rest) else [NodeStage(layer[chain.counts[layer] > 0]) for layer in reversed(layers)]
+    )
     return [stage for stage in stages if len(stage.nodes)]

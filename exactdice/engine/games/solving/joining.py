@@ -21,19 +21,19 @@ def is_numeric(law: Law) -> bool:
     return not isinstance(law, Counts) or sorts_among(law.ways) == NUMBER
 
 
-class Moments(NamedTuple):
+class LawMoments(NamedTuple):
     mean: Fraction
     variance: Fraction
 
 
-def moments_of(law: Law) -> Moments:
+def moments_of(law: Law) -> LawMoments:
     """As gmpy2 rationals."""
     for outcome in law.ways if isinstance(law, Counts) else ():
         if sort_of(outcome) != NUMBER:
             raise problems.no_mean(as_written(outcome))
     if isinstance(law, Counts) and len(law.ways) == 1:
-        return Moments(ratio(*law.ways), ratio(0))
-    return Moments(*map(ratio, law.moments()))
+        return LawMoments(ratio(*law.ways), ratio(0))
+    return LawMoments(*map(ratio, law.moments()))
 
 
 def in_lowest_terms(law: Law) -> Law:

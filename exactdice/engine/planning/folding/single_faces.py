@@ -53,12 +53,12 @@ def single_faces(probes: Sequence[Term]) -> SingleFaces | None:
     return looks
 
 
-class Columns(dict[Term, Column]):
+class TermColumns(dict[Term, Column]):
     """The values of terms in some rows, from those of the terms that are given. A failure is an UndefinedValue.
 
     >>> from exactdice.engine.terms.terms import Unknown, extreme, linear
     >>> x = Unknown(1, 0, 9, True)
-    >>> Columns({x: [0, 1, 4]}, rows=3)[extreme([linear([(2, x)], 1), Const(2)], highest=True)]
+    >>> TermColumns({x: [0, 1, 4]}, rows=3)[extreme([linear([(2, x)], 1), Const(2)], highest=True)]
     [2, 3, 9]
     """
 

@@ -13,7 +13,7 @@ from exactdice import limits
 from exactdice.algebra.counts import Counts, gather
 from exactdice.engine.counting import face_scores
 from exactdice.engine.counting.sweep.gates import Column, UndefinedValue
-from exactdice.engine.planning.folding.single_faces import Columns, SingleFaces
+from exactdice.engine.planning.folding.single_faces import SingleFaces, TermColumns
 from exactdice.engine.planning.plans import Solver
 from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.terms import ONE, ZERO, Extreme, If, Linear, Term, Test, linear
@@ -118,15 +118,15 @@ class _Rule:
             waiting += inner.rivals
         return best._replace(rivals=parts)
 
-    def tables(self) -> list[Columns]:
+    def tables(self) -> list[TermColumns]:
         """For each face, the values of its parts for each size of its set."""
-        tables = [Columns({}, size) for size in self.sizes]
+        tables = [TermColumns({}, size) for size in self.sizes]
         for probe, place in self.looks.places.items():
             table = tables[self.order[place]]
             table[probe] = [self.looks.each[probe] * size for size in range(table.rows)]
         return tables
 
-    def scores(self, parts: Sequence[Term], tables: list[Columns]) -> Iterator[tuple[int, Column]]:
+    def scores(self, parts: Sequence[Term], tables: list[TermColumns]) -> Iterator[tuple[int, Column]]:
         """The turn of each part's face, with the part's values. A constant goes with the first face."""
         for part in parts:
             turn = min([self.order[place] for place in self.places[part]], default=0)
@@ -157,7 +157,7 @@ class FaceScores:
         solver.use("sweep")
         limits.spend(self.seconds, self.memory)
         law, folds = self.folds()
-        results = Columns(folds, len(law.ways))[self.root]
+        results = TermColumns(folds, len(law.ways))[self.root]
         _refuse_failures(results)
         return Counts(gather(zip(results, law.ways.values())), law.total)
 
@@ -194,7 +194,7 @@ class BestScores(FaceScores):
         if not all(all(map(le, lower, higher)) for lower, higher in pairwise(self.levels)):
             self.seconds = inf
 
-    def _ranks(self, term: Term, rule: _Rule, tables: list[Columns]) -> list[list[int]]:
+    def _ranks(self, term: Term, rule: _Rule, tables: list[TermColumns]) -> list[list[int]]:
         """For each face and size of its set, the rank of what it offers to one fold."""
         best = rule.bests[term]
         offered = list(rule.scores(best.rivals, tables))

@@ -18,6 +18,15 @@ _SOURCES: list[Callable[[Answer], Iterator[Interval]]] = [
 _LAW_SOURCES: list[Callable[[Answer], Iterator[Counts]]] = [whole_games.known_laws, cut_off.known_laws]
 
 
+def _needs_every_state(answer: Answer, error: DiceError) -> bool:
+    """A choice cannot be made before all the states behind it are found, so no other source would get further."""
+    if not answer.games:
+        return False
+    from exactdice.engine.games.growth import TooManyStatesError
+
+    return isinstance(error, TooManyStatesError) and bool(answer.games.rules.choices)
+
+
 def narrowing(answer: Answer) -> Iterator[Interval]:
     """Each holds the probability, the variance, or else the mean. Take as many as the digits need.
 
@@ -36,6 +45,8 @@ def narrowing(answer: Answer) -> Iterator[Interval]:
             raise  # The question has no answer at all.
         except DiceError as error:
             errors.append(error)
+            if _needs_every_state(answer, error):
+                break
     if errors:
         raise errors[0]
 

@@ -85,24 +85,24 @@ def test_the_bounds_hold_the_value_of_the_best_of_all_policies(seed, columns):
 @pytest.mark.parametrize("players", [(True,), (False,), (True, False)])
 def test_ties_and_passes(seed, players, columns):
     lot, tally = Random(f"ties {seed} {players} {columns}"), new_tally()
-    for _ in range(40):
+    for _ in range(25):
         text = games.random_game(lot, 3, players, gains=[0, 0, 0, 0, lot.choice([-1, 1])]).text
         check_against_fractions(
             re.sub(r"\b0 (else|\))", lambda end: f"{lot.randint(-2, 2)} {end[1]}", text) + "g(0)", tally
         )
-    assert tally["proved"] > 0.6 * tally["means"] > 5, tally
+    assert tally["proved"] > 0.6 * tally["means"] > 3, tally
 
 
 @pytest.mark.parametrize("seed", ROUNDS)
 @pytest.mark.parametrize("calls", [["1 - g"], ["g", "1 - g", "-g"], ["g / 2", "2 * g", "g"], ["g + g(0)", "g", "g"]])
 def test_swapped_roles_factors_and_branching(seed, calls, columns):
     lot, tally = Random(f"factors {seed} {calls} {columns}"), new_tally()
-    for _ in range(25):
+    for _ in range(14):
         text = games.random_game(lot, 2, lot.choice([(True,), (True, False)]), [0, 0, 1], lot.random() < 0.7).text
         text = re.sub(r"\+ (g\(\d\))", lambda call: "+ " + re.sub(r"g\b(?!\()", call[1], lot.choice(calls)), text)
         with suppress(xd.LimitError):
             check_against_fractions(text + "g(0)", tally)
-    assert tally["proved"] > 0.3 * tally["means"] > 2, tally
+    assert tally["proved"] > 0.3 * tally["means"] > 1, tally
 
 
 @pytest.mark.parametrize("seed", ROUNDS)

@@ -5,8 +5,9 @@ In `def play = (r = d6; maximize(r, play - 1))`, always to stop is worth 7/2. So
 which makes the game worth 4, and then no choice can be improved.
 """
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 
+from exactdice.algebra.components import strongly_connected
 from exactdice.engine.games import problems
 from exactdice.engine.games.graph import CHANCE, CHOICE, SUM, Graph
 from exactdice.engine.games.solving.loops import ways_out
@@ -118,9 +119,9 @@ class _Policy:
             ]
             graph.take(*exits[0])
 
-    def check_stand_off(self, tied: Mapping[int, Sequence[int]]) -> None:
-        """If play can circle for ever at no loss and only one player is content to end it, the other could be too."""
-        graph, circling, looped = self.graph, set(self.members), set(self.members)
+    def circles(self, nodes: Loop, tied: Mapping[int, Sequence[int]]) -> Iterator[set[int]]:
+        """The sets of these nodes within which play can go round and round at no loss to anyone."""
+        graph, circling, looped = self.graph, set(nodes), set(self.members)
 
         def stays(node: int) -> bool:
             if node in tied:
@@ -130,11 +131,22 @@ class _Policy:
 
         while leaving := [node for node in circling if not stays(node)]:
             circling.difference_update(leaving)
-        choices = [choice for choice in tied if choice in circling]
-        can_end = {self.maximizes(choice) for choice in choices if not circling.issuperset(graph.options_of(choice))}
-        content = {self.maximizes(choice) for choice in choices if not circling.issuperset(tied[choice])}
-        if len(can_end) > 1 and len(content) == 1:
-            raise problems.stand_off(graph.described(*[member for member in self.members if member in circling]))
+        parts = strongly_connected(circling, lambda node: circling.intersection(tied.get(node) or graph.targets_of(node)))
+        if len(parts) == 1:
+            yield circling
+            return
+        for part in parts:
+            yield from self.circles(part, tied)
+
+    def check_stand_off(self, tied: Mapping[int, Sequence[int]]) -> None:
+        """If both players can end a circle and only one is content to, that one could wait for the other too."""
+        graph = self.graph
+        for circle in self.circles(self.members, tied):
+            choices = circle.intersection(tied)
+            can_end = {self.maximizes(choice) for choice in choices if not circle.issuperset(graph.options_of(choice))}
+            content = {self.maximizes(choice) for choice in choices if not circle.issuperset(tied[choice])}
+            if len(can_end) > 1 and len(content) == 1:
+                raise problems.stand_off(graph.described(*[member for member in self.members if member in circle]))
 
     def reopen(self) -> None:
         graph = self.graph

@@ -105,6 +105,12 @@ def _fractional_power_sums(table: Mapping[Number, int]) -> tuple[Number, Number]
     return first, second
 
 
+class Exhaustive(Counts):
+    """Lower bounds on the ways of a law, which fall short of the total but leave out no outcome."""
+
+    __slots__ = ()
+
+
 def gather(pairs: Iterable[tuple[Outcome, int]]) -> dict[Outcome, int]:
     """Add up the ways of equal outcomes.
 

@@ -15,6 +15,9 @@ from exactdice.algebra.integers import big, invert, isqrt, next_prime, ratio, wh
 from exactdice.algebra.rationals import Number
 
 _ELIMINATED_ENTRY = 1.5e-7  # Seconds to update one entry of a row, modulo the prime.
+_REQUEUED_ROW = 2e-6
+_ENTRIES_IN_CACHE = 100_000  # With more, each step waits for memory,
+_OUT_OF_CACHE = 4  # and takes so many times as long.
 
 Row = dict[int, int]  # The coefficient of each unknown, by its number.
 
@@ -65,11 +68,12 @@ class Factored:
             fill, unknown = heappop(queue)
             if not rows[unknown] or fill != fill_of(unknown):
                 continue  # This unknown is gone, or stands in the queue again with its present fill.
-            # The rows that the pivot touches become a full block, which must be eliminated in its turn.
-            block = min(len(rows[unknown]), len(columns[unknown]))
-            limits.foresee(fill * block / 3 * entry_seconds)
+            slowness = _OUT_OF_CACHE if self.entries + len(queue) > _ENTRIES_IN_CACHE else 1
+            seconds = slowness * (fill * entry_seconds + (len(rows[unknown]) + len(columns[unknown])) * _REQUEUED_ROW)
+            # No other unknown has less fill, and that shrinks only once they all form a full block.
+            limits.foresee(seconds * (len(rows) - len(self.pivots)) / 3)
             memory = limits.storing(self.entries + fill, 2 * prime.bit_length())
-            limits.spend(fill * entry_seconds, memory)
+            limits.spend(seconds, memory)
             pivot = self._eliminate(unknown, rows, columns)
             for changed in {i for i, _ in pivot.ahead + pivot.behind}:
                 heappush(queue, (fill_of(changed), changed))

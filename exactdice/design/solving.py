@@ -10,7 +10,7 @@ from exactdice.api.spans import stretch
 from exactdice.design.monotonicity import direction
 from exactdice.engine.bounds import proved
 from exactdice.engine.bounds.proved import Proved, bounds_of, compared, exactly, is_exact
-from exactdice.engine.bounds.reaching import Wanted, value_of
+from exactdice.engine.bounds.reaching import Wanted, attempted, value_of
 from exactdice.engine.planning.answer import Answer, SharedGames, checked_depth, parameter_values
 from exactdice.engine.planning.batch import naming
 from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, NoSolutionError, UndefinedError
@@ -21,6 +21,7 @@ from exactdice.output.document import Block, Figure, Grid, Paragraph
 from exactdice.output.proved_answers import bounds_data, figure_or_range, proof_note, settled_digits
 from exactdice.output.shown import Layout, Shown, in_text
 
+_EXACT_SECONDS = 3  # On the fractions of a game, before bounds take over.
 _CANDIDATE_TRIED = 2e-4  # Seconds for each value that is tried, beside the work on its answer.
 _SEARCH_SAMPLE = 2  # After so many seconds of work, a scan foresees the rest from what it has done.
 
@@ -92,7 +93,7 @@ class Solution(Shown):
         self.asked, self.method = Asked(question, values, checked_depth(depth)), method
         self.answers: dict[int, proved.Value | None] = {}  # For each value that was tried; None if it has no answer.
         self.games: SharedGames = {}
-        # The points of a game share their states, so its fractions go on until one is refused.
+        # The points of a game share their states, so its fractions go on until they are slow.
         self.wanted = Wanted.FRACTION_OR_DIGITS if question.plays else Wanted.DIGITS
         self.undefined: DiceError | None = None
         self.direction = direction(question, name, values)
@@ -131,6 +132,12 @@ class Solution(Shown):
         question, values, depth = self.asked
         try:
             answer = Answer(question, {**values, self.name: value}, self.method, depth, games=self.games)
+            if self.wanted is Wanted.FRACTION_OR_DIGITS and not self.method:
+                exact = attempted(answer.value, _EXACT_SECONDS * limits.factor() - limits.spent())
+                if not isinstance(exact, DiceError):
+                    return exact
+                answer.forget()
+                self.games, self.wanted = {}, Wanted.DIGITS
             return value_of(answer, self.wanted)
         except ImpossibleGivenError as error:
             # A direction is known only if the condition does not depend on the parameter. Then no value will do.

@@ -71,6 +71,8 @@ def _question(parser: Parser, surroundings: Surroundings, labels_elsewhere: Coll
     remarks += question.notes
     if "66" in parser.text:
         remarks += notes.on_d66(parser.text)
+    if parser.has_loose_drop:
+        remarks += notes.on_loose_drops(parser.text)
     if parser.text.lower().count("ro") > 1:
         remarks += notes.on_rerolls(question.roots)
     if remarks:

@@ -186,7 +186,9 @@ class PartDistributionAnswer(Shown):
         for ask in ("mean", "variance") if self.law.is_numeric else ():
             moment = self.moments.get(ask)
             if moment is None:
-                pairs.append((ask, "left out, because no bounds on it were found"))
+                pairs.append(
+                    (ask, "left out, because neither its fraction nor bounds came within a share of the limits")
+                )
             elif isinstance(moment, Fraction):
                 pairs.append((ask, numbers.with_decimal(moment, layout.full)))
             else:

@@ -70,4 +70,5 @@ def judged(rules: Tolerances, claim: Claim, truth: Value) -> Row:
     row = replace(row, exact=None, bounds=truth.bounds)
     if has_details:
         return row
-    return replace(row, double=nan, absolute_error=None, relative_error=None, ulps=None)
+    low, high = [rules.judged(claim, end).double for end in truth.bounds]
+    return replace(row, double=low if low == high else nan, absolute_error=None, relative_error=None, ulps=None)

@@ -56,6 +56,11 @@ class ExactAnswers:
     def is_partial(self, point: Point) -> bool:
         return _key(point) in self.parts
 
+    def may_go_on(self, point: Point) -> bool:
+        """Whether bounds have found only the likely outcomes."""
+        part = self.parts.get(_key(point))
+        return part is not None and isinstance(part.beside(part.ways), Proved)
+
     def whole_at(self, points: Sequence[Point]) -> list[Any]:
         """The same for rolls, of which each must be told possible or not. An event gets a chance within its bounds."""
         answers = self.at(points)

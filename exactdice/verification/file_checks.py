@@ -59,9 +59,9 @@ def _left_out(claims: Sequence[Claim], exact_answers: ExactAnswers, notes: list[
         zero = MISSING
         if half and not trials:
             zero = MISSING._replace(rule="digits", high=half)
-        for outcome in unlisted(truth, (claim.outcome for claim in group), exact_answers.is_partial(point)):
+        for outcome in unlisted(truth, (claim.outcome for claim in group), exact_answers.may_go_on(point)):
             yield Claim(point, zero, outcome, "", trials)
-        if isinstance(truth._law, Endless) and _ENDLESS not in notes:
+        if (isinstance(truth._law, Endless) or exact_answers.may_go_on(point)) and _ENDLESS not in notes:
             notes.append(_ENDLESS)
 
 

@@ -106,10 +106,9 @@ class _FunctionCheck:
         precisions = {claim.stated.precision for claim in claims}
         coarsest = min(precisions, key=lambda precision: precision.bits, default=MISSING.precision)
         zero = MISSING._replace(precision=coarsest, value=None if rules.log else MISSING.value)
-        is_partial = self.exact_answers.is_partial(point)
-        missing = unlisted(truth, (claim.outcome for claim in claims), is_partial)
+        missing = unlisted(truth, (claim.outcome for claim in claims), self.exact_answers.may_go_on(point))
         claims += [Claim(point, zero, outcome) for outcome in missing]
-        if are_masses and not is_partial:
+        if are_masses and not self.exact_answers.is_partial(point):
             claims.append(_total(point, claims, truth, rules))
         return claims
 

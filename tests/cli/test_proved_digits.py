@@ -1,6 +1,7 @@
 """Every way in, for questions whose fractions are out of reach."""
 
 import json
+import math
 import pickle
 from fractions import Fraction
 from functools import cache
@@ -215,3 +216,53 @@ def test_the_page(style, figure):
     assert sets["chart"]["series"][0]["points"][1]["height"] == pytest.approx(float(PAIR)) and sets["mean"] == "1.41"
     assert table["chart"]["series"][0]["points"][0]["height"] == pytest.approx(float(some_one(10**9)))
     assert "there is no fraction: this would" in respond({**request, "action": "copy"})["text"]
+
+
+SIXES = "def s = if d6 == 6 then 1 else 1 + s;"
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("r = 2d6!!; mean(1 / (max(r) - min(r) - 300))", "division by zero"),
+        (SIXES + "mean(1 / (s - 500))", "division by zero"),
+        (SIXES + "mean(d(300 - s))", "sides"),
+        ("d(200 - d6!) == 1", "sides"),
+        ("mean(size(draw(d4!, {1..200})))", "draw"),
+        ("mean(d1000rr<(d4!))", "never|every face"),
+        ("mean(3d6kh(200 - d4!))", "kh"),
+        ("highest(200d2, d4!) == 2", "highest"),
+    ],
+)
+def test_a_question_that_fails_on_a_rare_roll_gets_no_digits(question, words):
+    with pytest.raises(xd.DiceError, match=words):
+        xd.bounds(question, digits=3)
+
+
+def test_a_divisor_that_is_proved_positive_gets_digits():
+    low, high = xd.bounds(SIXES + "mean(1 / s)")
+    assert low <= math.log(6) / 5 + 1e-15 and math.log(6) / 5 - 1e-15 <= high < low + 1e-12
+
+
+def test_tennis_has_a_mean_although_deuce_can_go_on():
+    tennis = "def t(a, b) = if max(a, b) >= 4 and abs(a - b) >= 2 then (if a > b then 1 else 0)"
+    low, high = xd.bounds(tennis + " else if d5 <= 3 then t(a + 1, b) else t(a, b + 1); mean(t(0, 0))", limit=0.1)
+    p, q = Fraction(3, 5), Fraction(2, 5)
+    assert low <= p**4 * (1 + 4 * q + 10 * q**2) + 20 * p**5 * q**3 / (1 - 2 * p * q) <= high
+
+
+def test_a_bounded_distribution_must_have_all_its_outcomes():
+    assert not xd.verify({1: 186 / 301}, "kind(3d6!!)").ok
+    assert xd.verify({1: 186 / 301, 2: 108 / 301, 3: 7 / 301}, "kind(3d6!!)").ok
+
+
+def test_a_finite_game_has_no_remainder_and_solve_goes_on_through_bounds(run):
+    race = "def win(a, b) = (r = d6; if a + r >= goal then 1 else 1 - win(if a + r == b then 0 else b, a + r));"
+    report = run(race + "win(0, 0)", "--set", "goal=120", "--limit", "0.05").out
+    assert "bounds" in report and "remainder" not in report and " to " not in report.partition("mean")[0][-200:]
+    search = ("solve", race + "mean(win(0, 0))", "--for", "goal", "--at-most", "0.57", "--in", "5..40")
+    assert run(*search, "--limit", "0.02").status == 0
+
+
+def test_a_drop_after_a_blank_gets_a_note(run):
+    assert "`(d4!)d6`" in run("mean(d4! d6)").err

@@ -4,23 +4,29 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from functools import cached_property, partial
+from math import inf
 from typing import Any
 
 from exactdice import limits
-from exactdice.algebra.counts import Counts
+from exactdice.algebra import endless
+from exactdice.algebra.counts import Counts, spacing
 from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import Number, magnitude
 from exactdice.engine.bounds.flows import SPARE_BITS, flowed, reach_of_walk
 from exactdice.engine.bounds.reach import UNKNOWN, Reach, among, is_wrapper
 from exactdice.engine.bounds.tails import without_tails
+from exactdice.engine.counting.explosions import extra_dice
 from exactdice.engine.games.entrances import Games
 from exactdice.engine.games.evaluation.rules import DefinitionRule, FormRule
 from exactdice.engine.games.exploring import collector_paused, explore, prepare
+from exactdice.engine.games.floors import proven_floor
 from exactdice.engine.games.graph import FAILED, Graph
 from exactdice.engine.games.growth import Watch, largest_number
 from exactdice.engine.games.plays import Play
 from exactdice.engine.games.solving import loops
+from exactdice.engine.games.solving.joining import is_numeric
 from exactdice.engine.games.steps import Walk
+from exactdice.engine.games.thresholds import Lows
 from exactdice.errors import DiceError, EndlessRollError, LimitError, UndefinedError
 from exactdice.language.core import forms
 
@@ -28,6 +34,7 @@ _PATIENCE = 0.03  # Seconds of exploring in lists, before a wide game is left to
 _GLANCE = 0.002  # The same, where another source will explore it.
 _EXACT_SECONDS = 0.3  # The share of the work for an exact law, and for the choices of a small game.
 _FEW_NODES = 40  # With no more, a total in a loop has a short generating function.
+_FEW_BITS = 10
 _FAR_PAST = 4  # Arguments so many times the largest number in the rules are taken to grow for ever.
 
 Method = Callable[[int], Counts]
@@ -173,6 +180,18 @@ class CutGame:
         from exactdice.engine.bounds import large_games  # It loads NumPy.
 
         return large_games.outcomes_of(self.games.bounding.rooted(self.state).chain)
+
+    def possible_law(self) -> Law:
+        """Some law that has all its outcomes: those that are known, or else every step from a proved floor up."""
+        known = self.known_law(_FEW_BITS)
+        outcomes = self.outcomes or known.ways
+        if self.outcomes or sum(known.ways.values()) == known.total or not is_numeric(known):
+            return Counts(dict.fromkeys(outcomes, 1), len(outcomes))
+        rising = endless.scaled(extra_dice(1, Fraction(1, 2)), spacing([1, *outcomes]))
+        low: Any = self.play.outlook.low if self.play else -inf
+        if not self.play and (floor := proven_floor(self.games.rules, self.state)):
+            low = Lows(self.graph, floor).after_one_move(self.state)
+        return endless.convolve(rising, endless.scaled(rising, -1)) if low == -inf else endless.scaled(rising, 1, low)
 
     @cached_property
     def reach(self) -> Reach:

@@ -18,9 +18,9 @@ from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import exported_ways
 from exactdice.algebra.ranges import Bound
 from exactdice.engine.bounds.cut_rolls import Cutter
-from exactdice.engine.bounds.failures import check_defined
+from exactdice.engine.bounds.failures import check_defined, not_ruled_out
 from exactdice.engine.bounds.growth import LEVEL, UNIT, Growth, constant, share_of_mean
-from exactdice.engine.bounds.reach import Reach, Reaches
+from exactdice.engine.bounds.reach import Reach, Reaches, is_wrapper
 from exactdice.engine.lowering.expressions import lowered
 from exactdice.engine.planning.answer import Answer
 from exactdice.engine.planning.moments import moments
@@ -30,7 +30,7 @@ from exactdice.engine.terms.functions import Power
 from exactdice.engine.terms.graph import parents_in, substituted
 from exactdice.engine.terms.played import explored
 from exactdice.engine.terms.terms import ONE, ZERO, Term, Unknown, choice
-from exactdice.errors import DiceError
+from exactdice.errors import DiceError, UndefinedError
 from exactdice.language.core import forms
 from exactdice.language.core.forms import Form, Program
 from exactdice.language.core.translation import translated
@@ -162,7 +162,7 @@ class _Source:
             limits.report(f"cutting off all but 2^-{bits} of each roll")
             cut = _Round(self, bits)
             if lost_before == 1:
-                check_defined(cut.uncut)
+                self._check_defined(cut)
             if cut.chance_of_given:
                 yield cut
             elif not cut.cutter.lost:
@@ -177,6 +177,21 @@ class _Source:
             lost_before, bits = cut.cutter.lost, 2 * bits
         raise _too_rare(cut, "meets the `given`" if not cut.chance_of_given else "would settle the digits")
 
+    def _check_defined(self, cut: _Round) -> None:
+        """A game that has been cut off may come to more than is known, so it is tried with all that it might."""
+        check_defined(cut.uncut)
+        if not self.dice or not cut.cutter.lost or not any(map(_can_fail, self.program.roots)):
+            return
+        usual = self.dice.games, self.dice.calls
+        self.dice.roll_as(lambda game: game.possible_law())
+        try:
+            body, given, _ = lowered(self.program, self.answer.values, self.answer.depth, Planner().solve, self.dice)
+            check_defined(explored(choice(given or ONE, body, ZERO)))
+        except UndefinedError as error:
+            raise not_ruled_out(str(error)) from None
+        finally:
+            self.dice.games, self.dice.calls = usual
+
     def is_sure(self, cut: _Round) -> bool:
         """Whether an event that the cut rolls decide stays decided, when each game may come to all its outcomes."""
         if not self.dice or cut.cutter.has_cut_dice or not all(game.outcomes for game in self.dice.cut_games.values()):
@@ -186,6 +201,14 @@ class _Source:
             return len(widened.law.ways) == 1 and not widened.cutter.has_cut_dice
         except DiceError:
             return False
+
+
+def _can_fail(form: Form) -> bool:
+    """Whether it, or a definition that it calls for this question alone, divides by or rolls with an unknown number."""
+    if isinstance(form, forms.Call) and is_wrapper(form.definition) and _can_fail(form.definition.body.form):
+        return True
+    takes_numbers = isinstance(form, forms.Product | forms.Roll | forms.Function | forms.PoolFunction)
+    return (takes_numbers and bool(form.reads or form.plays)) or any(map(_can_fail, form.parts))
 
 
 def _any_outcome(game: "CutGame") -> Counts:

@@ -6,6 +6,7 @@ from math import prod
 from typing import Any
 
 from exactdice.algebra.counts import Counts
+from exactdice.algebra.laws import Law
 from exactdice.engine.bounds.cut_games import CutGame
 from exactdice.engine.bounds.growth import UNBOUNDED, UNIT
 from exactdice.engine.bounds.induction import reach_by_rules
@@ -28,7 +29,7 @@ _MOST_STARTS = 2_000
 class _Dice(Games):
     """Only the question sees these. Inside a game, another one is played as it is."""
 
-    def __init__(self, games: Games, law_of: Callable[[int], Counts]) -> None:
+    def __init__(self, games: Games, law_of: Callable[[int], Law]) -> None:
         self.__dict__.update(games.__dict__, plays={})
         self.law_of = law_of
 
@@ -45,7 +46,7 @@ class GameDice(Entrance):
         self.exact_games = games
         self.calls: list[tuple[forms.Call | forms.Choice, list[Term]]] = []
 
-    def roll_as(self, law_of: Callable[[CutGame], Counts]) -> None:
+    def roll_as(self, law_of: Callable[[CutGame], Law]) -> None:
         self.games, self.calls = _Dice(self.exact_games, lambda state: law_of(self.cut_games[state])), []
 
     def entered(self, lowering: Context, game: forms.Call | forms.Choice) -> Term:

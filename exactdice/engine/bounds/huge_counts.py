@@ -23,6 +23,7 @@ from exactdice.engine.terms.graph import each_roll, parents_in, substituted
 from exactdice.engine.terms.statistic_terms import Stat
 from exactdice.engine.terms.terms import Const, Term, Test, Unknown, choice
 from exactdice.errors import LimitError, NoExactMethodError
+from exactdice.language.words import Kind
 
 _FIRST_DIGITS = 16
 _SPARE_PLACES = 10
@@ -170,7 +171,9 @@ def _spans_of(term: Term, bit: int, quantity: Quantity) -> dict[Term, _Spans] | 
 
 
 def _tree_of(answer: Answer) -> _Tree | None:
-    if answer.games or answer.question.ask != "probability":
+    question = answer.question
+    is_chance = question.ask == "probability" or (question.ask == "mean" and question.body.kind is Kind.EVENT)
+    if answer.games or not is_chance:
         return None
     try:
         body, given = answer.terms()

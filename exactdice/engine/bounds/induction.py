@@ -8,7 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from exactdice.algebra.rationals import Number
 from exactdice.engine.bounds.durations import NoProofError, circle_of, most_rounds
-from exactdice.engine.bounds.growth import UNIT, Growth
+from exactdice.engine.bounds.growth import NOTHING, UNBOUNDED, UNIT, Growth
 from exactdice.engine.bounds.reach import UNKNOWN, Reach, Reaches, either
 from exactdice.engine.lowering.context import Context
 from exactdice.errors import DiceError
@@ -54,9 +54,21 @@ def _by_induction(call: forms.Call, start: Reach, context: Context) -> Reach:
     return Reach(_added_up(result.height, rounds), UNIT, denominator, UNIT.plus(result.rolls.times(rounds)))
 
 
+def _by_ends(call: forms.Call, context: Context) -> Reach | None:
+    """A game that only hands results on comes to one of its ends, however long it takes. Tennis gives 0 or 1."""
+    definitions = circle_of(call.definition)
+    if call.endless or any(isinstance(form, forms.Choice) for each in definitions for form in each.body.form.walk()):
+        return None
+    anything = UNKNOWN._replace(dice=UNBOUNDED)
+    _, ends = _one_round(definitions, context.values, anything, Reach())
+    _, again = _one_round(definitions, context.values, anything, ends._replace(rolls=NOTHING))
+    is_closed = (again.height, again.dice, again.denominator) == (ends.height, UNIT, ends.denominator)
+    return Reach(ends.height, UNIT, ends.denominator, UNIT) if is_closed and ends.height.is_constant else None
+
+
 def reach_by_rules(call: forms.Call, arguments: Sequence[Reach], context: Context) -> Reach:
     """UNKNOWN unless the rules show how long the game can take, and that a round only adds."""
     try:
-        return _by_induction(call, either([Reach(), *arguments]), context.within({}))
+        return _by_ends(call, context) or _by_induction(call, either([Reach(), *arguments]), context.within({}))
     except DiceError:
         return UNKNOWN

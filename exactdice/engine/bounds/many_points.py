@@ -6,7 +6,7 @@ from math import inf
 
 from exactdice import limits
 from exactdice.algebra.laws import Law
-from exactdice.engine.bounds.part_laws import PartLaw, part_law
+from exactdice.engine.bounds.part_laws import PartLaw, law_of, part_law
 from exactdice.engine.bounds.proved import Proved, Value
 from exactdice.engine.bounds.reaching import (
     QUICK_SECONDS,
@@ -104,6 +104,10 @@ class Points:
 
     def laws(self, wanted: Wanted, places: int) -> Sequence[Law | PartLaw]:
         """For chances to so many decimal places."""
+        if self.question.plays and wanted is Wanted.DIGITS and len(self.points) == 1:
+            (point,) = self.points
+            with naming(point):
+                return [law_of(self._answer(point), wanted, places)]
         meter, start = limits.current(), limits.spent()
         exact = attempted(partial(laws_at, self.question, self.points, self.method, self.depth))
         if not isinstance(exact, DiceError):

@@ -7,7 +7,7 @@ from exactdice.algebra.counts import Counts
 from exactdice.algebra.intervals import CHANCES, Interval
 from exactdice.engine.bounds import cut_off, huge_counts, whole_games
 from exactdice.engine.planning.answer import Answer
-from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError
+from exactdice.errors import DiceError, EndlessRollError, ImpossibleGivenError, NoExactMethodError, UndefinedError
 
 # A source yields nothing for a question that is not of its kind, and raises a DiceError where it gets no further.
 _SOURCES: list[Callable[[Answer], Iterator[Interval]]] = [
@@ -25,6 +25,11 @@ def _needs_every_state(answer: Answer, error: DiceError) -> bool:
     from exactdice.engine.games.growth import TooManyStatesError
 
     return isinstance(error, TooManyStatesError) and bool(answer.games.rules.choices)
+
+
+def _most_telling(errors: list[DiceError]) -> DiceError:
+    """That endless values have no exact method is no reason why they have no bounds."""
+    return min(errors, key=lambda error: isinstance(error, EndlessRollError | NoExactMethodError))
 
 
 def narrowing(answer: Answer) -> Iterator[Interval]:
@@ -48,7 +53,7 @@ def narrowing(answer: Answer) -> Iterator[Interval]:
             if _needs_every_state(answer, error):
                 break
     if errors:
-        raise errors[0]
+        raise _most_telling(errors)
 
 
 def known_laws(answer: Answer) -> Iterator[Counts]:
@@ -66,4 +71,4 @@ def known_laws(answer: Answer) -> Iterator[Counts]:
         except DiceError as error:
             errors.append(error)
     if errors:
-        raise errors[0]
+        raise _most_telling(errors)

@@ -1,6 +1,7 @@
 """A distribution whose fractions are out of reach, as far as bounds know it."""
 
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import accumulate
@@ -8,7 +9,7 @@ from math import ceil, floor, inf
 from typing import Any, NamedTuple
 
 from exactdice import limits
-from exactdice.algebra.counts import Counts, Outcome
+from exactdice.algebra.counts import Counts, Exhaustive, Outcome
 from exactdice.algebra.intervals import Interval
 from exactdice.algebra.laws import Law
 from exactdice.algebra.outcomes import NUMBER
@@ -25,12 +26,13 @@ from exactdice.engine.bounds.reaching import (
     value_of,
 )
 from exactdice.engine.planning.answer import Answer
-from exactdice.errors import DiceError, ImpossibleGivenError, UndefinedError
+from exactdice.errors import DiceError, ImpossibleGivenError, LimitError, UndefinedError
 
 _SPARE_PLACES = 4  # What is not known should be this many places past the last one that is printed.
 _MOST_UNKNOWN = Fraction(1, 1000)  # With more, the law is of no use.
 _SECONDS_ON_SPARE_PLACES = 3
 _CHANCE_SECONDS = 6e-6
+LAW_SECONDS = 1  # For the exact law of a game, where only digits are wanted.
 _MOMENT_SHARE = 0.2  # Of the limits, for each of the mean and the variance.
 
 
@@ -77,6 +79,9 @@ class PartLaw:
         self.is_numeric = all(isinstance(outcome, int | Fraction) for outcome in self.known.ways)
         self.ways = self._without_far_tails() if self.is_numeric else self.known.ways
         self.reach = _reach_of(answer) if self.is_numeric else _Reach()
+        self.is_exhaustive = isinstance(known, Exhaustive)
+        if self.is_exhaustive and self.is_numeric:
+            self.reach = _Reach(min(known.ways), max(known.ways))
 
     def _without_far_tails(self) -> dict[Outcome, int]:
         rows = list(self.known.ways.items())
@@ -96,7 +101,7 @@ class PartLaw:
     def beside(self, outcomes: Iterable[Outcome]) -> Value:
         """The chance of all other outcomes together."""
         listed = set(outcomes)
-        if self.reach.lies_among(listed):
+        if self.reach.lies_among(listed) or (self.is_exhaustive and listed.issuperset(self.known.ways)):
             return Fraction(0)
         return self._chance(sum(ways for outcome, ways in self.known.ways.items() if outcome not in listed))
 
@@ -146,10 +151,18 @@ def part_law(answer: Answer, places: int, refusal: DiceError) -> PartLaw:
 
 
 def law_of(answer: Answer, wanted: Wanted, places: int) -> Law | PartLaw:
-    """Bounds cannot tell which outcomes there are, so the exact law comes first even where only digits are wanted."""
+    """Bounds cannot always tell which outcomes there are, so the exact law gets longer than a single value does."""
     if answer.planner.method or wanted is Wanted.FRACTION:
         with offering_digits(answer):
             return answer.law()
+    if wanted is Wanted.DIGITS and answer.games:
+        exact = attempted(answer.law, LAW_SECONDS)
+        if not isinstance(exact, DiceError):
+            return exact
+        answer.forget()
+        with suppress(LimitError):
+            if isinstance(exact, LimitError) and (part := part_law(answer, places, exact)).is_exhaustive:
+                return part
     exact = attempted(answer.law)
     if not isinstance(exact, DiceError):
         return exact

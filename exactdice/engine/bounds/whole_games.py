@@ -9,6 +9,7 @@ from exactdice.algebra.outcomes import exported_ways
 from exactdice.engine.planning.answer import Answer
 from exactdice.language.core import forms
 from exactdice.language.core.forms import Form
+from exactdice.language.words import Scaling
 
 _LAW_BITS = (36, 72, 144, 288)
 
@@ -19,7 +20,8 @@ def _is_linear(form: Form) -> bool:
         case forms.Call() | forms.If() | forms.Let() | forms.Guard():
             is_linear = not any(setting.plays for setting in form.settings)
         case forms.Product():
-            is_linear = len(playing) < 2
+            divisors = [part for part, scaling in zip(form.parts[1:], form.setting) if scaling is not Scaling.TIMES]
+            is_linear = len(playing) < 2 and not any(divisor.plays for divisor in divisors)
         case forms.Operation() if playing:
             is_linear = isinstance(form, forms.Sum | forms.Total | forms.AsNumber) or form.setting == "pool"
         case _:
@@ -65,5 +67,5 @@ def known_laws(answer: Answer) -> Iterator[Counts]:
         left = (law.total - sum(law.ways.values())) / law.total
         if 2 * left > unknown:
             return  # Floats can do no more.
-        yield Counts(exported_ways(law.ways), law.total)
+        yield type(law)(exported_ways(law.ways), law.total)
         unknown = left

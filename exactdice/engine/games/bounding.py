@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from exactdice import limits
-from exactdice.algebra.counts import Counts
+from exactdice.algebra.counts import Counts, Exhaustive
 from exactdice.algebra.intervals import Interval
 from exactdice.engine.games import growth, problems
 from exactdice.engine.games.evaluation.rules import ExactRules, FormRule
@@ -175,4 +175,5 @@ class Bounding:
         chance = next(bounds for bounds in self.means(state) if bounds.width * 2**bits <= 1)
         total = 4**bits
         ways = {0: floor((1 - chance.high) * total), 1: floor(chance.low * total)}
-        return Counts({outcome: number for outcome, number in ways.items() if number > 0}, total)
+        known = {outcome: number for outcome, number in ways.items() if number > 0}
+        return (Exhaustive if known == ways else Counts)(known, total)

@@ -95,7 +95,7 @@ class Play:
         return [loop for loop in self.order.loops if loops.sums_in(self.graph, loop)]
 
     def _bounded_below(self, whole: bool) -> Outlook:
-        low = Lows(self.graph, self.floor)[self.root] if self.floor else -inf
+        low = Lows(self.graph, self.floor).after_one_move(self.root) if self.floor else -inf
         return Outlook(NUMBER, low, inf, whole, endless=True)
 
     def _outlook(self) -> Outlook:
@@ -116,6 +116,10 @@ class Play:
         whole = all(number.denominator == 1 for number in numbers)
         if not order.sums and not endless:
             return Outlook(NUMBER, min(outcomes), max(outcomes), whole, endless=False)
+        if not order.sums:
+            return Outlook(
+                NUMBER, min([least_outcome(graph.laws[end]) for end in order.ends]), inf, whole, endless=True
+            )
         if self._adding_loops:
             self.floor = self._common_floor(min(outcomes))
         return self._bounded_below(whole)

@@ -46,6 +46,10 @@ class Lows(dict[int, Any]):
         low = self[node] = self.floor(node) if self.graph.is_named(node) else self.by_moves(node)
         return low
 
+    def after_one_move(self, node: int) -> Any:
+        """Every state of `1 + f` may be bounded only by 0, but one that has not ended comes to at least 1."""
+        return max(self[node], self.by_moves(node))
+
     def by_moves(self, node: int) -> Any:
         graph = self.graph
         graph.expand(node)

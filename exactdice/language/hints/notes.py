@@ -82,6 +82,15 @@ def _as_text(node: nodes.Expression) -> str:
     return node.name if isinstance(node, nodes.Parameter | nodes.Name | nodes.Local) else ""
 
 
+def on_loose_drops(text: str) -> list[str]:
+    """For `d4! d6`, which looks like `n d6`."""
+    loose = re.findall(r"([dD]\d+!*)\s+[dD](\d+)", text)
+    return [
+        f"`{die} d{number}` drops the lowest {number}; for a rolled number of dice, write `({die})d{number}`"
+        for die, number in loose
+    ]
+
+
 def on_d66(text: str) -> list[str]:
     """For `d66` and `d666`, by which many games mean a d6 for each digit."""
     notes = []

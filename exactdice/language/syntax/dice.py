@@ -33,6 +33,8 @@ _SELECTIONS: dict[str, tuple[type[nodes.Keep | nodes.Drop], End]] = {
 
 
 class DiceParser(Scanner):
+    has_loose_drop = False  # A `d` after a blank was read as a drop.
+
     def __init__(self, text: str, given: Container[str], supplied: Iterable[str]) -> None:
         super().__init__(text)
         self.words = Words(self.text, given, supplied)
@@ -156,6 +158,7 @@ class DiceParser(Scanner):
                 raise self.error("dice tools disagree on whether `r` rerolls once or repeatedly", hint, at)
             if word == "cs":
                 return nodes.Statistic("count", pool, self.condition(self.tight), Kind.NUMBER, pool.at)
+            self.has_loose_drop |= bool(blanks) and word == "d"
             pool = self.modifier(pool, word)
         return pool
 

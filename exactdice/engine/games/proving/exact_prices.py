@@ -33,7 +33,8 @@ def exact_price(chain: Chain) -> tuple[float, float]:
         bits += rolled.max()
         if stage.loops is not None and not has_choices:  # Best play may go round few of the loops that it could.
             kinds = dict(zip(_fingerprints(chain, stage).tolist(), np.add.reduceat(rolled, firsts_of(stage.loops))))
-            bits += _SHARE_OF_LOOPS * sum([kinds[kind] for kind in kinds.keys() - seen])
+            new = [kinds[kind] for kind in kinds.keys() - seen]
+            bits += max([_SHARE_OF_LOOPS * sum(new), *new])
             seen.update(kinds)
         step = costs.fraction_step(bits) if has_loops else 2 * limits.adding(bits)
         seconds += int(chain.counts[stage.nodes].sum()) * step

@@ -11,7 +11,7 @@ import numpy as np
 
 from exactdice import limits
 from exactdice.algebra import counts
-from exactdice.algebra.counts import Counts
+from exactdice.algebra.counts import Counts, Exhaustive
 from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.engine.games import problems
 from exactdice.engine.games.graph import CHANCE, SUM
@@ -41,7 +41,9 @@ def known_law(chain: Chain, bits: int) -> Counts:
         chances = _by_visits(chain, laws, bits)
     total = 1 << (bits + _SPARE_BITS)
     ways = counts.gather([(outcome, floor(chance * total)) for outcome, chance in chances])
-    return Counts({outcome: number for outcome, number in ways.items() if number > 0}, total)
+    known = {outcome: number for outcome, number in ways.items() if number > 0}
+    has_all = not np.any(chain.kinds == SUM) and all(law.ways.keys() <= known.keys() for law in laws.values())
+    return (Exhaustive if has_all else Counts)(known, total)
 
 
 def _no_law(chain: Chain, reason: str) -> Exception:

@@ -131,7 +131,9 @@ class _Policy:
 
         while leaving := [node for node in circling if not stays(node)]:
             circling.difference_update(leaving)
-        parts = strongly_connected(circling, lambda node: circling.intersection(tied.get(node) or graph.targets_of(node)))
+        parts = strongly_connected(
+            circling, lambda node: circling.intersection(tied.get(node) or graph.targets_of(node))
+        )
         if len(parts) == 1:
             yield circling
             return

@@ -18,7 +18,7 @@ from storm import risk_model
 
 FOLDER = Path(__file__).parent / "games"
 LIMIT = 20
-STORM_SECONDS = 120
+STORM_SECONDS = 60
 # Each with its parameter, at a size and at one with about ten times the states.
 GAMES = {
     "pig": ("goal", 100, 215),
@@ -86,10 +86,9 @@ def with_storm(name, size):
         program = stormpy.parse_prism_program(str(path))
         formula = stormpy.parse_property(question, program)
         built = stormpy.build_model(program, formula)
-        environment = stormpy.Environment()
-        environment.solver_environment.set_force_sound(True)
-        environment.solver_environment.minmax_solver_environment.precision = stormpy.Rational("1/1000000000")
-        environment.solver_environment.native_solver_environment.precision = stormpy.Rational("1/1000000000")
+        environment = stormpy.environments.sound()
+        for solver in (environment.solver().min_max(), environment.solver().native()):
+            solver.precision = stormpy.Rational("1/1000000000")
         result = stormpy.model_checking(built, formula, only_initial_states=True, environment=environment)
         return time.process_time() - start, result.get_value(built.initial_states[0]) + offset
 

@@ -243,6 +243,8 @@ def _source(context: Context, source: forms.Form) -> LoopSource:
 class _Looping(Recipe):
     """A `for` that waits until its source is known well enough, and is lowered then."""
 
+    is_loop = True
+
     def __init__(self, loop: _Loop, context: Context, source: LoopSource) -> None:
         self.loop, self.context, self.source = loop, context, source
         waiting = [term for term in source.terms if isinstance(term, Deferred)]

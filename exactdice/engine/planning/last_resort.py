@@ -19,6 +19,7 @@ from exactdice.language.core.forms import Program
 _ROLL_SECONDS = 6e-6
 _FORM_SECONDS = 1e-7
 _ROLL_BYTES = 600
+_PLANNED_ROW = 30  # A `for` with dice of its own is planned for each roll, which takes as long as so many rows.
 _SUBSETS = 8  # A roll whose subsets are listed takes about so many times as long.
 
 
@@ -36,6 +37,8 @@ def _cases_of(node: Term, users: list[Term]) -> float:
             return inf if isinstance(body, Played) else rolls_in(body)
         case Rolled(die=Die() as die) if node.most < inf:
             return number_of_rolls(int(node.most), die.sides + 1)
+        case Deferred(recipe=recipe) if recipe.is_loop and recipe.bits:
+            return _PLANNED_ROW
         case Deferred(recipe=recipe):
             # A reroll leaves about as many sorted rolls as there were.
             is_listed = recipe.only_rerolls or (recipe.is_game and not recipe.is_endless_game)

@@ -17,7 +17,7 @@ class Recipe:
     settings: tuple[Term, ...]
     sorts = 0  # Of the faces that it brings, beside those of the held terms.
     bits = 0  # The rolls that the term will make.
-    is_game = only_rerolls = False
+    is_game = is_loop = only_rerolls = False
     is_endless_game = False  # It calls a game whose results may have no end.
     takes_failures = False  # A setting that fails is known, as that failure, and does harm only where it is used.
 

@@ -71,6 +71,11 @@ def test_a_reroll_after_a_rolled_drop(pool, reroll, is_listed, request):
     assert outcome(question) == expected and len(expected) > 1
 
 
+def test_a_for_with_dice_of_its_own_is_listed_too():
+    question = "max({(x, d2) for x in (4d4 dl(d3))ro1})"
+    assert dict(xd.distribution(question, limit=0.01)) == outcome(question, method="enumerate")
+
+
 def test_a_rule_over_subsets_is_listed():
     ways = Counter()
     for roll in product(range(1, 7), repeat=5):

@@ -19,7 +19,9 @@ __all__ = [
     "assert_matches",
     "bounds",
     "distribution",
+    "every_die",
     "explain",
+    "find",
     "formula",
     "load",
     "mean",
@@ -56,6 +58,8 @@ _HOMES = {
     "table": "design.tables",
     "plot": "design.plots",
     "solve": "design.solving",
+    "find": "design.searching.search",
+    "every_die": "design.searching.axes",
     "relabel": "design.relabelling",
     "translate": "importers.dialects.translation",
     "anydice": "importers.anydice.running",
@@ -73,6 +77,8 @@ if TYPE_CHECKING:
     from exactdice.api.sweeps import sweep
     from exactdice.design.plots import plot
     from exactdice.design.relabelling import relabel
+    from exactdice.design.searching.axes import every_die
+    from exactdice.design.searching.search import find
     from exactdice.design.solving import solve
     from exactdice.design.strategies import strategy
     from exactdice.design.tables import table

@@ -30,7 +30,8 @@ CELLS = 100_000
 TRIALS = 20_000_000  # Calls of a roller.
 
 # Games and processes.
-STATES = 20_000  # Of a `process`.
+STATES = 20_000  # Of a `process` or a `longrun`.
+FIGURES_DEEP = 2_000  # Figures that each wait for the next.
 GROWING_SECONDS = 2  # Work on a game whose arguments still grow.
 GROWING_ARGUMENT_BITS = 2_000  # The length of such an argument.
 LOOP_OUTCOMES = 2_000  # Outcomes that a loop makes of its own result, as in `max(r, game)`.

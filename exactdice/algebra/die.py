@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 from itertools import pairwise
 from math import log2
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from exactdice import costs, limits
 from exactdice.algebra.counts import Counts, from_weights
@@ -90,7 +90,7 @@ def run(low: int, high: int) -> Die:
     return Die(range(low, high + 1), None, high - low + 1)
 
 
-def weighted(weights: Mapping[Number, Number]) -> Die:
+def weighted(weights: Mapping[Any, Number]) -> Die:
     """The die with these relative weights, at least one of them positive.
 
     >>> weighted({1: 2, 6: 4})

@@ -46,8 +46,10 @@ def magnitude(value: Number) -> Number:
     return -value if value < 0 else value
 
 
-def written(value: Number) -> str:
-    """All the digits of a number. str() refuses integers of more than 4,300 digits."""
+def written(value: Number | str) -> str:
+    """All the digits of a number, where str() refuses more than 4,300. A parameter's rule is its own text."""
+    if isinstance(value, str):
+        return str(value)
     numerator = str(gmpy2.mpz(value.numerator))
     if value.denominator == 1:
         return numerator

@@ -12,6 +12,7 @@ _LAST_STEP = {
     "probability": "Add the chances of the values at which the event holds, and gather like terms:",
     "distribution": "Take the chance of one value, and gather like terms:",
     "mean": "Add each value times its chance, and gather like terms:",
+    "value": "Put each formula in its place, and gather like terms:",
     "variance": "Take the mean of the square, less the square of the mean, and gather like terms:",
 }
 
@@ -24,7 +25,7 @@ class Derivation(Explanation):
 
     def _blocks(self, layout: Layout) -> list[Block]:
         opening = self._asked.blocks()
-        last = Paragraph(_LAST_STEP[self._asked.question.ask])
+        last = Paragraph(_LAST_STEP[self._asked.question.measure])
         return [*opening, *self._short, Heading("Answer"), last, *self._formula._blocks(layout)[len(opening) :]]
 
     def _data(self) -> Mapping[str, object]:

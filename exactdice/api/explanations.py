@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING
 
+from exactdice.algebra.counts import Counts
 from exactdice.api.distributions import Distribution
 from exactdice.api.questions import asked_in, distribution_of
 from exactdice.engine.planning.answer import Answer, parameter_values
@@ -11,6 +12,7 @@ from exactdice.language.parsing import parse
 from exactdice.output.answers import DistributionAnswer, ValueAnswer, shortening_note
 from exactdice.output.document import Block, Fields, Grid, Heading, Lazy, Math
 from exactdice.output.latex import mathematics
+from exactdice.output.numbers import with_decimal
 from exactdice.output.shown import Layout, Mathematical
 from exactdice.output.working.page import Page
 from exactdice.output.working.rolls import set_out_rolls
@@ -18,6 +20,12 @@ from exactdice.output.working.steps import set_out
 
 if TYPE_CHECKING:
     from exactdice.api.formulas import Formula
+
+_MOST_FIGURES = 6
+_LONG_RUN = (
+    "The chain ends up in a class of states that lead only to one another. There each state has a share of the time "
+    "in proportion to its mean number of visits between two visits to the first state, and those solve a linear system."
+)
 
 
 class Explanation(Mathematical):
@@ -42,7 +50,27 @@ class Explanation(Mathematical):
 
     def _working(self, full: bool) -> list[Block]:
         answer, page = self._answer, Page(full)
-        if answer.method == "enumerate":
+        worked = answer.figures.record or [] if answer.question.words else []
+        for task, inner, result in worked if full else worked[:_MOST_FIGURES]:
+            page.blocks.append(
+                Heading(f"The figure {task}" if task.inquiry.word != "longrun" else f"The chain of {task}")
+            )
+            if isinstance(result, Counts):
+                page.say(_LONG_RUN)
+                continue
+            assert isinstance(inner, Answer)
+            self._set_out(page, inner)
+            page.blocks.append(Fields([("value", with_decimal(Fraction(result), full))]))
+        if not full and worked[_MOST_FIGURES:]:
+            page.say(f"... {len(worked) - _MOST_FIGURES:,} more steps (--full shows all) ...")
+        if worked and not answer.question.rolls:
+            page.say("Put each figure in its place, and the rest is arithmetic.")
+        else:
+            self._set_out(page, answer)
+        return [*page.blocks, *shortening_note(page.shortened)]
+
+    def _set_out(self, page: Page, answer: Answer) -> None:
+        if answer.planner.method == "enumerate":
             set_out_rolls(page, answer.question, answer.values, answer.depth)
         else:
             set_out(page, answer.planner.steps or [], self._any_method)
@@ -51,7 +79,6 @@ class Explanation(Mathematical):
                     "The steps begin with the condition. The later ones count a roll that fails it as 0, "
                     "so their result is divided by the condition's chance."
                 )
-        return [*page.blocks, *shortening_note(page.shortened)]
 
     def _blocks(self, layout: Layout) -> list[Block]:
         opening = self._asked.blocks()
@@ -71,5 +98,6 @@ def step_as_data(block: Block) -> dict[str, object]:
         return {"header": block.header, "rows": list(block.rows)}
     if isinstance(block, Math):
         return {"text": "\n".join(block.text), "latex": mathematics(" \\\\\n".join(block.latex))}
-    assert not isinstance(block, Fields)
+    if isinstance(block, Fields):
+        return {"text": "\n".join([f"{name}: {value}" for name, value in block.pairs])}
     return {"text": block.text}

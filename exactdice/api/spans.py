@@ -9,6 +9,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.rationals import Number, exact, int_if_whole
 from exactdice.errors import DiceError
+from exactdice.language.given_rules import is_range, parts_of, rules_of
 from exactdice.language.question import Question
 
 Span = int | str | Iterable[Any] | Any
@@ -17,7 +18,7 @@ _STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.D
 
 def is_span(given: object) -> bool:
     if isinstance(given, str):
-        return ".." in given or "," in given
+        return is_range(given) or len(parts_of(given)) > 1
     return isinstance(given, Iterable)
 
 
@@ -32,7 +33,10 @@ def stretch(text: str, what: str) -> tuple[Number, Number, int]:
     return first, step, (last - first) // step + 1
 
 
-def values_of(name: str, given: Span, read: Callable[[Any, str], Number] = exact) -> list[Number]:
+def values_of(name: str, given: Span, read: Callable[[Any, str], Number] = exact) -> list[Any]:
+    """Numbers, or else rules."""
+    if rules := rules_of(name, given):
+        return rules
     what, values = f"`{name}`", list[Number]()
     if isinstance(given, str):
         for first, step, count in (stretch(part, what) for part in given.split(",")):

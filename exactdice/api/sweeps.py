@@ -8,7 +8,7 @@ from exactdice.api.distributions import Distribution, from_law
 from exactdice.api.questions import Value
 from exactdice.engine.lowering.context import Bits
 from exactdice.engine.lowering.expressions import Lowering
-from exactdice.engine.planning.answer import checked_depth, parameter_values
+from exactdice.engine.planning.answer import checked_depth, parameter_values, program_of
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import finite
 from exactdice.engine.terms.pools import Pool
@@ -18,7 +18,6 @@ from exactdice.engine.terms.stepping import Stepping, side_by_side
 from exactdice.engine.terms.terms import Fail, Term
 from exactdice.engine.terms.totals import possible_faces
 from exactdice.errors import DiceError, NoExactMethodError, UndefinedError
-from exactdice.language.core.translation import translated
 from exactdice.language.parsing import parse
 from exactdice.limits import Meter
 
@@ -26,15 +25,15 @@ from exactdice.limits import Meter
 def _pools(texts: Sequence[str], given: Mapping[str, object], depth: int | None, planner: Planner) -> list[Term]:
     questions = [parse(text, given) for text in texts]
     labels = tuple(dict.fromkeys([label for question in questions for label in question.labels]))
-    used = {name for question in questions for name in (*question.parameters, *question.supplies)}
+    used = {name for question in questions for name in (*question.parameters, *question.supplies, *question.rules)}
     for name in given.keys() - used:
         raise DiceError(f"no pool has a parameter `{name}`")
     bits, pools = Bits(), []
     for question in questions:
-        if question.given or question.ask != "distribution":
+        if question.given or question.measure not in ("distribution", "value"):
             raise DiceError(f"`sweep` needs plain pools of dice, such as `5d6`, and not `{question.text.strip()[:60]}`")
         values = parameter_values(question, {name: given[name] for name in question.parameters if name in given})
-        program = translated(question._replace(labels=labels, ask="sweep"))
+        program = program_of(question._replace(labels=labels, ask="sweep"))
         lowering = Lowering(program, values, depth, planner.solve, bits=bits).with_named_rolls()
         pools.append(lowering.term(program.body))
     return pools

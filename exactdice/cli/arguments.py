@@ -61,6 +61,15 @@ COMMANDS = {
         f"{_ASKING} --for --at-least=TARGET --at-most=TARGET --in",
         ['"kind(n d365) >= 3" --for n --at-least 50%', '"mean(n d6kh3)" --at-least 16 --in 3..20'],
     ),
+    "find": Command(
+        "Every design that meets a condition, or the best ones.",
+        "[CONDITION]",
+        f"{_WRITING} --depth --least --most --top --as --digits",
+        [
+            '"60% <= chance(count(n d(s), >=t) >= 3) <= 75%" --set n=3..10 --set s=6,8,10 --set t=4..6',
+            '--least "abs(chance(3 die >= 5) - 40%)" --set "die=6 of 0..3"',
+        ],
+    ),
     "strategy": Command(
         "The best choice in each state of a game, and each option's mean.",
         "QUESTION",
@@ -119,7 +128,7 @@ COMMANDS = {
     ),
 }
 _FLAGS = {
-    "--set": ("NAME=VALUE", "a parameter's value; where there are ranges, also 2..10, 2..10:2 or 4,6,8"),
+    "--set": ("NAME=VALUE", "a number, rule or label; where there are ranges, also 2..10, 2..10:2 or axe,sword"),
     "--rules": ("FILE", "a rule file, whose definitions and values the question may use"),
     "--dialect": ("TOOL", "read the notation of roll20, foundry, avrae or rpg-dice-roller; or a program of anydice"),
     "--port": ("N", "the port of the page; 8642 by default, and 0 for any that is free"),
@@ -150,7 +159,10 @@ _FLAGS = {
     "--for": ("NAME", "the parameter to find"),
     "--at-least=TARGET": ("TARGET", "the value to reach, such as 50%%, 9/10 or 16"),
     "--at-most=TARGET": ("TARGET", "the value to fall to"),
-    "--in": ("A..B", "the values to search; from 1 by default"),
+    "--in": ("A..B", "the values to search, with any step as in 0..1:1/100; from 1 by default"),
+    "--least": ("AIM", "rank the designs by a value, the least first"),
+    "--most": ("AIM", "rank the designs by a value, the greatest first"),
+    "--top": ("N", "keep so many designs; with an aim, 10 by default"),
     "--sides": ("N,N", "the number of faces of each new die"),
     "--column": (
         "COLUMN",

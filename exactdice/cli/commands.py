@@ -14,6 +14,7 @@ from exactdice.engine.bounds.proved import figure
 from exactdice.engine.bounds.reaching import Wanted, value_of
 from exactdice.engine.planning.answer import Answer, answer_to
 from exactdice.errors import DiceError
+from exactdice.language.given_rules import is_range, parts_of
 from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
 from exactdice.output.figures import BareFigure, ShownPlot
@@ -56,7 +57,7 @@ def _assignments(pairs: Iterable[str | None], flag: str = "--set") -> dict[str, 
 
 def _single_values(options: Namespace) -> dict[str, Any]:
     values = _assignments(options.set or ())
-    if ranged := [name for name, value in values.items() if ".." in value]:
+    if ranged := [name for name, value in values.items() if is_range(value)]:
         raise DiceError(f"`{ranged[0]}` needs one value here; for a range, use `exactdice table` with --rows")
     return values
 
@@ -141,10 +142,11 @@ def _bytes_from(path: str) -> bytes:
 
 
 def _tell_notes(questions: Iterable[str], options: Namespace) -> None:
+    pairs = [*(options.set or ()), getattr(options, "rows", None), getattr(options, "cols", None)]
     for text in questions:
         # A question that cannot be read is reported by the command itself.
         with suppress(DiceError):
-            for note in parse(text, _assignments(options.set or ())).notes:
+            for note in parse(text, _assignments([pair for pair in pairs if pair and "=" in pair])).notes:
                 streams.tell(f"note: {note}\n")
 
 
@@ -155,7 +157,8 @@ def carried_out(name: str, operands: Sequence[str], options: Namespace) -> Comma
     if name == "run":
         return run(operands, options)
     count = 1 if name == "verify" else len(operands)
-    questions = list(operands[:count])
+    aims = [aim for word in ("least", "most") if (aim := getattr(options, word, None)) is not None]
+    questions = [*operands[:count], *aims]
     if options.dialect is not None:
         from exactdice.cli.dialects import translated
 
@@ -189,7 +192,7 @@ def _anydice(name: str, operands: Sequence[str], options: Namespace) -> CommandR
 
 
 def ask(questions: Sequence[str], options: Namespace) -> CommandResult:
-    ranged = any(".." in pair or "," in pair for pair in options.set or ())
+    ranged = any(is_range(value) or parts_of(value)[1:] for value in _assignments(options.set or ()).values())
     trimmed = options.heading or options.fold or options.with_mean or options.skip_certain or options.show_plot
     # Without the word `table`, people read percentages more easily.
     default = "percent" if options.format in ("text", "markdown", "html", "latex") else "fraction"
@@ -225,7 +228,7 @@ def _bare(answer: Answer, asked: Asked, options: Namespace) -> BareFigure:
     from exactdice.output.tables import flat_of, is_rounded, styled
 
     style, digits = checked_style(getattr(options, "as") or "fraction", options.digits)
-    check_measure(asked.question.ask, style)
+    check_measure(asked.question.measure, style)
     value = value_of(answer, _wanted(options, is_rounded(style, digits)))
     total = ways_in_all(*asked) if style == "ways" else 1
     is_chance = asked.question.ask == "probability"
@@ -319,6 +322,23 @@ def solve(operands: Sequence[str], options: Namespace) -> CommandResult:
     return CommandResult(Solution(operands[0], name, *targets, within, values, options.method, options.depth))
 
 
+def find(operands: Sequence[str], options: Namespace) -> CommandResult:
+    """The aim is the last operand."""
+    from exactdice.design.searching.report import Designs
+    from exactdice.design.searching.search import Search, aim_among
+    from exactdice.design.tables import checked_style
+
+    aim, conditions = aim_among(options.least, options.most), list(operands)
+    if aim:
+        aim = aim._replace(text=conditions.pop())
+    is_for_people = options.digits or options.format not in ("json", "csv", "xlsx")
+    style, digits = checked_style(
+        getattr(options, "as") or ("percent" if is_for_people else "fraction"), options.digits
+    )
+    search = Search(next(iter(conditions), None), aim, options.top, _ranges(options), options.depth)
+    return CommandResult(Designs(search, style, digits), int(not search.designs))
+
+
 def strategy(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.design.strategies import Strategy
 
@@ -406,6 +426,7 @@ _TAKING_QUESTIONS: dict[str, Callable[[Sequence[str], Namespace], CommandResult]
     "formula": formula,
     "explain": explain,
     "solve": solve,
+    "find": find,
     "strategy": strategy,
     "relabel": relabel,
     "same": same,

@@ -11,9 +11,8 @@ from pathlib import Path
 from exactdice.cli import output
 from exactdice.decoding import bytes_of, decoded
 from exactdice.errors import DiceError, LimitError
-from exactdice.language.parsing import parse
-from exactdice.language.rule_files import Ruled
 from exactdice.rulebook.reading import faults_of, read_rules
+from exactdice.rulebook.running import parsed_entry
 
 
 def _is_below(path: str) -> bool:
@@ -30,7 +29,7 @@ def _is_rule_file(path: str, with_questions: bool) -> bool:
     for entry in rules.entries if with_questions else ():
         if isinstance(entry, DiceError):
             return False
-        parse(Ruled(entry.statement.text, rules, entry.statement), [name for name, _ in entry.ranges])
+        parsed_entry(rules, entry)
     return not any(faults_of(rules))
 
 

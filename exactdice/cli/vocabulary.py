@@ -10,7 +10,9 @@ def _openings(text: str) -> frozenset[tuple[str, ...]]:
 
 
 # How the reading of a question opens.
-READINGS = _openings("the chance, the distribution, the mean, the variance")
+READINGS = _openings(
+    "the chance, the distribution, the mean, the variance, the value, the median, the covariance, the quantile"
+)
 
 # The first two words of each sentence, heading, field and table cell.
 OPENINGS = _openings("""
@@ -25,7 +27,9 @@ OPENINGS = _openings("""
     rule printed, second, shortened full, standard deviation, statement, that is, the chance, the choice,
     the distribution, the distributions, the exact, the first, the furthest, the have, the likeliest, the mean,
     the outcomes, the variance, these digits, they differ, third, to, to against, total, underflow of, var, variance,
-    variance about, variance left, verdict, ways, ways in, ways rows, wrong, yes
+    variance about, variance left, verdict, ways, ways in, ways rows, wrong, yes,
+    candidates with, none of, of the, the covariance, the median, the quantile, the value, these are, this is, value,
+    value about, value so
 """)
 
 # The same of the steps of `explain`.
@@ -40,7 +44,7 @@ STEP_OPENINGS = _openings("""
     that power, the binomial, the chances, the coefficient, the columns, the condition, the dice, the endless,
     the factors, the highest, the later, the least, the lowest, the number, the other, the parts, the rolls,
     the steps, the terms, the ways, these are, they add, those dice, total below, ways for, ways of, where the,
-    with faces, with the
+    with faces, with the, put each, the chain, the figure
 """)
 
 _WORDS = """
@@ -76,6 +80,7 @@ _WORDS = """
     things third this those thousands threshold through time times to together tolerance too top total totals trials
     tuples ulp ulps uncorrected underflow unknown until up use value values var variance variances varies verdict
     verdicts wald was way ways weight weights what when where which whichever whole whose with within without work
-    worked would write written wrong years yes
+    worked would write written wrong years yes arithmetic candidate candidates chain class covariance ending ends
+    handed figure long median meets none own put quantile run solve starting table unbroken visits
 """
 WORDS = frozenset(_WORDS.split())

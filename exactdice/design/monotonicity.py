@@ -8,6 +8,7 @@ import itertools
 from collections.abc import Mapping
 from typing import NamedTuple, assert_never
 
+from exactdice import limits
 from exactdice.algebra.rationals import Number
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
@@ -15,6 +16,7 @@ from exactdice.language.syntax.nodes import Expression
 from exactdice.language.words import End, Kind, Relation, Scaling, Sign
 
 Direction = int | None
+_NODE_SECONDS = 5e-6
 
 _SIGNS = {Sign.PLUS: 1, Sign.MINUS: -1}
 _ENDS = {End.HIGHEST: 1, End.LOWEST: -1}
@@ -65,8 +67,36 @@ class _Coupling:
 
     def __init__(self, question: Question, name: str, values: Mapping[str, Number]) -> None:
         self.question, self.name, self.values = question, name, values
+        self.locals: Mapping[str, tuple[_Coupling, Expression]] = {}  # Each with the place where its value stands.
+        self.calling: tuple[str, ...] = ()
+        self.moving: frozenset[str] = frozenset()  # Those of them that the parameter may have a part in.
         self.numbers: dict[Expression, Direction] = {}
         self.pools: dict[Expression, _PoolTrend] = {}
+
+    def within(self, names: Mapping[str, tuple["_Coupling", Expression]]) -> "_Coupling":
+        """For the body of a definition or of brackets, which sees these names."""
+        inner = _Coupling(self.question, self.name, self.values)
+        inner.locals, inner.calling = names, self.calling
+        inner.moving = frozenset([name for name, (outer, value) in names.items() if outer.unanalysed(value) is None])
+        return inner
+
+    def behind(self, node: Expression) -> tuple["_Coupling", Expression] | None:
+        """What a name, a call or brackets stand for. A game has no such rule."""
+        limits.spend(_NODE_SECONDS)
+        match node:
+            case nodes.Local(name):
+                return self.locals[name]
+            case nodes.Let(bindings, body):
+                inner = self
+                for binding in bindings:
+                    inner = self.within({**inner.locals, binding.name: (inner, binding.value)})
+                return inner, body
+            case nodes.Call(name, arguments) if not self.question.traits[name].circle and name not in self.calling:
+                definition = self.question.definitions[name]
+                inner = self.within({word: (self, value) for word, value in zip(definition.parameters, arguments)})
+                inner.calling = (*self.calling, name)
+                return inner, definition.body
+        return None
 
     def sign(self, node: Expression) -> Direction:
         """The sign of a constant, where 0 counts as positive."""
@@ -85,7 +115,10 @@ class _Coupling:
     def pool(self, node: Expression) -> _PoolTrend:
         node = self.question.named(node)
         if node not in self.pools:
-            self.pools[node] = self._pool(node) if isinstance(node, nodes.Pool) else self.unanalysed_pool(node)
+            if behind := self.behind(node):
+                self.pools[node] = behind[0].pool(behind[1])
+            else:
+                self.pools[node] = self._pool(node) if isinstance(node, nodes.Pool) else self.unanalysed_pool(node)
         return self.pools[node]
 
     def unanalysed(self, root: nodes.Node) -> Direction:
@@ -98,8 +131,10 @@ class _Coupling:
                 meaning: nodes.Node
                 if isinstance(node, nodes.Name):
                     meaning = self.question.names[node.name]
-                elif isinstance(node, nodes.Call):
+                elif isinstance(node, nodes.Use):
                     meaning = self.question.definitions[node.name]
+                elif isinstance(node, nodes.Local) and node.name in self.moving:
+                    return None
                 else:
                     continue
                 if meaning not in seen:
@@ -113,7 +148,7 @@ class _Coupling:
 
     def _pool(self, node: nodes.Pool) -> _PoolTrend:
         match node:
-            case nodes.Supplied() | nodes.FacesOf() | nodes.Without() | nodes.Pairs():
+            case nodes.Supplied() | nodes.Candidate() | nodes.FacesOf() | nodes.Without() | nodes.Pairs():
                 return self.unanalysed_pool(node)
             case nodes.Draw(count, pool):
                 # A larger hand holds the smaller one.
@@ -162,7 +197,8 @@ class _Coupling:
     def number(self, node: Expression) -> Direction:
         node = self.question.named(node)
         if node not in self.numbers:
-            self.numbers[node] = self._number(node)
+            behind = self.behind(node)
+            self.numbers[node] = behind[0].number(behind[1]) if behind else self._number(node)
         return self.numbers[node]
 
     def _number(self, node: Expression) -> Direction:
@@ -180,6 +216,17 @@ class _Coupling:
                 | nodes.Choice()
             ):
                 return self.unanalysed(node)
+            case nodes.Lookup() | nodes.LongRun() | nodes.Held() | nodes.Candidate():
+                return self.unanalysed(node)
+            case nodes.Figure("chance" | "mean" | "quantile", (subject,), given, level):
+                with_level = self.number(level) if level else 0
+                return _joint(self.number(subject), with_level, self.steady(*filter(None, [given])))
+            case nodes.Figure():
+                return self.unanalysed(node)
+            case nodes.Streak(pool, condition):
+                # More dice after the last one leave every series standing.
+                more, higher, _ = self.pool(pool)
+                return _joint(more, _times(higher, None), self.steady(*condition.numbers))
             case nodes.Parameter(name):
                 return 1 if name == self.name else 0
             case nodes.Name():

@@ -14,11 +14,10 @@ from exactdice.algebra.integers import big, pack, unpack
 from exactdice.algebra.rationals import Number, whole
 from exactdice.api.questions import Value
 from exactdice.engine.lowering.expressions import lowered
-from exactdice.engine.planning.answer import parameter_values
+from exactdice.engine.planning.answer import parameter_values, program_of
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms.terms import Const, Fail, Term
 from exactdice.errors import DiceError, UndefinedError, pointing_at
-from exactdice.language.core.translation import translated
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
@@ -45,13 +44,13 @@ class _QuestionParts(NamedTuple):
 
     def term(self, node: nodes.Expression) -> Term:
         """The value of one part of the question."""
-        return lowered(translated(self.question._replace(body=node)), self.values, None, Planner().solve).body
+        return lowered(program_of(self.question._replace(body=node)), self.values, None, Planner().solve).body
 
 
 def _written_dice(question: Question, values: Mapping[str, Number]) -> list[Faces]:
     """The faces of each die in a sum of dice."""
     parts = _QuestionParts(question, values)
-    if question.ask != "distribution" or question.given:
+    if question.measure not in ("distribution", "value") or question.given:
         raise _refusal(question, question.given or question.body)
     dice: list[Faces] = []
     waiting: list[nodes.Node] = [question.body]

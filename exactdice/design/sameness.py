@@ -55,10 +55,12 @@ class Sameness(Shown):
         questions = [parse(text, given) for text in texts]
         given = without_supplies(given, questions)
         # A value that neither question takes is passed on to both, so that it is refused.
-        unused = {name: 0 for name in given if all(name not in question.parameters for question in questions)}
+        unused = {name: 0 for name in given if not any(question.takes(name) for question in questions)}
         answers = []
         for question in questions:
-            if question.ask in ("mean", "variance"):
+            if question.figure == "value":
+                question = question._replace(ask="distribution", figure="")
+            if question.figure:
                 raise DiceError(f"`same` compares distributions, and `{question.text.strip()[:60]}` is one number")
             used = {name: value for name, value in given.items() if name in question.parameters}
             answers.append(Answer(question, parameter_values(question, {**unused, **used}), method, depth))

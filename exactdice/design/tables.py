@@ -29,6 +29,7 @@ from exactdice.engine.planning.batch import Point, point_text, ways_in_all
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
+from exactdice.language.shares import is_share
 from exactdice.output.answers import Asked
 from exactdice.output.numbers import STYLES
 from exactdice.output.outcomes import gives_lists
@@ -152,13 +153,16 @@ class _TableRequest(NamedTuple):
         return self._at(item, self.points).values(self.needs.wanted)
 
     def of_values(self, questions: Mapping[str, Question | FunctionResults]) -> Contents:
-        asks = {question.ask for question in questions.values()}
+        asks = {one.measure if isinstance(one, Question) else one.ask for one in questions.values()}
         measure, mean_keys = "value", frozenset[str]()
         if len(asks) == 1:
             (measure,) = asks
         elif "probability" in asks and self.needs.style not in ("fraction", "decimal"):
             measure = "probability"
             mean_keys = frozenset([label for label, question in questions.items() if question.ask != measure])
+        shares = [label for label, one in questions.items() if isinstance(one, Question) and is_share(one)]
+        if measure == "value" and len(questions) > 1 and self.needs.style == "percent":
+            mean_keys = frozenset(questions)
         labels = list(questions)
         # The ranges come first, then the questions. The cells are the cases in that order, row by row.
         axes = list(self.spans)
@@ -177,7 +181,9 @@ class _TableRequest(NamedTuple):
         totals = None
         if self.needs.style == "ways" and measure == "probability":
             totals = [[self.ways_in_all(case) for case in row] for row in grid]
-        return Contents(self.asked, rows, columns, values, measure, totals=totals, mean_keys=mean_keys)
+        return Contents(
+            self.asked, rows, columns, values, measure, totals=totals, mean_keys=mean_keys, share_keys=frozenset(shares)
+        )
 
     def laws(self) -> dict[_QuestionAt, Law | PartLaw]:
         """A law for each column. A question that the range does not touch has only one."""
@@ -276,6 +282,7 @@ def contents_of(
     trimmings = trimmings or Trimmings()
     items = _labelled(questions, ranges)
     show = _one_of(show, SHOWS, "way to show a distribution")
+    items = _with_values_as_distributions(items, show != "exactly" or trimmings.fold is not None or trimmings.with_mean)
     contents = _request(items, ranges, method, depth, axes, needs or CellNeeds()).contents(show, trimmings)
     if trimmings.skip_certain:
         contents = without_certain(contents)
@@ -288,11 +295,21 @@ def _check_parameters(items: Mapping[str, ParsedItem], names: Iterable[str]) -> 
     point = dict.fromkeys(names, 0)
     unused = {}
     if not any(map(callable, items.values())):
-        unused = {name: 0 for name in point if all(name not in question.parameters for question in questions)}
+        unused = {name: 0 for name in point if not any(question.takes(name) for question in questions)}
     if unused and not questions:
         raise DiceError(f"a Distribution has no parameters, so `{next(iter(unused))}` has no use")
     for question in questions:
         parameter_values(question, {**unused, **_values_for(question, point)})
+
+
+def _with_values_as_distributions(items: dict[str, ParsedItem], wants_law: bool) -> dict[str, ParsedItem]:
+    """Beside a distribution, or with an option for one, a plain number such as `7` is one too."""
+    questions = {label: item for label, item in items.items() if isinstance(item, Question)}
+    has_law = wants_law or any(isinstance(item, Distribution) for item in items.values())
+    if not has_law and all(question.ask != "distribution" for question in questions.values()):
+        return items
+    plain = {label: one for label, one in questions.items() if one.figure == "value" and "figure" not in one.words}
+    return {**items, **{label: one._replace(ask="distribution", figure="") for label, one in plain.items()}}
 
 
 def _request(
@@ -336,10 +353,14 @@ def checked_style(style: str, digits: int | None) -> tuple[str, int | None]:
 
 
 def check_measure(measure: str, style: str) -> None:
-    if measure != "probability" and style not in ("fraction", "decimal"):
-        raise DiceError(
-            f"only a probability can be written as {style}; write a mean or a variance as fraction or decimal"
-        )
+    if measure == "probability" or style in ("fraction", "decimal") or (measure, style) == ("value", "percent"):
+        return
+    others = (
+        "a value as fraction, decimal or percent"
+        if measure == "value"
+        else "a mean or a variance as fraction or decimal"
+    )
+    raise DiceError(f"only a probability can be written as {style}; write {others}")
 
 
 def styled_table(contents: Contents, style: str, digits: int | None, caption: str | None) -> Table:
@@ -357,7 +378,7 @@ def trimmings_among(questions: Items, keywords: dict[str, Any]) -> Trimmings:
         return Trimmings()
     for item in _labelled(questions, keywords).values():
         if isinstance(item, Question):
-            names -= {*item.parameters, *item.supplies}
+            names -= {*item.parameters, *item.supplies, *item.rules}
     return Trimmings(**{name: keywords.pop(name) for name in names})
 
 

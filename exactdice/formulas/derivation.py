@@ -1,7 +1,8 @@
 """A formula for a question: split its terms into branches, find where it has an answer, and average over its rolls."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from functools import partial
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -10,9 +11,9 @@ import sympy
 
 from exactdice import limits
 from exactdice.algebra.ranges import compared
-from exactdice.algebra.rationals import Number
+from exactdice.algebra.rationals import Number, fraction, int_if_whole
 from exactdice.engine.lowering.expressions import Lowered, lowered
-from exactdice.engine.planning.answer import Answer
+from exactdice.engine.planning.answer import Answer, program_of
 from exactdice.engine.planning.planner import Planner
 from exactdice.errors import LimitError, NoFormulaError
 from exactdice.formulas.averaging import Averager
@@ -20,6 +21,7 @@ from exactdice.formulas.cases.branches import Branches, chosen, event_in_ranges,
 from exactdice.formulas.cases.domain import Domain, where_given_happens, without_failures
 from exactdice.formulas.cases.pieces import Piece, pieces
 from exactdice.formulas.failures import Failures
+from exactdice.formulas.families.figures import FigureFormula
 from exactdice.formulas.families.from_pools import is_whole
 from exactdice.formulas.families.measures import edges_of
 from exactdice.formulas.families.symbolic_games import SymbolicChances, SymbolicEntrance
@@ -29,9 +31,10 @@ from exactdice.formulas.simplifying.functions import Expr, FiniteSum, IsZero, Po
 from exactdice.formulas.simplifying.special import SeriesTerm, in_x
 from exactdice.formulas.simplifying.summation import Terms, compared_in, gathered
 from exactdice.formulas.simplifying.tidying import tidied
-from exactdice.formulas.splitting import Splitter
-from exactdice.language.core.translation import translated
+from exactdice.formulas.splitting import OfFigure, Splitter
+from exactdice.language.figures import Inquiry
 from exactdice.language.question import Question
+from exactdice.language.recursion import figures_recur
 
 _SQUARED_OUT = 4  # A mean of more terms than this stays in brackets in a variance.
 
@@ -45,7 +48,7 @@ class UncheckedFormula(NamedTuple):
 
 
 def _model_of(question: Question, values: Mapping[str, Number], depth: int | None) -> Lowered:
-    program = translated(question)
+    program = program_of(question, depth)
     games = SymbolicEntrance(program, values, depth, _symbolic_chances) if question.plays else None
     return lowered(program, values, depth, Planner().solve, games)
 
@@ -83,18 +86,29 @@ def formula_for(question: Question, values: Mapping[str, Number], depth: int | N
     """
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
     model = _model_of(question, values, depth)
-    fine = _Derivation(model, question.ask, coarse=False)
+    of_figure = partial(_of_figure, depth)
+    fine = _Derivation(model, question.ask, False, of_figure)
     try:
         return UncheckedFormula(*fine.formula(symbols), fine.splitter)
     except (NoFormulaError, LimitError) as refusal:
         # Taking the fixed parts apart gives shorter formulas, but the engine can do more with them whole.
-        coarse = _Derivation(model, question.ask, coarse=True)
+        coarse = _Derivation(model, question.ask, True, of_figure)
         if not any(coarse.splitter.is_fixed(term) for term in fine.splitter.taken_apart):
             raise
         try:
             return UncheckedFormula(*coarse.formula(symbols), coarse.splitter)
         except (NoFormulaError, LimitError):
             raise refusal from None
+
+
+def _of_figure(depth: int | None, inquiry: Inquiry, operands: Sequence[Expr]) -> FigureFormula:
+    question = inquiry.holding({})
+    if figures_recur(question.definitions):
+        raise NoFormulaError("its figures call the definition in which they stand")
+    given = dict(zip(question.parameters, operands))
+    values = {name: int_if_whole(fraction(value.p, value.q)) for name, value in given.items() if value.is_Rational}
+    domain, pieces, _ = formula_for(question, values, depth)
+    return FigureFormula(question.text, domain, pieces, {sympy.Symbol(name): value for name, value in given.items()})
 
 
 def by_coefficients(question: Question, values: Mapping[str, Number], depth: int | None, name: str) -> UncheckedFormula:
@@ -119,10 +133,10 @@ def generating_function(question: Question, values: Mapping[str, Number], depth:
 class _Derivation:
     """One attempt at a formula. If `coarse`, arithmetic on rolls without parameters is left to the engine."""
 
-    def __init__(self, model: Lowered, ask: str, coarse: bool) -> None:
+    def __init__(self, model: Lowered, ask: str, coarse: bool, of_figure: OfFigure | None = None) -> None:
         self.model, self.ask = model, ask
         roots = [model.body, model.given] if model.given else [model.body]
-        self.splitter = Splitter(roots, model.written, coarse)
+        self.splitter = Splitter(roots, model.written, coarse, of_figure)
 
     def formula(self, symbols: list[Expr]) -> tuple[Domain, list[Piece]]:
         splitter, body, given = self.splitter, self.model.body, self.model.given
@@ -186,7 +200,7 @@ class _Derivation:
         divisors: list[Expr] = []
         for variable in self.splitter.variables.values():
             sizes += variable.sizes
-            integers += variable.sizes
+            integers += [*variable.sizes, *variable.integers]
             weights += variable.weights
             divisors += variable.divisors
         region: Region | None = where(EVERYWHERE, *sizes)

@@ -7,6 +7,7 @@ import sympy
 from exactdice.algebra.ranges import compared
 from exactdice.engine.terms.functions import Reciprocal
 from exactdice.engine.terms.terms import Fail, If, Term
+from exactdice.engine.terms.values import Unmet
 from exactdice.formulas.cases.branches import Branches, chosen, event_in_ranges, everywhere
 from exactdice.formulas.inequalities import where
 from exactdice.formulas.simplifying.functions import Expr, IsZero
@@ -35,7 +36,7 @@ class Failures:
         if (rank := rank_in(term)) and splitter.varies(rank.pool):
             too_few = event_in_ranges(splitter.fewest(rank.pool), compared("<", rank.needs))
             return self.of(rank.pool) + chosen(too_few, everywhere(1), [])
-        if isinstance(term, Fail):
+        if isinstance(term, Fail | Unmet):
             return everywhere(1)
         if isinstance(term, If):
             return self.of(term.event) + chosen(splitter.event(term.event), self.of(term.yes), self.of(term.no))

@@ -11,6 +11,7 @@ import sympy
 
 from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
 from exactdice.algebra.ranges import compared, spans
+from exactdice.engine.lowering.figures import Figuring
 from exactdice.engine.terms import pools
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Remainder, Simple
@@ -34,6 +35,7 @@ from exactdice.engine.terms.terms import (
     Test,
     test,
 )
+from exactdice.engine.terms.values import Unmet
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import (
     ABSENT,
@@ -47,6 +49,7 @@ from exactdice.formulas.cases.branches import (
     paired,
 )
 from exactdice.formulas.families.faces import SymbolicDice
+from exactdice.formulas.families.figures import FigureFormula, FreeFigure
 from exactdice.formulas.families.from_pools import hand_of, places_of, residue_of, source_of, spans_in, spans_of
 from exactdice.formulas.families.hands import DrawnHand
 from exactdice.formulas.families.measures import DropDice, KeepDice, PoolEnd, RollStatistic, selection_for
@@ -54,15 +57,19 @@ from exactdice.formulas.families.symbolic_games import FreeGame
 from exactdice.formulas.families.variables import RandomVariable
 from exactdice.formulas.simplifying.functions import Expr, number
 from exactdice.formulas.term_analysis import rank_in, varying_rolls, with_choice_outside
+from exactdice.language.figures import Inquiry
 
+OfFigure = Callable[[Inquiry, Sequence[Expr]], FigureFormula]  # For these values of its operands.
 _TRUE = compared(">=", 1)
 
 
 class Splitter:
     """Turns terms into branches, and records the roll and the statistic for which each symbol stands."""
 
-    def __init__(self, roots: Sequence[Term], written: Mapping[int, DiceRecipe], coarse: bool) -> None:
-        self.written = written
+    def __init__(
+        self, roots: Sequence[Term], written: Mapping[int, DiceRecipe], coarse: bool, of_figure: OfFigure | None = None
+    ) -> None:
+        self.written, self.of_figure = written, of_figure
         self.counts = {rolling.count.term for rolling in written.values()}
         self.coarse = coarse  # Whether arithmetic on fixed statistics is left to the engine too.
         self.varying = varying_rolls(roots)
@@ -112,7 +119,7 @@ class Splitter:
                 return everywhere(term.value)
             case Parameter():
                 return everywhere(sympy.Symbol(term.name))
-            case Fail():
+            case Fail() | Unmet():
                 return []
             case Named():
                 return self.branches(term.inner)
@@ -144,9 +151,21 @@ class Splitter:
                 return everywhere(*term.game.symbols)
             case Remainder(dividend=dividend, divisor=Const(value=int(modulus))) if modulus > 0:
                 return self._remainder(term, dividend, modulus)
+            case Stat(pool=Deferred(recipe=Figuring() as figuring, deciding=operands)):
+                return self._of_figure(term, figuring.inquiry, operands)
             case Stat():
                 return self._of_scored_faces(term) or self._measured(*self._pool_and_measure(term))
         raise NoFormulaError("it uses a form of the notation for which no formulas are derived")
+
+    def _of_figure(self, term: Term, inquiry: Inquiry, operands: Sequence[Term]) -> Branches:
+        if inquiry.word == "quantile":
+            raise NoFormulaError("a parameter has a part in a median or a quantile")
+        if not self.of_figure:
+            raise NoFormulaError("a parameter has a part in a figure inside a game or a remainder")
+        if any(operand.rolls or operand.sort != NUMBER for operand in operands):
+            raise NoFormulaError("a figure with a parameter is also handed a roll, a pool or a label")
+        figure = self.variables[term] = FreeFigure(self.of_figure(inquiry, list(map(self.setting, operands))))
+        return figure.branches
 
     def _remainder(self, term: Term, dividend: Term, modulus: int) -> Branches:
         if not dividend.rolls:

@@ -54,10 +54,11 @@ class Checks:
                     raise self.not_a_number(bound, f"`{relation}`")
             case nodes.Rank():
                 self._rank(node)
-            case nodes.If(event, yes, no, kind):
-                self.event(event, "if")
-                if kind in (Kind.NUMBER, Kind.VALUE):
-                    self._values([yes, no])
+            case nodes.If() | nodes.Lookup():
+                if isinstance(node, nodes.If):
+                    self.event(node.event, "if")
+                if node.kind in (Kind.NUMBER, Kind.VALUE):
+                    self._values(node.branches)
             case nodes.And(events) | nodes.Or(events):
                 for event in events:
                     self.event(event, "and" if isinstance(node, nodes.And) else "or")
@@ -80,6 +81,12 @@ class Checks:
                     raise self.error(node.at, takes(name, wanted, len(arguments)))
                 for argument in arguments:
                     self.number(argument, f"`{name}`")
+            case nodes.Figure():
+                self.figure(node)
+            case nodes.Streak(pool):
+                self.pool(pool, "streak")
+            case nodes.LongRun(_, start):
+                self.value(start)
             case nodes.Power(base, exponent):
                 self.number(base, "`^`")
                 self.number(exponent, "`^`")
@@ -175,6 +182,17 @@ class Checks:
         return tuple(sizes)
 
     # Single nodes.
+
+    def figure(self, node: nodes.Figure) -> None:
+        for subject in node.subjects:
+            if node.name == "chance":
+                self.event(subject, "chance")
+            else:
+                self.number(subject, f"a {node.name}")
+        if node.given:
+            self.event(node.given, "given")
+        if node.level:
+            self.number(node.level, "the level of a quantile")
 
     def _ends(self, low: Expression, high: Expression) -> None:
         if low is high:

@@ -45,8 +45,8 @@ class Kinds:
     def _kind(self, node: nodes.Expression, scope: Mapping[str, Kind | None], caller: _Use) -> Kind | None:
         if isinstance(node, nodes.Local):
             return scope[node.name]
-        if isinstance(node, nodes.If):
-            return _widened(self._kind(node.yes, scope, caller), self._kind(node.no, scope, caller))
+        if isinstance(node, nodes.Branching):
+            return reduce(_widened, [self._kind(branch, scope, caller) for branch in node.branches])
         if isinstance(node, nodes.Let):
             inner = dict(scope)
             for binding in node.bindings:

@@ -73,6 +73,17 @@ class Place(NamedTuple):
         hint = "bound it where the game stops telling them apart, as in `min(d6!, 20)`"
         return EndlessRollError(str(pointing_at(self.text, self.at, problem, hint)))
 
+    def unmet(self, shown: str) -> UndefinedError:
+        return self.undefined(
+            f"this `lookup` has no result for {shown}", f"add `{shown}: ...`, or end it with `else: ...`"
+        )
+
+    def bad_level(self, level: Number) -> UndefinedError:
+        shown = written(level)[:_DIGITS_SHOWN]
+        return self.undefined(
+            f"the level of a quantile lies from 0 to 1, not at {shown}", "for a percentage, write `90%`"
+        )
+
     def no_options(self) -> UndefinedError:
         return self.undefined("this choice can be left with no option", "give it one to fall back on")
 

@@ -1,10 +1,12 @@
 """A question in English, with faces spelled out, because dice tools disagree about the notation."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from fractions import Fraction
 from typing import assert_never
 
 from exactdice.algebra.rationals import Number, written
 from exactdice.language.core.vocabulary import FUNCTIONS
+from exactdice.language.figures import NO_VALUE
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression
@@ -38,7 +40,7 @@ _SCALINGS = {
 }
 # The words of these need brackets inside a longer phrase.
 _ARITHMETIC = nodes.Sum | nodes.Product | nodes.Power
-_BRACKETED = _ARITHMETIC | nodes.If | nodes.And | nodes.Or | nodes.Modifier | nodes.Without | nodes.Let
+_BRACKETED = _ARITHMETIC | nodes.If | nodes.And | nodes.Or | nodes.Modifier | nodes.Without | nodes.Let | nodes.Figure
 _MOST_SIDES = 1000  # The faces of a larger die are not spelled out.
 _MOST_LISTED = 5  # More faces than these are read as a range.
 
@@ -53,12 +55,16 @@ def reading(question: Question, values: Mapping[str, Number], depth: int | None 
     phraser = _Phraser(question, values)
     if question.ask == "probability":
         words = f"the chance that {phraser.words(question.body)}"
+    elif question.figure == "value" and isinstance(question.body, nodes.Figure):
+        words = phraser.words(question.body)
     else:
-        words = f"the {question.ask} of {phraser.number(question.body, bare=True)}"
+        words = f"the {question.measure} of {phraser.number(question.body, bare=True)}"
     if question.given:
         words += f", given that {phraser.words(question.given)}"
     if question.names:
         words += phraser.where(question.names.items())
+    if question.rules:
+        words += f", with {in_series([f'{text} as {name}' for name, text in question.rules.items()], 'and')}"
     if depth is not None:
         times = "time" if depth == 1 else "times"
         words += f" (cut off at depth {depth}: no die explodes more than {depth} {times})"
@@ -88,6 +94,8 @@ class _Phraser:
         self.question, self.values = question, values
 
     def words(self, node: Expression) -> str:
+        if isinstance(node, nodes.Percentage):
+            return self.question.source[node.at :].partition("%")[0] + "%"
         value = self.constant(node)
         if value is not None:
             return written(value)
@@ -102,8 +110,18 @@ class _Phraser:
                 return self.words(body) + self.where((binding.name, binding.value) for binding in bindings)
             case nodes.Choice():
                 return self.choice(node)
-            case nodes.Supplied():
+            case nodes.Supplied() | nodes.Candidate():
                 return "a given distribution"
+            case nodes.Held():
+                return "the value that it is handed"
+            case nodes.Figure():
+                return self.figure(node)
+            case nodes.Lookup():
+                return self.lookup(node)
+            case nodes.LongRun(name, start):
+                return f"the state in the long run of {name}, starting from {self.number(start)}"
+            case nodes.Streak(pool, condition):
+                return f"the longest unbroken series of {self.condition(condition, pool)} among {self.part(pool)}"
             case nodes.Label(text):
                 return quoted(text)
             case nodes.TupleOf(members):
@@ -195,7 +213,7 @@ class _Phraser:
         words = self.words(node) if bare else self.part(node)
         is_one_die = isinstance(node, nodes.Dice) and self.constant(node.count) == 1
         # The branches of a choice speak of their own totals.
-        if node.kind is not Kind.POOL or is_one_die or isinstance(node, nodes.If):
+        if node.kind is not Kind.POOL or is_one_die or isinstance(node, nodes.Branching):
             return words
         return f"the total of {words}"
 
@@ -210,7 +228,7 @@ class _Phraser:
         """The clause that says what names stand for. A tuple that is taken apart is read once, under all its names."""
         parts = []
         for name, node in bindings:
-            if isinstance(node, nodes.Member):
+            if isinstance(node, nodes.Member) or node is NO_VALUE:
                 continue
             if "," in name:
                 parts.append(f"({name}) is {self.number(node)}")
@@ -231,6 +249,25 @@ class _Phraser:
             return f"the {'likeliest' if node.highest else 'least likely'} of ({options}) holds"
         options = "; ".join(map(self.member, node.options))
         return f"whichever has the {'highest' if node.highest else 'lowest'} mean of ({options})"
+
+    def figure(self, node: nodes.Figure) -> str:
+        subjects = " and ".join(map(self.number, node.subjects))
+        if node.name == "chance":
+            words = f"the chance that {self.words(*node.subjects)}"
+        elif not node.level:
+            words = f"the {node.name} of {subjects}"
+        elif self.constant(node.level) == Fraction(1, 2):
+            words = f"the median of {subjects}"
+        else:
+            words = f"the {self.number(node.level)} quantile of {subjects}"
+        return f"{words}, given that {self.words(node.given)}" if node.given else words
+
+    def lookup(self, node: nodes.Lookup) -> str:
+        branch = self.part if node.kind is Kind.EVENT else self.number
+        rows = [f"{branch(case.result)} on {self.condition(case.condition, node.item)}" for case in node.cases]
+        if node.otherwise:
+            rows.append(f"otherwise {branch(node.otherwise)}")
+        return f"the result for {self.number(node.item)} in the table ({'; '.join(rows)})"
 
     def base(self, node: Expression) -> str:
         """The base of a power, in brackets if it is negative or a fraction."""

@@ -3,15 +3,17 @@
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
+from exactdice.algebra.components import strongly_connected
 from exactdice.language.syntax import nodes
 
-_ROLLING = (nodes.Dice, nodes.Draw, nodes.Supplied, nodes.Reroll, nodes.Explode, nodes.Choice)
+ROLLING = (nodes.Dice, nodes.Draw, nodes.Supplied, nodes.Candidate, nodes.RollAgain, nodes.Choice, nodes.LongRun)
 
 
 class Traits(NamedTuple):
     """A definition is a *game* if it leads to a choice, or to a definition that calls itself.
 
     Games that can call one another form a *circle*, which has a bit of its own. Any other definition has the bit 0.
+    What a figure calls is played apart from all this, and only its parameters count.
     """
 
     circle: int
@@ -24,10 +26,9 @@ def traits_of(definitions: Mapping[str, nodes.Definition]) -> dict[str, Traits]:
     """The traits of each definition, from those that it calls. The members of a circle have the same traits."""
     if not definitions:
         return {}
-    from exactdice.algebra.components import strongly_connected  # Most questions have no definitions.
-
-    parts = {name: list(definition.body.walk()) for name, definition in definitions.items()}
+    parts = {name: list(definition.body.own_parts()) for name, definition in definitions.items()}
     calls = {name: [part.name for part in parts[name] if isinstance(part, nodes.Call)] for name in definitions}
+    parameters = _parameters_of(definitions)
     traits: dict[str, Traits] = {}
     for number, members in enumerate(reversed(strongly_connected(definitions, calls.__getitem__))):
         written = [part for name in members for part in parts[name]]
@@ -38,17 +39,40 @@ def traits_of(definitions: Mapping[str, nodes.Definition]) -> dict[str, Traits]:
         is_game = returning or chooses or any(callee.circle for callee in inherited)
         # A circle that only hands on the results of its calls has no other outcomes than those of its ends.
         handed_on = sum(call.name in members for name in members for call in _last_calls(definitions[name].body))
-        parameters = frozenset([part.name for part in written if isinstance(part, nodes.Parameter)])
         shared = Traits(
             circle=1 << number if is_game else 0,
-            rolls=any(isinstance(part, _ROLLING) for part in written) or any(callee.rolls for callee in inherited),
+            rolls=any(isinstance(part, ROLLING) for part in written) or any(callee.rolls for callee in inherited),
             endless=handed_on < returning
             or any(map(_is_endless, written))
             or any(callee.endless for callee in inherited),
-            parameters=parameters.union(*[callee.parameters for callee in inherited]),
+            parameters=parameters[members[0]],
         )
         traits.update(dict.fromkeys(members, shared))
     return traits
+
+
+def _parameters_of(definitions: Mapping[str, nodes.Definition]) -> dict[str, frozenset[str]]:
+    parts = {name: list(definition.body.walk()) for name, definition in definitions.items()}
+    uses = {name: [part.name for part in parts[name] if isinstance(part, nodes.Use)] for name in definitions}
+    parameters: dict[str, frozenset[str]] = {}
+    for members in reversed(strongly_connected(definitions, uses.__getitem__)):
+        written = [part.name for name in members for part in parts[name] if isinstance(part, nodes.Parameter)]
+        inherited = [parameters.get(used, ()) for name in members for used in uses[name]]
+        parameters.update(dict.fromkeys(members, frozenset(written).union(*inherited)))
+    return parameters
+
+
+def figures_recur(definitions: Mapping[str, nodes.Definition]) -> bool:
+    """Whether some figure calls the definition in which it stands, directly or by way of others."""
+
+    def uses(root: nodes.Node) -> set[str]:
+        return {part.name for part in root.walk() if isinstance(part, nodes.Use)}
+
+    for members in strongly_connected(definitions, lambda name: uses(definitions[name])):
+        parts = [part for name in members for part in definitions[name].walk()]
+        if any(not uses(part).isdisjoint(members) for part in parts if isinstance(part, nodes.Figure)):
+            return True
+    return False
 
 
 def _is_endless(node: nodes.Node) -> bool:
@@ -60,9 +84,9 @@ def _last_calls(node: nodes.Node) -> Iterator[nodes.Call]:
     match node:
         case nodes.Call():
             yield node
-        case nodes.If(_, yes, no):
-            yield from _last_calls(yes)
-            yield from _last_calls(no)
+        case nodes.If() | nodes.Lookup():
+            for branch in node.branches:
+                yield from _last_calls(branch)
         case nodes.Let() | nodes.For():
             yield from _last_calls(node.body)
         case nodes.Choice(options):

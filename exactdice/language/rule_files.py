@@ -1,15 +1,17 @@
 """A rule file: its statements, and a question that is read with its definitions. docs/rulebooks.md has the format."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Container, Iterator, Mapping
 from contextlib import suppress
 from copy import copy
 from typing import NamedTuple, Self
 
+from exactdice import limits
 from exactdice.algebra.rationals import Number, exact
 from exactdice.errors import DiceError, Excerpt, Located, pointing_at
 from exactdice.language.syntax import outline, quoting
 from exactdice.language.syntax.outline import DIE
+from exactdice.language.syntax.splitting import Words
 
 _LINE_END = re.compile(r"\r\n?")
 _CARRIES_ON = re.compile(r"[\s)\]}]|(?ai:then|else)\b|[-+*/]\s|(?ai:and|or)\s")
@@ -24,7 +26,7 @@ _JOINT = "\n;"  # On a line of its own, so that no comment swallows it.
 class Statement(NamedTuple):
     """A piece of a file. It is the definition or the value of `name`, if it has one."""
 
-    path: str
+    path: str  # Empty for a rule that is given as a parameter.
     lines: tuple[str, ...]  # Of the whole file.
     line: int  # Counted from 0, as the column is.
     column: int
@@ -36,7 +38,8 @@ class Statement(NamedTuple):
         line = self.line + len(before) - 1
         column = len(before[-1]) + (0 if before[1:] else self.column)
         within = f" in `{self.name}`:" if self.name else ""
-        return Excerpt(f"{self.path}:{line + 1}:{column + 1}:{within} ", self.lines[line], column)
+        heading = f"{self.path}:{line + 1}:{column + 1}:{within} " if self.path else f"in the value of `{self.name}`: "
+        return Excerpt(heading, self.lines[line], column)
 
     def part(self, start: int, stop: int | None = None) -> "Statement":
         """Without the blanks before it, and the blanks and comments after it."""
@@ -129,6 +132,23 @@ def _check_extent(statement: Statement) -> None:
     if opened:
         hint = "a statement goes on only on lines that are indented"
         raise statement.error(opened[-1].start(), f"this `{opened[-1][0]}` is not closed", hint)
+
+
+def _given(name: str, rule: str) -> Statement:
+    """The definition of a rule that is given as a parameter."""
+    head = f"def {name} = "
+    statement = Statement(
+        "", tuple(_LINE_END.sub("\n", head + rule).split("\n")), 0, 0, _LINE_END.sub("\n", head + rule), name
+    )
+    limits.check(len(rule), limits.QUESTION_LENGTH, f"characters in `{name}`")
+    _check_extent(statement)
+    masked = statement.masked()
+    if (end := outline.statement_end(masked, 0)) is not None:
+        raise statement.error(end, "a rule is one expression", "put its names in brackets, as in `(r = d6; r * r)`")
+    for word in outline.WORD.finditer(masked, len(head)):
+        if word[0] == name:
+            raise statement.error(word.start(), f"this replaces `{name}`, and so cannot use it", "give it another name")
+    return statement
 
 
 def _entry(statement: Statement) -> Entry:
@@ -229,6 +249,27 @@ class RuleFile:
             rules.values = text.rules.values | self.values
             rules.declared = text.rules.declared | self.declared
         return Ruled(text, rules)
+
+    def overridden(self, question: str, given: Container[str], rules: Mapping[str, str]) -> "RuleFile":
+        """With a definition for each rule that is given, and without the bodies that other values replace."""
+        replaced = [name for name in self.definitions if name in given]
+        if not replaced and not rules:
+            return self
+        for name in replaced:
+            if re.match(rf"\s*\w+\s+{name}\s*\(\s*\w", self.definitions[name].text):
+                raise self.definitions[name].error(
+                    0, f"`{name}` has arguments, so a value that is given cannot replace it"
+                )
+        masked, labels = quoting.masked(question)
+        names = {*self.definitions, *self.declared, *Words(masked, (), ()).defined}
+        # A shell takes the quotation marks off `stance='bold'`.
+        bare_labels = {*self.labels, *[label.text for label in labels.values()]} - names
+        changed = copy(self)
+        changed.definitions = {**self.definitions, **{name: _given(name, "0") for name in replaced}}
+        for name, rule in rules.items():
+            is_label = rule in bare_labels and not DIE.match(rule) and rule not in given and not rule[0].isdigit()
+            changed.definitions[name] = _given(name, quoting.quoted(rule) if is_label else rule)
+        return changed
 
     def source_of(self, question: Ruled, given: Container[str]) -> Source:
         """The definitions that a question needs, and then the question. A value that is no number is a definition."""

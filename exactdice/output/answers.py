@@ -15,6 +15,7 @@ from exactdice.errors import LimitError
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.reading import reading
+from exactdice.language.shares import is_share
 from exactdice.language.syntax.quoting import without_comments
 from exactdice.output import numbers
 from exactdice.output.document import Bar, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph
@@ -55,8 +56,8 @@ class Asked(NamedTuple):
         return reading(self.question, self.values, self.depth)
 
     @property
-    def settings(self) -> Mapping[str, Number]:
-        return {**self.question.settled, **self.values}
+    def settings(self) -> Mapping[str, Number | str]:
+        return {**self.question.settled, **self.question.rules, **self.values}
 
     @property
     def caption(self) -> str:
@@ -92,14 +93,21 @@ class Asked(NamedTuple):
     def __reduce__(self) -> tuple[Any, ...]:
         # By its text, since the tree of a deep question would overflow the stack of `pickle` or `deepcopy`.
         question = self.question
-        return _asked_again, (question.text, tuple(question.parameters), question.ask, self.values, self.depth)
+        return _asked_again, (
+            question.text,
+            {**dict.fromkeys(question.parameters), **question.rules},
+            question.ask,
+            self.values,
+            self.depth,
+        )
 
 
 def _asked_again(
-    text: str, parameters: Sequence[str], ask: Any, values: Mapping[str, Number], depth: int | None
+    text: str, parameters: Mapping[str, object], ask: Any, values: Mapping[str, Number], depth: int | None
 ) -> Asked:
     with limits.Meter(inf):  # It was read once, under whatever limit its caller set.
-        return Asked(parse(text, parameters)._replace(ask=ask), values, depth)
+        question = parse(text, parameters)
+        return Asked(question if ask == question.ask else question._replace(ask=ask, figure=""), values, depth)
 
 
 def chance_fields(chance: Fraction, whole: bool) -> list[tuple[str, str]]:
@@ -130,11 +138,15 @@ class ValueAnswer(Shown):
         self.asked, self.method, self.value = asked, method, value
 
     def _blocks(self, layout: Layout) -> list[Block]:
-        ask, whole = self.asked.question.ask, layout.whole_numbers
-        if ask == "probability":
+        question, whole = self.asked.question, layout.whole_numbers
+        if question.ask != "probability":
+            pairs = [(question.measure, numbers.with_decimal(self.value, whole))]
+        elif question.rolls or question.figure:
             pairs = chance_fields(self.value, whole)
         else:
-            pairs = [(ask, numbers.with_decimal(self.value, whole))]
+            pairs = [("value", "1, so it holds" if self.value else "0, so it does not hold")]
+        if is_share(question):
+            pairs.append(("percent", f"{numbers.decimal(100 * self.value, 2)}%"))
         _, exact = pairs[0]
         return [*self.asked.blocks(), Fields([*pairs, ("method", self.method)]), *shortening_note("digits)" in exact)]
 
@@ -282,6 +294,12 @@ class DistributionAnswer(Shown):
         return [grid], short
 
     def _blocks(self, layout: Layout) -> list[Block]:
+        if self.asked and not self.asked.question.rolls and "figure" in self.asked.question.words:
+            (outcome,) = self.listed.ways
+            return [
+                *self.asked.blocks(),
+                Fields([("value", outcome_cell(outcome, self.lists)), ("method", self.method)]),
+            ]
         grids, short = self._grids(layout)
         whole = layout.whole_numbers and not self._hides_ways(layout)
         if isinstance(self.law, Counts):

@@ -46,7 +46,9 @@ def left_side(question: Question, outcome: str) -> Math:
     start = list(statement_starts(masked))[-1]
     labels = [question.text[at : label.end] for at, label in quoted.items() if at >= start]
     text = " ".join(masked[start:].split())
-    text = re.sub(r"(?i)^(?:mean|variance)\s*\((.*)\)$", r"\1", text).replace(" given ", " | ")
+    if question.figure == "value":
+        return Math(["value"], [r"\text{value}"])
+    text = re.sub(r"(?i)^(?:chance|mean|variance)\s*\((.*)\)$", r"\1", text).replace(" given ", " | ")
     if question.ask == "distribution":
         text = f"X == {outcome}"
     elif len(text) > _LONGEST and question.ask == "probability":

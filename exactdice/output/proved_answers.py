@@ -107,7 +107,7 @@ class ProvedAnswer(Shown):
         return figure(self.value, in_digits)
 
     def _blocks(self, layout: Layout) -> list[Block]:
-        ask = self.asked.question.ask
+        ask = self.asked.question.measure
         pairs = [(ask, f"about {self.digits}")]
         if ask == "probability":
             try:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import written
 from exactdice.engine.bounds.proved import Proved, Value, exactly, is_exact
+from exactdice.language.given_rules import Rule
 from exactdice.output import numbers
 from exactdice.output.answers import Asked, shortening_note
 from exactdice.output.document import IMPOSSIBLE, Block, Fields, Figure, Grid, Heading, Lazy, Paragraph, abridged
@@ -50,6 +51,8 @@ class TableAxis(NamedTuple):
     def labels(self) -> list[str]:
         if self.kind in ("label", "value"):
             return list(self.keys)
+        if self.keys and type(self.keys[0]) is Rule:
+            return [key.heading for key in self.keys]
         return [key if type(key) is SummaryKey else outcome_cell(key, self.lists) for key in self.keys]
 
     def outcomes(self, endless: bool) -> list[Any]:
@@ -79,11 +82,18 @@ class Contents(NamedTuple):
     endless: bool = False  # The outcomes go on beyond those listed.
     totals: Sequence[Sequence[int]] | None = None  # The ways in all behind each value, if the style is "ways".
     mean_keys: frozenset[Any] = frozenset()  # The keys of the rows or columns that hold means among chances.
+    share_keys: frozenset[Any] = frozenset()  # Those among them that are made of chances, as a difference of two is.
     headings: Mapping[str, str] = {}  # Names in place of those of the axes and columns.
     is_partial: bool = False  # Bounds have found the outcomes, and there may be others.
 
     def is_chance(self, row: Any, column: Any) -> bool:
         return self.measure == "probability" and row not in self.mean_keys and column not in self.mean_keys
+
+    def style_at(self, row: Any, column: Any, style: str) -> str:
+        """Beside percentages, a mean or a ratio is a decimal."""
+        keys = {row, column}
+        is_number = not keys.isdisjoint(self.mean_keys) and keys.isdisjoint(self.share_keys)
+        return "decimal" if style == "percent" and is_number else style
 
     def named(self, heading: str) -> str:
         return self.headings.get(heading, heading)
@@ -120,6 +130,8 @@ def styled(value: Fraction, style: str, digits: int | None, chance: bool, total:
     """
     places = places_of(style, digits)
     if not chance:
+        if style == "percent":
+            return Figure(f"{numbers.decimal(100 * value, places)}%")
         return Figure(written(value) if style in ("fraction", "ways") else numbers.decimal(value, places))
     if dash and not value:
         return IMPOSSIBLE
@@ -203,10 +215,11 @@ class Table(Mapping[Any, Fraction], Shown):
         products = sum(limits.multiplying(bits, bits) for bits in sizes)
         seconds = len(sizes) * _TABLE_CELL_WRITTEN + products * _TABLE_CELL_WRITTEN_PRODUCTS
         limits.spend(seconds, sum(sizes) * _TABLE_CELL_BYTES_PER_BIT)
+        digits = places_of(style, self._digits) if style == "percent" else self._digits
         totals: Iterable[Iterable[int]] = contents.totals or repeat(repeat(1))
         return [
             [
-                cell_of(value, style, self._digits, contents.is_chance(key, column), total)
+                cell_of(value, contents.style_at(key, column, style), digits, contents.is_chance(key, column), total)
                 for column, value, total in zip(contents.columns.keys, row, row_totals)
             ]
             for key, row, row_totals in zip(contents.rows.keys, contents.values, totals)

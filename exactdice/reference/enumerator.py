@@ -6,14 +6,14 @@ track of names and calls, `Roller` rolls and rerolls dice, and `Enumerator` give
 
 from collections.abc import Iterable, Sequence
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from typing import Any, assert_never
 
-from exactdice.errors import UndefinedError
+from exactdice.errors import DiceError, UndefinedError
 from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression
 from exactdice.language.words import Kind, Relation
-from exactdice.reference import arithmetic, pools, statistics
+from exactdice.reference import arithmetic, figures, pools, rulebook_words, statistics
 from exactdice.reference.chances import (
     Chances,
     FailedRoll,
@@ -29,7 +29,7 @@ from exactdice.reference.chances import (
 from exactdice.reference.conditions import face_test
 from exactdice.reference.loops import looped
 from exactdice.reference.rolling import Roller, untraced
-from exactdice.reference.scopes import NameValue
+from exactdice.reference.scopes import NameValue, with_history
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
 from exactdice.reference.values import Roll, SetSizes, SymbolCounts, TupleValue, Value, for_users, label, needed_number
 
@@ -43,6 +43,10 @@ class Enumerator(Roller):
     >>> Enumerator(parse("2d2kh1"), values={}, depth=None).outcomes()
     {1: Fraction(1, 4), 2: Fraction(3, 4)}
     """
+
+    @cached_property
+    def figures(self) -> figures.Figures:
+        return figures.Figures(self)
 
     def outcomes(self) -> Chances:
         """The chance of each outcome of the question, as users get it and in listing order."""
@@ -67,7 +71,7 @@ class Enumerator(Roller):
     def in_world(self, world: World) -> Chances:
         """The chance of each value of the question, with None where its `given` fails."""
         given = self.question.given
-        known: Known = dict(world)
+        known = with_history(dict(world), self.question.names.items())
         held = self.event(given, known, "given") if given else sure(1)
         return then(held, lambda holds: self.asked(known) if holds else sure(None))
 
@@ -153,6 +157,16 @@ class Enumerator(Roller):
             case nodes.If(event, yes, no):
                 evaluate = self.value if self.is_pool(node, known) else self.single
                 return then(self.event(event, known, "if"), lambda holds: evaluate(yes if holds else no, known))
+            case nodes.Lookup():
+                return rulebook_words.looked_up(self, node, known)
+            case nodes.Streak():
+                return rulebook_words.streak(self, node, known)
+            case nodes.LongRun():
+                return rulebook_words.long_run(self, node, known)
+            case nodes.Figure():
+                return self.figures.of(node, known)
+            case nodes.Candidate() | nodes.Held():
+                raise DiceError("the enumerate method does not apply here")
             case _:
                 assert_never(node)
 

@@ -10,7 +10,7 @@ from exactdice.language.syntax import nodes
 from exactdice.reference import pools
 from exactdice.reference.arithmetic import members_of, total
 from exactdice.reference.chances import Chances, mapped, then
-from exactdice.reference.scopes import NameValue, Scopes, Traced
+from exactdice.reference.scopes import NameValue, Scopes, Traced, handed
 from exactdice.reference.settings import Known, charge_for_listing, values_of, whole
 from exactdice.reference.values import is_roll
 
@@ -30,7 +30,7 @@ def looped(scopes: Scopes, node: nodes.For, known: Known, body: Callable[[Known]
             return then(passes, lambda holds: from_clause(later, known) if holds else join(iter(())))
 
         def turn(item: Any) -> Chances:
-            return from_clause(later, {**known, **_named(scopes, clause, item)})
+            return from_clause(later, handed(known, _named(scopes, clause, item)))
 
         return _over_source(scopes, clause, known, lambda items: join(_turns(items, turn)))
 
@@ -49,7 +49,7 @@ def _turns(items: Items, turn: Callable[[Any], Chances]) -> Iterator[Chances]:
             yield chances
 
 
-def _named(scopes: Scopes, loop: nodes.Loop, item: Any) -> Known:
+def _named(scopes: Scopes, loop: nodes.Loop, item: Any) -> dict[str, NameValue]:
     """What the names of a loop hold in the turn for this item. Several names take a tuple apart."""
     values = [item]
     if len(loop.names) > 1:

@@ -6,9 +6,9 @@ from itertools import accumulate
 from math import comb
 
 from exactdice.language.places import Place
-from exactdice.reference.chances import Chances
+from exactdice.reference.chances import Chances, mapped, sure, then
 from exactdice.reference.settings import charge_for_listing
-from exactdice.reference.values import Roll, SymbolCounts, TupleValue, needed_number, shown
+from exactdice.reference.values import Roll, SymbolCounts, TupleValue, Value, needed_number, shown
 
 
 def ranked(place: Place, needed_by: str, roll: Roll) -> Roll:
@@ -104,3 +104,16 @@ def drawn(place: Place, count: int, roll: Roll) -> Chances:
     hands = subsets(roll, count)
     total = comb(len(roll), count)
     return {hand: Fraction(ways, total) for hand, ways in hands.items()}
+
+
+def orders_of(roll: Roll) -> Chances:
+    """Like dice are as likely to have fallen in one order as in any other."""
+    if not roll:
+        return sure(())
+
+    def starting_with(face: Value) -> Chances:
+        rest = list(roll)
+        rest.remove(face)
+        return mapped(orders_of(tuple(rest)), lambda order: (face, *order))
+
+    return then({face: Fraction(times, len(roll)) for face, times in Counter(roll).items()}, starting_with)

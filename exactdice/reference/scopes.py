@@ -15,6 +15,7 @@ from exactdice.language.words import Kind
 from exactdice.reference.arithmetic import total, truth
 from exactdice.reference.chances import Chances, FailedRoll, attempted, mapped, side_by_side, sure, then
 from exactdice.reference.dice import DieKind
+from exactdice.reference.pools import orders_of
 from exactdice.reference.settings import Known
 from exactdice.reference.values import Roll, is_roll
 
@@ -31,11 +32,26 @@ class NameValue(NamedTuple):
 
     outcome: Traced | FailedRoll
     is_pool: bool
+    order: Roll | None = None  # Its dice as they were rolled, if a streak asks for that.
+
+
+# Under this key, Known has all the names in sight, in order: each with what it is handed, or else with its expression.
+HISTORY = "the names so far"
+
+
+def with_history(known: Known, names: Iterable[tuple[str, NameValue | Expression]]) -> Known:
+    return {**known, HISTORY: (*known.get(HISTORY, ()), *names)}
+
+
+def handed(known: Known, names: Mapping[str, NameValue]) -> Known:
+    return with_history(dict([*known.items(), *names.items()]), names.items())
 
 
 class Scopes(ABC):
     def __init__(self, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
         self.question, self.values, self.depth = question, values, depth
+        streaks = [node for root in question.roots for node in root.walk() if isinstance(node, nodes.Streak)]
+        self._ordered = {pool for streak in streaks for pool in streak.named}
         self._calling: set[tuple[str, tuple[NameValue, ...]]] = set()
         self._calls: dict[tuple[str, tuple[NameValue, ...]], Chances] = {}
         self._pool_calls: dict[tuple[str, tuple[bool, ...]], bool] = {}
@@ -85,15 +101,18 @@ class Scopes(ABC):
 
     def held(self, node: Expression, known: Known) -> Chances:
         """The chance of each thing that a name for this node can hold."""
+        if isinstance(node, nodes.Name | nodes.Local):
+            return sure(known[node.name])
         is_pool = self.is_pool(node, known)
         chances = attempted(partial(self.traced, node, known))
-        return {NameValue(outcome, is_pool): chance for outcome, chance in chances.items()}
+        names = {NameValue(outcome, is_pool): chance for outcome, chance in chances.items()}
+        return then(names, _with_order) if node in self._ordered else names
 
     def named(self, names: Sequence[tuple[str, Expression]], known: Known) -> Chances:
         """The chance of each way for these names to fall, as pairs of a name and a Held. Each sees those before."""
 
         def one_more(name: str, node: Expression, earlier: tuple[tuple[str, NameValue], ...]) -> Chances:
-            chances = self.held(node, {**known, **dict(earlier)})
+            chances = self.held(node, with_history({**known, **dict(earlier)}, names[: len(earlier)]))
             return {(*earlier, (name, held)): chance for held, chance in chances.items()}
 
         chances = sure(())
@@ -103,8 +122,9 @@ class Scopes(ABC):
 
     def inside_brackets(self, node: nodes.Let, known: Known) -> Chances:
         """A body in brackets with names of its own, as in `(r = d6; r * r)`."""
-        worlds = self.named([(binding.name, binding.value) for binding in node.bindings], known)
-        return then(worlds, lambda world: self.traced(node.body, {**known, **dict(world)}))
+        names = [(binding.name, binding.value) for binding in node.bindings]
+        inside = with_history(known, names)
+        return then(self.named(names, known), lambda world: self.traced(node.body, {**inside, **dict(world)}))
 
     def called(self, node: nodes.Call, known: Known) -> Chances:
         """The chances of a call. A definition's body is enumerated once for each set of arguments."""
@@ -113,7 +133,7 @@ class Scopes(ABC):
         def body(arguments: tuple[NameValue, ...]) -> Chances:
             if (node.name, arguments) not in self._calls:
                 with self._entering(node.name, arguments):
-                    chances = self.traced(definition.body, dict(zip(definition.parameters, arguments)))
+                    chances = self.traced(definition.body, handed({}, dict(zip(definition.parameters, arguments))))
                 self._calls[node.name, arguments] = chances
             return self._calls[node.name, arguments]
 
@@ -136,8 +156,8 @@ class Scopes(ABC):
         match node:
             case nodes.Name(name) | nodes.Local(name):
                 return bool(known[name].is_pool)
-            case nodes.If(_, yes, no):
-                return self.is_pool(yes, known) and self.is_pool(no, known)
+            case nodes.If() | nodes.Lookup():
+                return all(self.is_pool(branch, known) for branch in node.branches)
             case nodes.Let(bindings, body):
                 for binding in bindings:
                     known = {**known, binding.name: _unrolled(self.is_pool(binding.value, known))}
@@ -154,6 +174,12 @@ class Scopes(ABC):
             gives_pool = self.is_pool(definition.body, dict(zip(definition.parameters, map(_unrolled, are_pools))))
             self._pool_calls[name, are_pools] = gives_pool
         return self._pool_calls[name, are_pools]
+
+
+def _with_order(name: NameValue) -> Chances:
+    if isinstance(name.outcome, FailedRoll):
+        return sure(name)
+    return mapped(orders_of(name.outcome.value), lambda order: name._replace(order=order))
 
 
 def _unrolled(is_pool: bool) -> NameValue:

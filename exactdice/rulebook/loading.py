@@ -9,6 +9,7 @@ from exactdice import limits
 from exactdice.api import explaining, questions, sweeps
 from exactdice.api.distributions import Distribution
 from exactdice.design import plots, solving, strategies, tables
+from exactdice.design.searching import search
 from exactdice.errors import DiceError
 from exactdice.language.rule_files import RuleFile
 from exactdice.rulebook.reading import checked_rules
@@ -53,8 +54,12 @@ class Rules:
     def plot(self, subject: Any, /, ax: Any = None, **options: Any) -> Any:
         return plots.plot(self._ruled(subject), ax, **options)
 
-    def solve(self, question: str, parameter: str, /, **options: Any) -> int:
+    def solve(self, question: str, parameter: str, /, **options: Any) -> Any:
         return solving.solve(self._ruled(question), parameter, **options)
+
+    def find(self, condition: str | None = None, /, **options: Any) -> list[dict[str, Any]]:
+        aims: dict[str, Any] = {word: self._ruled(options[word]) for word in ("least", "most") if word in options}
+        return search.find(self._ruled(condition), **{**options, **aims})
 
     def formula(self, question: str, /, **options: Any) -> Any:
         from exactdice.api.formulas import formula  # It loads SymPy.

@@ -13,8 +13,11 @@ from exactdice.engine.bounds.part_laws import law_of
 from exactdice.engine.bounds.reaching import Wanted, value_of
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError, did_you_mean
+from exactdice.language.given_rules import is_range, parts_of
 from exactdice.language.parsing import parse
+from exactdice.language.question import Question
 from exactdice.language.rule_files import Entry, Ruled, RuleFile, Statement
+from exactdice.language.shares import is_share
 from exactdice.language.syntax.quoting import without_comments
 from exactdice.output.answers import Asked
 from exactdice.output.document import Block, Fields, Heading, Lazy, Paragraph, Title
@@ -39,23 +42,46 @@ class QuestionResult(NamedTuple):
 
 
 def _range(name: str, statement: Statement, values: Mapping[str, str]) -> list[object]:
-    """The values of a `for`. The ends of its range may be values of the file."""
+    """The values of a `for`. The ends of its range, and its members, may be values of the file."""
+
+    def with_values(part: str) -> str:
+        if part not in values and not is_range(part):
+            return part
+        return re.sub(r"(?<![\w.])[^\W\d]\w*|(?<=\.\.)[^\W\d]\w*", lambda word: values.get(word[0], word[0]), part)
+
     text = without_comments(statement.text).strip().removeprefix("[").removesuffix("]")
-    text = re.sub(r"(?<![\w.])[^\W\d]\w*|(?<=\.\.)[^\W\d]\w*", lambda word: values.get(word[0], word[0]), text)
     try:
-        return list(values_of(name, text))
+        return list(values_of(name, ",".join(map(with_values, parts_of(text)))))
     except DiceError as error:
-        raise statement.error(
-            0, str(error), "a table runs over numbers, as in `for n in 1..6` or `[4, 6, 8]`"
-        ) from None
+        hint = "a table runs over numbers or rules, as in `for n in 1..6`, `[4, 6, 8]` or `[axe, sword]`"
+        raise statement.error(0, str(error), hint) from None
+
+
+def _ranges(rules: RuleFile, entry: Entry, given: Mapping[str, str]) -> dict[str, list[object]]:
+    names = [name for name, _ in entry.ranges]
+    if len(names) > 2 or len(set(names)) < len(names):
+        _, last_range = entry.ranges[-1]
+        raise last_range.error(0, "a table has one or two `for`s, each with a name of its own")
+    # A rule keeps its name in the table, even where another rule is given for it.
+    given = {name: value for name, value in given.items() if name in rules.values or name not in rules.definitions}
+    known = {**{name: written(value) for name, value in rules.values.items()}, **given}
+    return {name: _range(name, statement, known) for name, statement in entry.ranges}
+
+
+def parsed_entry(rules: RuleFile, entry: Entry) -> Question:
+    """Its question, with the rules that its table runs through."""
+    ranges: Mapping[str, object] = dict.fromkeys([name for name, _ in entry.ranges])
+    with suppress(DiceError):  # The ends of a range may be given later.
+        ranges = _ranges(rules, entry, {})
+    return parse(Ruled(entry.statement.text, rules, entry.statement), ranges)
 
 
 def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
     question = Ruled(entry.statement.text, rules, entry.statement)
-    names = [name for name, _ in entry.ranges]
-    parsed = parse(question, {**settings.values, **dict.fromkeys(names)})
-    used = parsed.parameters
-    values = {name: value for name, value in settings.values.items() if name in used and name not in names}
+    ranges = _ranges(rules, entry, settings.values)
+    names = list(ranges)
+    parsed = parse(question, {**settings.values, **ranges})
+    values = {name: value for name, value in settings.values.items() if parsed.takes(name) and name not in names}
     if not entry.ranges:
         answer = answer_to(question, "", values, None, settings.depth)
         asked = Asked(answer.question, answer.values, answer.depth)
@@ -64,16 +90,13 @@ def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
             return distribution_answer(asked, answer.method, law)
         value = value_of(answer, settings.wanted)
         return reported(asked, answer.method, value)
-    if len(names) > 2 or len(set(names)) < len(names):
-        _, last_range = entry.ranges[-1]
-        raise last_range.error(0, "a table has one or two `for`s, each with a name of its own")
-    known = {name: written(value) for name, value in rules.values.items()}
-    known.update(settings.values)
-    ranges = {name: _range(name, statement, known) for name, statement in entry.ranges}
     show = settings.show if parsed.ask == "distribution" and not parsed.labels else "exactly"
     needs = tables.CellNeeds(settings.style, settings.wanted, settings.digits)
     contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, names, needs)
-    style = settings.style if contents.measure == "probability" or settings.style == "fraction" else "decimal"
+    is_percent = settings.style == "percent" and is_share(parsed)
+    style = (
+        settings.style if contents.measure == "probability" or settings.style == "fraction" or is_percent else "decimal"
+    )
     return tables.styled_table(contents, style, settings.digits, None)
 
 
@@ -94,7 +117,7 @@ def result_of(rules: RuleFile, entry: Entry | DiceError, settings: RunSettings) 
 def notes_on(rules: RuleFile, entry: Entry | DiceError) -> list[str]:
     if isinstance(entry, Entry):
         with suppress(DiceError):
-            notes = parse(Ruled(entry.statement.text, rules, entry.statement)).notes
+            notes = parsed_entry(rules, entry).notes
             return [entry.statement.excerpt(0).heading + note for note in notes]
     return []
 

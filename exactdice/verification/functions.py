@@ -25,7 +25,7 @@ from exactdice.verification.exact_answers import ExactAnswers
 from exactdice.verification.figures import StatedFigure, returned
 from exactdice.verification.floats import rational_in
 from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim, Tolerance, Tolerances
-from exactdice.verification.points import depends, points_in
+from exactdice.verification.points import as_given, depends, points_in
 from exactdice.verification.report import Report
 
 MISSING = StatedFigure("", Fraction(0), problem="missing outcome")
@@ -64,7 +64,7 @@ class _FunctionCheck:
 
     def __init__(self, subject: Any, text: str, ranges: Mapping[str, Any], task: Task) -> None:
         self.subject, self.task, self.notes = subject, task, list[str]()
-        question = parse(text, ranges)
+        question = parse(text, as_given(ranges))
         self.ranges = ranges = without_supplies(ranges, [question])
         fixed = [name for name, span in ranges.items() if not is_span(span) and not depends(span, ranges)]
         is_function = callable(subject) and not hasattr(subject, "pmf")
@@ -226,7 +226,7 @@ def verify(
     with limits.Meter(limit):
         # A question's own parameter keeps its name, even if that is an option's.
         named = [name for name in _OPTIONS if name in ranges]
-        taken = parse(question, ranges).parameters if named else {}
+        taken = parse(question, as_given(ranges)).parameters if named else {}
         options = {name: ranges.pop(name) for name in named if name not in taken}
         rules = Tolerances(ulps, rel, abs, options.get("alpha"), bool(options.get("log")))
         task = Task(rules, method, depth, options.get("trials"), tail_for(options.get("show", "exactly")))

@@ -46,8 +46,8 @@ def _reworded(question: Question) -> Iterator[str]:
 
 
 def _as_float(value: Number, precision: Precision) -> Number:
-    """The nearest float, which is what a program holds when it prints this value. Whole numbers stay."""
-    if value.denominator == 1:
+    """The nearest float, which is what a program holds when it prints this value. Whole numbers and rules stay."""
+    if isinstance(value, int | str):
         return value
     spacing = precision.spacing(Fraction(value))
     return int_if_whole(round(value / spacing) * spacing)

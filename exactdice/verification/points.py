@@ -19,13 +19,21 @@ def _needs(given: Any, names: Mapping[str, Any]) -> list[str]:
     """The parameters that a range depends on."""
     if callable(given):
         return list(inspect.signature(given).parameters)
-    if isinstance(given, str):
+    # Anything but a range of sums is a rule.
+    if isinstance(given, str) and re.fullmatch(
+        r"[-+*/.,:\d\s]*", _NAME.sub(lambda word: "" if word[2] in names else word[0], given)
+    ):
         return [name for _, name, _ in _NAME.findall(given) if name in names]
     return []
 
 
 def depends(given: Any, names: Mapping[str, Any]) -> bool:
     return callable(given) or bool(_needs(given, names))
+
+
+def as_given(ranges: Mapping[str, Any]) -> dict[str, Any]:
+    """For reading the question: a range that depends on another parameter is no rule."""
+    return {name: None if depends(given, ranges) else given for name, given in ranges.items()}
 
 
 def _at(given: Any, point: Mapping[str, Number]) -> Any:

@@ -20,7 +20,7 @@ from exactdice.output.outcomes import gives_lists, outcome_cell, structure_of
 from exactdice.output.shown import Shown
 from exactdice.output.tables import REMAINDER
 from exactdice.verification.floats import nearest_double
-from exactdice.verification.points import points_in
+from exactdice.verification.points import as_given, points_in
 
 # The price of writing one vector: so many seconds, and so many products of numbers as long as its denominator.
 _TEST_VECTOR_WRITTEN = 1e-5
@@ -46,7 +46,7 @@ class Vectors(Shown):
     _formats = ("json", "csv")
 
     def __init__(self, text: str, ranges: Mapping[str, Span], method: str | None, depth: int | None) -> None:
-        question = parse(text, ranges)
+        question = parse(text, as_given(ranges))
         parameter_values(question, dict.fromkeys(ranges, 0))
         self._asked = Asked(question, {}, checked_depth(depth))
         points = points_in(ranges)

@@ -157,7 +157,7 @@ class _EditorText:
         shown, question = self.finished(item), item.question
         details = ["formula", "working"] if question else []
         card: Json = {"title": item.title, "reading": item.reading, "details": details}
-        if question and re.search(r"(?i)m(?:ax|in)imi[sz]e\b", parse(question).source):
+        if question and re.search(r"(?i)m(?:ax|in)imi[sz]e\b", self.rules.source_of(question, ())):
             details.append("strategy")
         if isinstance(shown, ValueAnswer | ProvedAnswer):
             return card | {"value": cards.of_value(shown, self.request.view)}
@@ -200,8 +200,8 @@ class _EditorText:
         entry = self.entry(index)
         question = Ruled(entry.statement.text, self.rules, entry.statement)
         values = self.values_for(entry)
-        used = parse(question, values).parameters
-        return question, {name: value for name, value in values.items() if name in used}
+        parsed = parse(question, values)
+        return question, {name: value for name, value in values.items() if parsed.takes(name)}
 
 
 def _run(editor: _EditorText, progress: Progress) -> Json:

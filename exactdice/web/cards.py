@@ -8,6 +8,7 @@ from exactdice.algebra.rationals import written
 from exactdice.api.distributions import Distribution
 from exactdice.design import tables
 from exactdice.engine.bounds.proved import Value, is_exact
+from exactdice.language.shares import is_share
 from exactdice.output import formats
 from exactdice.output.answers import ValueAnswer, is_numeric
 from exactdice.output.document import Grid
@@ -104,7 +105,7 @@ def html_of(shown: Shown) -> str:
 
 def of_value(answer: ValueAnswer | ProvedAnswer, view: View) -> dict[str, Any]:
     is_chance = answer.asked.question.ask == "probability"
-    style = view.style if is_chance or view.style == "fraction" else "decimal"
+    style = view.style if is_chance or view.style == "fraction" or is_share(answer.asked.question) else "decimal"
     if is_exact(answer.value) or is_rounded(style, None):
         figure = figure_or_range(
             answer.value, lambda value: styled(value, style, None, is_chance, dash=False), flat_of(style, None)

@@ -40,7 +40,8 @@ def test_another_habit_gets_a_line_that_works(run, typed):
 
 
 def test_the_median(run):
-    assert 'exactdice solve "3d6 <= m" --at-least 50%' in run("median(3d6)").err
+    assert "value   10" in run("median(3d6)").out
+    assert "value   10" in run("median of 3d6").out
     assert "m = 10 is" in run("solve", "3d6 <= m", "--at-least", "50%").out
 
 

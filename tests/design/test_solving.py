@@ -69,7 +69,7 @@ def test_when_nothing_solves_it_says_how_far_it_went(run):
     ("arguments", "cause"),
     [
         (["n d6 > 9", "--at-least", "50"], "write 50%"),
-        (["n d6 > 9"], "one target"),
+        (["n d6 > 9"], "give a target"),
         (["n d6", "--at-least", "5"], "event or a mean"),
         (["n d6 > k", "--at-least", "5%"], "--for"),
         (["n d6 > 9", "--for", "m", "--at-least", "5%"], "`n` has no value"),
@@ -92,3 +92,19 @@ def test_a_condition_that_can_never_happen_is_the_error(run):
     for question in ("n d6 > 3 given d6 > 6", "r = d6; r > 3 given r > n + 6"):
         done = run("solve", question, "--at-least", "1/2")
         assert done.status == 2 and "`given` cannot happen" in done.err
+
+
+def test_a_band():
+    assert xd.solve("n d6 >= 20", "n", at_least="40%", at_most="80%") == 6
+    assert xd.solve("d20 >= t", "t", at_least="10%", at_most="30%") == 15
+    assert xd.solve("n d2 == 6", "n", at_least="30%", at_most="40%") == 4
+    with pytest.raises(xd.DiceError, match="comes nearest at n = 5"):
+        xd.solve("n d6 >= 20", "n", at_least="35%", at_most="40%")
+    with pytest.raises(xd.DiceError, match="nothing is at least"):
+        xd.solve("n d6 >= 20", "n", at_least="50%", at_most="40%")
+
+
+def test_fractional_steps(run):
+    assert xd.solve("count(2d{1:p, 0:1 - p}, 1) == 2", "p", at_least="50%", within="0..1:1/100") == Fraction(71, 100)
+    assert xd.solve("mean(d6 + x)", "x", at_least=5, within=(0, 1000, "1/4")) == Fraction(3, 2)
+    assert "x = 3/2 is the least" in run("solve", "mean(d6 + x)", "--at-least", 5, "--in", "9..0:-0.5").out

@@ -13,6 +13,7 @@ from typing import NamedTuple
 import pytest
 
 import exactdice as xd
+from design_questions import DesignQuestions
 from exactdice.errors import NoExactMethodError
 from language_questions import LanguageQuestions
 
@@ -23,6 +24,7 @@ CAUSES = {
     "too few dice": "this pool can (be empty|have fewer)",
     "rolling for ever": "would never (end|stop)|rolled again, without end",
     "bad setting": "must be a whole number|from one whole number",
+    "no result": "has no result for",
     "overdrawn": "this draws",
     "wrong sort": "needs a number|needs an order|needs an event|needs a pool|taken apart",
 }
@@ -89,6 +91,22 @@ def test_the_planner_equals_the_enumerator(seed):
 @pytest.mark.parametrize("seed", ROUNDS[::2])
 def test_any_arrangement_equals_the_enumerator(seed, arranged_by_lot):
     hold_alike(Random(f"arranged {seed}"), 80)
+
+
+@pytest.mark.parametrize("seed", ROUNDS[::2])
+def test_figures_and_the_words_for_rulebooks_equal_the_enumerator(seed):
+    random, tally = Random(f"design {seed}"), Counter()
+    for _ in range(60):
+        questions = DesignQuestions(random)
+        question = questions.question()
+        verdict = compared(question, None)
+        tally[verdict] += 1
+        if verdict.endswith("outcomes"):
+            assert outcome(xd.distribution, questions.in_a_game(), limit=0.05) in (
+                xd.distribution(question),
+                REFUSED,
+            ), question
+    assert tally["several outcomes"] > 15 and tally["refused"] < 15, tally
 
 
 @pytest.mark.parametrize("method", [None, "enumerate"])

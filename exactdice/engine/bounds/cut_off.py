@@ -33,7 +33,6 @@ from exactdice.engine.terms.terms import ONE, ZERO, Term, Unknown, choice
 from exactdice.errors import DiceError, UndefinedError
 from exactdice.language.core import forms
 from exactdice.language.core.forms import Form, Program
-from exactdice.language.core.translation import translated
 
 if TYPE_CHECKING:
     from exactdice.engine.bounds.cut_games import CutGame
@@ -136,7 +135,7 @@ class _Round:
 class _Source:
     def __init__(self, answer: Answer) -> None:
         self.answer = answer
-        self.program: Program = answer.games.program if answer.games else translated(answer.question)
+        self.program: Program = answer.games.program if answer.games else answer.program()
         self.dice: GameDice | None = None
         if answer.games:
             from exactdice.engine.bounds import game_dice  # A question about one roll needs no games.

@@ -50,7 +50,7 @@ class Points:
     def _bounded_values(self) -> dict[int, Proved]:
         """By their places, for the points at which some source applies."""
         values: dict[int, Proved] = {}
-        games: SharedGames = {}
+        games = SharedGames()
         count, meter = len(self.points), limits.current()
         # A later point of a game often leads to the states of the earlier ones.
         for done, place in enumerate(range(count) if self.question.plays else paced(count)):

@@ -6,6 +6,7 @@ from fractions import Fraction
 from exactdice.algebra.counts import Counts
 from exactdice.algebra.intervals import CHANCES, Interval
 from exactdice.engine.bounds import cut_off, huge_counts, whole_games
+from exactdice.engine.planning import running_totals
 from exactdice.engine.planning.answer import Answer
 from exactdice.errors import DiceError, EndlessRollError, ImpossibleGivenError, NoExactMethodError, UndefinedError
 
@@ -27,6 +28,11 @@ def _needs_every_state(answer: Answer, error: DiceError) -> bool:
     return isinstance(error, TooManyStatesError) and bool(answer.games.rules.choices)
 
 
+def _of_running_total(answer: Answer) -> Iterator[Counts]:
+    if answer.games:
+        yield from running_totals.known_laws(answer.games, answer.values, answer.depth)
+
+
 def _most_telling(errors: list[DiceError]) -> DiceError:
     """That endless values have no exact method is no reason why they have no bounds."""
     return min(errors, key=lambda error: isinstance(error, EndlessRollError | NoExactMethodError))
@@ -37,6 +43,11 @@ def narrowing(answer: Answer) -> Iterator[Interval]:
 
     It stops at an exact value, or at once if no source applies. Otherwise it ends in the first source's error.
     """
+    if sums := answer.running_totals():
+        from exactdice.engine.bounds.running_totals import narrowing  # It loads NumPy.
+
+        yield from narrowing(answer, sums)
+        return
     known = CHANCES if answer.question.ask == "probability" else None
     errors: list[DiceError] = []
     for source in [cut_off.narrowing] if cut_off.has_endless_states(answer) else _SOURCES:
@@ -60,7 +71,7 @@ def known_laws(answer: Answer) -> Iterator[Counts]:
     """The same for a distribution. Each outcome has at least its ways, and at most also all that are missing."""
     errors: list[DiceError] = []
     known = Fraction(0)
-    for source in [cut_off.known_laws] if cut_off.has_endless_states(answer) else _LAW_SOURCES:
+    for source in [cut_off.known_laws] if cut_off.has_endless_states(answer) else [_of_running_total, *_LAW_SOURCES]:
         try:
             for law in source(answer):
                 if (share := law.chance(lambda _: True)) > known:  # A later source starts afresh.

@@ -108,12 +108,18 @@ def patience(stopped: Answer) -> float:
     return _ENDLESS_SECONDS if any(root.endless for root in translated(stopped.question).roots) else 0
 
 
-def _narrowing(fresh: Callable[[], Answer]) -> Iterator[Interval]:
-    from exactdice.engine.bounds.narrowing import narrowing  # An exact answer does not need the sources.
+def _bounds_on(answer: Answer) -> Iterator[Interval]:
+    # An exact answer does not need the sources.
+    from exactdice.engine.bounds import figures
+    from exactdice.engine.bounds.narrowing import narrowing
 
+    return figures.narrowing(answer, value_of) if figures.applies(answer) else narrowing(answer)
+
+
+def _narrowing(fresh: Callable[[], Answer]) -> Iterator[Interval]:
     answer = fresh()
     try:
-        yield from narrowing(answer)
+        yield from _bounds_on(answer)
     except DiceError:
         answer.forget()
         raise
@@ -172,9 +178,9 @@ def value_of(answer: Answer, wanted: Wanted = Wanted.DIGITS) -> Value:
 
 def _may_have_digits(answer: Answer) -> bool:
     """Whether a source of bounds takes the question up. It is not given the time to finish."""
-    from exactdice.engine.bounds.narrowing import known_laws, narrowing
+    from exactdice.engine.bounds.narrowing import known_laws
 
-    source = known_laws if answer.question.ask == "distribution" else narrowing
+    source = known_laws if answer.question.ask == "distribution" else _bounds_on
     try:
         with limits.Meter(max(limits.factor(), 1)), limits.within(QUICK_SECONDS):
             return any(True for _ in source(answer.afresh()))

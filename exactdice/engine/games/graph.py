@@ -19,6 +19,7 @@ from exactdice.algebra.laws import Law
 from exactdice.algebra.rationals import Number, int_if_whole
 from exactdice.engine.games.evaluation.columns import Column, Lookup, Rows
 from exactdice.engine.games.evaluation.lists import keys_in, rows_of
+from exactdice.engine.games.evaluation.tallies import Running
 from exactdice.engine.terms.terms import Fail
 from exactdice.language.core.forms import Variable
 from exactdice.language.places import Place
@@ -96,6 +97,7 @@ class GraphBuilder(Protocol):
 class Continuation(NamedTuple):
     follow: Callable[[Sequence[Any]], list[int]]  # The node for each result of its source.
     as_a_whole: Callable[[], int]  # One node for them all, if they are endlessly many.
+    running: Running
 
 
 class Graph:

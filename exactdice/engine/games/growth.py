@@ -39,7 +39,7 @@ def largest_number(root: forms.Form, values: Mapping[str, Number]) -> Number:
             for part in form.walk() if isinstance(form, forms.Compare | forms.Within) else ():
                 if isinstance(part, forms.Constant) and isinstance(part.value, int | Fraction):
                     largest.append(magnitude(part.value))
-                elif isinstance(part, forms.Parameter):
+                elif isinstance(part, forms.Parameter) and not isinstance(values.get(part.name), tuple):
                     largest.append(magnitude(values.get(part.name, 0)))
     return max(largest, default=0)
 

@@ -174,9 +174,10 @@ class Clock:
         self.tables: dict[State, _MoveTable] = defaultdict(_MoveTable)  # By the readings.
         self.flattened: dict[int, Counts] = {}
         parts = [part for form in readings for part in form.walk()]
-        numbers = [part.value for part in parts if isinstance(part, Constant) and not isinstance(part.value, tuple)]
+        numbers = [part.value for part in parts if isinstance(part, Constant)]
         numbers += [rules.context.values[name] for form in readings for name in form.parameters]
-        self.furthest = sum(map(magnitude, numbers))  # Past this, the clock is unlikely to stop the game.
+        # Past this, the clock is unlikely to stop the game.
+        self.furthest = sum([magnitude(number) for number in numbers if not isinstance(number, tuple)])
 
     def of_definition(self, definition: Definition) -> Rule:
         return self.arrivals

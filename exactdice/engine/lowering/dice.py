@@ -62,6 +62,10 @@ def _faces(context: Context, die: forms.Die) -> Sides | ListedFaces | Outcomes:
         case forms.Faces(faces):
             listed = [face_of(context, face, list(map(context.term, face))) for face in faces]
             return ListedFaces(tuple(listed), context.place(die))
+        case forms.Computed():
+            from exactdice.engine.lowering.figures import computed_faces  # Most questions have none.
+
+            return computed_faces(context, die)
         case forms.Supplied(None, Endless() as law):
             return Outcomes.known(law)
         case forms.Supplied(weights) if weights:

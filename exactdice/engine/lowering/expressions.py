@@ -84,6 +84,8 @@ class Lowering(Context):
                 from exactdice.engine.lowering import loops  # Most questions have none.
 
                 return Meaning(loops.looped(self, form))
+            case forms.Held(meaning):
+                return Meaning(*meaning)
             case forms.Mistake(message):
                 return Meaning(Fail(message))
         raise AssertionError(f"a {type(form).__name__} has no term")

@@ -23,6 +23,10 @@ KEEPS: dict[str, Mode] = {"kh": "kh", "kl": "kl", "dh": "dh", "dl": "dl"}
 
 
 def applied(context: Context, form: forms.Operation, operands: Sequence[Meaning]) -> Meaning:
+    if type(form) is forms.Figure:
+        from exactdice.engine.lowering import figures  # Most questions have none.
+
+        return Meaning(figures.figure(context, form, operands))
     parts = [operand.term for operand in operands]
     if not isinstance(form, forms.PoolFunction):
         return Meaning(_VALUES[type(form)](context, form, parts))
@@ -180,6 +184,8 @@ def _function(context: Context, form: forms.Function, parts: Sequence[Term]) -> 
             return _ranked(parts[0], name == "highest", Setting(parts[1], rank_place), pool_place, place)
         case "tuple" | "record":
             return values.tupled(parts)
+        case "unmet":
+            return values.Unmet(place, *parts).folded()
         case "floor":
             return functions.floored(*parts)
         case "abs":

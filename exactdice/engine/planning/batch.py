@@ -15,7 +15,7 @@ from exactdice.algebra.laws import Law
 from exactdice.algebra.ranges import Ranges, representative
 from exactdice.algebra.rationals import Number, fraction, written
 from exactdice.engine.lowering.expressions import Lowering
-from exactdice.engine.planning.answer import Answer, SharedGames
+from exactdice.engine.planning.answer import Answer, SharedGames, program_of
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import finite
 from exactdice.engine.terms.hands import Deck, Hand
@@ -23,7 +23,6 @@ from exactdice.engine.terms.pools import Dice
 from exactdice.engine.terms.terms import Term, Test
 from exactdice.errors import AtPointError, DiceError, LimitError
 from exactdice.language.core import forms
-from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
 
 # Prices, in seconds unless the name or the comment says otherwise.
@@ -137,9 +136,9 @@ def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: 
     return jobs
 
 
-def _of_games(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
-    """In order, since a later point often leads to the states of the earlier ones."""
-    games: SharedGames = {}
+def _in_order(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
+    """For games and figures, since a later point often leads to the states of the earlier ones."""
+    games = SharedGames()
     meter, values = limits.current(), []
     for done, point in enumerate(points):
         meter.done, meter.steps = done, len(points)
@@ -153,8 +152,8 @@ def _of_games(question: Question, points: Sequence[Point], method: str | None, d
 def values_at(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Fraction]:
     """The probability, mean or variance at each point. Thresholds on the same roll share one count of it."""
     planner = Planner(method)
-    if question.plays:
-        return _of_games(question, points, method, depth)
+    if question.plays or not question.rolls:
+        return _in_order(question, points, method, depth)
     jobs = _jobs(planner, question, points, depth)
     values = [Fraction(0)] * len(points)
     bits = 0
@@ -178,7 +177,7 @@ def values_at(question: Question, points: Sequence[Point], method: str | None, d
 
 def laws_at(question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> list[Law]:
     laws: dict[int, Law] = {}
-    games: SharedGames = {}
+    games = SharedGames()
     memory = 0.0
     for place in paced(len(points)):
         with naming(points[place]):
@@ -204,9 +203,10 @@ def _is_rolled_whole(form: forms.Form) -> bool:
 
 def ways_in_all(question: Question, point: Point, depth: int | None) -> int:
     """The number of equally likely ways for the written dice to fall; 1 where that is not a fixed number."""
+    question, point = question.at(point)
     if question.plays:
         return 1
-    program, total = translated(question), Fraction(1)
+    program, total = program_of(question, depth), Fraction(1)
     lowering = Lowering(program, point, depth, Planner().solve).with_named_rolls()
     waiting = program.roots
     for form in waiting:

@@ -13,6 +13,7 @@ from exactdice.algebra import endless
 from exactdice.algebra.counts import Counts, gather
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless, Law
+from exactdice.algebra.outcomes import TUPLE
 from exactdice.engine.counting import explosions
 from exactdice.engine.counting.sorted_rolls import number_of_rolls
 from exactdice.engine.planning import horizon
@@ -45,6 +46,12 @@ def _deciders(pool: Pool) -> int:
     if isinstance(pool, Repeat):
         return pool.outer
     return rolls_of(pool.deciding if isinstance(pool, Deferred) else pool.args)
+
+
+def _is_endless_game(node: Term) -> bool:
+    if isinstance(node, Deferred):
+        return node.recipe.is_endless_game
+    return isinstance(node, Fresh) and isinstance(node.body, Played) and bool(node.endless)
 
 
 def _plan_of_part(solver: Solver, parents: dict[Term, list[Term]], module: Term) -> Part:
@@ -94,7 +101,7 @@ class Conditioning:
                 return law
         if changed := horizon.with_one_difference(self.solver, self.root, self.nodes):
             return self.solver.solve(changed, self.cuts)
-        if any(isinstance(node, Fresh) and isinstance(node.body, Played) and node.endless for node in self.nodes):
+        if any(map(_is_endless_game, self.nodes)):
             advice = "bound that result where the question stops telling its values apart, as in `min(game, 20)`"
             raise NoExactMethodError("this use of a game whose result has endlessly many values", advice)
         raise NoExactMethodError("this use of endless dice")
@@ -115,7 +122,8 @@ class Conditioning:
             if node is not self.root and not isinstance(node, Pool) and self.paths.is_module(node):
                 if law := self.on_value(node):
                     return law
-                if len(self.parents[node]) > 1 or isinstance(node, Tally):
+                # A tuple with an endless member has no law, and its members may have one once this roll is known.
+                if (len(self.parents[node]) > 1 and not node.sort & TUPLE) or isinstance(node, Tally):
                     return None
         if tallies := [node for node in holders if isinstance(node, Tally)]:
             return self.on_tallies(tallies)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from exactdice import limits
-from exactdice.engine.terms.terms import Term
+from exactdice.engine.terms.terms import Const, If, Term
 
 _REBUILT_TERM_SECONDS = 9e-6
 _VISITED_TERM_SECONDS = 2e-6
@@ -30,6 +30,10 @@ def substituted(root: Term, changes: Mapping[Term, Term]) -> Term:
             return new
         if not term.rolls & touched and not (any_free and term.free) and not (any_unexplored and term.unexplored):
             return term
+        if type(term) is If and type(event := visit(term.event)) is Const:
+            # The other branch may hold a figure that is out of reach for these values.
+            new = done[term] = visit(term.yes if event.value else term.no)
+            return new
         args = tuple([visit(arg) for arg in term.args])
         new = done[term] = term if args == term.args else term.rebuilt(args)
         return new

@@ -110,6 +110,15 @@ def eventful(term: Term, place: Place, needed_by: str) -> Term:
     return term if _is_event(term) else CheckedEvent((place, needed_by), term).folded()
 
 
+class Unmet(Simple):
+    """A value for which a `lookup` has no result. The setting is the place of that."""
+
+    low, high, whole, can_fail = 0, 0, True, True
+
+    def of(self, *values: Any) -> Any:
+        raise self.setting.unmet(as_written(*values))
+
+
 class OfSort(Simple):
     """1 if its argument has one of the sorts of the setting."""
 

@@ -30,6 +30,7 @@ from exactdice.formulas.families.measures import FaceCondition, FaceSpan
 from exactdice.formulas.families.residues import Residue
 from exactdice.formulas.inequalities import EVERYWHERE
 from exactdice.formulas.simplifying.functions import Expr, number
+from exactdice.language.core import forms
 
 ToExpression = Callable[[Term], Expr]  # A setting in terms of the parameters.
 
@@ -102,6 +103,8 @@ def _of_rolling(rolling: DiceRecipe, to_expression: ToExpression) -> SymbolicDic
             source = _listed(count, die.faces, to_expression)
         case settings.Outcomes(()):
             source = _of_die(count, die.faces.die({}))
+        case settings.Outcomes(signature=(forms.Computed(), *_)):
+            raise NoFormulaError("a parameter has a part in a `streak` or a `longrun`")
         case settings.Outcomes():
             raise NoFormulaError("its dice are a definition that can fail, or that a named roll sets up")
         case _:

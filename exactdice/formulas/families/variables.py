@@ -12,6 +12,7 @@ class RandomVariable:
 
     symbols: Sequence[Expr]
     sizes: Sequence[Expr] = ()  # Each must be whole, and at least 0.
+    integers: Sequence[Expr] = ()  # Each must be whole.
     weights: Sequence[Expr] = ()  # Each must be at least 0,
     divisors: Sequence[Expr] = ()  # and none of these may be 0.
     subject = "the game"  # The heading of its step in the working,

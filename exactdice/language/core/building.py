@@ -55,6 +55,16 @@ def named(bindings: Sequence[tuple[Variable, Form]], body: Form) -> Form:
     return body
 
 
+def needed(bindings: Sequence[tuple[Variable, Form]], users: Sequence[Form]) -> list[tuple[Variable, Form]]:
+    """The names that some forms read, or that those names do."""
+    read, kept = {variable for user in users for variable in user.reads}, []
+    for variable, value in reversed(bindings):
+        if variable in read:
+            kept.append((variable, value))
+            read.update(value.reads)
+    return kept[::-1]
+
+
 def replaced(root: Form, changes: Mapping[Form, Form]) -> Form:
     if root in changes:
         return changes[root]

@@ -13,6 +13,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
+from exactdice.language.figures import Inquiry
 from exactdice.language.recursion import Traits
 from exactdice.language.words import Relation, Scaling
 
@@ -39,6 +40,7 @@ class Form:
     endless = False  # It holds dice, or calls a game, whose outcomes may have no end.
     plays = False  # It holds a choice, or calls a game.
     circles = 0  # The bits of the games that it calls.
+    has_figures = False
     size = 1  # Its forms, with those of the ordinary definitions that it calls.
 
     def made_of(self, *parts: Form, binds: Variable | None = None) -> None:
@@ -49,6 +51,8 @@ class Form:
                 self.reads += tuple([name for name in part.reads if name is not binds and name not in self.reads])
             if part.parameters:
                 self.parameters |= part.parameters
+            if part.has_figures:
+                self.has_figures = True
             if part.rolls:
                 self.rolls = True
                 self.endless |= part.endless
@@ -100,6 +104,15 @@ class Parameter(Form):
 
     def __init__(self, name: str, at: int) -> None:
         self.name, self.at, self.parameters = name, at, frozenset([name])
+
+
+class Held(Form):
+    """What a figure is handed, if that is no number. The meaning is the engine's."""
+
+    __match_args__ = ("meaning", "is_pool")
+
+    def __init__(self, meaning: Any, is_pool: bool, at: int) -> None:
+        self.meaning, self.is_pool, self.at = meaning, is_pool, at
 
 
 class Mistake(Form):
@@ -171,6 +184,10 @@ class Definition:
     def is_game(self) -> bool:
         return bool(self.traits.circle)
 
+    @property
+    def calls_itself(self) -> bool:
+        return bool(self.body.form.circles & self.traits.circle)
+
     @cached_property
     def body(self) -> Body:
         return self.translate()
@@ -188,7 +205,8 @@ class Call(Form):
         if definition.is_game:
             self.rolls = self.plays = True
         else:
-            self.rolls, self.size = definition.body.form.rolls, definition.body.form.size
+            body = definition.body.form
+            self.rolls, self.size, self.has_figures = body.rolls, body.size, body.has_figures
         self.made_of(*arguments)
 
 
@@ -291,6 +309,13 @@ class Count(Operation):
     setting: Condition
 
 
+class Figure(Operation):
+    """The answer to a question of its own, such as a mean, for the values that it is handed."""
+
+    setting: Inquiry
+    has_figures = True
+
+
 class PoolFunction(Operation):
     """One of the primitives that give a pool."""
 
@@ -356,6 +381,20 @@ class Supplied(Die):
     def __init__(self, weights: Mapping[Any, int] | None, law: object, at: int) -> None:
         self.weights, self.law, self.at = weights, law, at
         self.endless = weights is None
+
+
+class Computed(Die):
+    """A die that is worked out from some values.
+
+    With an Inquiry, it is the long run of that move. With "faces", it has the members of a tuple as its faces. With
+    a number of conditions, it gives their streaks in a pool, each of whose dice has a bit for each that it meets.
+    """
+
+    __match_args__ = ("operands", "setting")
+
+    def __init__(self, operands: tuple[Form, ...], setting: Inquiry | str | int, at: int) -> None:
+        self.operands, self.setting, self.at = operands, setting, at
+        self.made_of(*operands)
 
 
 class Roll(Form):
@@ -461,6 +500,7 @@ class Program(NamedTuple):
     parameters: frozenset[str]
     sorts: int  # Those that a value may have while nothing else is known of it.
     rolls_again: bool  # It rerolls or explodes dice that may have been rolled under a name.
+    figures: Any = None  # What works out its figures, which the engine supplies.
 
     @property
     def roots(self) -> list[Form]:

@@ -26,8 +26,8 @@ class PoolTypes:
         match node:
             case nodes.Name(name) | nodes.Local(name):
                 return scope[name].is_pool
-            case nodes.If(_, yes, no):
-                return self.is_pool(yes, scope) and self.is_pool(no, scope)
+            case nodes.If() | nodes.Lookup():
+                return all(self.is_pool(branch, scope) for branch in node.branches)
             case nodes.Let(bindings, body):
                 inside = dict(scope)
                 for binding in bindings:

@@ -9,25 +9,29 @@ from functools import partial
 from typing import assert_never
 
 from exactdice.algebra.outcomes import LABEL, NUMBER, PATTERN, TUPLE, imported
-from exactdice.language.core import building, forms
+from exactdice.language.core import building, forms, rulebook_words
 from exactdice.language.core.building import function, total
 from exactdice.language.core.forms import Body, Condition, Constant, Definition, Form, PoolFunction, Program, Variable
 from exactdice.language.core.pool_types import PoolTypes
 from exactdice.language.core.vocabulary import FUNCTIONS
 from exactdice.language.question import Question
+from exactdice.language.scopes import declare, unprimed
 from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression
 from exactdice.language.words import EQUALITIES, End, Kind, Relation, Sign
 
 Scope = Mapping[str, Variable]
 _SORTS = {Kind.TUPLE: TUPLE, Kind.PATTERN: PATTERN}
+_VARIED = "varied "  # Before the name of a parameter, in a scope.
 _SIGNS = {Sign.PLUS: 1, Sign.MINUS: -1}
 
 
-def translated(question: Question) -> Program:
-    translation = _Translation(question)
-    scope: dict[str, Variable] = {}
-    names = tuple([translation.binding(name, value, scope) for name, value in question.names.items()])
+def translated(question: Question, varied: Mapping[str, Variable] | None = None) -> Program:
+    """The parameters that are `varied` are read from those variables, which each call hands on."""
+    translation = _Translation(question, varied or {})
+    scope = {_VARIED + name: variable for name, variable in translation.varied.items()}
+    roots = [*question.names.values(), question.body, *filter(None, [question.given])]
+    names = translation.bindings([(unprimed(name), value) for name, value in question.names.items()], roots, scope)
     if question.ask in ("rolls", "sweep"):
         body = translation.pool(question.body, scope, question.ask)
     elif question.ask == "probability":
@@ -37,14 +41,16 @@ def translated(question: Question) -> Program:
     else:
         body = translation.number(question.body, scope, f"a {question.ask}")
     given = translation.event(question.given, scope, "given") if question.given else None
+    if "figure" in question.words:
+        names = building.needed(names, [body, *filter(None, [given])])
     return Program(
         question.source,
-        names,
+        tuple(names),
         body,
         given,
         frozenset(question.parameters),
         sorts=_sorts_in(question),
-        rolls_again=question.plays and rolls_again(question),
+        rolls_again=bool(question.plays or question.words) and rolls_again(question),
     )
 
 
@@ -54,15 +60,15 @@ def _sorts_in(question: Question) -> int:
 
 
 def rolls_again(question: Question) -> bool:
-    """See `Program`. Only games need to know it, so it is looked up only for them."""
+    """See `Program`. Only games and figures need to know it, so it is looked up only for them."""
     bases = [node.pool for root in question.roots for node in root.walk() if isinstance(node, nodes.RollAgain)]
     kept = [base for base in bases if not isinstance(base, nodes.Dice | nodes.RollAgain)]
     return any(isinstance(node, nodes.Name | nodes.Local | nodes.Call) for base in kept for node in base.walk())
 
 
 class _Translation:
-    def __init__(self, question: Question) -> None:
-        self.question = question
+    def __init__(self, question: Question, varied: Mapping[str, Variable]) -> None:
+        self.question, self.varied = question, varied
         self.pool_types = PoolTypes(question.definitions)
         self.definitions: dict[tuple[str, tuple[bool, ...], bool], Definition] = {}
 
@@ -114,7 +120,7 @@ class _Translation:
             case nodes.Compare(sides, relations):
                 return forms.Compare(self._values(sides, scope), relations, at)
             case nodes.Parameter(name):
-                return forms.Parameter(name, at)
+                return self.parameter(name, scope, at)
             case nodes.Keep() | nodes.Drop():
                 word = node.word
                 return PoolFunction(
@@ -132,11 +138,27 @@ class _Translation:
                 return _negation(self.event(event, scope, "not"), at)
             case nodes.Call(name, arguments):
                 handed = tuple([self.pool_or_value(argument, scope) for argument in arguments])
+                handed += tuple([self.parameter(varied, scope, at) for varied in self._varied_in(name)])
                 return forms.Call(self._definition(name, handed, wants_pool), handed, node.kind is Kind.EVENT, at)
             case nodes.Let(bindings, body):
                 inside = dict(scope)
-                names = [self.binding(binding.name, binding.value, inside) for binding in bindings]
-                return building.named(names, inner(body, inside))
+                names = self.bindings([(binding.name, binding.value) for binding in bindings], [node], inside)
+                result = inner(body, inside)
+                return building.named(
+                    building.needed(names, [result]) if "figure" in self.question.words else names, result
+                )
+            case nodes.Lookup():
+                return rulebook_words.looked_up(self, node, scope, inner)
+            case nodes.Figure():
+                return rulebook_words.figure(self, node, scope)
+            case nodes.LongRun():
+                return rulebook_words.long_run(self, node, scope)
+            case nodes.Streak():
+                return rulebook_words.streak(self, node, scope)
+            case nodes.Held(meaning, kind):
+                return forms.Held(meaning, kind is Kind.POOL, at)
+            case nodes.Candidate(parameter):
+                return forms.Dice(Constant(1, at), forms.Computed((self.value(parameter, scope),), "faces", at), at)
             case nodes.Choice():
                 return self._choice(node, scope)
             case nodes.Label(text):
@@ -152,7 +174,7 @@ class _Translation:
             case nodes.Power(base, exponent):
                 return function("^", [self.number(side, scope, "`^`") for side in (base, exponent)], at)
             case nodes.In(item, condition):
-                shape, bounds = self._condition(condition, scope)
+                shape, bounds = self.condition(condition, scope)
                 return forms.Within((self.value(item, scope), *bounds), shape, at)
             case nodes.Among(pattern, choices):
                 return function("among", [self.value(pattern, scope), *self._values(choices, scope)], at)
@@ -163,7 +185,7 @@ class _Translation:
                 pool_form = self.pool_or_value(node.pool, scope)
                 if node.condition is None:
                     return forms.RollAgain(pool_form, node.word, None, (), at)
-                return forms.RollAgain(pool_form, node.word, *self._condition(node.condition, scope), at)
+                return forms.RollAgain(pool_form, node.word, *self.condition(node.condition, scope), at)
             case nodes.Group(members):
                 return PoolFunction(tuple([self._member(member, scope, False) for member in members]), "pool", at)
             case nodes.PoolOf(members):
@@ -186,11 +208,25 @@ class _Translation:
             case _:
                 assert_never(node)
 
-    def binding(self, name: str, value: Expression, scope: dict[str, Variable]) -> tuple[Variable, Form]:
-        """A new name with its value. It joins the scope."""
-        form = self.pool_or_value(value, scope)
-        scope[name] = Variable(name, form.is_pool)
-        return scope[name], form
+    def parameter(self, name: str, scope: Scope, at: int) -> Form:
+        return forms.Read(scope[_VARIED + name], at) if name in self.varied else forms.Parameter(name, at)
+
+    def _varied_in(self, definition: str) -> list[str]:
+        return [name for name in self.varied if name in self.question.traits[definition].parameters]
+
+    def bindings(
+        self, written: Sequence[tuple[str, Expression]], within: Sequence[nodes.Node], scope: dict[str, Variable]
+    ) -> list[tuple[Variable, Form]]:
+        """New names with their values, which join the scope. They are used `within` some nodes."""
+        names = []
+        for name, value in written:
+            form = self.pool_or_value(value, scope)
+            variable = Variable(name, form.is_pool)
+            names.append((variable, form))
+            if "streak" in self.question.words:
+                names += rulebook_words.streaks_of(self, value, forms.Read(variable, value.at), within, scope)
+            declare(scope, name, variable)
+        return names
 
     def _definition(self, name: str, arguments: Sequence[Form], wants_pool: bool) -> Definition:
         are_pools = tuple([argument.is_pool for argument in arguments])
@@ -201,8 +237,9 @@ class _Translation:
 
     def _body(self, name: str, are_pools: tuple[bool, ...], wants_pool: bool) -> Body:
         written = self.question.definitions[name]
-        parameters = tuple(map(Variable, written.parameters, are_pools))
-        scope = dict(zip(written.parameters, parameters))
+        names = [*written.parameters, *[_VARIED + varied for varied in self._varied_in(name)]]
+        parameters = tuple(map(Variable, names, are_pools))
+        scope = dict(zip(names, parameters))
         return Body(
             parameters, self.pool_or_value(written.body, scope) if wants_pool else self.value(written.body, scope)
         )
@@ -226,7 +263,7 @@ class _Translation:
             return (self.value(span.low, scope),)
         return self.number(span.low, scope, "a range"), self.number(span.high, scope, "a range")
 
-    def _condition(self, condition: nodes.Condition, scope: Scope) -> tuple[Condition, tuple[Form, ...]]:
+    def condition(self, condition: nodes.Condition, scope: Scope) -> tuple[Condition, tuple[Form, ...]]:
         if isinstance(condition, nodes.Spans):
             shape = Condition(None, tuple([span.single for span in condition.spans]))
             return shape, tuple([end for span in condition.spans for end in self._ends(span, scope)])
@@ -244,7 +281,7 @@ class _Translation:
             )
             if not counted.is_pool:
                 counted = PoolFunction((counted,), "pool", node.pool.at)
-            shape, bounds = self._condition(setting, scope)
+            shape, bounds = self.condition(setting, scope)
             return forms.Count((counted, *bounds), shape, node.at)
         pool = self.pool(node.pool, scope, name)
         if name == "sum":
@@ -283,14 +320,16 @@ class _Translation:
             for index, name in enumerate(clause.names):
                 member = forms.Member((forms.Read(item, source.at),), (index, len(clause.names)), source.at)
                 members.append((Variable(name, False), member))
-        inside = {**scope, item.name: item, **{variable.name: variable for variable, _ in members}}
+        inside = dict(scope)
+        for variable in [variable for variable, _ in members] or [item]:
+            declare(inside, variable.name, variable)
         body = building.named(members, self._clauses(node, first + 1, inside, keeps_pools))
         return forms.For(item, clause.names, source, body, node.at)
 
     def _source(self, source: Expression | nodes.Spans | nodes.Runs | nodes.Subsets, scope: Scope) -> Form:
         match source:
             case nodes.Spans():
-                shape, ends = self._condition(source, scope)
+                shape, ends = self.condition(source, scope)
                 return forms.Items(ends, shape, source.at)
             case nodes.Runs(pool):
                 return forms.Items((self.pool(pool, scope, "runs"),), "runs", source.at)

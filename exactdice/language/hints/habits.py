@@ -52,6 +52,7 @@ SPELLINGS = [
     Habit(rf"^\s*(?:p|pr|prob|probability|chance|odds)\s*(?:\({_INNER}\)|\[(.*)\])\s*$", r"\1\2"),
     Habit(r"^\s*(?:probability|chances?|odds)\s+(?:of|that)\s+", ""),
     Habit(r"\b(?:avg|average|ev|expected|expectation)\s*\(|^\s*e\s*\(", "mean("),
+    Habit(r"^\s*median\s+(?:of\s+)?(?![(\s])(.*)$", r"median(\1)"),
     Habit(r"^\s*e\s*\[(.*)\]\s*$", r"mean(\1)"),
     Habit(r"^\s*(?:avg|average|mean|expected value)\s+(?:of\s+)?(?![(\s])(.*)$", r"mean(\1)"),
     Habit(r"\bvar\s*\(", "variance("),
@@ -102,10 +103,6 @@ HINTS = [
     ),
     Habit(r"^\s*(?:dis|disadv|disadvantage)\s*$", "write `2d20kl1`"),
     Habit(r"^\s*(?:adv|advantage)\s*$", "write `2d20kh1`"),
-    Habit(
-        rf"\bmedian\s*(?:\({_INNER}\)|(?:of\s+)?(\S.*))",
-        r'for the median, ask `exactdice solve "\1\2 <= m" --at-least 50%`, or in Python `distribution("\1\2").median`',
-    ),
     Habit(rf"\bmode\s*\({_INNER}\)", r'ask `\1` and look for the longest bar, or in Python `distribution("\1").mode`'),
     Habit(
         rf"\b(?:sd|std|stdev|stddev|sigma)\s*\({_INNER}\)",

@@ -40,7 +40,7 @@ def _sought_by(node: nodes.Node) -> list[nodes.Expression]:
     """The values in the condition of a `count` or a modifier."""
     if isinstance(node, nodes.Statistic) and isinstance(node.setting, nodes.Condition):
         return node.setting.numbers
-    if isinstance(node, nodes.RollAgain) and node.condition:
+    if isinstance(node, nodes.RollAgain | nodes.Streak) and node.condition:
         return node.condition.numbers
     return []
 
@@ -48,6 +48,8 @@ def _sought_by(node: nodes.Node) -> list[nodes.Expression]:
 def _compared_by(node: nodes.Node) -> list[nodes.Expression]:
     if isinstance(node, nodes.Compare):
         return list(node.sides)
+    if isinstance(node, nodes.Case):
+        return node.condition.numbers
     if isinstance(node, nodes.In):
         return [node.item, *node.condition.numbers]
     return []

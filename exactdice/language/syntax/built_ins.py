@@ -4,10 +4,13 @@ Each reader starts after the opening bracket, and passes the closing one.
 """
 
 from collections.abc import Callable
+from fractions import Fraction
 
+from exactdice.errors import did_you_mean
 from exactdice.language.syntax import nodes
 from exactdice.language.syntax.nodes import Expression, Literal
 from exactdice.language.syntax.operands import OperandParser
+from exactdice.language.syntax.outline import WORD
 from exactdice.language.words import STATISTICS, End, Kind
 
 Reader = Callable[[OperandParser, str, int], Expression]
@@ -103,8 +106,57 @@ def _misplaced_source(parser: OperandParser, name: str, at: int) -> Expression:
     raise parser.error(f"`{name}(...)` gives several pools, so it stands only after the `in` of a `for`", hint, at)
 
 
-def _misplaced_moment(parser: OperandParser, name: str, at: int) -> Expression:
-    raise parser.error(f"`{name}(...)` must be the whole question, after any named rolls", at=at)
+def _figure(parser: OperandParser, name: str, at: int) -> nodes.Figure:
+    subjects = [parser.expression()]
+    if name == "covariance":
+        _next_argument(parser, name, "second number")
+        subjects.append(parser.expression())
+    given = parser.givens()
+    level: Expression | None = Literal(Fraction(1, 2), at) if name == "median" else None
+    if name == "quantile":
+        _next_argument(parser, name, "level, such as 90%,")
+        level = parser.expression()
+        given = given or parser.givens()
+    parser.close(name)
+    return nodes.Figure("quantile" if level else name, tuple(subjects), given, level, at, parser.at)
+
+
+def _lookup(parser: OperandParser, name: str, at: int) -> nodes.Lookup:
+    item, cases, otherwise = parser.expression(), list[nodes.Case](), None
+    _next_argument(parser, name, "first condition and its result, such as `<=6: 'miss'`,")
+    while parser.peek() != ")" or not (cases or otherwise):
+        if otherwise:
+            raise parser.error("nothing can follow the `else` of a `lookup`, since that takes all other values")
+        condition = None if parser.keyword("else") else parser.condition(parser.arithmetic)
+        parser.expect(":", "and then the result")
+        if condition:
+            cases.append(nodes.Case(condition, parser.expression(), condition.at))
+        else:
+            otherwise = parser.expression()
+        if not parser.accept(","):
+            break
+    parser.close(name)
+    return nodes.Lookup(item, tuple(cases), otherwise, Kind.ANY, at)
+
+
+def _long_run(parser: OperandParser, name: str, at: int) -> nodes.LongRun:
+    parser.peek()
+    move = WORD.match(parser.text, parser.at)
+    if not move or move[0] not in parser.words.defined:
+        hint = did_you_mean(move[0], parser.words.defined) if move else ""
+        raise parser.unexpected("the name of a definition", hint or "write `def move(s) = ...; longrun(move, 0)`")
+    parser.at = move.end()
+    _next_argument(parser, name, "starting state")
+    first, *others = members = parser.listed(parser.expression, ")")
+    return nodes.LongRun(move[0], nodes.TupleOf(members, first.at) if others else first, at)
+
+
+def _streak(parser: OperandParser, name: str, at: int) -> nodes.Streak:
+    pool = parser.pool_argument()
+    _next_argument(parser, name, "condition")
+    condition = parser.condition(parser.arithmetic)
+    parser.close(name)
+    return nodes.Streak(pool, condition, [], {}, at)
 
 
 READERS: dict[str, Reader] = {
@@ -112,7 +164,10 @@ READERS: dict[str, Reader] = {
     **dict.fromkeys(["highest", "lowest"], _rank),
     "pool": _pool_of,
     "repeat": _repeat,
-    **dict.fromkeys(["mean", "variance"], _misplaced_moment),
+    **dict.fromkeys(["chance", "mean", "variance", "median", "quantile", "covariance"], _figure),
+    "lookup": _lookup,
+    "longrun": _long_run,
+    "streak": _streak,
     **dict.fromkeys(["any", "all"], _quantifier),
     "faces": _faces,
     "pairs": _pairs,

@@ -7,7 +7,7 @@ from exactdice.language.words import KEYWORDS
 
 LOOP = re.compile(rf"(?<![^\W\d])(?ai:for)\b\s*({NAMES}\b|\(\s*{NAMES}\s*\))\s*(?ai:in)(?![^\W\d])")
 _MEMBER_SIGN = re.compile(r"[][(){},;]|(?ai:for)")
-_OPERAND_END = re.compile(r"(?:[^\W\d]+|[dD]%|[\d)\]}!\0])\Z")
+_OPERAND_END = re.compile(r"(?:[^\W\d]+|[dD\d]%|[\d)\]}!\0])\Z")
 
 
 def loops(text: str) -> dict[int, int]:

@@ -12,6 +12,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Self
 
 from exactdice.algebra.rationals import Number
+from exactdice.language.scopes import Declared, Names
 from exactdice.language.words import End, Kind, Relation, Scaling, Sign
 
 
@@ -39,6 +40,17 @@ class Node:
             node = waiting.pop()
             yield node
             waiting += reversed(node.children())
+
+    def own_parts(self) -> Iterator[Node]:
+        """Like `walk`, without what a figure averages over, and the names that only a figure reads."""
+        waiting: list[Node] = [self]
+        while waiting:
+            node = waiting.pop()
+            yield node
+            if isinstance(node, Figure):
+                waiting += filter(None, [node.level])
+            elif not isinstance(node, Binding) or not node.is_for_figures:
+                waiting += reversed(node.children())
 
     def with_children(self, change: Callable[[Node], Node]) -> Self:
         """A copy in which `change` has replaced each child."""
@@ -171,13 +183,22 @@ class For(Node):
         self.body, self.clauses, self.at = body, clauses, at
 
 
+class Case(Node):
+    """`7..9: 'weak'` in a `lookup`."""
+
+    __match_args__ = ("condition", "result")
+
+    def __init__(self, condition: Condition, result: Expression, at: int) -> None:
+        self.condition, self.result, self.at = condition, result, at
+
+
 class Binding(Node):
     """`r = d20;` inside brackets."""
 
     __match_args__ = ("name", "value")
 
-    def __init__(self, name: str, value: Expression, at: int) -> None:
-        self.name, self.value, self.at = name, value, at
+    def __init__(self, name: str, value: Expression, at: int, is_for_figures: bool = False) -> None:
+        self.name, self.value, self.at, self.is_for_figures = name, value, at, is_for_figures
 
 
 class Definition(Node):
@@ -290,12 +311,13 @@ class Repeat(Node):
     @property
     def shared_rolls(self) -> list[str]:
         """The named rolls in the body, which are the same in every repeat."""
-        return list(dict.fromkeys(node.name for node in self.body.walk() if isinstance(node, Name) and node.rolled))
+        names = [node.name for node in self.body.own_parts() if isinstance(node, Name) and node.rolled]
+        return list(dict.fromkeys(names))
 
     @property
     def rolls_afresh(self) -> bool:
         """Whether the body has dice of its own, or a definition that may have."""
-        return any(isinstance(node, Dice | Reroll | Explode | Draw | Call) for node in self.body.walk())
+        return any(isinstance(node, Dice | Reroll | Explode | Draw | Call | LongRun) for node in self.body.own_parts())
 
 
 class Supplied(Node):
@@ -309,6 +331,16 @@ class Supplied(Node):
 
     def __init__(self, weights: Mapping[Any, int] | None, law: object, at: int) -> None:
         self.weights, self.law, self.at = weights, law, at
+
+
+class Candidate(Node):
+    """The body of a definition that `find` varies: one die, whose faces are the value of a parameter."""
+
+    kind = Kind.POOL
+    __match_args__ = ("faces",)
+
+    def __init__(self, faces: Parameter, at: int) -> None:
+        self.faces, self.at = faces, at
 
 
 class FacesOf(Node):
@@ -396,6 +428,10 @@ class Literal(Node):
         self.value, self.at = value, at
 
 
+class Percentage(Literal):
+    """`60%`, whose value is 3/5."""
+
+
 class Parameter(Node):
     kind = Kind.NUMBER
     __match_args__ = ("name",)
@@ -447,6 +483,50 @@ class Rank(Node):
 
     def __init__(self, pool: Expression, end: End, place: Expression, word: str, at: int) -> None:
         self.pool, self.end, self.place, self.word, self.at = pool, end, place, word, at
+
+
+class Streak(Node):
+    """`streak(20d6, 6)`. If its dice have a name, the one member of `named` is what that name stands for.
+
+    If its condition then reads the name of a `for`, `each` has the values of that name.
+    """
+
+    kind = Kind.NUMBER
+    __match_args__ = ("pool", "condition")
+
+    def __init__(
+        self,
+        pool: Expression,
+        condition: Condition,
+        named: list[Expression],
+        each: dict[str, list[Expression]],
+        at: int,
+    ) -> None:
+        self.pool, self.condition, self.named, self.each, self.at = pool, condition, named, each, at
+
+
+class Figure(Node):
+    """`mean(x given y)`, `chance(...)` and the like. Only a quantile and a median have a `level`.
+
+    Resolving gives it the names in its `scope`, and those among them that it `reads`.
+    """
+
+    kind = Kind.NUMBER
+    __match_args__ = ("name", "subjects", "given", "level")
+
+    def __init__(
+        self,
+        name: str,
+        subjects: tuple[Expression, ...],
+        given: Expression | None,
+        level: Expression | None,
+        at: int,
+        end: int,
+        scope: Names | None = None,
+        reads: frozenset[Declared] = frozenset(),
+    ) -> None:
+        self.name, self.subjects, self.given, self.level = name, subjects, given, level
+        self.at, self.end, self.scope, self.reads = at, end, scope or {}, reads
 
 
 class Function(Node):
@@ -604,6 +684,44 @@ class If(Node):
         self.event, self.yes, self.no, self.kind = event, yes, no, kind
         self.at = at
 
+    @property
+    def branches(self) -> list[Expression]:
+        return [self.yes, self.no]
+
+
+class Lookup(Node):
+    """`lookup(2d6, <=6: 'miss', else: 'hit')`."""
+
+    __match_args__ = ("item", "cases", "otherwise", "kind")
+
+    def __init__(
+        self, item: Expression, cases: tuple[Case, ...], otherwise: Expression | None, kind: Kind, at: int
+    ) -> None:
+        self.item, self.cases, self.otherwise, self.kind, self.at = item, cases, otherwise, kind, at
+
+    @property
+    def branches(self) -> list[Expression]:
+        return [*[case.result for case in self.cases], *filter(None, [self.otherwise])]
+
+
+class LongRun(Node):
+    """`longrun(move, 0)`. Its name is a key of the question's definitions."""
+
+    kind = Kind.VALUE
+    __match_args__ = ("name", "start")
+
+    def __init__(self, name: str, start: Expression, at: int) -> None:
+        self.name, self.start, self.at = name, start, at
+
+
+class Held(Node):
+    """What a figure is handed, if that is no number. Only the engine can read its `meaning`."""
+
+    __match_args__ = ("meaning", "kind")
+
+    def __init__(self, meaning: object, kind: Kind, at: int) -> None:
+        self.meaning, self.kind, self.at = meaning, kind, at
+
 
 class Choice(Node):
     """`maximize(...)` if `highest`, else `minimize(...)`. Each option has its text, for a strategy to name it by."""
@@ -620,10 +738,13 @@ class Choice(Node):
 Condition = Spans | Threshold
 RollAgain = Reroll | Explode
 Modifier = Keep | Drop | RollAgain
-Pool = Dice | Modifier | Group | PoolOf | Repeat | Supplied | FacesOf | Without | Pairs | Draw
-OfAnyKind = Name | Local | Let | Call | If | Choice
+Pool = Dice | Modifier | Group | PoolOf | Repeat | Supplied | Candidate | FacesOf | Without | Pairs | Draw
+Branching = If | Lookup
+Use = Call | LongRun  # Of a definition.
+OfAnyKind = Name | Local | Let | Call | Branching | Choice | LongRun | Held
 Event = Compare | In | Among | Not | And | Or | Quantifier
-Value = Literal | Parameter | Label | TupleOf | Member | Sizes | Statistic | Rank | Function | Sum | Product | Power
+Computed = Statistic | Rank | Streak | Figure | Function | Sum | Product | Power
+Value = Literal | Parameter | Label | TupleOf | Member | Sizes | Computed
 Expression = Pool | OfAnyKind | Event | Value
 
 _MAYBE_POOLS = (Kind.POOL, Kind.ANY)

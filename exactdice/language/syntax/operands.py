@@ -28,6 +28,13 @@ class OperandParser(DiceParser):
     def close(self, function: str) -> None:
         self.expect(")", f"to close `{function}(`")
 
+    def givens(self) -> Expression | None:
+        """The events after any `given`s, as one."""
+        events = []
+        while self.peek() and self.keyword("given"):
+            events.append(self.expression())
+        return nodes.And(tuple(events), events[-1].at) if events[1:] else next(iter(events), None)
+
     # Names.
 
     def word(self, name: str, at: int) -> Expression:
@@ -74,7 +81,8 @@ class OperandParser(DiceParser):
             inner = nodes.TupleOf((inner, *self.separated(self.expression)), start)
         if self.peek() != ")" and self.keyword("given"):
             at = self.at - len("given")
-            raise self.error("`given` applies to the whole question, and cannot stand in brackets", at=at)
+            problem = "`given` applies to the whole question or to a figure, and cannot stand in other brackets"
+            raise self.error(problem, "write `chance(a given b)` or `mean(x given b)`", at)
         self.expect(")", "to close the bracket")
         return nodes.Let(tuple(bindings), inner, inner.kind, start) if bindings else inner
 

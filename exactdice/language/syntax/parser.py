@@ -7,9 +7,11 @@ number stands where one is needed, is left to `language/resolving.py`.
 
 import re
 from collections.abc import Collection, Container, Iterable
+from fractions import Fraction
 from typing import NamedTuple
 
 from exactdice import limits
+from exactdice.algebra.rationals import int_if_whole
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.language.syntax import built_ins, nodes, outline, quoting
 from exactdice.language.syntax.nodes import Expression, Literal
@@ -17,7 +19,11 @@ from exactdice.language.syntax.operands import OperandParser
 from exactdice.language.syntax.outline import DIE, WORD, Written
 from exactdice.language.words import KEYWORDS, RELATIONS, STATISTICS, Kind, Scaling, Sign
 
-_MOMENT = re.compile(r"\s*(?a:(mean|variance))\s*\(", re.IGNORECASE)
+# After a `%`, these start no divisor: a word that is an operator, a sign before a blank, and a sign before a chance.
+_NO_DIVISOR = (
+    r"\s*(?:(?ai:and|or|then|else|given|in|not\s+in|without|for\s+\w+(?:\s*,\s*\w+)*\s+in)\b"
+    r"|[-+](?:\s|[\d.]+%(?!\s*[\w(])|(?ai:chance)\s*\()|[,;:)\]}*/%^<>=!≥≤≠]|\.\.|$)"
+)
 _PATTERNS = re.compile(r"\s*\[\s*\[")
 
 # The levels of precedence, loosest first. Each group of the pattern is the level with its number.
@@ -43,9 +49,8 @@ _TRAILING_HINTS = {
 class Parsed(NamedTuple):
     definitions: list[nodes.Definition]
     bindings: list[nodes.Binding]
-    moment: str  # "mean", "variance" or nothing.
     body: Expression
-    givens: list[Expression]
+    given: Expression | None
     labels: list[str]  # In the order written.
     totals_compared: list[tuple[str, str]]  # Each piece of text such as `10d10` `>7`, which some tools read otherwise.
 
@@ -85,19 +90,11 @@ class Parser(OperandParser):
                 bindings += self.binding(binding)
             else:
                 break
-        opening = _MOMENT.match(self.text, self.at)
-        moment = opening[1] if opening and opening[1] not in self.words.defined else ""
-        if moment:
-            self.take(_MOMENT)
-        body, givens = self.expression(), []
-        while self.peek() and self.keyword("given"):
-            givens.append(self.expression())
-        if moment:
-            self.close(moment)
+        body, given = self.expression(), self.givens()
         if self.peek():
-            raise self.trailing(moment)
+            raise self.trailing()
         labels = [label.text for label in self.quoted.values()]
-        return Parsed(definitions, bindings, moment.lower(), body, givens, labels, self.totals_compared)
+        return Parsed(definitions, bindings, body, given, labels, self.totals_compared)
 
     def definition(self, head: re.Match[str]) -> nodes.Definition:
         name, at, self.at = head[1], head.start(1), head.end()
@@ -118,9 +115,7 @@ class Parser(OperandParser):
             raise self.unexpected("the name of an argument")
         return Written(name[0], name.start())
 
-    def trailing(self, moment: str) -> DiceError:
-        if moment:
-            return self.error(f"`{moment}(...)` must be the whole question; put the rest inside its brackets")
+    def trailing(self) -> DiceError:
         word = WORD.match(self.text, self.at)
         hint = did_you_mean(word[0], KEYWORDS) if word else ""
         return self.unexpected("an operator or the end", hint or _TRAILING_HINTS.get(self.peek(), ""))
@@ -133,7 +128,7 @@ class Parser(OperandParser):
         if at in self.loops:
             raise self.misplaced_loop(self.loops[at])
         if "." <= first <= "9" and (number := self.literal()):
-            return self.dice_after(number)
+            return self.percentage(number) or self.dice_after(number)
         if first == "(":
             return self.dice_after(self.bracketed())
         if first == "{":
@@ -152,6 +147,13 @@ class Parser(OperandParser):
         if first in ("i", "I") and self.keyword("if"):
             return nodes.If(self.expression(), self.branch("then"), self.branch("else"), Kind.ANY, at)
         return self.dice_after(self.name_or_call())
+
+    def percentage(self, number: Literal) -> Literal | None:
+        """Pass a `%` that touches the number, unless a divisor follows it."""
+        if not self.text.startswith("%", self.at) or not re.compile(_NO_DIVISOR).match(self.text, self.at + 1):
+            return None
+        self.at += 1
+        return nodes.Percentage(int_if_whole(Fraction(number.value, 100)), number.at)
 
     def branch(self, word: str) -> Expression:
         if not self.keyword(word):

@@ -12,8 +12,9 @@ from exactdice.algebra.rationals import fraction, int_if_whole
 from exactdice.engine.games.graph import CHANCE, END, PENDING, SUM, Graph
 from exactdice.engine.games.plays import Play
 from exactdice.engine.games.solving.means import find_means
+from exactdice.engine.games.tallied_laws import TotalGiven
 from exactdice.engine.planning.methods.games import Playing
-from exactdice.engine.terms.played import Played
+from exactdice.engine.terms.played import Playable, Played
 from exactdice.output.document import MathPiece, verbatim
 from exactdice.output.working.context import StepContext
 from exactdice.output.working.page import Page, enclosed, literal, power_of_x
@@ -216,8 +217,7 @@ def _say_how(page: Page, play: Play) -> None:
 
 
 def law(page: Page, plan: Playing, context: StepContext) -> None:
-    play = plan.play
-    assert isinstance(play, Play)
+    play = _as_play(plan.play)
     if play.outlook.endless:
         page.say("G[s] is the generating function of the result from the state s. Adding c multiplies it by x^c.")
     else:
@@ -230,9 +230,14 @@ def law(page: Page, plan: Playing, context: StepContext) -> None:
         _say_how(page, play)
 
 
-def moments(page: Page, term: Played, with_variance: bool) -> None:
-    play = term.play
+def _as_play(game: Playable) -> Play:
+    play = game.play if isinstance(game, TotalGiven) else game
     assert isinstance(play, Play)
+    return play
+
+
+def moments(page: Page, term: Played, with_variance: bool) -> None:
+    play = _as_play(term.play)
     graph = play.graph
     find_means(graph, [play.root])
     page.say("E[s] is the mean of the result from the state s.")

@@ -111,6 +111,8 @@ def _function(term: functions.Simple, depth: int) -> str:
         case values.BestTuple():
             name = "max" if term.setting else "min"
             return f"{name}({_listed(term.args, depth)})"
+        case values.Unmet():
+            return "(no value)"
         case values.OfSort():
             return f"({operands[0]} is a number)"
     operator = f" {_OPERATORS[type(term)]} "

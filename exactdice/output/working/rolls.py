@@ -36,6 +36,8 @@ def _with_dice_named(question: Question, values: Mapping[str, Number]) -> tuple[
     pools: list[str] = []
 
     def rewritten(node: Expression, name: str = "") -> Expression:
+        if isinstance(node, nodes.Figure | nodes.Streak):
+            return node  # Its dice are no part of this listing.
         if not isinstance(split_modifiers(node).base, _LISTED):
             return node.with_children(inside)
         name = name or f"{len(pools) + 1}: {phrase(question, values, node)}"

@@ -16,6 +16,7 @@ from exactdice.engine.games.evaluation.moves import Ends, Rules
 from exactdice.engine.games.evaluation.positions import NODE, Position
 from exactdice.engine.games.evaluation.rolls import Rolls
 from exactdice.engine.games.evaluation.sums import LinearMoves
+from exactdice.engine.games.evaluation.tallies import running_members
 from exactdice.engine.games.evaluation.values import Values, seconds_for
 from exactdice.engine.games.exploring import law_from
 from exactdice.engine.games.graph import CONTINUATION, WAITING, Continuation, Graph, Rule
@@ -58,6 +59,8 @@ class ExactMoves(LinearMoves):
         sources_of, following = self.of(let.value, position.inside()), self.of(let.body, position.inside(let.variable))
         names = [self.values.of(Read(name, let.at)) for name in let.reads]
 
+        running = running_members(let)
+
         def follow(known: Key, results: Sequence[Any]) -> Column:
             limits.spend(len(results) * seconds_for(let.body))
             return following(rows_of([*let.reads, let.variable], [(*known, end) for end in results]), len(results))
@@ -67,7 +70,7 @@ class ExactMoves(LinearMoves):
             graph.set_moves(CONTINUATION, nodes, repeat(1), sources, repeat(1, size), repeat(1))
             for node, source, known in zip(nodes, sources, keys_of(names, rows, size)):
                 graph.sources[node] = source
-                graph.continuations[node] = Continuation(partial(follow, known), partial(planned.node, known))
+                graph.continuations[node] = Continuation(partial(follow, known), partial(planned.node, known), running)
             return nodes
 
         return evaluate

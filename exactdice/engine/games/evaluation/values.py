@@ -90,7 +90,7 @@ class Values:
             case forms.Total((forms.PoolFunction((forms.For() as only,), "pool"),)) if _gives_values(only):
                 return self._over_loop(only, partial(self._total_of, form))
             case forms.Operation(operands):
-                operation = columns.operation(form, partial(self._worked_out, form, shortcut_for(form)))
+                operation = columns.operation(form, partial(self.worked_out, form, shortcut_for(form)))
                 return looked_up(operation, list(map(self.of, operands)))
             case forms.If(event, forms.Constant(1), second) if _is_plain_test(second):
                 return self._both_tests(form, "max", event, second)
@@ -118,7 +118,7 @@ class Values:
         tests, are_numbers = [self.of(first), self.of(second)], self.columns.are_numbers
         joined = forms.Function((first, second), word, form.at)
         join, in_turn = (
-            self.columns.operation(joined, partial(self._worked_out, joined, None)),
+            self.columns.operation(joined, partial(self.worked_out, joined, None)),
             lazily(partial(self._either, form)),
         )
 
@@ -138,7 +138,7 @@ class Values:
 
         return self.columns.remembered(parameters, charged)
 
-    def _worked_out(self, form: forms.Operation, shortcut: Shortcut | None, operands: Key) -> Any:
+    def worked_out(self, form: forms.Operation, shortcut: Shortcut | None, operands: Key) -> Any:
         limits.spend(_OPERATION_SECONDS)
         value = shortcut(*operands) if shortcut else None
         return self.leaves.value_of(form, operands) if value is None else value
@@ -162,7 +162,7 @@ class Values:
         """Numbers need not be sorted into a pool to be added up."""
         kinds = set(map(type, values))
         if not kinds <= NUMBER_TYPES:
-            return self._worked_out(form, shortcut_for(form), (_pool_of_values(values),))
+            return self.worked_out(form, shortcut_for(form), (_pool_of_values(values),))
         return fraction(sum(map(ratio, values))) if Fraction in kinds else sum(values)
 
     def loop(self, clauses: Sequence[Form], body: Form, each_once: bool) -> Loop:

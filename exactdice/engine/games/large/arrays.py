@@ -1,18 +1,21 @@
 """Columns as int64 arrays of `Codes`. Python code runs only for values that have not come up before."""
 
 from collections.abc import Callable, Iterable, Sequence
+from fractions import Fraction
 from itertools import chain
+from math import lcm
 from types import NoneType
 from typing import Any
 
 import numpy as np
 
 from exactdice import limits
+from exactdice.engine.games.evaluation.arithmetic import NUMBER_TYPES, Numbers, on_columns
 from exactdice.engine.games.evaluation.columns import Branch, Evaluator, Key, Lengths, Lookup, Owned, Rows
 from exactdice.engine.games.evaluation.lists import column_of, keys_in
 from exactdice.engine.games.evaluation.shortcuts import shortcut_for
-from exactdice.engine.games.large.array_arithmetic import on_arrays
-from exactdice.engine.games.large.codes import Codes, are_whole
+from exactdice.engine.games.large.array_arithmetic import OnArrays, on_arrays
+from exactdice.engine.games.large.codes import WHOLE_LIMIT, Codes, are_whole
 from exactdice.engine.games.large.index import Index
 from exactdice.engine.games.large.storage import Array, GrowingArray, firsts_of, stretches
 from exactdice.language.core import forms
@@ -22,7 +25,9 @@ _TIMES_FASTER = 25  # Than a row of a list.
 _PASS_SECONDS = 1e-4  # To start on some rows, however few.
 _ROW_BYTES = 80
 _SHORTCUT_SECONDS = 8e-7
+_FRACTION_SECONDS = 1.5e-6
 _GROUPED_ITEM_SECONDS = 1.5e-7
+_FEWEST_SCALED = 50
 _MANY_KEYS = 100_000
 _MOST_REMEMBERED = 2_000_000  # A table with more keys starts afresh.
 
@@ -62,7 +67,8 @@ class _Cache(_Table):
 class Arrays:
     """See `Columns` for what each method does. `most_rows` is the length of the longest column so far."""
 
-    def __init__(self) -> None:
+    def __init__(self, takes_shortcuts: bool = True) -> None:
+        self.takes_shortcuts = takes_shortcuts  # Those know only the values of the notation.
         self.codes = Codes()
         self.most_rows = 0
 
@@ -93,11 +99,18 @@ class Arrays:
         return keys_in(list(map(self.listed, columns)), size)
 
     def operation(self, form: forms.Operation, worked_out: Callable[[Key], Any]) -> Lookup:
-        arithmetic, shortcut = on_arrays(form), shortcut_for(form)
+        arithmetic, on_fractions = on_arrays(form), on_columns(form)
+        shortcut = shortcut_for(form) if self.takes_shortcuts else None
 
         def fill(columns: list[Array], size: int) -> Array:
+            if arithmetic and (scaled := self._over_one_denominator(form, arithmetic, columns)) is not None:
+                return scaled
             operands = list(map(self.listed, columns))
             limits.spend(size * _SHORTCUT_SECONDS)
+            numbers = list(map(column_of, operands)) if on_fractions else []
+            if on_fractions and {*map(type, numbers)} == {Numbers} and (results := on_fractions(*numbers)) is not None:
+                limits.spend(size * len(numbers) * _FRACTION_SECONDS)
+                return self.column(results)
             values = list(map(shortcut, *operands)) if shortcut and operands else [None] * size
             if NoneType in map(type, values):
                 values = [
@@ -112,6 +125,31 @@ class Arrays:
             return table(operands, size) if result is None else result
 
         return look_up
+
+    def _over_one_denominator(self, form: forms.Operation, arithmetic: OnArrays, columns: list[Array]) -> Array | None:
+        """Fractions are added, ranked and compared as the whole numbers that one denominator makes of them."""
+        is_event = isinstance(form, forms.Compare | forms.Within)
+        keeps_scale = isinstance(form, forms.Sum | forms.AsNumber) or form.setting in ("abs", "max", "min")
+        if not (is_event or keeps_scale) or len(columns[0]) < _FEWEST_SCALED:
+            return None
+        distinct = [np.unique(column, return_inverse=True) for column in columns]
+        values = [self.listed(codes) for codes, _ in distinct]
+        numbers = list(chain.from_iterable(values))
+        limits.spend(len(numbers) * _SHORTCUT_SECONDS + len(columns) * len(columns[0]) * _GROUPED_ITEM_SECONDS)
+        if not NUMBER_TYPES.issuperset(map(type, numbers)):
+            return None
+        below = 1
+        for denominator in {number.denominator for number in numbers}:
+            if (below := lcm(below, denominator)) >= WHOLE_LIMIT:
+                return None
+        above = [[number.numerator * (below // number.denominator) for number in column] for column in values]
+        if max(map(abs, chain.from_iterable(above))) >= WHOLE_LIMIT:
+            return None
+        result = arithmetic(*[np.array(wholes, np.int64)[places] for wholes, (_, places) in zip(above, distinct)])
+        if result is None or is_event:
+            return result
+        results, places = np.unique(result, return_inverse=True)
+        return self.column([Fraction(whole, below) for whole in results.tolist()])[places]
 
     def mapping(self, function: Callable[[Any], Any]) -> Callable[[Array], Array]:
         table = _Table(lambda columns, _: self.column(map(function, self.listed(*columns))))

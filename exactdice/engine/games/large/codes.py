@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -43,7 +44,9 @@ class Codes:
             if -WHOLE_LIMIT < value < WHOLE_LIMIT:
                 return int(value)
         unused = _FIRST_CODE + len(self.values)
-        code = self.by_type[type(value)].setdefault(value, unused)
+        # Python's hash of a fraction takes a modular inverse.
+        key = value.as_integer_ratio() if type(value) is Fraction else value
+        code = self.by_type[type(value)].setdefault(key, unused)
         if code == unused:
             self.values.append(value)
         return code

@@ -37,7 +37,10 @@ class Enclosure(NamedTuple):
 
 
 class Equations:
-    def __init__(self, chain: Chain) -> None:
+    """The parts of a sum are calls, which are all played, unless `sums_are_calls` says that they are only weighed."""
+
+    def __init__(self, chain: Chain, sums_are_calls: bool = True) -> None:
+        self.sums_are_calls = sums_are_calls
         limits.foresee(0, chain.size * _NODE_BYTES + len(chain.targets) * _MOVE_BYTES)
         self.chain, self.stages = chain, stages_of(chain)
         self.above, self.below = chain.weight_table.pairs()
@@ -110,7 +113,8 @@ class Equations:
             raise UnprovedError
         blocks = self.blocks(stage.nodes, inputs)
         places[np.concatenate([block.nodes for block in blocks])] = np.arange(len(stage.nodes))
-        blocks = [self._ending(block, places) if isinstance(block, Weighted) else block for block in blocks]
+        if self.sums_are_calls:
+            blocks = [self._ending(block, places) if isinstance(block, Weighted) else block for block in blocks]
         self._check_two_players(stage.nodes, places)
         loops = Loops(blocks, places, stage.largest_loop)
         loops.guess(solution.values)

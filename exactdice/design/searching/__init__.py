@@ -1,0 +1,1 @@
+"""`find`: every design that meets a condition, or the best ones."""

@@ -1,0 +1,68 @@
+"""Rules and labels as the values of parameters: `weapon=2d6`, `stance='bold'`, and lists such as `weapon=axe,sword`."""
+
+import re
+from collections.abc import Container, Mapping
+
+from exactdice.algebra.rationals import exact, written
+from exactdice.language.syntax import quoting
+
+# What is meant as a number, even if it is a bad one.
+_LIKE_A_NUMBER = r"\s*[-+−]?[\d.]*(?:(?<=[\d.])[eE][-+]?\d*)?\s*(?:%|(?<=[\d.\s])(?:/|in\b)\s*[-+\d.eE]*)?\s*"
+
+
+class Rule(str):
+    """The text of a rule or a label."""
+
+    @property
+    def heading(self) -> str:
+        """A label goes without its quotation marks."""
+        _, labels = quoting.masked(self)
+        return labels[0].text if 0 in labels and labels[0].end == len(self) else str(self)
+
+
+def _outside_brackets(text: str) -> str:
+    """The text at the same length, with all that is in brackets or quotation marks blotted out."""
+    signs, depth = [], 0
+    for sign in quoting.masked(text)[0]:
+        depth += (sign in "([{") - (sign in ")]}")
+        signs.append("_" if depth > 0 else sign)
+    return "".join(signs)
+
+
+def parts_of(text: str) -> list[str]:
+    """
+    >>> parts_of("axe, max(d6, d8), 'hit, or miss'")
+    ['axe', 'max(d6, d8)', "'hit, or miss'"]
+    """
+    commas = [comma.start() for comma in re.finditer(",", _outside_brackets(text))]
+    return [text[start + 1 : stop].strip() for start, stop in zip([-1, *commas], [*commas, len(text)])]
+
+
+def is_range(text: str) -> bool:
+    return ".." in text and ".." in _outside_brackets(text) and not re.search(r"(?i)\bin\b.*\.\.", text)
+
+
+def _is_rule(part: object) -> bool:
+    if not isinstance(part, str) or part.isdecimal():
+        return False
+    return not re.fullmatch(_LIKE_A_NUMBER, part) and not is_range(part)
+
+
+def rules_of(name: str, given: object) -> list[Rule]:
+    """The values that are given for a name, if any is a rule. Numbers beside a rule are rules too."""
+    if type(given) is Rule:
+        return [given]
+    if isinstance(given, str) and not given.isdecimal():
+        given = parts_of(given)
+    if not isinstance(given, list | tuple | set | frozenset) or not any(map(_is_rule, given)):
+        return []
+    texts = [part.strip() if _is_rule(part) else written(exact(part, f"`{name}`")) for part in given]
+    return list(map(Rule, dict.fromkeys(texts)))
+
+
+def rules_in(parameters: Container[str]) -> dict[str, list[Rule]]:
+    if not parameters or not isinstance(parameters, Mapping):
+        return {}
+    return {
+        name: rules for name, given in parameters.items() if type(given) is not int and (rules := rules_of(name, given))
+    }

@@ -1,4 +1,7 @@
-"""gmpy2's integers under Python's types. An `int` in the kernels is usually an mpz."""
+"""gmpy2's integers under Python's types, or Python's own where it is absent.
+
+An `int` in the kernels is usually an mpz.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
@@ -6,11 +9,14 @@ from itertools import accumulate, repeat
 from operator import mul
 from typing import Any, NamedTuple
 
-import gmpy2
+try:
+    import gmpy2
+except ModuleNotFoundError:
+    from exactdice.algebra import plain_integers as gmpy2
 
 _SHORT_PRODUCT_TERMS = 16  # A product of so few terms gains nothing from halving.
 
-big: Callable[[int], int] = gmpy2.mpz
+big: Callable[..., int] = gmpy2.mpz
 ratio: Callable[..., Fraction] = gmpy2.mpq
 factorial: Callable[[int], int] = gmpy2.fac
 gcd: Callable[..., int] = gmpy2.gcd

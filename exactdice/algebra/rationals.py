@@ -5,9 +5,8 @@ import re
 from fractions import Fraction
 from typing import Any
 
-import gmpy2
-
 from exactdice import limits
+from exactdice.algebra.integers import big, ratio
 from exactdice.errors import DiceError
 
 Number = int | Fraction
@@ -25,8 +24,8 @@ numbers.Rational.register(_LowestTerms)
 
 def fraction(numerator: Any, denominator: Any = 1) -> Fraction:
     """A Fraction of plain ints from integers or rationals of any library."""
-    ratio = gmpy2.mpq(numerator) / gmpy2.mpq(denominator)
-    reduced: Any = _LowestTerms(int(ratio.numerator), int(ratio.denominator))
+    quotient = ratio(numerator) / ratio(denominator)
+    reduced: Any = _LowestTerms(int(quotient.numerator), int(quotient.denominator))
     return Fraction(reduced)
 
 
@@ -50,10 +49,10 @@ def written(value: Number | str) -> str:
     """All the digits of a number, where str() refuses more than 4,300. A parameter's rule is its own text."""
     if isinstance(value, str):
         return str(value)
-    numerator = str(gmpy2.mpz(value.numerator))
+    numerator = str(big(value.numerator))
     if value.denominator == 1:
         return numerator
-    return f"{numerator}/{gmpy2.mpz(value.denominator)!s}"
+    return f"{numerator}/{big(value.denominator)!s}"
 
 
 def from_decimal(text: str) -> Number:
@@ -65,9 +64,9 @@ def from_decimal(text: str) -> Number:
     mantissa, _, exponent = text.lower().partition("e")
     whole, _, places = mantissa.partition(".")
     limits.check(len(text), limits.NUMBER_DIGITS, "digits in a number")
-    shift = int(gmpy2.mpz(exponent.lstrip("+") or 0)) - len(places)
+    shift = int(big(exponent.lstrip("+") or 0)) - len(places)
     limits.check(abs(shift), limits.NUMBER_DIGITS, "digits in a number")
-    digits = gmpy2.mpz((whole + places).lstrip("+"), 10)
+    digits = big((whole + places).lstrip("+"), 10)
     if shift >= 0:
         return int(digits * 10**shift)
     return int_if_whole(fraction(digits, 10**-shift))

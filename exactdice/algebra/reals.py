@@ -3,32 +3,32 @@
 Unlike a float, a real has any precision, and a chance of 1e-100000 does not become 0.
 
 >>> with precision(200):
-...     f"{exp(real(1)):.30f}"
-'2.718281828459045235360287471353'
+...     round(as_fraction(exp(real(1))) * 10**30)
+2718281828459045235360287471353
 """
 
 from collections.abc import Callable
 from contextlib import AbstractContextManager
+from fractions import Fraction
 from typing import Any
 
-import gmpy2
+import mpmath
 
 from exactdice.algebra.rationals import Number
 
-Real = Any  # gmpy2's mpfr, which has no published type.
+Real = Any  # mpmath's mpf, which has no published type.
 
-exp: Callable[[Real], Real] = gmpy2.exp
-log: Callable[[Real], Real] = gmpy2.log
-log_1_plus: Callable[[Real], Real] = gmpy2.log1p
-log_gamma: Callable[[Real], Real] = gmpy2.lngamma
+exp: Callable[[Real], Real] = mpmath.exp
+log: Callable[[Real], Real] = mpmath.log
+log_1_plus: Callable[[Real], Real] = mpmath.log1p
+log_gamma: Callable[[Real], Real] = mpmath.loggamma
+precision: Callable[[int], AbstractContextManager[object]] = mpmath.workprec  # A block that rounds to so many bits.
 
 
 def real(value: Number) -> Real:
-    """The real nearest to an exact number."""
-    return gmpy2.mpfr(gmpy2.mpq(value.numerator, value.denominator))
+    return mpmath.mpf(int(value.numerator)) / int(value.denominator)
 
 
-def precision(bits: int) -> AbstractContextManager[object]:
-    """A block in which reals are rounded to so many bits."""
-    context: AbstractContextManager[object] = gmpy2.context(precision=bits)
-    return context
+def as_fraction(value: Real) -> Fraction:
+    mantissa, exponent = value.man_exp
+    return int(mpmath.sign(value)) * abs(int(mantissa)) * Fraction(2) ** int(exponent)

@@ -11,7 +11,7 @@ from exactdice.algebra import counts
 from exactdice.algebra.quantiles import listing
 from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number, magnitude, written
-from exactdice.algebra.reals import Real
+from exactdice.algebra.reals import Real, as_fraction, real
 from exactdice.api.questions import asked_in
 from exactdice.design.summands import NOT_A_SUM, Summands, summands_of
 from exactdice.engine.planning.answer import Answer
@@ -56,20 +56,10 @@ def _corrected_edges(event: Ranges, parts: Sequence[Summands]) -> list[Number]:
     return edges
 
 
-def _real(value: Number) -> Real:
-    """An mpmath number and not a float: its exponent has no bound, so no chance becomes 0."""
-    return mpmath.mpf(int(value.numerator)) / int(value.denominator)
-
-
-def _as_fraction(value: Real) -> Fraction:
-    mantissa, exponent = value.man_exp
-    return int(mpmath.sign(value)) * abs(int(mantissa)) * Fraction(2) ** int(exponent)
-
-
 def _normal_chance(event: Ranges, edges: Sequence[Number], mean: Fraction, variance: Fraction) -> Real:
     """The normal chance of the event, with its edges at these places."""
-    scale = mpmath.sqrt(_real(2 * variance))
-    places = [-mpmath.inf, *(_real(edge - mean) / scale for edge in edges), mpmath.inf]
+    scale = mpmath.sqrt(real(2 * variance))
+    places = [-mpmath.inf, *(real(edge - mean) / scale for edge in edges), mpmath.inf]
     # The edges cut the line into stretches, which lie inside and outside by turns.
     stretches = list(itertools.pairwise(places))
     inside = stretches[0::2] if event.below else stretches[1::2]
@@ -88,7 +78,7 @@ def _berry_esseen(event: Ranges, parts: Sequence[Summands], variance: Fraction) 
     third = sum(part.number * magnitude(part.factor) ** 3 * part.summary.third_moment for part in parts)
     kinds = {(part.factor, part.summary) for part in parts if part.summary.variance}
     constant = _LIKE if len(kinds) == 1 else _UNLIKE
-    return _real(len(event.edges) * constant * third) / _real(variance) ** 1.5
+    return real(len(event.edges) * constant * third) / real(variance) ** 1.5
 
 
 def _rounded_up(bound: Fraction) -> str:
@@ -98,7 +88,7 @@ def _rounded_up(bound: Fraction) -> str:
 
 def _digits(value: Real, digits: int) -> str:
     if not value or abs(mpmath.mag(value)) <= _LONGEST_EXPONENT:
-        return numbers.significant(_as_fraction(value), digits)
+        return numbers.significant(as_fraction(value), digits)
     return str(mpmath.nstr(value, digits, strip_zeros=False))
 
 
@@ -133,9 +123,9 @@ class Approximation(Shown):
             for name, places in edges.items():
                 self.chances[name] = _normal_chance(event, places, self.mean, self.variance)
                 if self.exact is not None:
-                    self.errors[name] = self.chances[name] - _real(self.exact)
+                    self.errors[name] = self.chances[name] - real(self.exact)
             bound = _berry_esseen(event, parts, self.variance)
-        self.bound = _rounded_up(_as_fraction(bound))
+        self.bound = _rounded_up(as_fraction(bound))
 
     def _row(self, name: str, label: str) -> list[str]:
         error = _digits(self.errors[name], _ERROR_DIGITS) if self.errors else "unknown"

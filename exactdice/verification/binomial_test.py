@@ -8,7 +8,7 @@ from exactdice import limits
 from exactdice.algebra import reals
 
 # The seconds that one test takes. It adds up as many terms as a few standard deviations of the count.
-_BINOMIAL_TEST = 3e-5
+_BINOMIAL_TEST = 1.5e-4
 _BINOMIAL_TEST_PER_DEVIATION = 1.5e-6
 
 _NEGLIGIBLE = 1e-14  # Beside a first term of 1, in doubles.

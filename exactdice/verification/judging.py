@@ -125,8 +125,8 @@ class Tolerances:
         with reals.precision(_LOG_BITS):
             if 2 * truth > 1:
                 # Near 1, rounding the chance itself would lose the digits of its logarithm.
-                return fraction(reals.log_1_plus(reals.real(truth - 1)))
-            return fraction(reals.log(reals.real(truth)))
+                return reals.as_fraction(reals.log_1_plus(reals.real(truth - 1)))
+            return reals.as_fraction(reals.log(reals.real(truth)))
 
     def allowed(self, stated: StatedFigure, target: Fraction) -> Fraction:
         """The largest error that the tolerances allow."""
@@ -188,7 +188,7 @@ class Tolerances:
         if stated.value is None:
             return False
         if rule == "simulation":
-            return bool(self.p_value_of(claim, truth) * self.tests > ratio(self.alpha))
+            return bool(self.p_value_of(claim, truth) * self.tests > reals.real(self.alpha))
         if stated.value == target:
             return True
         if not self.chosen and stated.low < stated.high and stated.low <= target <= stated.high:

@@ -9,7 +9,7 @@ from typing import Any
 from exactdice import limits
 from exactdice.algebra.rationals import Number, exact, int_if_whole
 from exactdice.errors import DiceError
-from exactdice.language.given_rules import is_range, parts_of, rules_of
+from exactdice.language.given_rules import Faces, is_range, parts_of, rules_of
 from exactdice.language.question import Question
 
 Span = int | str | Iterable[Any] | Any
@@ -19,7 +19,7 @@ _STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.D
 def is_span(given: object) -> bool:
     if isinstance(given, str):
         return is_range(given) or len(parts_of(given)) > 1
-    return isinstance(given, Iterable)
+    return isinstance(given, Iterable) and type(given) is not Faces
 
 
 def stretch(text: str, what: str) -> tuple[Number, Number, int]:

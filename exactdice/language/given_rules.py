@@ -1,9 +1,12 @@
 """Rules and labels as the values of parameters: `weapon=2d6`, `stance='bold'`, and lists such as `weapon=axe,sword`."""
 
 import re
-from collections.abc import Container, Mapping
+from collections.abc import Container, Iterable, Mapping
+from typing import Any
 
 from exactdice.algebra.rationals import exact, written
+from exactdice.algebra.symbols import Symbols
+from exactdice.errors import DiceError
 from exactdice.language.syntax import quoting
 
 # What is meant as a number, even if it is a bad one.
@@ -18,6 +21,28 @@ class Rule(str):
         """A label goes without its quotation marks."""
         _, labels = quoting.masked(self)
         return labels[0].text if 0 in labels and labels[0].end == len(self) else str(self)
+
+
+class Faces(tuple[Any, ...]):
+    """A die that `find` has found. As the value of a parameter it is that die, and no list of values."""
+
+    __slots__ = ()
+
+
+def _face_text(face: Any) -> str:
+    if isinstance(face, tuple):
+        return f"({', '.join(map(_face_text, face))})"
+    if isinstance(face, Symbols):
+        return " + ".join([f"{count}*{quoting.quoted(label)}" for label, count in face.counts])
+    return quoting.quoted(face) if isinstance(face, str) else written(exact(face, "a face"))
+
+
+def die_with(faces: Iterable[Any]) -> Rule:
+    """
+    >>> die_with([0, 0, "hit"])
+    "d{0, 0, 'hit'}"
+    """
+    return Rule(f"d{{{', '.join(map(_face_text, faces))}}}")
 
 
 def _outside_brackets(text: str) -> str:
@@ -48,12 +73,21 @@ def _is_rule(part: object) -> bool:
     return not re.fullmatch(_LIKE_A_NUMBER, part) and not is_range(part)
 
 
+def _refuse_dashed_range(name: str, text: str) -> None:
+    if ends := re.fullmatch(r"([0-9]+) ?[-–—−] ?([0-9]+)", text):
+        raise DiceError(f"`{text}` is no value for `{name}`; for the range, write {ends[1]}..{ends[2]}")
+
+
 def rules_of(name: str, given: object) -> list[Rule]:
     """The values that are given for a name, if any is a rule. Numbers beside a rule are rules too."""
     if type(given) is Rule:
         return [given]
+    if type(given) is Faces:
+        return [die_with(given)]
     if isinstance(given, str) and not given.isdecimal():
         given = parts_of(given)
+        for part in given:
+            _refuse_dashed_range(name, part)
     if not isinstance(given, list | tuple | set | frozenset) or not any(map(_is_rule, given)):
         return []
     texts = [part.strip() if _is_rule(part) else written(exact(part, f"`{name}`")) for part in given]

@@ -144,8 +144,10 @@ def _question(parser: Parser, surroundings: Surroundings, labels_elsewhere: Coll
     question = resolved(parser.original, parsed, surroundings)
     remarks = [note for dice, comparison in parsed.totals_compared for note in notes.on_total(dice, comparison)]
     remarks += question.notes
-    if "%" in parser.text:
-        remarks += notes.on_remainders(parser.text, question.roots)
+    if "figure" in question.words or "%" in parser.text or "lookup" in parser.text.lower():
+        from exactdice.language.hints.design_notes import on_design  # Most questions have none of these.
+
+        remarks += on_design(question)
     if "66" in parser.text:
         remarks += notes.on_d66(parser.text)
     if parser.has_loose_drop:

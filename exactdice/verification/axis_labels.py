@@ -5,8 +5,10 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 from exactdice.algebra.rationals import Number
+from exactdice.language.given_rules import Rule
 from exactdice.language.question import Question
 from exactdice.language.syntax import nodes
+from exactdice.language.syntax.quoting import quoted
 from exactdice.verification.columns import OUTCOME
 from exactdice.verification.figures import figures_in, read
 
@@ -92,7 +94,7 @@ class ParameterUses:
     """What one question does with its parameters."""
 
     def __init__(self, question: Question, fixed: Mapping[str, Number]) -> None:
-        self._fixed = fixed
+        self._fixed, self._question = fixed, question
         self._nodes = [node for root in question.roots for node in root.walk()]
 
     def _is(self, node: nodes.Node, name: str) -> bool:
@@ -131,6 +133,19 @@ class ParameterUses:
         if readings and all(reading == readings[0] for reading in readings):
             return readings[0]
         return {}
+
+    def rule_for(self, name: str, label: str) -> Rule | None:
+        """The label as a rule, if it is dice, a definition or a label. Where the name may set up dice, it is none."""
+        question = self._question
+        setting_up = [node for node in self._nodes if isinstance(node, nodes.Dice | nodes.Call)]
+        if name == OUTCOME or any(self._is(inner, name) for node in setting_up for inner in node.walk()):
+            return None
+        if label in question.declared or label in question.definitions or re.search(r"(?<![a-zA-Z])d[0-9{]", label):
+            return Rule(label)
+        return Rule(quoted(label)) if label in question.labels else None
+
+    def is_rule(self, name: str) -> bool:
+        return name in self._question.definitions
 
     def may_be_share(self, name: str) -> bool:
         """Whether `50%` can mean 1/2 for this name. Against a d100 it would mean 50."""

@@ -1,7 +1,8 @@
 """A file of figures held against the exact answer."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from fractions import Fraction
+from itertools import pairwise
 from typing import NamedTuple
 
 from exactdice import limits
@@ -10,6 +11,7 @@ from exactdice.algebra.rationals import whole
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.errors import DiceError
 from exactdice.language.parsing import parse
+from exactdice.language.question import Question
 from exactdice.output.answers import Asked
 from exactdice.verification import samples
 from exactdice.verification.axis_labels import ParameterUses
@@ -17,7 +19,7 @@ from exactdice.verification.claims import as_ways, claims_of, in_float32, tail_i
 from exactdice.verification.columns import OUTCOME, name_of
 from exactdice.verification.distribution_shapes import unlisted
 from exactdice.verification.exact_answers import ExactAnswers
-from exactdice.verification.figures import StatedFigure, whole_number
+from exactdice.verification.figures import StatedFigure, read, whole_number
 from exactdice.verification.files import sheet_of, text_of
 from exactdice.verification.functions import MISSING
 from exactdice.verification.judging import Claim, Tolerances
@@ -65,7 +67,37 @@ def _left_out(claims: Sequence[Claim], exact_answers: ExactAnswers, notes: list[
             notes.append(_ENDLESS)
 
 
-def _reader_of(sheet: TextSheet, layout: FileOptions, asked: Asked, spellings: Spellings) -> LayoutReader:
+def _defaults_of(question: Question, given: Container[str]) -> list[str]:
+    """The names that the question takes from a rule file, for which a table may have values of its own."""
+    rules = [name for name, rule in question.definitions.items() if name in question.declared and not rule.parameters]
+    return [name for name in dict.fromkeys([*question.settled, *rules]) if name not in given]
+
+
+def _is_varied(name: str, question: Question, sheet: TextSheet, layout: FileOptions) -> bool:
+    """Whether a flag or a heading names it. A definition may also head its own figures, which are numbers."""
+    flagged = [layout.rows, layout.cols, *[choice.partition("=")[0] for choice in layout.columns if "=" in choice]]
+    if name.casefold() in [word.strip().casefold() for word in flagged if word]:
+        return True
+    for line, below in pairwise(sheet.lines):
+        for heading, cell in zip(line.cells, below.cells):
+            if heading.casefold() != name.casefold() or len(line.filled) < 2:
+                continue
+            # Beside a figure, a definition's name is the label of a row.
+            if name in question.settled or all(read(text).value is None for text in [cell, *line.filled]):
+                return True
+    return False
+
+
+def _with_values_of(claims: Sequence[Claim], asked: Asked, text: str, given: Mapping[str, object]) -> Asked:
+    """The question in which each name has the values that the file gives it, be they numbers or rules."""
+    varied = {name: [claim.point[name] for claim in claims] for name in claims[0].point if name not in given}
+    varied = {name: list(dict.fromkeys(values)) for name, values in varied.items()}
+    return asked._replace(question=parse(text, {**given, **varied}))
+
+
+def _reader_of(
+    sheet: TextSheet, layout: FileOptions, asked: Asked, spellings: Spellings, given: Container[str]
+) -> LayoutReader:
     """A reader of the one table that is meant."""
     question, fixed = asked.question, asked.values
     # A grid of pairs is followed by tables of its margins, and says itself which lines it reads.
@@ -74,6 +106,7 @@ def _reader_of(sheet: TextSheet, layout: FileOptions, asked: Asked, spellings: S
     if not layout.cols:
         sheet = spellings.with_whole_tuples(sheet, list(question.parameters))
     names = [name for name in question.parameters if name not in fixed]
+    names += [name for name in _defaults_of(question, given) if _is_varied(name, question, sheet, layout)]
     if question.ask == "distribution":
         names.append(OUTCOME)
     return LayoutReader(sheet, names, fixed, spellings, ParameterUses(question, fixed))
@@ -154,8 +187,10 @@ def verified_file(
             raise DiceError(f"there are {sum(tally.values()):,} rolls, but --trials is {trials:,}")
         return samples.report_on(asked, exact_answers, rules, [(fixed, tally)], notes)
     sheet = sheet_of(data, contents, layout.sheet, spellings.is_outcome)
-    reader = _reader_of(sheet, layout, asked, spellings)
+    reader = _reader_of(sheet, layout, asked, spellings, given)
     claims = _claims_in(reader, layout, question.ask, rules, trials)
+    asked = _with_values_of(claims, asked, text, given)
+    exact_answers = ExactAnswers(asked.question, method, asked.depth)
     notes = reader.all_notes()
     if question.ask == "distribution" and not rules.log:
         claims += list(_left_out(claims, exact_answers, notes))

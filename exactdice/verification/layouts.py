@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from exactdice import limits
 from exactdice.algebra.rationals import Number, int_if_whole, written
 from exactdice.errors import DiceError
+from exactdice.language.given_rules import Rule
 from exactdice.verification.axis_labels import DiceLabel, ParameterUses, dice_in, is_one_number, is_share
 from exactdice.verification.columns import FIGURE, OUT_OF, OUTCOME, TRIALS, ColumnRoles, name_of
 from exactdice.verification.figures import read, whole_number
@@ -100,6 +101,8 @@ class LayoutReader:
         text, _ = _without_tail(text.removesuffix(":"))
         if dice := dice_in(text):
             return dice
+        if rule := self.uses.rule_for(name, text):
+            return rule
         labelled = re.fullmatch(rf"{re.escape(name)} ?[=:] ?(.+)", text, re.IGNORECASE)
         stated = read(labelled[1] if labelled else text, self.sheet.decimal_commas)
         if stated.value is None or not re.search("[0-9]", text) or text[0] in "<>":
@@ -125,9 +128,14 @@ class LayoutReader:
         takes_shares = self.uses.may_be_share(name)
         keys = [self._checked_key(place, text, name, takes_shares) for place, text in labels]
         dice = {key: label for key, label in zip(keys, labels) if isinstance(key, DiceLabel)}
+        if Rule in map(type, keys) or self.uses.is_rule(name):
+            return [key if type(key) is Rule else Rule(text) for key, (_, text) in zip(keys, labels)]
         if not dice:
             return keys
         values = self.uses.values_of(list(dice), name)
+        if not values and all(self.uses.rule_for(name, text) for _, text in dice.values()):
+            self.notes.append(f"The values of `{name}` are read as rules, which are rolled.")
+            return [Rule(text) for _, text in labels]
         if not values:
             places, texts = zip(*dice.values())
             listed = ", ".join(f"`{text}`" for text in texts[:_LISTED]) + ", ..." * (len(texts) > _LISTED)

@@ -110,7 +110,7 @@ def _alternatives(exact_answers: ExactAnswers) -> Iterator[_Alternative]:
             other = parse(text, question.known)
             if other.ask == question.ask and other.parameters.keys() == question.parameters.keys():
                 yield f"`{' '.join(text.split())}`", ExactAnswers(other, None, exact_answers.depth).fractions_of
-    for name in question.parameters:
+    for name in () if question.variants else question.parameters:
         for sign, step in (("+", 1), ("-", -1)):
             yield f"this question with {name} off by one: at {name} {sign} 1", partial(moved, name, step)
 

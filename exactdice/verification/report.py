@@ -54,7 +54,7 @@ def _where(row: Row, asked: Asked) -> str:
         tail = f"{row.tail} " if row.tail else ""
         parts.append(f"outcome {tail}{outcome_cell(row.outcome, gives_lists(asked.question))}")
     words = ", ".join(filter(None, parts))
-    return f"{words} ({row.place})" if row.place else words
+    return f"{words} ({row.place})" if words and row.place else words or row.place
 
 
 def _error(value: Fraction | None) -> str | None:

@@ -199,3 +199,15 @@ def test_the_report_compiles(run, pdflatex):
 def test_refusals(run, arguments, words):
     done = run("find", *arguments)
     assert done.status in (2, 3) and words in done.err
+
+
+def test_a_shortlist_of_dice_and_a_design_that_is_given_back():
+    assert xd.find("chance(die >= 3) > 0 and variance(die) > 1", die=[(1, 2, 3), (0, 0, 6)]) == [{"die": "d{0, 0, 6}"}]
+    (design,) = xd.find("mean(count(1 die, 'hit')) == 2/3", die=xd.every_die(3, [0, "hit"]))
+    assert xd.probability("count(2 die, 'hit') == 2", **design) == F(4, 9)
+
+
+@pytest.mark.parametrize("given", ["n=2-6", "n=6 of 1-6"])
+def test_a_range_with_a_dash_is_refused(run, given):
+    done = run("find", "mean(n) > 1", "--set", given)
+    assert (done.status, "..6" in done.err) == (2, True)

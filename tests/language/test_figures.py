@@ -69,8 +69,42 @@ def test_percentages_and_remainders(question, value):
     assert xd.mean(question) == value
 
 
-def test_a_remainder_that_looks_like_a_difference_gets_a_note(run):
-    assert "starts a remainder" in run("60%-p", "--set", "p=7").err
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("100%-p", "a percentage or a remainder"),
+        ("50%+3*5%", "a percentage or a remainder"),
+        ("lookup(d6, 1-3: 0, else: 1)", "write `1..3`"),
+        ("lookup(2d6, 2–6: 0, else: 1)", "write `2..6`"),
+        ("lookup(d100, 91-00: 0, else: 1)", "write `91..100`"),
+        ("lookup(d100, 91..00: 0, else: 1)", "0 or 100"),
+        ("lookup(2d6, 6-: 0, else: 1)", "write `<=6`"),
+        ("lookup(2d6, 10+: 0, else: 1)", "write `>=10`"),
+        ("count(5d6, 5-6)", "write `5..6`"),
+        ("d{1-6}", "write `1..6`"),
+    ],
+)
+def test_what_a_rulebook_means_otherwise_is_refused(question, words):
+    with pytest.raises(xd.DiceError, match=words):
+        xd.mean(question)
+
+
+@pytest.mark.parametrize(
+    ("question", "words"),
+    [
+        ("def risk(w) = variance(w); risk(2d6)", "`w` is one value in `variance(w)`"),
+        ("max(mean(w) for w in [d12, 2d6])", "`w` is one value in `mean(w)`"),
+        ("d100 <= 45%", "leave out the `%`"),
+        ("chance(2d6 >= 10) <= 60", "a chance is at most 1"),
+        ("lookup(d20, >=10: 1, 20: 2, else: 0)", "`20` never decides"),
+    ],
+)
+def test_a_likely_slip_gets_a_note(run, question, words):
+    assert words in run(question).err
+
+
+def test_a_sound_design_gets_no_note(run):
+    assert not run("def worth(n) = mean(n d6); lookup(d20, 20: worth(2), >=10: 50%, 1..9: 0)").err
 
 
 def test_a_figure_may_call_its_own_definition_to_any_depth():

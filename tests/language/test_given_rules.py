@@ -132,3 +132,27 @@ def test_a_rule_where_a_number_is_needed(tmp_path):
     (tmp_path / "a.dice").write_text("level = 2\nhealth = 5 * level\n")
     with pytest.raises(xd.DiceError, match="needs a number for `level`, and that is given as a rule"):
         xd.load(tmp_path / "a.dice").mean("health", level="d4")
+
+
+@pytest.mark.parametrize(
+    ("table", "flags", "status"),
+    [
+        ("weapon,dpr\naxe,3.575\nsword,3.85\n2d4 + 1,3.3\nd6,1.925", [], 0),
+        ("weapon,dpr\naxe,3.85\nsword,3.85", [], 1),
+        ("weapon,dpr\naxe,3.575", [], 0),
+        ("ac,dpr\n12,4.9\n15,3.85", [], 0),
+        ("ac,hit\n12,3.85\n15,3.85", [], 1),
+        ("weapon,12,15\naxe,4.55,3.575\nsword,4.9,3.85", ["--rows", "weapon", "--cols", "ac"], 0),
+        ("ac,axe,sword\n12,4.55,4.9\n15,3.575,3.85", ["--rows", "ac", "--cols", "weapon"], 0),
+    ],
+)
+def test_verify_takes_values_and_rules_from_the_columns(run, tmp_path, table, flags, status):
+    rules = "ac = 15\ndef axe = d12\ndef sword = 2d6\ndef weapon = sword\ndef hit = if d20 + 5 >= ac then weapon else 0"
+    (tmp_path / "m.dice").write_text(rules)
+    (tmp_path / "t.csv").write_text(table)
+    assert run("verify", "mean(hit)", "t.csv", "--rules", "m.dice", *flags).status == status
+
+
+def test_verify_reads_a_table_over_rules_back(run):
+    run("table", "mean(w)", "--rows", "w=d6,d12", "-o", "t.csv")
+    assert run("verify", "mean(w)", "t.csv").out.count("OK: all 2") == 1

@@ -50,7 +50,6 @@ def test_a_label_means_what_the_question_makes_of_it(verify, question, labels, v
         ("mean(d(s))", "d4|d6/2"),
         ("mean(d(s))", "d4|d00"),
         ("mean((n + 1) d6)", "2d6|3d6"),
-        ("d20 + b >= 15", "1d4|1d6"),
         ("def f(k) = d(k); mean(f(s))", "1d4|2d6"),
         ("def f(k) = d(k); mean(f(s))", "2d6"),
         ("d100 <= t", "25%|50%"),

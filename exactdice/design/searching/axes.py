@@ -15,7 +15,7 @@ from exactdice.algebra.symbols import Symbols, from_text
 from exactdice.api.spans import is_span, values_of
 from exactdice.engine.planning.answer import answer_to
 from exactdice.errors import DiceError
-from exactdice.language.given_rules import Rule, parts_of
+from exactdice.language.given_rules import Rule, die_with, parts_of
 from exactdice.language.supplies import labels_in
 from exactdice.language.syntax import quoting
 from exactdice.output.numbers import outcome_text
@@ -152,4 +152,8 @@ def axis_of(name: str, given: Any) -> Axis:
         given = every_die(int(dice[1]), dice[2])
     if isinstance(given, EveryDie):
         return Axis(name, given, True)
-    return Axis(name, values_of(name, list(given) if isinstance(given, Iterator) else given), is_span(given))
+    if isinstance(given, Iterator):
+        given = list(given)
+    if isinstance(given, list | set) and given and all(isinstance(faces, tuple | list) for faces in given):
+        given = list(map(die_with, given))
+    return Axis(name, values_of(name, given), is_span(given))

@@ -84,7 +84,8 @@ class Designs(Shown):
     def _sentence(self) -> str:
         search, candidates = self.search, _counted(self.search.count, "candidate")
         if not search.designs:
-            return f"None of the {candidates} meets the condition."
+            none = "The one candidate does not meet" if search.count == 1 else f"None of the {candidates} meets"
+            return f"{none} the condition."
         if search.aim:
             among = f"those of the {candidates} that meet the condition" if search.condition else f"the {candidates}"
             best = "This is the best" if len(search.designs) == 1 else f"These are the best {len(search.designs):,}"

@@ -10,6 +10,7 @@ from exactdice.algebra.rationals import whole
 from exactdice.design.searching.axes import Axis, axis_of
 from exactdice.engine.planning.answer import checked_depth, parameter_values
 from exactdice.errors import DiceError, LimitError, UndefinedError, pointing_at
+from exactdice.language.given_rules import Faces
 from exactdice.language.parsing import parse
 from exactdice.language.question import Question
 from exactdice.language.rule_files import Ruled
@@ -269,7 +270,10 @@ def find(
     """
     with limits.Meter(limit):
         search = Search(condition, aim_among(least, most), top, ranges, depth)
-        return list(map(search.as_dict, search.designs))
+        designs = map(search.as_dict, search.designs)
+        return [
+            {name: Faces(value) if type(value) is tuple else value for name, value in one.items()} for one in designs
+        ]
 
 
 def aim_among(least: str | None, most: str | None) -> Aim | None:

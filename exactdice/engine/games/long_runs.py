@@ -47,7 +47,8 @@ def transitions_from(games: Games, start: Any, place: Place) -> Transitions:
         moves += len(reached)
         limits.spend(_FRONTIER_SECONDS + len(reached) * _MOVE_SECONDS, moves * _MOVE_BYTES)
         frontier = [end for end in dict.fromkeys(reached) if end not in transitions]
-        what = f"states in this long run, the latest of them {as_written(reached[-1])[:60]}"
+        latest = as_written(reached[-1])[:60]
+        what = f"states in this long run, the latest of them {latest} (if they grow without end, bound them)"
         limits.check(len(transitions) + len(frontier), limits.STATES, what)
         limits.report(f"{len(transitions):,} states")
     return transitions

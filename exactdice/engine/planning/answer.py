@@ -15,13 +15,14 @@ from exactdice.algebra.outcomes import NUMBER, TUPLE, exported_ways
 from exactdice.algebra.rationals import Number, exact, fraction, whole
 from exactdice.engine.lowering.expressions import lowered
 from exactdice.engine.planning import leaves
+from exactdice.engine.planning.conditioning import ENDLESS_GAME
 from exactdice.engine.planning.planner import Planner
 from exactdice.engine.planning.plans import GAME, GENERATING, METHODS, finite
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.graph import parents_in
 from exactdice.engine.terms.played import explored
 from exactdice.engine.terms.terms import ZERO, Term, choice
-from exactdice.errors import DiceError, EndlessRollError, LimitError, did_you_mean, pointing_at
+from exactdice.errors import DiceError, EndlessRollError, LimitError, NoExactMethodError, did_you_mean, pointing_at
 from exactdice.language.core import forms
 from exactdice.language.core.forms import Choice, Program, Variable
 from exactdice.language.core.translation import rolls_again, translated
@@ -277,6 +278,11 @@ class Answer:
         try:
             with limits.unless_outbid(price):
                 return planned()
+        except NoExactMethodError as error:
+            explodes = any(isinstance(node, nodes.Explode) for root in self.question.roots for node in root.walk())
+            if explodes or not self.question.plays or "--depth" not in error.advice:
+                raise
+            raise NoExactMethodError(*ENDLESS_GAME) from None
         except limits.OutbidError as outbid:
             # That price knows nothing of how long each `for` is.
             with suppress(LimitError, EndlessRollError), limits.within(_LISTING_LEEWAY * outbid.price + 1):

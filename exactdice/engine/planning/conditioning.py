@@ -40,6 +40,12 @@ _MOST_CASES_SHOWN = 2500
 _CASES_HELD_BYTES = 1.5e8  # Of solved cases that may wait before they are mixed.
 _CASES_FORESIGHT_FROM = 0.3  # After so many seconds, the cases so far foretell the rest.
 
+ENDLESS_GAME = (
+    "this use of a game whose result has endlessly many values",
+    "bound that result where the question stops telling its values apart, as in `min(game, 20)`; "
+    "take a tuple apart first, as in `w, n = game`",
+)
+
 
 def _deciders(pool: Pool) -> int:
     """The rolls that must be settled before this pool's dice are known."""
@@ -102,8 +108,7 @@ class Conditioning:
         if changed := horizon.with_one_difference(self.solver, self.root, self.nodes):
             return self.solver.solve(changed, self.cuts)
         if any(map(_is_endless_game, self.nodes)):
-            advice = "bound that result where the question stops telling its values apart, as in `min(game, 20)`"
-            raise NoExactMethodError("this use of a game whose result has endlessly many values", advice)
+            raise NoExactMethodError(*ENDLESS_GAME)
         raise NoExactMethodError("this use of endless dice")
 
     def law_of(self, part: Part) -> Law | Fail:

@@ -98,7 +98,7 @@ HINTS = [
     Habit(rf"{_DICE}\s*(?:keep|take)\s*(\d+)", r"to keep the highest, write `\1kh\2`; for the lowest, `\1kl\2`"),
     Habit(rf"{_DICE}\s*drop\s*(\d+)", r"to drop the lowest, write `\1dl\2`; for the highest, `\1dh\2`"),
     Habit(
-        r"^\s*(.+?)\s+(?:(?:vs\.?|versus|against|beats?)\s*(?:(?:dc|ac|tn)\b\s*)?|(?:dc|ac|tn)\s*)(\S.*?)\s*$",
+        r"^\s*(?!def\b)(\S.*?)\s+(?:(?:vs\.?|versus|against|beats?)\s*(?:(?:dc|ac|tn)\b\s*)?|(?:dc|ac|tn)\s*)(\S.*?)\s*$",
         r"write `\1 >= \2` if a tie succeeds, or `\1 > \2` if it fails",
     ),
     Habit(r"^\s*(?:dis|disadv|disadvantage)\s*$", "write `2d20kl1`"),

@@ -91,20 +91,6 @@ def on_loose_drops(text: str) -> list[str]:
     ]
 
 
-def on_remainders(text: str, roots: Iterable[nodes.Node]) -> list[str]:
-    """For `60%-p`, which looks like a difference."""
-    percentages = {node.at for root in roots for node in root.walk() if isinstance(node, nodes.Percentage)}
-    signed = [
-        sign
-        for sign in re.finditer(r"(?<![\w.])([\d.]+)%\s*([-+])(?=[^\W\d]|\()", text)
-        if sign.start() not in percentages
-    ]
-    return [
-        f"`{sign[0]}` starts a remainder; for a percentage, write `{sign[1]}% {sign[2]} ` with blanks"
-        for sign in signed
-    ]
-
-
 def on_d66(text: str) -> list[str]:
     """For `d66` and `d666`, by which many games mean a d6 for each digit."""
     notes = []

@@ -3,6 +3,7 @@
 Each reader starts after the opening bracket, and passes the closing one.
 """
 
+import re
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -121,13 +122,26 @@ def _figure(parser: OperandParser, name: str, at: int) -> nodes.Figure:
     return nodes.Figure("quantile" if level else name, tuple(subjects), given, level, at, parser.at)
 
 
+def _case_condition(parser: OperandParser) -> nodes.Condition:
+    """Rulebooks write `10+` and `6-` for open ranges, and `00` for the top of a d100."""
+    parser.peek()
+    start = parser.at
+    if open_range := re.compile(r"([0-9]+) ?([-+])\s*:").match(parser.text, start):
+        relation = ">=" if open_range[2] == "+" else "<="
+        raise parser.error("this is no condition", f"write `{relation}{open_range[1]}`")
+    condition = parser.condition(parser.arithmetic)
+    if top := re.compile(r"(?:(?<=\.\.)|(?<![\w.]))00(?=\s*$)").search(parser.text[: parser.at], start):
+        raise parser.error("`00` could mean 0 or 100", "write one of those", top.start())
+    return condition
+
+
 def _lookup(parser: OperandParser, name: str, at: int) -> nodes.Lookup:
     item, cases, otherwise = parser.expression(), list[nodes.Case](), None
     _next_argument(parser, name, "first condition and its result, such as `<=6: 'miss'`,")
     while parser.peek() != ")" or not (cases or otherwise):
         if otherwise:
             raise parser.error("nothing can follow the `else` of a `lookup`, since that takes all other values")
-        condition = None if parser.keyword("else") else parser.condition(parser.arithmetic)
+        condition = None if parser.keyword("else") else _case_condition(parser)
         parser.expect(":", "and then the result")
         if condition:
             cases.append(nodes.Case(condition, parser.expression(), condition.at))

@@ -129,7 +129,17 @@ class DiceParser(Scanner):
     def face(self) -> nodes.Face:
         return self.face_from(self.arithmetic())
 
+    def refuse_dashed_range(self, value: Expression) -> None:
+        """Rulebooks write a range as `1-3`, and nobody writes -2 so."""
+        if type(value) is not nodes.Sum:
+            return
+        ends = re.fullmatch(r"([0-9]{1,18})-([0-9]{1,18})\s*", self.text[value.at : self.at])
+        if ends and (int(ends[1]) < int(ends[2]) or ends[2] == "00"):
+            last = 100 if ends[2] == "00" else int(ends[2])
+            raise self.error("a dash subtracts", f"for the range, write `{int(ends[1])}..{last}`", value.at)
+
     def face_from(self, low: Expression) -> nodes.Face:
+        self.refuse_dashed_range(low)
         high = self.arithmetic() if self.accept("..") else low
         weight = self.arithmetic() if self.accept(":") else Literal(1, low.at)
         return nodes.Face(low, high, weight, low.at)
@@ -228,6 +238,7 @@ class DiceParser(Scanner):
 
     def span(self, bound: Callable[[], Expression]) -> nodes.Span:
         low = bound()
+        self.refuse_dashed_range(low)
         end = self.at
         if self.peek() == "." and self.accept(".."):
             return nodes.Span(low, bound(), low.at)

@@ -98,7 +98,10 @@ class OperandParser(DiceParser):
 
     def group_member(self) -> Expression | nodes.Face | nodes.For:
         low = self.member()
-        if isinstance(low, nodes.For) or self.peek() not in (".", ":"):
+        if isinstance(low, nodes.For):
+            return low
+        self.refuse_dashed_range(low)
+        if self.peek() not in (".", ":"):
             return low
         return self.face_from(low)
 

@@ -150,7 +150,13 @@ class Parser(OperandParser):
 
     def percentage(self, number: Literal) -> Literal | None:
         """Pass a `%` that touches the number, unless a divisor follows it."""
-        if not self.text.startswith("%", self.at) or not re.compile(_NO_DIVISOR).match(self.text, self.at + 1):
+        if not self.text.startswith("%", self.at):
+            return None
+        if not re.compile(_NO_DIVISOR).match(self.text, self.at + 1):
+            if sign := re.compile(r"\s*(\+|-(?![\d.]))").match(self.text, self.at + 1):
+                digits = self.original[number.at : self.at]
+                hint = f"write `{digits}% {sign[1]} x` for the percentage, or `{digits} % {sign[1]}x` for the remainder"
+                raise self.error("this `%` could make a percentage or a remainder", hint)
             return None
         self.at += 1
         return nodes.Percentage(int_if_whole(Fraction(number.value, 100)), number.at)

@@ -113,6 +113,7 @@ def test_bounds_hold_the_exact_values():
             "never end",
         ),
         ("def f = if d2 == 1 then (0, 1 / (d2 - 1)) else (w, n = f; (w, n + 1)); w, n = f; n", "division by zero"),
+        ("def f = if d2 == 1 then (d2, 0) else (w, n = f; (w, n + 1)); w, n = f; n * n", "use of a game"),
         ("def f = if d2 == 1 then (0, 0) else (w, n = f; (w + 1, n + 1)); w, n = f; n * w", "no end"),
         ("def f = if d2 == 1 then (0, 0) else (w, n = f; (w, n + 1)); w, n = f; n given w == 1", "cannot happen"),
     ],

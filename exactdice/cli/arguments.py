@@ -106,6 +106,12 @@ COMMANDS = {
         "--port --no-browser",
         ["skirmish.dice", "--port 9000 --no-browser"],
     ),
+    "publish": Command(
+        "Write the page as a folder for any static host; with a rule file, as that game's calculator.",
+        "[FILE]",
+        "--output=FOLDER --runtime",
+        ["-o site", "skirmish.dice -o site", "-o site --runtime node_modules/pyodide"],
+    ),
     "help": Command(
         "Help on a command, or with `notation`, the language on one screen.", "[TOPIC]", "", ["notation", "table"]
     ),
@@ -133,6 +139,8 @@ _FLAGS = {
     "--dialect": ("TOOL", "read the notation of roll20, foundry, avrae or rpg-dice-roller; or a program of anydice"),
     "--port": ("N", "the port of the page; 8642 by default, and 0 for any that is free"),
     "--no-browser": ("", "only print the address"),
+    "--output=FOLDER": ("FOLDER", "the folder to write"),
+    "--runtime": ("DIR", "copy Pyodide from this folder, so that the page needs no other host"),
     "--check": ("", "write nothing; show each stale figure, and end with status 1 if there is one"),
     "--heading": ("OLD=NEW", "a name for a heading, such as outcome=Wounds"),
     "--fold": ("N", "make one row of N and more; with A..B also one of A and less"),

@@ -89,7 +89,11 @@ def _arguments(command: str, kind: str) -> list[str]:
         words = list(takewhile(lambda word: kind != "latex" or not word.startswith("%"), lexer))
     except ValueError:
         raise DiceError("a quotation mark in this command is not closed") from None
-    if not words or {"-h", "--help", "--version"}.intersection(words) or words[0] in ("help", "fill", "serve"):
+    if (
+        not words
+        or {"-h", "--help", "--version"}.intersection(words)
+        or words[0] in ("help", "fill", "serve", "publish")
+    ):
         raise DiceError('a mark holds a question or a command that gives figures, such as `"3d6 >= 10" --as percent`')
     return words
 

@@ -64,10 +64,10 @@ def _run(arguments: Sequence[str]) -> int:
         streams.require_output()
         sys.stdout.write(help_on("".join(operands)))
         return 0
-    if name == "serve":
-        from exactdice.cli.serving import serve
+    if name in ("serve", "publish"):
+        from exactdice.cli import serving
 
-        return serve(operands, options)
+        return (serving.serve if name == "serve" else serving.publish)(operands, options)
     if name == "fill":
         from exactdice.cli.filling import fill
 

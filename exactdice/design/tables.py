@@ -41,6 +41,14 @@ Items = Item | Mapping[str, Item] | Iterable[Item]
 ParsedItem = Question | Distribution | Callable[..., Any]
 
 
+def outcomes_of(laws: Iterable[Law | PartLaw], labels: Sequence[str]) -> list[Any]:
+    """Those of all the laws, in order. Labels follow `labels`."""
+    outcomes = {outcome: 1 for law in laws for outcome in listed_outcomes(law)}
+    if not any_label(outcomes):
+        return in_order(Counts(outcomes, 1))
+    return arranged(outcomes, list(dict.fromkeys(labels)))
+
+
 def _labelled(items: Items, names: Mapping[str, object]) -> dict[str, ParsedItem]:
     """Each item under its label, with the texts parsed."""
     pairs: list[tuple[str, Any]]
@@ -187,6 +195,8 @@ class _TableRequest(NamedTuple):
 
     def laws(self) -> dict[_QuestionAt, Law | PartLaw]:
         """A law for each column. A question that the range does not touch has only one."""
+        if len(self.spans) > 1:
+            raise DiceError("a table of distributions has room for one range; for two, ask an event or a mean")
         laws: dict[_QuestionAt, Law | PartLaw] = {}
         for label, item in self.items.items():
             if isinstance(item, Distribution):
@@ -211,14 +221,6 @@ class _TableRequest(NamedTuple):
             keys.append(f"{label}, {point_text(point)}" if label in varied else label)
         return TableAxis("question", keys, "label")
 
-    def outcomes(self, laws: Iterable[Law | PartLaw]) -> list[Any]:
-        """Those of all the laws, in order."""
-        outcomes = {outcome: 1 for law in laws for outcome in listed_outcomes(law)}
-        if not any_label(outcomes):
-            return in_order(Counts(outcomes, 1))
-        labels = [label for _, asked in self.asked if asked for label in asked.question.labels]
-        return arranged(outcomes, list(dict.fromkeys(labels)))
-
     def has_lists(self, laws: Iterable[Law | PartLaw]) -> bool:
         """Whether the outcomes are patterns or rolls, beside which only other tuples can stand."""
         if not any(map(_gives_lists, self.items.values())):
@@ -228,10 +230,9 @@ class _TableRequest(NamedTuple):
         return True
 
     def of_distributions(self, show: str, trimmings: Trimmings) -> Contents:
-        if len(self.spans) > 1:
-            raise DiceError("a table of distributions has room for one range; for two, ask an event or a mean")
         laws = self.laws()
-        outcomes = self.outcomes(laws.values())
+        labels = [label for _, asked in self.asked if asked for label in asked.question.labels]
+        outcomes = outcomes_of(laws.values(), labels)
         limits.check(len(outcomes) * len(laws), limits.CELLS, "cells")
         is_partial = any(isinstance(law, PartLaw) for law in laws.values())
         endless = is_partial or any(isinstance(law, Endless) for law in laws.values())
@@ -287,6 +288,16 @@ def contents_of(
     if trimmings.skip_certain:
         contents = without_certain(contents)
     return contents if trimmings.headings is None else with_headings(contents, trimmings.headings)
+
+
+def laws_of(
+    question: str, ranges: Mapping[str, Span], axes: Sequence[str], needs: CellNeeds
+) -> tuple[Asked, TableAxis, list[Law | PartLaw]]:
+    """The distributions that a table over one parameter would hold, with the values of that parameter."""
+    request = _request(_labelled(question, ranges), ranges, None, None, axes, needs)
+    [(_, asked)], laws = request.asked, list(request.laws().values())
+    assert asked
+    return asked, request.spans[0], laws
 
 
 def _check_parameters(items: Mapping[str, ParsedItem], names: Iterable[str]) -> None:

@@ -221,7 +221,7 @@ class RuleFile:
         with suppress(DiceError):
             self.values[name] = exact(statement.masked()[head.end() :], name)
 
-    def _needed(self, text: str, given: Container[str]) -> list[Statement]:
+    def needed(self, text: str, given: Container[str]) -> list[Statement]:
         """The statements whose names stand in a text, or in one of those. A word may hold a name, as `nd6` does."""
         unused = {
             name: statement for name, statement in self.declared.items() if name not in self.values
@@ -250,6 +250,13 @@ class RuleFile:
             rules.declared = text.rules.declared | self.declared
         return Ruled(text, rules)
 
+    def without_values(self) -> "RuleFile":
+        """Its numbers become free parameters, as a formula wants them."""
+        rules = copy(self)
+        rules.values = {}
+        rules.declared = {name: statement for name, statement in self.declared.items() if name not in self.values}
+        return rules
+
     def overridden(self, question: str, given: Container[str], rules: Mapping[str, str]) -> "RuleFile":
         """With a definition for each rule that is given, and without the bodies that other values replace."""
         replaced = [name for name in self.definitions if name in given]
@@ -273,7 +280,7 @@ class RuleFile:
 
     def source_of(self, question: Ruled, given: Container[str]) -> Source:
         """The definitions that a question needs, and then the question. A value that is no number is a definition."""
-        statements, starts, text = self._needed(f"{question.also} {quoting.masked(question)[0]}", given), [], ""
+        statements, starts, text = self.needed(f"{question.also} {quoting.masked(question)[0]}", given), [], ""
         for statement in statements:
             text += "" if statement.name in self.definitions else "def "
             starts.append(len(text))

@@ -76,12 +76,32 @@ def parsed_entry(rules: RuleFile, entry: Entry) -> Question:
     return parse(Ruled(entry.statement.text, rules, entry.statement), ranges)
 
 
-def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
+class Posed(NamedTuple):
+    """A question of a file, with the ranges of its table and those of the given values that it takes."""
+
+    question: Ruled
+    parsed: Question
+    ranges: dict[str, list[object]]
+    values: dict[str, str]
+
+
+def posed(rules: RuleFile, entry: Entry, given: Mapping[str, str]) -> Posed:
     question = Ruled(entry.statement.text, rules, entry.statement)
-    ranges = _ranges(rules, entry, settings.values)
-    names = list(ranges)
-    parsed = parse(question, {**settings.values, **ranges})
-    values = {name: value for name, value in settings.values.items() if parsed.takes(name) and name not in names}
+    ranges = _ranges(rules, entry, given)
+    parsed = parse(question, {**given, **ranges})
+    values = {name: value for name, value in given.items() if parsed.takes(name) and name not in ranges}
+    return Posed(question, parsed, ranges, values)
+
+
+def style_for(question: Question, style: str) -> str:
+    """A file has one style for its chances. Beside any but fractions, its other numbers are decimals."""
+    if question.ask in ("probability", "distribution") or style == "fraction":
+        return style
+    return "percent" if style == "percent" and is_share(question) else "decimal"
+
+
+def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
+    question, parsed, ranges, values = posed(rules, entry, settings.values)
     if not entry.ranges:
         answer = answer_to(question, "", values, None, settings.depth)
         asked = Asked(answer.question, answer.values, answer.depth)
@@ -92,12 +112,8 @@ def answered(rules: RuleFile, entry: Entry, settings: RunSettings) -> Shown:
         return reported(asked, answer.method, value)
     show = settings.show if parsed.ask == "distribution" and not parsed.labels else "exactly"
     needs = tables.CellNeeds(settings.style, settings.wanted, settings.digits)
-    contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, names, needs)
-    is_percent = settings.style == "percent" and is_share(parsed)
-    style = (
-        settings.style if contents.measure == "probability" or settings.style == "fraction" or is_percent else "decimal"
-    )
-    return tables.styled_table(contents, style, settings.digits, None)
+    contents = tables.contents_of(question, {**ranges, **values}, show, None, settings.depth, list(ranges), needs)
+    return tables.styled_table(contents, style_for(parsed, settings.style), settings.digits, None)
 
 
 def result_of(rules: RuleFile, entry: Entry | DiceError, settings: RunSettings) -> QuestionResult:

@@ -1,115 +1,139 @@
-"""One result as the page shows it: a table in HTML, and the series of a chart."""
+"""A result as the page shows it, and the rows and cells that the page asks for afterwards."""
 
-from fractions import Fraction
-from math import ceil
-from typing import Any, NamedTuple
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 
-from exactdice.algebra.rationals import written
-from exactdice.api.distributions import Distribution
-from exactdice.design import tables
-from exactdice.engine.bounds.proved import Value, is_exact
-from exactdice.language.shares import is_share
-from exactdice.output import formats
-from exactdice.output.answers import ValueAnswer, is_numeric
-from exactdice.output.document import Grid
-from exactdice.output.numbers import shortened
-from exactdice.output.outcomes import gives_lists
-from exactdice.output.proved_answers import (
-    PartDistributionAnswer,
-    ProvedAnswer,
-    figure_or_range,
-    height_of,
-    settled_digits,
-)
-from exactdice.output.shown import Layout, Shown
-from exactdice.output.tables import REMAINDER, Contents, Table, TableAxis, flat_of, is_rounded, styled
+from exactdice.algebra.counts import Counts
+from exactdice.algebra.rationals import exact, written
+from exactdice.design.table_columns import has_numbers, mean_of
+from exactdice.engine.bounds.part_laws import PartLaw
+from exactdice.engine.bounds.proved import Proved, Value, exactly, is_exact
+from exactdice.errors import DiceError
+from exactdice.language.syntax import nodes
+from exactdice.output.numbers import percent, shortened
+from exactdice.output.proved_answers import proof_note, settled_digits
+from exactdice.output.tables import cell_of
+from exactdice.web import charts
+from exactdice.web.results import Laws, Result, Single
+from exactdice.web.sheets import Sheet, Titled, as_grid, is_number, values_in
+from exactdice.web.wording import Json, higher_limit, reworded
 
-_MOST_POINTS = 400
-_MOST_SERIES = 8
-_LARGEST_DRAWN = 10**300
+PAGE_ROWS = 200
+_LONGEST_CELL = 30  # Digits.
+_SHORT_BITS = 200  # Fractions that are no longer come with the chart.
+_MOST_MEANS = 8
+_MOST_DRAWN_PAIRS = 16
 
 
-class View(NamedTuple):
-    show: str
-    style: str
+def exact_text(value: Value | None) -> str:
+    if value is None:
+        return "not asked"
+    return written(exactly(value)) if is_exact(value) else f"about {settled_digits(value)}, proved by bounds"
 
 
-def _contents_of_part(title: str, answer: PartDistributionAnswer, show: str) -> Contents:
-    law, outcomes = answer.law, list(answer.law.ways)
-    column = law.column(outcomes, show)
-    if show == "exactly":
-        outcomes, column = [*outcomes, REMAINDER], [*column, answer.remainder]
-    down = TableAxis("outcome", outcomes, "outcome", gives_lists(answer.asked.question))
-    across, values = TableAxis("", ["probability"], "value"), [[chance] for chance in column]
-    return Contents([(title, answer.asked)], down, across, values, "probability", show, endless=True, is_partial=True)
+def rows_from(sheet: Sheet, start: int) -> list[list[str]]:
+    lines = sheet.lines(range(start, min(start + PAGE_ROWS, len(sheet.rows.keys))))
+    return [[label, *[shortened(cell, _LONGEST_CELL) for cell in cells]] for label, *cells in lines]
 
 
-def as_table(title: str, law: Distribution | PartDistributionAnswer, view: View) -> Table:
-    """A distribution as a table. Only numbers have running totals."""
-    if isinstance(law, PartDistributionAnswer):
-        contents = _contents_of_part(title, law, view.show if law.law.is_numeric else "exactly")
-    else:
-        show = view.show if is_numeric(law._law) else "exactly"
-        contents = tables.contents_of({title: law}, {}, show, None, None, (), tables.CellNeeds(view.style))
-    heading = contents.show.replace("-", " ")
-    return tables.styled_table(
-        contents._replace(headings=dict.fromkeys(contents.columns.labels, heading)), view.style, None, title
-    )
+def row_of(sheet: Sheet, sought: str) -> int:
+    """The row with this label; among outcomes that are numbers, the first that is not below it."""
+    keys = sheet.rows.keys
+    numbers = [key for key in keys if is_number(key)]
+    if sheet.rows.kind == "outcome" and numbers:
+        with suppress(DiceError):
+            return min(bisect_left(numbers, exact(sought.replace(",", ""), "an outcome")), len(numbers) - 1)
+    for row, label in enumerate(sheet.rows.labels):
+        if label.replace(" ", "") == sought.replace(" ", ""):
+            return row
+    raise DiceError(f"there is no row `{sought}`")
 
 
-def _point(value: Value) -> dict[str, Any]:
-    """The height is only for drawing."""
-    height = height_of(value)
-    exact = shortened(written(height)) if is_exact(value) else f"about {settled_digits(value)}, proved by bounds"
-    return {"height": float(height) if -_LARGEST_DRAWN < height < _LARGEST_DRAWN else 0.0, "exact": exact}
+def _mean_text(mean: Value, style: str) -> str:
+    if style == "fraction" and is_exact(mean) and len(exact_text(mean)) <= _LONGEST_CELL:
+        return exact_text(mean)
+    rounded = shortened(cell_of(mean, "decimal", 2, False))
+    return rounded if is_exact(mean) and 100 % exactly(mean).denominator == 0 else f"about {rounded}"
 
 
-def chart_of(table: Table) -> dict[str, Any]:
-    contents = table._contents
-    rows = [place for place, key in enumerate(contents.rows.keys) if not (contents.endless and key == REMAINDER)]
-    step = ceil(len(rows) / _MOST_POINTS)
-    drawn = contents.rows._replace(keys=[contents.rows.keys[place] for place in rows[::step]])
-    is_scale = all(isinstance(key, int | Fraction) and -_LARGEST_DRAWN < key < _LARGEST_DRAWN for key in drawn.keys)
-    names = contents.columns.labels
-    prefix = f"{contents.columns.name} = " if contents.columns.kind == "parameter" else ""
-    left_out = []
-    if contents.is_partial:
-        left_out.append("These chances are proved by bounds. Any outcomes not listed are rare.")
-    if step > 1:
-        left_out.append(f"One in {step} of {len(rows):,} rows is drawn.")
-    if len(names) > _MOST_SERIES:
-        left_out.append(f"The first {_MOST_SERIES} columns are drawn.")
-    series = []
-    drawn_rows = [contents.values[place] for place in rows[::step]]
-    for column, name in enumerate(names[:_MOST_SERIES]):
-        series.append({"name": prefix + name, "points": [_point(row[column]) for row in drawn_rows]})
-    return {
-        "axis": drawn.name,
-        "bars": drawn.kind == "outcome",
-        "chance": contents.measure == "probability",
-        "labels": drawn.labels,
-        "places": list(map(float, drawn.keys)) if is_scale else None,
-        "series": series,
-        "note": " ".join(left_out),
-    }
+def _means(sheet: Sheet, results: Sequence[Result]) -> Iterator[tuple[str, str]]:
+    laws = [law for result in results if isinstance(result, Laws) for law in result.laws]
+    for column, law in zip(sheet.columns, laws if len(laws) <= _MOST_MEANS else []):
+        with suppress(DiceError):  # The mean of an endless law may be out of reach where its chances are not.
+            if has_numbers(law):
+                name = f"{sheet.across} = {column.name}" if sheet.across else column.name
+                yield name, _mean_text(mean_of(law), sheet.style)
 
 
-def html_of(shown: Shown) -> str:
-    """Only its tables, since the page has the title and the reading."""
-    blocks = shown._blocks(Layout("html", screen=True))
-    grids = [block for block in blocks if isinstance(block, Grid)]
-    if len(grids) == 1:
-        grids = [grids[0]._replace(caption="")]
-    return "".join(formats.html(grids))
+def _on_bounds(sheet: Sheet, results: Sequence[Result]) -> Json:
+    """The note that some figures have no fraction, with the limit under which they might."""
+    proved = [value for value in values_in(sheet) if isinstance(value, Proved) and not is_exact(value)]
+    parts = [law for result in results if isinstance(result, Laws) for law in result.laws if isinstance(law, PartLaw)]
+    if not proved and not parts:
+        return {"isExact": True, "notes": list(sheet.notes)}
+    refusal = parts[0].refusal if parts else proved[0].refusal
+    note, limit = "These digits are proved by bounds.", None
+    if sheet.style in ("fraction", "odds"):
+        note, limit = reworded(proof_note(refusal).text), higher_limit(refusal)
+    return {"isExact": False, "notes": [*sheet.notes, note], "limit": limit}
 
 
-def of_value(answer: ValueAnswer | ProvedAnswer, view: View) -> dict[str, Any]:
-    is_chance = answer.asked.question.ask == "probability"
-    style = view.style if is_chance or view.style == "fraction" or is_share(answer.asked.question) else "decimal"
-    if is_exact(answer.value) or is_rounded(style, None):
-        figure = figure_or_range(
-            answer.value, lambda value: styled(value, style, None, is_chance, dash=False), flat_of(style, None)
-        )
-    else:
-        figure = settled_digits(answer.value)
-    return {"figure": shortened(figure), "chance": is_chance, **_point(answer.value)}
+def _figure_of(sheet: Sheet) -> Json:
+    [column] = sheet.columns
+    value, [height] = column.value(0), column.heights()
+    assert value is not None
+    figure: str = column.cell(0, sheet.style)
+    if sheet.is_chance and is_exact(value) and (sheet.style == "percent" or not exactly(value)):
+        figure = percent(exactly(value)) if sheet.style == "percent" else "0"
+    beside = exact_text(value)
+    if sheet.style == "fraction":
+        beside = column.cell(0, "percent" if sheet.is_chance else "decimal")
+    return {"figure": shortened(figure), "beside": shortened(beside), "height": height if sheet.is_chance else None}
+
+
+def _chart_of(sheet: Sheet, series: charts.Series) -> Json:
+    chart = charts.chart_of(sheet, series)
+    for drawn, column in zip(chart["series"], sheet.columns):
+        if column.bits <= _SHORT_BITS:
+            drawn["exact"] = [exact_text(column.value(row)) for row in chart["rows"]]
+    return chart
+
+
+def _has_choice(result: Result) -> bool:
+    question = result.asked and result.asked.question
+    if not question or not question.plays:
+        return False
+    return any(isinstance(node, nodes.Choice) for root in question.roots for node in root.walk())
+
+
+def card_of(sheet: Sheet, titled: Sequence[Titled]) -> Json:
+    results = [result for _, result in titled]
+    first, is_alone = results[0], len(results) == 1
+    card: Json = {"title": sheet.title, "what": sheet.what}
+    if is_alone and first.asked:
+        is_table = not isinstance(first, Single) and (not isinstance(first, Laws) or bool(first.across))
+        card |= {"reading": first.asked.caption, "isTable": is_table, "hasChoice": _has_choice(first)}
+    match results:
+        case [Single()]:
+            card["value"] = _figure_of(sheet)
+        case [Laws(laws=[Counts(ways=ways)])] if not ways:
+            return card | {"reading": "The empty die.", "notes": []}
+        case _:
+            series = [column.heights() for column in sheet.columns]
+            table = as_grid(sheet, titled)
+            opening = charts.opening_row(sheet, series) if table is sheet else 0
+            start = opening // PAGE_ROWS * PAGE_ROWS
+            card["table"] = {
+                "what": table.what,
+                "header": [table.corner, *[column.name for column in table.columns]],
+                "count": len(table.rows.keys),
+                "opening": opening,
+                "pageRows": PAGE_ROWS,
+                "start": start,
+                "rows": rows_from(table, start),
+            }
+            if table is sheet or len(sheet.rows.keys) <= _MOST_DRAWN_PAIRS:
+                card["chart"] = _chart_of(sheet, series) | {"isOfTable": table is sheet}
+            card["means"] = list(_means(sheet, results))
+    return card | _on_bounds(sheet, results)

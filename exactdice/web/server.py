@@ -6,7 +6,6 @@ import socket
 import webbrowser
 from collections.abc import Callable
 from contextlib import ExitStack
-from importlib.resources import files
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,11 +16,12 @@ from starlette.responses import JSONResponse, PlainTextResponse, Response, Strea
 from starlette.routing import Route
 
 from exactdice.errors import DiceError
-from exactdice.web.jobs import lines_for
+from exactdice.web.lanes import lines_for
+from exactdice.web.site import page_files
 
 _LOOPBACK = "127.0.0.1"
-_MOST_BYTES = 2_000_000
-_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript"}
+_MOST_BYTES = 4_000_000
+_TYPES = {"html": "text/html", "css": "text/css", "js": "text/javascript", "json": "application/json"}
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src data:; "
     "frame-ancestors 'none'",
@@ -40,7 +40,9 @@ async def _answer(request: Request) -> Response:
         asked = json.loads(body)
     except (ValueError, RecursionError):
         return PlainTextResponse("a request is JSON", 400)
-    return StreamingResponse(lines_for(asked), media_type="application/x-ndjson", headers=_HEADERS)
+    return StreamingResponse(
+        lines_for(request.query_params.get("lane", ""), asked), media_type="application/x-ndjson", headers=_HEADERS
+    )
 
 
 def _file(request: Request, served_file: dict[str, str] | None, key: str) -> Response:
@@ -54,9 +56,7 @@ def _file(request: Request, served_file: dict[str, str] | None, key: str) -> Res
 def application(port: int, served_file: dict[str, str] | None, key: str) -> Starlette:
     """`served_file` has the name and the text of the one file, which was read at the start. `key` unlocks it."""
     hosts = {f"{name}:{port}" for name in (_LOOPBACK, "localhost")}
-    page = {
-        file.name: file.read_bytes() for file in files("exactdice.web").joinpath("page").iterdir() if file.is_file()
-    }
+    page = page_files()
 
     async def reply(request: Request) -> Response:
         # Another site may aim a browser here, by a form or by a name of its own that points at this machine.

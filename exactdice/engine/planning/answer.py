@@ -68,6 +68,11 @@ def _asking(question: Question, ask: str) -> Question:
     return question._replace(ask=ask, figure="")
 
 
+def is_likely_slip(question: Question, name: str) -> bool:
+    """Whether a parameter without a value was probably meant as something else."""
+    return not _hint_for_missing(question, name, {}).startswith("use ")
+
+
 def _hint_for_missing(question: Question, name: str, given: Mapping[str, object]) -> str:
     from exactdice.language.hints.habits import hint_for
 

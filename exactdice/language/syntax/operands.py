@@ -192,7 +192,7 @@ class OperandParser(DiceParser):
         if is_times_sign or (not nearest and did_you_mean(word, [*KEYWORDS, "for", "without"])):
             return None
         if word in words.given:
-            nearest = f"`{word}` is given as a number; to give it as a die in Python, pass an `exactdice.Distribution`"
+            nearest = f"`{word}` is given as a number; for a die, give it a rule such as `d6`"
         hint = nearest or f"to multiply, write `*`; for dice, start with `def {word} = ...;`"
         return self.error(f"there is no definition `{word}`", hint)
 

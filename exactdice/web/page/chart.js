@@ -1,133 +1,175 @@
-// Charts as SVG that needs no style sheet, so that a saved one looks the same.
+// Charts. Numbers stand along a scale. Names stand down the side, where each has room to be read.
 
 import { element } from "./dom.js";
+import { brief, drawnToFit, legend, LINE_PX, paragraph, picture, saved, shape, swatch, ticksFor, widest, words, wrapped } from "./drawing.js";
 
-const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [520, 250, 50, 12, 14, 40];
 const COLOURS = ["#3f7cc4", "#d9772b", "#2f9e77", "#b05fb0", "#c24d57", "#8a8f3c", "#3aa3b5", "#85858f"];
 const DASHES = ["", "6 3", "2 3", "8 3 2 3"];
-const INK = "#7b8290";
+const PLOT_HEIGHT = 190;
+const NARROWEST_BAR = 4; // Among several series. With less room they are lines.
+const MOST_DOTS = 60;
+const LONGEST_EXACT = 44;
+const FETCH_PAUSE_MS = 120;
 
-function shape(tag, attributes, ...children) {
-  const made = document.createElementNS("http://www.w3.org/2000/svg", tag);
-  for (const [name, value] of Object.entries(attributes)) made.setAttribute(name, value);
-  made.append(...children);
-  return made;
+const allHeights = (chart) => chart.series.flatMap(({ heights }) => heights.filter((height) => height !== null));
+const rule = (x1, y1, x2, y2, opacity) => shape("line", { x1, y1, x2, y2, stroke: "currentColor", opacity });
+const stroke = (number) => ({ stroke: COLOURS[number], "stroke-width": 2, "stroke-dasharray": DASHES[number % DASHES.length], fill: "none" });
+
+function lineOf({ heights, joins }, number, xs, y) {
+  const drawn = heights.flatMap((height, row) => (height === null ? [] : [row]));
+  const path = drawn.map((row) => `${joins[row - 1] ? "L" : "M"}${xs[row].toFixed(1)} ${y(heights[row]).toFixed(1)}`).join("");
+  const dotted = drawn.filter((row) => drawn.length <= MOST_DOTS || !(joins[row - 1] || joins[row]));
+  const dots = dotted.map((row) => shape("circle", { cx: xs[row], cy: y(heights[row]), r: drawn.length > MOST_DOTS ? 1.5 : 2.5, fill: COLOURS[number] }));
+  return [shape("path", { d: path, ...stroke(number) }), ...dots];
 }
 
-const words = (x, y, anchor, text) => shape("text", { x, y, "text-anchor": anchor, fill: INK }, text);
-const brief = (value) => String(Number(value.toPrecision(4)));
-
-function ticksFor(low, high) {
-  const rough = (high - low || 1) / 4;
-  const unit = 10 ** Math.floor(Math.log10(rough));
-  const step = unit * [1, 2, 5, 10].find((factor) => factor * unit >= rough);
-  const [first, last] = [Math.floor(low / step), Math.ceil((high > low ? high : low + 1) / step - 1e-9)];
-  return Array.from({ length: last - first + 1 }, (_, tick) => (first + tick) * step);
-}
-
-// Several charts as one, on the union of their rows.
-export function overlaid(results) {
-  const charts = results.map((result) => result.chart);
-  const places = new Map(charts.flatMap((chart) => chart.labels.map((label, row) => [label, chart.places?.[row]])));
-  const isScale = charts.every((chart) => chart.places);
-  const labels = [...places.keys()].sort((a, b) => (isScale ? places.get(a) - places.get(b) : 0));
-  const series = results.flatMap(({ title, chart }) => {
-    const rows = new Map(chart.labels.map((label, row) => [label, row]));
-    return chart.series.map(({ name, points }) => ({
-      name: chart.series.length > 1 ? `${title}, ${name}` : title,
-      points: labels.map((label) => points[rows.get(label)]),
-    }));
-  });
-  const axis = [...new Set(charts.map((chart) => chart.axis))].join(", ");
-  const chance = charts.every((chart) => chart.chance);
-  return { axis, chance, labels, series, places: isScale ? labels.map((label) => places.get(label)) : null, note: "" };
-}
-
-function scales(chart) {
-  const places = chart.places ?? chart.labels.map((_, row) => row);
-  const sorted = [...places].sort((a, b) => a - b);
-  const gap = Math.min(...sorted.slice(1).map((place, row) => place - sorted[row] || Infinity), sorted.at(-1) - sorted[0] || 1);
-  const unit = (WIDTH - LEFT - RIGHT) / (sorted.at(-1) - sorted[0] + gap);
-  const heights = chart.series.flatMap(({ points }) => points.map((point) => point?.height ?? 0));
-  const ticks = ticksFor(Math.min(0, ...heights), Math.max(0, ...heights));
-  return {
-    ticks,
-    xs: places.map((place) => LEFT + (place - sorted[0] + gap / 2) * unit),
-    y: (height) => HEIGHT - BOTTOM - ((height - ticks[0]) / (ticks.at(-1) - ticks[0])) * (HEIGHT - TOP - BOTTOM),
-    width: Math.max(1, Math.min(48, 0.8 * gap * unit)),
-  };
-}
-
-function frame(chart, { ticks, xs, y }) {
-  const parts = ticks.flatMap((tick) => [
-    shape("line", { x1: LEFT, x2: WIDTH - RIGHT, y1: y(tick), y2: y(tick), stroke: INK, opacity: tick ? 0.2 : 0.7 }),
-    words(LEFT - 6, y(tick) + 4, "end", chart.chance ? `${brief(100 * tick)}%` : brief(tick)),
-  ]);
-  const names = chart.labels.map((label) => (label.length > 14 ? `${label.slice(0, 13)}…` : label));
-  const room = 7 * Math.max(...names.map((name) => name.length)) + 10;
-  let last = -Infinity;
-  names.forEach((name, row) => {
-    if (Math.abs(xs[row] - last) >= room) parts.push(words((last = xs[row]), HEIGHT - BOTTOM + 16, "middle", name));
-  });
-  return [...parts, words((LEFT + WIDTH - RIGHT) / 2, HEIGHT - 5, "middle", chart.axis)];
-}
-
-function marks({ points }, number, asBars, { xs, y, width }) {
-  const colour = COLOURS[number % COLOURS.length];
-  const drawn = points.flatMap((point, row) => (point ? [{ x: xs[row], top: y(point.height) }] : []));
-  if (asBars) {
-    return drawn.map(({ x, top }) => shape("rect", { x: x - width / 2, y: top, width, height: y(0) - top, fill: colour }));
-  }
-  const path = drawn.map(({ x, top }) => `${x},${top}`).join(" ");
-  const dash = DASHES[number % DASHES.length];
-  const line = shape("polyline", { points: path, fill: "none", stroke: colour, "stroke-width": 2, "stroke-dasharray": dash });
-  const dots = drawn.length > 60 ? [] : drawn.map(({ x, top }) => shape("circle", { cx: x, cy: top, r: 3, fill: colour }));
-  return [line, ...dots];
-}
-
-function legend(series) {
-  return series.flatMap(({ name }, number) => {
-    const y = HEIGHT + 10 + 16 * number;
-    const stroke = { stroke: COLOURS[number % COLOURS.length], "stroke-dasharray": DASHES[number % DASHES.length] };
-    return [shape("line", { x1: LEFT, x2: LEFT + 26, y1: y, y2: y, "stroke-width": 2, ...stroke }), words(LEFT + 32, y + 4, "start", name)];
+// What can happen is never thinner than a line.
+function barsOf({ heights }, number, xs, y, width) {
+  return heights.flatMap((height, row) => {
+    const tall = Math.max(1, y(0) - y(height));
+    return height ? [shape("rect", { class: "bar", x: xs[row], y: y(0) - tall, width, height: tall, fill: COLOURS[number] })] : [];
   });
 }
 
-// Pointing at a row, or moving there with the arrow keys, shows its exact values.
-function pointable(svg, chart, { xs, width }, readout) {
-  const cursor = shape("rect", { y: TOP, width: width + 4, height: HEIGHT - TOP - BOTTOM, fill: INK, opacity: 0 });
+// Every row is named if there is room. Otherwise round numbers are.
+function namesAlong({ labels, places, width: stretch }, x, gapPx, span) {
+  if (!stretch && widest(labels) + 6 <= gapPx) return labels.map((label, row) => [x(places[row]), label]);
+  const room = widest([labels[0], labels.at(-1), brief(places.at(-1))].map((label) => label.slice(0, 16))) + 22;
+  const ticks = ticksFor(places[0], places.at(-1), Math.max(1, Math.floor(span / room)), places.every(Number.isInteger) ? 1 : 0);
+  const inside = ticks.filter((tick) => tick >= places[0] && tick <= places.at(-1));
+  return (inside.length ? inside : [places[0]]).map((tick) => [x(tick), brief(tick)]);
+}
+
+// Bars that are too thin to tell apart touch. Those that each stand for a stretch are spaced unevenly, and overlap.
+function fullness(chart, gapPx) {
+  if (chart.width) return 2;
+  return gapPx < 4 ? 1.15 : 0.8;
+}
+
+function onScale(chart, width, top) {
+  const { places, series } = chart;
+  const heights = allHeights(chart);
+  const ticks = ticksFor(Math.min(0, ...heights), Math.max(0, ...heights), 4);
+  const tickNames = ticks.map((tick) => (chart.isShare ? `${brief(100 * tick)}%` : brief(tick)));
+  const [left, right, bottom] = [widest(tickNames) + 8, width - Math.min(40, widest([chart.labels.at(-1)]) / 2), top + PLOT_HEIGHT];
+  const gaps = places.slice(1).map((place, row) => place - places[row]).filter(Boolean);
+  const gap = Math.max(chart.width, gaps.length ? Math.min(...gaps) : 1);
+  const unit = (right - left) / (places.at(-1) - places[0] + gap);
+  const x = (place) => left + (place - places[0] + gap / 2) * unit;
+  const y = (height) => bottom - ((height - ticks[0]) / (ticks.at(-1) - ticks[0])) * PLOT_HEIGHT;
+  const [xs, slot] = [places.map(x), Math.max(1.5, Math.min(48, fullness(chart, gap * unit) * gap * unit))];
+  const asBars = chart.isLaw && (series.length === 1 || slot / series.length >= NARROWEST_BAR);
+  const barWidth = slot / series.length;
+  const marks = series.flatMap((one, number) =>
+    asBars ? barsOf(one, number, xs.map((middle) => middle - slot / 2 + number * barWidth), y, barWidth) : lineOf(one, number, xs, y),
+  );
+  const parts = [
+    ...ticks.flatMap((tick, at) => [rule(left, y(tick), right, y(tick), tick ? 0.15 : 0.6), words(left - 6, y(tick) + 4, "end", tickNames[at])]),
+    ...namesAlong(chart, x, gap * unit, right - left).map(([at, name]) => words(at, bottom + 16, "middle", name)),
+    words((left + right) / 2, bottom + 32, "middle", chart.axis),
+    ...marks,
+  ];
+  const zones = xs.map((middle) => ({ x: middle - slot / 2 - 2, y: top, width: slot + 4, height: PLOT_HEIGHT }));
+  return { parts, zones, asBars, bottom: bottom + 40 };
+}
+
+function byName(chart, width, top) {
+  const { labels, series } = chart;
+  const left = Math.min(widest(labels), width * 0.4) + 8;
+  const heights = allHeights(chart);
+  const [low, high] = [Math.min(0, ...heights), Math.max(0, ...heights)];
+  const length = Math.max(20, width - left - widest(series.flatMap(({ figures }) => figures)) - 8);
+  const x = (height) => left + ((height - low) / (high - low || 1)) * length;
+  const thick = series.length > 1 ? 13 : 18;
+  const [parts, zones] = [[], []];
+  let y = top;
+  labels.forEach((label, row) => {
+    const lines = wrapped(label, left - 7);
+    const tall = Math.max(lines.length * LINE_PX, series.length * thick);
+    parts.push(...paragraph(left - 8, y + (tall - lines.length * LINE_PX) / 2, "end", lines));
+    series.forEach(({ heights: own, figures }, number) => {
+      const [from, to] = [x(Math.min(0, own[row])), x(Math.max(0, own[row]))];
+      const barTop = y + (tall - series.length * thick) / 2 + number * thick;
+      if (own[row]) parts.push(shape("rect", { class: "bar", x: from, y: barTop, width: Math.max(1, to - from), height: thick - 1, fill: COLOURS[number] }));
+      parts.push(words(to + 5, barTop + thick / 2 + 4, "start", figures[row]));
+    });
+    zones.push({ x: 0, y: y - 3, width, height: tall + 6 });
+    y += tall + 7;
+  });
+  return { parts: [...parts, rule(x(0), top - 3, x(0), y - 4, 0.6)], zones, asBars: true, bottom: y };
+}
+
+function drawChart(chart, what, width) {
+  const heading = wrapped(what, width);
+  const { parts, zones, asBars, bottom } = (chart.places ? onScale : byName)(chart, width, heading.length * LINE_PX + 12);
+  const sample = (number) => (x, y) => shape("path", { d: `M${x} ${y + 6}h22`, ...stroke(number) });
+  const keys = chart.series.map(({ name }, number) => [name, asBars ? swatch(COLOURS[number]) : sample(number)]);
+  const key = legend(keys.length > 1 ? keys : [], bottom, width);
+  return { zones, svg: picture(width, key.bottom, [...paragraph(0, 0, "start", heading), ...parts, ...key.parts]) };
+}
+
+const distance = ({ x, y, width, height }, point) => Math.abs(x + width / 2 - point.x) + 1000 * (point.y < y || point.y > y + height) + Math.abs(y + height / 2 - point.y) / 1000;
+
+// Pointing at a row, or moving there with the arrow keys, tells `onPoint`.
+function pointable({ svg, zones }, onPoint) {
+  const cursor = shape("rect", { fill: "currentColor", opacity: 0 });
   let current = -1;
   const point = (row) => {
-    current = Math.max(0, Math.min(xs.length - 1, row));
-    cursor.setAttribute("x", xs[current] - width / 2 - 2);
-    cursor.setAttribute("opacity", 0.18);
-    const named = ({ name, points }) => (chart.series.length > 1 ? `${name}: ` : "") + (points[current]?.exact ?? "none");
-    readout.textContent = `${chart.axis} ${chart.labels[current]}:  ${chart.series.map(named).join(";  ")}`;
+    if (row === current || !zones[row]) return;
+    current = row;
+    for (const [name, value] of Object.entries({ ...zones[row], opacity: 0.15 })) cursor.setAttribute(name, value);
+    onPoint(row);
   };
-  svg.prepend(cursor);
-  svg.onpointermove = (event) => {
-    const { x } = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
-    point(xs.reduce((best, rowX, row) => (Math.abs(rowX - x) < Math.abs(xs[best] - x) ? row : best), 0));
+  svg.firstChild.prepend(cursor);
+  svg.onpointermove = svg.onpointerdown = (event) => {
+    const at = new DOMPoint(event.clientX, event.clientY).matrixTransform(svg.getScreenCTM().inverse());
+    point(zones.reduce((best, zone, row) => (distance(zone, at) < distance(zones[best], at) ? row : best), 0));
   };
-  svg.onpointerleave = svg.onblur = () => cursor.setAttribute("opacity", 0);
   svg.onkeydown = (event) => {
-    const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
-    if (step) point(current + step);
+    const step = { ArrowLeft: -1, ArrowUp: -1, ArrowRight: 1, ArrowDown: 1 }[event.key];
+    if (!step) return;
+    event.preventDefault();
+    point(current + step);
+  };
+  return svg;
+}
+
+const shortened = (exact) =>
+  exact.replace(new RegExp(`\\d{${LONGEST_EXACT},}`, "g"), (digits) => `${digits.slice(0, 8)}...${digits.slice(-4)} (${digits.length.toLocaleString("en")} digits)`);
+
+// A long fraction is fetched only when the pointer rests on its row.
+function reader(chart, card, readout) {
+  let [controller, waiting] = [new AbortController(), null];
+  function show(row, exacts) {
+    const values = chart.series.map(({ name, figures }, number) => {
+      const exact = exacts[number] && shortened(exacts[number]);
+      const value = figures[row] === "--" ? "0" : [figures[row], exact && `(${exact})`].filter(Boolean).join(" ");
+      return chart.series.length > 1 ? `${value} for ${name}` : value;
+    });
+    readout.textContent = `${chart.axis} ${chart.labels[row]}: ${values.join("; ")}`;
+  }
+  return (row) => {
+    controller.abort();
+    clearTimeout(waiting);
+    show(row, chart.series.map(({ exact }) => exact?.[row]));
+    if (!chart.isOfTable || chart.series.every(({ exact }) => exact)) return;
+    const { signal } = (controller = new AbortController());
+    waiting = setTimeout(async () => {
+      const answer = await card.ask({ action: "exact", cell: [chart.rows[row], 0] }, { signal });
+      if (answer?.exact) show(row, answer.exact);
+    }, FETCH_PAUSE_MS);
   };
 }
 
-export function figureOf(chart, title) {
-  const scale = scales(chart);
-  const several = chart.series.length > 1;
-  const height = HEIGHT + (several ? 16 * chart.series.length + 6 : 0);
-  const svg = shape(
-    "svg",
-    { viewBox: `0 0 ${WIDTH} ${height}`, "font-size": 12, "font-family": "sans-serif", role: "img", "aria-label": title, tabindex: 0 },
-    ...frame(chart, scale),
-    ...chart.series.flatMap((series, number) => marks(series, number, chart.bars && !several, scale)),
-    ...(several ? legend(chart.series) : []),
-  );
-  const readout = element("figcaption", { ariaLive: "polite" }, chart.note || "Point at the chart for exact values.");
-  pointable(svg, chart, scale, readout);
-  return element("figure", {}, svg, readout);
+export function figureOf(chart, card, what) {
+  const readout = element("figcaption", { ariaLive: "polite" }, "Point at the chart for exact values.");
+  const onPoint = reader(chart, card, readout);
+  const frame = drawnToFit((width) => {
+    const svg = pointable(drawChart(chart, what, width), onPoint);
+    for (const [name, value] of Object.entries({ role: "img", tabindex: 0, "aria-label": `${card.title}: ${what}` })) svg.setAttribute(name, value);
+    return svg;
+  });
+  return element("figure", {}, frame, readout, chart.note && element("p", { className: "note" }, chart.note));
 }
+
+export const savedChart = (chart, title, what) => saved((width) => drawChart(chart, what, width).svg, title, chart.note);

@@ -1,27 +1,49 @@
-// A slider and a field for each value of the file. An attribute with no value has only an empty field.
+// A slider and a field for each value of the rules. A parameter without a value has an empty field.
 
-import { byId, element } from "./dom.js";
+import { button, byId, element, fill } from "./dom.js";
 
 let shownFor = "";
 
-function control(name, inFile, current, onChange) {
-  const field = element("input", { value: current, placeholder: inFile, size: 5, ariaLabel: name });
-  field.oninput = () => onChange(name, field.value);
-  const whole = /^-?\d{1,9}$/.test(inFile) ? Number(inFile) : null;
-  if (whole === null) return element("label", {}, element("code", {}, name), element("span"), field);
-  const ends = { min: Math.min(0, 2 * whole), max: Math.max(10, 2 * whole) };
-  const slider = element("input", { type: "range", ...ends, value: current, ariaLabel: `${name}, as a slider` });
-  slider.oninput = () => onChange(name, (field.value = slider.value));
-  field.addEventListener("input", () => (slider.value = field.value));
-  return element("label", {}, element("code", {}, name), slider, field);
+const wholeIn = (text) => (/^\s*-?\d{1,9}\s*$/.test(text) ? Number(text) : null);
+
+function control({ name, value, hint }, values, onChange) {
+  const field = element("input", { value: values[name] ?? value, placeholder: value, size: 5, ariaLabel: name });
+  const whole = wholeIn(value);
+  const hasSlider = whole !== null || !value;
+  const ends = { min: Math.min(whole > 0 ? 1 : 0, 2 * whole), max: Math.max(10, 2 * whole) };
+  const slider = element("input", { type: "range", ...ends, ariaLabel: `${name}, as a slider` });
+  const reset = button(value ? `Reset to ${value}` : "Clear", () => set((field.value = value)), { className: "reset" });
+  const words = element("span", {}, element("code", {}, name), hint && element("small", {}, hint));
+  const row = element("div", { className: "control" }, element("div", {}, words, reset), hasSlider ? slider : element("span"), field);
+
+  function show() {
+    const current = wholeIn(field.value || value);
+    if (current !== null) Object.assign(slider, { min: Math.min(slider.min, current), max: Math.max(slider.max, current) });
+    slider.value = current ?? slider.min;
+    reset.hidden = !(name in values);
+    row.classList.toggle("overrides", name in values && Boolean(value));
+  }
+
+  function set(text) {
+    if (text.trim() && text.trim() !== value) values[name] = text;
+    else delete values[name];
+    show();
+    onChange();
+  }
+
+  field.oninput = () => set(field.value);
+  slider.oninput = () => set((field.value = slider.value));
+  show();
+  return row;
 }
 
-// They are rebuilt only when the file's values change, so that none loses the focus while it is used.
-export function showControls(parameters, values, onChange, afresh) {
-  if (!afresh && shownFor === JSON.stringify(parameters)) return;
-  shownFor = JSON.stringify(parameters);
-  const made = Object.entries(parameters).map(([name, initial]) =>
-    control(name, initial, values[name] ?? initial, onChange),
-  );
-  byId("controls").replaceChildren(...made);
+// They are rebuilt only when the rules' values change, so that none loses the focus while it is used.
+export function showControls(controls, values, onChange, afresh) {
+  if (!afresh && shownFor === JSON.stringify(controls)) return;
+  shownFor = JSON.stringify(controls);
+  fill(byId("controls"), ...controls.map((one) => control(one, values, onChange)));
+}
+
+export function focusControl(name) {
+  [...byId("controls").querySelectorAll("input[size]")].find((field) => field.ariaLabel === name)?.focus();
 }

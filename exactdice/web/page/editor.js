@@ -1,48 +1,77 @@
-// A plain text area, with line numbers beside it and the marks of errors behind it.
+// A plain text area whose letters are clear. Behind it stand the same text in colour, and the marks of errors.
 
-import { byId, element } from "./dom.js";
+import { piecesOf } from "./colouring.js";
+import { button, byId, element, fill } from "./dom.js";
 
-export const area = byId("rules");
+const area = () => byId("rules");
+let coloured = []; // The text of each line that is shown.
 
 function follow() {
-  byId("numbers").scrollTop = area.scrollTop;
-  byId("marks").style.translate = `${-area.scrollLeft}px ${-area.scrollTop}px`;
+  byId("numbers").style.translate = `0 ${-area().scrollTop}px`;
+  for (const id of ["colours", "marks"]) byId(id).style.translate = `${-area().scrollLeft}px ${-area().scrollTop}px`;
 }
-area.addEventListener("scroll", follow);
 
-export function number() {
-  const count = area.value.split("\n").length;
-  byId("numbers").textContent = Array.from({ length: count }, (_, line) => line + 1).join("\n") + "\n\n\n";
-  byId("marks").replaceChildren();
+function inColour(line) {
+  const pieces = [...piecesOf(line)].map(([text, kind]) => (kind ? element("span", { className: kind }, text) : text));
+  return element("div", {}, ...pieces);
+}
+
+// Only the lines between the unchanged start and the unchanged end are coloured afresh.
+function colour() {
+  const [lines, shown] = [area().value.split("\n"), byId("colours")];
+  let [first, last] = [0, 0];
+  const most = Math.min(lines.length, coloured.length);
+  while (first < most && lines[first] === coloured[first]) first++;
+  while (last < most - first && lines.at(-1 - last) === coloured.at(-1 - last)) last++;
+  [...shown.children].slice(first, coloured.length - last).forEach((line) => line.remove());
+  const fresh = new DocumentFragment();
+  for (const line of lines.slice(first, lines.length - last)) fresh.append(inColour(line));
+  shown.insertBefore(fresh, shown.children[first] ?? null);
+  coloured = lines;
+  byId("numbers").textContent = lines.map((_, line) => line + 1).join("\n");
+  fill(byId("marks"));
   follow();
 }
 
-function goTo({ line, column }) {
-  const before = area.value.split("\n").slice(0, line - 1);
-  const at = before.reduce((sum, earlier) => sum + earlier.length + 1, column - 1);
-  area.focus();
-  area.setSelectionRange(at, at);
+// A new text area, since the old one's Undo would mix two documents.
+export function showText(text) {
+  const fresh = area().cloneNode();
+  fresh.value = text;
+  area().replaceWith(fresh);
+  fresh.setSelectionRange(0, 0);
+  fresh.addEventListener("scroll", follow);
+  colour();
 }
+
+export function onEdit(listener) {
+  byId("editor").addEventListener("input", () => {
+    colour();
+    listener(area().value);
+  });
+}
+
+export function goTo({ line, column }) {
+  const lines = area().value.split("\n");
+  const before = [...(lines[line - 1] ?? "")].slice(0, (column ?? 1) - 1).join("");
+  const at = [...lines.slice(0, line - 1), before].join("\n").length;
+  document.body.classList.add("with-rules");
+  area().setSelectionRange(at, at);
+  area().blur(); // The focus then brings the place into view.
+  area().focus();
+}
+
+export const lineButton = (problem) => problem.line && button(`Line ${problem.line}`, () => goTo(problem));
 
 function marked(text, problem) {
-  if (!problem) return `${text}\n`;
+  if (!problem) return element("div");
   const signs = [...text];
-  const place = element("mark", {}, signs[problem.column - 1] ?? " ");
-  return element("div", {}, signs.slice(0, problem.column - 1).join(""), place);
+  const place = problem.column && element("mark", {}, signs[problem.column - 1] ?? " ");
+  return element("div", { className: "wrong" }, signs.slice(0, (problem.column ?? 1) - 1).join(""), place);
 }
 
-export function showProblems(problems) {
-  const lines = problems.length ? area.value.split("\n") : [];
-  const problemIn = (line) => problems.find((problem) => problem.line === line);
-  byId("marks").replaceChildren(...lines.map((text, at) => marked(text, problemIn(at + 1))));
-  byId("problems").replaceChildren(
-    ...problems.map((problem) =>
-      element(
-        "div",
-        { className: "problem" },
-        problem.line && element("button", { onclick: () => goTo(problem) }, `Line ${problem.line}`),
-        element("pre", {}, problem.message),
-      ),
-    ),
-  );
+export function markProblems(problems) {
+  const byLine = new Map(problems.toReversed().map((problem) => [problem.line, problem]));
+  const lines = coloured.slice(0, Math.max(0, ...problems.map((problem) => problem.line ?? 0)));
+  fill(byId("marks"));
+  lines.forEach((text, at) => byId("marks").append(marked(text, byLine.get(at + 1))));
 }

@@ -1,173 +1,154 @@
-// The state of the page, and what changes it.
+// Where the page begins, and what each edit leads to.
 
+import { contentsOf, decoded, isOfGame, stateWith } from "./address.js";
 import { showControls } from "./controls.js";
-import { byId, download, element, showDialog } from "./dom.js";
-import { area, number, showProblems } from "./editor.js";
-import { Lane, namedFile } from "./engine.js";
-import { forgetResults, showResults } from "./results.js";
-import { fileKey, fromAddress, fromBeforeReload, fromLastVisit, keep, takeFileKey } from "./storage.js";
+import { button, byId, closeDialog, element, fill, refusal, sentence, showDialog, showNotice } from "./dom.js";
+import { begin, edited, mayLeave, state } from "./draft.js";
+import { onEdit, showText } from "./editor.js";
+import { ask, stop } from "./engine.js";
+import { endingFor, open, save, showGallery, showRecent, stemOf, timeOf } from "./files.js";
+import { outdateDesigns, showSearch } from "./finding.js";
+import { forgetQuestions, haltQuestions, showQuestions } from "./questions.js";
+import { site } from "./site.js";
+import { migrate, ofBeforeReload, ofLastVisit, recent, servedFile, takeFileKey } from "./storage.js";
 
 const PAUSE_MS = 60; // After the last key.
-const PATIENCE_MS = 300; // Shorter work shows no progress.
-const DEFAULTS = { text: "", dialect: "", show: "exactly", style: "percent" };
-const LOCKED = "This is not the served file. To see that, open the whole address that `exactdice serve` printed";
-const [runs, details] = [new Lane(), new Lane()];
-let state, waiting, ticking;
-let fileName = "rules.dice";
-let inFile = null; // The file's own values, at the last run.
-let lockedOut = false; // Other rules stand in for a served file that this page has no key to.
+const LOCKED = "This is not the served file. To see that, open the whole address that `exactdice serve` printed.";
+const game = site.calculator;
+let [controller, waiting] = [new AbortController(), null];
+let controls = null; // As the text last gave them.
+let limit = 1; // For reading the text, which for a program means running it.
 
-const note = (text) => element("p", { className: "note" }, text);
-const refusal = (answer) => element("pre", { className: "problem" }, answer.problems[0].message);
-
-function endProgress() {
-  clearInterval(ticking);
-  byId("working").hidden = true;
+function followControls(next) {
+  // A value that is typed into the text wins over its control.
+  const valueOf = (listed, name) => listed?.find((control) => control.name === name)?.value;
+  const retyped = Object.keys(state.values).filter((name) => controls && valueOf(next, name) && ![undefined, valueOf(next, name)].includes(valueOf(controls, name)));
+  retyped.forEach((name) => delete state.values[name]);
+  showControls(next, state.values, changed, !controls);
+  controls = next;
+  return retyped.length > 0;
 }
 
-function startProgress() {
-  const [bar, words] = byId("working").children;
-  const start = performance.now();
-  let step = "Working";
-  endProgress();
-  bar.removeAttribute("value");
-  ticking = setInterval(() => {
-    byId("working").hidden = false;
-    words.textContent = `${step}, ${Math.round((performance.now() - start) / 1000)} s`;
-  }, PATIENCE_MS);
-  return (done, total) => {
-    step = `Question ${done + 1} of ${total}`;
-    if (done) bar.value = done / total;
-  };
-}
-
-const actions = {
-  async detail(action, index, title) {
-    showDialog(title, element("progress"));
-    const answer = await details.ask({ ...state, action, index });
-    if (answer) showDialog(title, answer.html ? element("div", { innerHTML: answer.html }) : refusal(answer));
-  },
-  async copy(format, index, button) {
-    const answer = await details.ask({ ...state, action: "copy", index, format });
-    if (!answer) return;
-    if (answer.problems) return showDialog("Copy", refusal(answer));
-    try {
-      await navigator.clipboard.writeText(answer.text);
-      button.classList.add("done");
-      setTimeout(() => button.classList.remove("done"), 1500);
-    } catch {
-      showDialog("The browser did not allow the copy; select it here", element("pre", {}, answer.text));
-    }
-  },
-};
-
-function setValue(name, value) {
-  state.values[name] = value;
-  changed();
-}
-
-async function run() {
-  const answer = await runs.ask(state, startProgress());
-  if (!answer) return;
-  endProgress();
-  if (answer.parameters) {
-    // A value that is typed into the file wins over its control.
-    const retyped = Object.keys(state.values).filter((name) => inFile?.[name] && inFile[name] !== answer.parameters[name]);
-    retyped.forEach((name) => delete state.values[name]);
-    showControls(answer.parameters, state.values, setValue, !inFile);
-    inFile = answer.parameters;
-    if (retyped.length) return changed();
+async function read() {
+  const { text, dialect, values, show, style } = state;
+  const document = { text, dialect, values: { ...values }, show, style };
+  const outline = await ask({ ...document, limit, action: "outline" }, { signal: controller.signal });
+  if (!outline) return;
+  if (outline.controls && followControls(outline.controls)) return changed();
+  byId("right").classList.remove("pending");
+  if (!outline.problem) {
+    fill(byId("notes"), ...outline.notes.map((words) => element("p", { className: "remark" }, `Note: ${sentence(words)}`)));
+    return showQuestions(outline, document, limit);
   }
-  showProblems(answer.problems);
-  showResults(answer.results, actions);
-  const notes = [...(lockedOut ? [LOCKED] : []), ...(answer.notes ?? [])];
-  byId("notes").replaceChildren(...notes.map((text) => note(`Note: ${text}.`)));
+  const mayTryAgain = outline.problem.limit || outline.problem.mayPass;
+  const tryAgain = (higher = limit) => {
+    limit = higher;
+    refresh();
+  };
+  haltQuestions(mayTryAgain ? null : outline.problem);
+  fill(byId("notes"), mayTryAgain && refusal(outline.problem, tryAgain));
+}
+
+function refresh() {
+  controller.abort();
+  controller = new AbortController();
+  byId("right").classList.add("pending");
+  byId("ending").textContent = endingFor(state.dialect);
+  clearTimeout(waiting);
+  waiting = setTimeout(read, PAUSE_MS);
 }
 
 function changed() {
-  runs.stop();
-  clearTimeout(waiting);
-  waiting = setTimeout(run, PAUSE_MS);
-  keep(state);
+  edited();
+  outdateDesigns();
+  refresh();
 }
 
-function load(next, asNewPage = false) {
-  state = { ...DEFAULTS, values: {}, ...next };
-  if (asNewPage) keep(state, true);
-  inFile = null;
-  lockedOut = false;
-  area.value = state.text;
+function showDocument(next, options) {
+  begin(next, options);
+  [controls, limit] = [null, 1];
+  showText(state.text);
+  byId("name").value = stemOf(state.name);
   byId("dialect").value = state.dialect;
-  for (const radio of document.querySelectorAll("#bar input")) radio.checked = state[radio.name] === radio.value;
-  forgetResults();
-  number();
-  changed();
+  for (const radio of byId("bar").querySelectorAll("input")) radio.checked = state[radio.name] === radio.value;
+  if (game && !isOfGame(state, game)) document.body.classList.add("with-rules");
+  showNotice("start");
+  showSearch();
+  fill(byId("controls"));
+  forgetQuestions();
+  closeDialog();
+  refresh();
 }
 
-async function open(file) {
-  const bytes = new Uint8Array(await file.arrayBuffer());
-  const encoding = { "255,254": "utf-16le", "254,255": "utf-16be" }[bytes.subarray(0, 2)] ?? "utf-8";
-  try {
-    const text = new TextDecoder(encoding, { fatal: true }).decode(bytes);
-    fileName = file.name;
-    load({ text, dialect: file.name.endsWith(".dice") ? "" : state.dialect }, true);
-  } catch {
-    showDialog("Open", note(`${file.name} is not in UTF-8 or UTF-16. Save it so, or name it after \`exactdice serve\`.`));
-  }
+const load = (next) => mayLeave() && showDocument(next, { asNewPage: true });
+
+// The page opens a served file or its own game as it is, and offers the edits of an earlier visit.
+function offerEdits() {
+  const last = recent().find((kept) => kept.state.name === state.name);
+  if (!last || last.isSaved || contentsOf(last.state) === contentsOf(state)) return;
+  showNotice("start", `Your edits of ${timeOf(last.time)} are not in ${state.name}. `, button("Open them", () => load(last.state)));
 }
 
-function recipeButton({ title, text }) {
-  const onclick = () => {
-    byId("dialog").close();
-    load({ text }, true);
-  };
-  return element("button", { onclick }, title);
+// A bookmark or a reload brings its own document, which wins over the served file.
+async function start(before) {
+  const file = site.engine ? null : await servedFile();
+  const stored = decoded(before?.query ?? location.hash.slice(1), game);
+  const served = file?.name && stateWith(file);
+  showDocument(stored || served || decoded(ofLastVisit()) || stateWith({ text: site.example }), { entry: before?.id });
+  if (stored ? isOfGame(stored, game) : served) offerEdits();
+  if (!stored && file?.locked) showNotice("start", LOCKED);
 }
 
-// `stored` is the state that a bookmark or a reload brings, which wins over the served file.
-function begin(stored, named) {
-  fileName = named?.name ?? fileName;
-  const served = named?.name ? { text: named.text } : null;
-  load(stored ?? served ?? fromLastVisit() ?? { text: start.example });
-  lockedOut = !stored && Boolean(named?.locked);
+function showGuide() {
+  const guide = byId("guide-text").content.cloneNode(true);
+  guide.querySelector("#notation").textContent = site.notation;
+  showDialog("Guide", guide);
 }
 
+if (game) {
+  document.body.classList.add("calculator");
+  byId("title").textContent = game.title;
+  byId("about").textContent = game.about;
+}
+byId("unstarted").remove();
+migrate();
 takeFileKey();
-const [start, named] = await Promise.all([new Lane().ask({ action: "start" }), namedFile(fileKey())]);
-begin(fromBeforeReload() ?? fromAddress(), named);
+await start(ofBeforeReload());
 
-area.oninput = () => {
-  state.text = area.value;
-  number();
+onEdit((text) => {
+  state.text = text;
+  changed();
+});
+byId("name").oninput = ({ target }) => {
+  state.name = target.value && target.value + endingFor(state.dialect);
+  edited();
+};
+byId("dialect").onchange = ({ target }) => {
+  state.dialect = target.value;
+  controls = null;
+  forgetQuestions();
+  showSearch();
   changed();
 };
-byId("dialect").onchange = ({ target }) => load({ ...state, dialect: target.value });
 byId("bar").onchange = ({ target }) => {
   state[target.name] = target.value;
   changed();
 };
-byId("stop").onclick = () => {
-  runs.stop();
-  endProgress();
-  showResults(null, actions);
-  byId("notes").replaceChildren(note("Stopped. These are the last results."));
-};
-byId("open").onclick = () => byId("chooser").click();
 byId("chooser").onchange = async ({ target }) => {
-  await open(target.files[0]);
+  await open(target.files[0], load);
   target.value = "";
 };
-byId("save").onclick = () => download(fileName, state.text, "text/plain");
-byId("guide").onclick = () => showDialog("The notation", element("pre", {}, start.guide));
-byId("gallery").onclick = () =>
-  showDialog(
-    "Real games",
-    note("The browser's Back button returns to your own rules."),
-    element("div", { className: "gallery" }, ...start.gallery.map(recipeButton)),
-  );
-byId("dialog").onclose = () => details.stop();
-window.onpopstate = async () => {
+byId("stop").onclick = stop;
+byId("new").onclick = () => load(stateWith({ dialect: state.dialect, style: state.style }));
+byId("open").onclick = () => byId("chooser").click();
+byId("save").onclick = () => save(controls?.map(({ name }) => name) ?? Object.keys(state.values), load);
+byId("recent").onclick = () => showRecent(load);
+byId("gallery").onclick = () => showGallery(load);
+byId("guide").onclick = showGuide;
+byId("show-rules").onclick = () => document.body.classList.toggle("with-rules");
+window.onpopstate = () => {
   // The printed address, pasted into an open page, changes only the part after `#`.
-  if (takeFileKey()) begin(fromAddress(), await namedFile(fileKey()));
-  else if (fromAddress()) load(fromAddress());
+  if (takeFileKey()) return start();
+  const next = decoded(location.hash.slice(1), game);
+  if (next) showDocument(next);
 };

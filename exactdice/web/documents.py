@@ -1,0 +1,202 @@
+"""The text of the editor as a list of questions: a rule file, another tool's expressions, or an AnyDice program."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property, lru_cache
+from hashlib import sha256
+from typing import NamedTuple
+
+from exactdice import limits
+from exactdice.algebra.rationals import exact
+from exactdice.engine.planning.answer import is_likely_slip, parameter_values
+from exactdice.errors import DiceError
+from exactdice.importers.anydice.running import Outputs, outputs_of
+from exactdice.language.rule_files import Entry, RuleFile, Statement
+from exactdice.language.syntax import quoting
+from exactdice.rulebook.reading import faults_of
+from exactdice.rulebook.running import Posed, posed
+from exactdice.web.expressions import Expressions
+from exactdice.web.requests import PageRequest
+from exactdice.web.wording import Json, problem, reworded, without_place
+
+_outputs_of = lru_cache(maxsize=1)(outputs_of)
+
+
+class Control(NamedTuple):
+    name: str
+    value: str  # In the text, if it has one.
+    hint: str = ""  # The comment on its line.
+
+
+def _value_in(statement: Statement) -> str:
+    return statement.text.partition("=")[2].strip()
+
+
+def _comment_on(statement: Statement) -> str:
+    rest = statement.lines[statement.line][statement.column + len(statement.text) :]
+    comment = re.fullmatch(r"\s*;?\s*#\s*(.*)", rest)
+    return comment[1] if comment else ""
+
+
+def _digest(*parts: object) -> str:
+    return sha256(ascii(parts).encode()).hexdigest()
+
+
+def free_names(question: Posed) -> list[str]:
+    return [name for name in question.parsed.parameters if name not in question.ranges and name not in question.values]
+
+
+class Document:
+    def __init__(self, request: PageRequest) -> None:
+        limits.check(len(request.text), limits.RULE_FILE_LENGTH, "characters in a rule file")
+        self.request, self.is_program = request, request.dialect == "anydice"
+        self.expressions: Expressions | None = None
+        text = "" if self.is_program else request.text
+        if request.dialect and not self.is_program:
+            self.expressions = Expressions(request.text, request.dialect)
+            text = self.expressions.text
+        self.rules = RuleFile("rules", text)
+        self.typed = {name: value.strip() for name, value in request.values.items() if value.strip()}
+
+    @property
+    def outputs(self) -> Outputs:
+        return _outputs_of(self.request.text)
+
+    def _check_index(self, index: int) -> None:
+        if index >= len(self.outputs if self.is_program else self.rules.entries):
+            raise DiceError("there is no such question")
+
+    def entry(self, index: int) -> Entry:
+        self._check_index(index)
+        entry = self.rules.entries[index]
+        if isinstance(entry, DiceError):
+            raise entry
+        if self.expressions and entry.statement.line in self.expressions.faults:
+            raise self.expressions.faults[entry.statement.line]
+        return entry
+
+    def line_of(self, index: int) -> int | None:
+        entry = self.rules.entries[index] if index < len(self.rules.entries) else None
+        return entry.statement.line + 1 if isinstance(entry, Entry) else None
+
+    @cached_property
+    def given(self) -> dict[str, str]:
+        """What the controls say. One that is left over from an earlier text cannot replace a definition."""
+        fixed = {*self.rules.definitions, *self.rules.declared} - self._settable.keys()
+        return {name: value for name, value in self.typed.items() if name not in fixed}
+
+    def posed(self, index: int) -> Posed:
+        entry = self.entry(index)
+        given = self.expressions.values_for(entry.statement.line, self.typed) if self.expressions else self.given
+        return posed(self.rules, entry, given)
+
+    def title(self, index: int) -> str:
+        self._check_index(index)
+        if self.is_program:
+            return self.outputs[index][0]
+        entry = self.rules.entries[index]
+        if isinstance(entry, DiceError):
+            return ""
+        if self.expressions:
+            return self.request.text.split("\n")[entry.statement.line].strip()
+        ranges = [f"for {name} in {values.text}" for name, values in entry.ranges]
+        return entry.title or " ".join(quoting.without_comments("\n".join([entry.statement.text, *ranges])).split())
+
+    def fingerprint(self, index: int) -> str:
+        """All that a question's answer depends on, and perhaps more: a name counts wherever its letters stand."""
+        if self.is_program:
+            self._check_index(index)
+            return _digest(self.request.text, index)
+        entry, rules = self.entry(index), self.rules
+        given = self.expressions.values_for(entry.statement.line, self.typed) if self.expressions else self.given
+        texts = [entry.statement.text, *[f"{name} {values.text}" for name, values in entry.ranges]]
+        texts += [statement.text for statement in rules.needed(" ".join([*texts, *given.values()]), ())]
+        searched = " ".join([*texts, *given.values()])
+        stated = [statement.text for name, statement in rules.declared.items() if name in searched]
+        typed = [(name, value) for name, value in given.items() if name in searched]
+        return _digest(texts, stated, typed, sorted(rules.labels), self.request.dialect)
+
+    @cached_property
+    def _settable(self) -> dict[str, Statement]:
+        """The values that are a number or a label. Any other is worked out from the rules."""
+        return {
+            name: statement
+            for name, statement in self.rules.declared.items()
+            if name in self.rules.values or re.fullmatch(rf"[^=]*=\s*{quoting.MARK}\0*", statement.masked())
+        }
+
+    def controls(self) -> Iterator[Control]:
+        if self.expressions:
+            yield from (Control(name, value) for name, value in self.expressions.controls.items())
+            return
+        for name, statement in self._settable.items():
+            yield Control(name, _value_in(statement), _comment_on(statement))
+        free: dict[str, None] = {}
+        for index in range(len(self.rules.entries)):
+            with suppress(DiceError):
+                question = self.posed(index)
+                free |= dict.fromkeys([*question.values, *free_names(question)])
+        yield from (Control(name, "") for name in sorted(free) if name not in self._settable)
+
+    def _outlined(self, index: int) -> Json:
+        """A question with a parameter that has no value gets a formula, unless it looks like a slip."""
+        line = self.line_of(index)
+        outlined: Json = {"title": self.title(index), "line": line, "text": ""}
+        try:
+            outlined["fingerprint"] = self.fingerprint(index)
+            if self.is_program:
+                return outlined
+            entry = self.entry(index)
+            outlined["text"] = entry.statement.text
+            question = self.posed(index)
+            parsed, notes = question.parsed, list(question.parsed.notes)
+            is_about_dice = parsed.rolls or parsed.plays or parsed.words
+            if any(not is_about_dice or is_likely_slip(parsed, name) for name in free_names(question)):
+                parameter_values(parsed, dict.fromkeys(parsed.parameters.keys() - free_names(question), 0))
+        except DiceError as error:
+            return outlined | {"problem": problem(error, line)}
+        if self.expressions:
+            notes += self.expressions.lines[entry.statement.line].notes
+        return outlined | {"notes": [reworded(without_place(note)) for note in notes]}
+
+    def outline(self) -> Json:
+        """What can be said without working anything out. Only a program must run, to show its outputs."""
+        count = len(self.outputs if self.is_program else self.rules.entries)
+        return {
+            "questions": list(map(self._outlined, range(count))),
+            "problems": list(map(problem, faults_of(self.rules))),
+            "controls": [control._asdict() for control in self.controls()],
+            "notes": self.outputs.notes if self.is_program else [],
+        }
+
+    def _statement_for(self, name: str, value: str) -> str:
+        with suppress(DiceError):
+            exact(value, name)
+            return f"{name} = {value}"
+        if value in self.rules.labels or any(value in labels for labels in self._labels_of_questions()):
+            value = quoting.quoted(value)
+        return f"{name} = {value}" if quoting.OPENERS.intersection(value[0]) else f"def {name} = {value}"
+
+    def _labels_of_questions(self) -> Iterator[list[str]]:
+        for entry in self.rules.entries:
+            if isinstance(entry, Entry):
+                yield [label.text for label in quoting.masked(entry.statement.text)[1].values()]
+
+    def with_values(self) -> str:
+        """The rule file, with what the controls say written into it."""
+        lines, added = self.request.text.split("\n"), []
+        # From right to left, so that one value on a line does not move the next.
+        for name, statement in sorted(self._settable.items(), key=lambda pair: -pair[1].column):
+            if name in self.typed:
+                if "\n" in statement.text:
+                    raise DiceError(f"the value of `{name}` runs over several lines; write it on one")
+                line, end = lines[statement.line], statement.column + len(statement.text)
+                lines[statement.line] = (
+                    line[: statement.column] + self._statement_for(name, self.typed[name]) + line[end:]
+                )
+        for name, _, _ in self.controls():
+            if name in self.typed and name not in self._settable:
+                added.append(self._statement_for(name, self.typed[name]))
+        opening = next((place for place, line in enumerate(lines) if not line.startswith("#")), len(lines))
+        return "\n".join([*lines[:opening], *added, *lines[opening:]])

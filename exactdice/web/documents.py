@@ -5,28 +5,41 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property, lru_cache
 from hashlib import sha256
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from exactdice import limits
 from exactdice.algebra.rationals import exact
 from exactdice.engine.planning.answer import is_likely_slip, parameter_values
 from exactdice.errors import DiceError
-from exactdice.importers.anydice.running import Outputs, outputs_of
 from exactdice.language.rule_files import Entry, RuleFile, Statement
 from exactdice.language.syntax import quoting
 from exactdice.rulebook.reading import faults_of
 from exactdice.rulebook.running import Posed, posed
-from exactdice.web.expressions import Expressions
 from exactdice.web.requests import PageRequest
 from exactdice.web.wording import Json, problem, reworded, without_place
 
-_outputs_of = lru_cache(maxsize=1)(outputs_of)
+if TYPE_CHECKING:
+    from exactdice.importers.anydice.running import Outputs
+    from exactdice.web.expressions import Expressions
 
 
 class Control(NamedTuple):
     name: str
     value: str  # In the text, if it has one.
     hint: str = ""  # The comment on its line.
+
+
+@lru_cache(maxsize=1)
+def _outputs_of(program: str) -> "Outputs":
+    from exactdice.importers.anydice.running import outputs_of  # A browser's first result does not wait for it.
+
+    return outputs_of(program)
+
+
+def _expressions_of(text: str, dialect: str) -> "Expressions":
+    from exactdice.web.expressions import Expressions  # Nor for this.
+
+    return Expressions(text, dialect)
 
 
 def _value_in(statement: Statement) -> str:
@@ -54,13 +67,13 @@ class Document:
         self.expressions: Expressions | None = None
         text = "" if self.is_program else request.text
         if request.dialect and not self.is_program:
-            self.expressions = Expressions(request.text, request.dialect)
+            self.expressions = _expressions_of(request.text, request.dialect)
             text = self.expressions.text
         self.rules = RuleFile("rules", text)
         self.typed = {name: value.strip() for name, value in request.values.items() if value.strip()}
 
     @property
-    def outputs(self) -> Outputs:
+    def outputs(self) -> "Outputs":
         return _outputs_of(self.request.text)
 
     def _check_index(self, index: int) -> None:
@@ -86,10 +99,12 @@ class Document:
         fixed = {*self.rules.definitions, *self.rules.declared} - self._settable.keys()
         return {name: value for name, value in self.typed.items() if name not in fixed}
 
+    def _given_to(self, entry: Entry) -> dict[str, str]:
+        return self.expressions.values_for(entry.statement.line, self.typed) if self.expressions else self.given
+
     def posed(self, index: int) -> Posed:
         entry = self.entry(index)
-        given = self.expressions.values_for(entry.statement.line, self.typed) if self.expressions else self.given
-        return posed(self.rules, entry, given)
+        return posed(self.rules, entry, self._given_to(entry))
 
     def title(self, index: int) -> str:
         self._check_index(index)
@@ -109,7 +124,7 @@ class Document:
             self._check_index(index)
             return _digest(self.request.text, index)
         entry, rules = self.entry(index), self.rules
-        given = self.expressions.values_for(entry.statement.line, self.typed) if self.expressions else self.given
+        given = self._given_to(entry)
         texts = [entry.statement.text, *[f"{name} {values.text}" for name, values in entry.ranges]]
         texts += [statement.text for statement in rules.needed(" ".join([*texts, *given.values()]), ())]
         searched = " ".join([*texts, *given.values()])

@@ -88,7 +88,8 @@ def groups_of(features: Sequence[Feature], size: int, rows: Array | slice = slic
     groups, bound = np.zeros(size, np.int64), 1
     for feature in features:
         limits.spend(size * ROW_SECONDS)
-        groups, bound = groups * len(feature.values) + feature.ranks[rows], bound * len(feature.values)
+        groups = np.multiply(groups, len(feature.values), dtype=np.int64) + feature.ranks[rows]
+        bound *= len(feature.values)
         if bound > 16 * size:
             distinct, groups = np.unique(groups, return_inverse=True)
             bound = len(distinct)

@@ -65,7 +65,7 @@ def kept_dice(features: Sequence[Feature], offers: Sequence[Offer], labels: Arra
         return None
     loop, _, _ = offers[0].name.partition(" = ")
     for pool in [feature for feature in features if feature.is_pool and any(feature.values)]:
-        keys, counts = np.unique(pool.ranks * len(offers) + labels, return_counts=True)
+        keys, counts = np.unique(pool.ranks.astype(np.int64) * len(offers) + labels, return_counts=True)
         limits.spend(len(keys) * _PAIR_SECONDS)
         pairs = [
             (Counter(pool.values[key // len(offers)]), Counter(offers[key % len(offers)].item), count)

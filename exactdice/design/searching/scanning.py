@@ -64,12 +64,12 @@ class Scan:
     def _lines(self) -> tuple[Array, Array, int]:
         """The candidates that may meet the condition: the first of each line, their number, and the step."""
         if not self.steady:
-            return np.zeros(1, np.int64), np.array([self.count]), 1
+            return np.zeros(1, np.int64), np.array([self.count], np.int64), 1
         place, comparisons = self.steady
         size, stride = self.axes[place].size, self.strides[place]
-        lines = np.arange(self.count // size)
+        lines = np.arange(self.count // size, dtype=np.int64)
         firsts = lines // stride * stride * size + lines % stride
-        starts, stops = np.zeros(len(lines), np.int64), np.full(len(lines), size)
+        starts, stops = np.zeros(len(lines), np.int64), np.full(len(lines), size, np.int64)
         for question, rises in comparisons:
             evaluation = Evaluation(question, self.axes, self.depth)
 
@@ -87,7 +87,7 @@ class Scan:
         ends, meter = np.cumsum(lengths), limits.current()
         in_all, done, at_once = int(ends[-1]), 0, _FIRST_AT_ONCE
         while done < in_all:
-            counted = np.arange(done, min(done + at_once, in_all))
+            counted = np.arange(done, min(done + at_once, in_all), dtype=np.int64)
             limits.spend(len(counted) * len(self.axes) * _CANDIDATE_SECONDS)
             lines = np.searchsorted(ends, counted, side="right") if len(ends) > 1 else 0
             numbers = firsts[lines] + (counted - (ends - lengths)[lines]) * stride

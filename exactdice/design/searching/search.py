@@ -192,7 +192,7 @@ class Search:
             if part is not None:
                 variant = variant._replace(body=figures_in(variant)[part][1], ask="distribution")
             evaluation = Evaluation(variant, [axis for axis in self.axes if not axis.is_rules], self.depth)
-            places = {axis.name: np.array(column) for axis, column in zip(self.axes, zip(*designs))}
+            places = {axis.name: np.array(column, np.int64) for axis, column in zip(self.axes, zip(*designs))}
             values |= zip(designs, evaluation.columns.listed(evaluation.codes_at(places, len(designs))))
         return [values[design] for design in self.designs]
 

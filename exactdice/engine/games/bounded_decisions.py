@@ -20,7 +20,7 @@ from exactdice.engine.games.evaluation.rules import ChoiceRule
 from exactdice.engine.games.graph import CHANCE, CHOICE, END, Graph
 from exactdice.engine.games.large.array_graph import ArrayGraph
 from exactdice.engine.games.large.index import Index
-from exactdice.engine.games.large.storage import Array, firsts_of
+from exactdice.engine.games.large.storage import Array, as_places, firsts_of
 from exactdice.engine.games.problems import UnprovedError
 from exactdice.engine.games.proving.chains import HIGHEST, TURN, Chain, chain_of, in_batches
 from exactdice.engine.games.proving.estimates import LONG_MOVE_SECONDS
@@ -229,7 +229,7 @@ class _ArrayTable(ChoiceTable):
         left = self.play.first_best[nodes].astype(np.int64)  # The options that still come before it.
         for number, option in enumerate(self.rule.options):
             inner, owners, _ = option.turns(rows, len(nodes))
-            counts = np.bincount(owners, minlength=len(nodes))
+            counts = np.bincount(as_places(owners), minlength=len(nodes))
             taking = np.flatnonzero((left >= 0) & (left < counts))
             keys[0, taking] = number
             for place, loop in enumerate(option.loops if len(taking) else (), 1):

@@ -52,9 +52,8 @@ async function start() {
   const indexURL = located(engine.runtime);
   const runtime = import(`${indexURL}pyodide.mjs`).then(({ loadPyodide }) => loadPyodide({ indexURL }));
   const [pyodide, ours] = await Promise.all([runtime, fetched(engine.archive)]);
-  pyodide.FS.writeFile("/exactdice.zip", new Uint8Array(ours));
-  pyodide.FS.mkdir("/packages");
-  pyodide.runPython("import sys; sys.path += ['/exactdice.zip', '/packages']; sys.dont_write_bytecode = True");
+  pyodide.unpackArchive(ours, "zip", { extractDir: "/packages" });
+  pyodide.runPython("import sys; sys.path.append('/packages')");
   // Without it the engine counts on Python's own integers, and gets the same answers.
   if (engine.packages.gmpy2) await install(pyodide, "gmpy2").catch(() => {});
   const browser = pyodide.pyimport("exactdice.web.browser");

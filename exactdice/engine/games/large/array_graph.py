@@ -77,7 +77,7 @@ class ArrayGraph:
     def new_nodes(self, count: int) -> Array:
         for by_node in (self.kinds, self.starts, self.counts, self.offsets):
             by_node.lengthen(count)
-        return np.arange(self.size - count, self.size)
+        return np.arange(self.size - count, self.size, dtype=np.int64)
 
     def new_end(self, law: Law) -> int:
         (node,) = self.new_nodes(1).tolist()

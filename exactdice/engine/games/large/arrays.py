@@ -17,7 +17,7 @@ from exactdice.engine.games.evaluation.shortcuts import shortcut_for
 from exactdice.engine.games.large.array_arithmetic import OnArrays, on_arrays
 from exactdice.engine.games.large.codes import WHOLE_LIMIT, Codes, are_whole
 from exactdice.engine.games.large.index import Index
-from exactdice.engine.games.large.storage import Array, GrowingArray, firsts_of, stretches
+from exactdice.engine.games.large.storage import Array, GrowingArray, as_places, firsts_of, stretches
 from exactdice.language.core import forms
 from exactdice.language.core.forms import Variable
 
@@ -177,7 +177,7 @@ class Arrays:
             all_starts.extend(len(all_items) + firsts_of(counts))
             all_counts.extend(counts)
             all_items.extend(self.column(chain.from_iterable(sequences)))
-            return np.arange(len(all_counts) - size, len(all_counts))
+            return np.arange(len(all_counts) - size, len(all_counts), dtype=np.int64)
 
         table = _Table(fill)
 
@@ -213,7 +213,7 @@ class Arrays:
         return np.stack(columns, axis=1).ravel() if len(columns) > 1 else columns[0]
 
     def repeated(self, columns: Iterable[Array], counts: Array) -> list[Array]:
-        rows = np.repeat(np.arange(len(counts)), counts)
+        rows = np.repeat(np.arange(len(counts)), as_places(counts))
         return [column.take(rows) for column in columns]
 
     def selected(self, columns: Iterable[Array], truths: Array) -> list[Array]:
@@ -238,7 +238,7 @@ def _in_order(parts: Sequence[Owned], size: int) -> Lengths:
     values = np.concatenate([nothing, *[part.values for part in parts]])
     if len(parts) > 1:
         values = values[np.argsort(owners, kind="stable")]
-    return Lengths(np.bincount(owners, minlength=size), values, len(values))
+    return Lengths(np.bincount(as_places(owners), minlength=size), values, len(values))
 
 
 def _alike(counts: Array, items: Array) -> tuple[Array, Array]:
@@ -255,7 +255,7 @@ def _alike(counts: Array, items: Array) -> tuple[Array, Array]:
     if bits * int(counts.max()) > 62:
         return rows, rows
     firsts = firsts_of(counts)
-    digits = (items - low + 1) << (bits * (np.arange(len(items)) - np.repeat(firsts, counts)))
+    digits = (items - low + 1) << (bits * (np.arange(len(items)) - np.repeat(firsts, as_places(counts))))
     # The running total may wrap around, which changes none of its differences.
     totals = np.concatenate([[0], np.cumsum(digits)])
     index = Index(1)

@@ -1,4 +1,8 @@
-"""Arrays that grow, and rows that are stretches of one flat array."""
+"""Arrays that grow, and rows that are stretches of one flat array.
+
+In a browser, NumPy's default integer has 32 bits. So a value or a key is always made as int64, while a count or a place
+that goes to `repeat`, `bincount` or `reduceat` is an intp, which is all that they take there.
+"""
 
 from typing import Any
 
@@ -35,13 +39,17 @@ class GrowingArray:
         self.room[start : self.size] = values
 
 
+def as_places(numbers: Array) -> Array:
+    return numbers.astype(np.intp, copy=False)
+
+
 def firsts_of(counts: Array) -> Array:
     """Where each stretch starts, if they lie one after the other.
 
     >>> firsts_of(np.array([2, 1, 3])).tolist()
     [0, 2, 3]
     """
-    firsts: Array = np.cumsum(counts, dtype=np.int64) - counts
+    firsts: Array = np.cumsum(counts, dtype=np.intp) - as_places(counts)
     return firsts
 
 
@@ -51,6 +59,6 @@ def stretches(starts: Array, counts: Array) -> Array:
     >>> stretches(np.array([10, 4]), np.array([2, 3])).tolist()
     [10, 11, 4, 5, 6]
     """
-    places = np.repeat(starts - firsts_of(counts), counts)
+    places = np.repeat(starts - firsts_of(counts), as_places(counts))
     places += np.arange(len(places))
     return places

@@ -165,7 +165,7 @@ class _Steps:
         ] = []  # Some sums, their columns, the steps back, their chances.
         for place in np.unique(rolls):
             law = laws[place]
-            back = np.array([int(amount / Fraction(unit)) for amount in law.ways if amount], int)
+            back = np.array([int(amount / Fraction(unit)) for amount in law.ways if amount], np.int64)
             chances = np.array([int(ways) / int(law.total) for amount, ways in law.ways.items() if amount])
             self.moves.append((sums[rolls == place], columns[rolls == place], back, chances))
         depth = max([int(back.max(initial=1)) for _, _, back, _ in self.moves], default=1)

@@ -69,7 +69,7 @@ def components_of(counts: Array, targets: Array) -> Array:
     links = csr_array((np.ones(len(targets)), targets.astype(np.int32), bounds.astype(np.int32)), (size, size))
     links.sum_duplicates()  # SciPy's search takes each link to stand only once.
     _, labels = csgraph.connected_components(links, connection="strong")
-    return np.asarray(labels, np.int64)
+    return np.asarray(labels, np.intp)
 
 
 def _with_loops(chain: Chain) -> list[NodeStage]:

@@ -82,9 +82,17 @@ def _card(document: Document) -> Json:
     return card
 
 
+def _decoded(request: PageRequest) -> Json:
+    try:
+        data = b64decode(request.data)
+    except ValueError:
+        raise DiceError("the bytes of a file come in base 64") from None
+    return {"text": decoded(data, f"`{request.sought}`")}
+
+
 def _answer(request: PageRequest) -> Json:
     if request.action == "decode":
-        return {"text": decoded(b64decode(request.data), f"`{request.sought}`")}
+        return _decoded(request)
     document = Document(request)
     match request.action:
         case "outline":

@@ -80,15 +80,20 @@ def _on_bounds(sheet: Sheet, results: Sequence[Result]) -> Json:
 
 
 def _figure_of(sheet: Sheet) -> Json:
+    """A single number in the style that is asked for, and beside it as a fraction or in digits."""
     [column] = sheet.columns
     value, [height] = column.value(0), column.heights()
     assert value is not None
     figure: str = column.cell(0, sheet.style)
-    if sheet.is_chance and is_exact(value) and (sheet.style == "percent" or not exactly(value)):
-        figure = percent(exactly(value)) if sheet.style == "percent" else "0"
-    beside = exact_text(value)
-    if sheet.style == "fraction":
-        beside = column.cell(0, "percent" if sheet.is_chance else "decimal")
+    beside = ""
+    if is_exact(value):
+        number, beside = exactly(value), shortened(exact_text(value), _LONGEST_CELL)
+        if sheet.is_chance and sheet.style == "percent":
+            figure = percent(number)
+        elif not number or (number.denominator == 1 and sheet.style in ("fraction", "decimal")):
+            figure = written(number)
+        elif sheet.style == "fraction":
+            beside = column.cell(0, "percent" if sheet.is_chance else "decimal")
     return {"figure": shortened(figure), "beside": shortened(beside), "height": height if sheet.is_chance else None}
 
 
@@ -113,7 +118,9 @@ def card_of(sheet: Sheet, titled: Sequence[Titled]) -> Json:
     card: Json = {"title": sheet.title, "what": sheet.what}
     if is_alone and first.asked:
         is_table = not isinstance(first, Single) and (not isinstance(first, Laws) or bool(first.across))
-        card |= {"reading": first.asked.caption, "isTable": is_table, "hasChoice": _has_choice(first)}
+        # Where words would be harder to read than the notation, the editor shows that already.
+        reading = first.asked.sentence if first.asked.caption == first.asked.sentence else ""
+        card |= {"reading": reading, "isTable": is_table, "hasChoice": _has_choice(first)}
     match results:
         case [Single()]:
             card["value"] = _figure_of(sheet)

@@ -1,49 +1,68 @@
-"""A server of the page, and headless Chromium on it."""
-
-import shutil
-import subprocess
-import sys
+"""The served page, the published one, and headless Chromium on them."""
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from exactdice.cli.main import main
+from pages import PYODIDE, hosting, needed, program, serving, settle
 
-@pytest.fixture(scope="module")
+SKIRMISH = """# The <b>ford</b>
+# Two champions meet.
+armour = 15  # Of the target
+
+'A hit': d20 + 5 >= armour
+"""
+
+
+@pytest.fixture(scope="session")
 def address():
-    command = [sys.executable, "-m", "exactdice", "serve", "--port", "0", "--no-browser"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as server:
-        yield server.stdout.readline().split()[1]
-        server.terminate()
+    with serving() as served:
+        yield served
+
+
+@pytest.fixture(scope="session")
+def host(tmp_path_factory):
+    """The whole page is under `games/page/`, and a calculator under `games/ford/`."""
+    needed(PYODIDE.exists(), "Pyodide")
+    folder = tmp_path_factory.mktemp("host")
+    (folder / "ford.dice").write_text(SKIRMISH)
+    for name, files in (("page", []), ("ford", [str(folder / "ford.dice")])):
+        assert main(["publish", *files, "-o", str(folder / "games" / name), "--runtime", str(PYODIDE)]) == 0
+    with hosting(folder) as hosted:
+        yield f"{hosted}games/"
 
 
 @pytest.fixture(scope="module")
 def browser():
-    if not shutil.which("chromium"):
-        pytest.skip("chromium is not installed")
+    expect.set_options(timeout=60_000)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        yield playwright.chromium.launch(executable_path=program("chromium"))
 
 
 @pytest.fixture
-def page(browser, address):
-    expect.set_options(timeout=30_000)
-    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"])
-    page, errors = context.new_page(), []
-    page.on("pageerror", errors.append)
-    page.goto(address)
-    expect(page.locator("#results article")).to_have_count(4)
-    yield page
+def context(browser):
+    context, errors = browser.new_context(permissions=["clipboard-read", "clipboard-write"]), []
+    context.on("weberror", lambda error: errors.append(error.error))
+    yield context
     context.close()
     assert errors == []
 
 
 @pytest.fixture
-def ask(page):
-    """Types one question, and waits for its result."""
+def page(context, address):
+    page = context.new_page()
+    page.goto(address)
+    settle(page)
+    return page
 
-    def asked(text, expected):
+
+@pytest.fixture
+def ask(page):
+    """Types the rules, and waits for their results."""
+
+    def asked(text, expected=""):
         page.fill("#rules", text)
-        expect(page.locator("#results article")).to_have_count(1)
+        settle(page)
         expect(page.locator("#results")).to_contain_text(expected)
 
     return asked

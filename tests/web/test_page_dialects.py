@@ -1,4 +1,4 @@
-"""Other tools' attributes and prompts on the page."""
+"""Other tools' notations on the page, with their attributes and prompts."""
 
 import pytest
 from playwright.sync_api import expect
@@ -6,21 +6,39 @@ from playwright.sync_api import expect
 from exactdice.web.api import respond
 
 
-def means(answer):
-    return [result and result["mean"] for result in answer["results"]]
+def means(request):
+    cards = [respond(request | {"action": "card", "questions": [index]}) for index in range(len(outlined(request)))]
+    return [card["means"][0][1] if "means" in card else None for card in cards]
+
+
+def outlined(request):
+    return respond(request)["questions"]
+
+
+def controls(request):
+    return {control["name"]: control["value"] for control in respond(request)["controls"]}
+
+
+def test_one_bad_expression_leaves_the_others():
+    request = {"text": "d%\n1d4", "dialect": "roll20"}
+    assert (means(request), outlined(request)[0]["problem"]["line"]) == ([None, "2.50"], 1)
+
+
+def test_the_outputs_of_a_program_have_their_means():
+    request = {"text": 'output 3d6 named "a"\noutput d{}\noutput [highest 1 of 2d4]', "dialect": "anydice"}
+    assert means(request) == ["10.50", None, "about 3.13"]
 
 
 @pytest.mark.parametrize(("values", "mean"), [({}, "15.50"), ({"Bonus": "0"}, "10.50"), ({"Bonus": " "}, "15.50")])
 def test_a_control_overrides_a_default(values, mean):
-    answer = respond({"text": "1d20+?{Bonus|5}", "dialect": "roll20", "values": values})
-    assert (means(answer), answer["parameters"]) == ([mean], {"Bonus": "5"})
+    request = {"text": "1d20+?{Bonus|5}", "dialect": "roll20", "values": values}
+    assert (means(request), controls(request)) == ([mean], {"Bonus": "5"})
 
 
 def test_each_line_has_its_own_default():
     request = {"text": "d4+?{B|1}\nd4+?{B|2}\nd4+@{B}", "dialect": "roll20"}
-    answer = respond(request)
-    assert (means(answer), answer["parameters"]) == (["3.50", "4.50", None], {"B": ""})
-    assert means(respond(request | {"values": {"B": "3"}})) == ["5.50"] * 3
+    assert (means(request), controls(request)) == (["3.50", "4.50", None], {"B": ""})
+    assert means(request | {"values": {"B": "3"}}) == ["5.50"] * 3
 
 
 @pytest.mark.parametrize(
@@ -28,21 +46,20 @@ def test_each_line_has_its_own_default():
 )
 def test_a_missing_value_is_asked_for(dialect, text):
     request = {"text": f"d4\n{text}", "dialect": dialect}
-    answer = respond(request)
-    [problem] = answer["problems"]
-    assert (means(answer), problem["line"], "`B` has no value" in problem["message"]) == (["2.50", None], 2, True)
+    problem = outlined(request)[1]["problem"]
+    assert (means(request), problem["line"], "`B` has no value" in problem["message"]) == (["2.50", None], 2, True)
     for action in ("copy", "working"):
-        assert "`B` has no value" in respond(request | {"action": action, "index": 1})["problems"][0]["message"]
+        assert "`B` has no value" in respond(request | {"action": action, "questions": [1]})["problem"]["message"]
 
 
 def test_a_copy_and_the_working_take_the_default():
-    request = {"text": "d2+?{B|70}", "dialect": "roll20"}
+    request = {"text": "d2+?{B|70}", "dialect": "roll20", "questions": [0]}
     assert "71," in respond(request | {"action": "copy", "format": "csv"})["text"]
     assert "70" in respond(request | {"action": "working"})["html"]
 
 
 def test_the_notes_of_a_translation_are_shown():
-    assert "`kh3` is a comment" in respond({"text": "4d6 kh3", "dialect": "avrae"})["notes"][0]
+    assert "`kh3` is a comment" in outlined({"text": "4d6 kh3", "dialect": "avrae"})[0]["notes"][0]
 
 
 def test_the_fields_of_a_macro(page, ask):

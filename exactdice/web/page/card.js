@@ -10,8 +10,8 @@ import { tableOf } from "./table.js";
 const FORMULA_PAUSE_MS = 600; // A name that is half typed is a free parameter too.
 
 function valueOf({ figure, beside, height }) {
-  const meter = height !== null && element("meter", { value: height, ariaHidden: "true" });
-  return element("div", { className: "value" }, element("strong", {}, figure), beside !== figure && element("span", {}, beside), meter);
+  const meter = height !== null && element("span", { className: "meter", style: `--share: ${100 * height}%` });
+  return element("div", { className: "value" }, element("strong", {}, figure), beside && beside !== figure && element("span", {}, beside), meter);
 }
 
 function meansOf(means, isAlone) {
@@ -129,8 +129,8 @@ export class Card {
         isTable === false && isExact && detail("Working"),
         isTable === false && hasChoice && detail("Strategy"),
         limit && button(`Allow ${limit} times the work`, () => this.#tryAgain(limit)),
-        (value || table) && copyButtons((format, pressed) => this.#copy(format, pressed)),
         chart && button("Save SVG", saveChart),
+        (value || table) && copyButtons((format, pressed) => this.#copy(format, pressed)),
       ),
     );
     if (isTable === undefined) return; // A comparison and an output of a program have no question of their own.

@@ -1,15 +1,11 @@
 // A plain text area whose letters are clear. Behind it stand the same text in colour, and the marks of errors.
+// The coloured text gives all three their size, so they wrap and scroll as one.
 
 import { piecesOf } from "./colouring.js";
 import { button, byId, element, fill } from "./dom.js";
 
 const area = () => byId("rules");
 let coloured = []; // The text of each line that is shown.
-
-function follow() {
-  byId("numbers").style.translate = `0 ${-area().scrollTop}px`;
-  for (const id of ["colours", "marks"]) byId(id).style.translate = `${-area().scrollLeft}px ${-area().scrollTop}px`;
-}
 
 function inColour(line) {
   const pieces = [...piecesOf(line)].map(([text, kind]) => (kind ? element("span", { className: kind }, text) : text));
@@ -28,9 +24,7 @@ function colour() {
   for (const line of lines.slice(first, lines.length - last)) fresh.append(inColour(line));
   shown.insertBefore(fresh, shown.children[first] ?? null);
   coloured = lines;
-  byId("numbers").textContent = lines.map((_, line) => line + 1).join("\n");
   fill(byId("marks"));
-  follow();
 }
 
 // A new text area, since the old one's Undo would mix two documents.
@@ -39,7 +33,7 @@ export function showText(text) {
   fresh.value = text;
   area().replaceWith(fresh);
   fresh.setSelectionRange(0, 0);
-  fresh.addEventListener("scroll", follow);
+  byId("editor").scrollTop = 0;
   colour();
 }
 
@@ -56,17 +50,17 @@ export function goTo({ line, column }) {
   const at = [...lines.slice(0, line - 1), before].join("\n").length;
   document.body.classList.add("with-rules");
   area().setSelectionRange(at, at);
-  area().blur(); // The focus then brings the place into view.
-  area().focus();
+  area().focus({ preventScroll: true });
+  byId("colours").children[line - 1]?.scrollIntoView({ block: "nearest" });
 }
 
 export const lineButton = (problem) => problem.line && button(`Line ${problem.line}`, () => goTo(problem));
 
 function marked(text, problem) {
-  if (!problem) return element("div");
-  const signs = [...text];
-  const place = problem.column && element("mark", {}, signs[problem.column - 1] ?? " ");
-  return element("div", { className: "wrong" }, signs.slice(0, (problem.column ?? 1) - 1).join(""), place);
+  if (!problem?.column) return element("div", { className: problem ? "wrong" : "" }, text);
+  const [signs, at] = [[...text], problem.column - 1];
+  const place = element("mark", {}, signs[at] ?? " ");
+  return element("div", { className: "wrong" }, signs.slice(0, at).join(""), place, signs.slice(at + 1).join(""));
 }
 
 export function markProblems(problems) {

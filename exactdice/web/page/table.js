@@ -104,7 +104,7 @@ export function tableOf(table, card, details, onSelect) {
     if (target.tagName !== "TD" || !target.parentElement.dataset.row) return;
     const [down, across] = table.header[0].split(" \\ ");
     const column = table.header.length > 2 && [across, table.header[target.cellIndex]].filter(Boolean).join(" = ");
-    const place = [`${down} ${target.parentElement.firstChild.textContent}`, column].filter(Boolean).join(", ");
+    const place = [`${down}${/^(outcome|at least|at most)$/.test(down) ? "" : " ="} ${target.parentElement.firstChild.textContent}`, column].filter(Boolean).join(", ");
     onSelect([Number(target.parentElement.dataset.row), target.cellIndex - 1], place);
   }
 

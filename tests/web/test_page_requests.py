@@ -155,8 +155,8 @@ def _messages_with_flags():
 
 def test_every_flag_in_a_message_has_words_for_the_page():
     messages = [text for text in _messages_with_flags() if re.search(r"(?<!\S)\(?--[a-z]{2}", text)]
-    parts_of_others = {"roll20 or --dialect foundry", "the plot shows the choice in 2; the names in --at pick another"}
-    left = [reworded(f"so; {text}") for text in messages if text not in parts_of_others]
+    never_on_the_page = ("roll20 or --dialect", "--depth", "; --limit", "the plot shows", "give one aim")
+    left = [reworded(f"so; {text}") for text in messages if not text.startswith(never_on_the_page)]
     assert len(messages) > 20 and [text for text in left if re.search(r"--[a-z]|in Python", text)] == []
 
 

@@ -12,7 +12,7 @@ from urllib.request import url2pathname
 import pytest
 from playwright.sync_api import expect
 
-from pages import serving
+from pages import downloaded, serving
 
 
 @pytest.mark.parametrize(
@@ -76,13 +76,11 @@ def test_the_opened_page_gets_the_file_and_shows_no_key(page, ask, served):
     ask("d8", "12.50%")
     page.reload()
     expect(page.locator("#rules")).to_have_value("d8")
-    with page.expect_download() as saved:
-        page.click("#save")
-    assert saved.value.suggested_filename == "private.dice"
     page.goto(served.bare)
     expect(page.locator("#rules")).to_have_value(PRIVATE)
     page.get_by_role("button", name="Open them").click()
     expect(page.locator("#rules")).to_have_value("d8")
+    assert downloaded(page, page.locator("#save")) == ("private.dice", "d8")
 
 
 def test_a_page_without_the_key_opens_bookmarks_and_takes_the_key_later(page, served):

@@ -37,7 +37,9 @@ export function showText(text) {
   colour();
 }
 
+// Until then the editor takes no text, since the document that is being fetched would replace it.
 export function onEdit(listener) {
+  area().readOnly = false;
   byId("editor").addEventListener("input", () => {
     colour();
     listener(area().value);

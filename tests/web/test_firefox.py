@@ -14,7 +14,7 @@ class Firefox:
         self.driver = driver
 
     def until(self, condition):
-        return WebDriverWait(self.driver, 120, 0.1).until(lambda _: condition())
+        return WebDriverWait(self.driver, 60, 0.1).until(lambda _: condition())
 
     def all(self, selector):
         return self.driver.find_elements(By.CSS_SELECTOR, selector)
@@ -34,7 +34,8 @@ class Firefox:
         self.until(lambda: [one for one in self.driver.find_elements(By.XPATH, path) if one.is_displayed()])[0].click()
 
     def type(self, selector, text):
-        self.one(selector).send_keys(Keys.CONTROL, "a", Keys.NULL, text)
+        self.one(selector).send_keys(Keys.CONTROL, "a")
+        self.one(selector).send_keys(text)
 
 
 @pytest.fixture

@@ -19,17 +19,21 @@ def fetched(context):
     return requests
 
 
-def test_the_published_page_equals_the_served_one_on_the_whole_gallery(page, host, fetched):
-    published = page.context.new_page()
-    published.goto(f"{host}page/")
+def answers_of_the_gallery(page):
+    answers = {}
     for entry in gallery():
-        for one in (page, published):
-            open_entry(one, entry.title)
+        open_entry(page, entry.title)
         for style in ("Fraction", "Percent"):
-            for one in (page, published):
-                choose(one, style)
-            assert published.locator(ANSWERS).all_inner_texts() == page.locator(ANSWERS).all_inner_texts()
-        assert page.locator(".problem").count() == 0
+            choose(page, style)
+            answers[entry.title, style] = page.locator(ANSWERS).all_inner_texts()
+            assert answers[entry.title, style] and page.locator(".problem").count() == 0
+    return answers
+
+
+def test_the_published_page_equals_the_served_one_on_the_whole_gallery(page, host, fetched):
+    served = answers_of_the_gallery(page)
+    page.goto(f"{host}page/")
+    assert answers_of_the_gallery(page) == served
     assert all(request.url.startswith("http://127.0.0.1:") for request in fetched)
 
 

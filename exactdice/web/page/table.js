@@ -4,6 +4,7 @@ import { counted, element, fill, note } from "./dom.js";
 
 const ROW_PX = 24;
 const VISIBLE_ROWS = 10;
+const MOST_UNSCROLLED = 20;
 const TALLEST_PX = 4_000_000; // Browsers cut off taller elements, so a longer table scrolls several rows to a pixel.
 
 function rowOf(cells, row, isSelectable) {
@@ -26,7 +27,7 @@ function whenInView(frame, work) {
 function showWhole(table, frame, body, isSelectable) {
   fill(body, ...table.rows.map((cells, row) => rowOf(cells, row, isSelectable)));
   frame.append(body.parentElement);
-  if (table.count > 2 * VISIBLE_ROWS) whenInView(frame, () => (frame.scrollTop = (table.opening - VISIBLE_ROWS / 2) * ROW_PX));
+  if (table.count > MOST_UNSCROLLED) whenInView(frame, () => (frame.scrollTop = (table.opening - VISIBLE_ROWS / 2) * ROW_PX));
 }
 
 // It gives the function that scrolls to a row.
@@ -97,6 +98,7 @@ export function tableOf(table, card, details, onSelect) {
   const body = element("tbody");
   element("table", {}, element("thead", {}, element("tr", {}, ...table.header.map((name) => element("th", { scope: "col" }, name)))), body);
   const frame = element("div", { className: "table", tabIndex: 0, role: "group", ariaLabel: table.what });
+  frame.classList.toggle("scrolls", table.count > MOST_UNSCROLLED);
   const isLong = table.count > table.pageRows;
   const goTo = (isLong ? showInParts : showWhole)(table, frame, body, details.length > 0, card);
 

@@ -19,36 +19,43 @@ from exactdice.formulas.inequalities import extent, put
 from exactdice.formulas.simplifying.asymptotics import limit_of
 from exactdice.formulas.simplifying.functions import Expr, FiniteSum, number
 from exactdice.formulas.simplifying.lambdifying import for_lambdify
+from exactdice.formulas.simplifying.sequences import fibonacci, harmonic
 from exactdice.formulas.simplifying.special import Stirling, ordinary
 from exactdice.language.parsing import parse
 from exactdice.output.answers import Asked
-from exactdice.output.document import Block, Math, Paragraph, aligned
-from exactdice.output.formulas import (
-    displayed,
-    expression,
-    python_source,
-    range_of,
-    recurrence,
-    with_left_side,
-    with_relations,
-)
+from exactdice.output.document import Block, Math, MathPiece, Paragraph, Typeset, aligned, with_mathematics
+from exactdice.output.exports.javascript import javascript_source
+from exactdice.output.exports.printing import NotExportableError
+from exactdice.output.exports.python import python_source
+from exactdice.output.exports.spreadsheet import spreadsheet_formula
+from exactdice.output.exports.wolfram import wolfram_line
+from exactdice.output.formulas import displayed, expression, recurrence
 from exactdice.output.latex import inline_formula, mathematics
 from exactdice.output.left_sides import left_side
 from exactdice.output.markdown_math import inline_math
-from exactdice.output.math_writers import NoPythonError
+from exactdice.output.ranges import Words, math_piece, range_of
 from exactdice.output.shown import Layout, Mathematical
+
+_CONJECTURE = r" \quad \text{(conjecture)}"
 
 
 class Formula(Mathematical):
     """A formula that has been checked against the numeric engine. Call it with values for its parameters."""
 
-    _formats = ("text", "json", "markdown", "html", "latex", "python")
+    _formats = ("text", "json", "markdown", "html", "latex", "python", "wolfram", "spreadsheet", "javascript")
 
-    def __init__(self, text: str, fixed: Mapping[str, object], depth: int | None) -> None:
+    def __init__(
+        self, text: str, fixed: Mapping[str, object], depth: int | None, assume: str | None = None, guess: bool = False
+    ) -> None:
+        if not isinstance(assume, str | None) or not isinstance(guess, bool):
+            raise DiceError('`assume` is a text such as "1 <= k <= n", and `guess` is True or False')
         question = parse(text, fixed)
         self._asked = Asked(question, parameter_values(question, fixed, complete=False), checked_depth(depth))
-        self._derived = derive(*self._asked)
-        self._range = range_of(self._derived.domain)
+        self._derived = derive(*self._asked, assume, guess)
+
+    @property
+    def _range(self) -> Typeset:
+        return range_of(self._derived.domain)
 
     @cached_property
     def expr(self) -> Any:
@@ -63,7 +70,7 @@ class Formula(Mathematical):
     @property
     def latex(self) -> str:
         """The formula alone, for math mode."""
-        return mathematics(aligned(self._math.latex))
+        return mathematics(aligned(self._math.latex)) + _CONJECTURE * (not self.proved)
 
     def __call__(self, /, **values: Value) -> Fraction:
         symbols = {symbol.name: symbol for symbol in self._derived.domain.symbols}
@@ -76,39 +83,71 @@ class Formula(Mathematical):
             raise DiceError(f"the formula has no value there; it holds {self._range}")
         return value
 
-    def _blocks(self, layout: Layout) -> list[Block]:
-        holds = f"It holds {self._range}."
-        if self._derived.domain.symbols:
-            points = "1 point" if self._derived.checked == 1 else f"{self._derived.checked} points"
-            holds += f" It was checked against the exact answer at {points}."
-        question = self._asked.question
-        # Plain text has the question just above, so only a distribution needs its left side there.
-        is_plain = layout.format == "text" and question.ask != "distribution"
-        math = self._math if is_plain else with_left_side(left_side(question, name_for_outcome(question)), self._math)
-        blocks = [*self._asked.blocks(), math, Paragraph(with_relations(holds.replace("`", "")))]
-        if any(piece.value.has(Stirling) for piece in self._derived.pieces):
-            blocks.append(
-                Paragraph("S(n, k) is a Stirling number of the second kind: the ways to split n things into k groups.")
+    @property
+    def proved(self) -> bool:
+        """False for a conjecture, which `guess=True` may give."""
+        return self._derived.proved
+
+    def _standing(self) -> Paragraph:
+        derived = self._derived
+        where: Words = [piece.replace("`", "") if isinstance(piece, str) else piece for piece in self._range.pieces]
+        if not derived.proved:
+            tests = f"It was fitted to {derived.fitted} of the exact values, and agrees with {derived.checked} more."
+            return Paragraph(
+                Typeset(["This is a conjecture, and is not proved. It appears to hold ", *where, f". {tests}"])
             )
-        return [*blocks, *self._limit_blocks(), *self._function_blocks()]
+        points = "1 point" if derived.checked == 1 else f"{derived.checked} points"
+        checked = f" It was checked against the exact answer at {points}." if derived.domain.symbols else ""
+        return Paragraph(Typeset(["It holds ", *where, f".{checked}"]))
+
+    def _legends(self) -> Iterator[Block]:
+        values, n = sympy.Tuple(*[piece.value for piece in self._derived.pieces]), sympy.Symbol("n")
+        if values.has(Stirling):
+            yield Paragraph(
+                with_mathematics(
+                    "$S(n, k)$ is a Stirling number of the second kind: the ways to split $n$ things into $k$ groups."
+                )
+            )
+        for order in sorted({(*part.args, 1)[1] for part in values.atoms(harmonic)}):
+            series = MathPiece("1 + 1/2 + ... + 1/n", r"1 + \frac{1}{2} + \dots + \frac{1}{n}")
+            if order > 1:
+                series = MathPiece(
+                    f"1 + 1/2^{order} + ... + 1/n^{order}",
+                    rf"1 + \frac{{1}}{{2^{{{order}}}}} + \dots + \frac{{1}}{{n^{{{order}}}}}",
+                )
+            yield Paragraph(Typeset([math_piece(harmonic(n, order)), " is the harmonic number ", series, "."]))
+        if values.has(fibonacci):
+            start = MathPiece("F(1) = F(2) = 1", "F_{1} = F_{2} = 1")
+            yield Paragraph(Typeset([math_piece(fibonacci(n)), " is a Fibonacci number, with ", start, "."]))
+
+    def _blocks(self, layout: Layout) -> list[Block]:
+        question, math = self._asked.question, self._math
+        # Plain text has the question just above, so only a distribution needs its left side there.
+        if layout.format != "text" or question.ask == "distribution":
+            math = displayed(self._derived, left_side(question, name_for_outcome(question)))
+        closing = [*self._legends(), *self._limit_blocks(), *self._function_blocks()]
+        return [*self._asked.blocks(), math, self._standing(), *closing]
 
     def _limit_blocks(self) -> list[Block]:
         if self._limit is None:
             return []
         symbol, limit = self._limit
-        return [Paragraph(f"As {symbol} grows, it tends to:"), expression(limit)]
+        return [Paragraph(Typeset(["As ", math_piece(symbol), " grows, it tends to:"])), expression(limit)]
 
     def _function_blocks(self) -> list[Block]:
         if self._function is None:
             return []
         x, function = self._function
         left = Math([f"G({x})"], [f"G({x})"])
-        words = f"Its generating function, the sum of each chance times {x} to that outcome:"
+        words = with_mathematics(f"Its generating function, the sum of each chance times ${x}$ to that outcome:")
         blocks: list[Block] = [Paragraph(words), expression(function, left)]
         if self._recurrence:
             start, math = self._recurrence
             first = f"{name_for_outcome(self._asked.question)} = {start}"
-            blocks += [Paragraph(f"Its denominator gives a recurrence for the chances, from {first} on:"), math]
+            blocks += [
+                Paragraph(with_mathematics(f"Its denominator gives a recurrence for the chances, from ${first}$ on:")),
+                math,
+            ]
         return blocks
 
     @cached_property
@@ -165,7 +204,7 @@ class Formula(Mathematical):
     def _inline(self, layout: Layout) -> str | None:
         if layout.format == "html" or len(self._math.latex) > 1:
             return None
-        (line,) = self._math.latex
+        line = self._math.latex[0] + _CONJECTURE * (not self.proved)
         return inline_math(line) if layout.format == "markdown" else inline_formula(line)
 
     def _data(self) -> Mapping[str, object]:
@@ -175,20 +214,29 @@ class Formula(Mathematical):
             "formula": "\n".join(self._math.text),
             "latex": self.latex,
             "python": self._python,
-            "range": self._range,
+            "range": str(self._range),
+            "proved": self.proved,
+            **({} if self.proved else {"note": str(self._standing().text)}),
             **({"limit": str(self._limit[1])} if self._limit else {}),
             **({"generating_function": str(self.generating_function)} if self._function else {}),
         }
 
     @property
     def _python(self) -> str | None:
-        with suppress(NoPythonError):
+        with suppress(NotExportableError):
             return self.render("python")
         return None
 
     def _pieces(self, layout: Layout) -> Iterator[str]:
-        if layout.format == "python":
-            return iter([python_source(self._derived, self._asked.title)])
+        match layout.format:
+            case "python":
+                return iter([python_source(self._derived, self._asked.title)])
+            case "javascript":
+                return iter([javascript_source(self._derived, self._asked.title)])
+            case "wolfram":
+                return iter([wolfram_line(self._derived)])
+            case "spreadsheet":
+                return iter([spreadsheet_formula(self._derived)])
         return super()._pieces(layout)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -196,14 +244,25 @@ class Formula(Mathematical):
         return {**self.__dict__, "_limit": self._limit, "_derived": self._derived._replace(splitter=None)}
 
     def __repr__(self) -> str:
-        return f"<Formula {'; '.join(' '.join(line.split()) for line in self._math.text)}>"
+        return f"<Formula {'; '.join(' '.join(line.split()) for line in self._math.text)}{'' if self.proved else ' (conjecture)'}>"
 
 
-def formula(question: str, /, *, depth: int | None = None, limit: float | None = None, **fixed: Value) -> Formula:
+def formula(
+    question: str,
+    /,
+    *,
+    assume: str | None = None,
+    guess: bool = False,
+    depth: int | None = None,
+    limit: float | None = None,
+    **fixed: Value,
+) -> Formula:
     """An event's probability, a mean, a variance, or a distribution's P(X = k), in terms of the free parameters.
+
+    `assume` narrows their range, as "1 <= k <= n" does. With `guess`, a formula that cannot be derived may be fitted.
 
     >>> formula("count(n d6, 1) >= 2")
     <Formula 1 - (5/6)^n - (n/6)(5/6)^(n-1)>
     """
     with limits.Meter(limit):
-        return Formula(question, fixed, depth)
+        return Formula(question, fixed, depth, assume, guess)

@@ -42,8 +42,13 @@ COMMANDS = {
     "formula": Command(
         "A formula in the parameters that have no value.",
         "QUESTION",
-        f"{_WRITING} --depth",
-        ['"count(n d6, 1) >= 2"', '"kind(5d(s)) >= 3" --format latex', '"mean(max(n d6))" --format python'],
+        f"{_WRITING} --assume --guess --depth",
+        [
+            '"count(n d6, 1) >= 2"',
+            '"n d(s) == k" --assume "1 <= n <= k <= n*s" --format wolfram',
+            '"kind(5d(s)) >= 3" --format latex',
+            '"mean(max(n d6))" --format python',
+        ],
     ),
     "explain": Command("The working behind an answer.", "QUESTION", _ASKING, ['"5d6 == 12" --method partitions']),
     "table": Command(
@@ -149,7 +154,12 @@ _FLAGS = {
     "--show-plot": ("", "give the plot as an image in the document, in place of the table"),
     "--method": ("METHOD", ", ".join(METHODS)),
     "--depth": ("N", "allow each die at most N explosions; the answer says so"),
-    "--format": ("FORMAT", "text, json, csv, markdown, html or latex, as far as each suits; for a formula also python"),
+    "--assume": ("RANGE", 'give the formula only for a range, such as "1 <= k <= n"'),
+    "--guess": ("", "if no formula can be derived, fit one in one parameter, as a conjecture"),
+    "--format": (
+        "FORMAT",
+        "text, json, csv, markdown, html or latex, as far as each suits; for a formula also python, javascript, wolfram or spreadsheet",
+    ),
     "--output": ("FILE", "write to a file, in the format of its ending; .xlsx where there is CSV"),
     "--full": ("", "shorten nothing"),
     "--standalone": ("", "a whole LaTeX or HTML document"),

@@ -305,7 +305,7 @@ def run(operands: Sequence[str], options: Namespace) -> CommandResult:
 def formula(operands: Sequence[str], options: Namespace) -> CommandResult:
     from exactdice.api.formulas import Formula
 
-    return CommandResult(Formula(operands[0], _single_values(options), options.depth))
+    return CommandResult(Formula(operands[0], _single_values(options), options.depth, options.assume, options.guess))
 
 
 def explain(operands: Sequence[str], options: Namespace) -> CommandResult:

@@ -12,7 +12,15 @@ from exactdice.decoding import bytes_of
 from exactdice.errors import DiceError, did_you_mean
 from exactdice.output.shown import FORMATS, Layout
 
-_ENDINGS = {"txt": "text", "md": "markdown", "htm": "html", "tex": "latex", "py": "python"}
+_ENDINGS = {
+    "txt": "text",
+    "md": "markdown",
+    "htm": "html",
+    "tex": "latex",
+    "py": "python",
+    "js": "javascript",
+    "wl": "wolfram",
+}
 
 
 class FileChange(NamedTuple):
@@ -21,7 +29,7 @@ class FileChange(NamedTuple):
 
 
 def format_for(asked: str | None, path: str | None, default: str) -> str:
-    known = {name: name for name in (*FORMATS, "python", "xlsx")} | _ENDINGS
+    known = {name: name for name in (*FORMATS, "python", "javascript", "wolfram", "spreadsheet", "xlsx")} | _ENDINGS
     if asked is not None:
         if asked.lower() not in known:
             raise DiceError(

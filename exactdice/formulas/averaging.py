@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial, reduce
+from itertools import combinations
 from math import inf
 from typing import Any
 
@@ -17,18 +18,22 @@ from exactdice.engine.terms.graph import independent_groups
 from exactdice.engine.terms.statistics import Kind, Total
 from exactdice.engine.terms.terms import Term
 from exactdice.errors import LimitError, NoFormulaError
+from exactdice.formulas.cases.branches import Branches, everywhere, mapped, paired
 from exactdice.formulas.families import face_sweep, kept_dice
 from exactdice.formulas.families.clamping import by_clamping, clamped
 from exactdice.formulas.families.faces import SymbolicDice
 from exactdice.formulas.families.free_sides import by_faces, by_patterns
 from exactdice.formulas.families.known_distributions import by_distribution, by_multinomial
+from exactdice.formulas.families.mass_functions import summed_over
 from exactdice.formulas.families.moments import by_moments
+from exactdice.formulas.families.ranked_hands import by_drawing
 from exactdice.formulas.families.rational_series import SeriesVariable
-from exactdice.formulas.generating_functions import of_law
-from exactdice.formulas.inequalities import Region
+from exactdice.formulas.families.roll_functions import of_law, of_source
+from exactdice.formulas.inequalities import Region, where
+from exactdice.formulas.reductions import as_count, by_ranked_face, pooled
 from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power, base_of, exponent_of, number
 from exactdice.formulas.simplifying.summation import Terms, coefficients_in, compared_in, gathered, with_values
-from exactdice.formulas.splitting import Splitter
+from exactdice.formulas.splitting import Loop, Splitter
 
 _SECONDS_PER_OUTCOME_AND_TERM = 3e-4  # One outcome of a fixed roll, put into one term.
 _CLOSED_FORM_ALLOWANCE = 1.0  # In seconds. With a sum in hand, a closed form is worth only a little more work.
@@ -38,6 +43,9 @@ _BY_CLASSES = (
     "Sort the faces into classes that the question treats alike. A class with chance $p$ has the series of "
     "$exp(p x)$, less the terms that the event rules out. The classes multiply, and $n!$ times the coefficient of "
     "$x^n$ in $x^j exp(q x)$ is $j! C(n, j) q^(n-j)$."
+)
+_POOLED = (
+    "Only the sum or the difference of this roll and the next matters, and their dice act alike, so they are one pool."
 )
 _IDEAS: dict[Method, str] = {
     by_moments: "Only a mean or a variance is needed, and each die or face adds its own share.",
@@ -61,23 +69,74 @@ class Averager:
 
     def expectation(self, terms: Terms) -> Terms:
         """The expectation of terms in rolls and parameters, as terms in the parameters alone."""
-        # Dice whose number is rolled come before that roll, which is then among the parameters of the result.
-        for source in reversed(self.sources):
-            if source.is_rolled:
-                terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
+        for symbol, loop in self.splitter.loops.items():
+            if symbol in _mentioned_in(terms):
+                return self._over_loop(symbol, loop, terms)
+        # Dice that another roll sets up come before that roll, which is then among the parameters of the result.
+        waiting = [source for source in self.sources if source.is_rolled]
+        while waiting:
+            source = next((one for one in reversed(waiting) if not _sets_up_another(one, waiting)), None)
+            if source is None:
+                raise NoFormulaError("two of its rolls each set a condition on the other")
+            waiting = [other for other in waiting if other is not source]
+            terms = self._where_rolled(source, terms)
         for variable in self.splitter.variables.values():
             terms = _where_needed(partial(variable.averaged, known=self.known), set(variable.symbols), terms)
         # Rolls of a free number of dice go last, since they bring in powers that no other method can add up.
         for source in self.sources:
-            if source.count.is_Integer:
-                terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
-        fixed = list(self.splitter.fixed)
+            if source.count.is_Integer and not source.is_rolled:
+                terms = self._where_rolled(source, terms)
+        mentioned = _mentioned_in(terms)
+        fixed = [term for term, symbol in self.splitter.fixed.items() if symbol in mentioned or not term.safe]
         for places in independent_groups(fixed):
             terms = self._over_fixed([fixed[place] for place in places], terms)
-        for source in self.sources:
-            if not source.count.is_Integer and not source.is_rolled:
-                terms = _where_needed(partial(self._over_source, source), set(source.measures), terms)
+        free = [source for source in self.sources if not source.count.is_Integer and not source.is_rolled]
+        for one, other in combinations(free, 2):
+            if compared_in(terms).issuperset([*one.measures, *other.measures]) and (
+                both := pooled(one, other, terms, self.known)
+            ):
+                terms = self._where_rolled(*both)
+                one.ideas = [_POOLED, *both[0].ideas]
+                other.ideas = ["It is counted together with the roll above."]
+        for source in free:
+            terms = self._where_rolled(source, terms)
         return terms
+
+    def _within(self, known: Region) -> "Averager":
+        return Averager(self.splitter, known)
+
+    def _over_loop(self, symbol: Expr, loop: Loop, terms: Terms) -> Terms:
+        """The mean of a total is the total of the means. Its square has each item squared, and each pair twice."""
+        first, last, (index, later), (body, later_body) = loop
+        polynomials = {region: coefficients_in(expr, [symbol]) or {(3,): expr} for region, expr in terms.items()}
+        if symbol in compared_in(terms) or max(power for one in polynomials.values() for (power,) in one) > 2:
+            raise NoFormulaError("it needs more than the mean or the variance of a `for` whose items differ")
+        rest, once, twice = (
+            gathered((region, one.get((power,), 0)) for region, one in polynomials.items()) for power in range(3)
+        )
+        each = [*_times(once, body), *_times(twice, mapped(body, lambda value: value**2))]
+        pairs = _times(gathered(_times(twice, body)), mapped(later_body, lambda value: 2 * value))
+        one_item = where(self.known, index - first, last - index) or self.known
+        averaged = list(self._within(one_item).expectation(gathered(each)).items())
+        if pairs and (two_items := where(one_item, later - index - 1, last - later)):
+            of_pairs = self._within(two_items).expectation(gathered(pairs))
+            averaged += summed_over(later, index + 1, last, of_pairs, one_item).items()
+        whole = summed_over(index, first, last, gathered(averaged), self.known)
+        return gathered([*whole.items(), *self.expectation(rest).items()])
+
+    def _where_rolled(self, source: SymbolicDice, terms: Terms) -> Terms:
+        """Only the statistics that the terms use, and those that set these up, are followed."""
+        used = _mentioned_in(terms)
+        used |= replace(
+            source, measures={symbol: one for symbol, one in source.measures.items() if symbol in used}
+        ).setting_symbols
+        measures = {symbol: measure for symbol, measure in source.measures.items() if symbol in used}
+        if len(measures) == len(source.measures):
+            return _where_needed(partial(self._over_source, source), set(measures), terms)
+        part = replace(source, measures=measures)
+        averaged = _where_needed(partial(self._over_source, part), set(measures), terms)
+        source.ideas = part.ideas or source.ideas
+        return averaged
 
     def _is_compared_with_parameter(self, symbol: Expr, terms: Terms) -> bool:
         items = (item for region in terms for item in region if symbol in item.symbols)
@@ -126,6 +185,11 @@ class Averager:
 
     def _methods_for(self, source: SymbolicDice, by_classes: Method, terms: Terms) -> list[Method]:
         """The methods that may apply, the one with the shortest result first."""
+        if not source.is_dice:
+            return [source.method or by_drawing]
+        by_face = partial(by_ranked_face, self._counted)
+        if not source.setting_symbols.isdisjoint(source.measures):
+            return [by_face]
         if any(measure.is_free for measure in source.measures.values()):
             return [kept_dice.by_mean, by_distribution]
         if any(expr.has(Power) and _in_exponent(source, expr) for expr in terms.values()):
@@ -141,13 +205,29 @@ class Averager:
             if measure.statistic is Kind and not measure.selections and source.fair:
                 return [by_distribution]
             compares_total = measure.statistic is Total and not measure.selections and symbol in compared_in(terms)
+            last = [] if source.fair else [_by_generating_function]
             if compares_total or self._is_compared_with_parameter(symbol, terms):
-                return [by_distribution, by_moments, by_classes]
-            return [by_classes, by_moments, by_distribution]
+                return [by_distribution, by_moments, by_classes, *last]
+            return [by_classes, by_moments, by_distribution, *last]
+        if source.fair and not source.sides.is_Integer and not compared_in(terms).isdisjoint(source.measures):
+            return [by_classes, by_moments, by_multinomial, by_face]
         return [by_classes, by_moments, by_multinomial]
+
+    def _counted(self, source: SymbolicDice, terms: Terms, known: Region) -> Terms:
+        """Over a roll with statistics that the splitter has not met."""
+        averager = self._within(known)
+        averager.bounds |= {symbol: face_sweep.bounds_of(source, one) for symbol, one in source.measures.items()}
+        return averager._over_source(source, terms)
 
     def _over_source(self, source: SymbolicDice, terms: Terms) -> Terms:
         """By the first method that gives a closed form, or else by the first that gives a sum."""
+        if counted := as_count(source, terms):
+            averaged = self._counted(*counted, self.known)
+            source.ideas = [
+                "With two faces, the total follows from the number of dice on the higher.",
+                *counted[0].ideas,
+            ]
+            return averaged
         by_classes = partial(by_clamping if source.explosion else face_sweep.by_classes, bounds=self.bounds)
         refusals: dict[Method, NoFormulaError | LimitError] = {}
         with_sums: list[Terms] = []
@@ -159,8 +239,10 @@ class Averager:
             except (NoFormulaError, LimitError) as refusal:
                 refusals[method] = refusal
                 continue
+            if method is _by_generating_function and with_sums:
+                break
             if _has_sums(terms) or not _has_sums(averaged):
-                if method not in (by_distribution, by_multinomial):
+                if method in _IDEAS or method is by_classes:
                     source.ideas, source.law = [_IDEAS.get(method, _BY_CLASSES)], None
                 return averaged
             with_sums.append(averaged)
@@ -221,7 +303,7 @@ class Averager:
         law, x = Planner().solve(term), sympy.Dummy("x")
         if not isinstance(law, Endless) or law.down.top or type(law.unit) is not int:
             return None
-        variable = SeriesVariable(of_law(law, x), x, int(law.low), symbol)
+        variable = SeriesVariable(sympy.factor(of_law(law, x)), x, symbol)
         self.splitter.generated[term] = variable
         return variable.averaged(terms, self.known)
 
@@ -242,6 +324,29 @@ class Averager:
             chance = sympy.Rational(int(ways), int(law.total))
             parts += [(region, expr * chance) for region, expr in with_values(terms, _unpaired(outcome, symbols))]
         return gathered(parts)
+
+
+def _by_generating_function(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
+    (symbol, measure), x = source.only, sympy.Dummy("x")
+    source.series = SeriesVariable(of_source(source, measure, x, known), x, symbol, source.written_weights)
+    averaged = source.series.averaged(terms, known)
+    source.ideas, source.divisors = (
+        ["The dice are independent, so their generating functions multiply."],
+        source.series.divisors,
+    )
+    return averaged
+
+
+def _mentioned_in(terms: Terms) -> set[Expr]:
+    return compared_in(terms).union(*[expr.free_symbols for expr in terms.values()])
+
+
+def _sets_up_another(source: SymbolicDice, sources: Sequence[SymbolicDice]) -> bool:
+    return any(other is not source and not other.setting_symbols.isdisjoint(source.measures) for other in sources)
+
+
+def _times(terms: Terms, branches: Branches) -> Branches:
+    return paired(list(terms.items()), branches, lambda a, b: everywhere(a * b))
 
 
 def _unpaired(outcome: Any, symbols: Sequence[Expr]) -> dict[Expr, Expr]:

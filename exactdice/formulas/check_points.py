@@ -8,8 +8,8 @@ from random import Random
 import sympy
 
 from exactdice.formulas.cases.domain import Domain
-from exactdice.formulas.inequalities import Region, extent, narrowed, ordered, possible, put
-from exactdice.formulas.simplifying.functions import Expr, number
+from exactdice.formulas.inequalities import EVERYWHERE, Region, extent, narrowed, ordered, possible, put, solved
+from exactdice.formulas.simplifying.functions import Expr, IsZero, number
 
 Point = dict[Expr, Expr]
 _SMALL_WHOLES = (3, 2, 5, 1, 4, 0, 7, 6, 9, 13, -1, 21)
@@ -94,10 +94,14 @@ def _typical(domain: Domain) -> dict[Expr, int]:
 def _nearest(domain: Domain, region: Region | None, target: Mapping[Expr, int]) -> Iterator[Point]:
     """One point of the domain in the region with its whole parameters near the target, if one can be found."""
     others = [symbol for symbol in domain.symbols if symbol not in domain.whole]
-    for wholes in islice(_whole_points(region, target), len(_NUDGES)):
+    tests = [atom for item in region or () for atom, sign in item.terms if isinstance(atom, IsZero) and sign > 0]
+    equations = [solved(*test.args) for test in tests]
+    unequal = region and frozenset(item for item in region if not item.expr.has(*tests)) if tests else region
+    for wholes in islice(_whole_points(unequal, target), len(_NUDGES)):
         for row in islice(product(_SMALL_RATIONALS, repeat=len(others)), _SAMPLES):
             point = wholes | dict(zip(others, map(number, row)))
-            if domain.admits(point):
+            point |= {name: value.xreplace(point) for name, value in equations if name in point}
+            if domain.admits(point) and put(region or EVERYWHERE, point) is not None:
                 yield point
                 return
 

@@ -1,6 +1,7 @@
 """A formula with the range in which it holds, checked against the numeric engine."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice
 from math import inf
@@ -10,17 +11,24 @@ import sympy
 
 from exactdice import limits
 from exactdice.algebra.rationals import Number, exact, fraction
+from exactdice.engine.bounds.proved import Proved, Value
+from exactdice.engine.bounds.reaching import Wanted, value_of
 from exactdice.engine.planning.answer import Answer
 from exactdice.errors import DiceError, InternalError, LimitError, NoExactMethodError, NoFormulaError
-from exactdice.formulas.cases.domain import Domain
+from exactdice.formulas.assumptions import assuming, chains_in
+from exactdice.formulas.cases.domain import Chain, Domain
 from exactdice.formulas.cases.pieces import Piece, condition
 from exactdice.formulas.check_points import Point, boundary_points, far_points, small_points
 from exactdice.formulas.derivation import UncheckedFormula, by_coefficients, formula_for
-from exactdice.formulas.inequalities import EVERYWHERE, put
-from exactdice.formulas.simplifying.functions import Expr, FiniteSum, number, value_at
+from exactdice.formulas.guessing import exact_values, guessed
+from exactdice.formulas.inequalities import EVERYWHERE, put, where
+from exactdice.formulas.simplifying.cancelling import cancelled
+from exactdice.formulas.simplifying.functions import Expr, number, value_at, with_index_names
+from exactdice.formulas.simplifying.polishing import polished
 from exactdice.formulas.simplifying.special import ordinary
 from exactdice.formulas.splitting import Splitter
 from exactdice.language.question import Question
+from exactdice.language.reading import in_series
 from exactdice.language.syntax import nodes
 from exactdice.language.words import Kind, Relation
 
@@ -33,7 +41,6 @@ _ALL_CHECKS_ALLOWANCE = 6.0  # For the points of one kind together.
 
 _NEEDED_CHECKS = 3  # These are made however long the formula takes, and the rest only if they are cheap.
 _SMALL_POINTS = 24
-_INDEX_NAMES = (*"jihlab", *(f"j_{i}" for i in range(99)))
 
 
 class Derived(NamedTuple):
@@ -44,6 +51,11 @@ class Derived(NamedTuple):
     values: list[Expr]  # Each piece's value with SymPy's own powers, as the user gets it.
     checked: int  # The number of points at which it was held against the engine.
     splitter: Splitter | None = None
+    fitted: int = 0  # For a conjecture, the number of exact values that it was fitted to.
+
+    @property
+    def proved(self) -> bool:
+        return not self.fitted
 
     @property
     def expr(self) -> Expr:
@@ -100,21 +112,31 @@ class _FormulaCheck:
             return
         finally:
             self.seen.add(frozenset(point.items()))
-        if derived != expected:
+        if not _agrees(derived, expected):
             shown = ", ".join(f"{symbol} = {point[symbol]}" for symbol in self.formula.domain.symbols)
             raise InternalError(f"the formula that was derived differs from the exact answer at {shown}")
         if expected is not None:
             self.agreed += 1
 
-    def _answer(self, point: Point) -> Fraction | None:
+    def _answer(self, point: Point) -> Value | None:
+        """Where the engine has no exact method, its proved bounds serve."""
         free = {symbol.name: exact(fraction(value.p, value.q), symbol.name) for symbol, value in point.items()}
         try:
-            return Answer(self.question, {**self.values, **free}, None, self.depth).value()
+            answer = Answer(self.question, {**self.values, **free}, None, self.depth)
+            with suppress(NoExactMethodError):
+                return answer.value()
+            return value_of(answer.afresh(), Wanted.FRACTION_OR_DIGITS)
         except (LimitError, NoExactMethodError):
             raise
         except DiceError as error:
             self.undefined = self.undefined or error
             return None
+
+
+def _agrees(derived: Fraction | None, expected: Value | None) -> bool:
+    if derived is None or not isinstance(expected, Proved):
+        return derived == expected
+    return expected.bounds.low <= derived <= expected.bounds.high
 
 
 def name_for_outcome(question: Question) -> str:
@@ -123,24 +145,32 @@ def name_for_outcome(question: Question) -> str:
     return next(name for name in names if name not in question.parameters)
 
 
-def _of_distribution(question: Question, values: Mapping[str, Number], depth: int | None) -> Derived:
-    """The chance that the outcome is a further parameter."""
+def _as_chance(question: Question) -> Question:
+    """For a distribution, the chance that the outcome is a further parameter."""
     name, body = name_for_outcome(question), question.body
+    if question.ask != "distribution":
+        return question
     if body.kind in (Kind.LABEL, Kind.TUPLE, Kind.PATTERN):
         raise NoFormulaError("its outcomes are not numbers, so ask for one of them with `==`")
     event = nodes.Compare((body, nodes.Parameter(name, body.at)), (Relation.EQUAL,), body.at)
-    chance = question._replace(body=event, ask="probability", parameters={**question.parameters, name: body.at})
+    return question._replace(body=event, ask="probability", parameters={**question.parameters, name: body.at})
+
+
+def _unchecked(
+    question: Question, values: Mapping[str, Number], depth: int | None, assumed: Sequence[Chain]
+) -> UncheckedFormula:
     try:
-        unchecked = formula_for(chance, values, depth)
-    except NoFormulaError as refusal:
-        try:
-            unchecked = by_coefficients(question, values, depth, name)
-        except NoFormulaError:
-            raise refusal from None
-    return _finished(unchecked, chance, values, depth)
+        return formula_for(_as_chance(question), values, depth, assumed)
+    except NoFormulaError:
+        with suppress(NoFormulaError):
+            if question.ask == "distribution":
+                return by_coefficients(question, values, depth, name_for_outcome(question), assumed)
+        raise
 
 
-def derive(question: Question, values: Mapping[str, Number], depth: int | None) -> Derived:
+def derive(
+    question: Question, values: Mapping[str, Number], depth: int | None, assume: str | None = None, guess: bool = False
+) -> Derived:
     """The checked formula of a question, in those of its parameters that have no value.
 
     >>> from exactdice.language.parsing import parse
@@ -148,12 +178,47 @@ def derive(question: Question, values: Mapping[str, Number], depth: int | None) 
     ...     derive(parse("mean(n d6)"), {}, None).expr
     7*n/2
     """
-    if question.ask == "distribution":
-        return _of_distribution(question, values, depth)
-    if question.parameters.keys() <= values.keys():
+    asked = _as_chance(question)
+    free = [name for name in asked.parameters if name not in values]
+    assumed = () if assume is None else chains_in(assume, values, free)
+    if not free:
+        assuming(Domain([], set()), assumed)
         value = number(Answer(question, values, None, depth).value())
         return Derived([Piece([EVERYWHERE], value)], Domain([], set()), [value], 1)
-    return _finished(formula_for(question, values, depth), question, values, depth)
+    try:
+        return _finished(_unchecked(question, values, depth, assumed), asked, values, depth)
+    except (NoFormulaError, LimitError) as refusal:
+        if not guess:
+            raise
+        reason = refusal.reason if isinstance(refusal, NoFormulaError) else "deriving one takes too much work"
+    if len(free) > 1:
+        raise NoFormulaError(
+            f"{reason}, and one is guessed only in a single parameter, not in {in_series(free, 'and')}"
+        )
+    try:
+        return _conjecture(asked, values, depth, sympy.Symbol(free[0]), assumed)
+    except NoFormulaError as refusal:
+        raise NoFormulaError(f"{reason}, and {refusal.reason}") from None
+
+
+def _conjecture(
+    question: Question, values: Mapping[str, Number], depth: int | None, symbol: Expr, assumed: Sequence[Chain]
+) -> Derived:
+    allowed, exact = assuming(Domain([symbol], {symbol}), assumed), exact_values(question, values, depth, symbol.name)
+    exact = {at: value for at, value in exact.items() if allowed.admits({symbol: number(at)})}
+    value, first, fitted, tested = guessed(exact, symbol)
+    domain = assuming(Domain([symbol], {symbol}, where(EVERYWHERE, symbol - first) or EVERYWHERE), assumed)
+    value = with_index_names(polished(cancelled(value, domain.region), domain.region), frozenset([symbol.name]))
+    formula = Derived([Piece([EVERYWHERE], value)], domain, [ordinary(value)], tested, None, fitted)
+    # A rule may change at a size that the first values do not reach, and that is likely a number in the question.
+    written = [node.value for root in question.roots for node in root.walk() if isinstance(node, nodes.Literal)]
+    far = {2 * max(exact), *[int(size) + 1 for size in [*written, *values.values()] if size >= max(exact)]}
+    check = _FormulaCheck(formula, question, values, depth)
+    try:
+        check.at_each(filter(domain.admits, [{symbol: number(at)} for at in sorted(far)]), _NEAR_CHECK_ALLOWANCE)
+    except InternalError:
+        raise NoFormulaError("the one that fits its first values fails at larger ones") from None
+    return formula._replace(checked=tested + check.agreed)
 
 
 def _finished(
@@ -163,9 +228,9 @@ def _finished(
     domain, pieces, splitter = unchecked
     taken = frozenset(symbol.name for symbol in domain.symbols)
     if domain.failure:
-        failure = {region: _with_index_names(chance, taken) for region, chance in domain.failure.items()}
+        failure = {region: with_index_names(chance, taken) for region, chance in domain.failure.items()}
         domain = domain._replace(failure=failure)
-    pieces = [piece._replace(value=_with_index_names(piece.value, taken)) for piece in pieces]
+    pieces = [piece._replace(value=with_index_names(piece.value, taken)) for piece in pieces]
     limits.spend(sum(len(piece.value.args) for piece in pieces) * _SECONDS_PER_FINISHED_TERM)
     formula = Derived(pieces, domain, [ordinary(piece.value) for piece in pieces], 0, splitter)
     return formula._replace(checked=_run_checks(_FormulaCheck(formula, question, values, depth)))
@@ -194,17 +259,3 @@ def _run_checks(check: _FormulaCheck) -> int:
     if check.formula.pieces:
         raise NoFormulaError("it has no answer at any of the values that were tried, so none could be checked")
     raise check.undefined or NoFormulaError("it has no answer at any value of its parameters")
-
-
-def _with_index_names(expr: Expr, taken: frozenset[str]) -> Expr:
-    """With letters for the indices of its sums that no parameter and no sum further out has."""
-    if not expr.has(FiniteSum):
-        return expr
-    if not isinstance(expr, FiniteSum):
-        return expr.func(*(_with_index_names(arg, taken) for arg in expr.args))
-    for index in reversed(expr.variables):
-        # The index m_2 counts the faces that show twice, and keeps that name if it can.
-        wanted = (index.name, *_INDEX_NAMES) if index.name.startswith("m_") else _INDEX_NAMES
-        name = next(name for name in wanted if name not in taken)
-        expr, taken = expr.xreplace({index: sympy.Symbol(name)}), taken | {name}
-    return expr.func(_with_index_names(expr.function, taken), *expr.limits)

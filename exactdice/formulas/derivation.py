@@ -2,36 +2,41 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from functools import partial
-from itertools import product
-from math import prod
 from typing import NamedTuple
 
 import sympy
 
-from exactdice import limits
-from exactdice.algebra.ranges import compared
+from exactdice.algebra.outcomes import NUMBER
 from exactdice.algebra.rationals import Number, fraction, int_if_whole
-from exactdice.engine.lowering.expressions import Lowered, lowered
 from exactdice.engine.planning.answer import Answer, program_of
-from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms.recipes import DiceRecipe
+from exactdice.engine.terms.terms import Term
 from exactdice.errors import LimitError, NoFormulaError
+from exactdice.formulas import requirements
+from exactdice.formulas.assumptions import assuming
 from exactdice.formulas.averaging import Averager
-from exactdice.formulas.cases.branches import Branches, chosen, event_in_ranges, everywhere
-from exactdice.formulas.cases.domain import Domain, where_given_happens, without_failures
-from exactdice.formulas.cases.pieces import Piece, pieces
+from exactdice.formulas.cases.branches import Branches, chosen, everywhere
+from exactdice.formulas.cases.domain import Chain, Domain, where_given_happens, without_failures
+from exactdice.formulas.cases.pieces import Combine, Piece, pieces
+from exactdice.formulas.cases.rewriting import rewritten
+from exactdice.formulas.copies import Copies
 from exactdice.formulas.failures import Failures
+from exactdice.formulas.families.faces import SymbolicDice
 from exactdice.formulas.families.figures import FigureFormula
 from exactdice.formulas.families.from_pools import is_whole
-from exactdice.formulas.families.measures import edges_of
-from exactdice.formulas.families.symbolic_games import SymbolicChances, SymbolicEntrance
-from exactdice.formulas.generating_functions import of_law, of_term
+from exactdice.formulas.families.roll_functions import of_law
+from exactdice.formulas.families.variables import RandomVariable
+from exactdice.formulas.games.results import SolvedGame
+from exactdice.formulas.generating_functions import of_term
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, possible, where
-from exactdice.formulas.simplifying.functions import Expr, FiniteSum, IsZero, Power, base_of, number
+from exactdice.formulas.lowering import GameCall, SymbolicLowering
+from exactdice.formulas.nesting import Nesting
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, IsZero, Power, base_of
+from exactdice.formulas.simplifying.quotients import in_lowest_terms
 from exactdice.formulas.simplifying.special import SeriesTerm, in_x
 from exactdice.formulas.simplifying.summation import Terms, compared_in, gathered
 from exactdice.formulas.simplifying.tidying import tidied
-from exactdice.formulas.splitting import OfFigure, Splitter
+from exactdice.formulas.splitting import Splitter
 from exactdice.language.figures import Inquiry
 from exactdice.language.question import Question
 from exactdice.language.recursion import figures_recur
@@ -47,36 +52,38 @@ class UncheckedFormula(NamedTuple):
     splitter: Splitter  # It has the rolls, and how each was averaged.
 
 
-def _model_of(question: Question, values: Mapping[str, Number], depth: int | None) -> Lowered:
-    program = program_of(question, depth)
-    games = SymbolicEntrance(program, values, depth, _symbolic_chances) if question.plays else None
-    return lowered(program, values, depth, Planner().solve, games)
+class _Parts(Nesting):
+    """The question's terms, and the formulas of those parts of it that are questions of their own."""
+
+    def __init__(self, question: Question, values: Mapping[str, Number], depth: int | None) -> None:
+        super().__init__()
+        self.depth, self.lowering = depth, SymbolicLowering(program_of(question, depth), values, depth)
+        self.model = self.lowering.of_question()
+
+    def figure(self, inquiry: Inquiry, operands: Sequence[Expr]) -> FigureFormula:
+        question = inquiry.holding({})
+        if figures_recur(question.definitions):
+            raise NoFormulaError("its figures call the definition in which they stand")
+        given = dict(zip(question.parameters, operands))
+        values = {name: int_if_whole(fraction(value.p, value.q)) for name, value in given.items() if value.is_Rational}
+        domain, pieces, _ = formula_for(question, values, self.depth)
+        return FigureFormula(
+            question.text, domain, pieces, {sympy.Symbol(name): value for name, value in given.items()}
+        )
+
+    def game(self, call: GameCall, arguments: Sequence[Expr]) -> tuple[RandomVariable, Branches]:
+        game = SolvedGame(self.lowering, self, call.call, arguments)
+        return game, everywhere(*game.symbols) if call.sort == NUMBER else game.as_outcomes()
+
+    def copies(
+        self, count: Expr, one: Term, written: Mapping[int, DiceRecipe], standing: Mapping[str, Expr]
+    ) -> SymbolicDice:
+        return Copies(count, one, written, self, standing).source
 
 
-def _symbolic_chances(model: Lowered) -> SymbolicChances:
-    """The chance of each value of a roll in a game, whose weights are free."""
-    splitter = Splitter([model.body], model.written, False)
-    branches = splitter.branches(model.body)
-    sources = list(splitter.sources.values())
-    if not all(source.count.is_Integer and source.sides.is_Integer and not source.explosion for source in sources):
-        raise NoFormulaError("a parameter has another part in its game than the weight of a face")
-    averager = Averager(splitter, EVERYWHERE)
-    ranges = {symbol: range(int(low), int(high) + 1) for symbol, (low, high) in averager.bounds.items()}
-    limits.check(prod(map(len, ranges.values())), limits.FORMULA_CASES, "cases in a formula")
-    points = [dict(zip(ranges, map(sympy.Integer, row))) for row in product(*ranges.values())]
-    results = {value.xreplace(point) for point in points for _, value in branches}
-    if not all(result.is_Integer for result in results):
-        raise NoFormulaError("its game has a roll with free weights whose values are not known whole numbers")
-    chances = {}
-    for result in sorted(results):
-        terms = averager.expectation(gathered(event_in_ranges(branches, compared("==", int(result)))))
-        if chance := sympy.factor(sympy.expand_func(sympy.Add(*terms.values()))):
-            chances[int(result)] = chance
-    weights = [weight for source in sources for weight in source.written_weights]
-    return SymbolicChances(chances, [weight for weight in weights if weight.free_symbols])
-
-
-def formula_for(question: Question, values: Mapping[str, Number], depth: int | None) -> UncheckedFormula:
+def formula_for(
+    question: Question, values: Mapping[str, Number], depth: int | None, assumed: Sequence[Chain] = ()
+) -> UncheckedFormula:
     """The formula of an event's chance, a mean or a variance.
 
     >>> from exactdice.language.parsing import parse
@@ -85,14 +92,13 @@ def formula_for(question: Question, values: Mapping[str, Number], depth: int | N
     [1 - Power(5/6, n)]
     """
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
-    model = _model_of(question, values, depth)
-    of_figure = partial(_of_figure, depth)
-    fine = _Derivation(model, question.ask, False, of_figure)
+    parts = _Parts(question, values, depth)
+    fine = _Derivation(parts, question.ask, assumed, coarse=False)
     try:
         return UncheckedFormula(*fine.formula(symbols), fine.splitter)
     except (NoFormulaError, LimitError) as refusal:
         # Taking the fixed parts apart gives shorter formulas, but the engine can do more with them whole.
-        coarse = _Derivation(model, question.ask, True, of_figure)
+        coarse = _Derivation(parts, question.ask, assumed, coarse=True)
         if not any(coarse.splitter.is_fixed(term) for term in fine.splitter.taken_apart):
             raise
         try:
@@ -101,23 +107,16 @@ def formula_for(question: Question, values: Mapping[str, Number], depth: int | N
             raise refusal from None
 
 
-def _of_figure(depth: int | None, inquiry: Inquiry, operands: Sequence[Expr]) -> FigureFormula:
-    question = inquiry.holding({})
-    if figures_recur(question.definitions):
-        raise NoFormulaError("its figures call the definition in which they stand")
-    given = dict(zip(question.parameters, operands))
-    values = {name: int_if_whole(fraction(value.p, value.q)) for name, value in given.items() if value.is_Rational}
-    domain, pieces, _ = formula_for(question, values, depth)
-    return FigureFormula(question.text, domain, pieces, {sympy.Symbol(name): value for name, value in given.items()})
-
-
-def by_coefficients(question: Question, values: Mapping[str, Number], depth: int | None, name: str) -> UncheckedFormula:
+def by_coefficients(
+    question: Question, values: Mapping[str, Number], depth: int | None, name: str, assumed: Sequence[Chain]
+) -> UncheckedFormula:
     """For a distribution, the chance of the value with this name as a coefficient of its generating function."""
-    derivation = _Derivation(_model_of(question, values, depth), "mean", coarse=False)
+    derivation = _Derivation(_Parts(question, values, depth), "mean", (), coarse=False)
     x = sympy.Dummy("x")
     function, domain = derivation.generating_function(question, values, x)
     index = sympy.Symbol(name)
     domain = domain._replace(symbols=[*domain.symbols, index], whole={*domain.whole, index})
+    domain = assuming(domain, assumed)
     return UncheckedFormula(domain, [Piece([EVERYWHERE], SeriesTerm(in_x(function, x), index))], derivation.splitter)
 
 
@@ -125,7 +124,7 @@ def generating_function(question: Question, values: Mapping[str, Number], depth:
     """The sum of P(X = k) x**k for the distribution that a question asks for."""
     if question.parameters.keys() <= values.keys() and question.given:
         return of_law(Answer(question, values, None, depth).law(), x)
-    derivation = _Derivation(_model_of(question, values, depth), "mean", coarse=False)
+    derivation = _Derivation(_Parts(question, values, depth), "mean", (), coarse=False)
     function, _ = derivation.generating_function(question, values, x)
     return function
 
@@ -133,10 +132,11 @@ def generating_function(question: Question, values: Mapping[str, Number], depth:
 class _Derivation:
     """One attempt at a formula. If `coarse`, arithmetic on rolls without parameters is left to the engine."""
 
-    def __init__(self, model: Lowered, ask: str, coarse: bool, of_figure: OfFigure | None = None) -> None:
-        self.model, self.ask = model, ask
+    def __init__(self, parts: _Parts, ask: str, assumed: Sequence[Chain], coarse: bool) -> None:
+        model = self.model = parts.model
+        self.ask, self.assumed = ask, assumed
         roots = [model.body, model.given] if model.given else [model.body]
-        self.splitter = Splitter(roots, model.written, coarse, of_figure)
+        self.splitter = Splitter(roots, model.written, coarse, parts)
 
     def formula(self, symbols: list[Expr]) -> tuple[Domain, list[Piece]]:
         splitter, body, given = self.splitter, self.model.body, self.model.given
@@ -148,17 +148,16 @@ class _Derivation:
             """The body to a power where the `given` holds, and 0 elsewhere."""
             return gathered((narrowed(outer, *region), value**order) for outer in allowed for region, value in branches)
 
-        sizes = [list(source.sizes) for source in splitter.sources.values()]
+        needs = requirements.of_rolls(splitter)
         formula = self._formula(symbols, event, power)
         # A method may have turned out to need bounds on the sizes, as keeping 3 of n dice needs n >= 3.
-        narrowed_since = sizes != [source.sizes for source in splitter.sources.values()]
-        return self._formula(symbols, event, power) if narrowed_since else formula
+        return formula if needs == requirements.of_rolls(splitter) else self._formula(symbols, event, power)
 
     def _formula(
         self, symbols: list[Expr], event: Branches, power: Callable[[int], Terms]
     ) -> tuple[Domain, list[Piece]]:
         splitter, given = self.splitter, self.model.given
-        written = self._domain_of_dice(symbols, compared_in(power(0)))
+        written = assuming(self._domain_of_dice(symbols, compared_in(power(0))), self.assumed)
         domain = self._where_no_roll_fails(written)
         if domain is None:
             return written, []
@@ -170,8 +169,8 @@ class _Derivation:
             chance = averager.expectation(gathered(event))
             domain = where_given_happens(domain, chance)
             averager = Averager(splitter, domain.region)
-            return domain, pieces([*map(averager.expectation, sums), chance], _conditional, domain.region, domain.whole)
-        return domain, pieces([averager.expectation(terms) for terms in sums], _moment, domain.region, domain.whole)
+            return domain, _pieces_in(domain, [*map(averager.expectation, sums), chance], _conditional)
+        return domain, _pieces_in(domain, list(map(averager.expectation, sums)), _moment)
 
     def generating_function(self, question: Question, values: Mapping[str, Number], x: Expr) -> tuple[Expr, Domain]:
         if self.model.given:
@@ -182,33 +181,31 @@ class _Derivation:
         domain = self._where_no_roll_fails(self._domain_of_dice(symbols, set()))
         if domain is None:
             raise NoFormulaError("it has no answer at any value of its parameters")
-        splitter = Splitter([self.model.body], self.model.written, False)
-        return of_term(splitter, self.model.body, x, domain.region), domain
+        splitter = Splitter([self.model.body], self.model.written, False, self.splitter.nesting)
+        function = of_term(splitter, self.model.body, x, domain.region)
+        needs = requirements.of_rolls(splitter)
+        region = where(domain.region, *needs.sizes) or domain.region
+        weights, divisors = (
+            tuple(dict.fromkeys([*old, *new]))
+            for old, new in ((domain.weights, needs.weights), (domain.divisors, needs.divisors))
+        )
+        weights = tuple(weight for weight in weights if weight.free_symbols)
+        return function, domain._replace(
+            region=region, weights=weights, divisors=divisors, whole=domain.whole | needs.whole & set(symbols)
+        )
 
     def _domain_of_dice(self, symbols: list[Expr], in_comparisons: set[Expr]) -> Domain:
         """The values at which the dice can be set up. A parameter that counts or is compared is whole."""
         if any(symbol in in_comparisons and not term.whole for term, symbol in self.splitter.fixed.items()):
             raise NoFormulaError("it compares a roll whose values are not whole numbers")
-        sizes, integers, edges = [], [], []
-        weights: list[Expr] = []
-        for source in self.splitter.sources.values():
-            counts = source.sizes if source.is_rolled else [source.count, *map(number, source.sizes)]
-            sizes += [*counts, source.high - source.low]
-            integers += [*counts, source.low, source.high]
-            weights += source.written_weights
-            edges += edges_of([*source.counted, *source.triggers])
-        divisors: list[Expr] = []
-        for variable in self.splitter.variables.values():
-            sizes += variable.sizes
-            integers += [*variable.sizes, *variable.integers]
-            weights += variable.weights
-            divisors += variable.divisors
+        needs = requirements.of_rolls(self.splitter)
+        sizes, integers, weights, divisors, _ = needs
         region: Region | None = where(EVERYWHERE, *sizes)
         if region is None or any(expr.is_Rational and not expr.is_Integer for expr in integers):
             raise NoFormulaError("its number of dice or of sides is impossible")
         if any(weight.is_negative for weight in weights):
             raise NoFormulaError("a face has a negative weight")
-        whole = in_comparisons.union(*(expr.free_symbols for expr in (*integers, *edges)))
+        whole = in_comparisons | needs.whole
         return Domain(
             symbols,
             whole.intersection(symbols),
@@ -249,6 +246,10 @@ class _Derivation:
         return gathered(failures.of(given) + chosen(splitter.event(given), failures.of(body), []))
 
 
+def _pieces_in(domain: Domain, sums: Sequence[Terms], combine: Combine) -> list[Piece]:
+    return pieces([rewritten(terms, domain) for terms in sums], combine, domain.region, domain.whole)
+
+
 def _moment(sums: list[Expr], chance: Expr = sympy.S.One) -> Expr:
     """The mean from E[X] alone, or the variance from E[X] and E[X**2], each divided by the chance of the `given`."""
     mean, *squares = (part / chance for part in sums)
@@ -267,6 +268,10 @@ def _conditional(sums: list[Expr]) -> Expr | None:
     *moments, chance = sums
     if chance == 0:
         return None
+    if chance.is_Add:
+        quotients = [in_lowest_terms(part / chance, lambda base: False) for part in moments]
+        if not any(sympy.denom(term).is_Add for part in quotients for term in sympy.Add.make_args(part)):
+            return _moment(quotients)
     match [part for part in sympy.Mul.make_args(chance) if isinstance(part, Power)]:
         case [power] if base_of(power).is_positive and not chance.has(FiniteSum):
             # A lone power in the divisor joins the powers above it.

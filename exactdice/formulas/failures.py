@@ -8,9 +8,12 @@ from exactdice.algebra.ranges import compared
 from exactdice.engine.terms.functions import Reciprocal
 from exactdice.engine.terms.terms import Fail, If, Term
 from exactdice.engine.terms.values import Unmet
+from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches, chosen, event_in_ranges, everywhere
-from exactdice.formulas.inequalities import where
+from exactdice.formulas.inequalities import possible, where
+from exactdice.formulas.lowering import LoopTotal
 from exactdice.formulas.simplifying.functions import Expr, IsZero
+from exactdice.formulas.simplifying.summation import compared_in
 from exactdice.formulas.splitting import Splitter
 from exactdice.formulas.term_analysis import rank_in, with_choice_outside
 
@@ -40,6 +43,8 @@ class Failures:
             return everywhere(1)
         if isinstance(term, If):
             return self.of(term.event) + chosen(splitter.event(term.event), self.of(term.yes), self.of(term.no))
+        if isinstance(term, LoopTotal):
+            return self._of_loop(term)
         failures = [branch for arg in term.args for branch in self.of(arg)]
         if isinstance(term, Reciprocal):
             failures += self._zeros(splitter.branches(term.divisor))
@@ -48,6 +53,15 @@ class Failures:
                 failures += self._zeros(everywhere(weight))
             failures += self._zeros(source.stopping_chances())
         return failures
+
+    def _of_loop(self, term: LoopTotal) -> Branches:
+        [(_, symbol)] = self.splitter.branches(term)
+        first, last, (index, _), _ = self.splitter.loops[symbol]
+        inner = Failures(self.splitter, {*self.whole, index}).of(term.bodies[0])
+        reached = [(region, chance) for region, chance in inner if possible(where(region, index - first, last - index))]
+        if any(index in compared_in({region: chance}) | chance.free_symbols for region, chance in reached):
+            raise NoFormulaError("its `for` has no value for some of its items")
+        return reached
 
     def _zeros(self, number: Branches) -> Branches:
         """Where a number is 0."""

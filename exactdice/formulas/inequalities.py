@@ -1,6 +1,8 @@
 """Linear inequalities between whole numbers: the conditions under which each part of a formula holds."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import product, starmap
 from math import gcd
 from typing import NamedTuple
 
@@ -8,13 +10,16 @@ import sympy
 
 from exactdice import limits
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.simplifying.functions import Expr
+from exactdice.formulas.simplifying.functions import Expr, IsZero
 
 _SECONDS_PER_ELIMINATION_ROW = 8e-6  # One inequality in one step of Fourier and Motzkin's elimination.
 
 
 class Inequality(NamedTuple):
-    """constant + the sum of coefficient * atom >= 0. An atom is a symbol, a product of symbols, or a floor."""
+    """constant + the sum of coefficient * atom >= 0. An atom is a symbol, a product of symbols, or a floor.
+
+    IsZero(2 p - 1) is an atom too, by which a region can speak of a parameter that is not whole.
+    """
 
     terms: frozenset[tuple[Expr, int]]
     constant: int
@@ -37,6 +42,9 @@ class Inequality(NamedTuple):
 
     def relation(self) -> Expr:
         """As SymPy would state it, with no negative coefficient on the left."""
+        match list(self.terms):
+            case [(IsZero() as test, sign)] if self.constant == -(sign > 0):
+                return (sympy.Eq if sign > 0 else sympy.Ne)(*solved(test.args[0]))
         above = sympy.Add(*(c * atom for atom, c in self.terms if c > 0))
         below = above - self.expr
         return sympy.Le(below + self.constant, self.constant) if above == 0 else sympy.Ge(above, below)
@@ -44,6 +52,18 @@ class Inequality(NamedTuple):
 
 Region = frozenset[Inequality]  # The points at which all of them hold.
 EVERYWHERE: Region = frozenset()
+
+
+def solved(zero: Expr) -> tuple[Expr, Expr]:
+    """An equation `zero = 0` as a symbol and its value; as it stands if it is linear in none."""
+    for symbol in sorted(zero.free_symbols, key=str):
+        if zero.diff(symbol).is_Rational:
+            return symbol, sympy.expand(symbol - zero / zero.diff(symbol))
+    return zero, sympy.S.Zero
+
+
+def remainder(value: Expr, modulus: int) -> Expr:
+    return value - modulus * _floor_of_quotient(value, modulus)
 
 
 def ordered(region: Iterable[Inequality]) -> list[Inequality]:
@@ -133,18 +153,35 @@ def put(region: Region, values: Mapping[Expr, Expr]) -> Region | None:
     return narrowed(EVERYWHERE, *changed)
 
 
-def _with_floors_bounded(region: Region | None) -> Region | None:
-    """With x - 1 < floor(x) <= x for each floor in the region."""
+@lru_cache(maxsize=1024)
+def _bounds_on_floor(floor: Expr) -> tuple[Inequality, ...]:
+    gap = floor.args[0] - floor
+    return _linear(gap, False), _linear(1 - gap, True)
+
+
+@lru_cache(maxsize=1024)
+def _product_of(one: Inequality, other: Inequality) -> Inequality:
+    return _linear(one.expr * other.expr, False)
+
+
+def _with_atoms_bounded(region: Region | None) -> Region | None:
+    """With x - 1 < floor(x) <= x, and for a product n s with (n - 1)(s - 1) >= 0 if n >= 1 and s >= 1."""
     region = narrowed(region)
-    for floor in {atom for item in region or () for atom, _ in item.terms if isinstance(atom, sympy.floor)}:
-        gap = floor.args[0] - floor
-        region = narrowed(region, _linear(gap, False), _linear(1 - gap, True))
+    items = list(region or ())
+    for atom in {atom for item in items for atom, _ in item.terms if not atom.is_Symbol}:
+        if isinstance(atom, sympy.floor):
+            region = narrowed(region, *_bounds_on_floor(atom))
+        elif isinstance(atom, IsZero):
+            region = where(region, atom, 1 - atom)
+        elif atom.is_Mul and len(atom.args) == 2:
+            bounds = [[item for item in items if dict(item.terms).keys() == {factor}] for factor in atom.args]
+            region = narrowed(region, *starmap(_product_of, product(*bounds)))
     return region
 
 
 def _projected(region: Region | None, kept: Expr = None) -> Region | None:
     """What a region says of one atom, or of none, by Fourier and Motzkin's elimination of all others."""
-    region = _with_floors_bounded(region)
+    region = _with_atoms_bounded(region)
     while region:
         lower: dict[Expr, list[Inequality]] = {}
         upper: dict[Expr, list[Inequality]] = {}
@@ -203,6 +240,11 @@ def implies(region: Region, item: Inequality) -> bool:
     return not possible(narrowed(region, item.opposite()))
 
 
+def holds_throughout(region: Region, expr: Expr) -> bool:
+    """True only if an expression in whole numbers is at least 0 throughout the region."""
+    return bool(sympy.S(expr).is_polynomial()) and implies(region, at_least_zero(expr))
+
+
 def essential(region: Region, known: Region) -> Region:
     """Without the inequalities that the others imply."""
     for item in reversed(ordered(region)):
@@ -238,11 +280,17 @@ def stretches(
     for item in ordered(region):
         coefficient = dict(item.terms).get(symbol, 0)
         if any(atom != symbol and atom.has(symbol) for atom, _ in item.terms):
-            raise NoFormulaError("it compares a product or a rounding of rolls")
+            raise NoFormulaError("it compares a product or a rounding of rolls, or of the items of a `for`")
         if not coefficient:
             rest.add(item)
             continue
-        bound = _floor_of_quotient(item.expr - coefficient * symbol, abs(coefficient))
+        others = item.expr - coefficient * symbol
+        bound = _floor_of_quotient(others, abs(coefficient))
+        if abs(coefficient) > 1 and item.reflected() in region:
+            # An equation such as 2 c = n + k has a solution only where the division leaves no remainder.
+            bound = others / abs(coefficient)
+            if coefficient < 0:
+                rest.add(at_least_zero(-remainder(others, -coefficient)))
         if coefficient > 0:
             lows.append(-bound)
         else:

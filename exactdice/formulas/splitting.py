@@ -6,13 +6,16 @@ to be averaged in symbols. Any other statistic is *fixed*, and the numeric engin
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
 
 import sympy
 
+from exactdice.algebra.counts import Counts
 from exactdice.algebra.outcomes import LABEL, NUMBER, TUPLE
 from exactdice.algebra.ranges import compared, spans
 from exactdice.engine.lowering.figures import Figuring
-from exactdice.engine.terms import pools
+from exactdice.engine.planning.planner import Planner
+from exactdice.engine.terms import functions, pools
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.functions import Absolute, Among, Floor, Ordered, Product, Reciprocal, Remainder, Simple
 from exactdice.engine.terms.graph import parents_in
@@ -47,29 +50,55 @@ from exactdice.formulas.cases.branches import (
     everywhere,
     mapped,
     paired,
+    within,
 )
 from exactdice.formulas.families.faces import SymbolicDice
-from exactdice.formulas.families.figures import FigureFormula, FreeFigure
-from exactdice.formulas.families.from_pools import hand_of, places_of, residue_of, source_of, spans_in, spans_of
+from exactdice.formulas.families.figures import FreeFigure
+from exactdice.formulas.families.from_pools import (
+    hand_of,
+    is_whole,
+    places_of,
+    repeated_in,
+    residue_of,
+    source_of,
+    spans_in,
+    spans_of,
+)
 from exactdice.formulas.families.hands import DrawnHand
 from exactdice.formulas.families.measures import DropDice, KeepDice, PoolEnd, RollStatistic, selection_for
-from exactdice.formulas.families.symbolic_games import FreeGame
 from exactdice.formulas.families.variables import RandomVariable
-from exactdice.formulas.simplifying.functions import Expr, number
+from exactdice.formulas.lowering import GameCall, LoopTotal, takes_pools
+from exactdice.formulas.nesting import OUTCOME, Nesting
+from exactdice.formulas.simplifying.functions import Expr, Power, number
 from exactdice.formulas.term_analysis import rank_in, varying_rolls, with_choice_outside
 from exactdice.language.figures import Inquiry
 
-OfFigure = Callable[[Inquiry, Sequence[Expr]], FigureFormula]  # For these values of its operands.
 _TRUE = compared(">=", 1)
+_FEW_FACES = 4  # The total of a hand with more faces is not followed face by face.
+
+
+class Loop(NamedTuple):
+    """The total of a `for` over a range. It has the body twice, each time with an index and dice of its own."""
+
+    first: Expr
+    last: Expr
+    indices: list[Expr]
+    bodies: list[Branches]
 
 
 class Splitter:
     """Turns terms into branches, and records the roll and the statistic for which each symbol stands."""
 
     def __init__(
-        self, roots: Sequence[Term], written: Mapping[int, DiceRecipe], coarse: bool, of_figure: OfFigure | None = None
+        self,
+        roots: Sequence[Term],
+        written: Mapping[int, DiceRecipe],
+        coarse: bool,
+        nesting: Nesting,
+        standing: Mapping[str, Expr] | None = None,
     ) -> None:
-        self.written, self.of_figure = written, of_figure
+        self.written, self.nesting = written, nesting
+        self.standing = standing or {}  # What a parameter stands for, if it is an argument of a game.
         self.counts = {rolling.count.term for rolling in written.values()}
         self.coarse = coarse  # Whether arithmetic on fixed statistics is left to the engine too.
         self.varying = varying_rolls(roots)
@@ -77,8 +106,16 @@ class Splitter:
         self.fixed: dict[Term, Expr] = {}  # The symbol of each fixed statistic.
         self.generated: dict[Term, RandomVariable] = {}  # Fixed rolls that were averaged by their series.
         self.variables: dict[Term, RandomVariable] = {}  # Hands, remainders and games.
+        self.loops: dict[Expr, Loop] = {}  # By the symbol of the total.
+        self.exponents: list[Expr] = []  # Each must be whole.
         self.parents = Counter([arg for root in dict.fromkeys(roots) for term in parents_in(root) for arg in term.args])
         self._branches_of: dict[Term, Branches] = {}
+
+    @property
+    def roll_symbols(self) -> set[Expr]:
+        measured = [symbol for source in self.sources.values() for symbol in source.measures]
+        others = [symbol for variable in self.variables.values() for symbol in variable.symbols]
+        return {*self.fixed.values(), *measured, *others, *self.loops}
 
     def varies(self, term: Term) -> bool:
         return term.free or bool(term.rolls & self.varying)
@@ -104,12 +141,8 @@ class Splitter:
         return self._branches_of[term]
 
     def _split(self, term: Term) -> Branches:
-        if isinstance(term, Among) and isinstance(term.item, FreeGame):
-            game = self.variables[term.item] = term.item.game
-            places = [game.value_of(outcome) for outcome in game.ends if outcome in term.choices]
-            return event_in_ranges(everywhere(game.symbols[0]), spans([(place, place) for place in places]))
         if term.sort & (LABEL | TUPLE):
-            raise NoFormulaError("it works with labels or tuples that a parameter has a part in")
+            return self.outcomes(term)
         if self.is_fixed(term):
             return everywhere(self.fixed.setdefault(term, sympy.Dummy("roll")))
         if (rank := rank_in(term)) and self.varies(rank.pool):
@@ -118,7 +151,7 @@ class Splitter:
             case Const():
                 return everywhere(term.value)
             case Parameter():
-                return everywhere(sympy.Symbol(term.name))
+                return everywhere(self.standing.get(term.name, sympy.Symbol(term.name)))
             case Fail() | Unmet():
                 return []
             case Named():
@@ -141,36 +174,107 @@ class Splitter:
                 return event_in_ranges(self.branches(term.item), term.ranges)
             case If():
                 return chosen(self.event(term.event), self.branches(term.yes), self.branches(term.no))
+            case Among() if term.item.sort & (LABEL | TUPLE):
+                return self._among(self.branches(term.item), term.choices)
             case Among():
                 choices = term.choices
                 return self._pattern_event(term.item, lambda pattern: int(pattern in choices))
             case Ordered():
                 return self._ordered(term)
-            case FreeGame():
-                self.variables[term] = term.game
-                return everywhere(*term.game.symbols)
+            case GameCall():
+                return self._of_game(term)
+            case LoopTotal():
+                symbol, ends = sympy.Dummy("roll"), map(self.setting, (term.first, term.last))
+                self.loops[symbol] = Loop(
+                    *ends, list(map(sympy.Symbol, term.indices)), list(map(self.branches, term.bodies))
+                )
+                return everywhere(symbol)
+            case functions.Power(args=[base, exponent]):
+                return paired(self.branches(base), self.branches(exponent), self._power)
             case Remainder(dividend=dividend, divisor=Const(value=int(modulus))) if modulus > 0:
                 return self._remainder(term, dividend, modulus)
             case Stat(pool=Deferred(recipe=Figuring() as figuring, deciding=operands)):
                 return self._of_figure(term, figuring.inquiry, operands)
             case Stat():
                 return self._of_scored_faces(term) or self._measured(*self._pool_and_measure(term))
+            case Remainder():
+                raise NoFormulaError("it takes a remainder by a divisor that is not a fixed whole number")
         raise NoFormulaError("it uses a form of the notation for which no formulas are derived")
+
+    def outcomes(self, term: Term) -> Branches:
+        """The branches of a term whose values need not be numbers."""
+        match term := with_choice_outside(term):
+            case Const():
+                return everywhere(self.nesting.expression_for(term.value))
+            case Fail() | Unmet():
+                return []
+            case If():
+                return chosen(self.event(term.event), self.outcomes(term.yes), self.outcomes(term.no))
+            case GameCall():
+                return self._of_game(term)
+            case _ if not self.varies(term) and isinstance(law := Planner().solve(term), Counts):
+                faces = list(law.ways)
+                place = self.branches(functions.looked_up(term, {face: i for i, face in enumerate(faces, 1)}, 0))
+            case Stat(pool=Deferred(recipe=DiceRecipe()) as pool) if (
+                source := self.source(pool)
+            ).faces and source.count == 1:
+                faces, place = list(source.faces), everywhere(source.symbol_for(RollStatistic(Total)))
+            case _ if term.sort == NUMBER:
+                return self.branches(term)
+            case _:
+                raise NoFormulaError("it builds labels, tuples or pools from something that a parameter has a part in")
+        shown = [(face, event_in_ranges(place, compared("==", i))) for i, face in enumerate(faces, 1)]
+        return [
+            (region, self.nesting.expression_for(face)) for face, event in shown for region, holds in event if holds
+        ]
+
+    def _among(self, item: Branches, choices: frozenset[object]) -> Branches:
+        wanted = list(map(self.nesting.expression_for, choices))
+        numbers = spans([(choice, choice) for choice in choices if not isinstance(choice, tuple)])
+        event: Branches = []
+        for region, value in item:
+            is_number = value.func != OUTCOME
+            event += (
+                event_in_ranges([(region, value)], numbers)
+                if is_number
+                else within(region, everywhere(int(value in wanted)))
+            )
+        return event
+
+    def _of_game(self, term: GameCall) -> Branches:
+        arguments = []
+        for is_pool, argument in zip(takes_pools(term.call.definition), term.args):
+            if argument.rolls:
+                raise NoFormulaError("its game starts from a roll; make that roll in the game's first turn")
+            arguments.append(self.outcomes(argument)[0][1] if is_pool and not argument.free else self.setting(argument))
+        self.variables[term], branches = self.nesting.game(term, arguments)
+        return branches
+
+    def _power(self, base: Expr, exponent: Expr) -> Branches:
+        """Only such powers as never divide by 0."""
+        if exponent.is_Integer and exponent >= 0:
+            return everywhere(base**exponent)
+        rolls = exponent.free_symbols & self.roll_symbols
+        has_whole_rolls = all(term.whole for term, symbol in self.fixed.items() if symbol in rolls)
+        if not (base.is_Rational and base != 0 and has_whole_rolls and is_whole(exponent)) and not self._is_count(
+            exponent
+        ):
+            raise NoFormulaError("it has a power whose exponent may be negative or not whole")
+        self.exponents.append(exponent)
+        return everywhere(Power(base, exponent))
 
     def _of_figure(self, term: Term, inquiry: Inquiry, operands: Sequence[Term]) -> Branches:
         if inquiry.word == "quantile":
             raise NoFormulaError("a parameter has a part in a median or a quantile")
-        if not self.of_figure:
-            raise NoFormulaError("a parameter has a part in a figure inside a game or a remainder")
         if any(operand.rolls or operand.sort != NUMBER for operand in operands):
             raise NoFormulaError("a figure with a parameter is also handed a roll, a pool or a label")
-        figure = self.variables[term] = FreeFigure(self.of_figure(inquiry, list(map(self.setting, operands))))
+        figure = self.variables[term] = FreeFigure(self.nesting.figure(inquiry, list(map(self.setting, operands))))
         return figure.branches
 
     def _remainder(self, term: Term, dividend: Term, modulus: int) -> Branches:
         if not dividend.rolls:
             return mapped(self.branches(dividend), lambda value: value - modulus * sympy.floor(value / modulus))
-        inner = Splitter([dividend], self.written, self.coarse)
+        inner = Splitter([dividend], self.written, self.coarse, self.nesting, self.standing)
         self.variables[term] = residue = residue_of(inner.branches(dividend), list(inner.sources.values()), modulus)
         is_used_elsewhere = any(self.parents[part] > 1 for part in parents_in(dividend) if part.rolls)
         if inner.fixed or inner.variables or is_used_elsewhere:
@@ -196,11 +300,13 @@ class Splitter:
             parts.append(score * source.symbol_for(RollStatistic(Count, places_of(source, faces.__contains__))))
         return everywhere(sympy.Add(*parts))
 
-    def _of_cards(self, pool: Pool, statistic: Additive) -> Branches:
-        if pool not in self.variables:
-            self.variables[pool] = hand_of(pool, self.setting)
-        hand = self.variables[pool]
-        assert isinstance(hand, DrawnHand)
+    def _of_cards(self, pool: Pool, statistic: Additive) -> Branches | None:
+        hand = self.variables.get(pool) or hand_of(pool, self.setting)
+        if not isinstance(hand, DrawnHand) or pool in self.sources:
+            return None
+        if type(statistic) is Total and len(hand.copies) > _FEW_FACES:
+            return None
+        self.variables[pool] = hand
         if type(statistic) is Total and any(isinstance(face, tuple) for face in hand.copies):
             raise NoFormulaError("it adds up cards that are not numbers")
         parts = []
@@ -228,7 +334,16 @@ class Splitter:
     def setting(self, term: Term) -> Expr:
         """A number that sets up a roll, in terms of the parameters."""
         if term.rolls and term not in self.counts:
-            raise NoFormulaError("a roll decides the faces or a condition of another")
+            raise NoFormulaError("a roll decides the faces of another, or on which of them it is rolled again")
+        return self._in_one_piece(term)
+
+    def _bound_of_count(self, term: Term) -> Expr:
+        bound = self._in_one_piece(term)
+        if any(bound.has(symbol) and not fixed.whole for fixed, symbol in self.fixed.items()):
+            raise NoFormulaError("a roll whose values are not whole sets a condition on another")
+        return bound
+
+    def _in_one_piece(self, term: Term) -> Expr:
         match self.branches(term):
             case [(_, value)]:
                 return value
@@ -238,7 +353,7 @@ class Splitter:
         """A statistic whose setting is not known yet waits as the total of a deferred pool."""
         match term.pool:
             case Deferred(recipe=CountRecipe() as counting, held=[Pool() as pool]):
-                faces = spans_of(counting.condition, self.setting)
+                faces = spans_of(counting.condition, self._bound_of_count)
                 return pool, RollStatistic(counting.statistic, faces, met_by=counting.condition.met_by)
             case Deferred(recipe=Matching(size=size)):
                 raise self._unknown(size.term, "the size of a set")
@@ -280,9 +395,13 @@ class Splitter:
 
     def source(self, pool: Pool) -> SymbolicDice:
         if pool not in self.sources:
-            source = source_of(pool, self.written, self.setting)
-            source.is_rolled = any(isinstance(symbol, sympy.Dummy) for symbol in source.count.free_symbols)
-            if source.is_rolled and not self._is_count(source.count):
+            if pool in self.variables:
+                raise NoFormulaError("it both counts and ranks the cards of one hand")
+            if repeated := repeated_in(pool, self.written, self.setting):
+                source = self.nesting.copies(*repeated, self.written, self.standing)
+            else:
+                source = source_of(pool, self.written, self.setting)
+            if source.has_rolled_count and not self._is_count(source.count):
                 raise NoFormulaError("a roll decides the number of dice of another, and may be negative or not whole")
             self.sources[pool] = source
         return self.sources[pool]
@@ -291,7 +410,7 @@ class Splitter:
         """Whether an expression in the symbols of rolls is surely whole and at least 0."""
         naturals = {symbol for term, symbol in self.fixed.items() if term.whole and term.low >= 0}
         for source in self.sources.values():
-            is_natural = source.low.is_Integer and source.low >= 0
+            is_natural = source.low.is_Integer and source.low >= 0 and not source.method
             for symbol, measure in source.measures.items():
                 if is_natural or measure.statistic is not Total:
                     naturals.add(symbol)

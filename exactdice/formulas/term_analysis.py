@@ -7,7 +7,7 @@ from exactdice.algebra.ranges import EVERYTHING
 from exactdice.engine.terms.deferred import Deferred
 from exactdice.engine.terms.graph import parents_in
 from exactdice.engine.terms.pool_recipes import Drawing
-from exactdice.engine.terms.pools import Operation, Pool, Rolled
+from exactdice.engine.terms.pools import Operation, Pool, Repeat, Rolled
 from exactdice.engine.terms.recipes import RollingSome
 from exactdice.engine.terms.statistic_terms import Stat, stat
 from exactdice.engine.terms.statistics import Count
@@ -50,7 +50,7 @@ def varying_rolls(roots: Sequence[Term]) -> int:
     # A pool, and the terms that make all of its dice varying if one of them is.
     links: list[tuple[Pool, Sequence[Term]]] = []
     for term in {term for root in roots for term in parents_in(root)}:
-        if isinstance(term, Operation | Rolled):
+        if isinstance(term, Operation | Rolled | Repeat):
             links.append((term, term.args))
         elif isinstance(term, Deferred) and isinstance(term.recipe, RollingSome | Drawing):
             links.append((term, (*term.deciding, *term.held)))

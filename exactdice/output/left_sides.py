@@ -8,7 +8,7 @@ from exactdice.language.syntax import quoting
 from exactdice.language.syntax.outline import statement_starts
 from exactdice.output.document import Math, verbatim
 
-_LONGEST = 44
+_LONGEST = 30
 _OPERATORS = {"probability": "P", "distribution": "P", "mean": "E", "variance": "Var"}
 _SIGNS = {
     ">=": r"\ge",

@@ -10,23 +10,29 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from exactdice import limits
 from exactdice.algebra.rationals import written
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, Power
-from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm
+from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm, Stirling
 
 _TERM_WRITTEN = 6e-4  # Seconds to order and write one term of a sum.
 
 # How tightly a piece holds together, from loose to tight. It needs brackets where a higher level is wanted.
 SUM, PRODUCT, POWER, ATOM = range(4)
-_LETTERS = {"binomial": "C", "Stirling": "S"}
+_LETTERS = {"binomial": "C", "Stirling": "S", "harmonic": "H", "fibonacci": "F"}
+_MOST_OVER_ONE_LINE = 7  # Terms that may share a denominator.
 
 # The share of a line that a part may take before it gets a letter.
 _PART_SHARE = 0.8
 _LONE_QUOTIENT_SHARE = 0.9
 _ARGUMENT_SHARE = 0.6
 _ROUNDED_SHARE = 0.55
+
+
+_COUNTS = (sympy.binomial, sympy.factorial, sympy.fibonacci, Stirling)
+_TRAILING = (Power, sympy.binomial, sympy.Sum, Coefficient, SeriesTerm, ResidueSum, sympy.harmonic, AppliedUndef)
 
 
 class Box(NamedTuple):
@@ -79,8 +85,24 @@ class _Summand(NamedTuple):
     size: Expr
 
 
-def _summands(expr: Expr) -> list[_Summand]:
+def _content_of(expr: Expr) -> Expr:
+    """The fraction that is taken out of a sum: (k - 1)/36 is not written k/36 - 1/36."""
+    shares = [term.as_coeff_Mul()[0] for term in expr.args]
+    below = sympy.ilcm(1, *[share.q for share in shares])
+    is_polynomial = not expr.has(Power, sympy.Sum, sympy.binomial, AppliedUndef) and len(shares) <= _MOST_OVER_ONE_LINE
+    is_alike = (
+        len(shares) <= _MOST_OVER_ONE_LINE and all(share.q == below for share in shares) and not expr.has(AppliedUndef)
+    )
+    has_divisor = any(sympy.denom(term).free_symbols for term in expr.args)
+    if below == 1 or has_divisor or not (is_polynomial or is_alike):
+        return sympy.S.One
+    return sympy.Rational(sympy.igcd(0, *[share.p for share in shares]), below)
+
+
+def summands_of(expr: Expr) -> list[_Summand]:
     """A sum opens with a term that is added, if it has one."""
+    if expr.is_Add and _content_of(expr) != 1:
+        return [_summand(expr, alone=True)]
     limits.spend(len(expr.args) * _TERM_WRITTEN)
     summands = [_summand(term, alone=not expr.is_Add) for term in sorted(sympy.Add.make_args(expr), key=_place_in_sum)]
     opening = next((place for place, summand in enumerate(summands) if not summand.subtracted), 0)
@@ -95,6 +117,8 @@ def _summand(term: Expr, alone: bool) -> _Summand:
     factors = []
     for factor in sympy.Mul.make_args(rest):
         if factor.is_Add:
+            content = _content_of(factor)
+            scale, factor = scale * content, sympy.Add(*[part / content for part in factor.args])
             # -n - 2 gives up its sign, and a lone -(p - 1) takes one in, to become 1 - p.
             minus = list(map(is_subtracted, factor.args))
             if all(minus) or (any(minus) and scale < 0 and alone):
@@ -121,15 +145,34 @@ def _factors_of(term: Expr) -> _Factors:
                 below.append(sympy.Integer(factor.q))
         elif factor.is_Pow and factor.exp.is_negative:
             below.append(1 / factor)
-        elif isinstance(factor, Power | sympy.binomial | sympy.Sum | Coefficient | SeriesTerm | ResidueSum):
+        elif isinstance(factor, _TRAILING):
             trailing.append(factor)
         else:
             above.append(factor)
-    if any(isinstance(factor, sympy.binomial) for factor in below):
+    powers = [factor for factor in trailing if isinstance(factor, Power)]
+    counts = [factor for factor in [*above, *trailing] if isinstance(factor, _COUNTS)]
+    if (
+        len(powers) == 1
+        and counts
+        and sympy.numer(powers[0].args[0]) == 1
+        and not powers[0].args[1].could_extract_minus_sign()
+    ):
+        # Ways are divided by the number of rolls: C(s, n)/s^n.
+        below.append(Power(sympy.denom(powers[0].args[0]), powers[0].args[1]))
+        trailing.remove(powers[0])
+    if any(isinstance(factor, sympy.binomial | Power) for factor in below):
         # Binomial coefficients over binomial coefficients, as for hands of cards, make one quotient.
-        above += [factor for factor in trailing if isinstance(factor, sympy.binomial)]
+        above += [factor for factor in trailing if isinstance(factor, _COUNTS)]
+    if any(factor.has(sympy.Function) for factor in below):
+        above += [factor for factor in trailing if isinstance(factor, Power)]
+    if below:
         trailing = [factor for factor in trailing if factor not in above]
     return _Factors(*(sorted(factors, key=_place_in_product) for factors in (above, below, trailing)))
+
+
+def factors_above_and_below(term: Expr) -> tuple[list[Expr], list[Expr]]:
+    above, below, trailing = _factors_of(term)
+    return above + trailing, below
 
 
 class TextWriter:
@@ -166,15 +209,17 @@ class TextWriter:
 
     def between(self, left: Box, right: Box) -> str:
         """The sign of multiplication."""
-        if right.text[0].isdigit():
+        if right.text[0].isdigit() and left.level != SUM:
             return " * "
         if left.text.isdigit():
-            starts_with_word = re.match(r"[^\W\d]{2}|[CS]\(", right.text)
+            starts_with_word = re.match(r"[^\W\d]{2}|[A-Z]\w*\(", right.text)
             return " " if starts_with_word else ""
         in_brackets = left.level == ATOM and left.text.startswith("(") and left.text.endswith(")")
         return "" if in_brackets and right.text.startswith("(") else " "
 
     def call(self, name: str, *args: Box) -> Box:
+        if name == "harmonic" and len(args) == 2:
+            return boxed(f"H{args[1].text}({args[0].text})")
         if name == "factorial":
             return boxed(f"{self.tight(args[0], ATOM).text}!", POWER)
         return boxed(f"{_LETTERS.get(name, name)}({', '.join(arg.text for arg in args)})")
@@ -236,7 +281,7 @@ class TextWriter:
             return box
         # The letters that its own parts took on the way are free again.
         self.abbreviated, self.taken = abbreviated, taken
-        return self.box(self._letter_for(expr, "ABDEFGH"))
+        return self.box(self._letter_for(expr, "ABDGJKL"))
 
     def product(self, boxes: Sequence[Box]) -> Box:
         if len(boxes) < 2:
@@ -247,6 +292,8 @@ class TextWriter:
 
     def factors(self, term: Expr) -> list[Box]:
         """A product: one quotient of its simple parts, then binomial coefficients, powers and sums."""
+        if term.is_Add and _content_of(term) != 1 and not (whole := _summand(term, alone=False)).subtracted:
+            term = whole.size
         if term.is_Add or is_subtracted(term):
             return [self.tight(self.fitted(term), PRODUCT)]
         parts = _factors_of(term)
@@ -301,7 +348,7 @@ class TextWriter:
 
     def box(self, expr: Expr) -> Box:
         """The expression on one line."""
-        first, *others = _summands(expr)
+        first, *others = summands_of(expr)
         line = self.product(self.factors(first.size))
         if first.subtracted:
             line = Box(f"-{line.text}", SUM, line.width + 1)
@@ -318,7 +365,7 @@ class TextWriter:
             head, *rest = (digits[start : start + room] for start in range(0, len(digits), room))
             return [boxed(opening + head), *map(boxed, rest)]
         lines = [boxed(opening)]
-        for place, (subtracted, term) in enumerate(_summands(expr)):
+        for place, (subtracted, term) in enumerate(summands_of(expr)):
             boxes = [self.fitted(term)] if term.is_Integer else self.factors(term)
             whole = self.product(boxes)
             if whole.width + 6 <= self.line:
@@ -356,4 +403,4 @@ class TextWriter:
         return text
 
     def sign(self, relation: str) -> str:
-        return relation
+        return "=" if relation == "==" else relation

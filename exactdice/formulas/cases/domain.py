@@ -10,7 +10,6 @@ from exactdice.formulas.cases.pieces import specialised, valued_cells
 from exactdice.formulas.inequalities import (
     EVERYWHERE,
     Region,
-    at_least_zero,
     essential,
     extent,
     implies,
@@ -20,11 +19,19 @@ from exactdice.formulas.inequalities import (
     put,
     where,
 )
-from exactdice.formulas.simplifying.functions import Expr, IsZero, Power, value_at
+from exactdice.formulas.simplifying.functions import Expr, IsZero, value_at
+from exactdice.formulas.simplifying.signs import is_never_zero
 from exactdice.formulas.simplifying.summation import Terms
 
 _MOST_HOLES_JOINED = 4
 _LEADING_VALUES = 30  # So many of a parameter's first values are tried, to find where a `given` begins to happen.
+
+
+class Chain(NamedTuple):
+    """Comparisons in a row, as in 1 <= k <= n."""
+
+    sides: list[Expr]
+    relations: list[str]
 
 
 class Domain(NamedTuple):
@@ -39,6 +46,8 @@ class Domain(NamedTuple):
     holes: tuple[Region, ...] = ()  # Parts of the region in which the question has no answer.
     failure: Terms | None = None  # Must be 0: the chance of a roll without a value, where the above do not tell.
     given: Terms | None = None  # Must not be 0: the chance of the `given`.
+    assumed: tuple[Chain, ...] = ()  # What the user has narrowed it by,
+    before: "Domain | None" = None  # and what it was without that.
 
     def admits(self, values: Mapping[Expr, Expr]) -> bool:
         """Whether a point meets the conditions that are stated in symbols."""
@@ -83,7 +92,7 @@ def without_failures(domain: Domain, failure: Terms) -> Domain | None:
         if any(all(implies(known, item) for item in hole) for hole in domain.holes):
             continue
         tests = sorted(expr.atoms(IsZero), key=str)
-        if _never_zero(expr.xreplace(dict.fromkeys(tests, sympy.S.Zero)), known):
+        if is_never_zero(expr.xreplace(dict.fromkeys(tests, sympy.S.Zero)), known):
             holes.append(cell)
         elif tests and not cell and _is_zero_only_without(expr, tests, known):
             divisors += [test.args[0] for test in tests]
@@ -122,22 +131,7 @@ def _covered(region: Region, holes: list[Region]) -> bool:
 def _is_zero_only_without(expr: Expr, tests: list[Expr], known: Region) -> bool:
     """Whether a sum of chances is 0 while none of the tests holds, and is surely not while one does."""
     none = dict.fromkeys(tests, sympy.S.Zero)
-    return expr.xreplace(none) == 0 and all(_never_zero(expr.xreplace(none | {t: sympy.S.One}), known) for t in tests)
-
-
-def _never_zero(expr: Expr, known: Region) -> bool:
-    """True only if no factor of the expression is 0 anywhere in the region."""
-    if expr.is_Rational:
-        return bool(expr != 0)
-    if expr.is_Mul:
-        return all(_never_zero(factor, known) for factor in expr.args)
-    if expr.is_Pow and expr.exp.is_negative:
-        return True
-    if expr.is_Pow or isinstance(expr, Power):
-        return _never_zero(expr.args[0], known)
-    if not expr.is_polynomial():
-        return False
-    return any(implies(known, at_least_zero(side, strict=True)) for side in (expr, -expr))
+    return expr.xreplace(none) == 0 and all(is_never_zero(expr.xreplace(none | {t: sympy.S.One}), known) for t in tests)
 
 
 def where_given_happens(domain: Domain, chance: Terms) -> Domain:

@@ -1,18 +1,21 @@
 """From terms in overlapping regions to the pieces of one formula, with like terms gathered."""
 
 from collections.abc import Callable, Iterator, Sequence, Set
+from functools import partial
 from itertools import chain, islice
 from typing import NamedTuple
 
 import sympy
 
 from exactdice import limits
+from exactdice.formulas.cases.branches import Branches
 from exactdice.formulas.inequalities import (
     EVERYWHERE,
     Inequality,
     Region,
     at_least_zero,
     essential,
+    holds_throughout,
     implies,
     narrowed,
     ordered,
@@ -20,9 +23,11 @@ from exactdice.formulas.inequalities import (
     put,
     where,
 )
-from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power, base_of, exponent_of
+from exactdice.formulas.simplifying.cancelling import cancelled
+from exactdice.formulas.simplifying.functions import Expr, FiniteSum, IsZero, Power, base_of, exponent_of
+from exactdice.formulas.simplifying.plain_sums import with_end_terms_taken_in
 from exactdice.formulas.simplifying.polishing import polished, vanishes
-from exactdice.formulas.simplifying.summation import Terms
+from exactdice.formulas.simplifying.summation import UNROLLED, Terms, coefficients_in, total
 from exactdice.formulas.simplifying.tidying import tidied, without_floors
 
 _SECONDS_PER_SLICE_COMPARED = 2e-3
@@ -70,11 +75,11 @@ def _cells(sums: Sequence[Terms], known: Region) -> list[tuple[Region, list[Expr
     return cells
 
 
-def _slices(cell: Region, known: Region) -> list[dict[Expr, Expr]] | None:
+def slices_of(cell: Region, known: Region) -> list[dict[Expr, Expr]] | None:
     """If a region is thin, the few substitutions that cover it.
 
     >>> n = sympy.Symbol("n")
-    >>> _slices(where(EVERYWHERE, n, 2 - n), EVERYWHERE)
+    >>> slices_of(where(EVERYWHERE, n, 2 - n), EVERYWHERE)
     [{n: 0}, {n: 1}, {n: 2}]
     """
     region = cell | known
@@ -104,11 +109,11 @@ def _may_divide_by_zero(expr: Expr, region: Region) -> bool:
     return False
 
 
-def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
+def agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
     """Whether two expressions are surely the same throughout a region, and `b` never divides by 0 there."""
     if a == b:
         return True
-    slices = _slices(cell, known)
+    slices = slices_of(cell, known)
     both_zero = a == 0 and vanishes(b, cell | known)
     if (slices is None and not both_zero) or _may_divide_by_zero(b, cell | known):
         return False
@@ -124,14 +129,26 @@ def _agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
         if b.xreplace(values).has(sympy.zoo, sympy.nan):
             return False
         left, right = specialised(a, values, rest), specialised(b, values, rest)
-        if tidied(left - right) != 0 and not _agree(left, right, rest, EVERYWHERE):
+        if tidied(left - right) != 0 and not agree(left, right, rest, EVERYWHERE):
             return False
     return True
 
 
+def _added_up(region: Region, added: Expr) -> Expr:
+    index, first, last = added.limits[0]
+    if len(added.limits) > 1 or (first.is_Integer and last.is_Integer) or type(added) is not FiniteSum:
+        return added.doit()
+    if (length := sympy.expand(last - first)).is_Integer and length < UNROLLED:
+        return sympy.Add(*[added.function.xreplace({index: first + step}) for step in range(length + 1)])
+    is_polynomial = coefficients_in(added.function, [index]) is not None
+    return (
+        total(added.function, index, first, last) if is_polynomial and holds_throughout(region, length + 1) else added
+    )
+
+
 def specialised(expr: Expr, values: dict[Expr, Expr], region: Region) -> Expr:
     """With values put in, sums added up, and 0 to a power that is positive throughout the region taken as 0."""
-    expr = expr.xreplace(values).replace(lambda part: isinstance(part, FiniteSum), FiniteSum.doit)
+    expr = expr.xreplace(values).replace(lambda part: isinstance(part, FiniteSum), partial(_added_up, region))
     zeros = [p for p in expr.atoms(Power) if base_of(p) == 0 and implies(region, at_least_zero(exponent_of(p) - 1))]
     return tidied(expr.xreplace(dict.fromkeys(zeros, sympy.S.Zero)))
 
@@ -147,19 +164,34 @@ def pieces(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Ex
     [Piece(regions=[frozenset()], value=3*n)]
     """
     groups: dict[Expr, list[Region]] = {}
+    zeros = []
     for cell in sorted(valued_cells(sums, combine, known, whole), key=_generality):
-        rivals = chain(islice(groups, _RIVALS), _neighbours(cell, groups, known), [cell.value])
-        value = next(rival for rival in rivals if _agree(cell.value, rival, cell.region, known))
+        nothing = [sympy.S.Zero] * cell.thin
+        rivals = chain(islice(groups, _RIVALS), _neighbours(cell, groups, known), nothing, [cell.value])
+        value = next(rival for rival in rivals if agree(cell.value, rival, cell.region, known))
         groups.setdefault(value, []).append(cell.region)
-    merged = []
+        if cell.value == 0:
+            zeros.append(cell.region)
+    groupings = [groups]
+    if 0 in groups and len(groups) > 1 and not set(zeros) <= set(groups[0]):
+        # With a case for 0 in any event, the others may be plainer without the regions in which they happen to be 0.
+        others = {value: [region for region in regions if region not in zeros] for value, regions in groups.items()}
+        groupings.insert(0, others | {sympy.S.Zero: others[0] + zeros})
+    merged = min([list(_merged(grouping, known)) for grouping in groupings], key=_alternatives_in)
+    return [*sorted(merged[1:], key=place_of), *merged[:1]]
+
+
+def _alternatives_in(merged: list[Piece]) -> int:
+    return sum(len(piece.regions) for piece in merged if piece.value != 0)
+
+
+def _merged(groups: dict[Expr, list[Region]], known: Region) -> Iterator[Piece]:
     for value, regions in groups.items():
         others = [region for other, cells in groups.items() if other != value for region in cells]
         if len(sympy.Add.make_args(value)) > _LONG:
             value = tidied(value, compact=True)
-        throughout = known | regions[0] if len(regions) == 1 else known
-        value = polished(value, throughout)
-        merged.append(Piece(_joined([essential(region, known) for region in regions], others, known), value))
-    return [*sorted(merged[1:], key=place_of), *merged[:1]]
+        value = polished(value, known | regions[0] if len(regions) == 1 else known)
+        yield Piece(_joined([essential(region, known) for region in regions], others, known), value)
 
 
 def _neighbours(cell: ValuedCell, groups: dict[Expr, list[Region]], known: Region) -> Iterator[Expr]:
@@ -180,14 +212,33 @@ def _neighbours(cell: ValuedCell, groups: dict[Expr, list[Region]], known: Regio
 def valued_cells(sums: Sequence[Terms], combine: Combine, known: Region, whole: Set[Expr]) -> Iterator[ValuedCell]:
     """Regions that do not overlap, each with one tidy expression."""
     for region, parts in _cells(sums, known):
-        slices = _slices(region, known)
-        match slices:
-            case [only] if not any(value.free_symbols for value in only.values()):
-                # The region fixes a parameter, so its value is put in.
-                parts = [specialised(part, only, put(region | known, only) or EVERYWHERE) for part in parts]
+        slices = slices_of(region, known)
+        parts = [_with_equations_put_in(part, region | known) for part in parts] if slices else parts
         value = combine([tidied(without_floors(part, whole)) for part in parts])
         if value is not None and not value.has(sympy.nan, sympy.zoo):
-            yield ValuedCell(region, value, slices is not None)
+            yield ValuedCell(region, _shortest(value, region | known), slices is not None)
+
+
+def _with_equations_put_in(expr: Expr, region: Region) -> Expr:
+    """If the region fixes a parameter, its value is put in; if it ties one to others, only where that is shorter."""
+    match slices_of(region, EVERYWHERE):
+        case [only] if (rest := put(region, only)) is not None:
+            special = specialised(expr, only, rest)
+            is_fixed = not any(value.free_symbols for value in only.values())
+            return _with_equations_put_in(special if is_fixed or _is_plainer(special, expr) else expr, rest)
+    return expr
+
+
+def _is_plainer(special: Expr, expr: Expr) -> bool:
+    return not special.has(sympy.nan, sympy.zoo) and (
+        special.is_Rational or 2 * sympy.count_ops(special) < sympy.count_ops(expr)
+    )
+
+
+def _shortest(value: Expr, region: Region) -> Expr:
+    if value.has(sympy.binomial):
+        value = sympy.Add(*[term for term in sympy.Add.make_args(value) if not vanishes(term, region)])
+    return cancelled(with_end_terms_taken_in(value, region), region)
 
 
 def _generality(cell: ValuedCell) -> tuple[bool, int, str]:
@@ -228,15 +279,33 @@ def _bounds_that_hold(bounds: Region, region: Region) -> Region:
     return frozenset(item for item in bounds if implies(region, item))
 
 
+def without_overlaps(pieces: Sequence[Piece], known: Region) -> Branches:
+    """A piece holds only where no earlier one does, and the last holds wherever that is."""
+    branches: Branches = []
+    left: list[Region] = [EVERYWHERE]
+    for piece in pieces[:-1]:
+        for region in piece.regions:
+            outside: list[Region | None] = []
+            for rest in left:
+                inside: Region | None = rest
+                for bound in ordered(region):
+                    outside.append(narrowed(inside, bound.opposite()))
+                    inside = narrowed(inside, bound)
+                branches += [] if inside is None else [(inside, piece.value)]
+            left = [rest for rest in outside if rest is not None and possible(rest | known)]
+    return [*branches, *[(rest, pieces[-1].value) for rest in left]]
+
+
+def relations_of(region: Region) -> Iterator[Expr]:
+    """Its inequalities as SymPy states them, with an equation for two that leave one value."""
+    for item in ordered(region):
+        mirror = item.reflected()
+        if mirror not in region or item.expr.has(IsZero):
+            yield item.relation()
+        elif ordered([item, mirror])[0] == item:
+            yield sympy.Eq(*item.relation().args)
+
+
 def condition(regions: Sequence[Region]) -> Expr:
     """The regions as a SymPy condition."""
-
-    def relations(region: Region) -> Iterator[Expr]:
-        for item in ordered(region):
-            mirror = item.reflected()
-            if mirror not in region:
-                yield item.relation()
-            elif ordered([item, mirror])[0] == item:
-                yield sympy.Eq(*item.relation().args)
-
-    return sympy.Or(*(sympy.And(*relations(region)) for region in regions))
+    return sympy.Or(*(sympy.And(*relations_of(region)) for region in regions))

@@ -50,6 +50,8 @@ def _bound(value: Expr, otherwise: float) -> Bound:
 def bounds_of(source: SymbolicDice, measure: RollStatistic) -> tuple[Bound, Bound]:
     """Bounds on the value of a statistic, whatever the parameters are."""
     most = _bound(source.count, inf)  # The most dice that it can see.
+    if source.method:
+        return -inf, inf
     if source.explosion:
         most = inf
     elif not measure.is_free:

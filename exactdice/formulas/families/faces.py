@@ -65,9 +65,30 @@ class SymbolicDice:
     measures: dict[Expr, RollStatistic] = field(default_factory=dict)
     faces: Sequence[Any] = ()  # Its labels or tuples, if it has such faces. Their places, from 1, stand in for them.
     sizes: list[Expr] = field(default_factory=list)  # Each must be whole, and at least 0.
-    is_rolled: bool = False  # Another roll decides the count.
+    divisors: Sequence[Expr] = ()  # None may be 0.
+    copies: Expr = None  # For a hand of cards, the copies of each face in its deck.
+    method: Any = None  # For values that are no dice, the one way to average over them.
     ideas: list[str] = field(default_factory=list)  # How it was averaged, for the working,
-    law: Any = None  # and the MassFunction that was used.
+    law: Any = None  # and the MassFunction
+    series: Any = None  # or the SeriesVariable that was used.
+
+    @property
+    def is_dice(self) -> bool:
+        return self.copies is None and self.method is None
+
+    @property
+    def has_rolled_count(self) -> bool:
+        return any(symbol.is_Dummy for symbol in self.count.free_symbols)
+
+    @property
+    def setting_symbols(self) -> set[Expr]:
+        """Those of the rolls that decide its number of dice, or a condition that it counts."""
+        settings = sympy.Tuple(self.count, *edges_of(self.counted))
+        return {symbol for symbol in settings.free_symbols if symbol.is_Dummy}
+
+    @property
+    def is_rolled(self) -> bool:
+        return bool(self.setting_symbols)
 
     @property
     def sides(self) -> Expr:
@@ -76,7 +97,7 @@ class SymbolicDice:
     @property
     def fair(self) -> bool:
         """Whether the die is a run of equally likely faces that does nothing more."""
-        return not (self.weights or self.rerolls or self.explosion)
+        return self.is_dice and not (self.weights or self.rerolls or self.explosion)
 
     @property
     def explodes_on_top_face(self) -> bool:

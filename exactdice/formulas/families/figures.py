@@ -6,9 +6,9 @@ from typing import NamedTuple
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches
 from exactdice.formulas.cases.domain import Domain
-from exactdice.formulas.cases.pieces import Piece
+from exactdice.formulas.cases.pieces import Piece, without_overlaps
 from exactdice.formulas.families.variables import RandomVariable
-from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, ordered, possible, put
+from exactdice.formulas.inequalities import Region, ordered, put
 from exactdice.formulas.simplifying.functions import Expr
 from exactdice.formulas.simplifying.summation import Terms
 
@@ -34,7 +34,9 @@ class FreeFigure(RandomVariable):
         self.sizes = put_in([bound.expr for bound in ordered(domain.region)])
         self.weights, self.divisors = put_in(domain.weights), put_in(domain.divisors)
         self.integers = put_in([*domain.whole, *domain.integers])
-        cases = [(put(region, values), value.xreplace(values)) for region, value in _apart(pieces, domain.region)]
+        cases = [
+            (put(region, values), value.xreplace(values)) for region, value in without_overlaps(pieces, domain.region)
+        ]
         self.branches: Branches = [(region, value) for region, value in cases if region is not None]
         self.subject = text
         self.ideas = [
@@ -43,20 +45,3 @@ class FreeFigure(RandomVariable):
 
     def averaged(self, terms: Terms, known: Region) -> Terms:
         return terms
-
-
-def _apart(pieces: Sequence[Piece], known: Region) -> Branches:
-    """A piece holds only where no earlier one does, and the last holds wherever that is."""
-    branches: Branches = []
-    left: list[Region] = [EVERYWHERE]
-    for piece in pieces[:-1]:
-        for region in piece.regions:
-            outside: list[Region | None] = []
-            for rest in left:
-                inside: Region | None = rest
-                for bound in ordered(region):
-                    outside.append(narrowed(inside, bound.opposite()))
-                    inside = narrowed(inside, bound)
-                branches += [] if inside is None else [(inside, piece.value)]
-            left = [rest for rest in outside if rest is not None and possible(rest | known)]
-    return [*branches, *[(rest, pieces[-1].value) for rest in left]]

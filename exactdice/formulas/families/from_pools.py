@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any, assert_never
+from typing import Any, NamedTuple, assert_never
 
 import sympy
 
-from exactdice import costs, limits
+from exactdice import limits
 from exactdice.algebra.die import Die
 from exactdice.algebra.laws import Endless
 from exactdice.algebra.outcomes import NUMBER
@@ -15,10 +15,9 @@ from exactdice.engine.planning.planner import Planner
 from exactdice.engine.terms import settings
 from exactdice.engine.terms.deferred import Deferred, deferred
 from exactdice.engine.terms.die_arithmetic import as_die
-from exactdice.engine.terms.known_pools import whole_range
 from exactdice.engine.terms.pool_recipes import Copying, Drawing, DrawingFromRoll
 from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
-from exactdice.engine.terms.recipes import DiceRecipe, Repeating, RollingSome
+from exactdice.engine.terms.recipes import DiceRecipe, Repeating, RollingSome, WrittenDie
 from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.statistics import Count
 from exactdice.engine.terms.terms import ONE, Const, Term
@@ -33,6 +32,16 @@ from exactdice.formulas.simplifying.functions import Expr, number
 from exactdice.language.core import forms
 
 ToExpression = Callable[[Term], Expr]  # A setting in terms of the parameters.
+
+
+_KINDS_OF_POOLS = {
+    "loop": "a `for` of which more than the mean or the variance of its total is asked",
+    "pairing": "`pairs`",
+    "cancel": "`without`",
+    "modif": "dice that are rolled again after a keep or a name",
+    "copying": "a pool whose faces are listed",
+    "choosing": "a choice between two pools",
+}
 
 
 def source_of(pool: Pool, written: Mapping[int, DiceRecipe], to_expression: ToExpression) -> SymbolicDice:
@@ -54,12 +63,36 @@ def source_of(pool: Pool, written: Mapping[int, DiceRecipe], to_expression: ToEx
             return _of_rolling(some.rolling, to_expression)
         case Rolled():
             raise NoFormulaError("a roll decides the number of dice of another")
-    raise NoFormulaError("it draws, cancels, chooses between pools, or rolls dice again after a keep or a name")
+        case Deferred(recipe=Drawing() | DrawingFromRoll()):
+            return _of_even_deck(*_deck_of(pool, to_expression))
+    raise NoFormulaError(f"a parameter has a part in {_described(pool)}")
+
+
+def _described(pool: Pool) -> str:
+    kind = type(pool.recipe if isinstance(pool, Deferred) else pool).__name__.lower()
+    return next((words for stem, words in _KINDS_OF_POOLS.items() if stem in kind), "a pool that is not of like dice")
+
+
+def repeated_in(pool: Pool, written: Mapping[int, DiceRecipe], to_expression: ToExpression) -> tuple[Expr, Term] | None:
+    """The count and the term, if a pool repeats a term that is no die: one with a parameter, or with no end."""
+    match pool:
+        case Repeat():
+            count, repeat = number(pool.count), pool
+        case Deferred(recipe=Repeating() as repeating, held=[Repeat() as repeat]):
+            count = to_expression(repeating.count.term)
+        case Deferred(recipe=DiceRecipe(die=WrittenDie(settings.Outcomes(()) as faces, ())) as rolling):
+            die = faces.die({})
+            if not isinstance(die, Endless):
+                return None
+            return to_expression(rolling.count.term), stat(TOTAL, Dice(rolling.bit, 1, die))
+        case _:
+            return None
+    return (count, repeat.body) if not repeat.outer and (repeat.body.free or repeat.body.endless) else None
 
 
 def _repeated(count: Expr, repeat: Term) -> SymbolicDice:
     if repeat.free or (isinstance(repeat, Repeat) and repeat.outer):
-        raise NoFormulaError("it repeats something with a named roll or a parameter in it")
+        raise NoFormulaError("it repeats something with a named roll in it")
     one_value = repeat.body if isinstance(repeat, Repeat) else stat(TOTAL, repeat)
     return _of_die(count, as_die(Planner().solve(one_value)))
 
@@ -241,28 +274,69 @@ def _rounded_up(expr: Expr) -> Expr:
     return -_rounded_down(-expr)
 
 
-def hand_of(pool: Pool, to_expression: ToExpression) -> DrawnHand:
-    """The hand of a `draw` from a deck whose faces are known. Its size and the copies of each face may be free."""
+class _CardRun(NamedTuple):
+    first: Any  # A face, or an expression.
+    last: Any
+    copies: Expr
+
+
+def _deck_of(pool: Pool, to_expression: ToExpression) -> tuple[Expr, list[_CardRun]]:
+    """The size of a hand, and the cards of its deck."""
     assert isinstance(pool, Deferred) and isinstance(pool.recipe, Drawing | DrawingFromRoll)
     if isinstance(pool.recipe, Drawing):
         deck, size = as_pool(*pool.held), to_expression(pool.recipe.count.term)
     else:
         deck, size = pool.recipe.pool, number(pool.recipe.count)
-    copies: dict[object, Expr] = {}
+    runs = []
     for member in members_of(deck):
         match member:
             case Dice(rolls=0):
-                faces, count = [member.face], number(member.count)
-            case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and not face.last:
-                faces, count = [face.first.value], to_expression(face.weight.term)
-            case Deferred(recipe=Copying(face=face)) if isinstance(face.first, Const) and isinstance(face.last, Const):
-                faces = list(whole_range(face.first.value, face.last.value, face.place, costs.LOOP_ITEM))
-                count = to_expression(face.weight.term)
+                runs.append(_CardRun(member.face, member.face, number(member.count)))
+            case Deferred(recipe=Copying(face=face)):
+                ends = [
+                    end.value if isinstance(end, Const) else to_expression(end)
+                    for end in (face.first, face.last or face.first)
+                ]
+                runs.append(_CardRun(ends[0], ends[1], to_expression(face.weight.term)))
             case _:
-                raise NoFormulaError("it draws from a pool that is rolled, drawn from before, or has a free face")
-        for card in faces:
+                raise NoFormulaError("it draws from a pool that is rolled, or was drawn from before")
+    return size, runs
+
+
+def _copies_in(runs: Sequence[_CardRun]) -> dict[Any, Expr] | None:
+    """Of each face. None if a face is free."""
+    copies: dict[Any, Expr] = {}
+    for first, last, count in runs:
+        if isinstance(first, sympy.Basic) or isinstance(last, sympy.Basic):
+            return None
+        if first != last:
+            limits.check(int(last - first), limits.FORMULA_FACES, "faces in a formula")
+        for card in [first] if first == last else range(first, last + 1):
             copies[card] = copies.get(card, 0) + count
-    return DrawnHand(size, copies)
+    return copies
+
+
+def hand_of(pool: Pool, to_expression: ToExpression) -> DrawnHand | None:
+    """The hand of a `draw`, if the faces of its deck are known. Its size and the copies of each face may be free."""
+    size, runs = _deck_of(pool, to_expression)
+    copies = _copies_in(runs)
+    return None if copies is None else DrawnHand(size, copies)
+
+
+def _of_even_deck(size: Expr, runs: Sequence[_CardRun]) -> SymbolicDice:
+    copies = _copies_in(runs)
+    if copies is None and len(runs) == 1:
+        [(first, last, each)] = runs
+        hand = SymbolicDice(size, number(first), number(last), copies=each)
+    elif copies and len(set(copies.values())) == 1:
+        each, *_ = copies.values()
+        is_run = all(type(face) is int for face in copies) and max(copies) - min(copies) < len(copies)
+        low = sympy.Integer(min(copies) if is_run else 1)
+        hand = SymbolicDice(size, low, low + len(copies) - 1, copies=each, faces=() if is_run else list(copies))
+    else:
+        raise NoFormulaError("it ranks or matches the cards of a deck whose faces do not all have the same copies")
+    hand.sizes = [each - 1, sympy.expand(each * hand.sides - size)]
+    return hand
 
 
 def residue_of(dividend: Branches, sources: Sequence[SymbolicDice], modulus: int) -> Residue:
@@ -274,7 +348,9 @@ def residue_of(dividend: Branches, sources: Sequence[SymbolicDice], modulus: int
     symbol, measure = source.only
     factor, offset = value.diff(symbol), value.xreplace({symbol: sympy.S.Zero})
     cases = list(source.classes(measure.statistic is not Count, EVERYWHERE)) if measure.additive else []
-    is_simple_pool = not (measure.selections or source.explosion or source.is_rolled or source.needed_weights)
+    is_simple_pool = source.is_dice and not (
+        measure.selections or source.explosion or source.is_rolled or source.needed_weights
+    )
     if not (is_simple_pool and len(cases) == 1 and factor.is_Integer and offset.is_Integer):
         raise problem
     [(region, classes)] = cases

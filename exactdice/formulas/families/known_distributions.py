@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 from math import factorial
 
 import sympy
@@ -9,7 +10,7 @@ import sympy
 from exactdice import limits
 from exactdice.engine.terms.statistics import Count, Distinct, Kind, Total
 from exactdice.errors import NoFormulaError
-from exactdice.formulas.cases.branches import Branches, everywhere
+from exactdice.formulas.cases.branches import Branches, everywhere, mapped
 from exactdice.formulas.families import kept_dice
 from exactdice.formulas.families.faces import SymbolicDice, chance_of
 from exactdice.formulas.families.mass_functions import MassFunction, expectation_over
@@ -19,8 +20,11 @@ from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSu
 from exactdice.formulas.simplifying.special import Stirling
 from exactdice.formulas.simplifying.summation import UNROLLED, Terms, gathered, total
 
+_SECONDS_PER_PRODUCT = 2e-3  # Of two chances with parameters in them.
+
 _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 _IDEA_OF_TOTALS = "Share out the total as if no die had a top face, and correct for that by inclusion and exclusion."
+IDEA_OF_EXTREMES = "The highest value stays below a level just if every value does, and the lowest likewise."
 _IDEA_OF_KINDS = (
     "A face that shows fewer than k times has the series of $exp(x)$ up to $x^(k-1)$, and the faces multiply. "
     "A set of more than half the dice can be on one face only."
@@ -81,18 +85,22 @@ def _mass_functions(source: SymbolicDice, measure: RollStatistic, known: Region)
     """Mass functions that add up to the distribution of a statistic."""
     count, statistic = source.count, measure.statistic
     of_all_dice = not measure.selections
+    is_extreme_of_compounded = measure.extreme and measure.needs and source.explosion and source.explosion.compound
     if measure.is_free:
         yield from kept_dice.mass_functions(source, measure)
     elif statistic is Count and of_all_dice and not source.explosion:
         for region, classes in source.classes(False, known):
-            yield _binomial(region, count, sympy.factor(chance_of(measure.setting, classes)))
-    elif statistic is Total and count == 1 and source.explodes_on_top_face:
-        if source.weights or source.rerolls or source.low != 1 or not of_all_dice:
+            yield binomial(region, count, sympy.factor(chance_of(measure.setting, classes)))
+    elif statistic is Total and source.explodes_on_top_face and (count == 1 or is_extreme_of_compounded):
+        if source.weights or source.rerolls or source.low != 1 or not (of_all_dice or is_extreme_of_compounded):
             raise NoFormulaError("its exploding die is weighted, rerolled or kept from, or does not start at 1")
-        yield _exploding(source.high)
+        one = _exploding(source.high)
+        yield _extreme_of(one, count, measure.extreme) if measure.extreme else one
+    elif statistic is Total and of_all_dice and count.is_Integer and source.weights and not source.explosion:
+        yield from _multiplied_out(source, known)
     elif not source.fair:
         raise NoFormulaError("its dice are weighted, rerolled or exploding")
-    elif rank := _rank_of(measure, count):
+    elif rank := rank_of(measure, count):
         yield from _ranked(source, rank, measure.needs)
     elif statistic is Total and of_all_dice:
         yield from _totals(source)
@@ -107,7 +115,7 @@ def _mass_functions(source: SymbolicDice, measure: RollStatistic, known: Region)
         raise NoFormulaError(f"it needs the distribution of this `{statistic.name}` with these parameters free")
 
 
-def _rank_of(measure: RollStatistic, count: Expr) -> KeepDice | None:
+def rank_of(measure: RollStatistic, count: Expr) -> KeepDice | None:
     """If a measure is the die of one rank, the keep of which that die is the last."""
     if measure.statistic is not Total:
         return None
@@ -121,12 +129,26 @@ def _rank_of(measure: RollStatistic, count: Expr) -> KeepDice | None:
     return None
 
 
-def _binomial(region: Region, count: Expr, hit: Expr) -> MassFunction:
+def binomial(region: Region, count: Expr, hit: Expr) -> MassFunction:
     if hit in (0, 1):
         return MassFunction(region, count * hit, count * hit, lambda _: _ONE)
     miss = sympy.factor(1 - hit)
     idea = "Each die counts or not, independently of the others, so the count is binomial."
     return MassFunction(region, _ZERO, count, partial(_binomial_term, count, hit, miss), idea=idea)
+
+
+def _multiplied_out(source: SymbolicDice, known: Region) -> Iterator[MassFunction]:
+    """The total of a fixed number of weighted dice, value by value."""
+    limits.check(int(source.count * source.sides), limits.FORMULA_FACES, "faces in a formula")
+    for region, classes in source.classes(True, known):
+        chances = {_ZERO: _ONE}
+        for _ in range(source.count):
+            limits.spend(len(chances) * len(classes) * _SECONDS_PER_PRODUCT)
+            before, chances = chances, {}
+            for (value, chance), faces in product(before.items(), classes):
+                chances[value + faces.first] = sympy.factor(chances.get(value + faces.first, 0) + chance * faces.chance)
+        for value, chance in chances.items():
+            yield MassFunction(region, value, value, sympy.Lambda(sympy.Dummy(), chance), whole=False)
 
 
 def _exploding(sides: Expr) -> MassFunction:
@@ -144,6 +166,19 @@ def _exploding(sides: Expr) -> MassFunction:
 
     idea = "Each value is reached in one way: some explosions, and then one other face."
     return MassFunction(EVERYWHERE, _ONE, None, at, lambda value: everywhere(at_least(value)), idea=idea)
+
+
+def extreme_reaches(end: PoolEnd, count: Expr, chance: Expr) -> Expr:
+    """The chance that the highest or the lowest of some values reaches a level, from the chance that one does."""
+    return 1 - Power(1 - chance, count) if end is PoolEnd.HIGHEST else Power(chance, count)
+
+
+def _extreme_of(one: MassFunction, count: Expr, end: PoolEnd) -> MassFunction:
+    def at_least(level: Expr) -> Branches:
+        assert one.at_least
+        return mapped(one.at_least(level), partial(extreme_reaches, end, count))
+
+    return MassFunction(EVERYWHERE, one.low, None, None, at_least, idea=IDEA_OF_EXTREMES)
 
 
 def _ranked(source: SymbolicDice, rank: KeepDice, needs: int) -> Iterator[MassFunction]:

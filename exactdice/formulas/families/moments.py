@@ -1,8 +1,9 @@
 """Rolls of which the question takes one statistic, and only adds and multiplies it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
-from math import factorial
+from functools import partial
+from math import comb, factorial
 
 import sympy
 from sympy.functions.combinatorial.numbers import stirling
@@ -28,23 +29,43 @@ def by_moments(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     {frozenset(): 11/6}
     """
     symbol, measure = source.only
+    if measure.selections:
+        raise NoFormulaError("it needs more of its dice than a mean or a variance")
+    return with_moments(symbol, terms, partial(_moment, source, measure, known))
+
+
+def with_moments(symbol: Expr, terms: Terms, moment_of: Callable[[int], Branches]) -> Terms:
+    """The terms with E[X**k] in place of each power of a statistic. The branches of a moment add up."""
     polynomials = {region: coefficients_in(expr, [symbol]) for region, expr in terms.items()}
-    if None in polynomials.values() or measure.selections or symbol in compared_in(terms):
+    if None in polynomials.values() or symbol in compared_in(terms):
         raise NoFormulaError("it needs more of its dice than a mean or a variance")
     averaged = []
     for region, polynomial in polynomials.items():
         for (order,), coefficient in (polynomial or {}).items():
-            moment = _moment(source, measure, order, known) if order else everywhere(1)
+            moment = moment_of(order) if order else everywhere(1)
             averaged += [(narrowed(region, *case), coefficient * value) for case, value in moment]
     return gathered(averaged)
 
 
-def _moment(source: SymbolicDice, measure: RollStatistic, order: int, known: Region) -> Branches:
+def moment_of_sum(moments: Sequence[Expr], count: Expr) -> Expr:
+    """E[S**k] for a sum of independent values with the moments E[X], ..., E[X**k].
+
+    The k factors fall on some number of different values, in as many ways as Bell's partial polynomial counts.
+
+    >>> from sympy.abc import n
+    >>> moment_of_sum([0, 1, 0, 1], n).expand()
+    3*n**2 - 2*n
+    """
+    order = len(moments)
+    return sum(falling(count, used) * sympy.bell(order, used, moments) for used in range(1, order + 1))
+
+
+def _moment(source: SymbolicDice, measure: RollStatistic, known: Region, order: int) -> Branches:
     if issubclass(measure.statistic, Sets) and source.fair:
         return _of_sets(source, measure.statistic(measure.setting).enough(), order, known)
     # A count of compounded dice looks at their totals, which no class of faces tells.
     counts_totals = source.explosion and source.explosion.compound and measure.statistic is Count
-    if source.explosion and measure.additive and order <= 2 and not counts_totals:
+    if source.explosion and measure.additive and not counts_totals:
         return _of_exploding(source, measure, order, known)
     raise NoFormulaError(f"it needs the moments of this `{measure.statistic.name}` with these parameters free")
 
@@ -83,7 +104,11 @@ def _of_exploding(source: SymbolicDice, measure: RollStatistic, order: int, know
         if stops == 0:
             continue
         again = [faces for faces in classes if explodes in faces.meets]
-        mean = scored(classes, 1) / stops
-        square = (scored(classes, 2) + 2 * scored(again, 1) * mean) / stops
-        moment.append((region, count * mean if order == 1 else count * square + count * (count - 1) * mean**2))
+        each: list[Expr] = []
+        for power in range(1, order + 1):
+            mixed = sum(
+                comb(power, later) * scored(again, power - later) * each[later - 1] for later in range(1, power)
+            )
+            each.append(sympy.factor((scored(classes, power) + mixed) / stops))
+        moment.append((region, moment_of_sum(each, count)))
     return moment

@@ -3,6 +3,7 @@
 import sympy
 
 from exactdice.formulas.simplifying.functions import Expr, Power, base_of, exponent_of
+from exactdice.formulas.simplifying.tidying import tidied
 
 
 def limit_of(expr: Expr, symbol: Expr) -> Expr | None:
@@ -13,7 +14,7 @@ def limit_of(expr: Expr, symbol: Expr) -> Expr | None:
     1 - exp(-1)
     """
     rational, exponentials = sympy.S.Zero, sympy.S.Zero
-    for term in sympy.Add.make_args(expr):
+    for term in sympy.Add.make_args(tidied(expr)):
         powers = [part for part in sympy.Mul.make_args(term) if isinstance(part, Power) and part.has(symbol)]
         rest = sympy.expand_func(term / sympy.Mul(*powers))
         slopes = [exponent_of(power).diff(symbol) for power in powers]

@@ -19,6 +19,7 @@ _SECONDS_PER_SQUARED_BIT = 5e-12  # Of one summand.
 
 Expr = Any  # SymPy has no types.
 _OUT_OF_REACH = 10**30  # Any larger exponent is refused all the same, and might overflow a float.
+_INDEX_NAMES = (*"jihlab", *(f"j_{i}" for i in range(99)))
 _FEW_DICE = 13  # The patterns of more dice are too many to add up one by one.
 
 
@@ -46,7 +47,11 @@ class IsZero(sympy.Function):  # type: ignore[misc]
 
     @classmethod
     def eval(cls, value: Expr) -> Expr:
-        return sympy.Integer(int(value == 0)) if value.is_Rational else None
+        if value.is_Rational:
+            return sympy.Integer(int(value == 0))
+        _, plain = value.as_content_primitive()
+        plain = -plain if plain.could_extract_minus_sign() else plain
+        return None if plain == value else cls(plain)
 
 
 class FiniteSum(RoundedOnce, sympy.Sum):  # type: ignore[misc]
@@ -148,3 +153,17 @@ def number(value: Any) -> Expr:
 def falling(top: Expr, count: int) -> Expr:
     """The falling factorial top (top - 1) ... with so many factors."""
     return sympy.Mul(*(top - i for i in range(count)))
+
+
+def with_index_names(expr: Expr, taken: frozenset[str]) -> Expr:
+    """With letters for the indices of its sums that no parameter and no sum further out has."""
+    if not expr.has(FiniteSum):
+        return expr
+    if not isinstance(expr, FiniteSum):
+        return expr.func(*(with_index_names(arg, taken) for arg in expr.args))
+    for index in reversed(expr.variables):
+        # The index m_2 counts the faces that show twice, and keeps that name if it can.
+        wanted = (index.name, *_INDEX_NAMES) if index.name.startswith("m_") else _INDEX_NAMES
+        name = next(name for name in wanted if name not in taken)
+        expr, taken = expr.xreplace({index: sympy.Symbol(name)}), taken | {name}
+    return expr.func(with_index_names(expr.function, taken), *expr.limits)

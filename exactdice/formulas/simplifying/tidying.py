@@ -1,8 +1,10 @@
 """An expression in the form in which it reads best: like terms gathered, and their coefficients factored."""
 
 from collections.abc import Iterator, Set
+from functools import lru_cache
 
 import sympy
+from sympy.core.function import AppliedUndef
 
 from exactdice import limits
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSum, IsZero, Power
@@ -27,6 +29,9 @@ _OPAQUE = (
     sympy.binomial,
     sympy.factorial,
     sympy.floor,
+    sympy.harmonic,
+    sympy.fibonacci,
+    AppliedUndef,
 )
 _FACTORED_TERMS = 24  # A longer numerator is left as a sum.
 _LONGEST_PERIOD = 24  # Of roundings that are tried remainder by remainder.
@@ -35,16 +40,22 @@ _LONGEST_PERIOD = 24  # Of roundings that are tried remainder by remainder.
 def _opaque_parts(expr: Expr) -> Iterator[Expr]:
     if isinstance(expr, _OPAQUE):
         yield expr
-    elif not (expr.is_Pow and expr.exp.is_negative):
+    elif expr.is_Pow and expr.exp.is_negative:
+        if expr.has(*_OPAQUE):
+            yield expr
+    else:
         for arg in expr.args:
             yield from _opaque_parts(arg)
+
+
+_factored_base = lru_cache(maxsize=1024)(sympy.factor)
 
 
 def _one_power(powers: list[tuple[Expr, int]], compact: bool) -> tuple[Expr, Expr]:
     """A product of powers as a number and as few powers as will do."""
     match powers:
         case [(power, 1)] if not compact:
-            return sympy.S.One, power
+            return sympy.S.One, Power(_factored_base(power.args[0]), sympy.expand(power.args[1]))
     scale = sympy.S.One
     bases: dict[Expr, Expr] = {}
     for power, times in powers:
@@ -52,8 +63,11 @@ def _one_power(powers: list[tuple[Expr, int]], compact: bool) -> tuple[Expr, Exp
         if base.is_Rational and base != 0:
             shift, exponent = exponent.as_coeff_Add()
             scale *= base ** (shift * times)
+            if len(powers) > 1:
+                multiple, exponent = exponent.as_coeff_Mul()
+                base, exponent = (base**multiple, exponent) if multiple.is_Integer else (base, multiple * exponent)
         bases[exponent] = bases.get(exponent, 1) * base**times
-    return scale, sympy.Mul(*(Power(sympy.factor(base), exponent) for exponent, base in bases.items()))
+    return scale, sympy.Mul(*(Power(_factored_base(base), exponent) for exponent, base in bases.items()))
 
 
 def _is_polynomial(part: Expr) -> bool:

@@ -8,20 +8,16 @@ from exactdice.engine.terms.statistics import Count
 from exactdice.formulas.checking import Derived
 from exactdice.formulas.families.faces import SymbolicDice
 from exactdice.formulas.families.measures import RollStatistic
-from exactdice.formulas.simplifying.functions import Expr
+from exactdice.formulas.games.results import SolvedGame
 from exactdice.formulas.simplifying.polishing import polished
 from exactdice.output.document import Block, Grid, Heading, Math, MathPiece, Paragraph, Typeset, with_mathematics
 from exactdice.output.formulas import expression
-from exactdice.output.math_layout import TextWriter
-from exactdice.output.math_writers import LatexWriter
+from exactdice.output.ranges import math_piece
 from exactdice.output.working.parts import described
+from exactdice.output.working.recurrences import working_of
 
 _MOST_CLASSES = 12
 _NO_PARAMETER = "No parameter sets up this roll, so its exact distribution is worked out in numbers."
-
-
-def _math_piece(expr: Expr) -> MathPiece:
-    return MathPiece(TextWriter([]).box(expr).text, LatexWriter([]).box(expr).text)
 
 
 def _subject(measure: RollStatistic) -> str:
@@ -39,10 +35,10 @@ def _classes(source: SymbolicDice, derived: Derived) -> Iterator[Block]:
     *_, (_, classes) = source.classes(False, derived.domain.region)
     rows = []
     for faces in classes[:_MOST_CLASSES]:
-        ends: list[str | MathPiece] = [_math_piece(faces.first)]
+        ends: list[str | MathPiece] = [math_piece(faces.first)]
         if faces.last != faces.first:
-            ends += [" to ", _math_piece(faces.last)]
-        rows.append([Typeset(ends), Typeset([_math_piece(sympy.factor(faces.moment(0)))])])
+            ends += [" to ", math_piece(faces.last)]
+        rows.append([Typeset(ends), Typeset([math_piece(sympy.factor(faces.moment(0)))])])
     if len(classes) <= _MOST_CLASSES:
         yield Grid(["faces", "chance"], rows)
 
@@ -58,14 +54,14 @@ def _law(source: SymbolicDice, derived: Derived) -> Iterator[Block]:
     if indices := sorted(chance.atoms(sympy.Dummy), key=str):
         chance = chance.xreplace({index: sympy.Symbol(f"j_{place}") for place, index in enumerate(indices, 1)})
     _, measure = source.only
-    reach = [" up"] if law.high is None else [" to ", _math_piece(law.high)]
+    reach = [" up"] if law.high is None else [" to ", math_piece(law.high)]
     pieces = [
         "Let ",
         MathPiece("Y", "Y"),
         f" be {_subject(measure)}. For ",
-        _math_piece(value),
+        math_piece(value),
         " from ",
-        _math_piece(law.low),
+        math_piece(law.low),
     ]
     yield Paragraph(Typeset([*pieces, *reach, ":"]))  # type: ignore[list-item]
     left = f"P(Y = {value})"
@@ -73,8 +69,8 @@ def _law(source: SymbolicDice, derived: Derived) -> Iterator[Block]:
 
 
 def _heading(source: SymbolicDice) -> str:
-    count = "a rolled number of" if source.is_rolled else _math_piece(source.count).text
-    return f"{count} {'die' if source.count == 1 else 'dice'} with {_math_piece(source.sides).text} faces"
+    count = "a rolled number of" if source.is_rolled else math_piece(source.count).text
+    return f"{count} {'die' if source.count == 1 else 'dice'} with {math_piece(source.sides).text} faces"
 
 
 def steps_to(derived: Derived) -> list[Block]:
@@ -92,7 +88,8 @@ def steps_to(derived: Derived) -> list[Block]:
         reasons = [Paragraph(with_mathematics(idea)) for idea in dict.fromkeys(ideas)]
         steps.append((_heading(source), [*reasons, *_classes(source, derived), *_law(source, derived)]))
     for variable in splitter.variables.values():
-        steps.append((variable.subject, [Paragraph(with_mathematics(idea)) for idea in variable.ideas]))
+        reasons = [Paragraph(with_mathematics(idea)) for idea in variable.ideas]
+        steps.append((variable.subject, [*working_of(variable)] if isinstance(variable, SolvedGame) else reasons))
     blocks: list[Block] = []
     for number, (title, body) in enumerate(steps, 1):
         blocks += [Heading(f"Step {number}: {title}"), *body]

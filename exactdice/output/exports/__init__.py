@@ -1,0 +1,1 @@
+"""A formula as text to paste into a program: Python, JavaScript, the Wolfram Language or a spreadsheet."""

@@ -10,10 +10,12 @@ from exactdice.api.questions import asked_in, distribution_of
 from exactdice.engine.planning.answer import Answer, parameter_values
 from exactdice.language.parsing import parse
 from exactdice.output.answers import DistributionAnswer, ValueAnswer, shortening_note
-from exactdice.output.document import Block, Fields, Grid, Heading, Lazy, Math
+from exactdice.output.document import Block, Fields, Grid, Heading, Lazy, Math, Paragraph
 from exactdice.output.latex import mathematics
 from exactdice.output.numbers import with_decimal
+from exactdice.output.prose import with_signs_set
 from exactdice.output.shown import Layout, Mathematical
+from exactdice.output.working.arguments import division
 from exactdice.output.working.page import Page
 from exactdice.output.working.rolls import set_out_rolls
 from exactdice.output.working.steps import set_out
@@ -75,13 +77,12 @@ class Explanation(Mathematical):
         else:
             set_out(page, answer.planner.steps or [], self._any_method)
             if answer.question.given:
-                page.say(
-                    "The steps begin with the condition. The later ones count a roll that fails it as 0, "
-                    "so their result is divided by the condition's chance."
-                )
+                division(page, answer.question.ask, *_condition_and_value(answer))
 
     def _blocks(self, layout: Layout) -> list[Block]:
-        opening = self._asked.blocks()
+        opening = [
+            Paragraph(with_signs_set(one.text)) if isinstance(one, Paragraph) else one for one in self._asked.blocks()
+        ]
         result = self._result._blocks(layout._replace(screen=True))[len(opening) :]
         return [*opening, *(self._working(True) if layout.full else self._short), Heading("Answer"), *result]
 
@@ -91,6 +92,15 @@ class Explanation(Mathematical):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+def _condition_and_value(answer: Answer) -> tuple[Fraction, Fraction | None]:
+    """The chance of a question's `given`, and its answer if that is one number."""
+    question = answer.question
+    assert question.given
+    condition = question._replace(body=question.given, given=None, ask="probability", figure="")
+    chance = Answer(condition, answer.values, None, answer.depth).value()
+    return chance, answer.afresh().value() if question.ask in ("probability", "mean") else None
 
 
 def step_as_data(block: Block) -> dict[str, object]:

@@ -33,9 +33,11 @@ from exactdice.output.formulas import displayed, expression, recurrence
 from exactdice.output.latex import inline_formula, mathematics
 from exactdice.output.left_sides import left_side
 from exactdice.output.markdown_math import inline_math
+from exactdice.output.prose import with_signs_set
 from exactdice.output.ranges import Words, math_piece, range_of
 from exactdice.output.shown import Layout, Mathematical
 
+_FAR, _REMAINDERS = 10**30, 60
 _CONJECTURE = r" \quad \text{(conjecture)}"
 
 
@@ -120,13 +122,30 @@ class Formula(Mathematical):
             start = MathPiece("F(1) = F(2) = 1", "F_{1} = F_{2} = 1")
             yield Paragraph(Typeset([math_piece(fibonacci(n)), " is a Fibonacci number, with ", start, "."]))
 
+    def _opening(self) -> list[Block]:
+        names = self._asked.question.parameters
+        return [
+            Paragraph(with_signs_set(one.text, names)) if isinstance(one, Paragraph) else one
+            for one in self._asked.blocks()
+        ]
+
+    def _with_left_side(self) -> Math:
+        """The question itself, unless the formula would then need more lines."""
+        question = self._asked.question
+        lefts = [left_side(question, name_for_outcome(question), is_short) for is_short in (False, True)]
+        long, short = (displayed(self._derived, left) for left in lefts)
+        is_broken = len(long.latex) > len(short.latex) or any(
+            sign in long.latex[0] for sign in ("\\qquad", "\\quad {}")
+        )
+        return short if is_broken else long
+
     def _blocks(self, layout: Layout) -> list[Block]:
         question, math = self._asked.question, self._math
         # Plain text has the question just above, so only a distribution needs its left side there.
         if layout.format != "text" or question.ask == "distribution":
-            math = displayed(self._derived, left_side(question, name_for_outcome(question)))
+            math = self._with_left_side()
         closing = [*self._legends(), *self._limit_blocks(), *self._function_blocks()]
-        return [*self._asked.blocks(), math, self._standing(), *closing]
+        return [*self._opening(), math, self._standing(), *closing]
 
     def _limit_blocks(self) -> list[Block]:
         if self._limit is None:
@@ -154,21 +173,27 @@ class Formula(Mathematical):
     def _limit(self) -> tuple[Expr, Expr] | None:
         """As the number of dice grows, or as the only parameter does."""
         derived = self._derived
-        domain, splitter = derived.domain, derived.splitter
-        sources = splitter.sources.values() if splitter else ()
+        domain, trace = derived.domain, derived.trace
+        sources = trace.splitter.sources.values() if trace else ()
         counts = {symbol for source in sources for symbol in source.count.free_symbols}
         whole = [symbol for symbol in domain.symbols if symbol in domain.whole]
         growing = [symbol for symbol in whole if symbol in counts or symbol.name == "n"]
         if len(growing) != 1 or self._asked.question.ask == "distribution" or len(domain.whole) > 1:
             return None
         (symbol,) = growing
-        far = {symbol: sympy.Integer(10**30)}
-        far_out = (piece for piece in derived.pieces if any(put(region, far) is not None for region in piece.regions))
-        value = next(far_out, derived.pieces[-1]).value
-        if put(domain.region, far) is None or not value.has(symbol):
+        # The cases may go by a remainder, so each of several large values must lead to the same limit.
+        far = [{symbol: sympy.Integer(_FAR + step)} for step in range(_REMAINDERS)]
+        values = {
+            piece.value
+            for piece in derived.pieces
+            for region in piece.regions
+            for point in far
+            if put(region, point) is not None
+        }
+        if put(domain.region, far[0]) is None or not any(value.has(symbol) for value in values):
             return None
-        limit = limit_of(value, symbol)
-        return None if limit is None else (symbol, limit)
+        limit, *others = {limit_of(value, symbol) for value in values}
+        return None if limit is None or others else (symbol, limit)
 
     @cached_property
     def _function(self) -> tuple[Expr, Expr] | None:
@@ -241,10 +266,11 @@ class Formula(Mathematical):
 
     def __getstate__(self) -> dict[str, Any]:
         """The record of the derivation holds closures. Only the limit needs it, so that is settled first."""
-        return {**self.__dict__, "_limit": self._limit, "_derived": self._derived._replace(splitter=None)}
+        return {**self.__dict__, "_limit": self._limit, "_derived": self._derived._replace(trace=None)}
 
     def __repr__(self) -> str:
-        return f"<Formula {'; '.join(' '.join(line.split()) for line in self._math.text)}{'' if self.proved else ' (conjecture)'}>"
+        lines = "; ".join(" ".join(line.split()) for line in self._math.text)
+        return f"<Formula {lines}>" if self.proved else f"<Formula {lines} (conjecture)>"
 
 
 def formula(

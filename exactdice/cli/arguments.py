@@ -158,7 +158,8 @@ _FLAGS = {
     "--guess": ("", "if no formula can be derived, fit one in one parameter, as a conjecture"),
     "--format": (
         "FORMAT",
-        "text, json, csv, markdown, html or latex, as far as each suits; for a formula also python, javascript, wolfram or spreadsheet",
+        "text, json, csv, markdown, html or latex, as far as each suits; "
+        "for a formula also python, javascript, wolfram or spreadsheet",
     ),
     "--output": ("FILE", "write to a file, in the format of its ending; .xlsx where there is CSV"),
     "--full": ("", "shorten nothing"),

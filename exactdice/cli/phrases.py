@@ -21,7 +21,7 @@ AROUND_FIGURE = re.compile(r"(?:[-−+~≈<>%$*_ ?{}()\\]|&[lg]t;|</?(?:b|i|em|s
 _LATEX_LAYOUT = (
     r"\\(?:begin|end)\{(?:longtable|tabular|description|center)\}|\\begingroup.*"
     r"|\\(?:setlength|addtocounter)\{.*?\}\{.*?\}"
-    r"|\\(?:(?:top|mid|bottom|cmid)rule|end(?:firsthead|head|foot|group)|(?:med|small)skip|noindent|ragged\w+|par"
+    r"|\\(?:(?:top|mid|bottom|cmid)rule|addlinespace\[[^]]*\]|end(?:firsthead|head|foot|group)|(?:med|small)skip|noindent|ragged\w+|par"
     r"|nopagebreak|allowbreak|item|text[a-z]+|tabularnewline|multicolumn|hspace|linewidth)\b"
 )
 _DISPLAYS = {

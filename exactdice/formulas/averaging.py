@@ -328,8 +328,8 @@ class Averager:
 
 def _by_generating_function(source: SymbolicDice, terms: Terms, known: Region) -> Terms:
     (symbol, measure), x = source.only, sympy.Dummy("x")
-    source.series = SeriesVariable(of_source(source, measure, x, known), x, symbol, source.written_weights)
-    averaged = source.series.averaged(terms, known)
+    series = source.series = SeriesVariable(of_source(source, measure, x, known), x, symbol, source.written_weights)
+    averaged = series.averaged(terms, known)
     source.ideas, source.divisors = (
         ["The dice are independent, so their generating functions multiply."],
         source.series.divisors,

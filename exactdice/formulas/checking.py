@@ -19,14 +19,13 @@ from exactdice.formulas.assumptions import assuming, chains_in
 from exactdice.formulas.cases.domain import Chain, Domain
 from exactdice.formulas.cases.pieces import Piece, condition
 from exactdice.formulas.check_points import Point, boundary_points, far_points, small_points
-from exactdice.formulas.derivation import UncheckedFormula, by_coefficients, formula_for
+from exactdice.formulas.derivation import Trace, UncheckedFormula, by_coefficients, formula_for
 from exactdice.formulas.guessing import exact_values, guessed
 from exactdice.formulas.inequalities import EVERYWHERE, put, where
 from exactdice.formulas.simplifying.cancelling import cancelled
 from exactdice.formulas.simplifying.functions import Expr, number, value_at, with_index_names
 from exactdice.formulas.simplifying.polishing import polished
 from exactdice.formulas.simplifying.special import ordinary
-from exactdice.formulas.splitting import Splitter
 from exactdice.language.question import Question
 from exactdice.language.reading import in_series
 from exactdice.language.syntax import nodes
@@ -37,6 +36,7 @@ _SECONDS_PER_FINISHED_TERM = 2e-3
 # The work that checking may take, in seconds. A point's allowance is given to the engine, and again to the formula.
 _NEAR_CHECK_ALLOWANCE = 0.5  # At a small point or a boundary.
 _FAR_CHECK_ALLOWANCE = 0.1
+_GUESS_CHECK_ALLOWANCE = 4.0  # Far from the values that a conjecture was fitted to.
 _ALL_CHECKS_ALLOWANCE = 6.0  # For the points of one kind together.
 
 _NEEDED_CHECKS = 3  # These are made however long the formula takes, and the rest only if they are cheap.
@@ -50,7 +50,7 @@ class Derived(NamedTuple):
     domain: Domain
     values: list[Expr]  # Each piece's value with SymPy's own powers, as the user gets it.
     checked: int  # The number of points at which it was held against the engine.
-    splitter: Splitter | None = None
+    trace: Trace | None = None
     fitted: int = 0  # For a conjecture, the number of exact values that it was fitted to.
 
     @property
@@ -215,7 +215,7 @@ def _conjecture(
     far = {2 * max(exact), *[int(size) + 1 for size in [*written, *values.values()] if size >= max(exact)]}
     check = _FormulaCheck(formula, question, values, depth)
     try:
-        check.at_each(filter(domain.admits, [{symbol: number(at)} for at in sorted(far)]), _NEAR_CHECK_ALLOWANCE)
+        check.at_each(filter(domain.admits, [{symbol: number(at)} for at in sorted(far)]), _GUESS_CHECK_ALLOWANCE)
     except InternalError:
         raise NoFormulaError("the one that fits its first values fails at larger ones") from None
     return formula._replace(checked=tested + check.agreed)
@@ -225,14 +225,14 @@ def _finished(
     unchecked: UncheckedFormula, question: Question, values: Mapping[str, Number], depth: int | None
 ) -> Derived:
     """The formula with names for the indices of its sums, once it has passed its checks."""
-    domain, pieces, splitter = unchecked
+    domain, pieces, trace = unchecked
     taken = frozenset(symbol.name for symbol in domain.symbols)
     if domain.failure:
         failure = {region: with_index_names(chance, taken) for region, chance in domain.failure.items()}
         domain = domain._replace(failure=failure)
     pieces = [piece._replace(value=with_index_names(piece.value, taken)) for piece in pieces]
     limits.spend(sum(len(piece.value.args) for piece in pieces) * _SECONDS_PER_FINISHED_TERM)
-    formula = Derived(pieces, domain, [ordinary(piece.value) for piece in pieces], 0, splitter)
+    formula = Derived(pieces, domain, [ordinary(piece.value) for piece in pieces], 0, trace)
     return formula._replace(checked=_run_checks(_FormulaCheck(formula, question, values, depth)))
 
 

@@ -148,7 +148,8 @@ class Copies:
             def at_least(level: Expr) -> Branches:
                 return mapped(self._at_least(level), lambda chance: extreme_reaches(end, self.source.count, chance))
 
-            return expectation_over([MassFunction(EVERYWHERE, self._low, None, None, at_least)], symbol, terms, known)
+            source.law = MassFunction(EVERYWHERE, self._low, None, None, at_least)
+            return expectation_over([source.law], symbol, terms, known)
         if self.one.whole and self.one.low >= 0 and self.one.high <= 1:
             source.ideas = ["Each value is 1 or 0, independently of the others, so their total is binomial."]
             functions = [binomial(region, source.count, hit) for region, hit in self._mean_of(self.value)]
@@ -156,5 +157,5 @@ class Copies:
         x = sympy.Dummy("x")
         function = Power(sympy.factor(of_term(self.splitter, self.one, x, known)), source.count)
         self._note_needs()
-        source.series = SeriesVariable(function, x, symbol, self.needs.weights)
-        return source.series.averaged(terms, known)
+        series = source.series = SeriesVariable(function, x, symbol, self.needs.weights)
+        return series.averaged(terms, known)

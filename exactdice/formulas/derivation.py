@@ -44,12 +44,21 @@ from exactdice.language.recursion import figures_recur
 _SQUARED_OUT = 4  # A mean of more terms than this stays in brackets in a variance.
 
 
+class Trace(NamedTuple):
+    """For the working. The splitter has the rolls, and how each was averaged."""
+
+    splitter: Splitter
+    asked: Terms  # What was averaged, in the symbols of the rolls.
+    moments: Sequence[Terms] = ()  # Its mean, and for a variance that of its square.
+    given: Terms | None = None  # The chance of the `given`, by which those are divided.
+
+
 class UncheckedFormula(NamedTuple):
     """A formula before its check. A question that never has an answer has no pieces."""
 
     domain: Domain
     pieces: list[Piece]
-    splitter: Splitter  # It has the rolls, and how each was averaged.
+    trace: Trace
 
 
 class _Parts(Nesting):
@@ -87,22 +96,21 @@ def formula_for(
     """The formula of an event's chance, a mean or a variance.
 
     >>> from exactdice.language.parsing import parse
-    >>> with limits.Meter():
-    ...     [piece.value for piece in formula_for(parse("count(n d6, 1) >= 1"), {}, None).pieces]
+    >>> [piece.value for piece in formula_for(parse("count(n d6, 1) >= 1"), {}, None).pieces]
     [1 - Power(5/6, n)]
     """
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]
     parts = _Parts(question, values, depth)
     fine = _Derivation(parts, question.ask, assumed, coarse=False)
     try:
-        return UncheckedFormula(*fine.formula(symbols), fine.splitter)
+        return UncheckedFormula(*fine.formula(symbols), fine.trace)
     except (NoFormulaError, LimitError) as refusal:
         # Taking the fixed parts apart gives shorter formulas, but the engine can do more with them whole.
         coarse = _Derivation(parts, question.ask, assumed, coarse=True)
         if not any(coarse.splitter.is_fixed(term) for term in fine.splitter.taken_apart):
             raise
         try:
-            return UncheckedFormula(*coarse.formula(symbols), coarse.splitter)
+            return UncheckedFormula(*coarse.formula(symbols), coarse.trace)
         except (NoFormulaError, LimitError):
             raise refusal from None
 
@@ -117,7 +125,7 @@ def by_coefficients(
     index = sympy.Symbol(name)
     domain = domain._replace(symbols=[*domain.symbols, index], whole={*domain.whole, index})
     domain = assuming(domain, assumed)
-    return UncheckedFormula(domain, [Piece([EVERYWHERE], SeriesTerm(in_x(function, x), index))], derivation.splitter)
+    return UncheckedFormula(domain, [Piece([EVERYWHERE], SeriesTerm(in_x(function, x), index))], derivation.trace)
 
 
 def generating_function(question: Question, values: Mapping[str, Number], depth: int | None, x: Expr) -> Expr:
@@ -137,6 +145,7 @@ class _Derivation:
         self.ask, self.assumed = ask, assumed
         roots = [model.body, model.given] if model.given else [model.body]
         self.splitter = Splitter(roots, model.written, coarse, parts)
+        self.trace = Trace(self.splitter, {})
 
     def formula(self, symbols: list[Expr]) -> tuple[Domain, list[Piece]]:
         splitter, body, given = self.splitter, self.model.body, self.model.given
@@ -169,8 +178,10 @@ class _Derivation:
             chance = averager.expectation(gathered(event))
             domain = where_given_happens(domain, chance)
             averager = Averager(splitter, domain.region)
-            return domain, _pieces_in(domain, [*map(averager.expectation, sums), chance], _conditional)
-        return domain, _pieces_in(domain, list(map(averager.expectation, sums)), _moment)
+            self.trace = Trace(splitter, sums[0], list(map(averager.expectation, sums)), chance)
+            return domain, pieces_in(domain, [*self.trace.moments, chance], _conditional)
+        self.trace = Trace(splitter, sums[0], list(map(averager.expectation, sums)))
+        return domain, pieces_in(domain, self.trace.moments, _moment)
 
     def generating_function(self, question: Question, values: Mapping[str, Number], x: Expr) -> tuple[Expr, Domain]:
         if self.model.given:
@@ -246,7 +257,7 @@ class _Derivation:
         return gathered(failures.of(given) + chosen(splitter.event(given), failures.of(body), []))
 
 
-def _pieces_in(domain: Domain, sums: Sequence[Terms], combine: Combine) -> list[Piece]:
+def pieces_in(domain: Domain, sums: Sequence[Terms], combine: Combine) -> list[Piece]:
     return pieces([rewritten(terms, domain) for terms in sums], combine, domain.region, domain.whole)
 
 

@@ -149,7 +149,7 @@ class _Fitting:
     def _of_constant_recurrence(self, order: int) -> Expr | None:
         shares = self._fit(
             [lambda at, back=back: self.values[at - back] for back in range(order + 1)], [0] * (order + 1), order
-        )  # type: ignore[misc]
+        )
         if not shares or shares[0] == 0:
             return None
         x = sympy.Dummy("x")
@@ -191,7 +191,7 @@ def guessed(values: Values, n: Expr) -> Guess:
 
     >>> from sympy.abc import n
     >>> guessed({at: sympy.Rational(at, at + 1) for at in range(12)}, n)
-    Guess(value=n/(n + 1), first=0, fitted=4, tested=8)
+    Guess(value=n/(n + 1), first=0, fitted=3, tested=9)
     """
     tails = [dict(list(values.items())[skipped:]) for skipped in range(min(_SKIPPED, len(values)))]
     fittings = [_Fitting(tail, n) for tail in tails]

@@ -216,7 +216,15 @@ def possible(region: Region | None) -> bool:
     >>> possible(where(EVERYWHERE, k - n - 1, n - 3, 3 - k))  # k > n >= 3, and k <= 3
     False
     """
-    return _projected(region) is not None
+    return _projected(_with_fixed_symbols_put_in(region)) is not None
+
+
+def _with_fixed_symbols_put_in(region: Region | None) -> Region | None:
+    """Elimination alone may miss what a symbol's one value says of its floors."""
+    if not region or not any(isinstance(atom, sympy.floor) for item in region for atom, _ in item.terms):
+        return region
+    fixed = [solved(item.expr) for item in region if len(item.terms) == 1 and item.reflected() in region]
+    return put(region, {symbol: value for symbol, value in fixed if symbol.is_Symbol})
 
 
 def extent(region: Region, symbol: Expr) -> tuple[int | None, int | None]:

@@ -47,7 +47,7 @@ def of_roll(roll: SymbolicDice | RandomVariable) -> Requirements:
 
 def of_rolls(splitter: Splitter) -> Requirements:
     """What is linear in the index of a `for` holds throughout if it holds at both ends."""
-    needs = joined(map(of_roll, [*splitter.sources.values(), *splitter.variables.values()]))
+    needs = joined([*map(of_roll, splitter.sources.values()), *map(of_roll, splitter.variables.values())])
     needs.edges.extend(splitter.exponents)
     for loop in splitter.loops.values():
         ends = [dict.fromkeys(loop.indices, end) for end in (loop.first, loop.last)]

@@ -6,7 +6,7 @@ to be averaged in symbols. Any other statistic is *fixed*, and the numeric engin
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -184,9 +184,9 @@ class Splitter:
             case GameCall():
                 return self._of_game(term)
             case LoopTotal():
-                symbol, ends = sympy.Dummy("roll"), map(self.setting, (term.first, term.last))
+                symbol, first, last = sympy.Dummy("roll"), self.setting(term.first), self.setting(term.last)
                 self.loops[symbol] = Loop(
-                    *ends, list(map(sympy.Symbol, term.indices)), list(map(self.branches, term.bodies))
+                    first, last, list(map(sympy.Symbol, term.indices)), list(map(self.branches, term.bodies))
                 )
                 return everywhere(symbol)
             case functions.Power(args=[base, exponent]):
@@ -228,7 +228,7 @@ class Splitter:
             (region, self.nesting.expression_for(face)) for face, event in shown for region, holds in event if holds
         ]
 
-    def _among(self, item: Branches, choices: frozenset[object]) -> Branches:
+    def _among(self, item: Branches, choices: frozenset[Any]) -> Branches:
         wanted = list(map(self.nesting.expression_for, choices))
         numbers = spans([(choice, choice) for choice in choices if not isinstance(choice, tuple)])
         event: Branches = []

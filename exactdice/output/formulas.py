@@ -13,7 +13,7 @@ from exactdice.formulas.simplifying.special import with_ceilings
 from exactdice.output.document import Math
 from exactdice.output.math_layout import PRODUCT, Box, TextWriter, is_subtracted
 from exactdice.output.math_writers import LatexWriter
-from exactdice.output.ranges import alternatives
+from exactdice.output.ranges import alternatives, on_remainder
 
 _ROWS_IN_A_BRACE = 12  # A `cases` environment cannot break over pages, so more rows than these get another.
 _SHORT_VALUE = 20  # A narrower value stands beside its condition.
@@ -28,6 +28,9 @@ def _arranged(pieces: Sequence[Piece]) -> list[Piece]:
     def place(piece: Piece) -> tuple[object, ...]:
         is_special = any(relation.rel_op == "==" for region in piece.regions for relation in relations_of(region))
         is_constant = piece.value.is_Rational
+        remainders = [least for _, least, _ in filter(None, map(on_remainder, piece.regions[0]))]
+        if remainders and len(piece.regions) == 1:
+            return False, False, [(0, [], max(remainders))]
         return is_constant, is_special and piece is not pieces[-1] and not is_constant, place_of(piece)
 
     arranged = sorted(pieces, key=place)
@@ -81,7 +84,10 @@ def _in_braces(cases: Sequence[_WrittenCase], side_by_side: bool) -> Iterator[st
             braces.append([])
         braces[-1].append(rows)
     for brace in braces:
-        body = " \\\\[2ex]\n".join(" \\\\[1ex]\n".join(rows) for rows in brace)
+        is_tall = any(row.count("\\frac") > 2 or "\\sum" in row for rows in brace for row in rows)
+        body = f" \\\\[{3.5 if is_tall else 2}ex]\n".join(
+            f" \\\\[{2.5 if is_tall else 1}ex]\n".join(rows) for rows in brace
+        )
         yield f"\\begin{{cases}}\n{body}\n\\end{{cases}}"
 
 
@@ -98,7 +104,7 @@ def _set_out(lines_by: Callable[[TextWriter], list[str]], symbols: set[Expr], le
     """In LaTeX the right side begins on the line of the left side, and is broken to fit beside it."""
     names = [symbol.name for symbol in symbols if not symbol.is_Dummy]
     plain, typeset = TextWriter(names), LatexWriter(names)
-    typeset.line -= min(len(left.text[0]), typeset.line / 2) + 2 if left else 0
+    typeset.line -= 0.9 * len(left.text[0]) + 2 if left else 0
     text, latex = ([*lines_by(writer), *(line.text for line in writer.definitions())] for writer in (plain, typeset))
     if not left:
         return Math(text, latex)

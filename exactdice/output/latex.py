@@ -160,7 +160,9 @@ def _longtable(grid: Grid, columns: Sequence[_Column], continued: bool) -> Itera
     def line(row: Sequence[str]) -> str:
         if len(row) < len(grid.header):
             return f"\\multicolumn{{{len(columns)}}}{{c}}{{{escaped(row[0])}}} \\\\\n"
-        return " & ".join(column.cell_of(row) for column in columns) + ending
+        cells = " & ".join(column.cell_of(row) for column in columns)
+        # Binomial coefficients and fractions are taller than a row.
+        return cells + ending + "\\addlinespace[0.6ex]\n" * ("\\binom" in cells or "\\frac{" in cells)
 
     # Every longtable takes a number, which one that is continued or has no caption gives back.
     yield f"\\begin{{longtable}}{{{''.join(column.specifier for column in columns)}}}\n"

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 from exactdice.language.question import Question
 from exactdice.language.syntax import quoting
 from exactdice.language.syntax.outline import statement_starts
 from exactdice.output.document import Math, verbatim
 
-_LONGEST = 30
+_LONGEST, _SHORT = 44, 12  # Characters of a question that is written out.
 _OPERATORS = {"probability": "P", "distribution": "P", "mean": "E", "variance": "Var"}
 _SIGNS = {
     ">=": r"\ge",
@@ -31,10 +32,10 @@ def _token(text: str) -> str:
         return text
     if text in ("and", "or", "not", "in", "if", "then", "else", "for", "without"):
         return f"\\text{{ {text} }}"
-    return ("\\," if text[0] == "d" else "") + verbatim(text)
+    return verbatim(text)
 
 
-def left_side(question: Question, outcome: str) -> Math:
+def left_side(question: Question, outcome: str, is_short: bool = False) -> Math:
     """`outcome` is the name of the value that a distribution takes.
 
     >>> from exactdice.language.parsing import parse
@@ -49,16 +50,19 @@ def left_side(question: Question, outcome: str) -> Math:
     if question.figure == "value":
         return Math(["value"], [r"\text{value}"])
     text = re.sub(r"(?i)^(?:chance|mean|variance)\s*\((.*)\)$", r"\1", text).replace(" given ", " | ")
+    longest = _SHORT if is_short else _LONGEST
     if question.ask == "distribution":
         text = f"X == {outcome}"
-    elif len(text) > _LONGEST and question.ask == "probability":
+    elif len(text) > longest and question.ask == "probability":
         return Math(["P(the event)"], [r"P(\text{the event})"])
-    elif len(text) > _LONGEST:
+    elif len(text) > longest:
         text = "X"
     operator = _OPERATORS[question.ask]
     name = r"\operatorname{Var}" if operator == "Var" else operator
     as_text = _unmasked(text.replace("==", "="), labels)
-    latex = _unmasked(" ".join(map(_token, _TOKEN.findall(text))), map(verbatim, labels))
+    tokens = _TOKEN.findall(text)
+    gaps = ["", *[" \\," if before[-1].isalnum() and after[0].isalnum() else " " for before, after in pairwise(tokens)]]
+    latex = _unmasked("".join(gap + _token(token) for gap, token in zip(gaps, tokens)), map(verbatim, labels))
     return Math([f"{operator}({as_text})"], [f"{name}({latex})"])
 
 

@@ -209,7 +209,7 @@ class TextWriter:
 
     def between(self, left: Box, right: Box) -> str:
         """The sign of multiplication."""
-        if right.text[0].isdigit() and left.level != SUM:
+        if right.text[0].isdigit() and left.level != SUM and not left.text.endswith("]"):
             return " * "
         if left.text.isdigit():
             starts_with_word = re.match(r"[^\W\d]{2}|[A-Z]\w*\(", right.text)

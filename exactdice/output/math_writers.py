@@ -12,7 +12,7 @@ from exactdice.output.math_layout import ATOM, POWER, PRODUCT, SUM, Box, TextWri
 class LatexWriter(TextWriter):
     """The widths are estimates of the typeset size, which serve only to break lines."""
 
-    line = 64
+    line: float = 64
     times = r"\times "
 
     def name(self, name: str) -> Box:
@@ -43,9 +43,9 @@ class LatexWriter(TextWriter):
         return quotient
 
     def between(self, left: Box, right: Box) -> str:
-        if right.text[0].isdigit() and left.level != SUM:
+        if right.text[0].isdigit() and left.level != SUM and not left.text.endswith("]"):
             return r" \cdot "
-        return r"\," if left.text[-1] == "!" or "textit" in left.text + right.text else " "
+        return r"\," if left.text[-1] == "!" or right.level == SUM or "textit" in left.text + right.text else " "
 
     def call(self, name: str, *args: Box) -> Box:
         first = args[0]

@@ -15,7 +15,7 @@ from exactdice.output.math_writers import LatexWriter
 _MOD = sympy.Function("mod")
 
 
-def _on_remainder(item: Inequality) -> tuple[Expr, int, int] | None:
+def on_remainder(item: Inequality) -> tuple[Expr, int, int] | None:
     """If it bounds only a remainder: that remainder, and the least and the most that it allows."""
     match [atom for atom, _ in item.terms if isinstance(atom, sympy.floor)]:
         case [floor] if (modulus := floor.args[0].as_numer_denom()[1]).is_Integer:
@@ -28,7 +28,7 @@ def _on_remainder(item: Inequality) -> tuple[Expr, int, int] | None:
 
 def _of_remainders(region: Region) -> Iterator[Chain]:
     bounds: dict[Expr, tuple[int, int]] = {}
-    for left, least, most in filter(None, map(_on_remainder, ordered(region))):
+    for left, least, most in filter(None, map(on_remainder, ordered(region))):
         low, high = bounds.get(left, (least, most))
         bounds[left] = max(low, least), min(high, most)
     for left, (low, high) in bounds.items():
@@ -55,7 +55,7 @@ def chains_of(region: Region, known: Region = EVERYWHERE) -> list[Chain]:
             rest = put(region - {item, item.reflected()}, {symbol: value})
             if symbol.is_Symbol and rest is not None:
                 return [Chain([symbol, value], ["=="]), *chains_of(rest, known)]
-    plain = frozenset(item for item in region if not _on_remainder(item))
+    plain = frozenset(item for item in region if not on_remainder(item))
     plain |= {item.reflected() for item in plain if item.reflected() in known and not item.expr.has(IsZero)}
     chains = [_rising(relation) for relation in relations_of(plain)]
     for chain in sorted(chains, key=lambda one: not one.sides[0].is_Integer):

@@ -19,7 +19,7 @@ SIGNATURES = {
     "variance": ASKING,
     "explain": ASKING,
     "rolls": "pool / depth limit **",
-    "formula": "question / depth limit **",
+    "formula": "question / assume guess depth limit **",
     "strategy": "question / given depth limit **",
     "load": "path / limit",
     "process": "start step limit",
@@ -41,7 +41,7 @@ TRIMMING = "--as --digits --heading --fold --with-mean --skip-certain --show-plo
 WRITING = "--set --rules --dialect --format --output --limit --full --standalone"
 FLAGS = {
     "": f"{WRITING} --method --depth --plot --at-least --at-most --label --caption {TRIMMING}",
-    "formula": f"{WRITING} --depth",
+    "formula": f"{WRITING} --assume --guess --depth",
     "explain": f"{WRITING} --method --depth",
     "table": f"{WRITING} --method --depth --rows --cols --at-least --at-most --label --caption --plot {TRIMMING}",
     "find": f"{WRITING} --depth --least --most --top --as --digits",
@@ -64,7 +64,7 @@ ERRORS = "absolute_error relative_error ulps"
 KEYS = [
     (["d6 > 2"], f"{ASKED} method value", {}),
     (["d6"], f"{ASKED} method distribution mean variance remainder", {}),
-    (["formula", "mean(n d6)"], f"{ASKED} variables formula latex python range", {}),
+    (["formula", "mean(n d6)"], f"{ASKED} variables formula latex python range proved", {}),
     (["explain", "d6 > 2"], f"{ASKED} method value steps", {"steps": "text"}),
     (
         ["table", "d6"],
@@ -122,7 +122,7 @@ def test_members():
         "given",
     }
     assert members(xd.process(0, lambda _: None)) == {"outcomes", "mean_steps", "after"}
-    assert members(xd.formula("mean(n d6)")) == {"expr", "latex", "generating_function"}
+    assert members(xd.formula("mean(n d6)")) == {"expr", "latex", "generating_function", "proved"}
     assert members(xd.explain("d2")) == {"value"}
     assert members(xd.strategy("maximize(1, 2)")) == {"value", "bounds", "decisions", "plot"}
     assert members(xd.table("d2")) == set()

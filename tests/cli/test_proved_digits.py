@@ -210,12 +210,12 @@ def test_verify_a_file(run):
 @pytest.mark.parametrize(("style", "figure"), [("percent", "50.01%"), ("fraction", "0.500089")])
 def test_the_page(style, figure):
     request = {"text": f"{HEADS}\n{MATCHES}\n{SOME_ONE} for n in [1000000000]", "style": style}
-    response = json.loads(json.dumps(respond(request)))
-    chance, sets, table = response["results"]
-    assert chance["value"]["figure"] == figure and "proved" in chance["value"]["exact"]
-    assert sets["chart"]["series"][0]["points"][1]["height"] == pytest.approx(float(PAIR)) and sets["mean"] == "1.41"
-    assert table["chart"]["series"][0]["points"][0]["height"] == pytest.approx(float(some_one(10**9)))
-    assert "there is no fraction: this would" in respond({**request, "action": "copy"})["text"]
+    chance, sets, table = (respond(request | {"action": "card", "questions": [index]}) for index in range(3))
+    assert chance["value"]["figure"] == figure and not chance["isExact"]
+    assert (
+        sets["chart"]["series"][0]["heights"][1] == pytest.approx(float(PAIR)) and sets["means"][0][1] == "about 1.41"
+    )
+    assert table["chart"]["series"][0]["heights"][0] == pytest.approx(float(some_one(10**9)))
 
 
 SIXES = "def s = if d6 == 6 then 1 else 1 + s;"

@@ -16,12 +16,12 @@ WAIT = "def wait = if d6 == 6 then 1 else 1 + wait; wait"
 RUIN = "def g(x) = if x == 0 then 0 else if x == 4 then 1 else g(x + d{1:p, -1:1-p}); g(2) == 1"
 KNOWN = [
     ("kind(n d(s)) == n", "s^(1-n)", lambda n, s: Fraction(s, s**n), {"n": 30, "s": 11}),
-    ("count(n d6, 6) % 2 == 0", "1/2 + (1/2)(2/3)^n", lambda n: (1 + Fraction(2, 3) ** n) / 2, {"n": 41}),
+    ("count(n d6, 6) % 2 == 0", "(1 + (2/3)^n)/2", lambda n: (1 + Fraction(2, 3) ** n) / 2, {"n": 41}),
     ("count(n d2, 1) == count(n d2, 1)", "C(2n, n)", lambda n: Fraction(comb(2 * n, n), 4**n), {"n": 33}),
     ("distinct(n d(s)) == n", "C(s, n)", lambda n, s: Fraction(comb(s, n) * factorial(n), s**n), {"n": 23, "s": 365}),
     (f"{WAIT} == k", "(5/6)^(k-1)", lambda k: Fraction(5, 6) ** (k - 1) / 6, {"k": 60}),
     (RUIN, "0 < p < 1", lambda p: p**2 / (p**2 + (1 - p) ** 2), {"p": Fraction(18, 37)}),
-    ("mean((d(s))d6)", "7s/4 + 7/4", lambda s: Fraction(7 * (s + 1), 4), {"s": 99}),
+    ("mean((d(s))d6)", "7(s + 1)/4", lambda s: Fraction(7 * (s + 1), 4), {"s": 99}),
     (
         "count(draw(n, {1:a, 0:b}), 1) == k",
         "C(a, k) C(b, n - k)/C(a + b, n)",

@@ -22,7 +22,7 @@ IS_SETTLED = (
 def needed(found, what):
     """CI has installed everything, so there a missing tool is a failure."""
     if not found:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed; run .ci/browsers")
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not installed; run .ci/run")
     return found
 
 

@@ -129,7 +129,7 @@ def agree(a: Expr, b: Expr, cell: Region, known: Region) -> bool:
         if b.xreplace(values).has(sympy.zoo, sympy.nan):
             return False
         left, right = specialised(a, values, rest), specialised(b, values, rest)
-        if tidied(left - right) != 0 and not agree(left, right, rest, EVERYWHERE):
+        if tidied(left - right, compact=True) != 0 and not agree(left, right, rest, EVERYWHERE):
             return False
     return True
 
@@ -241,9 +241,9 @@ def _shortest(value: Expr, region: Region) -> Expr:
     return cancelled(with_end_terms_taken_in(value, region), region)
 
 
-def _generality(cell: ValuedCell) -> tuple[bool, int, str]:
+def _generality(cell: ValuedCell) -> tuple[bool, int, int, str]:
     """Wide cells with long expressions come first, since theirs may hold in the thin cells too."""
-    return cell.thin, -sympy.count_ops(cell.value), str(cell.value)
+    return cell.thin, -len(cell.value.free_symbols) * cell.thin, -sympy.count_ops(cell.value), str(cell.value)
 
 
 def place_of(piece: Piece) -> list[tuple[int, list[str], int]]:

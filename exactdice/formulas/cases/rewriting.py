@@ -22,7 +22,7 @@ def rewritten(terms: Terms, domain: Domain) -> Terms:
     >>> from sympy.abc import n
     >>> from exactdice.formulas.inequalities import EVERYWHERE
     >>> terms = rewritten({EVERYWHERE: Power(0, n)}, Domain([n], {n}, where(EVERYWHERE, n)))
-    >>> terms == {where(EVERYWHERE, -n): 1}
+    >>> terms == {where(EVERYWHERE, n, -n): 1}
     True
     """
     done: Branches = []

@@ -16,11 +16,12 @@ from exactdice.engine.terms import settings
 from exactdice.engine.terms.deferred import Deferred, deferred
 from exactdice.engine.terms.die_arithmetic import as_die
 from exactdice.engine.terms.pool_recipes import Copying, Drawing, DrawingFromRoll
-from exactdice.engine.terms.pools import Dice, Exploding, Pool, Repeat, Rolled, as_pool, members_of
-from exactdice.engine.terms.recipes import DiceRecipe, Repeating, RollingSome, WrittenDie
+from exactdice.engine.terms.pools import Dice, Exploding, Operation, Pool, Repeat, Rolled, as_pool, members_of
+from exactdice.engine.terms.recipes import DiceRecipe, Modifying, Repeating, RollingSome, WrittenDie
 from exactdice.engine.terms.statistic_terms import TOTAL, stat
 from exactdice.engine.terms.statistics import Count
 from exactdice.engine.terms.terms import ONE, Const, Term
+from exactdice.engine.terms.totals import Choosing
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches
 from exactdice.formulas.families.faces import ExplosionRule, RerollRule, SymbolicDice
@@ -32,16 +33,6 @@ from exactdice.formulas.simplifying.functions import Expr, number
 from exactdice.language.core import forms
 
 ToExpression = Callable[[Term], Expr]  # A setting in terms of the parameters.
-
-
-_KINDS_OF_POOLS = {
-    "loop": "a `for` of which more than the mean or the variance of its total is asked",
-    "pairing": "`pairs`",
-    "cancel": "`without`",
-    "modif": "dice that are rolled again after a keep or a name",
-    "copying": "a pool whose faces are listed",
-    "choosing": "a choice between two pools",
-}
 
 
 def source_of(pool: Pool, written: Mapping[int, DiceRecipe], to_expression: ToExpression) -> SymbolicDice:
@@ -69,8 +60,16 @@ def source_of(pool: Pool, written: Mapping[int, DiceRecipe], to_expression: ToEx
 
 
 def _described(pool: Pool) -> str:
-    kind = type(pool.recipe if isinstance(pool, Deferred) else pool).__name__.lower()
-    return next((words for stem, words in _KINDS_OF_POOLS.items() if stem in kind), "a pool that is not of like dice")
+    match pool.recipe if isinstance(pool, Deferred) else pool:
+        case Modifying():
+            return "dice that are rolled again after a keep or a name"
+        case Copying():
+            return "a pool whose faces are listed"
+        case Choosing():
+            return "a choice between two pools"
+        case Operation():
+            return "a pool that is made from others, by `without`, `faces` or a `for`"
+    return "`pairs`, or in a `for` that does more than add up one value for each die or for each number of a range"
 
 
 def repeated_in(pool: Pool, written: Mapping[int, DiceRecipe], to_expression: ToExpression) -> tuple[Expr, Term] | None:

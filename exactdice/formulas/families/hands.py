@@ -83,5 +83,5 @@ class DrawnHand(RandomVariable):
             left = self.count - sum(symbols[:place])
             at = partial(factor_of_group, place, left)
             factor = MassFunction(EVERYWHERE, _ZERO, left, at, whole=len(symbols) == 1)
-            terms = expectation_over([factor], symbols[place], terms, known)
+            terms, self.law = expectation_over([factor], symbols[place], terms, known), factor
         return terms

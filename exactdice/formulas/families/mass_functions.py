@@ -57,7 +57,7 @@ def summed_over(index: Expr, first: Expr, last: Expr, terms: Terms, known: Regio
 
 
 def _by_tails(function: MassFunction, expr: Expr, symbol: Expr) -> Branches | None:
-    """E f(X) is f(low), plus each rise of f times the chance to reach it. That is shorter if a chance is a difference."""
+    """E f(X) is f(low), plus each rise of f times the chance to reach it. It is used if a chance is a difference."""
     if not function.at(symbol).is_Add or (function.high - function.low).is_Integer or function.mass != 1:
         return None
     match function.at_least and function.at_least(symbol):

@@ -121,7 +121,7 @@ def _moment(hand: SymbolicDice, measure: RollStatistic, order: int) -> Branches:
             if deck.free_symbols
             else everywhere(mean**2 + (variance if deck > 1 else 0))
         )
-    enough = measure.statistic(measure.setting).enough()  # type: ignore[attr-defined]
+    enough = measure.statistic(measure.setting).enough() or 1
     rare = total(_share(hand, hand.copies, j), j, _ZERO, sympy.Integer(enough - 1))
     if order == 1:
         return everywhere(faces * (1 - rare))
@@ -147,7 +147,7 @@ def by_drawing(hand: SymbolicDice, terms: Terms, known: Region) -> Terms:
             averaged += [
                 (narrowed(region, *part), expr) for part, expr in counted.averaged(terms, known | region).items()
             ]
-            hand.ideas = counted.ideas
+            hand.ideas, hand.law = counted.ideas, counted.law
         return gathered(averaged)
     is_linear = measure.statistic is Total or issubclass(measure.statistic, Sets)
     if is_linear and not measure.selections and symbol not in compared_in(terms):

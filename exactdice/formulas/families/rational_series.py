@@ -11,7 +11,7 @@ from exactdice.formulas.cases.branches import Branches, everywhere
 from exactdice.formulas.families.mass_functions import MassFunction, expectation_over
 from exactdice.formulas.families.variables import RandomVariable
 from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, solved, where
-from exactdice.formulas.simplifying.functions import Expr, IsZero, Power, falling
+from exactdice.formulas.simplifying.functions import Expr, IsZero, Power, base_of, exponent_of, falling
 from exactdice.formulas.simplifying.sequences import fibonacci
 from exactdice.formulas.simplifying.signs import divisors_in, may_be_zero
 from exactdice.formulas.simplifying.special import SeriesTerm, in_x
@@ -24,7 +24,9 @@ _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 def coefficients_of(function: Expr, x: Expr, count: int) -> list[Expr]:
     """The first ones of a rational function's series, by long division."""
     limits.check(count, _MOST_FIRST_TERMS, "first terms of a series in a formula")
-    above, below = (sympy.Poly(side, x) for side in sympy.fraction(sympy.cancel(function))) if count else (None, None)
+    if not count:
+        return []
+    above, below = (sympy.Poly(side, x) for side in sympy.fraction(sympy.cancel(function)))
     found: list[Expr] = []
     for place in range(count):
         earlier = sum(below.nth(back) * found[place - back] for back in range(1, min(place, below.degree()) + 1))
@@ -56,11 +58,18 @@ def _of_fibonacci(function: Expr, x: Expr, factor: Expr, k: Expr) -> Expr | None
     return Power(a, k) * (top.nth(0) * fibonacci(k + 1) + top.nth(1) / a * fibonacci(k))
 
 
+def as_series(function: Expr, x: Expr) -> Expr:
+    """A rational function over a denominator that opens with a positive constant."""
+    if function.is_rational_function(x) is not True or function.atoms(Power):
+        return function
+    above, below = sympy.fraction(sympy.cancel(function))
+    sign = -1 if below.subs(x, 0).could_extract_minus_sign() else 1
+    return sympy.factor(sign * above) / sympy.expand(sign * below)
+
+
 def _as_coefficient(function: Expr, x: Expr, k: Expr) -> Expr:
     low = _lowest_power(function, x)
-    above, below = sympy.fraction(sympy.cancel(function / x**low))
-    sign = -1 if below.subs(x, 0).could_extract_minus_sign() else 1
-    return SeriesTerm(in_x(sympy.factor(sign * above) / sympy.expand(sign * below), x), k - low)
+    return SeriesTerm(in_x(as_series(function / x**low, x), x), k - low)
 
 
 def general_term(function: Expr, x: Expr, k: Expr) -> tuple[int, Expr]:
@@ -147,9 +156,9 @@ class SeriesVariable(RandomVariable):
         )
 
     def _of_powers(self, low: Expr, rest: Expr) -> Iterator[MassFunction]:
-        """A power of one line is a binomial or negative binomial series. Any other has its coefficients as they stand."""
+        """A power of one line is a binomial or negative binomial series. Any other has its coefficients as such."""
         x, k = self.x, sympy.Dummy("k")
-        if isinstance(rest, Power) and (of_line := list(_of_line(*rest.args, x, low))):
+        if isinstance(rest, Power) and (of_line := list(_of_line(base_of(rest), exponent_of(rest), x, low))):
             self.ideas = ["By the binomial series, each coefficient of its generating function is one product."]
             yield from of_line
             return

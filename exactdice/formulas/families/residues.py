@@ -40,7 +40,7 @@ class Residue(RandomVariable):
         ]
 
     def _cycle_of(self, order: int) -> tuple[int, Expr] | None:
-        """The least power of one die's function that has one rational value at all roots of an order, and that value."""
+        """The least power of one die's function with one rational value at all roots of an order, and that value."""
         cyclotomic, power = sympy.cyclotomic_poly(order, self.x), sympy.S.One
         for period in range(1, _LONGEST_PERIOD + 1 if not self.one_die.free_symbols - {self.x} else 2):
             power = sympy.rem(sympy.expand(power * self.one_die), cyclotomic, self.x)
@@ -49,7 +49,7 @@ class Residue(RandomVariable):
         return None
 
     def _over_roots(self, order: int, residue: int, period: int, value: Expr, left: int) -> Expr:
-        """The sum of w**-residue G(w)**n over the primitive roots of an order, where n leaves `left` modulo the period."""
+        """The sum of w**-residue G(w)**n over the primitive roots of an order, where n mod period is `left`."""
         if value == 0 and period == 1:
             share = Power(0, self.count)
         elif (root := sympy.root(abs(value), period)).is_Rational and (value > 0 or period % 2):

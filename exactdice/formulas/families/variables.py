@@ -20,7 +20,8 @@ class RandomVariable:
     ideas: list[str]  # and the reasons that are given there.
 
     is_game = False
-    series: Any = None  # The SeriesVariable by which it was averaged, if one was.
+    law: Any = None  # The MassFunction
+    series: Any = None  # or the SeriesVariable by which it was averaged, if one was.
 
     def generating_function(self, x: Expr) -> Expr:
         raise NotImplementedError

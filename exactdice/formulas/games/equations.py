@@ -36,6 +36,8 @@ class Equations:
         states = self.states
         self.apart = {state: self._right_side(state, turn, states.known) for state, turn in states.apart.items()}
         self.inside = {phase: self._right_side(phase, turn, states.on_stretch) for phase, turn in states.inside.items()}
+        self.beyond = {phase: self._right_side(phase, turn, states.known) for phase, (_, turn) in states.beyond.items()}
+        self._values: dict[Expr, Expr] = {}
         self.unknowns: dict[Expr, Expr] = {}
         steps = [step for _, step in states.steps()]
         # The distance counts away from the side towards which the game moves.
@@ -87,7 +89,7 @@ class Equations:
 
     def _recurrence(self, side: Expr) -> Recurrence:
         states, x = self.states, self.states.size
-        forcing, factor, weights = sympy.S.Zero, sympy.S.Zero, set()
+        forcing, factor, weights = sympy.S.Zero, sympy.S.Zero, set[Expr]()
         shares: dict[tuple[Expr, int], Expr] = {}
         for target, share in _shares_in(side).items():
             if isinstance(target, FiniteSum):
@@ -120,12 +122,13 @@ class Equations:
         if weight.has(x) or sympy.expand(way * (x - near)) not in (0, 1):
             raise NoFormulaError("the chance of each smaller state of its game depends on the state that it leaves")
         phase, rest = states.phase_of(target), sympy.S.Zero
-        first, turn = states.beyond.get(phase, (far - way, sympy.S.Zero))
+        first = states.beyond[phase][0] if phase in states.beyond else far - way
         for step in range(1, sympy.expand(way * (self.origin - first))):
             outside = self.origin - way * step
             rest += share.xreplace({size: outside}) * self._value_or_unknown(states.at_size(phase, outside))
-        ended = self._right_side(phase, turn, states.known).xreplace({x: size})
-        rest += added(share * ended, size, *[far, first][::way], states.on_stretch)
+        ended = self.beyond.get(phase, sympy.S.Zero).xreplace({x: size})
+        least, greatest = [far, first][::way]
+        rest += added(share * ended, size, least, greatest, states.on_stretch)
         return scale, weight.xreplace({size: x}), phase, share.xreplace({size: x}) * int(near == x), rest
 
     def _general_solution(self) -> GeneralSolution:
@@ -151,7 +154,7 @@ class Equations:
         """The general solution at a state on the stretch, or at one that a move from there reaches."""
         phase, size = self.states.phase_of(state), self.states.size_of(state)
         distance, early = self.distance(size), self.general.early.get(phase, [])
-        if distance.is_Integer and distance < len(early):
+        if distance.is_Integer and 0 <= distance < len(early):
             return early[distance]
         if early:
             self.states.assume(distance - len(early))
@@ -175,8 +178,19 @@ class Equations:
 
     def at(self, state: Expr) -> Expr:
         state = STATE(*map(sympy.expand, state.args))
-        value = self._value_or_unknown(state) if state in self.apart else self._generally(state)
-        return self._with_constants(value)
+        if state not in self._values:
+            if any(symbol.is_Dummy for symbol in state.free_symbols):
+                self._check_that_it_holds_past_the_stretch()
+            value = self._value_or_unknown(state) if state in self.apart else self._generally(state)
+            self._values[state] = self._with_constants(value)
+        return self._values[state]
+
+    def _check_that_it_holds_past_the_stretch(self) -> None:
+        """A sum over the sizes that a roll leads to takes the general solution for all of them."""
+        reached = [state for state in self.apart if self.states.phase_of(state) in self.inside]
+        misses = [self.at(state) - self._with_constants(self._generally(state)) for state in reached]
+        if self.beyond or any(miss.has(sympy.nan, sympy.zoo) or tidied(miss, compact=True) != 0 for miss in misses):
+            raise NoFormulaError("it needs more than the mean of a game in which a roll of free size can pass the end")
 
     def _with_constants(self, value: Expr) -> Expr:
         known, divisors = self.states.known, self.chances.divisors
@@ -188,7 +202,7 @@ class Equations:
 
     @cached_property
     def at_start(self) -> Terms:
-        states, cases = self.states, []
+        states, cases = self.states, list[tuple[Region | None, Expr]]()
         for region, state in states.starts:
             if state is not None:
                 cases.append((region, self.at(state)))

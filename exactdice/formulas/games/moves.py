@@ -143,7 +143,7 @@ class Turns:
         whole = needs.whole | compared_in(steps) | splitter.roll_symbols
         failures = [*Failures(splitter, whole).of(body), *_impossible_rolls(splitter, steps, size)]
         # All the weights of a game are above 0, so they do not add up to 0.
-        totals = [sum(source.written_weights) for source in splitter.sources.values() if source.written_weights]
+        totals = [sympy.Add(*source.written_weights) for source in splitter.sources.values() if source.written_weights]
         nothing = {IsZero(total): 0 for total in totals if total.free_symbols - {size}}
         failures = [(region, sympy.S(chance.xreplace(nothing))) for region, chance in failures]
         terms = gathered([*steps.items(), *[(region, chance * FAILURE) for region, chance in failures]])
@@ -179,9 +179,9 @@ def _without_tested_calls(branches: Branches, events: Sequence[Expr]) -> Iterato
 
 def _impossible_rolls(splitter: Splitter, steps: Terms, size: Expr | None) -> Iterator[tuple[Region, Expr]]:
     """Where the state asks for a roll that cannot be made, such as d(j) at j = 0."""
-    rolls = [(source, set(source.measures)) for source in splitter.sources.values()]
-    for roll, symbols in [*rolls, *[(variable, set(variable.symbols)) for variable in splitter.variables.values()]]:
-        needs = requirements.of_roll(roll)
+    rolls = [(requirements.of_roll(source), set(source.measures)) for source in splitter.sources.values()]
+    rolls += [(requirements.of_roll(variable), set(variable.symbols)) for variable in splitter.variables.values()]
+    for needs, symbols in rolls:
         bounded = [*needs.sizes, *needs.weights]
         tests = [(expr, "<") for expr in bounded] + [(expr, "==") for expr in needs.divisors]
         for (expr, sign), (region, step) in product(tests, steps.items()):

@@ -11,12 +11,13 @@ import sympy
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.families.rational_series import coefficients_of, general_term
 from exactdice.formulas.games.moves import linear_in
-from exactdice.formulas.inequalities import Region, holds_throughout, where
+from exactdice.formulas.inequalities import Region, holds_throughout, solved, where
 from exactdice.formulas.simplifying.cancelling import cancelled
 from exactdice.formulas.simplifying.closing import closed_sum
 from exactdice.formulas.simplifying.factorial_terms import FactorialTerm
 from exactdice.formulas.simplifying.functions import Expr, FiniteSum, Power
 from exactdice.formulas.simplifying.linear_systems import solution_of
+from exactdice.formulas.simplifying.sequences import aligned
 from exactdice.formulas.simplifying.summation import coefficients_in, total
 from exactdice.formulas.simplifying.tidying import tidied
 
@@ -24,7 +25,7 @@ _ZERO, _ONE = sympy.S.Zero, sympy.S.One
 
 
 class Recurrence(NamedTuple):
-    """F(y) = forcing + the sum of shares[phase, step] F[phase](y + step) + factor * (the sum of weight(i) F(i), i < y)."""
+    """F(y) = forcing + each shares[phase, step] F[phase](y + step) + factor * (the sum of weight(i) F(i), i < y)."""
 
     forcing: Expr
     shares: dict[tuple[Expr, int], Expr]
@@ -54,6 +55,12 @@ class GeneralSolution(NamedTuple):
     functions: Mapping[Expr, Expr] = {}  # The generating function of each phase, as a Lambda.
 
 
+def _is_zero_without_terms(value: Expr, length: Expr) -> bool:
+    """A closed form that was found for one term or more may hold for none too."""
+    symbol, at = solved(sympy.expand(length + 1))
+    return not symbol.is_Symbol or bool(tidied(aligned(value.xreplace({symbol: at})), compact=True) == 0)
+
+
 def added(summand: Expr, index: Expr, first: Expr, last: Expr, known: Region) -> Expr:
     """A sum that may have no term, in closed form as far as it has one."""
     within = where(known, index - first, last - index) or known
@@ -62,10 +69,9 @@ def added(summand: Expr, index: Expr, first: Expr, last: Expr, known: Region) ->
         if coefficients_in(term, [index]) is not None:
             closed += total(term, index, first, last)
             continue
-        # Without factorials, a closed form is a difference of two values of one expression, and so 0 for no terms.
         has_factorials = any(part.has(index) for part in term.atoms(sympy.factorial, sympy.binomial))
         found = closed_sum(term, index, first, last, known if has_factorials else where(known, last - first) or known)
-        if found and not found.needs:
+        if found and not found.needs and (has_factorials or _is_zero_without_terms(found.value, last - first)):
             closed += found.value
         else:
             left += term
@@ -98,7 +104,7 @@ def _product_of_line(line: Expr, stretch: Stretch) -> Expr:
 
 
 def first_order(ratio: Expr, forcing: Expr, initial: Expr, stretch: Stretch, last: Expr) -> Expr:
-    """F(y) = ratio(y) F(y - 1) + forcing(y) gives F(y) = P(y) (F(0) + the sum of forcing(j)/P(j)), with P the product."""
+    """F(y) = ratio(y) F(y - 1) + forcing(y) is P(y) (F(0) + the sum of forcing(j)/P(j)), with P the product."""
     y, j = stretch.y, sympy.Dummy("j")
     constant, varying = sympy.factor(ratio).as_independent(y, as_Add=False)
     lines = _ONE

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import accumulate
 from typing import NamedTuple
 
 import sympy
@@ -13,6 +14,7 @@ from exactdice.formulas.cases.pieces import agree
 from exactdice.formulas.families.mass_functions import MassFunction, expectation_over
 from exactdice.formulas.families.rational_series import SeriesVariable
 from exactdice.formulas.families.variables import RandomVariable
+from exactdice.formulas.games import payoffs
 from exactdice.formulas.games.ending import Chances, check_that_it_ends
 from exactdice.formulas.games.equations import Equations, Payoff
 from exactdice.formulas.games.moves import CALL, STATE, Turns, linear_in, moves_in, outermost
@@ -33,40 +35,10 @@ Solve = Callable[[Mapping[Expr, Expr]], list[Equations]]  # With some parameters
 
 
 class Solved(NamedTuple):
-    """For the working: the quantity, as "mean", "chance", "series" or the order of a central moment, and its equations."""
+    """For the working: the quantity, as "mean", "chance", "series" or "central moment 2", and its equations."""
 
-    quantity: str | int
+    quantity: str
     equations: Equations
-
-
-def _with_states(result: Expr) -> Expr:
-    return result.replace(CALL, lambda _, state: state)
-
-
-def _mean(state: Expr, result: Expr, order: int) -> Expr:
-    return _with_states(result) if order == 0 else sympy.Integer(order == 1)
-
-
-def _central_moment(lower: Sequence[Equations], state: Expr, result: Expr, order: int) -> Expr:
-    """The result less this state's mean is a drift, plus each call's own miss. Those are independent, with mean 0."""
-    mean, wanted = lower[0], len(lower) + 1
-    calls = list(sympy.ordered(result.atoms(CALL)))
-    misses = [sympy.Dummy() for _ in calls]
-    around = result.xreplace({call: mean.at(call.args[1]) + miss for call, miss in zip(calls, misses)}) - mean.at(state)
-    moment = sympy.S.Zero
-    for powers, share in (coefficients_in(around ** (wanted - order), misses) or {}).items():
-        for call, power in zip(calls, powers):
-            target = call.args[1]
-            share *= [_ONE, 0, *[one.at(target) for one in lower[1:]], target][power]
-        moment += share
-    return sympy.binomial(wanted, order) * moment
-
-
-def _series(x: Expr, state: Expr, result: Expr, order: int) -> Expr:
-    gain, call = result.as_independent(CALL, as_Add=True)
-    if (call != 0 and call.func != CALL) or not (gain.is_Integer and gain >= 0):
-        raise NoFormulaError("it needs the distribution of a game that does more than add up fixed whole numbers")
-    return x**gain * (_with_states(call) if call != 0 else 1)
 
 
 class SolvedGame(RandomVariable):
@@ -83,7 +55,7 @@ class SolvedGame(RandomVariable):
         self.sizes, self.integers, self.weights, self.divisors = [], [], [], []
         self.solved: dict[object, Solved] = {}
         self._chances: dict[int, Chances] = {}
-        self._answers: dict[object, Terms] = {}
+        self._moments: dict[int, list[Terms]] = {}
         self.ends: list[Expr] | None = None
 
     def as_outcomes(self) -> Branches:
@@ -105,7 +77,7 @@ class SolvedGame(RandomVariable):
             )
             if not argument.has(OUTCOME) and (argument.is_Integer or argument.free_symbols):
                 sized.append(States(turns, self.start, place, sympy.Symbol(name)))
-        sized.sort(key=lambda states: not states.size_of(self.start).free_symbols)
+        sized.sort(key=lambda states: not self.start.args[states.place].free_symbols)
         finite = States(turns, self.start, None, sympy.Dummy())
         yield from [*sized, finite] if self.start.free_symbols else [finite, *sized]
 
@@ -160,18 +132,18 @@ class SolvedGame(RandomVariable):
                 continue
             cases += [(where(region | part, IsZero(risk) - 1) or EVERYWHERE, terms) for part, terms in special]
             region = where(region, -IsZero(risk)) or EVERYWHERE
-        return [(region, [one.at_start for one in solutions]), *cases]
+        return [(region, _raw_moments(solutions)), *cases]
 
     def _solutions(self, quantity: str, payoff: Payoff, order: int = 0) -> list[Terms]:
-        """The value of a payoff at the start; for the mean, also the central moments up to an order."""
+        """The value of a payoff at the start; for the mean, also the higher moments up to an order."""
         chances = self._explored(order)
 
         def solve(fixing: Mapping[Expr, Expr]) -> list[Equations]:
             solutions = [Equations(chances, payoff, fixing)]
             while len(solutions) < order:
-                solutions.append(Equations(chances, partial(_central_moment, tuple(solutions)), fixing))
+                solutions.append(Equations(chances, partial(payoffs.higher_moment, tuple(solutions)), fixing))
             for place, equations in enumerate(solutions):
-                name = place + 1 if place else quantity
+                name = f"{'central ' * payoffs.is_centred(solutions[0])}moment {place + 1}" if place else quantity
                 self.solved[name, str(equations.apart), str(fixing)] = Solved(name, equations)
             return solutions
 
@@ -196,20 +168,14 @@ class SolvedGame(RandomVariable):
         self.divisors = list(dict.fromkeys([*self.divisors, *chances.divisors]))
 
     def _moment(self, order: int, highest: int) -> Terms:
-        """E[X**order], from the mean and the central moments."""
-        if highest not in self._answers:
-            self._answers[highest] = self._solutions("mean", _mean, highest)  # type: ignore[assignment]
-        mean, *central = self._answers[highest]
-        powers: list[Terms] = [{EVERYWHERE: _ONE}]
-        for _ in range(order):
-            powers.append(_times(powers[-1], mean))
-        moments = [{EVERYWHERE: _ONE}, {}, *central]
-        parts = [(sympy.binomial(order, i), _times(moments[i], powers[order - i])) for i in range(order + 1)]
-        return gathered((region, count * value) for count, terms in parts for region, value in terms.items())
+        """E[X**order]."""
+        if highest not in self._moments:
+            self._moments[highest] = [{EVERYWHERE: _ONE}, *self._solutions("mean", payoffs.mean, highest)]
+        return self._moments[highest][order]
 
     def generating_function(self, x: Expr) -> Expr:
         """The sum of P(result = k) x**k."""
-        [terms] = self._solutions("series", partial(_series, x))
+        [terms] = self._solutions("series", partial(payoffs.series, x))
         known = where(EVERYWHERE, *self.sizes) or EVERYWHERE
         cases = [(region, value) for region, value in terms.items() if possible(region | known)]
         (_, function), *others = cases or [(EVERYWHERE, sympy.S.Zero)]
@@ -233,7 +199,7 @@ class SolvedGame(RandomVariable):
 
         def payoff(state: Expr, result: Expr, order: int) -> Expr:
             if result.has(CALL):
-                return _with_states(result)
+                return payoffs.with_states(result)
             is_plain = all(not end.free_symbols and worth(end).keys() <= {EVERYWHERE} for end in self._ends())
             return worth(result).get(EVERYWHERE, sympy.S.Zero) if is_plain else WORTH(result)
 
@@ -269,10 +235,24 @@ class SolvedGame(RandomVariable):
         if self._only_passes_results_on():
             return self._by_ends(terms, known)
         x = sympy.Dummy("x")
-        self.series = SeriesVariable(self.generating_function(x), x, symbol, self.weights)
-        averaged = self.series.averaged(terms, where(known, *self.sizes) or known)
+        series = self.series = SeriesVariable(self.generating_function(x), x, symbol, self.weights)
+        averaged = series.averaged(terms, where(known, *self.sizes) or known)
         self.divisors = [*self.divisors, *[one for one in self.series.divisors if one not in self.divisors]]
         return averaged
+
+
+def _raw_moments(solutions: Sequence[Equations]) -> list[Terms]:
+    """At the start. The k-th follows from those about the mean by the binomial theorem."""
+    mean, *higher = [one.at_start for one in solutions]
+    if not higher or not payoffs.is_centred(solutions[0]):
+        return [mean, *higher]
+    central: list[Terms] = [{EVERYWHERE: _ONE}, {}, *higher]
+    powers = list(accumulate([mean] * len(solutions), _times, initial=central[0]))
+    raw = []
+    for order in range(1, len(powers)):
+        parts = [(sympy.binomial(order, i), _times(central[i], powers[order - i])) for i in range(order + 1)]
+        raw.append(gathered((region, count * value) for count, terms in parts for region, value in terms.items()))
+    return raw
 
 
 def _times(left: Terms, right: Terms) -> Terms:

@@ -60,7 +60,8 @@ class States:
                 raise NoFormulaError("its game does not move alike in the states that it reaches")
             self.assumed = region
 
-    def size_of(self, state: Expr) -> Expr | None:
+    def size_of(self, state: Expr) -> Expr:
+        """None for a state without one."""
         return state.args[self.place] if self.place and self.place < len(state.args) else None
 
     def at_size(self, state: Expr, size: Expr) -> Expr:
@@ -99,7 +100,8 @@ class States:
     def _general(self, terms: Terms, known: Region, may_assume: bool = True) -> Expr:
         """The turn for all but special values of the parameters."""
         *special, general = pieces([terms], sum, known, set(self.turns.needs.whole))
-        if special and may_assume and len(general.regions) == 1 and not self._is_cut_short(special, general.value):
+        is_wide = len(general.regions) == 1 and slices_of(general.regions[0], known) is None
+        if special and may_assume and is_wide and not self._is_cut_short(special, general.value):
             self.assume(*[item.expr for item in ordered(general.regions[0])])
         elif special:
             raise NoFormulaError("which states its game reaches depends on the parameters in too many ways")
@@ -295,20 +297,20 @@ class States:
             (region, piece.value) for piece in pieces([terms], sum, self.known, set()) for region in piece.regions
         ]
         going_on = [region for region, turn in cells if turn.has(STATE) and not turn.has(FAILURE)]
-        choices = []
+        choices: list[tuple[Region, Expr | None, Expr | None]] = []
         for region in dict.fromkeys(essential(region, self.known) for region in going_on):
             bounds = [(dict(item.terms).get(size), item.expr) for item in ordered(region) if size in item.symbols]
             lows = [size - expr for sign, expr in bounds if sign == 1]
             highs = [size + expr for sign, expr in bounds if sign == -1]
-            if len(lows) + len(highs) == len(bounds) and not set(lows) & set(highs):
+            is_special = slices_of(frozenset(item for item in region if size not in item.symbols), self.known)
+            if is_special is None and len(lows) + len(highs) == len(bounds) and not set(lows) & set(highs):
                 choices += product([region], lows or [None], highs or [None])
         yield from sorted(choices, key=self._unlikeliness)
 
     def _unlikeliness(self, choice: tuple[Region, Expr | None, Expr | None]) -> tuple[object, ...]:
-        """The stretch is likely to be wide, to have two ends, and to need nothing odd of the parameters."""
+        """The stretch is likely to have two ends, and to need nothing odd of the parameters."""
         region, *ends = choice
-        is_special = slices_of(frozenset(item for item in region if self.size not in item.symbols), self.known)
-        return is_special is not None, ends.count(None), len(region), str(ends)
+        return ends.count(None), len(region), str(ends)
 
 
 def _written_out(turn: Expr) -> Expr:

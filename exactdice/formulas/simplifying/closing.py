@@ -72,6 +72,34 @@ def _by_harmonic_numbers(total: _Sum) -> Closed | None:
     return Closed(constant * value, needs)
 
 
+def _by_parts(total: _Sum) -> Closed | None:
+    """A harmonic number H(m) times a polynomial is summed by parts, and H(m)/m adds up to (H(m)**2 + H(m, 2))/2."""
+    term, j, first, last, known = total
+    numbers = [number for number in term.rest.atoms(harmonic) if number.has(j)]
+    if len(numbers) != 1 or numbers[0].args[1:] or numbers[0].args[0].diff(j) != 1:
+        return None
+    (number,), place = numbers, numbers[0].args[0]
+    constant, share = sympy.cancel(term.expr / number).as_independent(j, as_Add=False)
+    if share.is_rational_function(j) is not True:
+        return None
+    value, rational = sympy.S.Zero, sympy.S.Zero
+    whole: Expr
+    for part in sympy.Add.make_args(sympy.apart(share, j)):
+        if part.is_polynomial(j):
+            so_far = sympy.S(sympy.summation(part, (j, 1, j)))
+            whole, rational = so_far * number, rational - so_far.xreplace({j: j - 1}) / place
+        elif steps := [step for step in range(_MOST_END_TERMS) if not sympy.cancel(part * (place + step)).has(j)]:
+            later = place + steps[0]
+            whole = sympy.cancel(part * later) * (harmonic(later) ** 2 + harmonic(later, 2)) / 2
+            rational -= part * sympy.Add(*[1 / (later - step) for step in range(steps[0])])
+        else:
+            return None
+        # The first term stands apart, since H may have no value before it.
+        value += whole.xreplace({j: last}) - whole.xreplace({j: first}) + (part * number).xreplace({j: first})
+    rest = _by_harmonic_numbers(_Sum(FactorialTerm.of(sympy.factor(rational)), j, first + 1, last, known))
+    return rest and Closed(constant * (value + rest.value), [*rest.needs, last - first])
+
+
 def _gosper_multiplier(term: FactorialTerm, j: Expr) -> Expr | None:
     """Gosper's algorithm finds a rational R, if there is one, with t(j) = R(j + 1) t(j + 1) - R(j) t(j)."""
     ratio = term.ratio(j)
@@ -84,7 +112,7 @@ def _gosper_multiplier(term: FactorialTerm, j: Expr) -> Expr | None:
     if degree > _HIGHEST_DEGREE:
         return None
     unknowns = sympy.symbols(f"c:{degree + 1}", cls=sympy.Dummy)
-    polynomial = sum(unknown * j**power for power, unknown in enumerate(unknowns))
+    polynomial = sympy.Add(*[unknown * j**power for power, unknown in enumerate(unknowns)])
     equation = above * polynomial.xreplace({j: j + 1}) - below * polynomial - shift
     for solution in sympy.linsolve(sympy.Poly(equation, j).coeffs(), unknowns):
         found = polynomial.xreplace(dict(zip(unknowns, solution))).xreplace(dict.fromkeys(unknowns, sympy.S.Zero))
@@ -126,7 +154,7 @@ def endless_sum(summand: Expr, index: Expr, first: Expr) -> Expr | None:
 
 
 def _natural_ends(total: _Sum) -> Iterator[tuple[Expr, Expr]]:
-    """Each a and b for which the terms have 1/((j - a)! (b - j)!), and the sum lacks only a few of those from a to b."""
+    """Each a and b for which the terms have 1/((j - a)! (b - j)!), and the sum lacks only a few from a to b."""
     term, j, first, last, _ = total
     divisors = [argument for argument, times in term.factorials.items() if times < 0]
     starts = [sympy.expand(j - argument) for argument in divisors if argument.diff(j) == 1]
@@ -247,17 +275,23 @@ def _at_zero_power(total: _Sum) -> Closed | None:
 def _closed_term(term: Expr, index: Expr, first: Expr, last: Expr, known: Region) -> Closed | None:
     total = _Sum(FactorialTerm.of(term), index, first, last, known)
     if any(index in part.free_symbols for part in total.term.rest.atoms(sympy.Sum, sympy.Function)):
-        return None
+        return _if_usual(total, _by_parts(total))
     if any(base == 0 and exponent.has(index) for base, exponent in total.term.each_power()):
         return _at_zero_power(total)
     for method in (_by_harmonic_numbers, _by_identity, _by_symmetry, _by_gosper):
         limits.spend(_SECONDS_PER_ATTEMPT)
-        closed = method(total)
-        if closed and not closed.value.has(sympy.nan, sympy.zoo):
-            needs = [need for need in map(sympy.expand, closed.needs) if not holds_throughout(known, need)]
-            if all(need.is_polynomial() and total.is_usual(need) and need.free_symbols for need in needs):
-                return Closed(closed.value, needs)
+        if closed := _if_usual(total, method(total)):
+            return closed
     return None
+
+
+def _if_usual(total: _Sum, closed: Closed | None) -> Closed | None:
+    """With only the needs that may fail; None if one of them fails in more than a few special cases."""
+    if not closed or closed.value.has(sympy.nan, sympy.zoo):
+        return None
+    needs = [need for need in map(sympy.expand, closed.needs) if not holds_throughout(total.known, need)]
+    is_usual = all(need.is_polynomial() and need.free_symbols and total.is_usual(need) for need in needs)
+    return Closed(closed.value, needs) if is_usual else None
 
 
 def closed_sum(summand: Expr, index: Expr, first: Expr, last: Expr, known: Region) -> Closed | None:
@@ -270,7 +304,7 @@ def closed_sum(summand: Expr, index: Expr, first: Expr, last: Expr, known: Regio
     """
     if sympy.Tuple(first, last).has(sympy.floor):
         return None
-    value, needs = sympy.S.Zero, []
+    value, needs = sympy.S.Zero, list[Expr]()
     for term in sympy.Add.make_args(summand):
         closed = _closed_term(term, index, first, last, known)
         if closed is None:

@@ -101,7 +101,8 @@ def _case_at(cases: Expr, point: Mapping[Expr, Expr]) -> Expr:
     """Only the case that holds is worked out, since the others may divide by 0."""
     for case, condition in cases.args:
         # The cases are told apart on whole numbers: `t <= 1` and `t >= 2` say nothing of 3/2.
-        if not all(point[symbol].is_Integer for symbol in condition.free_symbols):
+        bounded = sympy.Tuple(*condition.atoms(sympy.Le, sympy.Ge, sympy.floor)).free_symbols
+        if not all(point[symbol].is_Integer for symbol in bounded):
             break
         if condition.xreplace(point):
             return case

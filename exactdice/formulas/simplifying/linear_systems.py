@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import sympy
+from sympy.polys.matrices import DomainMatrix
 
 from exactdice import limits
 from exactdice.errors import NoFormulaError
@@ -16,6 +17,7 @@ def solution_of(zeros: Sequence[Expr], unknowns: Sequence[Expr]) -> dict[Expr, E
     """The one solution at which all the expressions are 0.
 
     >>> from sympy.abc import N, c
+    >>> from exactdice.formulas.simplifying.functions import Power
     >>> solution_of([c * (Power(2, N + 1) - 2) - 1], [c])
     {c: 1/(2*(Power(2, N) - 1))}
     """
@@ -25,7 +27,9 @@ def solution_of(zeros: Sequence[Expr], unknowns: Sequence[Expr]) -> dict[Expr, E
     system, back = with_stand_ins(sympy.Tuple(*zeros), lambda base: base != 0)
     nothing = dict.fromkeys(unknowns, sympy.S.Zero)
     rows = [[*map(zero.diff, unknowns), -zero.xreplace(nothing)] for zero in system]
-    reduced, pivots = sympy.Matrix(rows).to_DM(field=True).rref()
+    field = sympy.QQ.frac_field(*sympy.ordered(system.free_symbols))
+    entries = [list(map(field.from_sympy, row)) for row in rows]
+    reduced, pivots = DomainMatrix(entries, (len(rows), len(unknowns) + 1), field).rref()
     if pivots != tuple(range(len(unknowns))):
         raise NoFormulaError("the equations of its game do not have just one solution")
     return {unknown: sympy.factor(value).xreplace(back) for unknown, value in zip(unknowns, reduced.to_Matrix()[:, -1])}

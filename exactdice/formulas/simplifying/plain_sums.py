@@ -16,7 +16,7 @@ def with_end_terms_taken_in(expr: Expr, region: Region) -> Expr:
 
     >>> from sympy.abc import j, n
     >>> with_end_terms_taken_in(1 + FiniteSum(1 / j**j, (j, 2, 9)), frozenset())
-    FiniteSum(j**(-j), (j, 1, 9))
+    Sum(j**(-j), (j, 1, 9))
     """
     terms = sympy.Add.make_args(expr)
     for term, other in permutations(terms, 2) if len(terms) <= _FEW_TERMS else ():

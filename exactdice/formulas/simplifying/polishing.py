@@ -58,7 +58,7 @@ def _with_shared_factor_out(expr: Expr, region: Region) -> Expr:
     for factor in [factor for factor in factors[0] if factor.free_symbols and expr.has(sympy.Function)]:
         powers = [each.get(factor, 0) for each in factors]
         shared *= factor ** min(powers, key=abs) if min(powers) * max(powers) > 0 else 1
-    if shared == 1 or len(parts) == 1:
+    if shared == 1 or len(parts) == 1 or any(sympy.denom(rest).is_Add for _, rest in parts):
         return expr
     shared = abs(shared.as_coeff_Mul()[0]) * with_positive_factors(shared, region).as_coeff_Mul()[1]
     inside = sympy.Add(*[with_positive_factors(sympy.factor(simple / shared), region) * rest for simple, rest in parts])

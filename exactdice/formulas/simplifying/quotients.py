@@ -4,9 +4,12 @@ from collections.abc import Callable, Iterator
 
 import sympy
 
+from exactdice import limits
 from exactdice.formulas.simplifying import sequences
 from exactdice.formulas.simplifying.functions import Expr, Power
 from exactdice.formulas.simplifying.tidying import tidied
+
+_SECONDS_PER_OPERATION, _SECONDS_PER_PAIR_OF_OPERATIONS = 5e-4, 2e-5  # Of what is then cancelled or solved.
 
 
 def _as_plain_powers(power: Expr, bases: list[Expr]) -> Expr:
@@ -30,6 +33,8 @@ def _functions_in(expr: Expr) -> Iterator[Expr]:
 
 def with_stand_ins(expr: Expr, may_split: Callable[[Expr], bool]) -> tuple[Expr, dict[Expr, Expr]]:
     """With a symbol for each function, and what each stands for. Powers of a base that is not 0 may be split."""
+    operations = sympy.count_ops(expr)
+    limits.spend(operations * _SECONDS_PER_OPERATION + operations**2 * _SECONDS_PER_PAIR_OF_OPERATIONS)
     expr, bases = sequences.aligned(expr), list[Expr]()
     powers = [part for part in _functions_in(expr) if type(part) is Power and may_split(part.args[0])]
     expr = expr.xreplace({power: _as_plain_powers(power, bases) for power in powers})
@@ -54,7 +59,8 @@ def in_lowest_terms(expr: Expr, may_split: Callable[[Expr], bool]) -> Expr:
     plain, meanings = with_stand_ins(expr, may_split)
     if not meanings:
         return tidied(expr)
-    above, below = sympy.fraction(sympy.cancel(sympy.together(plain)))
+    lowest = sympy.QQ.frac_field(*sympy.ordered(plain.free_symbols)).from_sympy(plain) if plain.free_symbols else None
+    above, below = (lowest.numer.as_expr(), lowest.denom.as_expr()) if lowest is not None else (plain, sympy.S.One)
     simple, long = sympy.factor(below).as_independent(*meanings, as_Add=False)
     if long.is_Add and len(long.free_symbols & meanings.keys()) == 1:
         whole, rest = sympy.div(above, long, *long.free_symbols & meanings.keys())

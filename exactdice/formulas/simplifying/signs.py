@@ -76,7 +76,7 @@ def may_be_zero(factor: Expr, known: Region, divisors: Collection[Expr], weights
 
 
 def _is_negative(factor: Expr, known: Region) -> bool:
-    """As a rule. It is judged throughout the region, and where that bounds none of its symbols, for middling chances."""
+    """As a rule. It is judged throughout the region, or for middling chances if that bounds none of its symbols."""
     bounded = {symbol for item in known for symbol in item.symbols}
     if factor.is_polynomial() is not True:
         return False

@@ -48,7 +48,9 @@ def _opaque_parts(expr: Expr) -> Iterator[Expr]:
             yield from _opaque_parts(arg)
 
 
-_factored_base = lru_cache(maxsize=1024)(sympy.factor)
+@lru_cache(maxsize=1024)
+def _factored_base(base: Expr) -> Expr:
+    return base if base.has(sympy.Function) else sympy.factor(base)
 
 
 def _one_power(powers: list[tuple[Expr, int]], compact: bool) -> tuple[Expr, Expr]:

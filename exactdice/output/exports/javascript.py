@@ -82,7 +82,8 @@ const nearest = (x) => {
   return Number(rounded) * twoTo(-half) * twoTo(half - bits);
 };""",
 }
-_RESERVED = """arguments await BigInt break case catch class const continue debugger default delete do else enum eval export
+_RESERVED = """
+arguments await BigInt break case catch class const continue debugger default delete do else enum eval export
 extends false finally for formula function if implements import in instanceof interface let Math new null Number package
 private protected public RangeError return static super switch this throw true try typeof var void while with yield"""
 _RELATIONS = {"==": "===", "!=": "!=="}

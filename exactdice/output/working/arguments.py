@@ -1,17 +1,21 @@
 """The short arguments that a person would make, where a question is simple enough to have one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import cycle
+from math import comb
 from typing import NamedTuple
 
 from exactdice.algebra.die import Die
+from exactdice.algebra.ranges import Ranges
 from exactdice.algebra.rationals import Number
 from exactdice.engine.planning.plans import MomentRecord
+from exactdice.engine.terms.hands import Hand
 from exactdice.engine.terms.pools import Dice, Exploding, Explosion, Rolled
 from exactdice.engine.terms.statistic_terms import Stat
-from exactdice.engine.terms.statistics import Additive
+from exactdice.engine.terms.statistics import Additive, Total
 from exactdice.engine.terms.terms import Linear, Term, Test
-from exactdice.output.document import Grid, MathPiece
+from exactdice.output.document import Grid, MathPiece, with_mathematics
 from exactdice.output.working.page import Page, literal
 from exactdice.output.working.parts import described
 
@@ -72,7 +76,7 @@ def _grid_die(factor: Number, term: Term) -> _GridDie | None:
     return None
 
 
-def two_dice(term: Term) -> tuple[_GridDie, _GridDie] | None:
+def _two_dice(term: Term) -> tuple[_GridDie, _GridDie] | None:
     """The dice of an event that compares a sum or a difference of two small fair ones."""
     if not (isinstance(term, Test) and isinstance(term.item, Linear) and len(term.item.pairs) == 2):
         return None
@@ -83,7 +87,7 @@ def two_dice(term: Term) -> tuple[_GridDie, _GridDie] | None:
     return None
 
 
-def grid(page: Page, event: Term, down: _GridDie, across: _GridDie) -> None:
+def _grid(page: Page, event: Term, down: _GridDie, across: _GridDie) -> None:
     assert isinstance(event, Test) and isinstance(event.item, Linear)
     offset = event.item.offset
     marks = []
@@ -222,3 +226,84 @@ def like_dice(page: Page, record: MomentRecord) -> bool:
         one = variance if with_variance else mean
         page.math(page.numeral(pool.count), _TIMES, page.numeral(one), _IS, page.numeral(pool.count * one))
     return True
+
+
+def division(page: Page, ask: str, chance: Fraction, value: Fraction | None) -> None:
+    """The last step under a `given`."""
+    words = "The steps begin with the condition. The later ones count a roll that fails it as 0, so divide by"
+    if value is None:
+        page.say(f"{words} the condition's chance, {page.number(chance)}.")
+        return
+    page.say(f"{words} the condition's chance:")
+    above, below = page.numeral(value * chance), page.numeral(chance)
+    name = "P" if ask == "probability" else "E"
+    quotient = MathPiece(f"({above.text}) / ({below.text})", rf"{above.latex} \div {below.latex}")
+    page.math(literal(f"{name} ="), quotient, _IS, page.numeral(value))
+
+
+def _exploding_reaches(page: Page, sides: int, target: int) -> Fraction:
+    """One fair die that explodes on its top face."""
+    explosions, face = divmod(target - 1, sides)
+    chance = Fraction(sides - face, sides ** (explosions + 1))
+    times = {0: "", 1: "explode once, and then "}.get(explosions, f"explode {explosions} times, and then ")
+    page.say(f"To reach {target}, the die must {times}show {f'at least {face + 1}' if face else 'anything'}:")
+    factors = [_raised(_fraction(page, 1, sides), explosions), _TIMES] if explosions else []
+    page.math(
+        MathPiece(f"P(X >= {target}) =", rf"P(X \ge {target}) ="),
+        *factors,
+        _fraction(page, sides - face, sides),
+        _IS,
+        page.numeral(chance),
+    )
+    return chance
+
+
+def _exploding_event(sides: int, page: Page, holds: Ranges) -> None:
+    reached = [_exploding_reaches(page, sides, int(cut)) for cut in holds.cuts()]
+    if holds.below or len(reached) > 1:
+        signs = cycle("-+" if holds.below else "+-")
+        terms = [literal(f"{sign} ").then(page.numeral(chance)) for sign, chance in zip(signs, reached)]
+        page.say("The event's chance follows from those:")
+        page.math(literal("1") if holds.below else page.numeral(reached[0]), *terms[not holds.below :])
+
+
+def _hand_event(count: int, wanted: int, others: int, page: Page, holds: Ranges) -> None:
+    page.say_with_math(
+        f"Each of the $C({wanted + others}, {count})$ hands is equally likely. Of the cards, {wanted} count and "
+        f"{others} do not. For a hand with exactly $k$ that count, choose those and then the rest:"
+    )
+
+    def row(k: int) -> list[object]:
+        return [
+            k,
+            with_mathematics(f"$C({wanted}, {k}) * C({others}, {count - k})$"),
+            comb(wanted, k) * comb(others, count - k),
+        ]
+
+    page.table(
+        ["k", "term", "ways"], [k for k in range(max(0, count - others), min(count, wanted) + 1) if holds.holds(k)], row
+    )
+
+
+def short_argument(event: Term) -> Callable[[Page], None] | None:
+    """For a comparison of two small dice, of one exploding die, or of a count of cards."""
+    if not isinstance(event, Test):
+        return None
+    if dice := _two_dice(event):
+        return lambda page: _grid(page, event, *dice)
+    holds = event.ranges
+    match event.item:
+        case Stat(statistic=Total(), pool=Exploding(count=1, explosion=Explosion(chance, stopping, exploding, None))):
+            sides = stopping.sides + 1
+            is_plain = (
+                stopping.is_run and stopping.faces[0] == 1 and list(exploding.faces) == [sides] and chance * sides == 1
+            )
+            if is_plain and all(type(cut) is int and 1 < cut < _MOST_FACES for cut in holds.cuts()):
+                return lambda page: _exploding_event(sides, page, holds)
+        case Stat(statistic=Additive() as statistic, pool=Hand(count=count, cards=cards, earlier=())):
+            if all(statistic.score(face) in (0, 1) for face, _ in cards):
+                wanted, others = (
+                    sum(copies for face, copies in cards if statistic.score(face) == score) for score in (1, 0)
+                )
+                return lambda page: _hand_event(count, wanted, others, page, holds)
+    return None

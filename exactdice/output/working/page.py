@@ -9,6 +9,7 @@ from exactdice import limits
 from exactdice.algebra.rationals import Number, fraction, written
 from exactdice.output.document import Block, Figure, Grid, Math, MathPiece, Paragraph, left_out, with_mathematics
 from exactdice.output.numbers import shortened
+from exactdice.output.prose import with_signs_set
 
 _WORKING_NUMBER = 3e-6  # Seconds to write a short number.
 _PRODUCTS_PER_WRITTEN_NUMBER = 8  # Writing a long number in decimal takes about so many products of its length.
@@ -67,7 +68,7 @@ class Page:
         return f"{counted} = {self.number(exact)}"
 
     def say(self, text: str) -> None:
-        self.blocks.append(Paragraph(text))
+        self.blocks.append(Paragraph(with_signs_set(text)))
 
     def say_with_math(self, text: str) -> None:
         """The package's own words, with mathematics between dollar signs."""

@@ -24,7 +24,8 @@ _QUANTITIES = {
     "mean": ("E", "the mean of the result"),
     "chance": ("P", "what the question counts of the result, on average"),
     "series": ("G", "the generating function of the result"),
-    2: ("V", "the variance of the result"),
+    "central moment 2": ("V", "the variance of the result"),
+    "moment 2": ("M", "the mean of the square of the result"),
 }
 
 
@@ -34,7 +35,7 @@ class _Writing:
     def __init__(self, game: SolvedGame, solved: Solved) -> None:
         self.game, self.equations = game, solved.equations
         self.letter, self.meaning = _QUANTITIES.get(
-            solved.quantity, (f"M_{solved.quantity}", "a central moment of the result")
+            solved.quantity, (f"M_{solved.quantity.split()[-1]}", f"the result's {solved.quantity}")
         )
         self.states = states = solved.equations.states
         self.taken = {*game.lowering.program.parameters, states.size.name}
@@ -92,7 +93,12 @@ def _system(writing: _Writing) -> Iterator[Block]:
             "Take the first turn. For ", Chain([states.low, states.size, states.high], ["<=", "<="]), ":"
         )
         yield from (writing.equation(phase, side) for phase, side in equations.inside.items())
-        yield Paragraph("The boundary values are:")
+        for phase, side in equations.beyond.items():
+            first, _ = states.beyond[phase]
+            past = Chain([states.size, first], [">=" if equations.way < 0 else "<="])
+            yield writing.words("The game is over for ", past, ":")
+            yield writing.equation(phase, side)
+        yield from [Paragraph("At the boundary:")] if equations.apart else []
     apart = list(equations.apart.items())
     yield from (writing.equation(state, side) for state, side in apart[:_MOST_EQUATIONS])
     if len(apart) > _MOST_EQUATIONS:
@@ -118,7 +124,11 @@ def _solving(writing: _Writing, equations: Equations) -> Iterator[Block]:
             )
         else:
             yield writing.words(
-                "Let ", helper(size), " be the sum over the states of the stretch that come before ", size, ". Then:"
+                "Let ",
+                helper(size),
+                " be the sum over those states in that range which the game can reach from ",
+                size,
+                ". Then:",
             )
         yield writing.equation(helper(size), ratio * helper(size - way) + forcing)
         yield Paragraph("That is of the first order, and has the solution:")
@@ -143,6 +153,7 @@ def _solving(writing: _Writing, equations: Equations) -> Iterator[Block]:
 def _fitting(writing: _Writing, equations: Equations) -> Iterator[Block]:
     used = sympy.Tuple(*equations.general.values.values()).free_symbols
     constants = [unknown for unknown in equations.constants if unknown in used]
+    constants = [unknown for unknown in constants if unknown != equations.unknowns.get(writing.states.start)]
     if constants:
         yield Paragraph("It must also meet the remaining boundary values and equations, which gives:")
         yield from (writing.equation(unknown, equations.constants[unknown]) for unknown in constants)
@@ -165,6 +176,9 @@ def working_of(game: SolvedGame) -> Iterator[Block]:
                 "the chance of the event" if solved.quantity == "chance" and game.is_asked_a_chance else writing.meaning
             )
             yield writing.words("Let ", typical, f" be {meaning}, when the game goes on from that state.")
+            if len(definitions := states.turns.definitions) > 1:
+                names = ", ".join(f"{number} for {one.name}" for number, one in enumerate(definitions, 1))
+                yield Paragraph(f"Its index is {names}.")
             if any(side.has(WORTH) for side in [*equations.inside.values(), *equations.apart.values()]):
                 yield writing.words(
                     WORTH(sympy.Symbol("v")), " is what the question counts for the result ", sympy.Symbol("v"), "."

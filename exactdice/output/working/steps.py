@@ -106,9 +106,9 @@ class _NumberedSteps:
         return True
 
     def _law(self, record: Record) -> None:
-        if self.any_method and (dice := arguments.two_dice(record.term)):
+        if self.any_method and (argument := arguments.short_argument(record.term)):
             if self._begin(record, None):
-                arguments.grid(self.page, record.term, *dice)
+                argument(self.page)
                 state_result(self.page, record)
             return
         # A count that goes straight into a comparison makes one step with it.

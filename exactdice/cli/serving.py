@@ -1,6 +1,7 @@
 """The commands `serve` and `publish`."""
 
 import os
+import re
 from argparse import Namespace
 from collections.abc import Sequence
 from contextlib import suppress
@@ -60,7 +61,13 @@ def publish(operands: Sequence[str], options: Namespace) -> int:
 
     if not options.output or options.output == "-":
         raise DiceError("name the folder to write, as in `exactdice publish -o site`")
-    calculator = _calculator(operands[0]) if operands else None
+    try:
+        calculator = _calculator(operands[0]) if operands else None
+    except DiceError as error:
+        error.args = (
+            re.sub(r"(?:add|or) --dialect .*", "a calculator is written in exactdice's own notation", str(error)),
+        )
+        raise
     site = publishing.site_of(calculator, None if options.runtime is None else Path(options.runtime))
     publishing.write(site, Path(options.output))
     if site.absent:

@@ -96,7 +96,9 @@ def formula_for(
     """The formula of an event's chance, a mean or a variance.
 
     >>> from exactdice.language.parsing import parse
-    >>> [piece.value for piece in formula_for(parse("count(n d6, 1) >= 1"), {}, None).pieces]
+    >>> from exactdice.limits import Meter
+    >>> with Meter():
+    ...     [piece.value for piece in formula_for(parse("count(n d6, 1) >= 1"), {}, None).pieces]
     [1 - Power(5/6, n)]
     """
     symbols = [sympy.Symbol(name) for name in question.parameters if name not in values]

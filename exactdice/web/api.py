@@ -79,7 +79,7 @@ def _card(document: Document) -> Json:
     card = cards.card_of(sheet_of(titled, request.show, request.style), titled)
     if document.expressions and "reading" in card:
         card["reading"] = f"Here that is {document.entry(_index_in(request)).statement.text}. {card['reading']}"
-    return card
+    return card | {"settings": document.settings()}
 
 
 def _decoded(request: PageRequest) -> Json:
@@ -108,7 +108,7 @@ def _answer(request: PageRequest) -> Json:
             row, _ = _cell_in(request, table)
             return {"exact": [cards.exact_text(column.value(row)) for column in table.columns]}
         case "copy":
-            return {"text": SheetCopy(_table_of(document)).render(request.format)}
+            return {"text": SheetCopy(_table_of(document), document.settings()).render(request.format)}
         case "with values":
             return {"text": document.with_values()}
         case "has formula":
@@ -116,7 +116,8 @@ def _answer(request: PageRequest) -> Json:
         case "formula":
             formula = details.formula_of(document.posed(_index_in(request)))
             copies = {format: formula.render(format) for format in ("markdown", "latex")}
-            return details.html_of(formula, request.full) | {"copies": copies}
+            settings = document.settings(apart_from=[symbol.name for symbol in formula._derived.domain.symbols])
+            return details.html_of(formula, request.full) | {"copies": copies, "settings": settings}
         case "working":
             working = details.working_of(document.posed(_index_in(request)), _point_of(document))
             return details.html_of(working, request.full)

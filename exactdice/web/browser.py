@@ -6,6 +6,7 @@ from collections.abc import Collection
 
 from exactdice.errors import DiceError
 from exactdice.web.api import Progress, respond
+from exactdice.web.wording import ABSENT
 
 
 class _AbsentError(DiceError, ModuleNotFoundError):
@@ -20,7 +21,7 @@ class _Absent:
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> None:
         if name in self.titles:
-            raise _AbsentError(f"this needs {self.titles[name]}, which was not published with this page")
+            raise _AbsentError(f"this needs {self.titles[name]}, {ABSENT}")
 
 
 def do_without(titles: str) -> None:

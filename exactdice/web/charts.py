@@ -13,6 +13,7 @@ _STRETCHES = 300  # With more rows, each of so many stretches of the axis keeps 
 _MOST_NAMED_BARS = 48
 _MOST_SERIES = 8
 _WHOLLY_DRAWN = 24  # With no more rows, even the rarest are drawn.
+_NEARLY_ALL = 0.95  # Where the bulk has such a share of the rows, the ends are no far tails.
 _UNSEEN = 1e-4  # The chance of a far tail.
 _LARGEST_PLACE = 10**300
 _FINEST_SHARE = 1e-12  # Floats cannot part places that are closer, as a share of their size.
@@ -32,7 +33,7 @@ def _seen(heights: Sequence[Height], show: str) -> list[int]:
 def _bulk(series: Series, show: str) -> range:
     count = len(series[0])
     seen = [row for heights in series for row in _seen(heights, show)]
-    if count <= _WHOLLY_DRAWN or not seen:
+    if count <= _WHOLLY_DRAWN or not seen or max(seen) - min(seen) > _NEARLY_ALL * count:
         return range(count)
     return range(max(min(seen) - 1, 0), min(max(seen) + 2, count))
 

@@ -26,7 +26,9 @@ if TYPE_CHECKING:
 _TRIAL_SECONDS = 2  # Of work, to see whether there is a formula.
 _MOST_MAP_CELLS = 250_000
 # Without SymPy there can be no trial, and these words show that a formula is unlikely.
-_SELDOM_IN_FORMULAS = re.compile(r"(?i)\b(?:draw|pairs|without|for|longrun|streak|median|quantile|repeat)\b")
+_SELDOM_IN_FORMULAS = re.compile(
+    r"(?i)\b(?:draw|pairs|without|for|longrun|streak|median|quantile|repeat)\b|!.*(\*|d[0-9(].*!)"
+)
 
 
 def html_of(shown: Shown, full: bool = False) -> Json:

@@ -1,8 +1,9 @@
 """The text of the editor as a list of questions: a rule file, another tool's expressions, or an AnyDice program."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property, lru_cache
 from hashlib import sha256
 from typing import TYPE_CHECKING, NamedTuple
@@ -118,15 +119,31 @@ class Document:
         ranges = [f"for {name} in {values.text}" for name, values in entry.ranges]
         return entry.title or " ".join(quoting.without_comments("\n".join([entry.statement.text, *ranges])).split())
 
+    def _texts_of(self, entry: Entry) -> list[str]:
+        """The question, its ranges, and the statements that they need."""
+        texts = [entry.statement.text, *[f"{name} {values.text}" for name, values in entry.ranges]]
+        needed = self.rules.needed(" ".join([*texts, *self._given_to(entry).values()]), ())
+        return [*texts, *[statement.text for statement in needed]]
+
+    def settings(self, apart_from: Collection[str] = ()) -> str:
+        """The values of the controls that the questions of the request use, such as `n = 3, armour = 15`."""
+        entries = [] if self.is_program else list(map(self.entry, self.request.questions))
+        used = set[str]()
+        for entry in entries:
+            words = re.findall(r"\w+", quoting.masked(quoting.without_comments("\n".join(self._texts_of(entry))))[0])
+            used |= set(words).difference(name for name, _ in entry.ranges)
+        values = {name: self.typed.get(name, value) for name, value, _ in self.controls()}
+        return ", ".join(
+            f"{name} = {value}" for name, value in values.items() if value and name in used - {*apart_from}
+        )
+
     def fingerprint(self, index: int) -> str:
         """All that a question's answer depends on, and perhaps more: a name counts wherever its letters stand."""
         if self.is_program:
             self._check_index(index)
             return _digest(self.request.text, index)
         entry, rules = self.entry(index), self.rules
-        given = self._given_to(entry)
-        texts = [entry.statement.text, *[f"{name} {values.text}" for name, values in entry.ranges]]
-        texts += [statement.text for statement in rules.needed(" ".join([*texts, *given.values()]), ())]
+        given, texts = self._given_to(entry), self._texts_of(entry)
         searched = " ".join([*texts, *given.values()])
         stated = [statement.text for name, statement in rules.declared.items() if name in searched]
         typed = [(name, value) for name, value in given.items() if name in searched]
@@ -154,7 +171,7 @@ class Document:
                 free |= dict.fromkeys([*question.values, *free_names(question)])
         yield from (Control(name, "") for name in sorted(free) if name not in self._settable)
 
-    def _outlined(self, index: int) -> Json:
+    def _outlined(self, index: int, may_blame: bool = True) -> Json:
         """A question with a parameter that has no value gets a formula, unless it looks like a slip."""
         line = self.line_of(index)
         outlined: Json = {"title": self.title(index), "line": line, "text": ""}
@@ -170,10 +187,20 @@ class Document:
             if any(not is_about_dice or is_likely_slip(parsed, name) for name in free_names(question)):
                 parameter_values(parsed, dict.fromkeys(parsed.parameters.keys() - free_names(question), 0))
         except DiceError as error:
-            return outlined | {"problem": problem(error, line)}
+            blamed = self._blamed_on_a_control(index, error) if may_blame else None
+            return outlined | {"problem": blamed or problem(error, line)}
         if self.expressions:
             notes += self.expressions.lines[entry.statement.line].notes
         return outlined | {"notes": [reworded(without_place(note)) for note in notes]}
+
+    def _blamed_on_a_control(self, index: int, error: DiceError) -> Json | None:
+        """A control is at fault if the question can be read without it."""
+        for name in self.typed:
+            other = Document(replace(self.request, values={key: one for key, one in self.typed.items() if key != name}))
+            if "problem" not in other._outlined(index, may_blame=False):
+                lines = [line for line in problem(error)["message"].split("\n") if not line.startswith("  ")]
+                return {"message": f"in the control `{name}`: {'; '.join(lines)}", "control": name}
+        return None
 
     def outline(self) -> Json:
         """What can be said without working anything out. Only a program must run, to show its outputs."""

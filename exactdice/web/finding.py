@@ -21,6 +21,8 @@ def _candidates(text: str) -> dict[str, str]:
             raise DiceError(
                 f"`{line.strip()}` gives no candidates; write a line such as `n = 1..10` or `die = 6 of 0..3`"
             )
+        if re.search(r"[,;]\s*\w+\s*=[^=]", line):
+            raise DiceError(f"`{line.strip()}` has several names; give each a line of its own")
         if parts[1] in candidates:
             raise DiceError(f"`{parts[1]}` has two lines of candidates")
         candidates[parts[1]] = parts[2] or parts[3]

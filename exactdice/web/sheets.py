@@ -61,8 +61,8 @@ class Sheet(NamedTuple):
 class SheetCopy(Shown):
     _formats = ("markdown", "latex", "csv")
 
-    def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.caption = sheet, f"{sheet.title}: {sheet.what.lower()}"
+    def __init__(self, sheet: Sheet, settings: str) -> None:
+        self.sheet, self.caption = sheet, f"{sheet.title}: {sheet.what.lower()}" + f", with {settings}" * bool(settings)
         self.header = [sheet.corner, *[column.name for column in sheet.columns]]
         self.lines = sheet.lines(range(len(sheet.rows.keys)))
 

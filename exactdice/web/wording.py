@@ -17,11 +17,14 @@ DIALECTS = {
 }
 _PLACE = re.compile(r"rules:([0-9]+):([0-9]+):? ?|line ([0-9]+), column ([0-9]+): ")
 _HIGHER_LIMIT = re.compile(r"use --limit ([0-9.e+]+)")
+_MOST_OFFERED = 100  # Times the limits. That is over an hour of work, or more memory than a machine has.
+ABSENT = "which was not published with this page"
 _ON_THE_PAGE = {
     r" \(in Python, (?:[^()]|\((?:[^()]|\([^()]*\))*\))*\)": "",
     r", or in Python `[^`]*`": "",
     r"; to raise the limit, use --limit [0-9]+": "",
     r"--limit N multiplies the limits by N, but this is out of reach: ": "",
+    r"; or to shrink": "; to shrink",
     r"use --limit \S+": "allow more work",
     r"; to allow each die at most N explosions, use --depth N": "",
     r"use --as decimal": "choose Percent",
@@ -69,7 +72,8 @@ def without_place(message: str) -> str:
 def higher_limit(error: object) -> int | None:
     """The factor on the limits that a refusal asks for."""
     advice = _HIGHER_LIMIT.search(str(error).partition("\n")[0])
-    return advice and round(float(advice[1]))
+    factor = round(float(advice[1])) if advice and ABSENT not in str(error) else 0
+    return factor if 0 < factor <= _MOST_OFFERED else None
 
 
 def problem(error: Exception, line: int | None = None) -> Json:

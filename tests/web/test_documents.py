@@ -85,6 +85,17 @@ def test_save_takes_the_documents_own_name_and_asks_about_the_controls(page, ask
     assert saved == ("rules.dice", "def b = d4\nn = 3  # Dice\nn d6 + b")
     expect(page.locator("#results")).to_contain_text("The mean is 13.00")
     expect(page.locator("#unsaved")).to_be_hidden()
+    page.locator("#rules").press("Control+z")
+    expect(page.locator("#rules")).to_have_value("n = 2  # Dice\nn d6 + b")
+
+
+def test_values_that_are_not_written_stay_unsaved(page, ask):
+    ask("n = 2\nn d6")
+    page.fill("#name", "orc.dice")
+    page.get_by_label("n", exact=True).fill("3")
+    page.click("#save")
+    assert downloaded(page, page.get_by_role("button", name="Save the text alone")) == ("orc.dice", "n = 2\nn d6")
+    expect(page.locator("#unsaved")).to_be_visible()
 
 
 @pytest.mark.parametrize(("dialect", "text"), [("roll20", "/r 2d6>5"), ("anydice", "output [highest 1 of 2d4]")])

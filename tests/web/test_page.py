@@ -143,6 +143,31 @@ def test_find(page, ask):
     assert rows_of(page.locator("#designs"))[1:] == ["2 55.56%", "3 70.37%"]
 
 
+def test_long_fractions_leave_the_chart_its_width(page, ask):
+    choose(page, "Odds")
+    ask("30d6", "against")
+    assert page.locator("#results svg").bounding_box()["width"] > 400
+
+
+def test_a_mistake_in_a_control_is_told_once_and_blames_no_line(page, ask):
+    ask("stance = 'bold'\nd6 + (stance == 'bold')\nd8 + (stance == 'wary')")
+    page.get_by_label("stance", exact=True).fill("3 +")
+    expect(page.locator("#problems .problem")).to_have_count(1)
+    expect(page.locator("#problems")).to_contain_text("in the control `stance`")
+    assert "Line" not in page.inner_text("main")
+    expect(page.get_by_role("button", name="CSV")).to_have_count(0)
+
+
+def test_an_old_result_says_what_it_was_for(page, ask):
+    ask("'First': d6")
+    ask("'Second': 1/(d2 - 1)", "the last good result, for First.")
+
+
+def test_a_table_with_too_many_rows_can_be_allowed(page):
+    page.fill("#rules", "d(n) >= 3 for n in 1..150000")
+    expect(page.locator("#problems").get_by_role("button", name="times the work")).to_be_visible()
+
+
 def test_nothing_runs_off_a_phones_screen(page, ask):
     page.set_viewport_size({"width": 390, "height": 800})
     ask(f"{'long_' * 15}name = 3\n'{'Title' * 20}': d{{'{'label ' * 12}', 'b'}}\nn d6 for n in 1..9\n(d6, d10)")

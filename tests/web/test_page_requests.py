@@ -185,3 +185,18 @@ def test_a_shortened_report_can_be_shown_whole():
 )
 def test_a_bad_request_is_refused(request_):
     assert list(respond(request_)) == ["problem"]
+
+
+def test_a_copy_names_the_values_that_it_is_for():
+    text = "n = 2\nstance = 'bold'\nunused = 1\n'S': count(n d6, >=5) + (stance == 'bold') >= 2"
+    request = {"text": text, "questions": [0], "values": {"n": "3"}}
+    assert "with n = 3, stance = 'bold'\"" in respond(request | {"action": "copy", "format": "csv"})["text"]
+    assert respond(request | {"action": "formula"})["settings"] == "stance = 'bold'"
+
+
+def test_a_large_fair_die_has_no_far_tails():
+    assert "tails" not in card("d20000")["chart"]["note"]
+
+
+def test_work_that_is_out_of_reach_is_not_offered():
+    assert card("15123d123123")["problem"]["limit"] is None

@@ -3,16 +3,19 @@
 import { figureOf, savedChart } from "./chart.js";
 import { focusControl } from "./controls.js";
 import { showCell, showDetail } from "./details.js";
-import { button, buttonsFor, copy, copyButtons, download, element, fill, note, refusal, sentence, showDialog } from "./dom.js";
+import { button, buttonsFor, copy, copyButtons, download, element, fill, moreWorkButton, note, refusal, sentence, showDialog } from "./dom.js";
 import { ask, AT_ONCE, IN_TURN, WHEN_IDLE } from "./engine.js";
 import { tableOf } from "./table.js";
 
+const WIDEST_BESIDE_CHART = 30; // Characters in a row.
 const FORMULA_PAUSE_MS = 600; // A name that is half typed is a free parameter too.
 
 function valueOf({ figure, beside, height }) {
   const meter = height !== null && element("span", { className: "meter", style: `--share: ${100 * height}%` });
   return element("div", { className: "value" }, element("strong", {}, figure), beside && beside !== figure && element("span", {}, beside), meter);
 }
+
+const isWide = ({ header, rows }) => header.length > 3 || rows.some((cells) => cells.join("").length > WIDEST_BESIDE_CHART);
 
 function meansOf(means, isAlone) {
   if (!means?.length) return null;
@@ -52,9 +55,15 @@ export class Card {
     fill(this.#status, ...status);
   }
 
-  halt(words) {
+  // The text may since have become another question.
+  get #lastGood() {
+    if (!this.result) return "";
+    return this.result.title === this.title ? "This is the last good result." : `This is the last good result, for ${this.result.title}.`;
+  }
+
+  halt(reason = "") {
     this.abandon();
-    this.#setState("halted", note(words));
+    this.#setState("halted", note(`${reason} ${this.#lastGood}`.trim()));
   }
 
   // Nothing is asked if the `fingerprint` and the view are those of the last time.
@@ -83,7 +92,7 @@ export class Card {
     const answer = await ask({ ...request, limit: this.limit, action: "card" }, { signal, rank: IN_TURN, near, onProgress });
     if (!answer) return;
     if (answer.problem) {
-      this.#setState("halted", refusal(answer.problem, this.#tryAgain), this.result && note("This is the last good result."));
+      this.#setState("halted", refusal(answer.problem, this.#tryAgain), this.result && note(this.#lastGood));
       [this.refused, this.refusedText] = [answer.isStopped ? null : answer.problem, request.text];
       return this.onRefusal();
     }
@@ -109,14 +118,14 @@ export class Card {
     const detail = (name) => button(name, ({ target }) => showDetail(this, name, {}, target));
     const cellDetails = isTable ? [isExact && "Working", hasChoice && "Strategy"].filter(Boolean) : [];
     const formula = Object.assign(detail("Formula"), { hidden: true });
-    const saveChart = () => download(`${this.title}, ${result.what.toLowerCase()}.svg`, savedChart(chart, this.title, result.what), "image/svg+xml");
+    const saveChart = () => download(`${this.title}, ${result.what.toLowerCase()}.svg`, savedChart(chart, this.title, [result.what, result.settings].filter(Boolean).join(", with ")), "image/svg+xml");
     fill(
       this.#body,
       reading && element("p", { className: "reading" }, reading),
       value && valueOf(value),
       table && element(
         "div",
-        { className: table.header.length > 3 || !chart ? "both wide" : "both" },
+        { className: isWide(table) || !chart ? "both wide" : "both" },
         chart && figureOf(chart, this, result.what),
         tableOf(table, this, cellDetails, (cell, place) => showCell(this, cell, place, cellDetails)),
       ),
@@ -128,7 +137,7 @@ export class Card {
         formula,
         isTable === false && isExact && detail("Working"),
         isTable === false && hasChoice && detail("Strategy"),
-        limit && button(`Allow ${limit} times the work`, () => this.#tryAgain(limit)),
+        moreWorkButton({ limit }, this.#tryAgain),
         chart && button("Save SVG", saveChart),
         (value || table) && copyButtons((format, pressed) => this.#copy(format, pressed)),
       ),

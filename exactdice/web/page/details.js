@@ -20,7 +20,7 @@ function mapOf(map, title) {
 }
 
 function stateField(sought, askAgain) {
-  const field = element("input", { value: sought ?? "", placeholder: "such as points=20", ariaLabel: "One state" });
+  const field = element("input", { value: sought ?? "", placeholder: "name=value", ariaLabel: "One state" });
   const onsubmit = (event) => {
     event.preventDefault();
     askAgain({ sought: field.value, full: false });
@@ -37,7 +37,8 @@ export async function showDetail(card, name, more, pressed, place = "") {
   const answer = await card.ask({ action: name.toLowerCase(), ...more }, { signal, onProgress: (words) => fill(body, note(words)) });
   if (!answer) return;
   if (answer.problem && !answer.problem.limit && !answer.problem.mayPass) pressed?.remove();
-  fill(body, answer.map && mapOf(answer.map, title), ...reportOf(answer, askAgain));
+  if (answer.problem && !more.sought) body.parentElement.querySelector(".state")?.remove();
+  fill(body, answer.settings && note(`With ${answer.settings}.`), answer.map && mapOf(answer.map, title), ...reportOf(answer, askAgain));
 }
 
 export async function showCell(card, cell, place, details) {

@@ -14,9 +14,11 @@ export const note = (...children) => element("p", { className: "note" }, ...chil
 export const sentence = (words) => `${words[0].toUpperCase()}${words.slice(1)}${/[.?!]$/.test(words) ? "" : "."}`;
 export const counted = (number) => number.toLocaleString("en");
 
+export const moreWorkButton = ({ limit }, allow) => limit && button(`Allow ${counted(limit)} times the work`, () => allow(limit));
+
 // `tryAgain` gets the limit that the refusal asks for, if it asks for one.
 export function refusal(problem, tryAgain) {
-  const more = problem.limit && button(`Allow ${counted(problem.limit)} times the work`, () => tryAgain(problem.limit));
+  const more = moreWorkButton(problem, tryAgain);
   const again = problem.mayPass && button("Try again", () => tryAgain());
   return element("div", { className: "problem" }, element("pre", {}, problem.message), tryAgain && (more || again));
 }

@@ -22,7 +22,7 @@ function writeAddress(method = "replaceState") {
 }
 
 function show() {
-  byId("unsaved").hidden = contentsOf(state) === saved;
+  byId("unsaved").hidden = contentsOf(state) === saved || !state.text;
   remember(encoded(state, site.calculator), id);
 }
 
@@ -54,8 +54,8 @@ export function edited() {
 }
 
 // Later edits go to a new entry, so that the saved version stays in the list.
-export function wasSaved() {
-  saved = contentsOf(state);
+export function wasSaved(values = state.values) {
+  saved = contentsOf({ ...state, values });
   keep();
   id = null;
   show();

@@ -37,6 +37,13 @@ export function showText(text) {
   colour();
 }
 
+// No other call keeps the browser's Undo.
+export function typeOver(text) {
+  area().focus({ preventScroll: true });
+  area().select();
+  document.execCommand("insertText", false, text);
+}
+
 // Until then the editor takes no text, since the document that is being fetched would replace it.
 export function onEdit(listener) {
   area().readOnly = false;

@@ -36,25 +36,25 @@ function write(text) {
   closeDialog();
 }
 
-async function saveWithValues(load) {
-  const { text, values, show, style, name, search } = state;
+async function saveWithValues(writeIn) {
+  const { text, values } = state;
   const answer = await ask({ action: "with values", text, values });
   if (answer.problem) return showDialog("Save", refusal(answer.problem));
   write(answer.text);
-  load(stateWith({ text: answer.text, show, style, name, search }));
+  writeIn(answer.text);
   wasSaved();
 }
 
 // `controlled` are the names that have controls.
-export function save(controlled, load) {
+export function save(controlled, writeIn) {
+  const set = controlled.filter((name) => state.values[name]).map((name) => `${name} = ${state.values[name]}`);
   const saveText = () => {
     write(state.text);
-    wasSaved();
+    wasSaved(set.length ? {} : state.values);
   };
-  const set = controlled.filter((name) => state.values[name]).map((name) => `${name} = ${state.values[name]}`);
   if (!set.length) return saveText();
   const fate = state.dialect ? "This notation has no place for them, so they stay only in the address and under Recent." : "The text does not say so yet.";
-  const withValues = !state.dialect && button("Write them into the rules, and save", () => saveWithValues(load));
+  const withValues = !state.dialect && button("Write them into the rules, and save", () => saveWithValues(writeIn));
   showDialog("Save", element("p", {}, `The controls set ${set.join(", ")}. ${fate}`), element("footer", {}, withValues, button("Save the text alone", saveText)));
 }
 

@@ -4,7 +4,7 @@ import { contentsOf, decoded, isOfGame, stateWith } from "./address.js";
 import { showControls } from "./controls.js";
 import { button, byId, closeDialog, element, fill, refusal, sentence, showDialog, showNotice } from "./dom.js";
 import { begin, edited, mayLeave, state } from "./draft.js";
-import { onEdit, showText } from "./editor.js";
+import { onEdit, showText, typeOver } from "./editor.js";
 import { ask, stop } from "./engine.js";
 import { endingFor, open, save, showGallery, showRecent, stemOf, timeOf } from "./files.js";
 import { outdateDesigns, showSearch } from "./finding.js";
@@ -24,9 +24,16 @@ function followControls(next) {
   const valueOf = (listed, name) => listed?.find((control) => control.name === name)?.value;
   const retyped = Object.keys(state.values).filter((name) => controls && valueOf(next, name) && ![undefined, valueOf(next, name)].includes(valueOf(controls, name)));
   retyped.forEach((name) => delete state.values[name]);
+  const strangers = Object.keys(state.values).filter((name) => !controls && isOfGame(state, game) && valueOf(next, name) === undefined);
+  if (strangers.length) showNotice("link", `The address sets ${strangers.join(" and ")}, but this game has no such value.`);
   showControls(next, state.values, changed, !controls);
   controls = next;
   return retyped.length > 0;
+}
+
+function tryAgain(higher = limit) {
+  limit = higher;
+  refresh();
 }
 
 async function read() {
@@ -38,13 +45,9 @@ async function read() {
   byId("right").classList.remove("pending");
   if (!outline.problem) {
     fill(byId("notes"), ...outline.notes.map((words) => element("p", { className: "remark" }, `Note: ${sentence(words)}`)));
-    return showQuestions(outline, document, limit);
+    return showQuestions(outline, document, limit, tryAgain);
   }
   const mayTryAgain = outline.problem.limit || outline.problem.mayPass;
-  const tryAgain = (higher = limit) => {
-    limit = higher;
-    refresh();
-  };
   haltQuestions(mayTryAgain ? null : outline.problem);
   fill(byId("notes"), mayTryAgain && refusal(outline.problem, tryAgain));
 }
@@ -68,11 +71,12 @@ function showDocument(next, options) {
   begin(next, options);
   [controls, limit] = [null, 1];
   showText(state.text);
-  byId("name").value = stemOf(state.name);
+  byId("name").replaceWith(Object.assign(byId("name").cloneNode(), { value: stemOf(state.name) })); // Out of Undo's reach.
   byId("dialect").value = state.dialect;
   for (const radio of byId("bar").querySelectorAll("input")) radio.checked = state[radio.name] === radio.value;
   if (game && !isOfGame(state, game)) document.body.classList.add("with-rules");
   showNotice("start");
+  showNotice("link");
   showSearch();
   fill(byId("controls"));
   forgetQuestions();
@@ -81,6 +85,13 @@ function showDocument(next, options) {
 }
 
 const load = (next) => mayLeave() && showDocument(next, { asNewPage: true });
+
+// As an edit, so that Undo takes it back.
+function writeIn(text) {
+  for (const name of Object.keys(state.values)) delete state.values[name];
+  controls = null;
+  typeOver(text);
+}
 
 // The page opens a served file or its own game as it is, and offers the edits of an earlier visit.
 function offerEdits() {
@@ -119,8 +130,8 @@ onEdit((text) => {
   state.text = text;
   changed();
 });
-byId("name").oninput = ({ target }) => {
-  state.name = target.value && target.value + endingFor(state.dialect);
+byId("document").oninput = ({ target }) => {
+  state.name = target.value && stemOf(target.value) + endingFor(state.dialect);
   edited();
 };
 byId("dialect").onchange = ({ target }) => {
@@ -141,7 +152,7 @@ byId("chooser").onchange = async ({ target }) => {
 byId("stop").onclick = stop;
 byId("new").onclick = () => load(stateWith({ dialect: state.dialect, style: state.style }));
 byId("open").onclick = () => byId("chooser").click();
-byId("save").onclick = () => save(controls?.map(({ name }) => name) ?? Object.keys(state.values), load);
+byId("save").onclick = () => save(controls?.map(({ name }) => name) ?? Object.keys(state.values), writeIn);
 byId("recent").onclick = () => showRecent(load);
 byId("gallery").onclick = () => showGallery(load);
 byId("guide").onclick = showGuide;

@@ -1,7 +1,7 @@
 // The cards of a document's questions, and the one that compares those that are ticked.
 
 import { Card } from "./card.js";
-import { byId, button, element, fill, note } from "./dom.js";
+import { byId, button, element, fill, moreWorkButton, note } from "./dom.js";
 import { lineButton, markProblems } from "./editor.js";
 import { matched } from "./matching.js";
 
@@ -21,7 +21,7 @@ class Question extends Card {
 
   update({ title, text, line, fingerprint, problem, notes }, index) {
     Object.assign(this, { title: title || this.title || "", text: text || this.text, line, index, fingerprint, fault: problem });
-    if (problem) this.halt(`Line ${problem.line ?? line} has an error. This is the last good result.`);
+    if (problem) this.halt(problem.control ? `The control ${problem.control} has an error.` : `Line ${problem.line ?? line} has an error.`);
     else this.work({ ...asked, questions: [index] }, fingerprint, notes);
     this.article.hidden = Boolean(problem) && !this.result;
   }
@@ -54,15 +54,15 @@ function showCompared() {
     fill(byId("compared"), compared.article);
   }
   compared.title = ticked.map((question) => question.title).join(" vs ");
-  if (ticked.some((question) => question.fault)) return compared.halt("One of these has an error. This is the last good result.");
+  if (ticked.some((question) => question.fault)) return compared.halt("One of these has an error.");
   compared.limit = Math.max(compared.limit, ...ticked.map((question) => question.limit));
   const key = JSON.stringify(ticked.map(({ title, fingerprint }) => [title, fingerprint]));
   compared.work({ ...asked, questions: ticked.map((question) => question.index) }, key);
 }
 
-function showFaults(problems) {
+function showFaults(problems, allowMore) {
   faults = [...new Map(problems.map((problem) => [`${problem.line} ${problem.message}`, problem])).values()];
-  const shown = faults.map((fault) => element("div", { className: "problem" }, lineButton(fault), element("pre", {}, fault.message)));
+  const shown = faults.map((fault) => element("div", { className: "problem" }, lineButton(fault), element("pre", {}, fault.message), allowMore && moreWorkButton(fault, allowMore)));
   fill(byId("problems"), ...shown);
   showMarks();
 }
@@ -75,7 +75,7 @@ function arrange() {
   if (!articles.length) fill(list, note("Write a question, such as 3d6."));
 }
 
-export function showQuestions(outline, document, limit) {
+export function showQuestions(outline, document, limit, allowMore) {
   asked = document;
   const after = matched(questions, outline.questions, departed).map((known) => known ?? new Question());
   const gone = questions.filter((question) => !after.includes(question));
@@ -85,13 +85,13 @@ export function showQuestions(outline, document, limit) {
   for (const question of questions) question.limit = Math.max(question.limit, limit);
   questions.forEach((question, index) => question.update(outline.questions[index], index));
   arrange();
-  showFaults([...outline.problems, ...questions.map((question) => question.fault).filter(Boolean)]);
+  showFaults([...outline.problems, ...questions.map((question) => question.fault).filter(Boolean)], allowMore);
   showCompared();
 }
 
 // The text as a whole cannot be read, so every card is the last good one.
 export function haltQuestions(problem) {
-  for (const card of [...questions, compared].filter(Boolean)) card.halt("This is the last good result.");
+  for (const card of [...questions, compared].filter(Boolean)) card.halt();
   for (const question of questions) question.article.hidden = !question.result;
   showFaults(problem ? [problem] : []);
 }

@@ -11,7 +11,8 @@ from exactdice.formulas.inequalities import Region
 from exactdice.formulas.simplifying.functions import Expr
 from exactdice.formulas.simplifying.special import with_ceilings
 from exactdice.output.document import Math
-from exactdice.output.math_layout import PRODUCT, Box, TextWriter, is_subtracted
+from exactdice.output.math_layout import PRODUCT, Box, TextWriter
+from exactdice.output.math_order import is_subtracted
 from exactdice.output.math_writers import LatexWriter
 from exactdice.output.ranges import alternatives, on_remainder
 

@@ -10,29 +10,21 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import sympy
-from sympy.core.function import AppliedUndef
 
-from exactdice import limits
 from exactdice.algebra.rationals import written
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, Power
-from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm, Stirling
-
-_TERM_WRITTEN = 6e-4  # Seconds to order and write one term of a sum.
+from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm
+from exactdice.output.math_order import Factors, content_of, factors_of, is_subtracted, summand_of, summands_of
 
 # How tightly a piece holds together, from loose to tight. It needs brackets where a higher level is wanted.
 SUM, PRODUCT, POWER, ATOM = range(4)
 _LETTERS = {"binomial": "C", "Stirling": "S", "harmonic": "H", "fibonacci": "F"}
-_MOST_OVER_ONE_LINE = 7  # Terms that may share a denominator.
 
 # The share of a line that a part may take before it gets a letter.
 _PART_SHARE = 0.8
 _LONE_QUOTIENT_SHARE = 0.9
 _ARGUMENT_SHARE = 0.6
 _ROUNDED_SHARE = 0.55
-
-
-_COUNTS = (sympy.binomial, sympy.factorial, sympy.fibonacci, Stirling)
-_TRAILING = (Power, sympy.binomial, sympy.Sum, Coefficient, SeriesTerm, ResidueSum, sympy.harmonic, AppliedUndef)
 
 
 class Box(NamedTuple):
@@ -50,129 +42,6 @@ def boxed(text: str, level: int = ATOM) -> Box:
 def _followed(line: Box, joint: str, box: Box) -> Box:
     # A joint may be a long command of LaTeX, which takes no more room than " + ".
     return Box(line.text + joint + box.text, SUM, line.width + min(len(joint), 3) + box.width)
-
-
-def _place_in_sum(term: Expr) -> tuple[object, ...]:
-    """Terms without powers come first, by falling degree; then falling bases, and falling exponents."""
-    # Bases and exponents are compared at large values of the parameters.
-    sample = {symbol: sympy.Integer(1000 - i) for i, symbol in enumerate(sorted(term.free_symbols, key=str))}
-
-    def falling(side: Expr) -> Expr:
-        size = side.xreplace(sample)
-        return -abs(size) if size.is_Rational else 0
-
-    powers = sorted(tuple(map(falling, part.args)) for part in sympy.Mul.make_args(term) if isinstance(part, Power))
-    degree = sum(e for base, e in term.as_powers_dict().items() if e.is_Integer and base.free_symbols)
-    _, unscaled = term.as_coeff_Mul()
-    return term.has(sympy.Sum, Coefficient), term.has(Power), powers, -degree, str(unscaled)
-
-
-def _place_in_product(factor: Expr) -> tuple[object, ...]:
-    """Numbers come first and then signs; the rest by their kind, and the short before the long."""
-    kinds = (sympy.Sum, Coefficient, Power, sympy.binomial, sympy.factorial, sympy.Add)
-    base, measured = factor.args if isinstance(factor, Power) else (None, factor)
-    is_sign = base == -1
-    return not factor.is_Integer, not is_sign, [isinstance(factor, k) for k in kinds], len(str(measured)), str(factor)
-
-
-def is_subtracted(term: Expr) -> bool:
-    scale, _ = term.as_coeff_Mul()
-    return bool(scale < 0)
-
-
-class _Summand(NamedTuple):
-    subtracted: bool
-    size: Expr
-
-
-def _content_of(expr: Expr) -> Expr:
-    """The fraction that is taken out of a sum: (k - 1)/36 is not written k/36 - 1/36."""
-    shares = [term.as_coeff_Mul()[0] for term in expr.args]
-    below = sympy.ilcm(1, *[share.q for share in shares])
-    is_polynomial = not expr.has(Power, sympy.Sum, sympy.binomial, AppliedUndef) and len(shares) <= _MOST_OVER_ONE_LINE
-    is_alike = (
-        len(shares) <= _MOST_OVER_ONE_LINE and all(share.q == below for share in shares) and not expr.has(AppliedUndef)
-    )
-    has_divisor = any(sympy.denom(term).free_symbols for term in expr.args)
-    if below == 1 or has_divisor or not (is_polynomial or is_alike):
-        return sympy.S.One
-    return sympy.Rational(sympy.igcd(0, *[share.p for share in shares]), below)
-
-
-def summands_of(expr: Expr) -> list[_Summand]:
-    """A sum opens with a term that is added, if it has one."""
-    if expr.is_Add and _content_of(expr) != 1:
-        return [_summand(expr, alone=True)]
-    limits.spend(len(expr.args) * _TERM_WRITTEN)
-    summands = [_summand(term, alone=not expr.is_Add) for term in sorted(sympy.Add.make_args(expr), key=_place_in_sum)]
-    opening = next((place for place, summand in enumerate(summands) if not summand.subtracted), 0)
-    if opening == len(summands) - 1 and len(expr.free_symbols) == 1 and not expr.has(sympy.Function):
-        return summands[::-1]  # A polynomial that opens with its constant rises from there.
-    summands.insert(0, summands.pop(opening))
-    return summands
-
-
-def _summand(term: Expr, alone: bool) -> _Summand:
-    scale, rest = term.as_coeff_Mul()
-    factors = []
-    for factor in sympy.Mul.make_args(rest):
-        if factor.is_Add:
-            content = _content_of(factor)
-            scale, factor = scale * content, sympy.Add(*[part / content for part in factor.args])
-            # -n - 2 gives up its sign, and a lone -(p - 1) takes one in, to become 1 - p.
-            minus = list(map(is_subtracted, factor.args))
-            if all(minus) or (any(minus) and scale < 0 and alone):
-                scale, factor = -scale, -factor
-        factors.append(factor)
-    if abs(scale) != 1:
-        factors.insert(0, abs(scale))
-    return _Summand(bool(scale < 0), sympy.Mul(*factors, evaluate=False))
-
-
-class _Factors(NamedTuple):
-    above: list[Expr]
-    below: list[Expr]
-    trailing: list[Expr]  # Binomial coefficients, powers and sums, which follow the quotient.
-
-
-def _factors_of(term: Expr) -> _Factors:
-    above, below, trailing = [], [], []
-    for factor in sympy.Mul.make_args(term):
-        if factor.is_Rational:
-            if factor.p != 1:
-                above.append(sympy.Integer(factor.p))
-            if factor.q != 1:
-                below.append(sympy.Integer(factor.q))
-        elif factor.is_Pow and factor.exp.is_negative:
-            below.append(1 / factor)
-        elif isinstance(factor, _TRAILING):
-            trailing.append(factor)
-        else:
-            above.append(factor)
-    powers = [factor for factor in trailing if isinstance(factor, Power)]
-    counts = [factor for factor in [*above, *trailing] if isinstance(factor, _COUNTS)]
-    if (
-        len(powers) == 1
-        and counts
-        and sympy.numer(powers[0].args[0]) == 1
-        and not powers[0].args[1].could_extract_minus_sign()
-    ):
-        # Ways are divided by the number of rolls: C(s, n)/s^n.
-        below.append(Power(sympy.denom(powers[0].args[0]), powers[0].args[1]))
-        trailing.remove(powers[0])
-    if any(isinstance(factor, sympy.binomial | Power) for factor in below):
-        # Binomial coefficients over binomial coefficients, as for hands of cards, make one quotient.
-        above += [factor for factor in trailing if isinstance(factor, _COUNTS)]
-    if any(factor.has(sympy.Function) for factor in below):
-        above += [factor for factor in trailing if isinstance(factor, Power)]
-    if below:
-        trailing = [factor for factor in trailing if factor not in above]
-    return _Factors(*(sorted(factors, key=_place_in_product) for factors in (above, below, trailing)))
-
-
-def factors_above_and_below(term: Expr) -> tuple[list[Expr], list[Expr]]:
-    above, below, trailing = _factors_of(term)
-    return above + trailing, below
 
 
 class TextWriter:
@@ -292,11 +161,11 @@ class TextWriter:
 
     def factors(self, term: Expr) -> list[Box]:
         """A product: one quotient of its simple parts, then binomial coefficients, powers and sums."""
-        if term.is_Add and _content_of(term) != 1 and not (whole := _summand(term, alone=False)).subtracted:
+        if term.is_Add and content_of(term) != 1 and not (whole := summand_of(term, alone=False)).subtracted:
             term = whole.size
         if term.is_Add or is_subtracted(term):
             return [self.tight(self.fitted(term), PRODUCT)]
-        parts = _factors_of(term)
+        parts = factors_of(term)
         boxes = self._opening(parts)
         for part in parts.trailing:
             if isinstance(part, sympy.Sum):
@@ -315,7 +184,7 @@ class TextWriter:
                 boxes.append(self.single(part))
         return boxes or [boxed("1")]
 
-    def _opening(self, parts: _Factors) -> list[Box]:
+    def _opening(self, parts: Factors) -> list[Box]:
         """The factors before the trailing ones."""
         above, below, trailing = parts
         if below:

@@ -10,7 +10,8 @@ from exactdice.formulas.checking import Derived
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, FiniteSum, IsZero
 from exactdice.formulas.simplifying.special import Stirling
 from exactdice.output.exports.printing import Printer, Text, conjecture_in
-from exactdice.output.math_layout import PRODUCT, SUM, factors_above_and_below, summands_of
+from exactdice.output.math_layout import PRODUCT, SUM
+from exactdice.output.math_order import factors_above_and_below, summands_of
 from exactdice.output.ranges import range_of
 
 # Each helper, after those that it uses. A number is a BigInt, or a fraction as a pair of them.

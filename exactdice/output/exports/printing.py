@@ -14,7 +14,8 @@ from exactdice.formulas.inequalities import Region, holds_throughout, possible, 
 from exactdice.formulas.simplifying.functions import Coefficient, Expr, Power
 from exactdice.formulas.simplifying.signs import factors_of, is_never_zero
 from exactdice.formulas.simplifying.special import ResidueSum, SeriesTerm, with_ceilings
-from exactdice.output.math_layout import ATOM, POWER, PRODUCT, SUM, factors_above_and_below, summands_of
+from exactdice.output.math_layout import ATOM, POWER, PRODUCT, SUM
+from exactdice.output.math_order import factors_above_and_below, summands_of
 
 _UNWRITTEN = {
     SeriesTerm: "a coefficient of a series",

@@ -75,7 +75,7 @@ def assuming(domain: Domain, chains: Sequence[Chain]) -> Domain:
                 weights.append(gap)
                 divisors += [gap] * ("=" not in relation)
     if region is None or not possible(region) or 0 in divisors:
-        raise DiceError("the question has no answer at any values that meet the assumption")
+        raise DiceError("the assumption leaves none of the values for which there is a formula")
     divisors = [divisor for divisor in divisors if divisor.free_symbols]
     return domain._replace(
         region=region, weights=tuple(weights), divisors=tuple(divisors), assumed=tuple(chains), before=domain

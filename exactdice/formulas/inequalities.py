@@ -63,7 +63,7 @@ def solved(zero: Expr) -> tuple[Expr, Expr]:
 
 
 def remainder(value: Expr, modulus: int) -> Expr:
-    return value - modulus * _floor_of_quotient(value, modulus)
+    return value - modulus * floor_of_quotient(value, modulus)
 
 
 def ordered(region: Iterable[Inequality]) -> list[Inequality]:
@@ -261,7 +261,7 @@ def essential(region: Region, known: Region) -> Region:
     return region
 
 
-def _floor_of_quotient(expr: Expr, divisor: int) -> Expr:
+def floor_of_quotient(expr: Expr, divisor: int) -> Expr:
     """floor(expr / divisor) for whole atoms, with whole multiples of them taken out."""
     parts = [(atom, *divmod(int(c), divisor)) for atom, c in sympy.expand(expr).as_coefficients_dict().items()]
     rest = sympy.Add(*(atom * sympy.Rational(remainder, divisor) for atom, _, remainder in parts))
@@ -293,7 +293,7 @@ def stretches(
             rest.add(item)
             continue
         others = item.expr - coefficient * symbol
-        bound = _floor_of_quotient(others, abs(coefficient))
+        bound = floor_of_quotient(others, abs(coefficient))
         if abs(coefficient) > 1 and item.reflected() in region:
             # An equation such as 2 c = n + k has a solution only where the division leaves no remainder.
             bound = others / abs(coefficient)

@@ -243,7 +243,7 @@ class Splitter(Measurer):
         return figure.branches
 
     def _remainder(self, term: Term, dividend: Term, modulus: int) -> Branches:
-        if not dividend.rolls:
+        if not dividend.rolls or self._has_free_sides(dividend):
             return mapped(self.branches(dividend), lambda value: value - modulus * sympy.floor(value / modulus))
         inner = Splitter([dividend], self.written, self.coarse, self.nesting, self.standing)
         self.variables[term] = residue = residue_of(inner.branches(dividend), list(inner.sources.values()), modulus)
@@ -251,6 +251,12 @@ class Splitter(Measurer):
         if inner.fixed or inner.variables or is_used_elsewhere:
             raise NoFormulaError("it takes a remainder of several rolls, or of a roll that it also uses otherwise")
         return everywhere(*residue.symbols)
+
+    def _has_free_sides(self, term: Term) -> bool:
+        """Then its remainder is written with a floor, since its faces cannot be followed one by one."""
+        inner = Splitter([term], self.written, self.coarse, self.nesting, self.standing)
+        inner.branches(term)
+        return any(not source.sides.is_Integer for source in inner.sources.values())
 
     def _product(self, left: Branches, right: Term) -> Branches:
         return paired(left, self.branches(right), lambda a, b: everywhere(a * b))

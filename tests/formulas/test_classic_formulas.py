@@ -1,7 +1,7 @@
 """Classic problems: the formula as it is printed, and its value against the one that textbooks give."""
 
 from fractions import Fraction as F
-from math import comb, factorial
+from math import comb, factorial, perm
 
 import pytest
 
@@ -104,6 +104,24 @@ CLASSICS = [
     ("n d(s) <= s", "\n  C(s, n)/s^n\n", {"n": 9, "s": 40}, F(comb(40, 9), 40**9)),
     ("2d6 == k", "(k - 1)/36    if 2 <= k <= 7", {"k": 5}, F(4, 36)),
     ("n d6 % 5 == 0", "if n mod 5 = 0", {"n": 40}, (1 + F(4, 6**40)) / 5),
+    (
+        "def b(j) = if j == n then 1 else if d365 <= j then 0 else b(j + 1); b(0) == 1",
+        "n! C(365, n)/365^n",
+        {"n": 23},
+        F(perm(365, 23), 365**23),
+    ),
+    ("distinct(n d365) < n", "1 - n! C(365, n)/365^n", {"n": 23}, 1 - F(perm(365, 23), 365**23)),
+    ("def t(j) = if j == k then 0 else if d(10 - j) == 1 then 1 else t(j + 1); t(0) == 1", "k/10", {"k": 7}, F(7, 10)),
+    (f"{WAIT} mean(min(wait, n))", "6 - 6(5/6)^n", {"n": 30}, sum(F(5, 6) ** j for j in range(30))),
+    ("d(s) % 2 == 0", "floor(s/2)/s", {"s": 41}, F(20, 41)),
+    ("2d(s) % 3 == 1", "", {"s": 41}, F(sum((i + j) % 3 == 1 for i in range(1, 42) for j in range(1, 42)), 41**2)),
+    ("mean(d(s) // 4)", "", {"s": 42}, F(sum(i // 4 for i in range(1, 43)), 42)),
+    (
+        "def t = if d{1:p, 0:1 - p} == 1 then 1 else if d{1:p, 0:1 - p} == 1 then 0 else t; t == 1",
+        "1/(2 - p)",
+        {"p": F(1, 6)},
+        F(6, 11),
+    ),
     ("d{'H':p, 'T':1 - p} == 'H'", "\n  p\n", {"p": F(1, 7)}, F(1, 7)),
 ]
 
@@ -125,6 +143,11 @@ def test_a_classic_problem(question, printed, point, textbook):
         ("def f(m) = if m <= 1 then 0 else 1 + f(m // 2); mean(f(n))", "other steps than fixed whole numbers"),
         ("def f(x) = if x == 0 then 0 else 1 + f(x + d{1, -1}); mean(f(n))", "have no end"),
         ("def f(t) = if t > s then 0 else 1 + f(t + d(s)); variance(f(0))", "can pass the end"),
+        ("def g(x) = if x == 0 or x == N then 0 else (x == k) + g(x + d{1, -1}); mean(g(a))", "a state that `k` sets"),
+        (
+            "def w(t) = if t == 0 then 'sun' else if w(t - 1) == 'sun' then d{'sun', 'rain'} else 'sun'; w(n) == 'sun'",
+            "tests the result of a call",
+        ),
         ("sum(d(n) == i for i in 1..n) == 0", "a `for` whose items differ"),
         ("sum(n d6 without 2d6) >= 3", "`without`"),
     ],
@@ -132,6 +155,10 @@ def test_a_classic_problem(question, printed, point, textbook):
 def test_a_refusal_has_the_questions_own_reason(question, reason):
     with pytest.raises(xd.DiceError, match=reason):
         xd.formula(question)
+
+
+def test_the_wolfram_line_of_a_game_states_its_range():
+    assert "0 <= a <= N" in xd.formula(f"{WALK} mean(g(a))").render("wolfram")
 
 
 def test_an_assumption_leaves_one_case_and_is_stated():
@@ -148,7 +175,7 @@ def test_an_assumption_leaves_one_case_and_is_stated():
     ("assume", "words"),
     [
         ("m > 1", "`m`, which is no parameter"),
-        ("n < 0", "no answer at any"),
+        ("n < 0", "leaves none of the values"),
         ("n > 1 or n < 0", "compares"),
         ("n > d6", "compares"),
     ],

@@ -77,6 +77,14 @@ def test_javascript_gives_the_nearest_number():
     assert list(map(float, in_node(calls))) == [float(exact) for _, _, exact in cases]
 
 
+def test_javascript_reads_a_float_as_the_simple_fraction_that_it_is_nearest_to():
+    source = formula_of(RUIN).render("javascript")
+    chances = [Fraction(18, 37), Fraction(1, 3), Fraction(999_983, 1_000_000), Fraction(0.123456789012345)]
+    odds = [(1 - chance) / chance for chance in chances]
+    calls = [(source, [900, float(chance), 300]) for chance in chances]
+    assert in_node(calls) == [float((1 - ratio**300) / (1 - ratio**900)) for ratio in odds]
+
+
 def test_javascript_refuses_what_is_out_of_range_and_takes_any_name():
     source = xd.formula("count(new d(pow), 1) >= 1 # */\u2028 throw 1").render("javascript")
     assert in_node([(source, [-1, 6]), (source, [1.5, 6]), (source, [2, 2])]) == ["RangeError", "RangeError", 0.75]

@@ -188,10 +188,17 @@ def _alternatives_in(merged: list[Piece]) -> int:
 def _merged(groups: dict[Expr, list[Region]], known: Region) -> Iterator[Piece]:
     for value, regions in groups.items():
         others = [region for other, cells in groups.items() if other != value for region in cells]
-        if len(sympy.Add.make_args(value)) > _LONG:
-            value = tidied(value, compact=True)
+        value = _gathered_by_base(value)
         value = polished(value, known | regions[0] if len(regions) == 1 else known)
         yield Piece(_joined([essential(region, known) for region in regions], others, known), value)
+
+
+def _gathered_by_base(value: Expr) -> Expr:
+    """Powers such as r**n and r**(n - 1) stay apart, as they were derived, unless much is saved."""
+    if not value.is_Add:
+        return value
+    compact = tidied(value, compact=True)
+    return compact if len(value.args) > _LONG or 2 * sympy.count_ops(compact) <= sympy.count_ops(value) else value
 
 
 def _neighbours(cell: ValuedCell, groups: dict[Expr, list[Region]], known: Region) -> Iterator[Expr]:

@@ -1,16 +1,18 @@
 """A statistic whose distribution has a formula, and the expectation of terms over it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import sympy
 
 from exactdice.errors import NoFormulaError
 from exactdice.formulas.cases.branches import Branches, everywhere, mapped
-from exactdice.formulas.inequalities import EVERYWHERE, Region, narrowed, stretches
+from exactdice.formulas.inequalities import EVERYWHERE, Region, floor_of_quotient, narrowed, stretches
 from exactdice.formulas.simplifying.closing import endless_sum
 from exactdice.formulas.simplifying.functions import Expr
-from exactdice.formulas.simplifying.summation import Terms, gathered, total
+from exactdice.formulas.simplifying.summation import Terms, gathered, total, with_values
+
+_LONGEST_PERIOD = 12  # Of floors that are summed remainder by remainder.
 
 
 class MassFunction(NamedTuple):
@@ -37,8 +39,11 @@ def expectation_over(mass_functions: Iterable[MassFunction], symbol: Expr, terms
     >>> expectation_over([d6], roll, {EVERYWHERE: roll}, EVERYWHERE)
     {frozenset(): 7/2}
     """
-    averaged = []
+    averaged: list[tuple[Region | None, Expr]] = []
     for function in mass_functions:
+        if function.at and function.high is not None and (period := _period_of(terms, symbol)) > 1:
+            averaged += _by_remainders(function, symbol, terms, known, period)
+            continue
         for region, expr in terms.items():
             both = narrowed(function.region, *region)
             if both is None:
@@ -47,6 +52,38 @@ def expectation_over(mass_functions: Iterable[MassFunction], symbol: Expr, terms
                 for case, value in _over_stretch(function, expr, symbol, first, last):
                     averaged.append((narrowed(part, *case), value))
     return gathered(averaged)
+
+
+def _floors_of(terms: Terms, symbol: Expr) -> list[Expr]:
+    exprs = [*terms.values(), *[item.expr for region in terms for item in region]]
+    return [part for part in sympy.Tuple(*exprs).atoms(sympy.floor) if part.has(symbol)]
+
+
+def _period_of(terms: Terms, symbol: Expr) -> int:
+    """After so many values, each floor of the symbol has risen by a whole number. It is 1 if there is no such count."""
+    slopes = [part.args[0].diff(symbol) for part in _floors_of(terms, symbol)]
+    if not all(slope.is_Rational for slope in slopes):
+        return 1
+    period = int(sympy.ilcm(1, 1, *[slope.q for slope in slopes]))
+    return period if period <= _LONGEST_PERIOD else 1
+
+
+def _by_remainders(
+    function: MassFunction, symbol: Expr, terms: Terms, known: Region, period: int
+) -> Iterator[tuple[Region, Expr]]:
+    """Among the values m j + r with one remainder r, floor((m j + r)/m) is j, so no floor is left to sum over."""
+    j = sympy.Dummy("roll")
+    for left in map(sympy.Integer, range(period)):
+        floors = {
+            part: part.args[0].diff(symbol) * period * j + sympy.floor(part.args[0].xreplace({symbol: left}))
+            for part in _floors_of(terms, symbol)
+        }
+        low, high = -floor_of_quotient(left - function.low, period), floor_of_quotient(function.high - left, period)
+        at = sympy.Lambda(j, function.at(period * j + left))
+        within = gathered(with_values(gathered(with_values(terms, floors)), {symbol: period * j + left}))
+        yield from expectation_over(
+            [MassFunction(function.region, low, high, at, whole=False)], j, within, known
+        ).items()
 
 
 def summed_over(index: Expr, first: Expr, last: Expr, terms: Terms, known: Region) -> Terms:
@@ -86,6 +123,8 @@ def _over_stretch(function: MassFunction, expr: Expr, symbol: Expr, first: Expr,
     if only_chance_matters and to_end and (first - function.low).is_Integer and not (last - first).is_Integer:
         # The values left out are a fixed few.
         return everywhere(expr * (function.mass - total(function.at(symbol), symbol, function.low, first - 1)))
+    if only_chance_matters and from_start and function.high is not None and function.high - last == 1:
+        return everywhere(expr * (function.mass - function.at(function.high)))
     if (
         function.whole
         and function.at_least

@@ -6,7 +6,7 @@ wanted, the part R of a result that the turn's own dice add is averaged at once:
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import sympy
 
@@ -78,6 +78,11 @@ class _TurnSplitter(Splitter):
 
     turns: "Turns"
     events: list[Expr]
+
+    def _among(self, item: Branches, choices: frozenset[Any]) -> Branches:
+        if any(value.has(CALL) for _, value in item) and any(isinstance(choice, tuple) for choice in choices):
+            raise NoFormulaError("its game tests the result of a call; hand the state to the call as an argument")
+        return super()._among(item, choices)
 
     def _of_game(self, term: GameCall) -> Branches:
         definition = term.call.definition

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import sympy
@@ -82,23 +82,33 @@ class SolvedGame(RandomVariable):
         yield from [*sized, finite] if self.start.free_symbols else [finite, *sized]
 
     def _explored(self, order: int) -> Chances:
-        if order in self._chances:
-            return self._chances[order]
-        refusals = []
+        """The first way to describe the states, unless it leaves a parameter no usual value and a later one does."""
+        if order not in self._chances:
+            ways = self._ways(order)
+            first = next(ways)
+            self._chances[order] = first
+            with suppress(NoFormulaError):
+                self._chances[order] = next((way for way in chain([first], ways) if way.states.is_usual()), first)
+        return self._chances[order]
+
+    def _ways(self, order: int) -> Iterator[Chances]:
+        """After the last, the most telling refusal is raised."""
+        refusals = [(False, NoFormulaError("no states of its game move alike"))]
         for blank in self._candidates(Turns(self.lowering, self.nesting, self.call.definition, order)):
             blank.turns = Turns(self.lowering, self.nesting, self.call.definition, order)
             try:
                 stretches = list(blank.stretches()) if blank.place else [None]
             except NoFormulaError as refusal:
-                refusals.append((bool(blank.place), refusal))
+                refusals.insert(-1, (bool(blank.place), refusal))
                 continue
             for stretch in stretches:
                 try:
                     states = blank.on(*stretch) if stretch else blank.with_start()
                     check_that_it_ends(chances := Chances(states))
-                    return self._chances.setdefault(order, chances)
                 except NoFormulaError as refusal:
-                    refusals.append((bool(blank.place), refusal))
+                    refusals.insert(-1, (bool(blank.place), refusal))
+                else:
+                    yield chances
         raise max(refusals, key=lambda pair: pair[0])[1]
 
     def _results(self) -> list[Expr]:

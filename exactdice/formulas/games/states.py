@@ -167,7 +167,20 @@ class States:
         states.assume(states.high - states.low + 1)
         states._include_targets()
         states._include_start()
+        states._check_that_parameters_matter()
         return states
+
+    def _check_that_parameters_matter(self) -> None:
+        """A rule for the state k says nothing if k is assumed to lie where the game never comes."""
+        turns = [*self.inside.values(), *self.apart, *self.apart.values(), *self.beyond.values()]
+        used = sympy.Tuple(self.start, self.low, self.high, *turns).free_symbols
+        for symbol in sympy.ordered({symbol for item in self.assumed for symbol in item.symbols} - used):
+            raise NoFormulaError(f"its game moves differently at or past a state that `{symbol}` sets, and goes on")
+
+    def is_usual(self) -> bool:
+        """Whether each parameter can be a few steps above 0."""
+        symbols = {symbol for item in self.assumed for symbol in item.symbols}
+        return all(possible(where(self.known, symbol - _MOST_EXTENSIONS)) for symbol in symbols)
 
     def _find_phases(self, cell: Region, low: Expr | None, high: Expr | None) -> None:
         size, start = self.size, self.size_of(self.start)

@@ -14,13 +14,15 @@ from exactdice.formulas.simplifying.signs import divisors_in, is_never_zero
 from exactdice.formulas.simplifying.tidying import tidied
 
 _SECONDS_PER_OPERATION = 5e-4
+_BITS_PER_SIGN = 32
 _LONGEST = 200  # In operations. A longer expression is left as it is.
 
 
 def length(expr: Expr) -> int:
-    """About the number of signs that it takes. A named number counts as several."""
+    """About the number of signs that it takes. A named number counts as several, and so does a long one."""
     named = [part for part in sympy.preorder_traversal(expr) if isinstance(part, sympy.harmonic | sympy.fibonacci)]
-    return int(sympy.count_ops(expr)) + 3 * len(named)
+    bits = [max(abs(number.p), number.q).bit_length() for number in expr.atoms(sympy.Rational)]
+    return int(sympy.count_ops(expr)) + 3 * len(named) + sum(count // _BITS_PER_SIGN for count in bits)
 
 
 def _exists(term: FactorialTerm, known: Region) -> bool:
@@ -48,6 +50,16 @@ def _with_fewest_factorials(expr: Expr, known: Region) -> Expr:
     return tidied(sympy.Add(*shortest))
 
 
+def _with_numbers_chosen_from(expr: Expr, known: Region) -> Expr:
+    """1/(365 - n)! is n! C(365, n)/365!, and 365! may cancel a number that has been multiplied out."""
+    rewritten = {}
+    for part in expr.atoms(sympy.factorial):
+        top, taken = part.args[0].as_coeff_Add()
+        if top.is_Integer and holds_throughout(known, -taken) and holds_throughout(known, top + taken):
+            rewritten[part] = sympy.factorial(top) / sympy.factorial(-taken) / sympy.binomial(top, -taken)
+    return tidied(expr.xreplace(rewritten), compact=True) if rewritten else expr
+
+
 def cancelled(expr: Expr, known: Region) -> Expr:
     """
     >>> from sympy.abc import N, n
@@ -61,16 +73,17 @@ def cancelled(expr: Expr, known: Region) -> Expr:
     )
     if (
         not (choices or divides_by_choice or expr.has(sympy.factorial, sympy.harmonic, sympy.fibonacci))
-        or length(expr) > _LONGEST
+        or sympy.count_ops(expr) > _LONGEST
     ):
         return expr
-    limits.spend(length(expr) * _SECONDS_PER_OPERATION)
+    limits.spend(sympy.count_ops(expr) * _SECONDS_PER_OPERATION)
     aligned = tidied(sequences.aligned(expr))
     ways = [expr, aligned, *map(tidied, sequences.shifted(aligned, partial(holds_throughout, known)))]
     if divides_by_choice and not choices and expr.is_Add:
         ways.append(tidied(expr.replace(sympy.binomial, lambda *choice: sympy.expand_func(sympy.binomial(*choice)))))
     if choices or expr.has(sympy.factorial):
         ways.append(_with_fewest_factorials(min(ways, key=length), known))
+        ways.append(_with_numbers_chosen_from(expr, known))
     divisors = divisors_in(expr)
     safe = [way for way in ways if all(is_never_zero(one, known, divisors) for one in divisors_in(way))]
     return min(safe, key=length)

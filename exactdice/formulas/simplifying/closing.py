@@ -64,7 +64,8 @@ def _by_harmonic_numbers(total: _Sum) -> Closed | None:
         below, power = fraction.as_base_exp()
         if below.diff(j) not in (1, -1) or not all(c.is_Integer for c in below.as_coefficients_dict().values()):
             return None
-        if not all(total.is_usual(below.xreplace({j: end})) for end in (first, last)):
+        ends = [below.xreplace({j: end}) for end in (first, last)]
+        if not all(map(total.is_usual, ends)) or all(holds_throughout(total.known, -end) for end in ends):
             scale, below = scale * (-1) ** power, -below
         least, most = [sympy.expand(below.xreplace({j: end})) for end in (first, last)][:: below.diff(j)]
         value += scale * (harmonic(most, -power) - harmonic(least - 1, -power))

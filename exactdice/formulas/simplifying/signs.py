@@ -75,14 +75,16 @@ def may_be_zero(factor: Expr, known: Region, divisors: Collection[Expr], weights
     return len(signs) > 1 or above.subs(nothing) == 0
 
 
-def _is_negative(factor: Expr, known: Region) -> bool:
+def _is_negative(factor: Expr, known: Region, divides: bool) -> bool:
     """As a rule. It is judged throughout the region, or for middling chances if that bounds none of its symbols."""
     bounded = {symbol for item in known for symbol in item.symbols}
     if factor.is_polynomial() is not True:
         return False
     if bounded.isdisjoint(factor.free_symbols):
         samples = [dict.fromkeys(factor.free_symbols, sympy.Rational(thirds, 3)) for thirds in (1, 2)]
-        return all(factor.xreplace(sample) < 0 for sample in samples) and not factor.as_coeff_Add()[0] < -1
+        # In k - 2 the symbol may be a whole number, but not where that would divide by 0.
+        is_of_chances = divides or not factor.as_coeff_Add()[0] < -1
+        return is_of_chances and all(factor.xreplace(sample) < 0 for sample in samples)
     if holds_throughout(known, -factor) or holds_throughout(known, factor):
         return not holds_throughout(known, factor)
     return holds_throughout(known, _NEARLY - factor) and not holds_throughout(known, _NEARLY + factor)
@@ -93,7 +95,7 @@ def with_positive_factors(term: Expr, known: Region) -> Expr:
     sign, factors = 1, []
     for factor in sympy.Mul.make_args(term):
         part, times = factor.as_base_exp() if factor.is_Pow else (factor, 1)
-        if part.is_Add and _is_negative(part, known):
+        if part.is_Add and _is_negative(part, known, factor.is_Pow and factor.exp.is_negative):
             sign, part = sign * (-1) ** times, -part
         factors.append(part**times)
     return sympy.Mul(sign, *factors)

@@ -24,10 +24,17 @@ _HELPERS = {
   if (a < 0n !== bottom < 0n) a = -a;
   return [top / a, bottom / a];
 };""",
-    "exact": """const exact = (x) => {
-  let bottom = 1n;
-  for (; !Number.isInteger(x); x *= 2) bottom *= 2n;
-  return [BigInt(x), bottom];
+    "exact": """// A Number stands for the simple fraction that it is nearest to, such as 1/3, if there is one.
+const exact = (x) => {
+  let [top, bottom] = [x, 1n];
+  for (; !Number.isInteger(top); top *= 2) bottom *= 2n;
+  let [a, b, near, before] = [BigInt(top), bottom, [1n, 0n], [0n, 1n]];
+  while (b && near[1] <= 1000000n) {
+    if (Number(near[0]) / Number(near[1]) === x) return near;
+    const whole = a / b - BigInt(a % b < 0n);
+    [a, b, near, before] = [b, a - whole * b, near.map((part, i) => whole * part + before[i]), near];
+  }
+  return [BigInt(top), bottom];
 };""",
     "add": "const add = (...xs) => xs.map(pair).reduce(([a, b], [c, d]) => reduced(a * d + c * b, b * d), [0n, 1n]);",
     "mul": "const mul = (...xs) => xs.map(pair).reduce(([a, b], [c, d]) => [a * c, b * d]);",

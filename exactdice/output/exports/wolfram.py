@@ -90,5 +90,8 @@ def wolfram_line(derived: Derived) -> str:
         ]
         cases = ", ".join(f"{{{value.text}, {condition}}}" for (_, value), condition in zip(special, conditions))
         line = Text(f"Piecewise[{{{cases}}}, {line.text}]", PRODUCT)
-    remarks = [conjecture_in(derived), str(range_of(derived.domain)) if derived.domain.assumed else ""]
+    # The range of a game's formula may be narrower than the question shows.
+    variables = derived.trace.splitter.variables.values() if derived.trace else ()
+    is_narrowed = derived.domain.assumed or any(variable.is_game for variable in variables)
+    remarks = [conjecture_in(derived), str(range_of(derived.domain)) if is_narrowed else ""]
     return line.text + "".join(f" (* {remark} *)" for remark in remarks if remark) + "\n"

@@ -123,13 +123,8 @@ def _solving(writing: _Writing, equations: Equations) -> Iterator[Block]:
                 "Let ", helper(size), " be the difference ", states.at_size(phase, size + 1) - phase, ". Then:"
             )
         else:
-            yield writing.words(
-                "Let ",
-                helper(size),
-                " be the sum over those states in that range which the game can reach from ",
-                size,
-                ". Then:",
-            )
+            first, last = (states.low, size - 1) if way > 0 else (size + 1, states.high)
+            yield writing.words("Let ", helper(size), " be that sum from ", first, " to ", last, ". Then:")
         yield writing.equation(helper(size), ratio * helper(size - way) + forcing)
         yield Paragraph("That is of the first order, and has the solution:")
         yield writing.equation(helper(size), value)
@@ -176,6 +171,11 @@ def working_of(game: SolvedGame) -> Iterator[Block]:
                 "the chance of the event" if solved.quantity == "chance" and game.is_asked_a_chance else writing.meaning
             )
             yield writing.words("Let ", typical, f" be {meaning}, when the game goes on from that state.")
+            if solved.quantity == "central moment 2":
+                yield Paragraph(
+                    "By the law of total variance, it is the mean of the variances that are left after one turn, "
+                    "plus the variance of the means that this turn leads to."
+                )
             if len(definitions := states.turns.definitions) > 1:
                 names = ", ".join(f"{number} for {one.name}" for number, one in enumerate(definitions, 1))
                 yield Paragraph(f"Its index is {names}.")

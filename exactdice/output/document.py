@@ -45,6 +45,11 @@ def with_verbatim(source: str, escape: Callable[[str], str]) -> str:
     return VERBATIM.sub(lambda match: escape(bytes.fromhex(match[1]).decode(errors="surrogatepass")), source)
 
 
+def without_row_gaps(latex: str) -> str:
+    r"""Only TeX itself takes the gap in `\\[2ex]`."""
+    return re.sub(r"(?<=\\\\)\[[0-9.]+ex\]", "", latex)
+
+
 def aligned(lines: Sequence[str]) -> str:
     """The lines of a formula as one piece of LaTeX."""
     if len(lines) == 1:

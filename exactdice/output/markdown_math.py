@@ -7,10 +7,9 @@ editors do not, so doubling the backslashes would break those. A command that is
 import re
 from collections.abc import Sequence
 
-from exactdice.output.document import VERBATIM, aligned, one_line, with_verbatim
+from exactdice.output.document import VERBATIM, aligned, one_line, with_verbatim, without_row_gaps
 
 _COMMANDS = {
-    "\\\\[2ex]": r"\cr",
     "\\\\": r"\cr",
     "\\,": r"\thinspace",
     "\\ ": r"\text{ }",  # At the end of a line it would be a line break.
@@ -58,7 +57,7 @@ def _respelt(latex: str) -> str:
         following = match.string[match.end() : match.end() + 1]
         return _COMMANDS[match[0]] + (" " if following.isalpha() else "")
 
-    respelt = _COMMAND.sub(command, latex)
+    respelt = _COMMAND.sub(command, without_row_gaps(latex))
     # An underscore opens emphasis only after a sign or a space, and never before a space.
     respelt = re.sub(r"(?<![A-Za-z0-9])_", "_ ", respelt)
     return _USERS_TEXT.sub(_users_text, respelt).strip()

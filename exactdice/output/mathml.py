@@ -1,6 +1,6 @@
 """LaTeX as MathML, which browsers set with no script."""
 
-from exactdice.output.document import one_line, with_verbatim
+from exactdice.output.document import one_line, with_verbatim, without_row_gaps
 
 
 def mathml(latex: str, display: str = "inline") -> str:
@@ -11,6 +11,5 @@ def mathml(latex: str, display: str = "inline") -> str:
     def as_html(text: str) -> str:
         return escape(one_line(text)).replace(" ", "&#xA0;")  # MathML drops plain spaces at the ends of a text.
 
-    # The converter does not know the extra space between rows.
-    marked = convert(latex.replace("\\\\[2ex]", "\\\\"), display=display)
+    marked = convert(without_row_gaps(latex), display=display)
     return with_verbatim(marked, as_html)

@@ -48,6 +48,16 @@ def test_markdown_keeps_rows_and_names():
     assert re.search(r"\\begin\{cases\}\n.* \\cr\n", xd.formula("d6! >= t").render("markdown"))
 
 
+@pytest.mark.parametrize("question", ["d6! >= t", "2d6 == k", "count(n d6, 1) >= k", "n d(s) == k"])
+def test_the_gap_between_cases_is_not_shown_as_text(question):
+    formula = xd.formula(question)
+    assert "ex]" in formula.latex
+    assert "ex\\rbrack" not in formula.render("markdown")
+    assert not re.search(
+        r"e\s*x\s*\]", re.sub("<annotation.*?</annotation>|<.*?>", "", formula.render("html"), flags=re.DOTALL)
+    )
+
+
 def test_a_formula_within_a_sentence_is_one_line(run, tmp_path):
     document = tmp_path / "rules.md"
     document.write_text('It is <!-- exactdice formula "d6! >= t" --><!-- /exactdice --> in all.\n')

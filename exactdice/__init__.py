@@ -17,6 +17,7 @@ __all__ = [
     "LimitError",
     "anydice",
     "assert_matches",
+    "between",
     "bounds",
     "distribution",
     "every_die",
@@ -63,6 +64,7 @@ _HOMES = {
     "relabel": "design.relabelling",
     "translate": "importers.dialects.translation",
     "anydice": "importers.anydice.running",
+    "between": "verification.points",
     "vectors": "verification.vectors",
     "verify": "verification.functions",
     "assert_matches": "verification.functions",
@@ -86,6 +88,7 @@ if TYPE_CHECKING:
     from exactdice.importers.dialects.translation import translate
     from exactdice.rulebook.loading import load
     from exactdice.verification.functions import assert_matches, verify
+    from exactdice.verification.points import between
     from exactdice.verification.vectors import vectors
 else:
 

@@ -28,6 +28,7 @@ TERMS = 100_000  # Parts in a pool, or values of a `for`.
 # Tables and verification.
 CELLS = 100_000
 TRIALS = 20_000_000  # Calls of a roller.
+PROGRAM_SECONDS = 10  # By the clock, for a user's program to print one figure.
 
 # Games and processes.
 STATES = 20_000  # Of a `process` or a `longrun`.
@@ -171,6 +172,18 @@ def within(seconds: float) -> Iterator[None]:
         yield
     finally:
         meter.ceiling = before
+
+
+@contextmanager
+def rationed(seconds: float) -> Iterator[None]:
+    """Give a part of the running call so much work for its fraction, and as much for bounds, whatever was spent."""
+    meter = current()
+    before = meter.spent, meter.spent_on_bounds
+    meter.spent = meter.spent_on_bounds = meter.ceiling - seconds
+    try:
+        yield
+    finally:
+        meter.spent, meter.spent_on_bounds = before
 
 
 class OutbidError(Exception):

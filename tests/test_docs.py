@@ -36,6 +36,8 @@ def test_python_examples(page, monkeypatch):
 @pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "console")], ids=lambda page: page.name)
 def test_shell_examples(page, tmp_path):
     shutil.copytree(EXAMPLE, tmp_path, dirs_exist_ok=True)
+    for program in [*blocks(page, "js"), *blocks(page, "c")]:
+        (tmp_path / program.partition("\n")[0].removeprefix("// ")).write_text(program)
     environment = {**os.environ, "PATH": os.path.dirname(sys.executable) + os.pathsep + os.environ["PATH"]}
     for example in re.split(r"^\$ ", "".join(blocks(page, "console")), flags=re.MULTILINE)[1:]:
         line, _, expected = example.partition("\n")

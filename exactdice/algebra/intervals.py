@@ -3,6 +3,7 @@
 from fractions import Fraction
 from typing import NamedTuple
 
+from exactdice.algebra.integers import ratio
 from exactdice.algebra.rationals import Number
 
 
@@ -63,7 +64,7 @@ class Interval(NamedTuple):
 
     def within(self, other: "Interval") -> "Interval":
         """What two intervals around one value say together."""
-        return Interval(max(self.low, other.low), min(self.high, other.high))
+        return Interval(max(self.low, other.low, key=ratio), min(self.high, other.high, key=ratio))
 
 
 CHANCES = Interval(Fraction(0), Fraction(1))

@@ -45,9 +45,9 @@ def magnitude(value: Number) -> Number:
     return -value if value < 0 else value
 
 
-def written(value: Number | str) -> str:
-    """All the digits of a number, where str() refuses more than 4,300. A parameter's rule is its own text."""
-    if isinstance(value, str):
+def written(value: Number | str | float) -> str:
+    """All the digits of a number, where str() refuses more than 4,300. A rule or a float is its own text."""
+    if isinstance(value, str | float):
         return str(value)
     numerator = str(big(value.numerator))
     if value.denominator == 1:
@@ -73,10 +73,24 @@ def from_decimal(text: str) -> Number:
 
 
 DECIMAL = r"[-+]?(?:[0-9]+\.?[0-9]*|\.[0-9]+)(?:[eE][-+]?[0-9]+)?"
+HEX_FLOAT = r"[-+]?0[xX](?:[0-9a-fA-F]+\.?[0-9a-fA-F]*|\.[0-9a-fA-F]+)[pP][-+]?[0-9]{1,4}"
+
+
+def from_hex(text: str) -> Fraction:
+    """
+    >>> from_hex("-0x1.8p-2")
+    Fraction(-3, 8)
+    """
+    limits.check(len(text), limits.NUMBER_DIGITS, "digits in a number")
+    mantissa, _, exponent = text.lower().partition("p")
+    units, _, places = mantissa.partition(".")
+    return int(units + places, 16) * Fraction(2) ** (int(exponent) - 4 * len(places))
 
 
 def _from_text(text: str) -> Fraction | None:
-    """The value of `0.25`, `25%`, `1/4` or `1 in 4`; None for any other text."""
+    """The value of `0.25`, `25%`, `1/4`, `1 in 4` or `0x1p-2`; None for any other text."""
+    if re.fullmatch(HEX_FLOAT, text):
+        return from_hex(text)
     parts = re.fullmatch(rf"(?P<above>{DECIMAL})\s*(?:(?P<percent>%)|(?:/|in)\s*(?P<below>{DECIMAL}))?", text)
     if not parts:
         return None

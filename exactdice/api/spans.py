@@ -13,7 +13,7 @@ from exactdice.language.given_rules import Faces, is_range, parts_of, rules_of
 from exactdice.language.question import Question
 
 Span = int | str | Iterable[Any] | Any
-_STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.DOTALL)
+STRETCH = re.compile(r"(.+?)\.\.(.+?)(?:(?::|\.\.|\bby\b|\bstep\b)(.+))?", re.DOTALL)
 
 
 def is_span(given: object) -> bool:
@@ -24,7 +24,7 @@ def is_span(given: object) -> bool:
 
 def stretch(text: str, what: str) -> tuple[Number, Number, int]:
     """The first value, the step and the number of values of `A..B:STEP`, or of one number."""
-    match = _STRETCH.fullmatch(text)
+    match = STRETCH.fullmatch(text)
     if not match:
         return exact(text, what), 1, 1
     first, last, step = exact(match[1], what), exact(match[2], what), exact(match[3] or 1, f"the step of {what}")

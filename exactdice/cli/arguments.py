@@ -121,14 +121,15 @@ COMMANDS = {
         "Help on a command, or with `notation`, the language on one screen.", "[TOPIC]", "", ["notation", "table"]
     ),
     "verify": Command(
-        "Check a table of figures, or a function, against the exact answer.",
+        "Check a table of figures, a function or a program against the exact answer.",
         "QUESTION [FILE]",
         f"{_ASKING} --rows --cols --column --sheet --trials --alpha --ulps --rel --abs --function "
-        "--table --samples --log --float32 --at-least --at-most",
+        "--command --search --seed --plot --table --samples --log --float32 --at-least --at-most --quantile",
         [
             '"count(n d6, 1) >= 2" results.csv',
             '"kind(n d6) >= k" grid.xlsx --rows k --cols n',
             '"n d6 >= 20" --function mine:tail --set n=1..50',
+            '"count(n d{1:p, 0:1-p}, 1) >= 1" --command "node odds.js" --set n=1..1e9 --set p=0.0..1.0 --search 400',
         ],
     ),
     "vectors": Command(
@@ -198,6 +199,10 @@ _FLAGS = {
     "--rel": ("X", "a relative tolerance"),
     "--abs": ("X", "an absolute tolerance"),
     "--function": ("MODULE:NAME", "a Python function to call, in place of a file"),
+    "--command": ("PROGRAM", "a program that reads a line of parameters for each point, and prints a figure a line"),
+    "--search": ("N", "try N points in place of all, and hunt for the worst; p=0.0..1.0 is then every double"),
+    "--seed": ("N", "choose another search; 0 by default"),
+    "--quantile": ("", "the figures are quantiles of the distribution, at the level q"),
 }
 _REPEATED = ("--set", "--label", "--column", "--heading")
 # Before Python 3.13, argparse drops a value that is just `--`. So each value passes through it behind this guard.

@@ -1,5 +1,7 @@
 """What each command does. Each imports only what it needs, so that a simple question starts fast."""
 
+import os
+import shlex
 import sys
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
@@ -99,33 +101,15 @@ def files_read(name: str, operands: Sequence[str], options: Namespace) -> list[s
     paths = list({"run": operands, "verify": operands[1:]}.get(name, ()))
     if getattr(options, "rules", None) is not None:
         paths.append(options.rules)
+    with suppress(ValueError):
+        paths += filter(os.path.isfile, shlex.split(getattr(options, "command", None) or ""))
     return paths
 
 
 def reads_standard_input(name: str, operands: Sequence[str], options: Namespace) -> bool:
     if name == "verify":
-        return not options.function and list(operands[1:]) in ([], ["-"])
+        return not options.function and options.command is None and list(operands[1:]) in ([], ["-"])
     return name == "run" and operands[0] == "-"
-
-
-def _imported_function(target: str) -> Callable[..., Any]:
-    """A function from `module:name`, where the module may be in the current folder, or from `file.py:name`."""
-    import importlib
-    import os
-    from functools import reduce
-
-    module, _, name = target.rpartition(":")
-    if not module or not name:
-        raise DiceError(f"--function takes module:name, such as tower:chance, not `{target}`")
-    folder, module = os.path.split(module[:-3]) if module.endswith(".py") else ("", module)
-    sys.path.insert(0, os.path.abspath(folder))
-    try:
-        function: Any = reduce(getattr, name.split("."), importlib.import_module(module))
-    except (Exception, SystemExit) as error:
-        raise DiceError(f"`{target}` cannot be loaded: {type(error).__name__}: {error}") from None
-    if not callable(function):
-        raise DiceError(f"`{target}` is not a function")
-    return function  # type: ignore[no-any-return]
 
 
 def _bytes_from(path: str) -> bytes:
@@ -386,37 +370,25 @@ def vectors(operands: Sequence[str], options: Namespace) -> CommandResult:
 
 
 def verify(operands: Sequence[str], options: Namespace) -> CommandResult:
-    from contextlib import redirect_stdout
+    from exactdice.cli import verifying
 
-    from exactdice.verification import file_checks, functions, judging
-
-    rules = judging.Tolerances(options.ulps, options.rel, options.abs, options.alpha, options.log)
-    tail = functions.tail_for(_chances_shown(options))
-    if options.function:
-        if operands[1:] or options.column or options.sheet or options.table or options.samples or options.float32:
-            raise DiceError("--function takes ranges, such as --set n=2..50, and no file or flag that describes one")
-        task = functions.Task(rules, options.method, options.depth, options.trials, tail)
-        with redirect_stdout(sys.stderr):  # What the function prints is no part of the result.
-            report = functions.verified(_imported_function(options.function), operands[0], _ranges(options), task)
+    show, ending = _chances_shown(options), _plot_ending(options.plot)
+    if options.function or options.command is not None:
+        if operands[1:]:
+            raise DiceError("--function and --command take ranges, such as --set n=2..50, and no file")
+        report = verifying.of_code(operands[0], _ranges(options), show, options)
     else:
+        verifying.check_file_options(options)
         if not operands[1:] and (not sys.stdin or sys.stdin.isatty()):
-            raise DiceError("give a file of figures, or `-` for standard input, or --function module:name")
+            raise DiceError("give a file of figures, or `-` for standard input, or --function or --command")
         data = _bytes_from(operands[1] if operands[1:] else "-")
-        layout = file_checks.FileOptions(
-            options.rows,
-            options.cols,
-            options.column or (),
-            options.sheet,
-            options.trials,
-            options.table,
-            tail,
-            options.samples,
-            options.float32,
-        )
-        report = file_checks.verified_file(
-            data, operands[0], _single_values(options), layout, rules, options.method, options.depth
-        )
-    return CommandResult(report, int(not report.ok))
+        report = verifying.of_file(operands[0], data, _single_values(options), show, options)
+    if not ending:
+        return CommandResult(report, int(not report.ok))
+    from exactdice.output.plots import picture_of
+
+    axes = [axis.partition("=")[0].strip() for axis in (options.cols, options.rows) if axis]
+    return CommandResult(report, int(not report.ok), picture_of(lambda ax: report.plot(*axes, ax=ax), ending).data)
 
 
 # By the names of `arguments.COMMANDS`. A question with no command before it has the empty name.

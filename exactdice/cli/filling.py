@@ -27,6 +27,7 @@ from exactdice.output.tables import Table
 _NOT_IN_MARKS = {
     "output": "a mark writes only between its two ends",
     "function": "a mark runs no code",
+    "command": "a mark runs no code",
     "format": "the format follows the document",
     "standalone": "the format follows the document",
 }

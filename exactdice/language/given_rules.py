@@ -4,7 +4,7 @@ import re
 from collections.abc import Container, Iterable, Mapping
 from typing import Any
 
-from exactdice.algebra.rationals import exact, written
+from exactdice.algebra.rationals import HEX_FLOAT, exact, written
 from exactdice.algebra.symbols import Symbols
 from exactdice.errors import DiceError
 from exactdice.language.syntax import quoting
@@ -70,7 +70,7 @@ def is_range(text: str) -> bool:
 def _is_rule(part: object) -> bool:
     if not isinstance(part, str) or part.isdecimal():
         return False
-    return not re.fullmatch(_LIKE_A_NUMBER, part) and not is_range(part)
+    return not re.fullmatch(f"{_LIKE_A_NUMBER}|{HEX_FLOAT}", part) and not is_range(part)
 
 
 def _refuse_dashed_range(name: str, text: str) -> None:

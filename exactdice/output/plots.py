@@ -321,7 +321,7 @@ def picture(table: Table, ending: str) -> Picture:
     return picture_of(lambda ax: draw_table(ax, table), ending)
 
 
-def picture_of(draw: Callable[["Axes"], None], ending: str) -> Picture:
+def picture_of(draw: Callable[["Axes"], object], ending: str) -> Picture:
     """A plot as the contents of a file."""
     from matplotlib import rc_context
     from matplotlib.figure import Figure

@@ -1,6 +1,8 @@
 """Other people's figures held against the exact answer.
 
-There are two ways in. `functions` calls a user's function, and `sheets` reads a file: `files` splits it into cells,
-`tables` picks one table, `layouts` finds the point that each cell is for, and `claims` reads the cells as figures.
+There are two ways in. `functions` calls a user's function or program, at all `points` or at those that `hunting`
+chooses. `file_checks` reads a file: `files` splits it into cells, `tables` picks one table, `layouts` finds the point
+that each cell is for, and `claims` reads the cells as figures.
+
 Both end with a list of claims, which `judging` holds against `exact_answers`, and which `report` shows.
 """

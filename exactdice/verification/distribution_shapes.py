@@ -56,11 +56,23 @@ def outcome_of(key: Any, labels: Collection[str]) -> Any:
 
 def _of_scipy(frozen: Any, truth: Distribution, tail: str, log: bool) -> dict[Any, Any]:
     """It is asked for every outcome that it should have; the total shows whether it has others."""
-    name = {"": "pmf", AT_MOST: "cdf", AT_LEAST: "sf"}[tail]
+    name = {"": "pmf", AT_MOST: "cdf", AT_LEAST: "sf" if hasattr(frozen, "sf") else "ccdf"}[tail]
     function = getattr(frozen, f"log{name}" if log else name)
     outcomes = list(listed_ways(truth))
     # Its `sf` is the chance of more than a value.
     return dict(zip(outcomes, function([float(outcome) - (tail == AT_LEAST) for outcome in outcomes])))
+
+
+def is_continuous(subject: Any) -> bool:
+    """SciPy's newer classes all have both a `pdf` and a `pmf`."""
+    kind = subject if isinstance(subject, type) else type(subject)
+    return hasattr(subject, "pdf") and "DiscreteDistribution" not in [base.__name__ for base in kind.__mro__]
+
+
+def quantile_of(result: Any, level: Any) -> Any:
+    """The result itself, unless it is a SciPy distribution."""
+    inverse = getattr(result, "ppf", None) or getattr(result, "icdf", None)
+    return inverse(float(level)) if inverse else result
 
 
 def evaluated(result: Any, truth: Distribution, tail: str, log: bool) -> Any:

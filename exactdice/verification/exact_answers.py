@@ -1,21 +1,30 @@
 """The exact value behind each claim, or bounds on it where that is out of reach."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import partial
 from typing import Any
 
+from exactdice import limits
 from exactdice.algebra.counts import Counts
+from exactdice.algebra.intervals import Interval
 from exactdice.algebra.rationals import Number
 from exactdice.api.distributions import Distribution, from_law, ordered
+from exactdice.engine.bounds import huge_counts
 from exactdice.engine.bounds.many_points import Points
 from exactdice.engine.bounds.part_laws import PartLaw
 from exactdice.engine.bounds.proved import Proved, Value, exactly
 from exactdice.engine.bounds.reaching import Wanted
-from exactdice.engine.planning.batch import Point, laws_at, values_at
+from exactdice.engine.planning.answer import Answer
+from exactdice.engine.planning.batch import Point, laws_at, naming, values_at
+from exactdice.errors import AtPointError
+from exactdice.language.core.translation import translated
 from exactdice.language.question import Question
 from exactdice.verification.judging import AT_LEAST, AT_MOST, TOTAL, Claim
+from exactdice.verification.points import exact_point
 
+_QUICK_SECONDS = 0.002  # For floats, fractions that take longer at each point give way to bounds,
+_SPARE_SECONDS = 0.3  # unless all together take no more than this.
 _PLACES = 20  # For the chances of a distribution that is known by bounds.
 
 Lookup = Callable[[Distribution, Any], Fraction]
@@ -28,8 +37,14 @@ def _key(point: Point) -> tuple[Number, ...]:
 class ExactAnswers:
     """The exact answers to one question, each worked out once."""
 
-    def __init__(self, question: Question, method: str | None, depth: int | None) -> None:
+    has_near_questions = True
+
+    def __init__(self, question: Question, method: str | None, depth: int | None, is_for_floats: bool = False) -> None:
         self.question, self.method, self.depth = question, method, depth
+        # A float needs few digits. But the bounds of games and endless dice are mostly slower than their fractions.
+        is_plain = not question.plays and not any(root.endless for root in translated(question).roots)
+        self.prefers_bounds = is_for_floats and is_plain and not method
+        self.spare_seconds = _SPARE_SECONDS
         self.known: dict[tuple[Number, ...], Any] = {}
         self.parts: dict[tuple[Number, ...], PartLaw] = {}
         self.takes_bounds = True
@@ -37,13 +52,34 @@ class ExactAnswers:
     def at(self, points: Sequence[Point]) -> list[Any]:
         """The number, or the Distribution, at each point. One that `is_partial` serves only to list outcomes."""
         new = {_key(point): point for point in points if _key(point) not in self.known}
-        self.known.update(zip(new, self._answers(list(new.values()))))
+        try:
+            self.known.update(zip(new, self._answers(list(map(exact_point, new.values()))) if new else ()))
+        except AtPointError as error:
+            with naming(new[_key(error.point)]):  # With its floats as floats.
+                raise error.error from None
         return [self.known[_key(point)] for point in points]
 
-    def _answers(self, points: Sequence[Point]) -> Sequence[Any]:
+    def _values(self, points: Sequence[Point]) -> Sequence[Value]:
         task = self.question, points, self.method, self.depth
+        if not self.takes_bounds:
+            return values_at(*task)
+        wanted = Wanted.DIGITS if self.prefers_bounds else Wanted.FRACTION_OR_DIGITS
+        return Points(*task, _QUICK_SECONDS + self.spare_seconds / len(points)).values(wanted)
+
+    def logarithm_at(self, point: Point) -> Proved | None:
+        """Of a chance that is too small to write out."""
+
+        def narrowing() -> Iterator[Interval]:
+            return huge_counts.logarithms(Answer(self.question, exact_point(point), None, self.depth))
+
+        with naming(point), limits.for_bounds():
+            first = next(narrowing(), None)
+        return first and Proved(first, narrowing)
+
+    def _answers(self, points: Sequence[Point]) -> Sequence[Any]:
         if self.question.ask != "distribution":
-            return Points(*task).values(Wanted.FRACTION_OR_DIGITS) if self.takes_bounds else values_at(*task)
+            return self._values(points)
+        task = self.question, points, self.method, self.depth
         laws = Points(*task).laws(Wanted.FRACTION_OR_DIGITS, _PLACES) if self.takes_bounds else laws_at(*task)
         distributions = []
         for point, law in zip(points, laws):
@@ -52,6 +88,10 @@ class ExactAnswers:
                 law = Counts(law.ways, sum(law.ways.values()))
             distributions.append(from_law(law))
         return distributions
+
+    def forget(self) -> None:
+        self.known.clear()
+        self.parts.clear()
 
     def is_partial(self, point: Point) -> bool:
         return _key(point) in self.parts

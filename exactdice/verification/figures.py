@@ -6,15 +6,13 @@ from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
 
-from exactdice import limits
-from exactdice.algebra.rationals import DECIMAL, Number, fraction, from_decimal
+from exactdice.algebra.rationals import DECIMAL, HEX_FLOAT, Number, fraction, from_decimal, from_hex
 from exactdice.verification.floats import DOUBLE, Precision, nearest_double, rational_in
 
 _GROUPED = re.compile(r"[1-9][0-9]{0,2}(?:([,. '_])[0-9]{3})(?:\1[0-9]{3})*")
 _GROUPING_BLANK = re.compile(r"(?<=[0-9]) (?=[0-9]{3}(?![0-9]))|(?<=[-+]) ")
 _DECIMAL_FIGURE = re.compile(rf"([<>]?)=? ?({DECIMAL}) ?(%|‰)?")
 _RATIO = re.compile(r"(.+?) ?(/|\bin\b|\bout of\b|\bto\b|:) ?(<?)(.+?)( against| on)?")
-_HEX = re.compile(r"([-+]?)0x([0-9a-f]+)\.?([0-9a-f]*)p([-+]?[0-9]{1,5})")
 _MIXED = re.compile(r"([-+]?)([0-9]+) ([0-9]{1,2})/([1-9][0-9]?) ?(%|‰)?")
 _RAISED = re.compile("(?<=[0-9])(?=[⁰¹²³⁴-⁹⁺⁻₀-₉])")
 _VULGAR = re.compile("(?<=[0-9])(?=[¼-¾⅐-⅞])")
@@ -31,7 +29,7 @@ class StatedFigure(NamedTuple):
 
     text: str
     value: Fraction | None  # None if there is no number, and then `problem` says why.
-    rule: str = "tolerance"  # Or "digits", or "exact".
+    rule: str = "tolerance"  # Or "digits", "exact" or "quantile".
     low: Number = 0  # For the rule "digits": the exact values that round to this figure.
     high: Number | float = 0
     precision: Precision = DOUBLE
@@ -49,7 +47,8 @@ def returned(value: Any) -> StatedFigure:
     try:
         number, precision = rational_in(value)
     except ValueError as error:
-        return StatedFigure(repr(value)[:40], None, problem=str(error))
+        is_number = str(error) in ("NaN", "infinity")  # NumPy's repr would hide the sign of -inf.
+        return StatedFigure((str(value).strip("[]") if is_number else repr(value))[:40], None, problem=str(error))
     long = number.numerator.bit_length() + number.denominator.bit_length() > 2300
     return StatedFigure(repr(nearest_double(number)) if long else str(value), number, precision=precision)
 
@@ -164,10 +163,8 @@ def _read_one(original: str, decimal_commas: bool) -> StatedFigure:
         return StatedFigure(shown, 1 - rest.value, rest.rule, 1 - Fraction(min(rest.high, 1)), 1 - rest.low)
     if text in _WORDS:
         return StatedFigure(shown, Fraction(_WORDS[text]), "exact")
-    if match := _HEX.fullmatch(text):
-        limits.check(len(text), limits.NUMBER_DIGITS, "digits in a number")
-        sign, units, places, exponent = match.groups()
-        return StatedFigure(shown, int(sign + units + places, 16) * Fraction(2) ** (int(exponent) - 4 * len(places)))
+    if re.fullmatch(HEX_FLOAT, text):
+        return StatedFigure(shown, from_hex(text))
     if match := _DECIMAL_FIGURE.fullmatch(_with_decimal_point(re.sub(r" ?[x×*·] ?10\^", "e", text), decimal_commas)):
         bound, digits, unit = match.groups()
         return _printed_decimal(shown, bound, digits).scaled(_UNITS[unit])

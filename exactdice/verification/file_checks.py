@@ -190,7 +190,8 @@ def verified_file(
     reader = _reader_of(sheet, layout, asked, spellings, given)
     claims = _claims_in(reader, layout, question.ask, rules, trials)
     asked = _with_values_of(claims, asked, text, given)
-    exact_answers = ExactAnswers(asked.question, method, asked.depth)
+    are_floats = all(rules.rule(claim) == "tolerance" for claim in claims)
+    exact_answers = ExactAnswers(asked.question, method, asked.depth, are_floats)
     notes = reader.all_notes()
     if question.ask == "distribution" and not rules.log:
         claims += list(_left_out(claims, exact_answers, notes))

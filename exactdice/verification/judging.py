@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass
 from fractions import Fraction
 from math import ceil, floor
@@ -69,6 +70,12 @@ class Row:
     p_value: float | None
     tail: str = ""
     bounds: Interval | None = None
+    target: Fraction | None = None  # What the figure was held against: the value or its logarithm, or nearly that.
+    logarithm: Interval | None = None  # Bounds on it, for a chance whose own `bounds` begin at 0.
+
+
+def price_of_judging(bits: float) -> float:
+    return costs.FIGURE_JUDGED + _FIGURE_JUDGED_REDUCTIONS * limits.reducing(bits)
 
 
 def _tolerance(value: Tolerance | None, name: str) -> Number | None:
@@ -101,7 +108,7 @@ class Tolerances:
         alpha: Tolerance | None = None,
         log: bool = False,
     ) -> None:
-        self.log = log
+        self.log = self.takes_log = log
         self.ulps, self.rel, self.abs = _tolerance(ulps, "ulps"), _tolerance(rel, "rel"), _tolerance(absolute, "abs")
         self.chosen = (ulps, rel, absolute) != (None, None, None)
         self.alpha_chosen = alpha is not None
@@ -109,6 +116,12 @@ class Tolerances:
         if not 0 < self.alpha < 1:
             raise DiceError("alpha is the chance of a false alarm, so it lies between 0 and 1, such as 0.01")
         self.tests = 1  # The number of simulated rows, among which alpha is shared.
+
+    def of_logarithms(self) -> "Tolerances":
+        """The same rules, for exact values that are logarithms already."""
+        rules = copy(self)
+        rules.takes_log = False
+        return rules
 
     def check_ask(self, ask: str, tail: str) -> None:
         if self.log and ask not in ("probability", "distribution"):
@@ -118,7 +131,7 @@ class Tolerances:
 
     def target(self, truth: Fraction) -> Fraction | None:
         """What a figure is held against; None for the logarithm of 0. A logarithm is good to 120 digits."""
-        if not self.log:
+        if not self.takes_log:
             return truth
         if truth <= 0:
             return None
@@ -160,6 +173,8 @@ class Tolerances:
             return f"a logarithm is off by at most {brief(claim.stated.precision.tolerance)} times its size, or times 1"
         if rule == "digits":
             return "a printed figure is the exact value rounded to the digits that it shows"
+        if rule == "quantile":
+            return "a quantile is the least outcome that is not exceeded with a chance of at least q"
         if rule == "exact":
             return "a fraction or a dash is the exact value itself"
         precision = claim.stated.precision
@@ -191,6 +206,8 @@ class Tolerances:
             return bool(self.p_value_of(claim, truth) * self.tests > reals.real(self.alpha))
         if stated.value == target:
             return True
+        if rule == "quantile":
+            return stated.value == nearest_double(target)
         if not self.chosen and stated.low < stated.high and stated.low <= target <= stated.high:
             return rule != "exact"
         if rule != "tolerance":
@@ -200,10 +217,10 @@ class Tolerances:
 
     def judged(self, claim: Claim, truth: Fraction) -> Row:
         stated, ok, rule = claim.stated, self.passes(claim, truth), self.rule(claim)
-        reducing = limits.reducing(truth.denominator.bit_length())
-        limits.spend(costs.FIGURE_JUDGED + _FIGURE_JUDGED_REDUCTIONS * reducing)
+        limits.spend(price_of_judging(truth.denominator.bit_length()))
         absolute = relative = ulps = None
-        if stated.value is not None and (target := self.target(truth)) is not None:
+        target = self.target(truth)
+        if stated.value is not None and target is not None:
             error = abs(ratio(stated.value) - ratio(target))
             absolute = fraction(error)
             relative = fraction(error, abs(target)) if target else None
@@ -227,6 +244,7 @@ class Tolerances:
             rule=rule,
             remark=remark,
             tail=claim.tail,
+            target=target,
             place=claim.place,
             p_value=float(self.p_value_of(claim, truth)) if rule == "simulation" else None,
         )
@@ -248,7 +266,7 @@ def _remark(claim: Claim, truth: Fraction, rule: str, ok: bool) -> str:
         return ""
     if re.fullmatch(r"[1-9][0-9]{0,2}[.,][0-9]{3}", stated.text) and abs(1000 * stated.value - truth) <= 1:
         return "right if the mark stands between thousands; write it without"
-    if truth == 0:
+    if truth == 0 and rule != "quantile":
         return "the exact value is 0" if claim.outcome is None else "impossible outcome"
     if rule == "tolerance" and stated.value == 0:
         return "0 where the exact value is not: underflow or cancellation on the way"

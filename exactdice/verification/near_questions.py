@@ -16,6 +16,7 @@ from exactdice.language.question import Question
 from exactdice.verification.exact_answers import ExactAnswers, Lookup
 from exactdice.verification.floats import DOUBLE, SINGLE, Precision
 from exactdice.verification.judging import TOTAL, Claim, Row, Tolerances
+from exactdice.verification.points import exact_value
 
 _NEAR_QUESTIONS_ALLOWANCE = 2  # Seconds for the search, beyond twice the work of the check itself.
 
@@ -81,7 +82,7 @@ def _alternatives(exact_answers: ExactAnswers) -> Iterator[_Alternative]:
 
     def moved(name: str, step: int, claims: Sequence[Claim]) -> list[Fraction]:
         return exact_answers.fractions_of(
-            [claim._replace(point={**claim.point, name: claim.point[name] + step}) for claim in claims]
+            [claim._replace(point={**claim.point, name: exact_value(claim.point[name]) + step}) for claim in claims]
         )
 
     if question.ask in ("probability", "distribution"):

@@ -4,10 +4,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
 from math import isfinite
+from typing import TYPE_CHECKING
 
 from exactdice import costs, limits
 from exactdice.algebra.rationals import written
-from exactdice.engine.bounds.proved import Proved
+from exactdice.engine.bounds.proved import Proved, bounds_of, is_exact
 from exactdice.engine.planning.batch import point_text
 from exactdice.output.answers import Asked
 from exactdice.output.document import Block, Figure, Grid, Lazy, Paragraph, left_out
@@ -17,18 +18,21 @@ from exactdice.output.proved_answers import figure_or_range
 from exactdice.output.shown import Layout, Shown
 from exactdice.verification.bounded_rows import digits_shown, judged
 from exactdice.verification.exact_answers import ExactAnswers
-from exactdice.verification.judging import TOTAL, Claim, Row, Tolerances, brief
+from exactdice.verification.judging import TOTAL, Claim, Row, Tolerances, brief, price_of_judging
 from exactdice.verification.near_questions import near_question
 
-_FAILURES, _PASSES = 20, 3  # The rows that a short report shows.
-_BEYOND_ANY_ERROR = Fraction(10**400)  # Stands for the relative error of a figure whose exact value is 0.
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+
+_PASSES = 3  # The rows that a short report shows if all are right.
+_BEYOND_ANY_ERROR = Fraction(10**400)  # Stands for the relative error of a figure whose exact value is 0, or all but.
 
 
 def _telling_error(rules: Tolerances, row: Row) -> Fraction | None:
     """The kind of error that the tolerance is in."""
     if rules.chosen and rules.rel is None:
         return row.absolute_error if rules.ulps is None else row.ulps
-    if row.exact == 0 and row.absolute_error:
+    if row.relative_error is None and row.absolute_error:
         return _BEYOND_ANY_ERROR
     return row.relative_error
 
@@ -46,7 +50,7 @@ def _badness(rules: Tolerances, row: Row) -> tuple[bool, bool, Fraction | float]
     return not row.ok, row.value is None, size
 
 
-def _where(row: Row, asked: Asked) -> str:
+def where_of(row: Row, asked: Asked) -> str:
     parts = [point_text({name: value for name, value in row.parameters.items() if name not in asked.values})]
     if row.outcome is TOTAL:
         parts.append("total")
@@ -82,8 +86,19 @@ def _look_simulated(rows: Sequence[Row]) -> bool:
     return 2 * len(wrong) > len(rows) and all(20 * (row.absolute_error or 0) < 1 for row in wrong)
 
 
+def rows_for(claims: Sequence[Claim], exact_answers: ExactAnswers, rules: Tolerances) -> list[Row]:
+    limits.foresee(len(claims) * costs.FIGURE_JUDGED)
+    truths = exact_answers.of(claims)
+    limits.foresee(
+        sum(price_of_judging(bounds_of(truth).low.denominator.bit_length()) for truth in truths if is_exact(truth))
+    )
+    return [judged(rules, claim, truth, exact_answers.logarithm_at) for claim, truth in zip(claims, truths)]
+
+
 class Report(Shown):
     """`ok` if every row is; `rows` and `failures` in their own order; `worst` is the row that is furthest out."""
+
+    _failures_shown = 20
 
     def __init__(
         self,
@@ -92,10 +107,10 @@ class Report(Shown):
         rules: Tolerances,
         claims: Sequence[Claim],
         notes: Sequence[str],
+        rows: Sequence[Row] = (),
     ) -> None:
         rules.tests = sum(bool(claim.trials) for claim in claims)
-        limits.foresee(len(claims) * costs.FIGURE_JUDGED)
-        self.rows = tuple(map(partial(judged, rules), claims, exact_answers.of(claims)))
+        self.rows = tuple(rows or rows_for(claims, exact_answers, rules))
         self.failures = tuple(row for row in self.rows if not row.ok)
         self._too_coarse = not self.failures and not rules.chosen and _too_coarse(claims, self.rows)
         self.ok = not self.failures and not self._too_coarse
@@ -104,12 +119,14 @@ class Report(Shown):
         self.worst = max(self.rows, key=self._badness)
         self._asked, self._notes = asked, list(notes)
         self._rules = _rules_used(rules, claims)
-        self._hint = near_question(exact_answers, rules, claims, self.rows)
+        self._hint = (
+            near_question(exact_answers, rules, claims, self.rows) if exact_answers.has_near_questions else None
+        )
         if not self._hint and _look_simulated(self.rows):
             self._hint = "If these figures come from a simulation, give its size with --trials N."
         if bounded := sum(row.exact is None for row in self.rows):
             self._notes.append(
-                f"The exact value is out of reach for {bounded:,} of the figures, so bounds prove the verdict."
+                f"The fraction is too long or out of reach for {bounded:,} of the figures, so bounds prove the verdict."
             )
         if underflows := sum(row.remark.startswith("underflow") for row in self.rows):
             self._notes.append(
@@ -125,8 +142,12 @@ class Report(Shown):
             return "-inf" if target is None else significant(target, digits_shown(row))
 
         if row.exact is not None:
-            return Figure(printed(row.exact))
+            return Figure(written(row.exact) if row.rule == "quantile" else printed(row.exact))
+        if row.logarithm:
+            return figure_or_range(Proved(row.logarithm), partial(significant, digits=digits_shown(row)))
         assert row.bounds
+        if row.bounds.low == 0 and row.double == 0:
+            return Figure(f"<{brief(row.bounds.high)}")
         return figure_or_range(Proved(row.bounds), printed)
 
     def _grid(self, rows: Sequence[Row]) -> Grid:
@@ -134,7 +155,7 @@ class Report(Shown):
             return [Figure("" if error is None else brief(error)) for error in values]
 
         columns: dict[str, list[str]] = {
-            "at": [_where(row, self._asked) for row in rows],
+            "at": [where_of(row, self._asked) for row in rows],
             "figure": [shortened(row.figure, 30) for row in rows],
             "exact": [self._exact(row) for row in rows],
             "error": errors(row.absolute_error for row in rows),
@@ -155,12 +176,12 @@ class Report(Shown):
         if wrong == 1:
             return f"FAILED: 1 of {count:,} figures is wrong."
         verdict = f"FAILED: {wrong:,} of {count:,} figures are wrong."
-        first = _where(self.failures[0], self._asked)
+        first = where_of(self.failures[0], self._asked)
         return f"{verdict} The first is at {first}." if first else verdict
 
     def _furthest_out(self) -> Grid:
         ranked = sorted(self.failures or self.rows, key=self._badness, reverse=True)
-        worst = ranked[: _PASSES if self.ok else _FAILURES]
+        worst = ranked[: _PASSES if self.ok else self._failures_shown]
         grid = self._grid(worst)
         if len(self.rows) > len(worst):
             grid = grid._replace(rows=[*grid.rows, left_out(len(self.rows) - len(worst))])
@@ -168,13 +189,21 @@ class Report(Shown):
 
     def _blocks(self, layout: Layout) -> list[Block]:
         grid = self._grid(self.rows) if layout.full else self._furthest_out()
-        words = [
-            self._verdict(),
-            *filter(None, [self._hint]),
-            *(f"Rule: {rule}." for rule in self._rules),
-            *self._notes,
-        ]
-        return [*self._asked.blocks(), *map(Paragraph, words), grid]
+        words = [*filter(None, [self._hint]), *(f"Rule: {rule}." for rule in self._rules), *self._notes]
+        return [*self._asked.blocks(), Paragraph(self._verdict()), *self._findings(), *map(Paragraph, words), grid]
+
+    def _findings(self) -> Iterable[Block]:
+        return ()
+
+    def plot(self, *names: str, ax: "Axes | None" = None) -> "Axes":
+        """Draw the error in ULPs against one parameter, or as a map over two, and return the axes."""
+        from exactdice.output.plots import new_axes, require_matplotlib
+        from exactdice.verification.error_plots import draw_errors
+
+        require_matplotlib()
+        ax = ax or new_axes()
+        draw_errors(ax, self.rows, self._asked.title, names)
+        return ax
 
     def _record(self, row: Row) -> dict[str, object]:
         return {

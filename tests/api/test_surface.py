@@ -35,6 +35,7 @@ SIGNATURES = {
     "anydice": "text / limit",
     "bounds": "question / digits method depth limit **",
     "vectors": "question / method depth limit **",
+    "between": "low high",
     "assert_matches": "function question / **",
 }
 TRIMMING = "--as --digits --heading --fold --with-mean --skip-certain --show-plot"
@@ -51,10 +52,12 @@ FLAGS = {
     "same": f"{WRITING} --method --depth",
     "approx": f"{WRITING} --depth --plot",
     "verify": f"{WRITING} --method --depth --rows --cols --column --sheet --function "
-    "--trials --alpha --ulps --rel --abs --table --samples --log --float32 --at-least --at-most",
+    "--trials --alpha --ulps --rel --abs --table --samples --log --float32 --at-least --at-most "
+    "--command --search --seed --quantile --plot",
     "run": "--set --format --output --limit --full --standalone --depth --as --digits "
     "--dialect --plot --at-least --at-most",
     "serve": "--port --no-browser",
+    "publish": "--output --runtime",
     "fill": "--check --limit",
     "help": "",
     "vectors": "--set --rules --dialect --format --output --limit --method --depth --rows --cols",
@@ -126,11 +129,11 @@ def test_members():
     assert members(xd.explain("d2")) == {"value"}
     assert members(xd.strategy("maximize(1, 2)")) == {"value", "bounds", "decisions", "plot"}
     assert members(xd.table("d2")) == set()
-    assert members(report) == {"ok", "rows", "failures", "worst"}
-    assert (
-        list(dataclasses.asdict(report.worst))
-        == f"parameters outcome ok exact double figure value {ERRORS} rule remark place p_value tail bounds".split()
-    )
+    assert members(report) == {"ok", "rows", "failures", "worst", "plot"}
+    hunt = xd.verify(lambda k: 0.5, "d2 == k", k=range(3), search=2)
+    assert members(hunt) == members(report) | {"tried", "simplest", "region"}
+    fields = f"parameters outcome ok exact double figure value {ERRORS} rule remark place p_value tail bounds"
+    assert list(dataclasses.asdict(report.worst)) == [*fields.split(), "target", "logarithm"]
 
 
 def test_flags():

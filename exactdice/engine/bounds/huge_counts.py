@@ -214,6 +214,21 @@ def _zeros(chance: Decimal) -> int:
     return max(-chance.adjusted() - 1, 0)
 
 
+def logarithms(answer: Answer) -> Iterator[Interval]:
+    """Ever narrower bounds on the logarithm of a chance that is above 0, however small it is."""
+    tree = _tree_of(answer)
+    if not tree:
+        return
+    for precision in _ever_finer(tree.quantities):
+        low, high, _ = precision.share(*tree.odds(precision))
+        if low:
+            # A logarithm is rounded to the nearest, whatever the context says.
+            down, up = precision.down, precision.up
+            yield Interval(Fraction(down.next_minus(down.ln(low))), Fraction(up.next_plus(up.ln(high))))
+        elif high.adjusted() < MIN_EMIN:
+            raise LimitError(f"this chance is below 1e{MIN_EMIN}, which is too small to take its logarithm")
+
+
 def narrowing(answer: Answer) -> Iterator[Interval]:
     """A chance too small to write as a fraction lies between 0 and a tiny bound, and a TinyChanceError follows that.
 

@@ -28,8 +28,17 @@ _MOST_FAILED_FRACTIONS = 20
 
 
 class Points:
-    def __init__(self, question: Question, points: Sequence[Point], method: str | None, depth: int | None) -> None:
-        self.question, self.points, self.method, self.depth = question, points, method, depth
+    """Where only digits are wanted, fractions that take more than `quick` seconds each give way to bounds."""
+
+    def __init__(
+        self,
+        question: Question,
+        points: Sequence[Point],
+        method: str | None,
+        depth: int | None,
+        quick: float = QUICK_SECONDS,
+    ) -> None:
+        self.question, self.points, self.method, self.depth, self.quick = question, points, method, depth, quick
 
     def _answer(self, point: Point, games: SharedGames | None = None) -> Answer:
         return Answer(self.question, point, self.method, self.depth, games=games)
@@ -38,12 +47,12 @@ class Points:
         return attempted(partial(values_at, self.question, points, self.method, self.depth), seconds)
 
     def _quick_values(self) -> Sequence[Value] | DiceError:
-        exact = self._exact_values(self.points, QUICK_SECONDS * len(self.points))
+        exact = self._exact_values(self.points, self.quick * len(self.points))
         if not isinstance(exact, LimitError):
             return exact
         last = self._answer(self.points[-1])
         with naming(self.points[-1]):
-            attempted(last.value, QUICK_SECONDS)
+            attempted(last.value, self.quick)
         seconds = patience(last)
         return self._exact_values(self.points, seconds * len(self.points)) if seconds else exact
 

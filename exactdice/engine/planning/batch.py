@@ -31,6 +31,7 @@ _LAW_AT_POINT = 1e-4
 _JOBS_BEFORE_FORECAST = 2  # Only more jobs than this,
 _WORK_BEFORE_FORECAST = 0.3  # and more work than this, foretell the rest,
 _FORECAST_TRUSTED = 0.7  # and a refusal needs so much of that forecast to pass the limit.
+_EARLY_FORECAST_TRUSTED = 0.5  # The same for a forecast from plans, or of memory.
 _PLANS_BEFORE_FORECAST = 20
 
 Point = Mapping[str, Number]
@@ -65,6 +66,14 @@ def _scattered(count: int) -> Iterator[int]:
     return (step * stride % count for step in range(1, count + 1))
 
 
+def _forecast(seconds: float, memory: float, trusted: float) -> None:
+    """Only a share of a forecast is trusted to refuse. The refusal then names a limit that is enough for all of it."""
+    try:
+        limits.foresee(seconds * trusted, memory * trusted)
+    except LimitError:
+        limits.foresee(seconds, memory)
+
+
 def paced(count: int) -> Iterator[int]:
     """The places of so many like jobs. The work on the first ones foretells that on the rest."""
     meter = limits.current()
@@ -73,14 +82,9 @@ def paced(count: int) -> Iterator[int]:
         meter.done, meter.steps = done, count
         work = meter.spent - start
         if done > _JOBS_BEFORE_FORECAST and work > _WORK_BEFORE_FORECAST:
-            limits.foresee(work / done * (count - done) * _FORECAST_TRUSTED)
+            _forecast(work / done * (count - done), 0, _FORECAST_TRUSTED)
         yield place
     meter.steps = 0
-
-
-def _for_all(so_far: float, done: int, count: int) -> float:
-    """A low guess at what all of so many jobs need, from what the first ones did."""
-    return so_far * count / done / 2
 
 
 class _Job(NamedTuple):
@@ -130,8 +134,8 @@ def _jobs(planner: Planner, question: Question, points: Sequence[Point], depth: 
                 jobs.append(by_term[body.item])
         # While no two points have shared a job, the later ones are likely to cost as much again.
         if len(jobs) == done > _PLANS_BEFORE_FORECAST:
-            limits.foresee(_for_all(seconds, done, len(points)))
-        else:
+            _forecast(seconds * len(points) / done, 0, _EARLY_FORECAST_TRUSTED)
+        if done > _PLANS_BEFORE_FORECAST or done == len(points):
             limits.foresee(seconds)
     return jobs
 
@@ -187,7 +191,7 @@ def laws_at(question: Question, points: Sequence[Point], method: str | None, dep
         if isinstance(law, Counts):
             memory += limits.storing(len(law.ways), law.bits)
         if len(laws) > _JOBS_BEFORE_FORECAST:
-            limits.foresee(0, _for_all(memory, len(laws), len(points)))
+            _forecast(0, memory * len(points) / len(laws), _EARLY_FORECAST_TRUSTED)
         else:
             limits.foresee(0, memory)
     return [laws[place] for place in range(len(points))]

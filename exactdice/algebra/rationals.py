@@ -2,6 +2,7 @@
 
 import numbers
 import re
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import Any
 
@@ -10,6 +11,7 @@ from exactdice.algebra.integers import big, ratio
 from exactdice.errors import DiceError
 
 Number = int | Fraction
+_LONGEST_IN_MESSAGE = 40  # Characters.
 
 
 class _LowestTerms:
@@ -53,6 +55,18 @@ def written(value: Number | str | float) -> str:
     if value.denominator == 1:
         return numerator
     return f"{numerator}/{big(value.denominator)!s}"
+
+
+def abridged(value: Number) -> str:
+    """A number for a message. A long one is rounded, and says so.
+
+    >>> abridged(Fraction(-1, 3)), abridged(Fraction(-1e-30))
+    ('-1/3', 'about -1.00000e-30')
+    """
+    if len(text := written(value)) <= _LONGEST_IN_MESSAGE:
+        return text
+    above, below = map(Decimal, (written(value.numerator), written(value.denominator)))
+    return f"about {Context(6, Emin=MIN_EMIN, Emax=MAX_EMAX).divide(above, below):.5e}"
 
 
 def from_decimal(text: str) -> Number:

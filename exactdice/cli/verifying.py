@@ -13,6 +13,7 @@ from exactdice.cli import streams
 from exactdice.errors import DiceError
 from exactdice.verification import file_checks, functions
 from exactdice.verification.axes import doubles_in
+from exactdice.verification.function_checks import Task
 from exactdice.verification.judging import Tolerances
 from exactdice.verification.points import depends
 from exactdice.verification.programs import Program
@@ -48,9 +49,7 @@ def of_code(question: str, ranges: Mapping[str, Any], show: str, options: Namesp
     if options.quantile and show != "exactly":
         raise DiceError(f"give --quantile or --{show}, not both")
     shown = functions.shown_by("quantile" if options.quantile else show)
-    task = functions.Task(
-        _rules(options), options.method, options.depth, options.trials, shown, options.search, options.seed
-    )
+    task = Task(_rules(options), options.method, options.depth, options.trials, shown, options.search, options.seed)
     for name, span in ranges.items():
         if options.search is None and not depends(span, ranges) and doubles_in(span):
             streams.tell(f"note: {name}={span} goes in steps of 1; for the doubles between its ends, add --search N\n")

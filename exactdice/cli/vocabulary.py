@@ -24,12 +24,12 @@ OPENINGS = _openings("""
     method bounds, method enumerate, method generating, method partitions, method recursion, method sweep, no,
     no answer, no other, none of, normal approximation, odds about, odds certain, odds impossible, odds to, of the,
     ok the, only states, option, other set, outcome, percent, percent all, probability, probability about, reached,
-    relative, remainder, remainder at, remainder for, right, rounded, rule, rule printed, second, shortened full,
-    standard deviation, statement, that is, the chance, the choice, the covariance, the distribution,
-    the distributions, the exact, the first, the furthest, the have, the likeliest, the mean, the median, the outcomes,
-    the quantile, the value, the variance, these are, these digits, they differ, third, this is, to, to against, total,
-    underflow of, value, value about, value so, var, variance, variance about, variance left, verdict, ways, ways in,
-    ways rows, wrong, yes
+    relative, remainder, remainder at, remainder for, right, rounded, rule, rule double, rule printed, second,
+    shortened full, standard deviation, statement, that is, the chance, the choice, the covariance, the distribution,
+    the distributions, the exact, the first, the fraction, the furthest, the have, the likeliest, the mean, the median,
+    the outcomes, the quantile, the value, the variance, these are, these digits, they differ, third, this is, to,
+    to against, total, underflow of, value, value about, value so, var, variance, variance about, variance left,
+    verdict, ways, ways in, ways rows, wrong, yes
 """)
 
 # The same of the steps of `explain`.

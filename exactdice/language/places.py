@@ -2,10 +2,8 @@
 
 from typing import NamedTuple
 
-from exactdice.algebra.rationals import Number, written
+from exactdice.algebra.rationals import Number, abridged
 from exactdice.errors import DiceError, EndlessRollError, ImpossibleGivenError, UndefinedError, pointing_at
-
-_DIGITS_SHOWN = 40
 
 
 class Place(NamedTuple):
@@ -18,10 +16,10 @@ class Place(NamedTuple):
         return UndefinedError(str(pointing_at(self.text, self.at, problem, hint)))
 
     def not_whole(self, value: Number, what: str, least: int) -> UndefinedError:
-        return self.undefined(f"{what} must be a whole number, {least} or more, not {written(value)[:_DIGITS_SHOWN]}")
+        return self.undefined(f"{what} must be a whole number, {least} or more, not {abridged(value)}")
 
     def negative_weight(self, weight: Number) -> UndefinedError:
-        return self.undefined(f"a weight cannot be negative, and this is {written(weight)[:_DIGITS_SHOWN]}")
+        return self.undefined(f"a weight cannot be negative, and this is {abridged(weight)}")
 
     def bad_range(self) -> UndefinedError:
         return self.undefined("a range of faces runs from a whole number up to another, as in `0..9`")
@@ -63,7 +61,7 @@ class Place(NamedTuple):
         return self.undefined(f"this draws {wanted} from a pool that can have only {there}")
 
     def bad_power(self, exponent: Number) -> UndefinedError:
-        return self.undefined(f"an exponent must be a whole number, not {written(exponent)[:_DIGITS_SHOWN]}")
+        return self.undefined(f"an exponent must be a whole number, not {abridged(exponent)}")
 
     def bad_loop_range(self) -> UndefinedError:
         return self.undefined("a range runs from one whole number to another, as in `1..10`")
@@ -79,7 +77,7 @@ class Place(NamedTuple):
         )
 
     def bad_level(self, level: Number) -> UndefinedError:
-        shown = written(level)[:_DIGITS_SHOWN]
+        shown = abridged(level)
         return self.undefined(
             f"the level of a quantile lies from 0 to 1, not at {shown}", "for a percentage, write `90%`"
         )

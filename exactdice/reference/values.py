@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from fractions import Fraction
 from typing import Any, NamedTuple
 
-from exactdice.algebra.rationals import Number, written
+from exactdice.algebra.rationals import Number, abridged
 from exactdice.algebra.symbols import Symbols
 from exactdice.language.places import Place
 
 _NUMBERS, _LABELS, _TUPLES = range(3)  # The order in which outcomes are listed.
-_LONGEST_SHOWN = 60
 
 
 class _NonNumber:
@@ -103,7 +102,7 @@ def shown(value: Value) -> str:
     if isinstance(value, SymbolCounts):
         counts = sorted(value.counts.items())
         return " + ".join(f"'{one.text}'" if times == 1 else f"{times}*'{one.text}'" for one, times in counts)
-    return written(value)[:_LONGEST_SHOWN]
+    return abridged(value)
 
 
 def for_users(value: Any) -> Any:

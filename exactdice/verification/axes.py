@@ -187,12 +187,15 @@ class Doubles(Axis):
         return self.nearest(Fraction(self.low) + share * (Fraction(self.high) - Fraction(self.low)))
 
     def drawn(self, random: Random, shares: Sequence[Fraction]) -> Any:
-        """Most bit patterns are of tiny numbers, so other draws go to everyday sizes, and to just inside an end."""
+        """Most bit patterns are of tiny numbers, so other draws go to round and everyday values, and beside an end."""
         last, way = self.size - 1, random.random()
         if way < 0.04:
             return self.at(random.choice([0, 1, last - 1, last]))
         if way < 0.3:
             return self[random.randrange(self.size)]
+        if way < 0.38:
+            parts = random.choice([2, 3, 4, 10])
+            return self.at_share(Fraction(random.randrange(1, parts), parts))
         if way < 0.55:
             return self.at_share(Fraction(random.random()))
         end, inwards = (last, -1) if self.low == 0 else random.choice([(0, 1), (last, -1)])

@@ -18,7 +18,7 @@ from exactdice.verification.judging import Claim, Row, Tolerances, brief
 _GAP = Fraction(1, 10**2000)  # A chance within this of 0 or 1 is not written out,
 _MOST_BITS = 4000  # unless the figure and the tolerances are longer than this.
 _FINEST = Fraction(1, 10**400)  # No digits are sought of a smaller relative error.
-_SECONDS_FOR_DETAILS = 0.1  # They are not worth a fraction that takes longer.
+_SECONDS_FOR_DETAILS = 0.02
 
 
 def digits_shown(row: Row) -> int:
@@ -66,10 +66,15 @@ def _has_details(rules: Tolerances, claim: Claim, truth: Proved) -> bool:
         is_narrow = bounds.width < _FINEST * abs(bounds.low)
         return not is_narrow and open_steps(partial(_details, rules, claim), bounds)
 
-    with suppress(UnsettledError), limits.within(_SECONDS_FOR_DETAILS):
-        bounds = truth.settle(open_details, "the error")
-        return not open_steps(partial(_details, rules, claim), bounds) or truth.try_fraction()
-    return False
+    # The details are worth only a very short fraction, and only once bounds have failed.
+    fraction, truth.fraction = truth.fraction, None
+    with suppress(UnsettledError):
+        truth.settle(open_details, "the error")
+    truth.fraction = fraction
+    if not open_steps(partial(_details, rules, claim), truth.bounds):
+        return True
+    with limits.within(_SECONDS_FOR_DETAILS):
+        return truth.try_fraction()
 
 
 def _far_end(rules: Tolerances, claim: Claim, truth: Proved) -> int | None:

@@ -21,7 +21,7 @@ from exactdice.verification.distribution_shapes import unlisted
 from exactdice.verification.exact_answers import ExactAnswers
 from exactdice.verification.figures import StatedFigure, read, whole_number
 from exactdice.verification.files import sheet_of, text_of
-from exactdice.verification.functions import MISSING
+from exactdice.verification.function_checks import MISSING
 from exactdice.verification.judging import Claim, Tolerances
 from exactdice.verification.layouts import LayoutReader
 from exactdice.verification.lines import TextSheet

@@ -39,6 +39,10 @@ class Precision(NamedTuple):
                 exponent -= 1
         return Fraction(2) ** (max(exponent, self.least_exponent) - self.bits + 1)
 
+    def nearest(self, value: Fraction) -> Fraction:
+        spacing = self.spacing(value)
+        return round(value / spacing) * spacing
+
 
 DOUBLE = Precision("double", 53, -1022)
 SINGLE = Precision("float32", 24, -126)

@@ -26,11 +26,12 @@ def _bits(size: Fraction) -> float:
 def verdict_on(rules: Tolerances, claim: Claim, row: Row) -> Verdict:
     if row.target is None or row.value is None:
         return Verdict(not row.ok, -inf if row.ok else inf)
+    step = row.target if claim.stated.rule == "quantile" else (row.target > 0 if row.target else None)
     if not row.absolute_error:
-        return Verdict(not row.ok, -inf if row.ok else 0)
+        return Verdict(not row.ok, -inf if row.ok else 0, step)
     finest = claim.stated.precision.spacing(row.target) / _FINEST_ALLOWANCE
     allowed = max(rules.allowed(claim.stated, row.target), claim.slack, finest)
-    return Verdict(not row.ok, _bits(row.absolute_error) - _bits(allowed))
+    return Verdict(not row.ok, _bits(row.absolute_error) - _bits(allowed), step)
 
 
 def skipping_notes(skipped: Sequence[tuple[Point, DiceError]], judged: int) -> Iterator[str]:
@@ -71,6 +72,9 @@ class HuntReport(Report):
         costs = {key: hunt.space.cost(dict(zip(hunt.space.ranges, key))) for key in costs}
         claims, rows = zip(*sorted(judged, key=lambda pair: costs[tuple(pair[1].parameters.values())]))
         super().__init__(asked, exact_answers, rules, claims, notes, rows)
+        for name, axis in hunt.space.fixed.items():
+            if axis.size == 2 and (axis[0], axis[1]) == (0, 1):
+                self._notes.append(f"`{name}` was only 0 or 1. Every double between is 0.0..1.0, or between(0, 1).")
         self.tried, self._is_complete = len(hunt.verdicts), hunt.is_complete
         self._judged, self._failed = len(costs), len(hunt.failures)
         simple = [row for row in self.failures if row.parameters == hunt.simplest]
@@ -108,6 +112,12 @@ class HuntReport(Report):
                 f"The failures that were found lie where {' and '.join(spans)}. "
                 f"Of the {self._inside:,} points there, {self._failed:,} fail."
             )
+
+    def _ranked(self) -> list[Row]:
+        ranked = super()._ranked()
+        if self.simplest and self.simplest not in ranked[: self._failures_shown]:
+            ranked.insert(self._failures_shown - 1, self.simplest)
+        return ranked
 
     def _data(self) -> Mapping[str, object]:
         search = {

@@ -3,11 +3,12 @@
 For 1 - (1 - p)**n the draws find a tiny p at which the result is 0, and shrinking makes that n = 1 and p = 1e-17.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import islice
 from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from exactdice import limits
 from exactdice.verification.axes import Axis, axis_of
@@ -15,16 +16,20 @@ from exactdice.verification.points import Read, Values, depends, in_order, range
 
 # The shares of the points after which drawing, climbing and shrinking end.
 _DRAWING, _CLIMBING, _SHRINKING = 0.45, 0.7, 0.92
+_FIRST_CLIMB = 0.55  # While nothing has failed.
 _MOST_REPEATS = 1000  # So many points in a row that were tried before, or have an empty range, end a stage.
 _LEADERS = 12  # The worst points, from which the climb goes on.
 _KEPT_EXCESS = 0.95  # A simpler point must keep this share of the bits that are lost, or all but one.
 
 
-class Verdict(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Verdict:
     """On one point. Worse ones sort higher."""
 
     is_wrong: bool
     excess: float  # The error over that which is allowed, in bits.
+    # The sign of the exact value, or for a quantile that value itself. Errors gather where this changes.
+    step: Hashable = field(default=None, compare=False)
 
 
 class Space:
@@ -97,7 +102,7 @@ class Hunt:
             self._try_until(1, iter(points))
             return
         self._try_until(_DRAWING, self._draws())
-        self._try_until(_CLIMBING, self._climbs())
+        self._try_until(_CLIMBING if self.failures else _FIRST_CLIMB, self._climbs())
         # While nothing fails, there is nothing to shrink.
         self._try_until(1, self._until_failure())
         if self.failures:
@@ -151,10 +156,34 @@ class Hunt:
             yield self._stepped(point, self.random.choice(self.space.varying), self.random.choice([-1, 1]))
 
     def _until_failure(self) -> Iterator[Values | None]:
-        for pair in zip(self._climbs(), self._draws()):
+        steps = {verdict.step for verdict in self.verdicts.values() if verdict and verdict.step is not None}
+        sources = [self._edges()] if len(steps) > 1 else [self._climbs(), self._draws()]
+        for points in zip(*sources):
             if self.failures:
                 return
-            yield from pair
+            yield from points
+
+    def _step_at(self, point: Values | None) -> Hashable:
+        verdict = point and self.verdicts.get(tuple(point.values()))
+        return verdict.step if verdict else None
+
+    def _edges(self) -> Iterator[Values | None]:
+        """Bisection along one parameter, to the two neighbouring values between which the step changes."""
+        for start in self._draws():
+            yield start
+            if not start or self._step_at(start) is None:
+                continue
+            name = self.random.choice(self.space.varying)
+            axis = self.space.axes(start)[name]
+            near, far = axis.place_of(start[name]), self.random.choice([0, axis.size - 1])
+            yield (end := self.space.changed(start, name, axis.at(far), keeps_shares=False))
+            while self._step_at(end) != self._step_at(start) and abs(far - near) > 1:
+                middle = (near + far) // 2
+                yield (point := self.space.changed(start, name, axis.at(middle), keeps_shares=False))
+                if self._step_at(point) == self._step_at(start):
+                    near = middle
+                else:
+                    far = middle
 
     def _simpler(self, point: Values) -> Iterator[Values]:
         cost = self.space.cost(point)

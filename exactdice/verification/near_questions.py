@@ -50,8 +50,7 @@ def _as_float(value: Number, precision: Precision) -> Number:
     """The nearest float, which is what a program holds when it prints this value. Whole numbers and rules stay."""
     if isinstance(value, int | str):
         return value
-    spacing = precision.spacing(Fraction(value))
-    return int_if_whole(round(value / spacing) * spacing)
+    return int_if_whole(precision.nearest(Fraction(value)))
 
 
 def _at_floats(exact_answers: ExactAnswers, wrong: Sequence[Claim]) -> Iterator[_Alternative]:
@@ -65,11 +64,12 @@ def _at_floats(exact_answers: ExactAnswers, wrong: Sequence[Claim]) -> Iterator[
         parameters = chain.from_iterable(claim.point.items() for claim in wrong)
         inexact = ((name, value) for name, value in parameters if _as_float(value, precision) != value)
         for name, value in islice(inexact, 1):
-            words = (
-                f"this question with each parameter as the nearest {precision.name}. {name} was read as exactly "
-                f"{written(value)}; for that {precision.name}, write it in hexadecimal, as C's %a does: "
-                f"{float(_as_float(value, precision)).hex()}"
-            )
+            words = f"this question with each parameter as the nearest {precision.name}"
+            if isinstance(value, Fraction):
+                words += (
+                    f". {name} was read as exactly {written(value)}; for that {precision.name}, write it in "
+                    f"hexadecimal, as C's %a does: {float(_as_float(value, precision)).hex()}"
+                )
             yield words, partial(values, precision)
 
 

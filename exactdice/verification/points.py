@@ -132,7 +132,8 @@ def _end_at(end: str, point: Mapping[str, Any]) -> str:
         value = point[end]
         return value.hex() if isinstance(value, float) else written(value)
     values = {name: exact_value(point[name]) for name in question.parameters}
-    return written(Answer(question._replace(ask="mean"), values, None, None).value())
+    with limits.Meter():
+        return written(Answer(question._replace(ask="mean"), values, None, None).value())
 
 
 def _parts_at(text: str, point: Mapping[str, Any], what: str) -> Iterator[str]:
@@ -164,7 +165,9 @@ def range_at(name: str, ranges: Mapping[str, Any], point: Mapping[str, Any]) -> 
 
 def listed(name: str, span: Any, read: Read) -> list[Any]:
     if isinstance(span, Between):
-        raise DiceError(f"`{name}` runs through too many doubles to try them all; give `search`, such as search=400")
+        raise DiceError(
+            f"`{name}` runs through too many doubles to take them all; list some, or give `verify` a search=400"
+        )
     values = values_of(name, span, read)
     parts = parts_of(span) if isinstance(span, str) else []
     doubles = [read(part, f"`{name}`") for part in parts if re.fullmatch(HEX_FLOAT, part)]

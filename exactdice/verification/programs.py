@@ -72,7 +72,8 @@ class Program:
                 self.words, stdin=subprocess.PIPE, stdout=subprocess.PIPE, start_new_session=True
             )
         except OSError as error:
-            raise DiceError(f"`{self.words[0]}` cannot be started: {error.strerror}") from None
+            hint = "; give its interpreter first, or else its path, as in ./odds" * os.path.isfile(self.words[0])
+            raise DiceError(f"`{self.words[0]}` cannot be started: {error.strerror}{hint}") from None
         Thread(target=self._read, daemon=True).start()
         return self
 

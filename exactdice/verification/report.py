@@ -1,5 +1,6 @@
 """The verdict on a set of figures."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import partial
@@ -7,7 +8,7 @@ from math import isfinite
 from typing import TYPE_CHECKING
 
 from exactdice import costs, limits
-from exactdice.algebra.rationals import written
+from exactdice.algebra.rationals import DECIMAL, written
 from exactdice.engine.bounds.proved import Proved, bounds_of, is_exact
 from exactdice.engine.planning.batch import point_text
 from exactdice.output.answers import Asked
@@ -18,6 +19,7 @@ from exactdice.output.proved_answers import figure_or_range
 from exactdice.output.shown import Layout, Shown
 from exactdice.verification.bounded_rows import digits_shown, judged
 from exactdice.verification.exact_answers import ExactAnswers
+from exactdice.verification.floats import DOUBLE
 from exactdice.verification.judging import TOTAL, Claim, Row, Tolerances, brief, price_of_judging
 from exactdice.verification.near_questions import near_question
 
@@ -32,6 +34,8 @@ def _telling_error(rules: Tolerances, row: Row) -> Fraction | None:
     """The kind of error that the tolerance is in."""
     if rules.chosen and rules.rel is None:
         return row.absolute_error if rules.ulps is None else row.ulps
+    if row.remark.startswith("underflow") and row.ulps is not None:
+        return row.ulps * DOUBLE.spacing(Fraction(1))  # As the tolerance is, this is of the smallest normal float.
     if row.relative_error is None and row.absolute_error:
         return _BEYOND_ANY_ERROR
     return row.relative_error
@@ -179,9 +183,11 @@ class Report(Shown):
         first = where_of(self.failures[0], self._asked)
         return f"{verdict} The first is at {first}." if first else verdict
 
+    def _ranked(self) -> list[Row]:
+        return sorted(self.failures or self.rows, key=self._badness, reverse=True)
+
     def _furthest_out(self) -> Grid:
-        ranked = sorted(self.failures or self.rows, key=self._badness, reverse=True)
-        worst = ranked[: _PASSES if self.ok else self._failures_shown]
+        worst = self._ranked()[: _PASSES if self.ok else self._failures_shown]
         grid = self._grid(worst)
         if len(self.rows) > len(worst):
             grid = grid._replace(rows=[*grid.rows, left_out(len(self.rows) - len(worst))])
@@ -232,7 +238,10 @@ class Report(Shown):
             cells: list[str] = [Figure(written(row.parameters[name])) for name in self.worst.parameters]
             for key in keys:
                 text = "" if record[key] is None else str(record[key])
-                cells.append(text if key in ("figure", "outcome", "remark") else Figure(text))
+                is_text = key in ("figure", "outcome", "remark") and not (
+                    key == "figure" and re.fullmatch(DECIMAL, text)
+                )
+                cells.append(text if is_text else Figure(text))
             yield cells
 
     def _full_record(self, row: Row) -> dict[str, object]:

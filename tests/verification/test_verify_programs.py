@@ -40,6 +40,12 @@ def test_a_search_talks_to_the_program_line_by_line(run):
     assert (done.status, search["tried"], search["simplest"]["parameters"]) == (1, 150, {"p": "1e-17"})
 
 
+def test_a_float32_program_gets_parameters_that_it_can_hold(run):
+    source = "import sys, numpy\nfor line in sys.stdin: print(1 - numpy.float32(line), flush=True)"
+    options = ["--set", "p=0.0..1.0", "--search", "60", "--float32"]
+    assert run("verify", "d{1:p, 0:1 - p} == 0", *python(source), *options).status == 0
+
+
 def test_figures_in_other_spellings(run):
     figures = "1/6\\r\\n 3.0555555555555558E-1 \\r\\n-nan\\r\\nInfinity"
     done = run("verify", SIXES, *python(f"print('{figures}', end='')"), "--set", "n=1..4", "--format", "json")

@@ -67,6 +67,20 @@ def test_the_climb_finds_an_error_that_passes_the_tolerance_only_in_a_narrow_ban
     assert not report.ok and 0.308 < report.region["p"][0] < report.region["p"][1] < 0.319
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_the_search_finds_where_a_mean_crosses_zero_and_where_a_quantile_steps(seed):
+    options = {"search": 1500, "seed": seed}
+    mean = xd.verify(lambda p: 2.3 * p - (1 - p), "mean(d{2.3:p, -1:1 - p})", p=CHANCES, **options)
+    assert mean.worst.parameters["p"] == pytest.approx(1 / 3.3, rel=1e-3) and not mean.ok
+    assert not xd.verify(
+        lambda q: max(1, math.ceil(q * 97)), "d97", q=xd.between(0.01, 0.95), show="quantile", **options
+    )
+
+
+def test_a_range_of_only_zero_and_one_gets_a_note():
+    assert "`p` was only 0 or 1" in str(xd.verify(naive, ANY, n=3, p="0..1", search=30))
+
+
 def test_a_search_keeps_to_its_ranges_and_counts_its_calls():
     calls = []
 
@@ -104,8 +118,10 @@ def test_a_search_over_distributions_and_rules():
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ({"p": CHANCES}, "give `search`"),
+        ({"p": CHANCES}, "give `verify` a search"),
         ({"p": 0.5, "seed": 1}, "applies to a search"),
+        ({"p": 0.5, "search": True}, "number of points"),
+        ({"p": -1e-30}, "and this is about -1.00000e-30"),
         ({"p": 0.5, "search": 0}, "1 or more"),
         ({"p": 0.5, "search": 10**6}, "too many points"),
         ({"p": 0.5, "search": 5, "trials": 5}, "no trials"),
@@ -150,6 +166,13 @@ def test_a_figure_that_is_the_very_value():
     assert (row.ok, row.ulps) == (True, 0)
     row = xd.verify(careful, ANY, n=2**30, p=2.0**-900).worst
     assert row.double == 2.0**-870 and 0 < row.ulps < 1e-200
+
+
+def test_a_value_that_lies_all_but_halfway_between_two_doubles():
+    """It is n p less some 1e-615, and n p has 55 bits."""
+    n, p = 987, 1.28816379315004e-310
+    row = xd.verify(careful, ANY, n=[n, 10**9], p=p).rows[0]
+    assert (row.ok, row.double) == (True, float(1 - (1 - Fraction(p)) ** n))
 
 
 def test_a_float_is_printed_as_one():

@@ -36,8 +36,8 @@ def verdict_on(rules: Tolerances, claim: Claim, row: Row) -> Verdict:
 
 def skipping_notes(skipped: Sequence[tuple[Point, DiceError]], judged: int) -> Iterator[str]:
     """On the points that could not be judged. If none could, the reason is an error."""
-    slow = [point for point, error in skipped if isinstance(error, LimitError) and limits.can_be_raised(error)]
-    others = [(point, error) for point, error in skipped if point not in slow]
+    slow = [point for point, error in skipped if limits.can_be_raised(error)]
+    others = [(point, error) for point, error in skipped if not limits.can_be_raised(error)]
     if not judged and not slow:
         raise others[0][1] if others else DiceError("a range that depends on another is empty at every point tried")
     too_slow = "the exact answer takes more than its share of the work, which --limit N multiplies by N"
@@ -68,15 +68,13 @@ class HuntReport(Report):
         hunt: Hunt,
     ) -> None:
         # Of points that are equally far out, the simplest comes first, and so is the worst.
-        costs = {tuple(row.parameters.values()): 0.0 for _, row in judged}
-        costs = {key: hunt.space.cost(dict(zip(hunt.space.ranges, key))) for key in costs}
-        claims, rows = zip(*sorted(judged, key=lambda pair: costs[tuple(pair[1].parameters.values())]))
+        claims, rows = zip(*sorted(judged, key=lambda pair: hunt.space.cost(dict(pair[1].parameters))))
         super().__init__(asked, exact_answers, rules, claims, notes, rows)
         for name, axis in hunt.space.fixed.items():
             if axis.size == 2 and (axis[0], axis[1]) == (0, 1):
                 self._notes.append(f"`{name}` was only 0 or 1. Every double between is 0.0..1.0, or between(0, 1).")
         self.tried, self._is_complete = len(hunt.verdicts), hunt.is_complete
-        self._judged, self._failed = len(costs), len(hunt.failures)
+        self._judged, self._failed = len(rows), len(hunt.failures)
         simple = [row for row in self.failures if row.parameters == hunt.simplest]
         self.simplest = max(simple, key=self._badness, default=None if self.ok else self.worst)
         self.region: dict[str, tuple[Any, Any]] = {}
@@ -84,7 +82,7 @@ class HuntReport(Report):
             values = [point[name] for point in hunt.failures]
             if not isinstance(values[0], str):
                 self.region[name] = min(values), max(values)
-        points = [dict(zip(hunt.space.ranges, key)) for key in costs]
+        points = [row.parameters for row in rows]
         self._inside = sum(
             all(low <= point[name] <= high for name, (low, high) in self.region.items()) for point in points
         )

@@ -69,9 +69,9 @@ class Search:
         if condition is None and aim is None:
             raise DiceError("give a condition, or an aim with --least or --most (in Python, least= or most=)")
         self.condition_text, self.aim, self.depth = condition, aim, checked_depth(depth)
-        self.top = (
-            TOP if top is None and aim else None if top is None else whole(top, "the number of designs to keep", 1)
-        )
+        self.top = TOP if aim else None
+        if top is not None:
+            self.top = whole(top, "the number of designs to keep", 1)
         self.supplies = {name: value for name, value in given.items() if isinstance(value, Supplier)}
         self.axes = [axis_of(name, value) for name, value in given.items() if name not in self.supplies]
         self.count = prod([axis.size for axis in self.axes])

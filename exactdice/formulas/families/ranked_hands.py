@@ -116,11 +116,10 @@ def _moment(hand: SymbolicDice, measure: RollStatistic, order: int) -> Branches:
             return everywhere(mean)
         # Any two cards have the covariance that makes the whole deck's total constant.
         variance = count * (faces**2 - 1) / 12 * (deck - count) / (deck - 1)
-        return (
-            [*everywhere(mean**2), *[(region, variance) for region in filter(None, [where(EVERYWHERE, deck - 2)])]]
-            if deck.free_symbols
-            else everywhere(mean**2 + (variance if deck > 1 else 0))
-        )
+        if not deck.free_symbols:
+            return everywhere(mean**2 + (variance if deck > 1 else 0))
+        several_cards = where(EVERYWHERE, deck - 2)
+        return [*everywhere(mean**2), (several_cards, variance)] if several_cards else everywhere(mean**2)
     enough = measure.statistic(measure.setting).enough() or 1
     rare = total(_share(hand, hand.copies, j), j, _ZERO, sympy.Integer(enough - 1))
     if order == 1:

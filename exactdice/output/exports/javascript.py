@@ -146,9 +146,12 @@ class _JavaScript(Printer):
         line = ""
         for is_subtracted, term in summands_of(expr):
             factors = [self.text(factor).within(PRODUCT) for factor in factors_above_and_below(term)[0]] or ["1n"]
-            opening = (
-                (" - " if line else "-1n * " if "**" in factors[0] else "-") if is_subtracted else " + " * bool(line)
-            )
+            if line:
+                opening = " - " if is_subtracted else " + "
+            elif is_subtracted:
+                opening = "-1n * " if "**" in factors[0] else "-"  # JavaScript forbids -a ** b.
+            else:
+                opening = ""
             line += opening + " * ".join(factors)
         return Text(line, SUM if expr.is_Add or line.startswith("-") else PRODUCT)
 

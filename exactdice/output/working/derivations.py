@@ -38,7 +38,10 @@ _NO_PARAMETER = "No parameter sets up this roll, so its exact distribution is wo
 
 
 def _subject(source: SymbolicDice) -> str:
-    (_, measure), noun = source.only, "die" if source.is_dice else "value" if source.method else "card"
+    _, measure = source.only
+    noun = "value" if source.method else "card"
+    if source.is_dice:
+        noun = "die"
     if measure.extreme:
         return f"the {measure.extreme.name.lower()} {noun}"
     if measure.needs:
